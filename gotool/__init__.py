@@ -1,0 +1,35 @@
+"""A Go toolchain in Python: type-check Go, and assemble, run and verify Go assembly."""
+
+from __future__ import annotations
+
+__version__ = "0.1.0"
+
+# A name's module is imported on first use, so that each job pays only for its own start-up.
+_HOMES = {
+    "Diagnostic": "gotool.source",
+    "Error": "gotool.errors",
+    "SourceError": "gotool.source",
+    "UsageError": "gotool.errors",
+}
+
+__all__ = [
+    "Diagnostic",
+    "Error",
+    "SourceError",
+    "UsageError",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.errors import Error, UsageError
+    from gotool.source import Diagnostic, SourceError
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'gotool' has no attribute {name!r}")
+        value = globals()[name] = getattr(__import__(_HOMES[name], fromlist=[name]), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

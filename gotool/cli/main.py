@@ -1,0 +1,78 @@
+"""Finds the command, runs it, and turns its outcome into an exit status.
+
+A command is a module of this package with `configure(parser)` and `run(args) -> int`, and an `EXAMPLE` for its help.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+
+from gotool import __version__
+from gotool.cli import output
+from gotool.errors import Error, UsageError
+from gotool.source import SourceError
+
+COMMANDS = {
+    "run": "call an assembly function, or run a snippet",
+    "asm": "assemble Go assembly",
+    "objdump": "disassemble, in Go's syntax and the CPU's own",
+    "check": "type-check Go packages",
+    "vet": "check assembly without running it",
+    "verify": "vet, then call every function under guards",
+    "zip": "read zip archives and Go module zips",
+}
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gotool", description="Check Go, and assemble, run and verify Go assembly.")
+    parser.add_argument("--version", action="version", version=f"gotool {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _dispatch(argv: list[str]) -> int:
+    if not argv or argv[0] not in COMMANDS:
+        _top_parser().parse_args(argv)
+        return 2
+    command = __import__(f"gotool.cli.{argv[0]}", fromlist=["run"])
+    parser = argparse.ArgumentParser(
+        prog=f"gotool {argv[0]}",
+        description=COMMANDS[argv[0]],
+        epilog=f"example:\n  {command.EXAMPLE}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.configure(parser)
+    args = parser.parse_args(argv[1:])
+    try:
+        return int(command.run(args))
+    except SourceError as error:
+        output.print_diagnostics(error.diagnostics, show_all=getattr(args, "all_errors", False))
+        return 1
+
+
+def main(argv: list[str] | None = None) -> int:
+    # Syntax trees and Progs live until the process ends, and collecting them halves the speed.
+    gc.disable()
+    output.use_utf8()
+    try:
+        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except Error as error:
+        output.print_error(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        output.print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 2
+    finally:
+        gc.enable()

@@ -1,0 +1,66 @@
+"""Printing that every command shares."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.source import Diagnostic, Position
+
+SHOWN_BY_DEFAULT = 10
+_BOLD, _RED, _RESET = "\x1b[1m", "\x1b[1;31m", "\x1b[0m"
+
+
+def use_utf8() -> None:
+    """Go's text is UTF-8, whatever the locale says."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def printable(text: str, keep: str = "\t") -> str:
+    """Spell out control characters, so that users' text cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
+
+
+def print_error(message: str) -> None:
+    print("gotool:", printable(message, keep="\t\n"), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    import json
+
+    print(json.dumps(value))
+
+
+def print_diagnostics(diagnostics: Sequence[Diagnostic], *, show_all: bool = False) -> None:
+    """Write to standard error. A terminal also gets colour, and the source line with a caret."""
+    shown = diagnostics if show_all else diagnostics[:SHOWN_BY_DEFAULT]
+    terminal = sys.stderr.isatty()
+    bold, red, reset = (_BOLD, _RED, _RESET) if terminal and not os.environ.get("NO_COLOR") else ("", "", "")
+    lines = []
+    for diagnostic in shown:
+        first, *rest = diagnostic.message.split("\n")
+        lines.append(f"{bold}{printable(str(diagnostic.position))}:{reset} {red}{printable(first)}{reset}")
+        lines += ["\t" + printable(note.removeprefix("\t")) for note in (*rest, *diagnostic.notes)]
+        if terminal and diagnostic.position.text:
+            text, padding = _excerpt(diagnostic.position)
+            lines += [f"\t{text}", f"\t{padding}{red}^{reset}"]
+    if len(shown) < len(diagnostics):
+        lines.append(f"and {len(diagnostics) - len(shown)} more; -e shows all")
+    sys.stderr.write("".join(f"{line}\n" for line in lines))
+
+
+def _excerpt(position: Position, reach: int = 100) -> tuple[str, str]:
+    """The source line around a position, and the blanks that lead up to it."""
+    data = position.text.encode(errors="replace")
+    before = printable(data[: position.column - 1].decode(errors="ignore")[-reach:])
+    after = printable(data[position.column - 1 :].decode(errors="ignore")[:reach])
+    return before + after, "".join(c if c == "\t" else " " for c in before)

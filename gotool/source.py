@@ -1,0 +1,112 @@
+"""Source files, positions in them, and diagnostics."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+
+from gotool.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+MAX_SOURCE_BYTES = 256 << 20
+
+
+class Position:
+    """A place in a file. Lines and columns count from 1; a column counts UTF-8 bytes, as Go's do."""
+
+    __slots__ = ("column", "file", "line", "text")
+
+    def __init__(self, file: str, line: int, column: int, text: str = "") -> None:
+        self.file = file
+        self.line = line
+        self.column = column
+        self.text = text  #: the source line, for showing a caret under it
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+    def __repr__(self) -> str:
+        return f"<Position {self}>"
+
+
+class Diagnostic:
+    """One message about one place."""
+
+    __slots__ = ("code", "message", "notes", "position")
+
+    def __init__(self, position: Position, message: str, notes: Iterable[str] = (), code: str = "") -> None:
+        self.position = position
+        self.message = message
+        self.notes = tuple(notes)  #: continuation lines
+        self.code = code  #: a stable name for this kind of finding, where it has one
+
+    @property
+    def file(self) -> str:
+        return self.position.file
+
+    @property
+    def line(self) -> int:
+        return self.position.line
+
+    @property
+    def column(self) -> int:
+        return self.position.column
+
+    def as_dict(self) -> dict[str, object]:
+        """The form that `--json` prints."""
+        place = {"file": self.file, "line": self.line, "column": self.column}
+        return {**place, "message": self.message, "notes": list(self.notes), "code": self.code}
+
+    def __str__(self) -> str:
+        return "\n\t".join([f"{self.position}: {self.message}", *self.notes])
+
+    def __repr__(self) -> str:
+        return f"<Diagnostic {self.position}: {self.message}>"
+
+
+class SourceError(Error):
+    """Source text that cannot be used, with every diagnostic found."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = list(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class SourceFile:
+    """A named text. Offsets into it count characters."""
+
+    __slots__ = ("_line_starts", "name", "text")
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
+        self._line_starts: list[int] = []
+
+    @classmethod
+    def decode(cls, name: str, data: bytes) -> SourceFile:
+        """Go source and assembly are UTF-8, with an optional byte order mark."""
+        if len(data) > MAX_SOURCE_BYTES:
+            problem = f"file is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB"
+            raise SourceError([Diagnostic(Position(name, 1, 1), problem)])
+        try:
+            return cls(name, data.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start]
+            position = Position(name, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
+            advice = "save the file as UTF-8, not UTF-16 or Latin-1"
+            raise SourceError([Diagnostic(position, "illegal UTF-8 encoding", [advice])]) from None
+
+    def position(self, offset: int) -> Position:
+        if not self._line_starts:
+            self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        starts = self._line_starts
+        line = min(bisect_right(starts, offset), len(starts) - 1)
+        start = starts[line - 1]
+        column = len(self.text[start:offset].encode(errors="replace")) + 1
+        return Position(self.name, line, column, self.text[start : starts[line] - 1].rstrip("\r"))
