@@ -110,3 +110,31 @@ class SourceFile:
         start = starts[line - 1]
         column = len(self.text[start:offset].encode(errors="replace")) + 1
         return Position(self.name, line, column, self.text[start : starts[line] - 1].rstrip("\r"))
+
+
+class FileSet:
+    """Gives each character of several files its own integer, so that a syntax node's position is one number.
+
+    A file's characters are numbered from its base, in order. 0 is no position.
+    """
+
+    __slots__ = ("_bases", "_files", "_next_base")
+
+    def __init__(self) -> None:
+        self._bases: list[int] = []
+        self._files: list[SourceFile] = []
+        self._next_base = 1
+
+    def add(self, file: SourceFile) -> int:
+        """Returns the file's base."""
+        base = self._next_base
+        self._bases.append(base)
+        self._files.append(file)
+        self._next_base += len(file.text) + 2  # the end of the file has a position too
+        return base
+
+    def position(self, pos: int) -> Position:
+        index = bisect_right(self._bases, pos) - 1
+        if index < 0:
+            return Position("-", 0, 0)
+        return self._files[index].position(pos - self._bases[index])
