@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gotool.constant import Value
-    from gotool.source import Position, SourceFile
+    from gotool.source import FileSet, Position
     from gotool.types.model import Type
 
 
@@ -26,16 +26,13 @@ class Object:
     An object may be made before its type is known. Reading `type` then calls `resolver`, once, which must set it.
     """
 
-    __slots__ = ("_type", "file", "name", "offset", "package", "resolver", "used")
+    __slots__ = ("_type", "name", "package", "pos", "resolver", "used")
 
-    def __init__(
-        self, name: str, type: Type, package: Package | None = None, file: SourceFile | None = None, offset: int = 0
-    ) -> None:
+    def __init__(self, name: str, type: Type, package: Package | None = None, pos: int = 0) -> None:
         self.name = name
         self._type = type
         self.package = package  #: None in the universe
-        self.file = file  #: None where there is no source
-        self.offset = offset
+        self.pos = pos  #: in its package's file set; 0 where there is no source
         self.resolver: Callable[[Object], None] | None = None
         self.used = False
 
@@ -57,7 +54,8 @@ class Object:
 
     @property
     def position(self) -> Position | None:
-        return self.file.position(self.offset) if self.file else None
+        fileset = self.package and self.package.fileset
+        return fileset.position(self.pos) if fileset and self.pos else None
 
     @property
     def exported(self) -> bool:
@@ -107,12 +105,11 @@ class Field(Var):
         name: str,
         type: Type,
         package: Package | None = None,
-        file: SourceFile | None = None,
-        offset: int = 0,
+        pos: int = 0,
         embedded: bool = False,
         tag: bytes = b"",
     ) -> None:
-        super().__init__(name, type, package, file, offset)
+        super().__init__(name, type, package, pos)
         self.embedded = embedded
         self.tag = tag
 
@@ -127,11 +124,10 @@ class Func(Object):
         name: str,
         type: Type,
         package: Package | None = None,
-        file: SourceFile | None = None,
-        offset: int = 0,
+        pos: int = 0,
         pointer_receiver: bool = False,
     ) -> None:
-        super().__init__(name, type, package, file, offset)
+        super().__init__(name, type, package, pos)
         self.pointer_receiver = pointer_receiver  #: known before the signature is
         self.origin = self  #: for the method of an instance, the generic type's method
 
@@ -215,7 +211,7 @@ class Scope:
 
 
 class Package:
-    __slots__ = ("fake", "go_version", "imports", "name", "path", "scope")
+    __slots__ = ("fake", "fileset", "go_version", "imports", "name", "path", "scope")
 
     def __init__(self, path: str, name: str, parent: Scope | None = None) -> None:
         self.path = path
@@ -223,6 +219,7 @@ class Package:
         self.scope = Scope(parent)
         self.imports: list[Package] = []
         self.go_version = ""
+        self.fileset: FileSet | None = None
         self.fake = False  #: stands for an import that failed, so a missing name is no further error
 
     def __repr__(self) -> str:
