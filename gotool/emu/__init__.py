@@ -1,0 +1,1 @@
+"""Running machine code: linking, guest memory, Go's calling conventions, and a CPU for each target."""

@@ -1,0 +1,141 @@
+"""Guest memory: regions with nothing between them, so that a stray access faults.
+
+The address space:
+
+    0x0001_0000 .. 0x4000_0000   the linked program (ppc64 code can only address the low 2 GB)
+    0x4000_0000 .. 0x8000_0000   private to the CPU: translated code, register files, stubs
+    0x8000_0000 .. 2**36         unmapped, so that a pointer cut to 32 bits faults
+    2**36 ..                     the stack, g, and the arguments' buffers
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from mmap import mmap
+
+from gotool.emu.engine import ACCESS_FETCH, EXECUTE, HOOK_TLB_FILL, HOOK_UNMAPPED, READ, WRITE
+from gotool.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.emu.engine import Engine
+
+PAGE = 4096
+PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x1_0000, 0x4000_0000, 0x8000_0000, 1 << 36
+
+_HOLE = 0xF000_0000  # a physical page with nothing behind it
+_NEEDED = {16: READ, 17: WRITE, 18: EXECUTE}  # by unicorn's kind of access
+
+
+def round_up(value: int, alignment: int) -> int:
+    return -(-value // alignment) * alignment
+
+
+class AccessError(Error):
+    """The guest may not make this access."""
+
+    def __init__(self, address: int, size: int, is_write: bool) -> None:
+        super().__init__(f"cannot {'write' if is_write else 'read'} {size} bytes at {address:#x}")
+        self.address = address
+        self.size = size
+        self.is_write = is_write
+
+
+class Region:
+    """Host memory at a guest address. The guest may use the pages from `low` to `high`, as `permissions` say."""
+
+    __slots__ = ("data", "fetch_offset", "high", "low", "name", "permissions", "start")
+
+    def __init__(self, name: str, start: int, size: int, permissions: int) -> None:
+        self.name = name
+        self.start = self.low = start
+        self.high = start + size
+        self.permissions = permissions
+        self.data = mmap(-1, size, access=3)  # ACCESS_COPY: a forked child gets its own
+        self.fetch_offset = 0  #: instructions come from this far away, where a patched copy is
+
+
+class Memory:
+    """The regions of one CPU."""
+
+    def __init__(self, engine: Engine, on_bad_access: Callable[[], None]) -> None:
+        """`on_bad_access` is called while the registers are still as they were before the faulting instruction."""
+        self._engine = engine
+        self._on_bad_access = on_bad_access
+        self._starts: list[int] = []
+        self._regions: list[Region] = []
+        self.bad_access: AccessError | None = None  #: set when the guest's own access stops the engine
+        self.bad_fetch = False
+        engine.hook(HOOK_TLB_FILL, self._fill_tlb)
+        engine.hook(HOOK_UNMAPPED, self._fall_into_hole, _HOLE, _HOLE + PAGE - 1)
+
+    def map(self, name: str, start: int, size: int, permissions: int) -> Region:
+        """Add a region of zeros. Pages cost nothing until they are touched."""
+        region = Region(name, start, round_up(size or 1, PAGE), permissions)
+        self._engine.map(start, region.data)
+        index = bisect_right(self._starts, start)
+        self._starts.insert(index, start)
+        self._regions.insert(index, region)
+        return region
+
+    def unmap(self, region: Region) -> None:
+        self._engine.unmap(region.start, len(region.data))
+        self._starts.remove(region.start)
+        self._regions.remove(region)
+        self._engine.flush_tlb()
+
+    def protect(self, region: Region, low: int, high: int, permissions: int) -> None:
+        """Change which pages of a region the guest may use, and how."""
+        region.low, region.high, region.permissions = low, high, permissions
+        self._engine.flush_tlb()
+
+    def region_at(self, address: int) -> Region | None:
+        region = self._regions[bisect_right(self._starts, address) - 1]
+        return region if region.low <= address < region.high else None
+
+    def read(self, address: int, size: int) -> bytes:
+        """Read as the guest would. Raises `AccessError`."""
+        if not size:
+            return b""
+        region = self._allowing(address, size, READ)
+        return region.data[address - region.start : address - region.start + size]
+
+    def write(self, address: int, data: bytes) -> None:
+        """Write as the guest would. Raises `AccessError`."""
+        if data:
+            region = self._allowing(address, len(data), WRITE)
+            region.data[address - region.start : address - region.start + len(data)] = data
+
+    def _allowing(self, address: int, size: int, needed: int) -> Region:
+        region = self.region_at(address)
+        if not region or address + size > region.high or not region.permissions & needed:
+            raise AccessError(address, size, needed == WRITE)
+        return region
+
+    def _fill_tlb(self, _engine: int, page: int, access: int, entry: list[int], _user: int) -> bool:
+        # Stores to an executable page take unicorn's slow path, so data must not be mapped as executable.
+        region = self._regions[bisect_right(self._starts, page) - 1]
+        if region.low <= page < region.high and region.permissions & _NEEDED[access]:
+            if not region.fetch_offset:
+                entry[0], entry[1] = page, region.permissions
+            elif access == ACCESS_FETCH:
+                entry[0], entry[1] = page + region.fetch_offset, EXECUTE
+            else:
+                entry[0], entry[1] = page, READ
+            return True
+        if access == ACCESS_FETCH:
+            self.bad_fetch = True
+            return False
+        # This hook learns only the page. Letting the access go on into the hole tells its offset and size.
+        if not self.bad_access:
+            self.bad_access = AccessError(page, 0, _NEEDED[access] == WRITE)
+            self._on_bad_access()
+        entry[0], entry[1] = _HOLE, READ | WRITE
+        return True
+
+    def _fall_into_hole(self, _engine: int, _access: int, address: int, size: int, _value: int, _user: int) -> bool:
+        if self.bad_access and not self.bad_access.size:
+            self.bad_access = AccessError(self.bad_access.address + address - _HOLE, size, self.bad_access.is_write)
+        return False

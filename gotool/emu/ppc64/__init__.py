@@ -1,0 +1,1 @@
+"""The ppc64 and ppc64le CPUs."""
