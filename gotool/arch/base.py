@@ -1,0 +1,154 @@
+"""What a back end provides, and the passes that take a function from Progs to bytes.
+
+An architecture's package has a module `backend` whose `BACKEND` is its subclass of `Backend`.
+"""
+
+from __future__ import annotations
+
+from gotool.arch.emitter import Align, Emitter, emit_branch
+from gotool.isa.instruction import Effects
+from gotool.obj import layout
+from gotool.obj.addr import BRANCH
+from gotool.obj.origin import AsmError
+from gotool.obj.prog import NOT_ENCODED, Code
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Mapping
+    from typing import Literal
+
+    from gotool.isa.instruction import Instruction
+    from gotool.isa.table import Table
+    from gotool.obj.addr import Addr, Register
+    from gotool.obj.symbol import Function
+
+    #: Writes the machine code of one Prog, or raises AsmError. It sees nothing else, so its result can be reused.
+    Expansion = Callable[[Emitter, str, tuple[Addr, ...]], None]
+
+#: These tell the runtime about the code, and take no space.
+MARKERS = frozenset({"TEXT", "PCDATA", "FUNCDATA", "END"})
+_EMPTY = Code()
+_MOST_REMEMBERED = 1 << 16
+
+
+class Backend:
+    # Syntax.
+    registers: Mapping[str, Register]
+    #: The `R` of `R(3)`, and the like: each gives the register with a number, if there is one.
+    register_prefixes: Mapping[str, Callable[[int], Register | None]]
+    aliases: Mapping[str, str]  #: mnemonics that the parser replaces, such as BL with CALL
+    branches: Collection[str]  #: mnemonics whose last operand, if it is a bare name, is a label
+    sums_registers = False  #: whether (R1+R2) may stand for (R1)(R2)
+
+    # Encoding.
+    table: Table
+    #: Mnemonics that need more than their rows, or have none. An expansion tries the rows itself, when it sees fit.
+    expansions: Mapping[str, Expansion]
+    byte_order: Literal["little", "big"] = "little"
+    size_multiple = 4  #: a function's size is rounded up to this
+
+    # Go's conventions.
+    stack_pointer: Register
+    link_register: Register
+    goroutine: Register
+    temporary: Register  #: the one that expansions overwrite
+    reserved: Mapping[str, str]  #: register units that assembly must not change, each with what it holds
+    #: The names that `--cpu` takes, oldest first, each with the `cpu=` features of the rows that it runs.
+    cpus: Mapping[str, frozenset[str]]
+
+    def __init__(self, arch: str, goos: str, level: str) -> None:
+        """`level` is GOARM64 or GOPPC64, or empty for Go's default. A subclass raises UsageError for a bad one."""
+        self.arch, self.goos, self.level = arch, goos, level
+        self._encodings: dict[tuple[str, tuple[Addr, ...]], Code] = {}
+
+    def predefined_macros(self) -> list[str]:
+        """What `go build` defines for this target."""
+        return [f"GOOS_{self.goos}", f"GOARCH_{self.arch}"]
+
+    def knows(self, mnemonic: str) -> bool:
+        return mnemonic in self.expansions or mnemonic in self.table.mnemonics() or mnemonic in MARKERS
+
+    def mnemonics(self) -> set[str]:
+        return {*self.table.mnemonics(), *self.expansions, *self.aliases, *MARKERS}
+
+    def assemble(self, function: Function) -> None:
+        """Run the passes. Raises SourceError with every Prog that cannot be encoded."""
+        try:
+            layout.thread_jumps(function)
+            self.build_frame(function)
+            self.encode_new_progs(function)
+            self.arrange(function)
+            layout.lay_out(function, self.encode_new_progs)
+            layout.emit(function, self.byte_order, self.size_multiple)
+        except AsmError as error:
+            raise SourceError([error.diagnostic(function.origin)]) from None
+
+    def build_frame(self, function: Function) -> None:
+        """Fill in the function's stack layout, add its prologue and stack check, and turn each RET into an epilogue."""
+        raise NotImplementedError
+
+    def arrange(self, function: Function) -> None:
+        """With every Prog encoded: add literal pools and loop alignment, and call `encode_new_progs` for them."""
+
+    def encode_new_progs(self, function: Function) -> None:
+        problems = []
+        remembered = self._encodings
+        for prog in function.text:
+            if prog.code is NOT_ENCODED:
+                try:
+                    code = remembered.get((prog.mnemonic, prog.operands))
+                    prog.code = code = code or self._encode_in(function, prog.mnemonic, prog.operands)
+                except AsmError as error:
+                    problems.append(error.diagnostic(prog.origin))
+                    continue
+                if isinstance(code.fixup, Align):
+                    function.align = max(function.align, code.fixup.boundary)
+        if problems:
+            raise SourceError(problems)
+
+    def _encode_in(self, function: Function, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        if mnemonic in MARKERS:
+            return _EMPTY
+        for operand in operands:
+            if operand.space in ("FP", "SP"):
+                return self.encode(mnemonic, tuple([self.on_stack(function, each) for each in operands]))
+        code = self.encode(mnemonic, operands)
+        if not code.fixup:
+            if len(self._encodings) > _MOST_REMEMBERED:
+                self._encodings.clear()
+            self._encodings[mnemonic, operands] = code
+        return code
+
+    def on_stack(self, function: Function, operand: Addr) -> Addr:
+        """An FP or SP operand with the hardware's base register and offset; any other as it is."""
+        if operand.space not in ("FP", "SP"):
+            return operand
+        start = function.arguments_at if operand.space == "FP" else function.locals_end
+        return operand.based(self.stack_pointer, start + operand.offset)
+
+    def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        """The machine code of one Prog."""
+        code = Emitter(self.table)
+        if expansion := self.expansions.get(mnemonic):
+            expansion(code, mnemonic, operands)
+        elif operands and operands[-1].kind == BRANCH:
+            emit_branch(code, mnemonic, operands)
+        else:
+            code.emit(mnemonic, *operands)
+        return code
+
+    def fetch(self, data: bytes | bytearray, offset: int) -> int:
+        """The instruction at an offset, as `Table.decode` takes it. A prefixed one has more than 32 bits."""
+        return int.from_bytes(data[offset : offset + 4], self.byte_order)
+
+    def decode(self, data: bytes | bytearray, offset: int = 0) -> Instruction | None:
+        return self.table.decode(self.fetch(data, offset))
+
+    def effects(self, instruction: Instruction) -> Effects:
+        """A subclass adds what depends on operand values, such as the size of a list's load or a jump that returns."""
+        return Effects(instruction)
+
+    def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
+        """The names of capstone's constants for this target: its architecture, and its modes."""
+        raise NotImplementedError

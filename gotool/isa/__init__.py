@@ -1,0 +1,1 @@
+"""Instruction tables: one row a machine instruction, with one encoder and one decoder for all of them."""
