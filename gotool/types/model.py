@@ -9,8 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
 
-    from gotool.types.objects import Field, Func, TypeName, Var
-    from gotool.types.typeset import TypeSet
+    from gotool.types.objects import Field, Func, Package, TypeName, Var
 
 # Properties of basic types, as bits.
 BOOLEAN, INTEGER, UNSIGNED, FLOAT, COMPLEX, STRING, UNTYPED = 1, 2, 4, 8, 16, 32, 64
@@ -193,8 +192,37 @@ class Union(Type):
         self.terms = terms
 
 
+class TypeSet:
+    """The types that have all of `methods`, are among `terms`, and are strictly comparable if `comparable` is set."""
+
+    __slots__ = ("comparable", "methods", "terms")
+
+    def __init__(self, methods: Sequence[Func], terms: Sequence[Term] | None, comparable: bool) -> None:
+        self.methods = methods  #: exported ones first, then by name
+        self.terms = terms  #: disjoint; None allows every type
+        self.comparable = comparable  #: set only where there are no terms
+
+    @property
+    def is_method_set(self) -> bool:
+        return self.terms is None and not self.comparable
+
+    @property
+    def is_all(self) -> bool:
+        return self.terms is None and not self.comparable and not self.methods
+
+    @property
+    def is_empty(self) -> bool:
+        return self.terms is not None and not self.terms
+
+    def method(self, name: str, package: Package | None) -> Func | None:
+        for method in self.methods:
+            if method.name == name and method.is_called(name, package):
+                return method
+        return None
+
+
 class Interface(Type):
-    """An interface as written. `typeset.type_set` gives all of its methods and terms."""
+    """An interface as written. `identity.type_set` gives all of its methods and terms."""
 
     __slots__ = ("complete", "embeddeds", "implicit", "known_type_set", "methods")
 
@@ -342,15 +370,19 @@ class TypeParam(Type):
         self.constraint = constraint
 
     @property
-    def underlying(self) -> Interface:
+    def bound(self) -> Type:
+        """The constraint as an interface: `int` is short for `interface{int}`."""
         constraint = self.constraint
-        underlying = INVALID if isinstance(constraint.actual, TypeParam) else constraint.underlying
-        if isinstance(underlying, Interface):
-            return underlying
-        if underlying is INVALID:
-            return Interface()
-        self.constraint = wrapper = Interface((), [constraint], implicit=True)
-        return wrapper
+        if isinstance(constraint.actual, TypeParam):
+            return INVALID
+        if constraint.underlying is not INVALID and not isinstance(constraint.underlying, Interface):
+            self.constraint = Interface((), [constraint], implicit=True)
+        return self.constraint
+
+    @property
+    def underlying(self) -> Interface:
+        underlying = self.bound.underlying
+        return underlying if isinstance(underlying, Interface) else Interface()
 
     @underlying.setter
     def underlying(self, underlying: Type) -> None:
