@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 # A name's module is imported on first use, so that each job pays only for its own start-up.
 _HOMES = {
+    "assemble": "gotool.asm.api",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
     "SourceError": "gotool.source",
@@ -17,10 +18,12 @@ __all__ = [
     "Error",
     "SourceError",
     "UsageError",
+    "assemble",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.asm.api import assemble
     from gotool.errors import Error, UsageError
     from gotool.source import Diagnostic, SourceError
 else:

@@ -102,14 +102,22 @@ class SourceFile:
             advice = "save the file as UTF-8, not UTF-16 or Latin-1"
             raise SourceError([Diagnostic(position, "illegal UTF-8 encoding", [advice])]) from None
 
-    def position(self, offset: int) -> Position:
+    def _starts(self) -> list[int]:
         if not self._line_starts:
             self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        starts = self._line_starts
+        return self._line_starts
+
+    def line(self, number: int) -> str:
+        """A line's text, or nothing if the file has no such line."""
+        starts = self._starts()
+        return self.text[starts[number - 1] : starts[number] - 1].rstrip("\r") if 0 < number < len(starts) else ""
+
+    def position(self, offset: int) -> Position:
+        starts = self._starts()
         line = min(bisect_right(starts, offset), len(starts) - 1)
         start = starts[line - 1]
         column = len(self.text[start:offset].encode(errors="replace")) + 1
-        return Position(self.name, line, column, self.text[start : starts[line] - 1].rstrip("\r"))
+        return Position(self.name, line, column, self.line(line))
 
 
 class FileSet:

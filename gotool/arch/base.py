@@ -39,6 +39,7 @@ class Backend:
     register_prefixes: Mapping[str, Callable[[int], Register | None]]
     aliases: Mapping[str, str]  #: mnemonics that the parser replaces, such as BL with CALL
     branches: Collection[str]  #: mnemonics whose last operand, if it is a bare name, is a label
+    label_loads: Collection[str] = ()  #: likewise for the first operand, as in ADR
     sums_registers = False  #: whether (R1+R2) may stand for (R1)(R2)
 
     # Encoding.

@@ -40,12 +40,13 @@ class Register:
 class SymbolRef:
     """The name in `name+8(SB)`, `name+8(FP)` or `name-8(SP)`."""
 
-    __slots__ = ("abi", "name", "static")
+    __slots__ = ("abi", "flags", "name", "static")
 
     def __init__(self, name: str, static: bool = False, abi: str = "ABI0") -> None:
         self.name = name  #: as the linker spells it: `·f` in crypto/md5 is "crypto/md5.f"
         self.static = static  #: written `name<>`, and seen only by its own file
         self.abi = abi
+        self.flags = 0  #: those of its GLOBL, if that is in the same file
 
     def __str__(self) -> str:
         return self.name + ("<>" if self.static else "" if self.abi == "ABI0" else f"<{self.abi}>")

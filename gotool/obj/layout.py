@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import struct
 
+from gotool.obj.addr import BRANCH
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Relocation
 
@@ -26,6 +27,8 @@ def thread_jumps(function: Function) -> None:
     """
     for prog in function.text:
         target, seen = prog.target, None
+        if not target or prog.operands[-1].kind != BRANCH:
+            continue
         while target and target.mnemonic == "JMP" and target.target:
             seen = seen or set()
             seen.add(target)

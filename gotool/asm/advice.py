@@ -1,0 +1,57 @@
+"""Works out what a statement that failed was meant to be. Imported only when there is an error."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import unicodedata
+
+from gotool.obj.origin import AsmError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from gotool.arch.base import Backend
+    from gotool.obj.addr import Addr
+
+_LOOKS_LIKE_MIDDLE_DOT = "•∙⋅・‧"
+
+
+def _suggestion(word: str, choices: Collection[str]) -> list[str]:
+    near = [word.upper()] if word.upper() in choices else difflib.get_close_matches(word, sorted(choices), 3, 0.7)
+    return [f"did you mean {' or '.join(near)}?"] if near else []
+
+
+def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
+    notes = _suggestion(mnemonic[:40], backend.mnemonics())
+    if not notes and (operands.startswith("(") or "_" in mnemonic):
+        notes = ["if it is a macro, it needs an #include or a #define"]
+    return AsmError(f'unrecognized instruction "{mnemonic[:80]}" for {backend.arch}', notes)
+
+
+def missing_target(target: Addr, labels: Collection[str]) -> AsmError:
+    if not target.suffix:
+        return AsmError(f"branch to {target} leaves the function")
+    if target.suffix in labels:
+        return AsmError(f"undefined label {target.suffix}", ["a label needs an instruction after it"])
+    return AsmError(f"undefined label {target.suffix}", _suggestion(target.suffix, labels))
+
+
+def advise(error: AsmError, statement: str) -> AsmError:
+    """The error, or a better one if the cause is a character that should not be there."""
+    unquoted = re.sub(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", "", statement)
+    if stray := re.search(r"[^\w ·∕!-~]", unquoted):
+        character = stray[0]
+        name = unicodedata.name(character, "a control character")
+        if character in _LOOKS_LIKE_MIDDLE_DOT:
+            return AsmError(f"invalid character U+{ord(character):04X} ({name})", ["a symbol's dot is U+00B7: ·"])
+        notes = ["save the file as UTF-8, not UTF-16"] if character == "\0" else []
+        return AsmError(f"invalid character U+{ord(character):04X} ({name})", notes)
+    if re.search(r"\. \w+ (< \w* ?> )?([-+] \w+ )?\( SB \)", unquoted):
+        return AsmError("a symbol's name has the middle dot · (U+00B7), not a full stop")
+    if "/ *" in unquoted:
+        return AsmError("comment not terminated")
+    if '"' in unquoted:
+        return AsmError("string not terminated")
+    return error

@@ -1,0 +1,114 @@
+"""Assembles one file: preprocess, parse, then run the back end over each function."""
+
+from __future__ import annotations
+
+from gotool.asm.parser import Parser
+from gotool.asm.preprocessor import Preprocessor
+from gotool.obj.addr import SymbolRef
+from gotool.obj.symbol import DUPOK, RODATA, Function, Symbol
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from gotool.arch.base import Backend
+    from gotool.asm.headers import Headers
+    from gotool.asm.listing import Listing
+    from gotool.obj.prog import Prog
+    from gotool.source import SourceFile
+
+# What NO_LOCAL_POINTERS refers to: two stack maps of no words each, under the name that Go gives those bytes.
+_NO_POINTERS = "gclocals·J26BEvPExEQhJvjp9E8Whg=="
+_FUNCTION_ALIGNMENT = 16
+
+
+class Object:
+    """An assembled file."""
+
+    def __init__(self, backend: Backend, source: SourceFile, symbols: list[Symbol], snippet: Function | None) -> None:
+        self.backend = backend
+        self.source = source
+        self.symbols = symbols  #: the functions, then the data, then the constants that the assembler made
+        self.snippet = snippet  #: the function made of instructions that had no TEXT
+
+    @property
+    def arch(self) -> str:
+        return self.backend.arch
+
+    @property
+    def functions(self) -> list[Function]:
+        return [symbol for symbol in self.symbols if isinstance(symbol, Function)]
+
+    @property
+    def progs(self) -> list[Prog]:
+        return [prog for function in self.functions for prog in function.text]
+
+    @property
+    def code(self) -> bytes:
+        """The functions' machine code, each aligned as the linker would. Relocations are not applied."""
+        code = bytearray()
+        for function in self.functions:
+            code += bytes(-len(code) % function_alignment(function)) + function.data
+        return bytes(code)
+
+    @property
+    def listing(self) -> Listing:
+        """Each machine instruction, with its source line, and in both Go's syntax and the CPU's own."""
+        from gotool.asm.listing import Listing
+
+        return Listing.of_functions(self.backend, self.functions)
+
+    def __getitem__(self, name: str) -> Symbol:
+        """A symbol by its full name, or by its name within the package."""
+        for symbol in self.symbols:
+            if name.lstrip("·") in (symbol.name, symbol.name.rpartition(".")[2]):
+                return symbol
+        raise KeyError(name)
+
+    def __repr__(self) -> str:
+        return f"<Object {self.source.name} for {self.arch}, {len(self.symbols)} symbols>"
+
+
+def function_alignment(function: Function) -> int:
+    return max(function.align, _FUNCTION_ALIGNMENT)
+
+
+def assemble_source(
+    source: SourceFile,
+    backend: Backend,
+    package: str,
+    headers: Headers,
+    defines: Mapping[str, str],
+    *,
+    allow_snippet: bool = False,
+) -> Object:
+    """Raises SourceError with every bad line."""
+    statements = Preprocessor(headers, dict.fromkeys(backend.predefined_macros(), "1") | dict(defines)).run(source)
+    parser = Parser(backend, package, allow_snippet=allow_snippet)
+    parser.parse(statements)
+    problems = parser.diagnostics
+    for function in parser.functions:
+        try:
+            backend.assemble(function)
+        except SourceError as error:
+            problems += error.diagnostics
+    if problems:
+        distinct = {str(problem): problem for problem in problems}.values()
+        raise SourceError(sorted(distinct, key=lambda problem: (problem.file, problem.line)))
+    if snippet := parser.snippet:
+        snippet.size = sum(prog.size for prog in snippet.text)  # without a function's padding
+        del snippet.data[snippet.size :]
+    constants = {symbol.name: symbol for function in parser.functions for symbol in _constants(function, backend)}
+    return Object(backend, source, [*parser.functions, *parser.data, *constants.values()], snippet)
+
+
+def _constants(function: Function, backend: Backend) -> Iterator[Symbol]:
+    for prog in function.text:
+        constants, flags = prog.code.constants, RODATA
+        if prog.mnemonic == "FUNCDATA" and str(prog.operands[1].symbol) == "no_pointers_stackmap":
+            constants, flags = ((_NO_POINTERS, (2).to_bytes(4, backend.byte_order) + bytes(4)),), RODATA | DUPOK
+        for name, data in constants:
+            symbol = Symbol(SymbolRef(name), prog.origin, flags)
+            symbol.data, symbol.size = bytearray(data), len(data)
+            yield symbol

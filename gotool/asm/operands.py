@@ -1,0 +1,198 @@
+"""Parses operands. The grammar is the same for every architecture; a back end refuses the kinds that it lacks."""
+
+from __future__ import annotations
+
+import functools
+
+from gotool.asm.expressions import Cursor, is_float, unquote
+from gotool.asm.tokens import is_name, tokenize
+from gotool.obj import addr
+from gotool.obj.addr import Addr, Register, SymbolRef, signed
+from gotool.obj.origin import AsmError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.arch.base import Backend
+
+_PSEUDO_REGISTERS = ("SB", "FP", "SP", "PC")
+_SHIFTS = ("<<", ">>", "->", "@>")
+_MOST_REMEMBERED = 1 << 16
+
+
+def symbol_prefix(package: str) -> str:
+    """An import path as it appears in symbol names, where a dot in its last element would be ambiguous."""
+    folder, slash, last = package.rpartition("/")
+    escaped = "".join(chr(b) if 32 < b < 127 and b not in b'%"' else f"%{b:02x}" for b in last.encode())
+    return folder + slash + escaped.replace(".", "%2e")
+
+
+@functools.cache
+def _common_operands(backend: Backend) -> dict[str, Addr]:
+    """Operands that mean the same in any file, by their text. Sharing them lets the back end reuse encodings."""
+    return {}
+
+
+class OperandParser:
+    """Parses the operands of one file."""
+
+    def __init__(self, backend: Backend, package: str) -> None:
+        self._backend = backend
+        self._prefix = symbol_prefix(package)
+        self._common = _common_operands(backend)
+        if len(self._common) > _MOST_REMEMBERED:
+            self._common.clear()
+        self._with_symbols: dict[str, Addr] = {}
+        self.symbols: dict[tuple[str, bool, str], SymbolRef] = {}  #: one for each symbol that the file names
+
+    def parse_all(self, text: str) -> tuple[Addr, ...]:
+        """The operands in a statement's text, whose tokens are one space apart."""
+        known = self._common
+        return tuple([known.get(piece) or self.parse(piece) for piece in split_operands(text)])
+
+    def parse(self, text: str) -> Addr:
+        operand = self._with_symbols.get(text)
+        if not operand:
+            tokens = tokenize(text)
+            if not tokens:
+                raise AsmError("missing operand")
+            cursor = Cursor(tokens)
+            operand = self._operand(cursor, tokens)
+            cursor.expect("")
+            (self._with_symbols if operand.space == "SB" else self._common)[text] = operand
+        return operand
+
+    def _operand(self, cursor: Cursor, tokens: list[str]) -> Addr:
+        if cursor.accept("$"):
+            return self._immediate(cursor, tokens)
+        if cursor.accept("["):
+            return Addr(addr.LIST, items=self._registers_until(cursor, "]"))
+        cursor.accept("*")  # CALL *R1 is CALL R1
+        if self._at_register(cursor):
+            return self._register_operand(cursor)
+        if len(tokens) == 1 and is_name(cursor.token):
+            return Addr(addr.NAME, suffix=cursor.take())
+        if tokens[0] == "(" and "," in tokens:
+            cursor.take()
+            return Addr(addr.PAIR, items=self._registers_until(cursor, ")"))
+        return self._place(cursor, addr.MEMORY)
+
+    def _immediate(self, cursor: Cursor, tokens: list[str]) -> Addr:
+        if cursor.token[:1] == '"' and len(cursor.token) > 1:
+            return Addr(addr.STRING, data=unquote(cursor.take()))
+        if any(map(is_float, tokens)):
+            return Addr(addr.FLOAT, real=cursor.real())
+        if self._at_register(cursor):
+            raise AsmError(f"prefix $ not allowed for register: ${cursor.token}")
+        place = self._place(cursor, addr.ADDRESS)
+        return place if place.reg or place.space or place.kind == addr.BRANCH else addr.constant(place.offset)
+
+    def _place(self, cursor: Cursor, kind: str) -> Addr:
+        """`symbol+offset(SB)`, `offset(base)(index)` and their shorter forms, or `n(PC)`."""
+        if is_name(cursor.token) and cursor.following in ("(", "<", "+", "-"):
+            return self._symbolic(cursor, kind)
+        starts_with_base = cursor.token == "(" and is_name(cursor.following)
+        offset = 0 if starts_with_base else signed(cursor.integer())
+        if not cursor.accept("("):
+            return Addr(kind, None, offset)
+        if cursor.token in _PSEUDO_REGISTERS:
+            if (space := cursor.take()) != "PC":
+                raise AsmError(f"cannot reference {space} without a symbol", [f"write name{offset:+}({space})"])
+            cursor.expect(")")
+            return addr.branch(offset)
+        base, index = self._register(cursor), None
+        if self._backend.sums_registers and cursor.accept("+"):
+            index = self._register(cursor).operand
+        cursor.expect(")")
+        if not index and cursor.accept("("):
+            index = self._register_operand(cursor)
+            if cursor.accept("*") and cursor.integer_literal() != 1:
+                raise AsmError(f"{self._backend.arch} doesn't support scaled register format")
+            cursor.expect(")")
+        return Addr(kind, base, offset, index=index)
+
+    def _symbolic(self, cursor: Cursor, kind: str) -> Addr:
+        written, static, abi = cursor.take(), False, "ABI0"
+        if cursor.accept("<"):
+            static = cursor.token == ">"
+            if not static and (abi := cursor.take()) not in ("ABI0", "ABIInternal"):
+                raise AsmError(f"malformed ABI selector {abi}: want ABI0 or ABIInternal")
+            cursor.expect(">")
+        offset = signed(cursor.integer()) if cursor.token in ("+", "-") else 0
+        if cursor.token != "(" or cursor.following not in _PSEUDO_REGISTERS[:3]:
+            advice = "if it is meant as a number, it needs an #include or a #define"
+            raise AsmError(f"{written} is not a macro, so it must be followed by (SB), (FP) or (SP)", [advice])
+        cursor.take()
+        space = cursor.take()
+        cursor.expect(")")
+        name = (self._prefix if written[0] == "·" else "") + written.replace("·", ".").replace("∕", "/")
+        symbol = SymbolRef(name, static, abi)
+        if space == "SB":
+            symbol = self.symbols.setdefault((name, static, abi), symbol)
+        return Addr(kind, None, offset, space=space, symbol=symbol)
+
+    def _at_register(self, cursor: Cursor) -> bool:
+        backend = self._backend
+        return cursor.token in backend.registers or (
+            cursor.following == "(" and cursor.token in backend.register_prefixes
+        )
+
+    def _register(self, cursor: Cursor) -> Register:
+        backend = self._backend
+        if cursor.following == "(" and cursor.token in backend.register_prefixes:
+            prefix = cursor.take()
+            cursor.take()
+            number = cursor.integer_literal()
+            cursor.expect(")")
+            if numbered := backend.register_prefixes[prefix](number):
+                return numbered
+            raise AsmError(f"illegal register {prefix}({number})")
+        if cursor.token not in backend.registers:
+            raise cursor.unexpected(f"a register of {backend.arch}")
+        return backend.registers[cursor.take()]
+
+    def _register_operand(self, cursor: Cursor) -> Addr:
+        """A register, with any shift, extension, arrangement or element."""
+        register = self._register(cursor)
+        if cursor.token in _SHIFTS:
+            return Addr(addr.SHIFT, register, suffix=cursor.take(), offset=signed(cursor.integer()))
+        if not cursor.accept("."):
+            return register.operand
+        if not is_name(cursor.token):
+            raise cursor.unexpected("an arrangement or an extension")
+        suffix = cursor.take()
+        if suffix.startswith(("UXT", "SXT")):
+            return Addr(addr.EXTEND, register, cursor.integer_literal() if cursor.accept("<<") else 0, suffix)
+        if not cursor.accept("["):
+            return Addr(addr.VECTOR, register, suffix=suffix)
+        element = Addr(addr.ELEMENT, register, cursor.integer_literal(), suffix)
+        cursor.expect("]")
+        return element
+
+    def _registers_until(self, cursor: Cursor, closing: str) -> tuple[Addr, ...]:
+        items = [self._register_operand(cursor)]
+        while cursor.accept(","):
+            items.append(self._register_operand(cursor))
+        cursor.expect(closing)
+        return tuple(items)
+
+
+def split_operands(text: str) -> list[str]:
+    """Cut at the commas that are outside brackets and strings."""
+    if not text:
+        return []
+    pieces = text.split(" , ")
+    if '"' not in text and (("(" not in text and "[" not in text) or all(map(_is_balanced, pieces))):
+        return pieces
+    operands: list[list[str]] = [[]]
+    depth = 0
+    for token in tokenize(text):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token == "," and not depth:
+            operands.append([])
+        else:
+            operands[-1].append(token)
+    return [" ".join(tokens) for tokens in operands]
+
+
+def _is_balanced(text: str) -> bool:
+    return text.count("(") == text.count(")") and ("[" in text) == ("]" in text)

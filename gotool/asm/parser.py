@@ -1,0 +1,213 @@
+"""Turns statements into symbols: functions as lists of Progs with their branches resolved, and data."""
+
+from __future__ import annotations
+
+from gotool.asm.data import write_data
+from gotool.asm.expressions import Cursor
+from gotool.asm.operands import OperandParser, split_operands
+from gotool.asm.tokens import is_name, tokenize
+from gotool.obj import addr
+from gotool.obj.addr import Addr, SymbolRef
+from gotool.obj.origin import AsmError
+from gotool.obj.prog import Prog
+from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NOFRAME, NOSPLIT, Function, Symbol
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gotool.arch.base import Backend
+    from gotool.asm.preprocessor import Statement
+    from gotool.obj.origin import Origin
+    from gotool.source import Diagnostic
+
+    #: A mnemonic and its operands, as `Prog.written` holds them.
+    _Written = tuple[str, tuple[Addr, ...]]
+
+SNIPPET = "snippet"
+
+
+class Parser:
+    def __init__(self, backend: Backend, package: str, *, allow_snippet: bool) -> None:
+        """With `allow_snippet`, instructions before any TEXT form a function that has no frame."""
+        self.functions: list[Function] = []
+        self.data: list[Symbol] = []  #: in the order of their GLOBLs
+        self.snippet: Function | None = None
+        self.diagnostics: list[Diagnostic] = []
+        self._backend = backend
+        self._allow_snippet = allow_snippet
+        self._operands = OperandParser(backend, package)
+        self._directives = {"TEXT": self._text, "DATA": self._data, "GLOBL": self._globl}
+        self._parsed: dict[str, tuple[_Written, Addr | None]] = {}  # each text's instruction and BRANCH operand
+        self._declared: dict[SymbolRef, Origin] = {}
+        self._data_symbols: dict[SymbolRef, Symbol] = {}
+        # The function being read.
+        self._progs: list[Prog] = []
+        self._labels: dict[str, int] = {}
+        self._branches: list[tuple[int, Addr]] = []
+
+    def parse(self, statements: Iterable[Statement]) -> None:
+        for text, origin in statements:
+            try:
+                self._statement(text, origin)
+            except AsmError as error:
+                from gotool.asm.advice import advise
+
+                self.diagnostics.append(advise(error, text).diagnostic(origin))
+        self._end_function()
+
+    def _statement(self, text: str, origin: Origin) -> None:
+        parsed = self._parsed.get(text)
+        if not parsed:
+            word, _, rest = text.partition(" ")
+            while rest[:1] == ":" and is_name(word):
+                self._label(word, origin)
+                text = rest[2:]
+                word, _, rest = text.partition(" ")
+            if not word:
+                return
+            if word in self._directives:
+                self._directives[word](split_operands(rest), origin)
+                return
+            parsed = self._parsed[text] = self._instruction(word, rest)
+        written, target = parsed
+        progs = self._progs or self._start_snippet(origin)
+        prog = progs[-1].link = Prog(written[0], written[1], origin)
+        prog.written = written
+        if target:
+            self._branches.append((len(progs), target))
+        progs.append(prog)
+
+    def _instruction(self, mnemonic: str, rest: str) -> tuple[_Written, Addr | None]:
+        backend = self._backend
+        if rest[:2] == ". ":
+            suffix, _, rest = rest[2:].partition(" ")
+            mnemonic = f"{mnemonic}.{suffix}"
+        mnemonic = backend.aliases.get(mnemonic, mnemonic)
+        if not backend.knows(mnemonic):
+            from gotool.asm.advice import unknown_instruction
+
+            raise unknown_instruction(mnemonic, rest, backend)
+        operands = self._operands.parse_all(rest)
+        if mnemonic in ("PCDATA", "FUNCDATA") and (len(operands) != 2 or operands[0].kind != addr.CONSTANT):
+            raise AsmError(f"expect two operands for {mnemonic}, the first a constant")
+        target = None
+        if operands and (mnemonic in backend.branches or mnemonic in backend.label_loads):
+            at = 0 if mnemonic in backend.label_loads else len(operands) - 1
+            if operands[at].kind == addr.NAME:
+                operands = (*operands[:at], Addr(addr.BRANCH, suffix=operands[at].suffix), *operands[at + 1 :])
+            target = operands[at] if operands[at].kind == addr.BRANCH else None
+        return (mnemonic, operands), target
+
+    def _label(self, name: str, origin: Origin) -> None:
+        if not self._progs and self._allow_snippet:
+            self._start_snippet(origin)
+        if name in self._labels:
+            raise AsmError(f'label "{name}" multiply defined')
+        self._labels[name] = len(self._progs)
+
+    def _start_snippet(self, origin: Origin) -> list[Prog]:
+        if not self._allow_snippet:
+            raise AsmError("instruction outside any function: a TEXT must come first")
+        self.snippet = self._start_function(self._operands.parse(f"·{SNIPPET} ( SB )"), NOSPLIT | NOFRAME, 0, 0, origin)
+        return self._progs
+
+    def _start_function(self, name: Addr, flags: int, frame_size: int, args_size: int, origin: Origin) -> Function:
+        assert name.symbol
+        text = Prog("TEXT", (name,), origin)
+        text.written = "TEXT", text.operands
+        self._progs = [text]
+        self.functions.append(Function(name.symbol, text, flags, frame_size, args_size))
+        return self.functions[-1]
+
+    def _end_function(self) -> None:
+        progs = self._progs
+        targets = [self._labels.get(to.suffix, -1) if to.suffix else at + to.offset for at, to in self._branches]
+        if len(progs) in targets and self.functions[-1] is self.snippet:
+            progs.append(progs[-1].append("END"))  # a snippet may branch to its own end
+        for (at, operand), target in zip(self._branches, targets, strict=True):
+            if 0 <= target < len(progs):
+                progs[at].target = progs[target]
+            else:
+                from gotool.asm.advice import missing_target
+
+                self.diagnostics.append(missing_target(operand, self._labels).diagnostic(progs[at].origin))
+        self._progs, self._labels, self._branches = [], {}, []
+
+    def _text(self, operands: list[str], origin: Origin) -> None:
+        """TEXT name(SB), [flags,] $frame[-arguments]"""
+        self._end_function()
+        # If the rest is wrong, the body still gets a function of its own, and its own errors.
+        self._start_function(addr.external(""), NOSPLIT, 0, 0, origin)
+        name, flags = self._name_and_flags("TEXT", operands)
+        sizes = Cursor(tokenize(operands[-1]))
+        sizes.expect("$")
+        sign = -1 if sizes.accept("-") else 1
+        if not sizes.token[:1].isdigit():
+            raise AsmError(f"TEXT {name.symbol}: frame size must be an immediate constant")
+        frame_size = sign * sizes.integer_literal()
+        args_size = sizes.integer_literal() if sizes.accept("-") else ARGS_SIZE_UNKNOWN
+        if sizes.token:
+            raise AsmError(f"TEXT {name.symbol}: argument size must be of form -integer")
+        self.functions.pop()
+        function = self._start_function(name, flags, frame_size, args_size, origin)
+        self._declare(function.ref, origin)
+        if function.ref.abi == "ABIInternal" and not flags & NOSPLIT:
+            raise AsmError(f'TEXT "{function.name}": ABIInternal requires NOSPLIT')
+
+    def _globl(self, operands: list[str], origin: Origin) -> None:
+        """GLOBL name(SB), [flags,] $size"""
+        name, flags = self._name_and_flags("GLOBL", operands)
+        size = self._operands.parse(operands[-1])
+        if size.kind != addr.CONSTANT or size.offset < 0:
+            raise AsmError("GLOBL: size must be an immediate constant")
+        symbol = self._data_symbol(name, origin)
+        self._declare(symbol.ref, origin)
+        symbol.origin, symbol.size = origin, size.offset
+        symbol.flags = symbol.ref.flags = flags
+        self.data.append(symbol)
+
+    def _data(self, operands: list[str], origin: Origin) -> None:
+        """DATA name+offset(SB)/width, $value"""
+        if len(operands) != 2:
+            raise AsmError("expect two operands for DATA")
+        place, _, width = operands[0].rpartition(" / ")
+        if not place or not width[:1].isdigit() or " " in width:
+            raise AsmError("expect /size for DATA argument")
+        name, value = self._symbol("DATA", place), self._operands.parse(operands[1])
+        write_data(
+            self._data_symbol(name, origin), name.offset, Cursor([width]).integer(), value, self._backend.byte_order
+        )
+
+    def _name_and_flags(self, directive: str, operands: list[str]) -> tuple[Addr, int]:
+        if len(operands) not in (2, 3):
+            raise AsmError(f"expect two or three operands for {directive}")
+        name = self._symbol(directive, operands[0])
+        if name.offset:
+            raise AsmError(f'{directive} symbol "{name.symbol}" must not be offset from SB')
+        flags = Cursor(tokenize(operands[1]) if len(operands) == 3 else ["0"])
+        if is_name(flags.token):
+            advice = 'the flags are defined by #include "textflag.h"'
+            raise AsmError(f"{directive} {name.symbol}: {flags.token} is not defined", [advice])
+        value = flags.integer()
+        flags.expect("")
+        return name, value
+
+    def _symbol(self, directive: str, text: str) -> Addr:
+        name = self._operands.parse(text)
+        if name.kind != addr.MEMORY or name.space != "SB":
+            raise AsmError(f"{directive} symbol must be a symbol(SB), not {name}")
+        return name
+
+    def _data_symbol(self, name: Addr, origin: Origin) -> Symbol:
+        assert name.symbol
+        if name.symbol not in self._data_symbols:
+            self._data_symbols[name.symbol] = Symbol(name.symbol, origin)
+        return self._data_symbols[name.symbol]
+
+    def _declare(self, symbol: SymbolRef, origin: Origin) -> None:
+        if symbol in self._declared:
+            raise AsmError(
+                f"symbol {symbol.name} redeclared", [f"the other is at {self._declared[symbol].outermost()}"]
+            )
+        self._declared[symbol] = origin

@@ -1,0 +1,248 @@
+"""Go's assembly preprocessor: includes, conditionals and macros. It yields statements, each with its origin.
+
+As in Go, a macro's arguments are substituted unexpanded and the result is read again; tokens are never pasted;
+and a continued line in a macro's body ends a statement.
+"""
+
+from __future__ import annotations
+
+from gotool.asm.tokens import is_name, scan, tokenize
+from gotool.obj.origin import AsmError, Origin
+from gotool.source import SourceError, SourceFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from gotool.asm.headers import Headers
+    from gotool.asm.tokens import Line
+
+    #: A statement's tokens joined by spaces, and where it came from.
+    Statement = tuple[str, Origin]
+    #: In a macro's body, a number is a line break: the number of the line that follows.
+    Token = str | int
+
+MAX_INCLUDE_DEPTH = 50
+MAX_INCLUDES = 10_000
+MAX_MACRO_DEPTH = 100
+MAX_EXPANDED_TOKENS = 10_000_000
+
+
+class Macro:
+    __slots__ = ("body", "line", "name", "parameters", "slots", "source")
+
+    def __init__(self, name: str, parameters: list[str] | None, body: list[Token], origin: Origin) -> None:
+        self.name = name
+        self.parameters = parameters
+        self.body = body[::-1]  #: reversed, ready to go on the stack of unread tokens
+        self.source, self.line = origin.source, origin.line
+        #: Where in `body` each parameter is used, and which; last first, so that splicing keeps the rest valid.
+        self.slots: list[tuple[int, int]] = []
+        if parameters:
+            numbers: dict[Token, int] = {parameter: number for number, parameter in enumerate(parameters)}
+            self.slots = [(at, numbers[token]) for at, token in enumerate(self.body) if token in numbers][::-1]
+
+
+class _Use:
+    """A macro that is being read: its tokens are those above `height` on the stack."""
+
+    __slots__ = ("height", "macro", "origin")
+
+    def __init__(self, height: int, macro: Macro, origin: Origin) -> None:
+        self.height, self.macro, self.origin = height, macro, origin
+
+
+class Preprocessor:
+    def __init__(self, headers: Headers, defines: Mapping[str, str]) -> None:
+        self._headers = headers
+        self._macros: dict[Token, Macro] = {}
+        self._statements: list[Statement] = []
+        self._conditions: list[tuple[bool, Origin]] = []  # for each open #ifdef: is its present arm taken?
+        self._active = True
+        self._sources: list[SourceFile] = []
+        self._depth = 0
+        self._expanded = 0
+        self._uses_go_declarations = False
+        self._define_all(defines, "<command line>")
+
+    def run(self, source: SourceFile) -> list[Statement]:
+        self._read(source)
+        if self._conditions:
+            raise SourceError([self._conditions[-1][1].diagnostic("unclosed #ifdef or #ifndef")])
+        return self._statements
+
+    def _define_all(self, defines: Mapping[str, str], home: str) -> None:
+        origin = Origin(SourceFile(home, ""), 1)
+        for name, value in defines.items():
+            self._macros.setdefault(name, Macro(name, None, tokenize(value), origin))
+
+    def _read(self, source: SourceFile) -> None:
+        self._sources.append(source)
+        if self._uses_go_declarations:
+            self._define_all(self._headers.go_declarations([source]), "go_asm.h")
+        names, add = self._macros.keys(), self._statements.append
+        lines = scan(source.text)
+        for number, line, tokens in lines:
+            if not tokens:
+                continue
+            origin = Origin(source, number)
+            try:
+                if tokens[0] == "#":
+                    # In an arm that is not taken, Go reads each line by itself.
+                    self._directive(_continued(tokens, lines) if self._active else list(tokens), origin, line)
+                elif not self._active:
+                    continue
+                elif ";" in line or not names.isdisjoint(tokens):
+                    self._expand([*reversed(tokens)], origin)
+                else:
+                    add((" ".join(tokens), origin))
+            except AsmError as error:
+                raise SourceError([error.diagnostic(origin)]) from None
+
+    def _directive(self, tokens: list[Token], origin: Origin, line: str = "") -> None:
+        word, *rest = tokens[1:] or [""]
+        if word in ("ifdef", "ifndef"):
+            taken = self._active and (_lone_name(word, rest) in self._macros) == (word == "ifdef")
+            self._conditions.append((taken, origin))
+        elif word in ("else", "endif"):
+            if not self._conditions:
+                raise AsmError(f"unmatched #{word}")
+            taken, opening = self._conditions.pop()
+            if word == "else":
+                self._conditions.append((not taken, opening))
+        elif not self._active:
+            return
+        elif word == "define":
+            self._define(rest, origin, line)
+        elif word == "undef":
+            if not self._macros.pop(_lone_name(word, rest), None):
+                raise AsmError(f"#undef for undefined macro: {rest[0]}")
+        elif word == "include":
+            self._include(rest)
+        elif word != "line":  # diagnostics name the lines that were really read
+            raise AsmError(
+                f"unexpected token after '#': {word}", ["Go has #define, #undef, #ifdef, #ifndef and #include"]
+            )
+        self._active = all(taken for taken, _ in self._conditions)
+
+    def _define(self, tokens: list[Token], origin: Origin, line: str) -> None:
+        name, body = _lone_name("define", tokens[:1]), tokens[1:]
+        if earlier := self._macros.get(name):
+            raise AsmError(f"redefinition of macro: {name}", [f"first defined at {earlier.source.name}:{earlier.line}"])
+        parameters = None
+        # `F(x)` takes an argument; `F (x)` does not.
+        if body[:1] == ["("] and (not line or line.split("define", 1)[1].lstrip().startswith(f"{name}(")):
+            listed = [str(token) for token in body[1 : body.index(")")]] if ")" in body else ["("]
+            parameters = listed[::2]
+            if set(listed[1::2]) - {","} or not all(map(is_name, parameters)) or len(set(parameters)) < len(parameters):
+                raise AsmError(f"bad parameter list in the definition of macro {name}")
+            body = body[len(listed) + 2 :]
+        self._macros[name] = Macro(name, parameters, body, origin)
+
+    def _include(self, tokens: list[Token]) -> None:
+        if len(tokens) != 1 or not str(tokens[0]).startswith('"'):
+            raise AsmError('expected a quoted name after #include, as in #include "textflag.h"')
+        name = str(tokens[0])[1:-1]
+        if self._depth >= MAX_INCLUDE_DEPTH or len(self._sources) > MAX_INCLUDES:
+            limits = f"{MAX_INCLUDE_DEPTH} deep and {MAX_INCLUDES} in all"
+            raise AsmError(f"#include of {name} is past the limit of {limits}: does a file include itself?")
+        header = self._headers.find(name)
+        if header is None:
+            self._uses_go_declarations = True
+            self._define_all(self._headers.go_declarations(self._sources), name)
+            return
+        self._depth += 1
+        self._read(header)
+        self._depth -= 1
+
+    def _expand(self, stack: list[Token], line: Origin) -> None:
+        """Read one line's tokens from the top of the stack, pushing each macro's body in place of its name."""
+        macros = self._macros
+        uses = [_Use(-1, Macro("", None, [], line), line)]
+        statement: list[str] = []
+        origin = line
+        while stack:
+            token = stack.pop()
+            macro = macros.get(token)
+            if statement and not macro and token != ";" and isinstance(token, str):
+                statement.append(token)
+                continue
+            while uses[-1].height > len(stack):
+                uses.pop()
+            use = uses[-1]
+            if not statement:
+                origin = use.origin
+            if macro and self._active:
+                body = macro.body if macro.parameters is None else _substitute(macro, stack)
+                if body is None:
+                    statement.append(macro.name)
+                    continue
+                self._account_for(macro, len(body), len(uses))
+                uses.append(_Use(len(stack), macro, Origin(macro.source, macro.line, macro.name, use.origin)))
+                stack += body
+            elif token == "#":
+                directive: list[Token] = [token]
+                while stack and isinstance(stack[-1], str):
+                    directive.append(stack.pop())
+                self._directive(directive, origin)
+            elif token == ";" or isinstance(token, int):
+                self._finish(statement, origin)
+                statement = []
+                if isinstance(token, int):
+                    use.origin = Origin(use.macro.source, token, use.macro.name, use.origin.parent)
+            else:
+                statement.append(token)
+        self._finish(statement, origin)
+
+    def _finish(self, statement: list[str], origin: Origin) -> None:
+        if statement and self._active:
+            self._statements.append((" ".join(statement), origin))
+
+    def _account_for(self, macro: Macro, size: int, depth: int) -> None:
+        if depth > MAX_MACRO_DEPTH:
+            raise AsmError(f"recursive macro invocation: {macro.name} is nested over {MAX_MACRO_DEPTH} deep")
+        self._expanded += size + 4  # an empty macro takes time too
+        if self._expanded > MAX_EXPANDED_TOKENS:
+            raise AsmError(f"macros expand to more than the limit of {MAX_EXPANDED_TOKENS:,} tokens, at {macro.name}")
+
+
+def _continued(tokens: list[str], lines: Iterator[Line]) -> list[Token]:
+    """A directive's tokens, with those of its continuation lines."""
+    joined: list[Token] = list(tokens)
+    while joined[-1] == "\\":
+        number, _, more = next(lines, (0, "", []))
+        joined[-1:] = [number, *more]
+    return joined
+
+
+def _lone_name(directive: Token, tokens: list[Token]) -> str:
+    if len(tokens) != 1 or not is_name(str(tokens[0])):
+        raise AsmError(f"expected one name after #{directive}")
+    return str(tokens[0])
+
+
+def _substitute(macro: Macro, stack: list[Token]) -> list[Token] | None:
+    """Take the arguments off the stack and put them in the body. A name without `(` after it is no use of the macro."""
+    if stack[-1:] != ["("]:
+        return None
+    arguments: list[list[Token]] = []
+    at = end = len(stack) - 1
+    depth = 1
+    while depth:
+        at -= 1
+        if at < 0 or isinstance(token := stack[at], int):
+            raise AsmError(f"unterminated arg list invoking macro: {macro.name}")
+        depth += (token == "(") - (token == ")")
+        if not depth or (depth == 1 and token == ","):
+            arguments.append(stack[at + 1 : end])
+            end = at
+    del stack[at:]
+    wanted = len(macro.parameters or ())
+    if len(arguments) != wanted and (wanted or arguments != [[]]):
+        raise AsmError(f"wrong arg count for macro {macro.name}: want {wanted}, got {len(arguments)}")
+    body = macro.body.copy()
+    for at, number in macro.slots:
+        body[at : at + 1] = arguments[number] or [
+            (macro.parameters or [])[number]
+        ]  # Go leaves the name for an empty one
+    return body
