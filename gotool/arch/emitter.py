@@ -8,6 +8,8 @@ from gotool.obj.prog import Code, Fixup, Relocation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Literal
+
     from gotool.isa.table import Table
     from gotool.obj.prog import Prog
 
@@ -48,6 +50,10 @@ class Emitter(Code):
         """`name(SB)`, a read-only symbol that holds `data`."""
         self.constants += ((name, data),)
         return external(name)
+
+    def float_constant(self, bits: int, size: int, byte_order: Literal["little", "big"] = "little") -> Addr:
+        """The read-only symbol that holds a float, under Go's name for it."""
+        return self.constant(f"$f{8 * size}.{bits:0{2 * size}x}", bits.to_bytes(size, byte_order))
 
 
 class Branch(Fixup):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import struct
-
 from gotool.obj import addr
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Relocation
@@ -41,9 +39,7 @@ def _encode(value: Addr, width: int, byte_order: Literal["little", "big"]) -> by
         return (value.offset % (1 << 8 * width)).to_bytes(width, byte_order)
     if value.kind == addr.FLOAT:
         _check_width("float", width, (4, 8))
-        # Unlike a standard size, the native one rounds a float32 that overflows to infinity, as Go does.
-        (real,) = struct.unpack("f", struct.pack("f", value.real)) if width == 4 else (value.real,)
-        return struct.pack(("<" if byte_order == "little" else ">") + ("f" if width == 4 else "d"), real)
+        return addr.float_bits(value.real, width).to_bytes(width, byte_order)
     if value.kind == addr.ADDRESS and value.space == "SB":
         _check_width("addr", width, (8,))
         return bytes(8)

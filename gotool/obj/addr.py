@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import struct
+
 # The kinds of Addr, and the attributes that each uses.
 REGISTER = "register"  # R1                  reg
 VECTOR = "vector"  # V1.B16                  reg, suffix
@@ -137,6 +139,13 @@ def signed(value: int, bits: int = 64) -> int:
     """The low bits of a number, read as two's complement."""
     sign = 1 << bits - 1
     return (value & (sign << 1) - 1 ^ sign) - sign
+
+
+def float_bits(value: float, size: int) -> int:
+    """A number's IEEE 754 encoding in four or eight bytes."""
+    # Unlike a standard size, the native one rounds a float32 that overflows to infinity, as Go does.
+    real, whole = ("f", "I") if size == 4 else ("d", "Q")
+    return int(struct.unpack(whole, struct.pack(real, value))[0])
 
 
 def constant(value: int) -> Addr:

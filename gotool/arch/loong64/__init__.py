@@ -1,0 +1,1 @@
+"""LoongArch's 64-bit instruction set, with its LSX and LASX vector extensions."""

@@ -1,0 +1,106 @@
+"""The loong64 back end."""
+
+from __future__ import annotations
+
+from gotool.arch.base import Backend
+from gotool.arch.loong64 import frames
+from gotool.arch.loong64.expansions import CONDITIONAL_BRANCHES, EXPANSIONS
+from gotool.arch.loong64.registers import BANKS, GENERAL, GOROUTINE, LINK, REGISTERS, STACK_POINTER, TEMPORARY, ZERO
+from gotool.arch.loong64.table import TABLE
+from gotool.obj import layout
+from gotool.obj.addr import ADDRESS, MEMORY, Addr, constant
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.isa.instruction import Effects, Instruction
+    from gotool.obj.addr import Register
+    from gotool.obj.prog import Code
+    from gotool.obj.symbol import Function
+
+_LOOP_ALIGNMENT = constant(16)
+_FRAME_MNEMONICS = frozenset({"RET", "GETCALLERPC"})
+#: Shuffles that may not need both their registers: the immediate's bits that choose, and which value means the source.
+_SELECTING_BITS = {"xvpermi.q": ((1, 5), 0), "vshuf4i.d": ((1, 3), 1), "xvshuf4i.d": ((1, 3), 1)}
+_LA364 = frozenset({"crc32", "lsx"})
+_LA464 = _LA364 | {"lasx"}
+_LA664 = _LA464 | {"frecipe", "lam_bh", "lamcas", "llacq", "scq"}
+
+
+def _numbered(bank: list[Register]) -> Callable[[int], Register | None]:
+    return lambda number: bank[number] if 0 <= number < len(bank) else None
+
+
+class Loong64(Backend):
+    registers = REGISTERS
+    register_prefixes = {prefix: _numbered(bank) for prefix, bank in BANKS.items()}  # noqa: RUF012
+    aliases = {"JAL": "CALL"}  # noqa: RUF012
+    branches = frozenset({*CONDITIONAL_BRANCHES, "JMP", "CALL"})
+
+    table = TABLE
+    expansions = EXPANSIONS
+
+    stack_pointer = STACK_POINTER
+    link_register = LINK
+    goroutine = GOROUTINE
+    temporary = TEMPORARY
+    reserved = {"g": "the current goroutine", "R2": "the thread pointer"}  # noqa: RUF012
+    cpus = {"la64": frozenset(), "la364": _LA364, "la464": _LA464, "la664": _LA664}  # noqa: RUF012
+
+    def knows(self, mnemonic: str) -> bool:
+        return mnemonic in _FRAME_MNEMONICS or super().knows(mnemonic)
+
+    def mnemonics(self) -> set[str]:
+        return super().mnemonics() | _FRAME_MNEMONICS
+
+    def build_frame(self, function: Function) -> None:
+        for prog, surprise in frames.build_frame(function).items():
+            prog.code = self.encode(prog.mnemonic, prog.operands)
+            prog.code.surprise = surprise
+
+    def arrange(self, function: Function) -> None:
+        """Align each loop's head: a Prog that a later branch, other than a call, leads back to."""
+        layout.assign_addresses(function)
+        heads = {
+            prog.target
+            for prog in function.text
+            if prog.target and 0 < prog.target.pc < prog.pc and prog.mnemonic != "CALL"
+        }
+        if heads:
+            for prog in function.progs:
+                if prog.link in heads:
+                    prog.append("PCALIGN", _LOOP_ALIGNMENT)
+            self.encode_new_progs(function)
+
+    def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        for operand in operands:
+            if operand.kind in (MEMORY, ADDRESS) and (plain := _with_general_registers(operand)) is not operand:
+                code = self.encode(mnemonic, tuple([plain if each is operand else each for each in operands]))
+                if operand.reg:
+                    code.surprise = f"Go assembles {operand} as {plain}"
+                return code
+        return super().encode(mnemonic, operands)
+
+    def effects(self, instruction: Instruction) -> Effects:
+        effects = super().effects(instruction)
+        if instruction.row.name in _SELECTING_BITS:
+            bits, means_source = _SELECTING_BITS[instruction.row.name]
+            choice, source, destination = instruction.operands
+            picked = [source if choice.offset >> bit & 1 == means_source else destination for bit in bits]
+            effects.reads = {unit for operand in picked for unit in operand.units()}
+        return effects
+
+    def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
+        return "CS_ARCH_LOONGARCH", ("CS_MODE_LOONGARCH64",)
+
+
+def _with_general_registers(place: Addr) -> Addr:
+    """Go takes a bare number as an offset from R0, and reads `(F5)` as `(R5)`."""
+    base, index = place.reg or ZERO, place.index and place.index.reg
+    if place.space or (place.reg and base.bank == "R" and (not index or index.bank == "R")):
+        return place
+    return Addr(place.kind, GENERAL[base.number], place.offset, index=GENERAL[index.number].operand if index else None)
+
+
+BACKEND = Loong64

@@ -1,0 +1,114 @@
+"""Stack frames: the stack check, the prologue and the epilogues.
+
+From the hardware SP upwards, a frame holds the return address and then the locals. Above it come the caller's
+own return address, and then the arguments.
+"""
+
+from __future__ import annotations
+
+from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
+from gotool.obj.addr import BRANCH, branch, constant, external, memory
+from gotool.obj.origin import AsmError
+from gotool.obj.prog import Prog
+from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.obj.addr import Addr
+    from gotool.obj.symbol import Function
+
+_SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
+_BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
+_STACK_LIMIT = memory(GOROUTINE, 16)
+_SAVED_LINK = memory(STACK_POINTER)
+_RETURN = memory(LINK)
+_SP, _LINK = STACK_POINTER.operand, LINK.operand
+_R20, _R24, _R31 = (GENERAL[number].operand for number in (20, 24, 31))
+
+
+def build_frame(function: Function) -> dict[Prog, str]:
+    """Rewrite the function, and return the Progs that will not do what their lines say, each with the reason."""
+    body = function.progs[1:]
+    _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
+    size = function.stack_size
+    last = function.text
+    if not function.flags & NOSPLIT and not (function.leaf and size < _SMALL_FRAME):
+        last = _check_stack(function, body[-1] if body else None)
+    if size:
+        # The link is stored before SP moves, for a traceback from a signal, and again after, in case one overwrote it.
+        last.append("MOVV", _LINK, memory(STACK_POINTER, -size)).append("ADDV", constant(-size), _SP).append(
+            "MOVV", _LINK, _SAVED_LINK
+        )
+    surprises = {}
+    for prog in body:
+        if prog.mnemonic == "RET":
+            if reason := _return(function, prog, last):
+                surprises[prog] = reason
+        elif prog.mnemonic == "GETCALLERPC":
+            prog.become("MOVV", _LINK if function.leaf else _SAVED_LINK, *prog.operands[-1:])
+    return surprises
+
+
+def _measure(function: Function, *, calls: bool) -> None:
+    declared = function.frame_size
+    if declared < 0:
+        raise AsmError(f"negative frame size {declared}: did you mean NOFRAME?")
+    if function.flags & NOFRAME and declared:
+        raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
+    size = 0 if function.flags & NOFRAME or not (declared or calls) else declared + 8
+    size += size & 4
+    function.leaf = not calls or (not size and bool(function.flags & NOSPLIT))
+    function.stack_size = function.locals_end = size
+    function.arguments_at = size + 8
+    if size:
+        function.saved_slots[0] = "the saved return address"
+
+
+def _check_stack(function: Function, end: Prog | None) -> Prog:
+    """Add the check at the start and the call that grows the stack at the end. Return the check's last Prog."""
+    text = function.text
+    first = text.append("MOVV", _STACK_LIMIT, _R20)
+    grow = Prog("NOP", (), text.origin)
+    grow.append("MOVV", _LINK, _R31).append(
+        "CALL", external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
+    ).append("JMP", branch(), target=first)
+    (end or first).link = grow
+
+    last, lowest = first, _SP
+    excess = function.stack_size - _SMALL_FRAME
+    if function.stack_size > _BIG_FRAME:
+        last = last.append("SGTU", constant(excess), _SP, _R24).append("BNE", _R24, branch(), target=grow)
+    if excess > 0:
+        last, lowest = last.append("ADDV", constant(-excess), _SP, _R24), _R24
+    return last.append("SGTU", lowest, _R20, _R20).append("BEQ", _R20, branch(), target=grow)
+
+
+def _return(function: Function, prog: Prog, checked: Prog) -> str:
+    """Turn a RET into an epilogue, and return what is surprising about it. `checked` ends the stack check."""
+    destination, surprise = _destination(prog)
+    steps: list[tuple[str, tuple[Addr, ...]]] = []
+    if not function.leaf:
+        steps.append(("MOVV", (_SAVED_LINK, _LINK)))
+    if function.stack_size:
+        steps.append(("ADDV", (constant(function.stack_size), _SP)))
+    if function.leaf or function.stack_size:
+        steps.append(("JMP", (destination,)))
+    else:
+        checked.append("JMP", destination)
+        surprise = "with NOFRAME and a CALL but no NOSPLIT, Go puts this RET's jump at the start of the function"
+    prog.become(steps[0][0], *steps[0][1])
+    for mnemonic, operands in steps[1:]:
+        prog = prog.append(mnemonic, *operands)
+    return surprise
+
+
+def _destination(ret: Prog) -> tuple[Addr, str]:
+    """Where a RET leads, and what Go ignores of its operand."""
+    if not ret.operands:
+        return _RETURN, ""
+    operand = ret.operands[-1]
+    if operand.kind == BRANCH:
+        raise AsmError("RET takes no label: want RET, or RET name(SB) for a tail call", origin=ret.origin)
+    if operand.space == "SB":
+        return operand.based(None, 0), "Go ignores the offset of a tail call" if operand.offset else ""
+    return _RETURN, "" if operand.reg is LINK else f"Go ignores {operand} here, and returns to the caller"
