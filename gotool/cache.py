@@ -1,0 +1,68 @@
+"""Keeps results between runs, in the user's cache folder.
+
+An entry is plain data (what `marshal` can hold), stored with the key that it was computed from and a checksum. It
+is replaced atomically, so concurrent runs are safe. An entry that is missing, damaged or has another key is a miss,
+and a folder that cannot be written only costs time.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_CHECKSUM_BYTES = 4
+
+
+def folder() -> str:
+    """`GOTOOL_CACHE`, or the platform's place for caches."""
+    if chosen := os.environ.get("GOTOOL_CACHE"):
+        return chosen
+    if sys.platform == "win32":
+        root = os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/AppData/Local")
+    elif sys.platform == "darwin":
+        root = os.path.expanduser("~/Library/Caches")
+    else:
+        root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(root, "gotool")
+
+
+def _path(kind: str, name: str) -> str:
+    # Names whose checksums collide share a file, and so merely evict each other.
+    return os.path.join(folder(), kind, f"{crc32(name.encode(errors='replace')):08x}.{marshal.version}")
+
+
+def load(kind: str, name: str, key: object) -> Any:
+    """The value that was stored under this name with an equal key, or None."""
+    try:
+        with open(_path(kind, name), "rb") as file:
+            checksum, data = file.read(_CHECKSUM_BYTES), file.read()
+        if checksum != crc32(data).to_bytes(_CHECKSUM_BYTES):
+            return None
+        stored_name, stored_key, value = marshal.loads(data)
+    except (OSError, EOFError, ValueError, TypeError):
+        return None
+    return value if stored_name == name and stored_key == key else None
+
+
+def store(kind: str, name: str, key: Any, value: Any) -> None:
+    """Replace the entry of this name. `kind` is a subfolder; `key` must cover all that the value depends on."""
+    path = _path(kind, name)
+    data = marshal.dumps((name, key, value))
+    partial = f"{path}.{os.urandom(8).hex()}"
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        try:
+            with open(partial, "xb") as file:
+                file.write(crc32(data).to_bytes(_CHECKSUM_BYTES) + data)
+            os.replace(partial, path)
+        except BaseException:
+            os.unlink(partial)
+            raise
+    except OSError:
+        pass

@@ -1,0 +1,69 @@
+"""Parses Go source into a syntax tree."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from gotool.source import Diagnostic, SourceError
+from gotool.syntax import grammar
+from gotool.syntax.automaton import Automaton
+from gotool.syntax.nodes import Expr, File
+from gotool.syntax.rules import Tables
+from gotool.syntax.scanner import Mistake, Tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.source import FileSet, SourceFile
+
+
+def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = False) -> File:
+    """Raises `SourceError` with the file's syntax errors, if it has any.
+
+    With `skip_bodies`, top-level functions may come with empty blocks, and errors in those go unnoticed.
+    """
+    base = fileset.add(source)
+    spans = [(0, len(source.text))]
+    if skip_bodies:
+        from gotool.syntax.bodies import spans_outside_bodies
+
+        spans = spans_outside_bodies(source.text)
+    pos, name, decls = _parse("FILE", source, base, spans)
+    file = File(pos, name, decls, source, base)
+    if "go1" in (header := source.text[: pos - base]):
+        from gotool.syntax.constraints import least_go_version
+
+        file.go_version = least_go_version(header)
+    return file
+
+
+def parse_expr(fileset: FileSet, source: SourceFile) -> Expr:
+    """Parse one expression or type. A signature is a type: `func(a []byte) int`."""
+    x: Expr = _parse("EXPRESSION", source, fileset.add(source), [(0, len(source.text))])
+    return x
+
+
+@cache
+def _tables() -> Tables:
+    return Tables(grammar.PARTS, grammar.PRECEDENCE)
+
+
+def _parse(goal: str, source: SourceFile, base: int, spans: list[tuple[int, int]]) -> Any:
+    try:
+        tokens = Tokens(source.text, base, spans)
+    except Mistake as mistake:
+        raise _source_error([mistake], source, base) from None
+    try:
+        automaton = Automaton(_tables(), tokens, goal)
+        if automaton.run() and not tokens.mistakes:
+            return automaton.values[1]
+    except Mistake:
+        pass
+    from gotool.syntax.recovery import find_mistakes
+
+    raise _source_error(find_mistakes(Automaton(_tables(), tokens, goal)), source, base)
+
+
+def _source_error(mistakes: list[Mistake], source: SourceFile, base: int) -> SourceError:
+    return SourceError(Diagnostic(source.position(m.pos - base), m.message, m.notes, "syntax") for m in mistakes)
