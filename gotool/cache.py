@@ -12,6 +12,8 @@ import os
 import sys
 from zlib import crc32
 
+from gotool.files import write_atomically
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -54,15 +56,8 @@ def store(kind: str, name: str, key: Any, value: Any) -> None:
     """Replace the entry of this name. `kind` is a subfolder; `key` must cover all that the value depends on."""
     path = _path(kind, name)
     data = marshal.dumps((name, key, value))
-    partial = f"{path}.{os.urandom(8).hex()}"
     try:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        try:
-            with open(partial, "xb") as file:
-                file.write(crc32(data).to_bytes(_CHECKSUM_BYTES) + data)
-            os.replace(partial, path)
-        except BaseException:
-            os.unlink(partial)
-            raise
+        write_atomically(path, crc32(data).to_bytes(_CHECKSUM_BYTES) + data)
     except OSError:
         pass

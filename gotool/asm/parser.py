@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.arch.emitter import Emitter
 from gotool.asm.data import write_data
 from gotool.asm.expressions import Cursor
 from gotool.asm.operands import OperandParser, split_operands
@@ -128,11 +129,18 @@ class Parser:
         for (at, operand), target in zip(self._branches, targets, strict=True):
             if 0 <= target < len(progs):
                 progs[at].target = progs[target]
+            elif self.functions[-1] is self.snippet and not operand.suffix and self._leave_snippet(progs[at], operand):
+                continue
             else:
                 from gotool.asm.advice import missing_target
 
                 self.diagnostics.append(missing_target(operand, self._labels).diagnostic(progs[at].origin))
         self._progs, self._labels, self._branches = [], {}, []
+
+    def _leave_snippet(self, prog: Prog, target: Addr) -> bool:
+        """Outside a snippet, `n(PC)` counts words. That is how the disassembler shows a branch, and it must read back."""
+        prog.code = code = Emitter(self._backend.table)
+        return code.try_emit(prog.mnemonic, *[addr.branch(4 * o.offset) if o is target else o for o in prog.operands])
 
     def _text(self, operands: list[str], origin: Origin) -> None:
         """TEXT name(SB), [flags,] $frame[-arguments]"""

@@ -39,7 +39,7 @@ def scan(text: str) -> Iterator[Line]:
 
 
 def _without_block_comment(match: re.Match[str]) -> str:
-    """A block comment does not end a statement, so each line break in it is kept as a carriage return, to be counted."""
+    """A block comment does not end a statement, so its line breaks are kept as carriage returns, to be counted."""
     text = match[0]
     if not text.startswith("/*"):
         return text

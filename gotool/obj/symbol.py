@@ -43,6 +43,11 @@ class Symbol:
         return self.ref.name
 
     @property
+    def natural_alignment(self) -> int:
+        """How Go's linker aligns data: by its size, up to 32."""
+        return min(32, 1 << (self.size // 2).bit_length())
+
+    @property
     def kind(self) -> str:
         """Go's name for the section that it belongs to."""
         if self.flags & RODATA:

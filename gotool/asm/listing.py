@@ -1,0 +1,139 @@
+"""Disassembly: each machine instruction in Go's syntax, from our tables, and in the CPU's own, from capstone."""
+
+from __future__ import annotations
+
+import functools
+
+from gotool.obj.addr import BRANCH, branch, format_instruction
+from gotool.obj.origin import AsmError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from gotool.arch.base import Backend
+    from gotool.isa.instruction import Instruction
+    from gotool.obj.origin import Origin
+    from gotool.obj.prog import Prog
+    from gotool.obj.symbol import Function
+
+
+def go_syntax(backend: Backend, word: int) -> str:
+    """A statement that assembles to this instruction: WORD, if Go has no other way to write it."""
+    for instruction in backend.table.readings(word):
+        for mnemonic in instruction.row.mnemonics:
+            if _assembles_back(backend, mnemonic, instruction):
+                in_words = [branch(o.offset // 4) if o.kind == BRANCH else o for o in instruction.operands]
+                return format_instruction(mnemonic, tuple(in_words))
+    return "; ".join(f"WORD ${each:#010x}" for each in _words(word))
+
+
+def _words(word: int) -> list[int]:
+    return [word >> 32, word & 0xFFFFFFFF] if word >> 32 else [word]
+
+
+def _assembles_back(backend: Backend, mnemonic: str, instruction: Instruction) -> bool:
+    """An expansion, or an earlier row, may give these operands other bits."""
+    operands = instruction.operands
+    if targets := [operand for operand in operands if operand.kind == BRANCH]:
+        return not targets[0].offset % 4 and backend.table.encode(mnemonic, operands) == instruction.word
+    try:
+        return mnemonic != "RET" and backend.encode(mnemonic, operands).words == _words(instruction.word)
+    except AsmError:
+        return False
+
+
+@functools.cache
+def _capstone(backend: Backend) -> object:
+    import capstone
+
+    architecture, modes = backend.capstone_mode()
+    return capstone.Cs(getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes))
+
+
+def native_syntax(backend: Backend, data: bytes, address: int = 0) -> str:
+    """One instruction as capstone shows it; nothing if it does not know it."""
+    decoded = _capstone(backend).disasm_lite(data, address, 1)  # type: ignore[attr-defined]
+    return "".join(f"{mnemonic} {operands}".strip() for _, _, mnemonic, operands in decoded)
+
+
+class Line:
+    """One machine instruction, or one word of data."""
+
+    __slots__ = ("address", "data", "function", "go", "inserted", "native", "origin", "relocation")
+
+    def __init__(self, function: str, address: int, data: bytes, go: str, native: str) -> None:
+        self.function = function
+        self.address = address  #: from the start of the function
+        self.data = data
+        self.go = go
+        self.native = native
+        self.origin: Origin | None = None  #: the source line, if there is source
+        self.inserted = False  #: whether the assembler added it: a prologue, padding, or part of an expansion
+        self.relocation = ""  #: the symbol whose address the linker puts here
+
+    def as_dict(self) -> dict[str, object]:
+        use = self.origin and self.origin.outermost()
+        return {
+            "function": self.function,
+            "address": self.address,
+            "bytes": self.data.hex(),
+            "go": self.go,
+            "native": self.native,
+            "inserted": self.inserted,
+            "relocation": self.relocation,
+            "file": use and use.source.name,
+            "line": use and use.line,
+        }
+
+    def __str__(self) -> str:
+        place = f"{self.origin.outermost().line:>5} {'+' if self.inserted else ' '} " if self.origin else ""
+        remark = "  ".join(filter(None, [self.native, self.relocation]))
+        return f"{place}{self.address:#06x}  {self.data.hex()}  {self.go:<36}{f' // {remark}' * bool(remark)}".rstrip()
+
+
+class Listing(list[Line]):
+    """Lines in address order. Printed, each function has a heading, and `+` marks what the assembler added."""
+
+    @classmethod
+    def of_code(cls, backend: Backend, data: bytes, function: str = "") -> Listing:
+        return cls(_lines(backend, function, data, range(len(data))))
+
+    @classmethod
+    def of_functions(cls, backend: Backend, functions: Iterable[Function]) -> Listing:
+        return cls(line for f in functions for prog in f.text if prog.size for line in _prog_lines(backend, f, prog))
+
+    def __str__(self) -> str:
+        rows, function = [], ""
+        for line in self:
+            if line.function != function:
+                function = line.function
+                home = f" {line.origin.outermost().source.name}" if line.origin else ""
+                rows += [*[""] * bool(rows), f"TEXT {function}(SB){home}"]
+            rows.append(str(line))
+        return "\n".join(rows)
+
+
+def _lines(backend: Backend, function: str, code: bytes | bytearray, span: range) -> Iterator[Line]:
+    at = span.start
+    while at < span.stop:
+        word = backend.fetch(code, at)
+        if at + 4 * len(_words(word)) > span.stop:  # half of a prefixed instruction
+            word = int.from_bytes(code[at : at + 4], backend.byte_order)
+        data = bytes(code[at : at + 4 * len(_words(word))])
+        yield Line(function, at, data, go_syntax(backend, word), native_syntax(backend, data, at))
+        at += len(data)
+
+
+def _prog_lines(backend: Backend, function: Function, prog: Prog) -> list[Line]:
+    lines = list(_lines(backend, function.name, function.data, range(prog.pc, prog.pc + prog.size)))
+    for line in lines:
+        line.origin = prog.origin
+        line.inserted = prog.inserted or line is not lines[-1] or prog.mnemonic.startswith("PCALIGN")
+        if prog.code.is_data:
+            line.go, line.native = f"WORD ${int.from_bytes(line.data[:4], backend.byte_order):#010x}", ""
+            line.inserted = prog.inserted
+        for relocation in prog.code.relocations:
+            if relocation.symbol and 0 <= line.address - prog.pc - relocation.offset < relocation.size:
+                line.relocation = f"{relocation.kind} {relocation.symbol}{relocation.addend:+}".removesuffix("+0")
+    return lines
