@@ -104,7 +104,8 @@ class Listing(list[Line]):
         return cls(line for f in functions for prog in f.text if prog.size for line in _prog_lines(backend, f, prog))
 
     def __str__(self) -> str:
-        rows, function = [], ""
+        rows: list[str] = []
+        function = ""
         for line in self:
             if line.function != function:
                 function = line.function

@@ -138,7 +138,7 @@ class Parser:
         self._progs, self._labels, self._branches = [], {}, []
 
     def _leave_snippet(self, prog: Prog, target: Addr) -> bool:
-        """Outside a snippet, `n(PC)` counts words. That is how the disassembler shows a branch, and it must read back."""
+        """Outside a snippet, `n(PC)` counts words, so that a disassembled branch reads back."""
         prog.code = code = Emitter(self._backend.table)
         return code.try_emit(prog.mnemonic, *[addr.branch(4 * o.offset) if o is target else o for o in prog.operands])
 
