@@ -1,0 +1,3 @@
+module example.com/bytesum
+
+go 1.26
