@@ -1,0 +1,114 @@
+"""The spec's rules for when a value may be assigned to a type."""
+
+from __future__ import annotations
+
+from gotool.checker.operand import INVALID, INVALID_TYPE, NIL, VALUE, Operand
+from gotool.checker.untyped import fits, give_type, loss
+from gotool.types.identity import identical
+from gotool.types.implements import implements, implements_cause
+from gotool.types.model import BOTH, UNTYPED, Chan, Interface, Pointer, TypeParam
+from gotool.types.predicates import default_type, has_name, is_interface
+from gotool.types.typeset import specific_types
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.checker.context import Context
+    from gotool.syntax.nodes import Expr
+    from gotool.types.model import Type
+
+    #: Where a value is assigned, in words; or the function that it is an argument to.
+    Place = str | Expr
+
+
+def assign(cx: Context, x: Operand, target: Type | None, place: Place) -> bool:
+    """Check that `x` can be assigned to the target type, and give it that type if it is untyped.
+
+    Without a target, as in `v := x`, an untyped operand takes its default type.
+    """
+    source = x.type
+    if x.mode is INVALID:
+        return False
+    if source is target:
+        return True
+    if source.flags & UNTYPED:
+        if x.mode is NIL:
+            if target is None:
+                cx.error(x.pos, "use of untyped nil in %s", _describe(cx, place))
+                return False
+            wanted = target
+        else:
+            wanted = default_type(source) if target is None or is_interface(target) else target
+        if not give_type(cx, x, wanted):
+            detail = loss(x, wanted)
+            _refuse(cx, x, wanted, place, detail and f" ({detail})")
+            return False
+        if wanted is target:
+            return True
+    if target is None or assignable(cx, x, target):
+        return True
+    cause = assignability_cause(cx, x, target)
+    _refuse(cx, x, target, place, cause and f": {cause}")
+    return False
+
+
+def assignable(cx: Context, x: Operand, target: Type) -> bool:
+    source, target = x.type.actual, target.actual
+    if source is target or source is INVALID_TYPE or target is INVALID_TYPE or identical(source, target):
+        return True
+    if source.flags & UNTYPED:
+        return target.underlying is INVALID_TYPE or fits(cx, x, target)
+    have, want = source.underlying, target.underlying
+    from_param, to_param = isinstance(source, TypeParam), isinstance(target, TypeParam)
+    if isinstance(want, Interface) and not to_param and implements(source, target):
+        return True
+    if has_name(source) and has_name(target):
+        return False
+    if to_param or from_param:
+        pairs = _specific_pairs(x, target)
+        return bool(pairs) and all(assignable(cx, *pair) for pair in pairs)
+    if isinstance(have, Chan) and isinstance(want, Chan) and have.direction == BOTH:
+        return identical(have.element, want.element)
+    return identical(have, want)
+
+
+def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
+    """What more there is to say of an operand that is not assignable. Often nothing."""
+    source, target = x.type.actual, target.actual
+    if source.flags & UNTYPED:
+        return ""
+    want = target.underlying
+    wants_methods = is_interface(target) or (isinstance(want, Pointer) and is_interface(want.element))
+    if wants_methods and not isinstance(source, TypeParam):
+        return implements_cause(source, target, cx.unit.reporter.show)
+    if is_interface(source) and implements(target, source):
+        return "need type assertion"
+    if isinstance(source, TypeParam) or isinstance(target, TypeParam):
+        for y, t in [] if has_name(source) and has_name(target) else _specific_pairs(x, target):
+            if not assignable(cx, y, t):
+                cause = cx.format("cannot assign %s to %s", term_of(cx, y.type, source), term_of(cx, t, target))
+                return with_cause(cause, assignability_cause(cx, y, t))
+    return ""
+
+
+def _specific_pairs(x: Operand, target: Type) -> list[tuple[Operand, Type]]:
+    """One side is a type parameter: the assignments that stand for this one, a specific type each."""
+    if isinstance(target, TypeParam):
+        return [(x, t) for t in specific_types(target)]
+    return [(Operand(VALUE, x.expr, t), target) for t in specific_types(x.type)]
+
+
+def term_of(cx: Context, term: Type, whole: Type) -> str:
+    """`int (in P)` for a term of the type parameter P; any other type stands for itself."""
+    return cx.format("%s (in %s)", term, whole) if isinstance(whole.actual, TypeParam) else cx.format("%s", term)
+
+
+def with_cause(message: str, cause: str) -> str:
+    return f"{message}\n\t{cause}" if cause else message
+
+
+def _describe(cx: Context, place: Place) -> str:
+    return place if isinstance(place, str) else cx.format("argument to %s", place)
+
+
+def _refuse(cx: Context, x: Operand, target: Type, place: Place, detail: str) -> None:
+    cx.error(x.pos, "cannot use %s as %s value in %s%s", x, target, _describe(cx, place), detail)

@@ -1,0 +1,174 @@
+"""Gives a declared constant, variable, type or function its type. The same rules serve packages and blocks."""
+
+from __future__ import annotations
+
+from gotool.checker.assignability import assign
+from gotool.checker.assignments import initialise, initialise_all
+from gotool.checker.context import Context
+from gotool.checker.cycles import check_finite
+from gotool.checker.evaluate import refuse, type_expr, value, value_for, variable_type
+from gotool.checker.guard import Guard
+from gotool.checker.interfaces import declare_type_params
+from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE
+from gotool.checker.signatures import function_signature
+from gotool.syntax import nodes
+from gotool.types.model import CONSTANT_TYPE, Alias, Named, Signature, Struct, TypeParam
+from gotool.types.objects import Const, Func, TypeName, Var
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gotool.checker.context import Declaration, Unit
+    from gotool.types.model import Type
+    from gotool.types.objects import Object
+
+
+def resolve(unit: Unit, declared: Object) -> None:
+    """The resolver of every package-level object: it runs when the object's type is first needed."""
+    if unit.busy:
+        _resolve(unit, declared)
+        return
+    with Guard(unit):
+        _resolve(unit, declared)
+        unit.run_delayed()
+
+
+def _resolve(unit: Unit, declared: Object) -> None:
+    declaration = unit.declarations[declared]
+    node = declaration.node
+    cx = Context(unit, declaration.file, declaration.file.scope, declaration.dependencies)
+    unit.resolving[declared] = None
+    if isinstance(declared, Const):
+        define_constant(cx, declared, declaration)
+    elif isinstance(declared, Var):
+        define_variables(cx, declaration.together or [declared], declaration.type, declaration.value)
+    elif isinstance(declared, TypeName) and isinstance(node, nodes.TypeSpec):
+        define_type(cx, declared, node)
+    elif isinstance(declared, Func) and isinstance(node, nodes.FuncDecl):
+        _define_function(cx, declared, node)
+    del unit.resolving[declared]
+
+
+def constant_specs(cx: Context, group: nodes.GenDecl) -> Iterator[tuple[int, nodes.ValueSpec, nodes.ValueSpec]]:
+    """Each line of a constant declaration: its iota, the line, and the line whose type and values it has."""
+    source = None
+    for iota, spec in enumerate(group.specs):
+        assert isinstance(spec, nodes.ValueSpec)
+        if spec.type is not None or spec.values or source is None:
+            source = spec
+        if len(spec.names) != len(source.values):
+            _report_count(cx, spec, source)
+        yield iota, spec, source
+
+
+def check_variable_count(cx: Context, spec: nodes.ValueSpec) -> None:
+    if len(spec.values) not in (0, 1, len(spec.names)):
+        _report_count(cx, spec, spec)
+
+
+def _report_count(cx: Context, spec: nodes.ValueSpec, source: nodes.ValueSpec) -> None:
+    if len(spec.names) > len(source.values):
+        name = spec.names[len(source.values)]
+        cx.error(name.pos, "missing init expr for %s", name)
+    elif spec is source:
+        extra = spec.values[len(spec.names)]
+        cx.error(extra.pos, "extra init expr %s", extra)
+    else:
+        cx.error(spec.pos, "extra init expr at %s", str(cx.unit.reporter.fileset.position(source.pos)))
+
+
+def define_constant(cx: Context, declared: Const, declaration: Declaration) -> None:
+    """The context must be the constant's own, since it takes the constant's iota."""
+    cx.iota = declaration.iota
+    cx.error_pos = declared.pos if declaration.inherited else 0
+    t = None
+    if declaration.type is not None:
+        t = type_expr(cx, declaration.type)
+        if not t.underlying.flags & CONSTANT_TYPE:
+            if t.underlying is not INVALID_TYPE:
+                cx.error(declaration.type.pos, "invalid constant type %s", t)
+            return
+        declared.type = t
+    if declaration.value is None:
+        return
+    x = value(cx, declaration.value)
+    if x.mode is not CONSTANT:
+        if x.mode is not INVALID and x.type is not INVALID_TYPE:
+            refuse(cx, x, "%s is not constant")
+    elif t is None or assign(cx, x, t, "constant declaration"):
+        declared.type, declared.value = t or x.type, x.value
+
+
+def define_variables(cx: Context, variables: Sequence[Var], written: nodes.Expr | None, e: nodes.Expr | None) -> None:
+    """One variable, or several that share a multi-valued expression."""
+    t = None if written is None else variable_type(cx, written)
+    for variable in variables:
+        variable.resolver = None
+        variable.type = t or INVALID_TYPE
+    if e is None:
+        return
+    if len(variables) == 1:
+        initialise(cx, variables[0], t, value_for(cx, e, t, variables[0].name), "variable declaration")
+    else:
+        initialise_all(cx, variables, [t] * len(variables), [e])
+
+
+def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
+    t = declared.type = Alias(declared) if spec.assign else Named(declared)
+    if isinstance(t, Named):
+        cx.later(lambda: check_finite(cx, t))
+        _attach_methods(cx, t)
+    elif spec.type_params is None:
+        cx.requires(9, spec.assign, "type alias")
+    outer = cx.scope
+    if spec.type_params is not None:
+        cx.open_scope(spec)
+        if isinstance(t, Alias):
+            cx.requires(23, spec.type_params.fields[0].pos, "generic type alias")
+        declare_type_params(cx, t, spec.type_params)
+    t.rhs = _right_side(cx, t, spec.type)
+    cx.scope = outer
+
+
+def _right_side(cx: Context, t: Alias | Named, e: nodes.Expr) -> Type:
+    rhs = type_expr(cx, e)
+    if isinstance(t, Named) and isinstance(rhs.actual, TypeParam):
+        cx.error(e.pos, "cannot use a type parameter as RHS in type declaration")
+    elif isinstance(t, Alias) and rhs in t.type_params:
+        cx.error(e.pos, "cannot use type parameter declared in alias declaration as RHS")
+    else:
+        return rhs
+    return INVALID_TYPE
+
+
+def _attach_methods(cx: Context, t: Named) -> None:
+    methods = cx.unit.methods.pop(t.object, None)
+    if methods is None:
+        return
+    for method in methods:
+        holder = t.method(method.name)
+        if holder is None:
+            t.add_method(method)
+        else:
+            other = cx.unit.reporter.fileset.position(holder.pos)
+            cx.error(method.pos, "method %s.%s already declared at %s", t.object.name, method.name, str(other))
+    cx.later(lambda: _check_fields_against_methods(cx, t))
+
+
+def _check_fields_against_methods(cx: Context, t: Named) -> None:
+    if isinstance(t.underlying, Struct):
+        for field in t.underlying.fields:
+            if method := t.method(field.name):
+                cx.redeclared(method.pos, "field and method with the same name %s", field.name, field)
+
+
+def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
+    signature = declared.type = Signature()  # so that a cycle through the function finds a type
+    inner = function_signature(cx, signature, decl.type, decl.recv)
+    body = decl.body
+    if body is None:
+        if signature.type_params:
+            cx.error(decl.name.pos, "generic function is missing function body")
+    elif cx.unit.bodies:
+        cx.later(lambda: cx.unit.grammar.body(inner, signature, body))

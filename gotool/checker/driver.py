@@ -1,0 +1,123 @@
+"""Checks one package: all of it, or only the declarations that are asked for."""
+
+from __future__ import annotations
+
+from gotool.checker import expressions, type_exprs
+from gotool.checker.collect import collect_objects
+from gotool.checker.config import LATEST_MINOR
+from gotool.checker.context import Context, FileState, Grammar, Unit
+from gotool.checker.evaluate import not_generic, observed, operand
+from gotool.checker.guard import Guard
+from gotool.checker.imports import check_imports_used
+from gotool.checker.operand import INVALID, invalid
+from gotool.syntax.nodes import TypeSpec
+from gotool.types.objects import Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.checker.config import Config, Info
+    from gotool.checker.operand import Operand
+    from gotool.source import Diagnostic, FileSet
+    from gotool.syntax.nodes import Block, Expr, File
+    from gotool.types.model import Signature
+    from gotool.types.objects import Object, Package
+
+
+class Checker:
+    """Use either `check`, or the lazy `declare` and `lookup`; `evaluate` goes with both."""
+
+    def __init__(
+        self, path: str, fileset: FileSet, files: Sequence[File], config: Config, info: Info | None = None
+    ) -> None:
+        rules = expressions.RULES if info is None else observed(expressions.RULES, _record)
+        self._unit = Unit(path, fileset, config, info, Grammar(rules, type_exprs.RULES, _check_body))
+        self._unit.package.go_version = config.go_version
+        self._uncollected: Sequence[File] | None = files
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The errors in what has been checked so far, in source order."""
+        return self._unit.reporter.diagnostics
+
+    def check(self) -> Package:
+        """Check the whole package."""
+        from gotool.checker.finite_generics import check_instantiations_end
+        from gotool.checker.init_order import order_initialisation
+
+        unit = self._unit
+        if self._uncollected is None:
+            raise ValueError("check() must be the first thing that a Checker is asked")
+        unit.lazy, unit.bodies = False, unit.config.bodies
+        self.declare()
+        with Guard(unit):
+            _resolve_objects(unit)
+            unit.run_delayed()  # function bodies, and the checks that need complete types
+            order_initialisation(unit)
+            _check_imports_used(unit)
+            check_instantiations_end(unit)
+        return unit.package
+
+    def declare(self) -> Package:
+        """The package, with objects that are resolved when their type or value is first read.
+
+        No function body is checked, and another package is imported only when one of its names is needed.
+        """
+        files, self._uncollected = self._uncollected, None
+        if files is not None:
+            with Guard(self._unit):
+                collect_objects(self._unit, files)
+        return self._unit.package
+
+    def lookup(self, name: str) -> Object | None:
+        """One package-level object, resolved."""
+        found = self.declare().scope.lookup(name)
+        if found is not None:
+            found.resolve()
+        return found
+
+    def initializer(self, declared: Object) -> Expr | None:
+        """The expression that gives a package-level variable or constant its value."""
+        declaration = self._unit.declarations.get(declared)
+        return declaration.value if declaration else None
+
+    def evaluate(self, e: Expr) -> Operand:
+        """An expression or a type, as if it stood at the top level of the package's first file."""
+        unit = self._unit
+        scope = self.declare().scope
+        file = unit.files[0] if unit.files else FileState(Scope(scope), LATEST_MINOR)
+        cx = Context(unit, file, file.scope, {})
+        x = invalid(e)
+        with Guard(unit):
+            x = not_generic(cx, operand(cx, e))
+            unit.run_delayed()
+        return x
+
+
+def _resolve_objects(unit: Unit) -> None:
+    """Defined types go first, then aliases: that way fewer cycles are entered at a type that is still incomplete."""
+
+    def rank(declared: Object) -> int:
+        node = unit.declarations[declared].node
+        return bool(node.assign) if isinstance(node, TypeSpec) else 2
+
+    for declared in sorted(unit.declarations, key=rank):
+        declared.resolve()
+
+
+def _check_imports_used(unit: Unit) -> None:
+    if unit.bodies:
+        for file in unit.files:
+            check_imports_used(Context(unit, file, file.scope, {}))
+
+
+def _check_body(cx: Context, signature: Signature, body: Block) -> None:
+    from gotool.checker.statements import check_body  # a lazy check never pays for importing the statements
+
+    check_body(cx, signature, body)
+
+
+def _record(cx: Context, e: Expr, x: Operand) -> None:
+    if cx.info is not None and x.mode is not INVALID:
+        cx.info.operands[e] = x

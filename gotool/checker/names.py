@@ -1,0 +1,158 @@
+"""Identifiers and qualified identifiers, as operands and as types."""
+
+from __future__ import annotations
+
+from gotool.checker.context import LocalVar
+from gotool.checker.cycles import may_refer_to
+from gotool.checker.imports import UnboundImport, find_through_imports
+from gotool.checker.operand import (
+    BUILTIN,
+    CONSTANT,
+    INVALID_TYPE,
+    NIL,
+    TYPE,
+    VALUE,
+    VARIABLE,
+    BuiltinOperand,
+    Operand,
+    invalid,
+)
+from gotool.syntax.nodes import Ident
+from gotool.types.objects import Builtin, Const, Func, Nil, PackageName, TypeName, Var, is_exported
+from gotool.types.universe import ANY, COMPARABLE, IOTA
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.checker.context import Context
+    from gotool.syntax.nodes import Expr, Selector
+    from gotool.types.model import Type
+    from gotool.types.objects import Object, Scope
+
+_ROLES: dict[type, str] = {
+    Const: "constant",
+    Var: "package-level variable",
+    Func: "function",
+    PackageName: "package name",
+    Builtin: "built-in function",
+    Nil: "untyped nil",
+}
+
+
+def find(cx: Context, name: str) -> Object | None:
+    scope: Scope | None = cx.scope
+    while scope is not None:
+        if name in scope.objects:
+            found = scope.objects[name]
+            if type(found) is UnboundImport:
+                break
+            return found
+        scope = scope.parent
+    return find_through_imports(cx, name)
+
+
+def identifier(cx: Context, e: Ident) -> Operand:
+    found = find(cx, e.name)
+    if isinstance(found, LocalVar):
+        found.used = True
+        if cx.info is not None:
+            cx.info.uses[e] = found
+        t = found.type
+        return Operand(VARIABLE, e, t) if t is not INVALID_TYPE else invalid(e)
+    if found is None or not _refer(cx, e, found):
+        return _undefined(cx, e, found)
+    if found is IOTA:
+        if cx.iota is None:
+            cx.error(e.pos, "cannot use iota outside constant declaration")
+            return invalid(e)
+        return Operand(CONSTANT, e, found.type, cx.iota)
+    if type(found) is PackageName:
+        cx.error(e.pos, "use of package %s not in selector", e)
+        return invalid(e)
+    return _object_operand(e, found)
+
+
+def type_name(cx: Context, e: Ident) -> Type:
+    found = find(cx, e.name)
+    if isinstance(found, TypeName):
+        return found.type if _refer(cx, e, found) else INVALID_TYPE
+    if found is None:
+        _undefined(cx, e, found)
+    else:
+        role = found.role if isinstance(found, LocalVar) else _ROLES[type(found)]
+        cx.error(e.pos, "%s (%s) is not a type", e, role)
+        if isinstance(found, LocalVar):
+            found.used = True
+    return INVALID_TYPE
+
+
+def imported_name(cx: Context, e: Selector) -> Operand | None:
+    """The operand for `package.Name`; None if the selector is of another kind."""
+    if type(e.x) is not Ident or not (e.x.name in cx.file.scope.objects or cx.file.unbound):
+        return None
+    qualifier = find(cx, e.x.name)
+    if type(qualifier) is not PackageName:
+        return None
+    qualifier.used = True
+    package, name = qualifier.imported, e.name.name
+    member = package.scope.lookup(name)
+    if member is None:
+        if not package.fake:
+            alike = [other for other in package.scope.names() if other.lower() == name.lower() and is_exported(other)]
+            cx.error(e.name.pos, "undefined: %s%s", e, f" (but have {alike[0]})" if alike else "")
+        return invalid(e)
+    if not is_exported(name):
+        cx.error(e.name.pos, "name %s not exported by package %s", name, package.name)
+    if cx.info is not None:
+        cx.info.uses[e.x] = qualifier
+        cx.info.uses[e.name] = member
+    return _object_operand(e, member)
+
+
+def depend_on(cx: Context, declared: Object) -> bool:
+    """Resolve an object of this package, and note the reference. False if that closes an invalid cycle."""
+    if declared.resolver is not None:
+        declared.resolve()
+    elif declared in cx.unit.resolving and not may_refer_to(cx, declared):
+        if type(declared) is not Func:
+            declared.type = INVALID_TYPE
+        return False
+    if type(declared) is not TypeName:
+        cx.dependencies[declared] = None
+    return True
+
+
+def _refer(cx: Context, e: Ident, found: Object) -> bool:
+    """Note a use of an object that is no local variable. False if it cannot be used."""
+    if cx.info is not None:
+        cx.info.uses[e] = found
+    if found.package is cx.package:
+        return depend_on(cx, found)
+    if found.package is not None:
+        cx.file.dot_imports[found].used = True
+    elif cx.file.version < 18 and (found is ANY.object or found is COMPARABLE.object):
+        return cx.requires(18, e.pos, "predeclared %s", e)
+    return True
+
+
+def _undefined(cx: Context, e: Ident, found: Object | None) -> Operand:
+    if found is None:
+        if e.name == "_":
+            cx.error(e.pos, "cannot use _ as value or type")
+        else:
+            cx.error(e.pos, "undefined: %s", e)
+    return invalid(e)
+
+
+def _object_operand(e: Expr, found: Object) -> Operand:
+    if isinstance(found, Builtin):
+        return BuiltinOperand(found.name, BUILTIN, e)
+    t = found.type
+    if t is INVALID_TYPE:
+        return invalid(e)
+    if isinstance(found, Const):
+        return Operand(CONSTANT, e, t, found.value)
+    if isinstance(found, Func):
+        return Operand(VALUE, e, t)
+    if isinstance(found, TypeName):
+        return Operand(TYPE, e, t)
+    return Operand(VARIABLE if isinstance(found, Var) else NIL, e, t)

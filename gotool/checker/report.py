@@ -1,0 +1,86 @@
+"""Turns errors into diagnostics. Nothing is formatted until there is an error."""
+
+from __future__ import annotations
+
+from gotool.checker.operand import Operand
+from gotool.source import Diagnostic
+from gotool.syntax.nodes import Expr
+from gotool.syntax.printer import expr_string
+from gotool.types.model import Type
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gotool.source import FileSet
+    from gotool.types.format import Printer
+    from gotool.types.objects import Package
+
+    #: Another place that a diagnostic points to, and what to say of it.
+    Note = tuple[int, str]
+
+
+class Reporter:
+    __slots__ = ("_found", "_names", "_printer", "fileset", "package")
+
+    def __init__(self, fileset: FileSet, package: Package) -> None:
+        self.fileset = fileset
+        self.package = package
+        self._found: dict[tuple[int, str], Diagnostic] = {}
+        self._printer: Printer | None = None
+        self._names: dict[str, set[str]] = {}
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """In source order."""
+        return [self._found[key] for key in sorted(self._found, key=lambda key: key[0])]
+
+    @property
+    def show(self) -> Printer:
+        """Prints a type as this package would write it."""
+        if self._printer is None:
+            from gotool.types.format import Printer
+
+            self._printer = Printer(self._qualifier)
+        return self._printer
+
+    def format(self, template: str, *args: object) -> str:
+        """Fill each `%s` with an operand, a type, an expression or plain text."""
+        return template % tuple(map(self._text, args)) if args else template
+
+    def error(self, pos: int, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
+        message = self.format(template, *args)
+        if self._found and (message.find("invalid operand") > 0 or message.find("invalid type") > 0):
+            return  # it only follows from an earlier error
+        first, *rest = message.split("\n\t")
+        rest += [f"{self.fileset.position(at)}: {text}" if at else text for at, text in notes]
+        self._found.setdefault((pos, message), Diagnostic(self.fileset.position(pos), first, rest))
+
+    def _text(self, arg: object) -> object:
+        if isinstance(arg, Operand):
+            return arg.describe(self.show)
+        if isinstance(arg, Type):
+            return self.show(arg)
+        return expr_string(arg) if isinstance(arg, Expr) else arg
+
+    def _qualifier(self, package: Package) -> str:
+        if package is self.package:
+            return ""
+        if not self._names:
+            self._collect_names()
+        paths = self._names.setdefault(package.name, set())
+        paths.add(package.path)
+        return f'"{package.path}"' if len(paths) > 1 else package.name
+
+    def _collect_names(self) -> None:
+        pending = [self.package]
+        while pending:
+            package = pending.pop()
+            paths = self._names.setdefault(package.name, set())
+            if package.path not in paths:
+                paths.add(package.path)
+                pending += package.imports
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,135 @@
+"""Function signatures and method receivers."""
+
+from __future__ import annotations
+
+from gotool.checker.context import Parameter, Receiver, Result
+from gotool.checker.evaluate import maybe_generic_type, variable_type
+from gotool.checker.interfaces import declare_type_params, new_type_params
+from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
+from gotool.checker.report import plural
+from gotool.syntax.nodes import Dots, Ident, Index, Star, unparen
+from gotool.types.model import UNSAFE_POINTER, Alias, Basic, Declared, Interface, Named, Pointer, Slice
+from gotool.types.predicates import is_generic
+from gotool.types.substitute import instantiate, substitute
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.checker.context import Context, LocalVar
+    from gotool.syntax.nodes import Expr, FieldList, FuncType
+    from gotool.types.model import Signature, Type, TypeParam
+    from gotool.types.objects import Var
+
+    #: The parameters that have names, which come into scope only once all their types are known.
+    Names = list[tuple[Ident, Var]]
+
+
+def function_signature(cx: Context, signature: Signature, e: FuncType, receiver: FieldList | None = None) -> Context:
+    """Fill in a signature. Returns the context for the function's body, whose scope holds the parameters."""
+    outer = cx.open_scope(e)
+    names: Names = []
+    if receiver is not None:
+        _receiver(cx, signature, receiver, names)
+    if e.type_params is not None:
+        declare_type_params(cx, signature, e.type_params)
+    signature.params = _parameters(cx, e.params, Parameter, names)
+    signature.variadic = bool(e.params.fields) and type(e.params.fields[-1].type) is Dots
+    if e.results is not None:
+        signature.results = _parameters(cx, e.results, Result, names)
+    scope, cx.scope = cx.scope, outer
+    for name, variable in names:
+        cx.declare(scope, name, variable)
+    return cx.nested(scope)
+
+
+def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Names) -> list[Var]:
+    variables: list[Var] = []
+    for field in fields.fields:
+        e = field.type
+        if type(e) is Dots and e.elem is not None:
+            t: Type = Slice(variable_type(cx, e.elem))
+            if cx.info is not None:
+                cx.info.operands[e] = Operand(TYPE, e, t)
+        else:
+            t = variable_type(cx, e)
+        for name in field.names:
+            variables.append(role(name.name, t, cx.package, name.pos))
+            names.append((name, variables[-1]))
+        if not field.names:
+            variables.append(role("", t, cx.package, e.pos))
+    return variables
+
+
+def split_receiver(e: Expr) -> tuple[bool, Expr, list[Expr]]:
+    """`*T[P, Q]` as whether it is a pointer, its base `T`, and its type parameters."""
+    base = unparen(e)
+    pointer = isinstance(base, Star)
+    if isinstance(base, Star):
+        base = unparen(base.x)
+    return (pointer, base.x, base.indices) if isinstance(base, Index) else (pointer, base, [])
+
+
+def _receiver(cx: Context, signature: Signature, fields: FieldList, names: Names) -> None:
+    if not fields.fields:
+        return
+    field = fields.fields[0]
+    if len(fields.fields) > 1 or len(field.names) > 1:
+        last = fields.fields[-1]
+        cx.error((last.names[-1] if last is field else last).pos, "method has multiple receivers")
+    pointer, base, params = split_receiver(field.type)
+    if params:
+        t = _generic_receiver(cx, signature, base, params)
+        t = Pointer(t) if pointer and t is not INVALID_TYPE else t
+        if cx.info is not None:
+            cx.info.operands[field.type] = Operand(TYPE, field.type, t)
+    else:
+        t = variable_type(cx, field.type)
+    name = field.names[0] if field.names else Ident(field.pos, "")
+    signature.receiver = Receiver(name.name, t, cx.package, name.pos)
+    if field.names:
+        names.append((name, signature.receiver))
+    cx.later(lambda: _check_receiver(cx, base.pos, t, bool(params)))
+
+
+def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list[Expr]) -> Type:
+    """The method declares type parameters of its own, with the constraints of its base type's."""
+    generic = maybe_generic_type(cx, base)
+    for e in exprs:
+        if not isinstance(e, Ident):
+            cx.error(e.pos, "receiver type parameter %s must be an identifier", e)
+    params = new_type_params(cx, [e if isinstance(e, Ident) else Ident(e.pos, "_") for e in exprs])
+    signature.receiver_type_params = params
+    if generic.actual is INVALID_TYPE:
+        return INVALID_TYPE
+    if not isinstance(generic, Declared) or not is_generic(generic):
+        cx.error(base.pos, "%s is not a generic type", generic)
+    elif isinstance(generic, Alias):
+        cx.error(base.pos, "cannot define new methods on generic alias type %s", generic)
+    elif len(params) != len(generic.type_params):
+        template = "receiver declares %s, but receiver base type declares %d"
+        cx.error(base.pos, template, plural(len(params), "type parameter"), len(generic.type_params))
+    else:
+        cx.requires(18, base.pos, "type instantiation")
+        renaming: dict[TypeParam, Type] = dict(zip(generic.type_params, params, strict=True))
+        for original, param in zip(generic.type_params, params, strict=True):
+            param.constraint = substitute(original.bound, renaming)
+            cx.unit.receiver_type_params[param] = original
+        return instantiate(generic, params)
+    return INVALID_TYPE
+
+
+def _check_receiver(cx: Context, pos: int, t: Type, declares_params: bool) -> None:
+    """The spec: the base type must be a defined type of this package, and not a pointer or an interface."""
+    written = t.actual.element if isinstance(t.actual, Pointer) else t
+    base = written.actual
+    if base is INVALID_TYPE:
+        return
+    if isinstance(base, Basic) or (isinstance(base, Named) and base.object.package is not cx.package):
+        cx.error(pos, "cannot define new methods on non-local type %s", written)
+    elif not isinstance(base, Named):
+        cx.error(pos, "invalid receiver type %s", t)
+    elif base.type_args and not declares_params:
+        cx.error(pos, "cannot define new methods on instantiated type %s", base)
+    elif isinstance(base.origin.underlying, (Pointer, Interface)):
+        cx.error(pos, "invalid receiver type %s (pointer or interface type)", written)
+    elif base.origin.underlying is UNSAFE_POINTER:
+        cx.error(pos, "invalid receiver type %s (unsafe.Pointer)", written)
