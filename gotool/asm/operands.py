@@ -118,6 +118,8 @@ class OperandParser:
                 raise AsmError(f"malformed ABI selector {abi}: want ABI0 or ABIInternal")
             cursor.expect(">")
         offset = signed(cursor.integer()) if cursor.token in ("+", "-") else 0
+        if kind == addr.MEMORY and offset and not cursor.token:  # ppc64's BC takes `name+1`, with the name undefined
+            return Addr(addr.NAME, None, offset, f"{written}{offset:+}")
         if cursor.token != "(" or cursor.following not in _PSEUDO_REGISTERS[:3]:
             advice = "if it is meant as a number, it needs an #include or a #define"
             raise AsmError(f"{written} is not a macro, so it must be followed by (SB), (FP) or (SP)", [advice])

@@ -1,0 +1,1 @@
+"""The back end for ppc64 and ppc64le."""

@@ -1,0 +1,133 @@
+"""Stack frames: the stack check, the prologue and the epilogues.
+
+From the hardware SP upwards, a frame holds 32 bytes that the ABI reserves, the first 8 for the return address, and
+then the locals. Above it come the caller's own 32 bytes, and then the arguments.
+"""
+
+from __future__ import annotations
+
+from gotool.arch.ppc64 import constants
+from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS
+from gotool.arch.ppc64.registers import GENERAL, LR, SP, TEMPORARY, G
+from gotool.obj.addr import BRANCH, branch, constant, external, memory
+from gotool.obj.origin import AsmError
+from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.arch.ppc64.builder import Builder
+    from gotool.obj.addr import Addr
+    from gotool.obj.prog import Prog
+    from gotool.obj.symbol import Function
+
+FIXED_FRAME = 32
+_SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
+_BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
+_LARGEST_FRAME = (1 << 31) - 1
+_STACK_LIMIT, _SAVED_LINK = memory(G, 16), memory(SP)
+_SP, _LR = SP.operand, LR.operand
+_R5, _R22, _R23, _R29 = (GENERAL[number].operand for number in (5, 22, 23, 29))
+
+
+class FrameBuilder:
+    """Rewrites one function. Its constants are encoded here, because Go does not shorten them as it does others."""
+
+    def __init__(self, function: Function, new_code: Callable[[], Builder]) -> None:
+        self._function = function
+        self._new_code = new_code
+
+    def build(self) -> None:
+        function = self._function
+        body = function.progs[1:]
+        self._measure(calls=any(prog.mnemonic in ("CALL", "BCL") for prog in body))
+        last = function.text
+        if not function.flags & NOSPLIT and not (function.leaf and function.stack_size < _SMALL_FRAME):
+            last = self._check_stack()
+        if function.stack_size:
+            self._prologue(last)
+        for prog in body:
+            if prog.mnemonic == "RET":
+                self._epilogue(prog)
+            elif prog.mnemonic == "GETCALLERPC":
+                prog.become("MOVD", _LR if function.leaf or not function.stack_size else _SAVED_LINK, *prog.operands)
+
+    def _measure(self, *, calls: bool) -> None:
+        function = self._function
+        declared = function.frame_size
+        if declared == -8:  # the old way to write NOFRAME
+            declared, function.flags = 0, function.flags | NOFRAME
+        if declared % 8:
+            raise AsmError(f"frame size {declared} not a multiple of 8")
+        if function.flags & NOFRAME and declared:
+            raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
+        if not 0 <= declared + FIXED_FRAME <= _LARGEST_FRAME:
+            raise AsmError(f"frame size {declared} is out of range")
+        size = 0 if function.flags & NOFRAME or not (declared or calls) else declared + FIXED_FRAME
+        function.leaf = not calls
+        function.stack_size = function.locals_end = size
+        function.arguments_at = size + FIXED_FRAME
+        if size:
+            function.saved_slots[0] = "the saved return address"
+
+    def _load(self, after: Prog, value: int, destination: Addr) -> Prog:
+        prog = after.append("MOVD", constant(value), destination)
+        prog.code = code = self._new_code()
+        constants.load_in_full(code, value, destination)
+        code.finish()
+        return prog
+
+    def _add(self, prog: Prog, value: int, destination: Addr) -> Prog:
+        """Make a Prog add a constant to SP."""
+        prog.become("ADD", constant(value), *((_SP,) if destination is _SP else (_SP, destination)))
+        prog.code = code = self._new_code()
+        constants.add_in_full(code, value, _SP, destination)
+        code.finish()
+        return prog
+
+    def _check_stack(self) -> Prog:
+        """Add the check and the call that grows the stack, and return the last Prog of them."""
+        function = self._function
+        last = first = function.text.append("MOVD", _STACK_LIMIT, _R22)
+        lowest, would_wrap = _SP, None
+        excess = function.stack_size - _SMALL_FRAME
+        if function.stack_size > _BIG_FRAME:
+            if excess <= 0xFFFF:
+                last = last.append("CMPU", _SP, constant(excess))
+            else:
+                last = self._load(last, excess, _R23).append("CMPU", _SP, _R23)
+            last = would_wrap = last.append("BLT", branch())
+        if excess > 0:
+            last, lowest = self._add(last.append("NOP"), -excess, _R23), _R23
+        fits = last.append("CMPU", _R22, lowest).append("BLT", branch())
+        grow = fits.append("MOVD", _LR, _R5)
+        if would_wrap:
+            would_wrap.target = grow
+        morestack = external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
+        fits.target = grow.append("CALL", morestack).append("JMP", branch(), target=first).append("NOP")
+        return fits.target
+
+    def _prologue(self, after: Prog) -> None:
+        """One store saves the return address and moves SP, so that a signal never sees half a frame."""
+        size = self._function.stack_size
+        if -size in SHORT_OFFSETS:
+            after.append("MOVD", _LR, R31).append("MOVDU", R31, memory(SP, -size))
+        else:
+            self._load(after.append("MOVD", _LR, _R29), -size, R31).append("MOVDU", _R29, memory(TEMPORARY, 0, _SP))
+
+    def _epilogue(self, ret: Prog) -> None:
+        destination, size = _destination(ret), self._function.stack_size
+        if not size:
+            ret.become("JMP", destination)
+            return
+        if not self._function.leaf:
+            ret = ret.become("MOVD", _SAVED_LINK, R31).append("MOVD", R31, _LR).append("NOP")
+        self._add(ret, size, _SP).append("JMP", destination)
+
+
+def _destination(ret: Prog) -> Addr:
+    """Where a RET leads. Go ignores any operand but a symbol."""
+    if len(ret.operands) > 1 or (ret.operands and ret.operands[0].kind == BRANCH):
+        raise AsmError("RET takes no label: want RET, or RET name(SB) for a tail call", origin=ret.origin)
+    return ret.operands[0] if ret.operands and ret.operands[0].space == "SB" else _LR
