@@ -7,7 +7,7 @@ from gotool.checker.untyped import fits, give_type, loss
 from gotool.types.identity import identical
 from gotool.types.implements import implements, implements_cause
 from gotool.types.model import BOTH, UNTYPED, Chan, Interface, Pointer, TypeParam
-from gotool.types.predicates import default_type, has_name, is_interface
+from gotool.types.predicates import default_type, has_name, is_interface, is_type_param
 from gotool.types.typeset import specific_types
 
 TYPE_CHECKING = False
@@ -56,7 +56,7 @@ def assignable(cx: Context, x: Operand, target: Type) -> bool:
     if source is target or source is INVALID_TYPE or target is INVALID_TYPE or identical(source, target):
         return True
     if source.flags & UNTYPED:
-        return target.underlying is INVALID_TYPE or fits(cx, x, target)
+        return fits(cx, x, target)
     have, want = source.underlying, target.underlying
     from_param, to_param = isinstance(source, TypeParam), isinstance(target, TypeParam)
     if isinstance(want, Interface) and not to_param and implements(source, target):
@@ -73,16 +73,16 @@ def assignable(cx: Context, x: Operand, target: Type) -> bool:
 
 def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
     """What more there is to say of an operand that is not assignable. Often nothing."""
-    source, target = x.type.actual, target.actual
+    source = x.type
     if source.flags & UNTYPED:
         return ""
     want = target.underlying
     wants_methods = is_interface(target) or (isinstance(want, Pointer) and is_interface(want.element))
-    if wants_methods and not isinstance(source, TypeParam):
-        return implements_cause(source, target, cx.unit.reporter.show)
+    if wants_methods and not is_type_param(source):
+        return implements_cause(source.actual, target.actual, cx.unit.reporter.show)
     if is_interface(source) and implements(target, source):
         return "need type assertion"
-    if isinstance(source, TypeParam) or isinstance(target, TypeParam):
+    if is_type_param(source) or is_type_param(target):
         for y, t in [] if has_name(source) and has_name(target) else _specific_pairs(x, target):
             if not assignable(cx, y, t):
                 cause = cx.format("cannot assign %s to %s", term_of(cx, y.type, source), term_of(cx, t, target))
@@ -92,7 +92,7 @@ def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
 
 def _specific_pairs(x: Operand, target: Type) -> list[tuple[Operand, Type]]:
     """One side is a type parameter: the assignments that stand for this one, a specific type each."""
-    if isinstance(target, TypeParam):
+    if is_type_param(target):
         return [(x, t) for t in specific_types(target)]
     return [(Operand(VALUE, x.expr, t), target) for t in specific_types(x.type)]
 

@@ -44,7 +44,10 @@ def assign_all(cx: Context, targets: Sequence[Expr], exprs: Sequence[Expr]) -> N
     if _one_each(len(targets), exprs):
         for target, e in zip(targets, exprs, strict=True):
             t = target_type(cx, target)
-            _assign_to_type(cx, t, value_for(cx, e, t, target))
+            if t is INVALID_TYPE:
+                use(cx, [e])
+            else:
+                _assign_to_type(cx, t, value_for(cx, e, t, target))
         return
     if len(exprs) > 1 and not use_targets(cx, targets):
         use(cx, exprs)

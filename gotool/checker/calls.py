@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.assignability import assign
 from gotool.checker.conversions import convert
+from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value
 from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, NIL, NO_VALUE, TYPE, VALUE, Operand, invalid
 from gotool.types.model import NUMERIC, UNTYPED, Interface, Signature, Slice, Tuple
@@ -83,7 +84,7 @@ def _conversion(cx: Context, e: Call, target: Type) -> Operand:
         return invalid(e)
     x = value(cx, e.args[0])
     underlying = target.underlying
-    if x.mode is INVALID:
+    if x.mode is INVALID or (underlying is INVALID_TYPE and not require_complete(cx, target)):
         return invalid(e)
     if isinstance(underlying, Interface) and is_interface(target) and not type_set(underlying).is_method_set:
         reason = "contains specific type constraints or is comparable"

@@ -122,6 +122,8 @@ class _Collector:
             cx.error(decl.recv.pos, "method has no receiver")
         if _is_entry_point(cx, name):
             _check_entry_point(cx, decl)
+        elif decl.type.type_params is not None:
+            cx.requires(18, decl.type.type_params.fields[0].pos, "type parameter")
         if name.name != "init":  # which nothing can refer to, so that there may be many
             cx.declare(cx.package.scope, name, function)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker.operand import INVALID_TYPE
 from gotool.types.identity import identical
 from gotool.types.model import Alias, Array, Declared, Interface, Named, Struct, TypeParam, Union
-from gotool.types.objects import Const, TypeName, Var
+from gotool.types.objects import Const, Func, TypeName, Var
 from gotool.types.predicates import is_generic
 
 TYPE_CHECKING = False
@@ -16,9 +16,14 @@ if TYPE_CHECKING:
     from gotool.types.model import Type
     from gotool.types.objects import Object
 
+#: A generic type that wrongly holds ever larger instances of itself has no end to look for.
+_MAX_LAYOUT_TYPES = 2000
+
 
 def may_refer_to(cx: Context, declared: Object) -> bool:
     """An object is named inside its own declaration. Reports it unless that is allowed, or is reported elsewhere."""
+    if isinstance(declared, Func):
+        return True  # it has a signature, if only part of one
     cycle = _cycle_from(cx, declared)
     types = [link.type for link in cycle if isinstance(link, TypeName)]
     values = sum(isinstance(link, (Const, Var)) for link in cycle)
@@ -28,47 +33,58 @@ def may_refer_to(cx: Context, declared: Object) -> bool:
         return True  # an initialisation cycle
     if not values and not all(isinstance(t, Alias) for t in types):
         return True  # fine unless the type contains itself
-    _report(cx, cycle, [link.pos for link in cycle])
+    _report(cx, cycle)
     return False
 
 
-def require_complete(cx: Context, t: Type) -> bool:
+def require_complete(cx: Context, t: Type, holders: Sequence[Object] = ()) -> bool:
     """A value of this type is needed. Reports a type whose declaration is still waiting for that value."""
-    link: Type | None = t
-    seen = set()
-    while isinstance(link, Declared) and link not in seen:
-        seen.add(link)
-        origin = link.origin
-        if origin.object in cx.unit.resolving and origin.rhs is None:
-            cycle = _cycle_from(cx, origin.object)
-            _report(cx, cycle, [link.pos for link in cycle])
+    passed = list(holders)
+    for link in _definition_chain(t):
+        if link.object in cx.unit.resolving and link.rhs is None:
+            _report(cx, [*_cycle_from(cx, link.object), *passed])
             return False
-        link = origin.rhs
+        passed.append(link.object)
     return True
 
 
 def require_complete_layout(cx: Context, t: Type) -> bool:
     """As `require_complete`, for everything that a value of the type holds."""
-    pending, seen = [t] if cx.unit.resolving else [], set()
-    while pending:
-        t = pending.pop()
+    pending: list[tuple[Type, list[Object]]] = [(t, [])] if cx.unit.resolving else []
+    seen: set[Type] = set()
+    while pending and len(seen) < _MAX_LAYOUT_TYPES:
+        t, holders = pending.pop()
         if t not in seen:
             seen.add(t)
-            if not require_complete(cx, t):
+            if not require_complete(cx, t, holders):
                 return False
             if isinstance(t.underlying, (Array, Struct)):
-                pending += _parts(t.underlying)
+                holders = [*holders, t.object] if isinstance(t, Declared) else holders
+                pending += [(part, holders) for part in _parts(t.underlying)]
     return True
+
+
+def _definition_chain(t: Type | None) -> list[Declared]:
+    """A, B and C for `type A B; type B = C; type C []int`. It stops before a repeat."""
+    chain: dict[Declared, None] = {}
+    while isinstance(t, Declared) and t.origin not in chain:
+        chain[t.origin] = None
+        t = t.origin.rhs
+    return list(chain)
 
 
 def check_finite(cx: Context, named: Named) -> None:
     """Refuse a type that contains itself. It becomes invalid, so that nothing else loops over it."""
     cycle = _find_containment(cx, named, [], [])
-    if cycle:
-        positions = [cx.unit.instance_positions.get(t, t.object.pos) for t in cycle]
-        _report(cx, [t.object for t in cycle], positions)
-        for t in (cycle[0].origin, cycle[0]):
-            t.rhs = t.underlying = INVALID_TYPE
+    if not cycle:
+        return
+    chain = _definition_chain(cycle[0])
+    if chain[-1].rhs is cycle[0] and not cycle[0].type_args:
+        _report(cx, [t.object for t in chain])
+    else:
+        _report(cx, [t.object for t in cycle], [cx.unit.instance_positions.get(t, t.object.pos) for t in cycle])
+    for t in (cycle[0].origin, cycle[0]):
+        t.rhs = t.underlying = INVALID_TYPE
 
 
 def _find_containment(cx: Context, t: Type, enclosing: list[Named], path: list[Named]) -> list[Named] | None:
@@ -79,7 +95,7 @@ def _find_containment(cx: Context, t: Type, enclosing: list[Named], path: list[N
     t = t.actual
     if isinstance(t, TypeParam):
         instance = enclosing[-1] if enclosing else None
-        if instance is not None and instance.type_args and t in instance.type_params:
+        if instance is not None and t in instance.type_params[: len(instance.type_args)]:
             return _find_containment(cx, instance.type_args[t.index], enclosing[:-1], path)
         return None
     if not isinstance(t, Named):
@@ -118,11 +134,13 @@ def _cycle_from(cx: Context, declared: Object) -> list[Object]:
     return stack[stack.index(declared) :]
 
 
-def _report(cx: Context, cycle: Sequence[Object], positions: Sequence[int]) -> None:
-    """The report starts at the link that comes first in the source, wherever the checker entered the cycle."""
-    local = [index for index, link in enumerate(cycle) if link.package is cx.package]
-    start = min(local, key=positions.__getitem__, default=0)
-    cycle, positions = [*cycle[start:], *cycle[:start]], [*positions[start:], *positions[:start]]
+def _report(cx: Context, cycle: Sequence[Object], positions: Sequence[int] = ()) -> None:
+    """Without positions, the report starts at the link that comes first in the source, wherever it was entered."""
+    if not positions:
+        own = [link for link in cycle if link.package is cx.package]
+        start = cycle.index(min(own, key=lambda link: link.pos))
+        cycle = [*cycle[start:], *cycle[:start]]
+        positions = [link.pos for link in cycle]
     is_type = isinstance(cycle[0], TypeName)
     if len(cycle) == 1:
         kind = "invalid recursive type" if is_type else "invalid cycle in declaration"

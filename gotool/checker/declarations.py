@@ -124,8 +124,8 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
     outer = cx.scope
     if spec.type_params is not None:
         cx.open_scope(spec)
-        if isinstance(t, Alias):
-            cx.requires(23, spec.type_params.fields[0].pos, "generic type alias")
+        minor, feature = (23, "generic type alias") if isinstance(t, Alias) else (18, "type parameter")
+        cx.requires(minor, spec.type_params.fields[0].pos, feature)
         declare_type_params(cx, t, spec.type_params)
     t.rhs = _right_side(cx, t, spec.type)
     cx.scope = outer
@@ -165,7 +165,9 @@ def _check_fields_against_methods(cx: Context, t: Named) -> None:
 
 def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
     signature = declared.type = Signature()  # so that a cycle through the function finds a type
+    dependencies, cx.dependencies = cx.dependencies, {}  # what only the signature mentions is never evaluated
     inner = function_signature(cx, signature, decl.type, decl.recv)
+    inner.dependencies = dependencies
     body = decl.body
     if body is None:
         if signature.type_params:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker import calls, indexing, literals, names, operators, selectors
-from gotool.checker.evaluate import operand, refuse, type_expr, value, variable_type
+from gotool.checker.evaluate import not_generic, operand, refuse, type_expr, value, variable_type
 from gotool.checker.operand import COMMA_OK, INVALID, INVALID_TYPE, TYPE, VALUE, Operand, invalid
 from gotool.checker.signatures import function_signature
 from gotool.syntax import nodes
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _parenthesised(cx: Context, e: nodes.Paren) -> Operand:
-    x = operand(cx, e.x)
+    x = not_generic(cx, operand(cx, e.x))  # inference does not see through parentheses
     x.expr = e
     return x
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.checker.evaluate import is_generic_function
+from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
 from gotool.checker.operand import INVALID, VALUE, Operand, PartialInstance, invalid
 from gotool.types.infer import InferenceError, infer, rename_type_params
@@ -76,8 +76,8 @@ def apply_type_arguments(cx: Context, e: Index, function: Operand) -> Operand:
 def instantiate_value(cx: Context, x: Operand, target: Type | None, name: str | Expr) -> None:
     """A generic function that is not called. `name` is what it is assigned to, whose type is the target."""
     if not isinstance(x, PartialInstance):
-        cx.requires(18, x.pos, "function instantiation")
-        cx.requires(21, x.pos, "implicitly instantiated function in assignment")
+        if cx.requires(18, x.pos, "function instantiation"):
+            cx.requires(21, x.pos, "implicitly instantiated function in assignment")
     elif target is not None:
         cx.requires(21, x.index.lbrack, "partially instantiated function in assignment")
     unknowns = _Unknowns()
@@ -124,6 +124,10 @@ def _infer_call(
             cx.requires(18, e.lparen, "implicit function instantiation")
         wanted = unknowns.add(callee, signature, wanted)
     assert isinstance(wanted, Tuple)
+    if cx.file.version < 21:  # then an argument's own type arguments had to decide the rest
+        for x in args:
+            if isinstance(x, PartialInstance):
+                not_generic(cx, x)
     generic_args = [x for x in args if is_generic_function(x)]
     if generic_args:
         cx.requires(21, generic_args[0].pos, "implicitly instantiated function as argument")

@@ -31,12 +31,13 @@ def instantiated_type(cx: Context, e: Index) -> Type:
     if args is None:
         return INVALID_TYPE
     params = generic.type_params
+    instance = instantiate(generic, args)
     if len(args) != len(params):
         amount = "too many" if len(args) > len(params) else "not enough"
         template = "%s type arguments for type %s: have %d, want %d"
         cx.error(e.pos, template, amount, generic.object.name, len(args), len(params))
-        return INVALID_TYPE
-    instance = instantiate(generic, args)
+        instance.underlying = INVALID_TYPE
+        return instance
     cx.unit.instance_positions.setdefault(instance, e.pos)
     note_instance(cx, e.x, params, args, instance, [index.pos for index in e.indices])
     return instance

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker.context import Receiver
 from gotool.checker.evaluate import type_expr
 from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
-from gotool.syntax.nodes import Binary, Unary
+from gotool.syntax.nodes import Binary, Selector, Unary, unparen
 from gotool.types.identity import identical
 from gotool.types.model import Interface, Signature, Term, TypeParam, Union
 from gotool.types.objects import Func, TypeName
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gotool.types.model import Declared, Type
 
 MAX_UNION_TERMS = 100
+_TOO_MANY_TERMS = f"cannot handle more than {MAX_UNION_TERMS} union terms (implementation limitation)"
 
 
 def interface(cx: Context, e: InterfaceType) -> Type:
@@ -70,7 +71,7 @@ def _check_embedded(cx: Context, t: Interface, exprs: Sequence[Expr]) -> None:
         elif not isinstance(underlying, Interface):
             if underlying is not INVALID_TYPE:
                 cx.requires(18, e.pos, "embedding non-interface type %s", embedded)
-        elif not type_set(underlying).is_method_set:
+        elif isinstance(unparen(e), Selector) and not type_set(underlying).is_method_set:
             cx.requires(18, e.pos, "embedding constraint interface %s", embedded)
 
 
@@ -86,8 +87,7 @@ def _union(cx: Context, e: Expr) -> Type:
     if len(terms) == 1 and not terms[0].tilde:
         return terms[0].type
     if len(terms) > MAX_UNION_TERMS:
-        template = "cannot handle more than %d union terms (implementation limitation)"
-        cx.error(exprs[MAX_UNION_TERMS].pos, template, MAX_UNION_TERMS)
+        cx.error(exprs[MAX_UNION_TERMS].pos, _TOO_MANY_TERMS)
         return INVALID_TYPE
     union = Union(terms)
     if cx.info is not None:
@@ -111,6 +111,8 @@ def _term(cx: Context, e: Expr) -> Term:
 
 
 def _check_terms(cx: Context, terms: Sequence[Term], exprs: Sequence[Expr]) -> None:
+    if len(type_set(Interface((), [Union(terms)])).terms or ()) > MAX_UNION_TERMS:
+        cx.error(exprs[0].pos, _TOO_MANY_TERMS)
     for index, (term, e) in enumerate(zip(terms, exprs, strict=True)):
         t, underlying = term.type, term.type.underlying
         if t.actual is INVALID_TYPE:
@@ -121,20 +123,19 @@ def _check_terms(cx: Context, terms: Sequence[Term], exprs: Sequence[Expr]) -> N
             cx.error(e.pos, "invalid use of ~ (underlying type of %s is %s)", t, underlying)
         elif isinstance(underlying, Interface):
             if type_set(underlying).methods:
-                cx.error(e.pos, "cannot use %s in union (%s contains methods)", t, t)
+                cx.error(e.pos, "cannot use %s in union (%s contains methods)", str(t), str(t))
             elif t is COMPARABLE:
                 cx.error(e.pos, "cannot use comparable in union")
             elif type_set(underlying).comparable:
-                cx.error(e.pos, "cannot use %s in union (%s embeds comparable)", t, t)
+                cx.error(e.pos, "cannot use %s in union (%s embeds comparable)", str(t), str(t))
         elif (other := overlapping_term(terms, index)) >= 0:
-            cx.error(e.pos, "overlapping terms %s and %s", Union([term]), Union([terms[other]]))
+            cx.error(e.pos, "overlapping terms %s and %s", str(Union([term])), str(Union([terms[other]])))
 
 
 def declare_type_params(cx: Context, owner: Declared | Signature, fields: FieldList) -> None:
     """All the names come into scope, and to their owner, before any constraint: that may mention them both."""
     params = new_type_params(cx, [name for field in fields.fields for name in field.names])
     owner.type_params = params
-    cx.requires(18, fields.fields[0].pos, "type parameter")
     outer, cx.in_type_params = cx.in_type_params, True
     remaining = iter(params)
     for field in fields.fields:
@@ -156,7 +157,9 @@ def new_type_params(cx: Context, names: Sequence[Ident]) -> list[TypeParam]:
 
 def _constraint(cx: Context, e: Expr) -> Type:
     if (isinstance(e, Unary) and e.op == "~") or (isinstance(e, Binary) and e.op == "|"):
-        return Interface((), [_union(cx, e)], implicit=True)
+        implicit = Interface((), [_union(cx, e)], implicit=True)
+        cx.later(lambda: _check_embedded(cx, implicit, [e]))
+        return implicit
     t = type_expr(cx, e)
     if isinstance(t.actual, TypeParam):
         cx.error(e.pos, "cannot use a type parameter as constraint")

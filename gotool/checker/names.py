@@ -113,8 +113,7 @@ def depend_on(cx: Context, declared: Object) -> bool:
     if declared.resolver is not None:
         declared.resolve()
     elif declared in cx.unit.resolving and not may_refer_to(cx, declared):
-        if type(declared) is not Func:
-            declared.type = INVALID_TYPE
+        declared.type = INVALID_TYPE
         return False
     if type(declared) is not TypeName:
         cx.dependencies[declared] = None

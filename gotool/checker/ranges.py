@@ -54,7 +54,7 @@ def _declare(cx: Context, s: Range, targets: Sequence[Expr], operands: Sequence[
             cx.error(e.pos, "invalid syntax tree: cannot declare %s", e)
             continue
         variable = LocalVar(e.name, INVALID_TYPE, cx.package, e.pos)
-        if index < len(operands):
+        if index < len(operands) and operands[index].type is not INVALID_TYPE:
             initialise(cx, variable, None, operands[index], "range clause")
         else:
             variable.used = True

@@ -8,7 +8,7 @@ from gotool.checker.names import depend_on, imported_name
 from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, TYPE, VALUE, VARIABLE, Operand, invalid
 from gotool.types.implements import has_invalid_embedded_field, pointer_to_interface_cause
 from gotool.types.lookup import lookup
-from gotool.types.model import Pointer, Signature
+from gotool.types.model import Named, Pointer, Signature
 from gotool.types.objects import Func, Var, is_exported
 
 TYPE_CHECKING = False
@@ -27,8 +27,8 @@ def selector(cx: Context, e: Selector) -> Operand:
     x = value_or_type(cx, e.x)
     mode = x.mode
     if mode is BUILTIN:
-        refuse(cx, x, "invalid use of %s in selector expression")
-    if x.mode is INVALID:
+        cx.error(e.name.pos, "invalid use of %s in selector expression", x)
+    if mode is BUILTIN or mode is INVALID:
         return invalid(e)
     selection = lookup(x.type, e.name.name, cx.package, mode is VARIABLE)
     member = selection.object
@@ -56,7 +56,8 @@ def selected_type(cx: Context, e: Selector) -> Type:
     x = imported_name(cx, e)
     if x is None:
         x = value_or_type(cx, e.x)
-        if x.mode is not INVALID and require_complete(cx, x.type):
+        t = x.type.actual
+        if x.mode is not INVALID and ((isinstance(t, Named) and t.type_args) or require_complete(cx, x.type)):
             cx.error(e.name.pos, "%s is not a type", e)
     elif x.mode is TYPE:
         return x.type
@@ -72,11 +73,13 @@ def near_miss(cx: Context, name: str, other: Object | None) -> str:
     """
     if other is None:
         return ""
-    if other.package is cx.package or other.exported:
+    if other.package is cx.package or (other.exported and is_exported(name)):
         return "visible"
     if other.name == name:
         return "private"
-    return "unexported" if is_exported(name) and other.name[1:] == name[1:] else ""
+    if other.name[1:] != name[1:]:
+        return ""
+    return "visible" if other.exported else "unexported"
 
 
 def _method_expression(receiver: Type, method: Signature) -> Signature:

@@ -123,13 +123,24 @@ def _check_receiver(cx: Context, pos: int, t: Type, declares_params: bool) -> No
     base = written.actual
     if base is INVALID_TYPE:
         return
-    if isinstance(base, Basic) or (isinstance(base, Named) and base.object.package is not cx.package):
+    if not declares_params and (instance := _instance_behind(t)):
+        cx.error(pos, "cannot define new methods on instantiated type %s", instance)
+    elif isinstance(base, Basic) or (isinstance(base, Named) and base.object.package is not cx.package):
         cx.error(pos, "cannot define new methods on non-local type %s", written)
     elif not isinstance(base, Named):
         cx.error(pos, "invalid receiver type %s", t)
-    elif base.type_args and not declares_params:
-        cx.error(pos, "cannot define new methods on instantiated type %s", base)
     elif isinstance(base.origin.underlying, (Pointer, Interface)):
         cx.error(pos, "invalid receiver type %s (pointer or interface type)", written)
     elif base.origin.underlying is UNSAFE_POINTER:
         cx.error(pos, "invalid receiver type %s (unsafe.Pointer)", written)
+
+
+def _instance_behind(t: Type | None) -> Type | None:
+    """The first instance that is met on the way through aliases and pointers."""
+    for _ in range(100):  # an invalid alias may lead back to itself
+        if isinstance(t, Declared) and t.type_args:
+            return t
+        t = t.rhs if isinstance(t, Alias) else t.element if isinstance(t, Pointer) else None
+        if t is None:
+            break
+    return None

@@ -45,7 +45,7 @@ def give_type(cx: Context, x: Operand, target: Type) -> bool:
         x.value = rounded
         x.type = target
         return True
-    if underlying is INVALID_TYPE:
+    if target.actual is INVALID_TYPE:
         return True
     if not fits(cx, x, target):
         return False
