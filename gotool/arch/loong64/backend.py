@@ -8,7 +8,9 @@ from gotool.arch.loong64.expansions import CONDITIONAL_BRANCHES, EXPANSIONS
 from gotool.arch.loong64.registers import BANKS, GENERAL, GOROUTINE, LINK, REGISTERS, STACK_POINTER, TEMPORARY, ZERO
 from gotool.arch.loong64.table import TABLE
 from gotool.obj import layout
-from gotool.obj.addr import ADDRESS, MEMORY, Addr, constant
+from gotool.obj.addr import ADDRESS, MEMORY, NAME, Addr, constant
+from gotool.obj.origin import AsmError
+from gotool.obj.prog import NOT_ENCODED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +18,10 @@ if TYPE_CHECKING:
 
     from gotool.isa.instruction import Effects, Instruction
     from gotool.obj.addr import Register
-    from gotool.obj.prog import Code
+    from gotool.obj.prog import Code, Prog
     from gotool.obj.symbol import Function
 
-_LOOP_ALIGNMENT = constant(16)
+_LOOP_ALIGNMENT = 16
 _FRAME_MNEMONICS = frozenset({"RET", "GETCALLERPC"})
 #: Shuffles that may not need both their registers: the immediate's bits that choose, and which value means the source.
 _SELECTING_BITS = {"xvpermi.q": ((1, 5), 0), "vshuf4i.d": ((1, 3), 1), "xvshuf4i.d": ((1, 3), 1)}
@@ -55,26 +57,43 @@ class Loong64(Backend):
         return super().mnemonics() | _FRAME_MNEMONICS
 
     def build_frame(self, function: Function) -> None:
+        _branch_past_nops(function)
         for prog, surprise in frames.build_frame(function).items():
             prog.code = self.encode(prog.mnemonic, prog.operands)
             prog.code.surprise = surprise
 
     def arrange(self, function: Function) -> None:
-        """Align each loop's head: a Prog that a later branch, other than a call, leads back to."""
+        """Align each loop's head: a Prog that a later branch leads back to."""
         layout.assign_addresses(function)
-        heads = {
-            prog.target
-            for prog in function.text
-            if prog.target and 0 < prog.target.pc < prog.pc and prog.mnemonic != "CALL"
-        }
-        if heads:
-            for prog in function.progs:
-                if prog.link in heads:
-                    prog.append("PCALIGN", _LOOP_ALIGNMENT)
-            self.encode_new_progs(function)
+        heads = {prog.target for prog in function.text if prog.target and prog.target.pc < prog.pc}
+        while heads and self._pad_loops(function, heads):
+            pass
+
+    def _pad_loops(self, function: Function, heads: set[Prog]) -> bool:
+        """Walk the function once, and say whether anything was added.
+
+        Go lengthens branches on the same walk, judging forward ones by the addresses from the walk before.
+        That order decides whether a long branch just before a loop jumps over the padding or into it.
+        """
+        changed = False
+        pc = 0
+        for prog in function.text:
+            if prog.code is NOT_ENCODED:
+                prog.code = self.encode(prog.mnemonic, prog.operands)
+                changed = True
+            prog.pc = pc
+            if fixup := prog.code.fixup:
+                fixup.relax(prog)
+                prog.size = fixup.size(prog)
+            pc += prog.size
+            if pc % _LOOP_ALIGNMENT and prog.link in heads:
+                prog.append("PCALIGN", constant(_LOOP_ALIGNMENT))
+        return changed
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         for operand in operands:
+            if operand.kind == NAME and operand.suffix == "R22":
+                raise AsmError("R22 holds the current goroutine, and Go's only name for it is g")
             if operand.kind in (MEMORY, ADDRESS) and (plain := _with_general_registers(operand)) is not operand:
                 code = self.encode(mnemonic, tuple([plain if each is operand else each for each in operands]))
                 if operand.reg:
@@ -93,6 +112,13 @@ class Loong64(Backend):
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
         return "CS_ARCH_LOONGARCH", ("CS_MODE_LOONGARCH64",)
+
+
+def _branch_past_nops(function: Function) -> None:
+    """A NOP takes no space, but a loop's padding can come after it, and Go's branches land beyond both."""
+    for prog in function.text:
+        while prog.target and prog.target.mnemonic == "NOP" and prog.target.link:
+            prog.target = prog.target.link
 
 
 def _with_general_registers(place: Addr) -> Addr:

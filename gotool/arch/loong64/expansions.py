@@ -39,10 +39,7 @@ class ConditionalBranch(Branch):
         reach = 1 << (17 if self.mnemonic in _INTEGER_BRANCHES else 22)
         if -reach <= self.distance(prog) < reach:
             return False
-        following = prog.link
-        if following and following.mnemonic == "PCALIGN" and following.inserted:
-            following = following.link
-        prog.target = prog.append("JMP", branch(), target=following).append("JMP", branch(), target=prog.target)
+        prog.target = prog.append("JMP", branch(), target=prog.link).append("JMP", branch(), target=prog.target)
         return True
 
 
@@ -92,12 +89,14 @@ def _prefetch_blocks(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -
     """PRELDX. Go packs its description of the blocks in one way, and the hardware in another."""
     _expect(mnemonic, operands, (MEMORY, CONSTANT, CONSTANT), "offset(Rn), $blocks, $hint")
     place, blocks, hint = operands
+    if place.index:
+        raise AsmError(f"{mnemonic} cannot take {place} here: want offset(Rn)")
     moves.require_register_base(mnemonic, place)
     require(mnemonic, place, moves.OFFSET_16)
     require(mnemonic, hint, range(32))
     descending, size = blocks.offset & 1, blocks.offset >> 1 & 0x7FF
     count, stride = blocks.offset >> 12 & 0x1FF, blocks.offset >> 21 & 0xFFFF
-    if size > 1024 or count > 256 or place.index:
+    if size > 1024 or count > 256:
         raise AsmError(f"{mnemonic}: {blocks} is out of range: want at most 256 blocks of at most 1024 bytes")
     packed = (place.offset & 0xFFFF) + (descending << 16) + (size // 16 - 1 << 20) + (count - 1 << 32) + (stride << 44)
     temporary = constants.claim_temporary(code, place)
@@ -121,6 +120,10 @@ def _mistaken(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     code.words.clear()
     code.emit(_MISTAKEN_FOR[mnemonic], *operands)
     code.surprise = f"Go assembles {mnemonic} as {_MISTAKEN_FOR[mnemonic]}"
+
+
+def _formless(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
+    raise AsmError(f"Go has the name {mnemonic}, but assembles no form of it", ["write the instruction as a WORD"])
 
 
 def _word(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
@@ -165,6 +168,7 @@ _MNEMONICS: dict[Expansion, str] = {
     _prefetch_blocks: "PRELDX",
     _compare_less: "[V,XV]SLT{B,H,W,V,BU,HU,WU,VU}",
     _mistaken: " ".join(_MISTAKEN_FOR),
+    _formless: "LU12IW LU32ID LU52ID PCALAU12I PCADDU12I JIRL LUI RFE",
     _word: "WORD",
     _nothing: "NOP",
     _align: "PCALIGN",

@@ -7,7 +7,7 @@ own return address, and then the arguments.
 from __future__ import annotations
 
 from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
-from gotool.obj.addr import BRANCH, branch, constant, external, memory
+from gotool.obj.addr import BRANCH, CONSTANT, branch, constant, external, memory, signed
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
 from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
 _BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
+_DEPTHS = range(-10_000, 1_100_000_001)  # how far below its place on entry Go lets SP be
+_DEEPENING = {"ADD": -1, "ADDV": -1, "ADDVU": -1, "SUB": 1, "SUBV": 1, "SUBVU": 1}
 _STACK_LIMIT = memory(GOROUTINE, 16)
 _SAVED_LINK = memory(STACK_POINTER)
 _RETURN = memory(LINK)
@@ -30,15 +32,15 @@ def build_frame(function: Function) -> dict[Prog, str]:
     """Rewrite the function, and return the Progs that will not do what their lines say, each with the reason."""
     body = function.progs[1:]
     _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
+    _check_depth(function, body)
     size = function.stack_size
     last = function.text
-    if not function.flags & NOSPLIT and not (function.leaf and size < _SMALL_FRAME):
+    if not function.flags & NOSPLIT and not (function.leaf and function.frame_size + 8 < _SMALL_FRAME):
         last = _check_stack(function, body[-1] if body else None)
     if size:
         # The link is stored before SP moves, for a traceback from a signal, and again after, in case one overwrote it.
-        last.append("MOVV", _LINK, memory(STACK_POINTER, -size)).append("ADDV", constant(-size), _SP).append(
-            "MOVV", _LINK, _SAVED_LINK
-        )
+        stored = last.append("MOVV", _LINK, memory(STACK_POINTER, -size))
+        stored.append("ADDV", constant(-size), _SP).append("MOVV", _LINK, _SAVED_LINK)
     surprises = {}
     for prog in body:
         if prog.mnemonic == "RET":
@@ -64,14 +66,28 @@ def _measure(function: Function, *, calls: bool) -> None:
         function.saved_slots[0] = "the saved return address"
 
 
+def _check_depth(function: Function, body: list[Prog]) -> None:
+    """Go follows SP through the lines in their order, ignoring branches, and refuses depths that look absurd."""
+    depth = function.stack_size
+    for prog in (function.text, *body):
+        operands = prog.operands
+        if prog.mnemonic in _DEEPENING and operands and operands[-1] is _SP and operands[0].kind == CONSTANT:
+            depth += signed(_DEEPENING[prog.mnemonic] * operands[0].offset, 32)
+        reached = depth - function.stack_size if prog.mnemonic == "RET" else depth
+        if reached not in _DEPTHS:
+            raise AsmError(
+                f"the stack's depth, {reached} bytes, is out of range: want {_DEPTHS[0]} to {_DEPTHS[-1]}",
+                origin=prog.origin,
+            )
+
+
 def _check_stack(function: Function, end: Prog | None) -> Prog:
     """Add the check at the start and the call that grows the stack at the end. Return the check's last Prog."""
     text = function.text
     first = text.append("MOVV", _STACK_LIMIT, _R20)
     grow = Prog("NOP", (), text.origin)
-    grow.append("MOVV", _LINK, _R31).append(
-        "CALL", external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
-    ).append("JMP", branch(), target=first)
+    more_stack = external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
+    grow.append("MOVV", _LINK, _R31).append("CALL", more_stack).append("JMP", branch(), target=first)
     (end or first).link = grow
 
     last, lowest = first, _SP

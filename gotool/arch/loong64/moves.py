@@ -62,6 +62,8 @@ def move(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     """MOVB to MOVV, MOVF and MOVD."""
     if len(operands) == 2 and operands[0].kind == FLOAT and mnemonic in ("MOVF", "MOVD"):
         _move_float(code, mnemonic, *operands)
+    elif mnemonic == "MOVD" and any(operand.kind == REGISTER and operand.reg in GENERAL for operand in operands):
+        raise AsmError("MOVD moves a double, and cannot take a general register", ["a 64-bit integer move is MOVV"])
     elif transfer := _transfer(code, mnemonic, operands):
         (_access_symbol if transfer.place.space == "SB" else _access_offset)(transfer)
     elif len(operands) != 2 or mnemonic not in ("MOVV", "MOVW"):
