@@ -93,6 +93,8 @@ class Ppc64(Backend):
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         code = self._new_code()
+        if mnemonic not in self.branches:
+            operands = code.with_general_bases(operands)
         if code.uses_toc and mnemonic not in self.branches and mnemonic != "DWORD":
             if len(operands) == 2 and operands[0].kind == ADDRESS and operands[0].space == "SB":
                 moves.address_from_toc(code, mnemonic, *operands)

@@ -107,7 +107,7 @@ def _numbered_condition(code: Builder, mnemonic: str, operands: Operands) -> Ope
             code.surprise = f"{operand} is not defined, and Go reads it as {operand.offset}"
     if _is_bare_number(options):
         options = constant(options.offset)
-    if _is_bare_number(bit) and len(rest) == 1:
+    if _is_bare_number(bit):
         if bit.offset not in range(32):
             raise code.out_of_range(mnemonic, bit, range(32))
         bit = CR_BITS[bit.offset].operand
@@ -115,7 +115,7 @@ def _numbered_condition(code: Builder, mnemonic: str, operands: Operands) -> Ope
 
 
 def conditional_branch(code: Builder, mnemonic: str, operands: Operands) -> None:
-    if mnemonic in ("BC", "BCL") and len(operands) > 2:
+    if mnemonic in ("BC", "BCL") and len(operands) == 3:
         operands = _numbered_condition(code, mnemonic, operands)
     if not operands:
         raise code.mismatch(mnemonic)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from gotool.arch.emitter import Emitter
 from gotool.arch.ppc64.fields import Indexed, Truncated
-from gotool.arch.ppc64.registers import R0, TEMPORARY
+from gotool.arch.ppc64.registers import GENERAL, R0, TEMPORARY
 from gotool.arch.ppc64.table import TABLE, is_prefix
 from gotool.isa.fields import Memory
-from gotool.obj.addr import CONSTANT, MEMORY, REGISTER, Addr, constant, memory
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, Addr, Register, constant, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Fixup
 
@@ -89,6 +89,18 @@ class Builder(Emitter):
             surprise = f"Go assembles this as {self.table.decode(word) or 'an illegal instruction'}"
         self.surprise = surprise or self.surprise
 
+    def with_general_bases(self, operands: Operands) -> Operands:
+        """In an address, Go takes any register for the general one with the same number."""
+        for place in operands:
+            if place.kind not in (MEMORY, ADDRESS) or not place.reg:
+                continue
+            base, index = place.reg, place.index.reg if place.index and place.index.kind == REGISTER else None
+            if base.bank != "R" or (index and index.bank != "R"):
+                general = Addr(place.kind, _general(base), place.offset, index=index and _general(index).operand)
+                self.surprise = f"Go reads {place} as {general}"
+                return tuple([general if operand is place else operand for operand in operands])
+        return operands
+
     def finish(self) -> None:
         """Call this last. No expansion has a prefixed instruction anywhere but first."""
         if self.words and is_prefix(self.words[0]):
@@ -100,6 +112,12 @@ class Builder(Emitter):
 
         text = accepted if isinstance(accepted, str) else f"{accepted[0]} to {accepted[-1]}"
         return out_of_range(mnemonic, operand, text)
+
+
+def _general(register: Register) -> Register:
+    if register.bank not in ("R", "F", "V", "VS", "SPR"):
+        raise AsmError(f"{register} cannot be part of an address")
+    return GENERAL[register.number & 31]
 
 
 def is_general(operand: Addr) -> bool:
@@ -117,9 +135,10 @@ def is_zero(operand: Addr) -> bool:
 def _as_go_takes(row: Row, operands: Operands) -> tuple[Operands, str]:
     """The operands that Go would put in a row's fields, and how any of them differs from what was meant."""
     taken, surprise = [], ""
+    takes_zero = not row.name.startswith(("copy", "paste", "madd"))
     for place, (field, operand) in enumerate(zip(row.fields, operands, strict=True)):
         # R0 holds zero, so $0 may stand for it, except as the result or as the middle one of three.
-        if is_zero(operand) and field.kind == REGISTER and place != len(operands) - 1 and place != 1:
+        if is_zero(operand) and field.kind == REGISTER and place not in (1, len(operands) - 1) and takes_zero:
             if row.optional == 0 and not row.name.startswith("slb"):
                 operand, surprise = operands[-1], f"Go reads $0 as {operands[-1]} here"
             else:

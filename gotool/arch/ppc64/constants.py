@@ -58,7 +58,7 @@ def try_load(code: Builder, value: int, destination: Addr) -> bool:
         _load_high(code, value, destination)
     elif value in (SIGNED_34 if code.prefixes else ANY_32):
         load_in_full(code, value, destination)
-    elif value >> zeros in SIGNED_16 or value >> zeros in UNSIGNED_16:
+    elif abs(value >> zeros) in UNSIGNED_16:
         load_in_full(code, value >> zeros, destination)
         code.emit("SLD", constant(zeros), destination)
     elif run := run_of_ones(value, 64):
@@ -97,8 +97,7 @@ def add_in_full(code: Builder, value: int, source: Addr, destination: Addr) -> N
     if value not in SIGNED_34:
         raise code.out_of_range("ADD", constant(value), SIGNED_34)
     if code.prefixes and value not in UNSIGNED_16:
-        if value in ANY_32:
-            _keep_temporary_free("ADD", value, source, destination)
+        _keep_temporary_free("ADD", value, source, destination)  # Go insists, though this form needs no R31
         code.emit("paddi", source, constant(value), _ABSOLUTE, destination)
     elif value in ANY_32 and value not in UNSIGNED_16:
         _through_temporary(code, "ADD", value, source, destination)
@@ -136,7 +135,7 @@ def arithmetic(code: Builder, mnemonic: str, operands: Operands) -> None:
         _subtract_from(code, *operands)
         return
     if not _is_immediate_form(operands):
-        code.select(mnemonic, *operands)
+        code.emit(mnemonic, *operands)
         return
     value, source, destination = operands[0].offset, operands[1], operands[-1]
     if mnemonic in _NEGATED:

@@ -105,7 +105,7 @@ def _with_cc(mnemonics: str) -> str:
 
 
 _GROUPS: dict[Callable[[Builder, str, Operands], None], str] = {
-    moves.move: "MOVB MOVBU MOVBZ MOVH MOVHZ MOVW MOVWZ MOVD FMOVS FMOVSU FMOVD FMOVDU FMOVDCC",
+    moves.move: "MOVB MOVBU MOVBZ MOVH MOVHZ MOVW MOVWU MOVWZ MOVD FMOVS FMOVSU FMOVD FMOVDU FMOVDCC",
     constants.arithmetic: "ADD ADDC ADDCCC SUB SUBC SUBCCC MULLW MULLD",
     constants.logical: "ANDCC OR XOR",
     rotates.shift: _with_cc("SLW SRW SRAW SLD SRD SRAD EXTSWSLI") + " ROTL ROTLW",

@@ -251,7 +251,7 @@ _FIELDS: dict[str, Callable[[], Field]] = {
     "indexed": Indexed,
     "eh": lambda: Immediate(_at(0, 1)),
     "th": lambda: Truncated(_at(21)),
-    "nb": lambda: Truncated(_at(11), ANY_32),
+    "nb": lambda: Immediate(_at(11)),
     "relative": lambda: Immediate(_at(52, 1)),
     # Numbers.
     "si": lambda: Immediate(_at(0, 16), signed=True),

@@ -65,7 +65,7 @@ def _is_far(mnemonic: str, place: Addr, register: Addr) -> bool:
         return False
     if place.space == "SB":
         return True
-    return not place.index and place.offset not in SHORT_OFFSETS and (place.reg or R0).bank == "R"
+    return not place.index and place.offset not in SHORT_OFFSETS
 
 
 def _load(code: Builder, mnemonic: str, place: Addr, destination: Addr) -> None:
@@ -75,6 +75,8 @@ def _load(code: Builder, mnemonic: str, place: Addr, destination: Addr) -> None:
     elif mnemonic == "MOVD" and is_register(destination, "SPR") and not place.index:
         code.select("MOVD", place, R31)
         code.emit("mtspr", R31, destination)
+    elif mnemonic == "MOVWU" and not place.index:
+        raise AsmError(f"MOVWU cannot load from {place}: it has only the form (Rn)(Rn)")
     elif not _is_far(mnemonic, place, destination):
         code.select(mnemonic, place, destination)
     elif mnemonic == "MOVD" and _is_thread_local(place):
@@ -88,6 +90,8 @@ def _store(code: Builder, mnemonic: str, source: Addr, place: Addr) -> None:
     source = _R0 if is_zero(source) and mnemonic[0] != "F" else source
     unsigned = "MOVBZ" if mnemonic == "MOVB" else mnemonic
     if mnemonic == "MOVD" and is_register(source, "SPR") and not place.index:
+        if place.reg is TEMPORARY:
+            raise AsmError(f"MOVD: {source} has to pass through R31, so R31 cannot be the base too")
         code.emit("mfspr", source, R31)
         code.select("MOVD", R31, place)
     elif _is_far(unsigned, place, source):
@@ -150,9 +154,8 @@ def _thread_local_address(code: Builder, place: Addr, destination: Addr) -> None
 
 
 def _move_address(code: Builder, mnemonic: str, address: Addr, destination: Addr) -> None:
-    base, offset = (R0, 0) if address.space == "SB" else (address.reg or R0, signed(address.offset, 32))
-    if base.bank != "R":
-        raise AsmError(f"{mnemonic} cannot take {address} here: want $offset(Rn)")
+    base, offset = (R0, 0) if address.space == "SB" else (address.reg or R0, address.offset)
+    offset = signed(offset, 34 if code.prefixes else 32)
     if address.space == "SB":
         code.relocate("R_ADDRPOWER_PCREL34" if code.prefixes else "R_ADDRPOWER", 8, address)
     elif address.offset not in SIGNED_32 and not address.space:

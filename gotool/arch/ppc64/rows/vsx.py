@@ -122,6 +122,4 @@ pmxvf32ger              PMXVF32GER              07900000ec0000d8            xa x
 pmxvf32ger{pp,pn,np,nn}  PMXVF32GER{PP,PN,NP,NN}  07900000ec0000d0+{0,400,200,600}  xa xb xmsk ymsk +at  | cpu=power10
 pmxvf64ger              PMXVF64GER              07900000ec0001d8            xap xb xmsk u2@34 =at  | cpu=power10
 pmxvf64ger{pp,pn,np,nn}  PMXVF64GER{PP,PN,NP,NN}  07900000ec0001d0+{0,400,200,600}  xap xb xmsk u2@34 +at  | cpu=power10
-pmxvf64ger              PMXVF64GER              07900000ec0001d8            xa xb xmsk u2@34 =at  | alias cpu=power10
-pmxvf64ger{pp,pn,np,nn} PMXVF64GER{PP,PN,NP,NN} 00000000+{7900000ec0001d0,0,0,0} xa xb xmsk u2@34 +at | alias cpu=power10
 """
