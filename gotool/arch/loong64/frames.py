@@ -7,7 +7,7 @@ own return address, and then the arguments.
 from __future__ import annotations
 
 from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
-from gotool.obj.addr import BRANCH, CONSTANT, branch, constant, external, memory, signed
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, external, memory, signed
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
 from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
@@ -47,7 +47,9 @@ def build_frame(function: Function) -> dict[Prog, str]:
             if reason := _return(function, prog, last):
                 surprises[prog] = reason
         elif prog.mnemonic == "GETCALLERPC":
-            prog.become("MOVV", _LINK if function.leaf else _SAVED_LINK, *prog.operands[-1:])
+            if len(prog.operands) != 1:
+                raise AsmError("GETCALLERPC takes one operand, its destination", origin=prog.origin)
+            prog.become("MOVV", _LINK if function.leaf else _SAVED_LINK, *prog.operands)
     return surprises
 
 
@@ -123,8 +125,9 @@ def _destination(ret: Prog) -> tuple[Addr, str]:
     if not ret.operands:
         return _RETURN, ""
     operand = ret.operands[-1]
-    if operand.kind == BRANCH:
-        raise AsmError("RET takes no label: want RET, or RET name(SB) for a tail call", origin=ret.origin)
+    is_plain = operand.kind in (MEMORY, ADDRESS, REGISTER, CONSTANT) and operand.space in ("", "SB")
+    if len(ret.operands) > 1 or operand.index or not is_plain:
+        raise AsmError(f"{ret}: want RET, or RET name(SB) for a tail call", origin=ret.origin)
     if operand.space == "SB":
         return operand.based(None, 0), "Go ignores the offset of a tail call" if operand.offset else ""
     return _RETURN, "" if operand.reg is LINK else f"Go ignores {operand} here, and returns to the caller"
