@@ -11,6 +11,9 @@ _HOMES = {
     "Error": "gotool.errors",
     "SourceError": "gotool.source",
     "UsageError": "gotool.errors",
+    "ZipError": "gotool.archive.errors",
+    "open_zip": "gotool.archive.reader",
+    "check": "gotool.packages.api",
 }
 
 __all__ = [
@@ -18,13 +21,19 @@ __all__ = [
     "Error",
     "SourceError",
     "UsageError",
+    "ZipError",
     "assemble",
+    "check",
+    "open_zip",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.archive.errors import ZipError
+    from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble
     from gotool.errors import Error, UsageError
+    from gotool.packages.api import check
     from gotool.source import Diagnostic, SourceError
 else:
 

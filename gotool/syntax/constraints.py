@@ -23,10 +23,10 @@ class ConstraintError(ValueError):
         self.offset = offset
 
 
-def header_end(text: str) -> int:
-    """The offset of the first thing in a file that is neither blank nor a comment."""
-    match = re.match(r"(?:\s+|//.*|/\*(?s:.*?)\*/)*+", text)
-    return match.end() if match else 0
+def header_end(text: str, start: int = 0) -> int:
+    """The offset of the first thing from `start` on that is neither blank nor a comment."""
+    match = re.compile(r"(?:\s+|//.*|/\*(?s:.*?)\*/)*+").match(text, start)
+    return match.end() if match else start
 
 
 def file_constraint(text: str) -> Constraint | None:

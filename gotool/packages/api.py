@@ -1,0 +1,109 @@
+"""`gotool.check`."""
+
+from __future__ import annotations
+
+import gc
+
+from gotool.errors import UsageError
+from gotool.packages.checking import check_location, merge_diagnostics
+from gotool.packages.context import BuildContext
+from gotool.packages.folders import DiskFolder, to_bytes
+from gotool.packages.loader import Loader
+from gotool.packages.locations import GO, Location, find_locations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from os import PathLike
+
+    from gotool.checker import Info, Operand
+    from gotool.packages.checking import CheckedPackage
+    from gotool.source import Position
+    from gotool.syntax.nodes import File, Node
+    from gotool.types.objects import Object, Package
+    from gotool.types.sizes import Sizes
+
+
+class CheckResult:
+    """`diagnostics` covers every package in `packages`. The other attributes are those of the first."""
+
+    def __init__(self, packages: list[CheckedPackage]) -> None:
+        self.packages = packages
+        self.diagnostics = merge_diagnostics(each.diagnostics for each in packages)
+
+    @property
+    def _first(self) -> CheckedPackage:
+        if not self.packages:
+            raise UsageError("no package was checked: the paths matched none for this target")
+        return self.packages[0]
+
+    @property
+    def package(self) -> Package:
+        return self._first.package
+
+    @property
+    def files(self) -> list[File]:
+        """The syntax trees."""
+        return self._first.files
+
+    @property
+    def info(self) -> Info:
+        """Each expression's operand, each name's object, each block's scope."""
+        return self._first.info
+
+    @property
+    def sizes(self) -> Sizes:
+        return self._first.sizes
+
+    def __getitem__(self, name: str) -> Object:
+        """A package-level object."""
+        return self.package.scope[name]
+
+    def position(self, node: Node) -> Position:
+        return self._first.position(node)
+
+    def evaluate(self, text: str) -> Operand:
+        """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
+        return self._first.evaluate(text)
+
+    def __repr__(self) -> str:
+        return f"<CheckResult of {len(self.packages)} packages: {len(self.diagnostics)} diagnostics>"
+
+
+def check(
+    *paths: str | PathLike[str],
+    source: str | bytes | Mapping[str, str | bytes] | None = None,
+    arch: str | None = None,
+    os: str | None = None,
+    tags: str | Iterable[str] = (),
+    tests: bool = False,
+    record: bool = True,
+) -> CheckResult:
+    """Type-check Go packages. Errors in them are returned as diagnostics; an unusable path raises `UsageError`.
+
+    `paths` are as on the command line. Instead of them, `source` is the text of a file, or several by name, which may
+    import what the current folder's module can. Without `record`, `info` stays empty and the check is faster.
+    """
+    if bool(paths) == (source is not None):
+        raise UsageError("give either paths or source=")
+    if any(isinstance(path, str) and path.lstrip().startswith("package ") for path in paths):
+        raise UsageError("that looks like Go source, not a path: give it as source=")
+    loader = Loader(BuildContext(os, arch, tags))
+    collecting = gc.isenabled()
+    gc.disable()  # nearly all that is made lives on in the result, so collecting would only double the time
+    try:
+        locations = find_locations(paths) if source is None else [_in_memory(source)]
+        found = [check_location(loader, location, tests=tests, record=record) for location in locations]
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from error
+    finally:
+        if collecting:
+            gc.enable()
+    return CheckResult([package for packages in found for package in packages])
+
+
+def _in_memory(source: str | bytes | Mapping[str, str | bytes]) -> Location:
+    texts = {"source.go": source} if isinstance(source, (str, bytes)) else source
+    if not texts:
+        raise UsageError("source= has no files")
+    return Location(DiskFolder(".", {name: to_bytes(text) for name, text in texts.items()}), {GO: list(texts)})

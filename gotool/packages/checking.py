@@ -1,0 +1,143 @@
+"""Type-checks whole packages."""
+
+from __future__ import annotations
+
+from gotool.checker import Checker, Config, Info
+from gotool.errors import UsageError
+from gotool.packages.declarations import evaluate
+from gotool.packages.loader import PackageImporter
+from gotool.packages.selection import NEEDS_CGO, SourcePackage, cgo_import
+from gotool.source import Diagnostic, FileSet, Position, SourceError, SourceFile
+from gotool.syntax import header
+from gotool.syntax.parser import parse_file
+from gotool.types.objects import Package
+from gotool.types.sizes import Sizes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from gotool.checker import Operand
+    from gotool.packages.loader import Loader
+    from gotool.packages.locations import Location
+    from gotool.syntax.nodes import File, Node
+
+
+class CheckedPackage:
+    """One package, and all that the checker learnt of it. After a syntax error that is nothing but the diagnostics."""
+
+    def __init__(self, path: str, sizes: Sizes, diagnostics: Iterable[Diagnostic] = ()) -> None:
+        self.diagnostics = list(diagnostics)
+        self.package = Package(path, "")
+        self.files: list[File] = []
+        self.fileset = FileSet()
+        self.info = Info()
+        self.sizes = sizes
+        self._checker: Checker | None = None
+
+    def position(self, node: Node) -> Position:
+        return self.fileset.position(node.pos)
+
+    def evaluate(self, text: str) -> Operand:
+        """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
+        if self._checker is None:
+            raise SourceError(self.diagnostics)
+        return evaluate(self._checker, self.fileset, SourceFile("<expression>", text))
+
+    def _check(self, sources: list[SourceFile], config: Config, *, record: bool) -> None:
+        for source in sources:
+            try:
+                self.files.append(parse_file(self.fileset, source))
+            except SourceError as error:
+                self.diagnostics += error.diagnostics
+        if not self.diagnostics:
+            self._checker = Checker(self.package.path, self.fileset, self.files, config, self.info if record else None)
+            self.package = self._checker.check()
+            self.diagnostics = self._checker.diagnostics
+
+    def __repr__(self) -> str:
+        return f"<CheckedPackage {self.package.path}: {len(self.diagnostics)} diagnostics>"
+
+
+def check_location(
+    loader: Loader, location: Location, *, tests: bool = False, record: bool = False
+) -> list[CheckedPackage]:
+    """The package there, followed by its `_test` twin if it has one. `record` fills in their `info`."""
+    source = SourcePackage(location, loader.context)
+    sizes = Sizes(loader.context.goarch)
+    try:
+        own, external = _split_tests(source, tests=tests)
+        path, version = source.import_path, source.module.go_version if source.module else ""
+    except SourceError as error:
+        return [CheckedPackage(location.folder.path, sizes, error.diagnostics)]
+    if not own and not external:
+        return _without_files(source, sizes)
+    if path in ("builtin", "unsafe") and source.module and source.module.in_goroot:
+        return []  # their files are only documentation
+
+    def check(path: str, files: list[SourceFile], importer: Callable[[str], Package]) -> CheckedPackage:
+        checked = CheckedPackage(path, sizes)
+        checked._check(files, Config(importer, sizes, version), record=record)
+        return checked
+
+    importer = PackageImporter(loader, source, find_cycles=not location.named)
+    results = [check(path, own, importer)] if own else []
+    if results and results[0].diagnostics and source.cgo_files:
+        results[0].diagnostics = _blame_cgo(source, results[0].diagnostics)
+    if external and not results:
+        results.append(check(f"{path}_test", external, importer))
+    elif external and results[0]._checker:
+        results.append(check(f"{path}_test", external, importer.for_external_tests(results[0].package)))
+    return results
+
+
+def _split_tests(source: SourcePackage, *, tests: bool) -> tuple[list[SourceFile], list[SourceFile]]:
+    own: list[SourceFile] = []
+    external: list[SourceFile] = []
+    for file in source.go_files + (source.test_files if tests else []):
+        name = header.package_name(file.text) if file.name.endswith("_test.go") else ""
+        twin = name.endswith("_test") and (name != source.name or bool(source.location.named))
+        (external if twin else own).append(file)
+    return own, external
+
+
+def _without_files(source: SourcePackage, sizes: Sizes) -> list[CheckedPackage]:
+    if source.location.matched:
+        return []
+    if not source.cgo_files:
+        raise UsageError(source.explain_emptiness())
+    return [CheckedPackage(source.import_path, sizes, [_cgo_diagnostic(source)])]
+
+
+def _cgo_diagnostic(source: SourcePackage, *notes: str) -> Diagnostic:
+    file = source.cgo_files[0]
+    return Diagnostic(file.position(cgo_import(file) or 0), f"package {source.name} {NEEDS_CGO}", notes, "cgo")
+
+
+def _blame_cgo(source: SourcePackage, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+    """Replace the errors about names that only the files left out could declare by one that says so."""
+    import re
+
+    words = {word for file in source.cgo_files for word in re.findall(r"\w+", file.text)}
+    missing = [re.search(r"(?:^undefined: |no field or method |missing method )(\w+)", d.message) for d in diagnostics]
+    others = [each for each, name in zip(diagnostics, missing, strict=True) if not (name and name[1] in words)]
+    if len(others) == len(diagnostics):
+        return diagnostics
+    return [
+        _cgo_diagnostic(source, 'files that import "C" are left out, and the others need what they declare'),
+        *others,
+    ]
+
+
+def merge_diagnostics(groups: Iterable[Iterable[Diagnostic]]) -> list[Diagnostic]:
+    """Those of several packages, each once, and without the failed imports whose cause is among them."""
+    merged = {f"{each.position}: {each.message}": each for group in groups for each in group}
+
+    def has_known_cause(message: str) -> bool:
+        while "could not import " in message and message.endswith(")"):
+            message = message.partition("could not import ")[2].partition(" (")[2][:-1]
+            if message in merged:
+                return True
+        return False
+
+    return [each for each in merged.values() if not has_known_cause(each.message)]

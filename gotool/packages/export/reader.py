@@ -1,0 +1,154 @@
+"""Decodes export data: an object when it is looked up, and a type's structure and methods when they are used."""
+
+from __future__ import annotations
+
+import marshal
+from functools import partial
+
+from gotool import constant
+from gotool.packages import export
+from gotool.types import model
+from gotool.types.objects import Const, Field, Func, Package, TypeName, Var
+from gotool.types.universe import UNIVERSE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from gotool.types.objects import Object
+
+    TypeParams = Sequence[model.TypeParam]
+
+
+def decode_package(path: str, data: bytes, importer: Callable[[str], Package]) -> Package:
+    """The data must be intact, which its checksum has shown. `importer` gives the packages that it refers to."""
+    name, records, others = marshal.loads(data)
+    package = Package(path, name, UNIVERSE)
+    package.scope.pending = dict.fromkeys([*records, *others.split()], _Reader(package, records, importer).object)
+    return package
+
+
+class _Reader:
+    def __init__(self, package: Package, records: dict[str, bytes], importer: Callable[[str], Package]) -> None:
+        self._package = package
+        self._records = records
+        self._importer = importer
+
+    def object(self, name: str) -> Object:
+        package = self._package
+        if name not in self._records:
+            return Var(name, model.INVALID, package)  # unexported, and no exported name leads to it
+        match marshal.loads(self._records[name]):
+            case export.CONST, type, value:
+                declared = Const(name, self._type(type, ()), package)
+                declared.value = constant.decode(value)
+                return declared
+            case export.VAR, type:
+                return Var(name, self._type(type, ()), package)
+            case export.FUNC, type_params, type:
+                params = self._type_params(type_params)
+                signature = self._signature(type, params)
+                signature.type_params = params
+                return Func(name, signature, package)
+            case kind, *definition:
+                type_name = TypeName(name, model.INVALID, package)
+                type_name.type = named = model.Named(type_name) if kind == export.NAMED else model.Alias(type_name)
+                named.loader = partial(self._define, definition)
+                return type_name
+        raise AssertionError(name)
+
+    def _define(self, definition: Any, declared: model.Declared) -> None:
+        type_params, rhs, methods = definition
+        declared.type_params = params = self._type_params(type_params)
+        declared.rhs = self._type(rhs, params)
+        if isinstance(declared, model.Named):
+            for name, pointer_receiver, *signature in methods:
+                method = Func(name, model.INVALID, self._package, 0, pointer_receiver)
+                method.resolver = partial(self._resolve_method, declared, pointer_receiver, signature)
+                declared.add_method(method)
+
+    def _resolve_method(self, base: model.Named, pointer_receiver: bool, data: Any, method: Object) -> None:
+        receiver_name, type_params, type = data
+        params = self._type_params(type_params)
+        receiver = _instantiate(base, params) if params else base
+        signature = self._signature(type, params)
+        signature.receiver = Var(
+            receiver_name, model.Pointer(receiver) if pointer_receiver else receiver, self._package
+        )
+        signature.receiver_type_params = params
+        method.type = signature
+
+    def _type_params(self, data: Any) -> TypeParams:
+        names = [TypeName(name, model.INVALID, self._package) for name, _ in data]
+        params = [model.TypeParam(name, index) for index, name in enumerate(names)]
+        for param, (_, constraint) in zip(params, data, strict=True):
+            param.object.type = param
+            param.constraint = self._type(constraint, params)
+        return params
+
+    def _type(self, data: Any, params: TypeParams) -> model.Type:
+        if isinstance(data, int):
+            return model.BASICS[data]
+        if isinstance(data, str):
+            return self._package.scope[data].type
+        match data:
+            case export.POINTER, element:
+                return model.Pointer(self._type(element, params))
+            case export.SLICE, element:
+                return model.Slice(self._type(element, params))
+            case export.FOREIGN, path, name:
+                owner = self._owner(path)
+                return (owner.scope if owner else UNIVERSE)[name].type
+            case export.TYPE_PARAM, index:
+                return params[int(index)]
+            case export.INSTANCE, generic, args:
+                return _instantiate(self._type(generic, params), [self._type(arg, params) for arg in args])
+            case export.ARRAY, element, length:
+                return model.Array(self._type(element, params), length)
+            case export.MAP, key, element:
+                return model.Map(self._type(key, params), self._type(element, params))
+            case export.CHAN, element, direction:
+                return model.Chan(self._type(element, params), direction)
+            case export.STRUCT, fields:
+                return model.Struct([self._field(params, *field) for field in fields])
+            case export.INTERFACE, methods, embeddeds, implicit:
+                return self._interface(methods, [self._type(each, params) for each in embeddeds], implicit, params)
+            case export.UNION, terms:
+                return model.Union([model.Term(tilde, self._type(type, params)) for tilde, type in terms])
+        return self._signature(data, params)
+
+    def _field(self, params: TypeParams, name: str, type: Any, owner: str | None, embedded: bool, tag: bytes) -> Field:
+        return Field(name, self._type(type, params), self._owner(owner), 0, embedded, tag)
+
+    def _interface(self, methods: Any, embeddeds: list[model.Type], implicit: bool, params: TypeParams) -> model.Type:
+        functions: list[Func] = []
+        interface = model.Interface(functions, embeddeds, implicit)
+        for name, type, owner in methods:
+            signature = self._signature(type, params)
+            signature.receiver = Var("", interface, self._package)
+            functions.append(Func(name, signature, self._owner(owner)))
+        return interface
+
+    def _signature(self, data: Any, params: TypeParams) -> model.Signature:
+        _, inputs, outputs, variadic = data
+        package = self._package
+        return model.Signature(
+            [Var(name, self._type(type, params), package) for name, type in inputs],
+            [Var(name, self._type(type, params), package) for name, type in outputs],
+            variadic,
+        )
+
+    def _owner(self, path: str | None) -> Package | None:
+        if not path:
+            return self._package if path is None else None
+        owner = self._importer(path)
+        if owner not in self._package.imports:
+            self._package.imports.append(owner)
+        return owner
+
+
+def _instantiate(generic: model.Type, args: Sequence[model.Type]) -> model.Type:
+    from gotool.types.substitute import instantiate
+
+    return instantiate(generic, args)

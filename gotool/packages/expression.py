@@ -1,0 +1,38 @@
+"""Evaluates an expression that stands in no file."""
+
+from __future__ import annotations
+
+from gotool.packages.declarations import Declarations
+from gotool.packages.folders import DiskFolder
+from gotool.packages.locations import GO, Location
+from gotool.packages.selection import SourcePackage
+from gotool.source import FileSet, SourceFile
+from gotool.syntax import nodes
+from gotool.syntax.parser import parse_expr
+from gotool.types.model import INVALID
+from gotool.types.objects import PackageName
+from gotool.types.universe import UNSAFE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.checker import Operand
+    from gotool.packages.context import BuildContext
+
+# Standard packages whose name is not their whole path are found under one of these.
+_PARENTS = ("", "math/", "unicode/", "encoding/", "sync/", "path/", "net/", "os/", "container/", "hash/", "crypto/")
+
+
+def evaluate_alone(text: str, context: BuildContext, location: Location | None = None) -> Operand:
+    """The expression sees the package at `location`, and standard packages by name. Raises `SourceError`."""
+    location = location or Location(DiskFolder(".", {"main.go": b"package main"}), {GO: ["main.go"]})
+    declarations = Declarations(SourcePackage(location, context))
+    scope = declarations.package.scope
+    for node in parse_expr(FileSet(), SourceFile("<expression>", text)).walk():
+        if isinstance(node, nodes.Selector) and isinstance(node.x, nodes.Ident) and not scope.find(node.x.name):
+            name = node.x.name
+            found = (UNSAFE if name == "unsafe" else declarations.imported(parent + name) for parent in _PARENTS)
+            if package := next(filter(None, found), None):
+                imported = PackageName(name, INVALID, declarations.package)
+                imported.imported = package
+                scope.insert(imported)
+    return declarations.evaluate(text)

@@ -1,0 +1,117 @@
+"""Reads `go.mod` and `go.work` files."""
+
+from __future__ import annotations
+
+import re
+
+from gotool.source import Diagnostic, SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.source import SourceFile
+
+_UNUSED_DIRECTIVES = ("exclude", "godebug", "ignore", "retract", "tool", "toolchain")
+_USAGES = {
+    "module": "module module/path",
+    "go": "go 1.23.0",
+    "require": "require module/path v1.2.3",
+    "use": "use local/dir",
+    "replace": "replace module/path [v1.2.3] => other/module v1.4.5, or => ../local/directory",
+}
+
+
+class ModuleFile:
+    """What a `go.mod` or `go.work` file says about finding packages."""
+
+    __slots__ = ("go_version", "path", "replacements", "requirements", "uses")
+
+    def __init__(self, path: str = "") -> None:
+        self.path = path  #: of the module
+        self.go_version = ""  #: such as "1.21"
+        self.requirements: dict[str, str] = {}  #: versions, by module path
+        #: From a path and version ("" for any) to another. A folder is a path with no version.
+        self.replacements: dict[tuple[str, str], tuple[str, str]] = {}
+        self.uses: list[str] = []  #: the folders of a workspace
+
+
+def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
+    """Raises `SourceError`. A dependency's file is not read strictly, since a newer Go may have written it."""
+    file = ModuleFile()
+    for offset, words in _directives(source):
+        match words:
+            case ["module", path]:
+                file.path = path
+            case ["go", version] if re.fullmatch(r"[1-9][0-9]{0,8}\.[0-9]{1,9}(\.[0-9]+)?([a-z]+[0-9]+)?", version):
+                file.go_version = version
+            case ["require", path, version]:
+                file.requirements[path] = max(version, file.requirements.get(path, version), key=version_order)
+            case ["use", folder]:
+                file.uses.append(folder)
+            case ["replace", path, "=>", *new] if _is_replacement(new):
+                file.replacements[path, ""] = new[0], "".join(new[1:])
+            case ["replace", path, version, "=>", *new] if _is_replacement(new):
+                file.replacements[path, version] = new[0], "".join(new[1:])
+            case [verb, *_] if strict and verb not in _UNUSED_DIRECTIVES:
+                problem = f"usage: {_USAGES[verb]}" if verb in _USAGES else f"unknown directive: {verb}"
+                raise _error(source, offset, problem)
+    return file
+
+
+def _is_replacement(words: list[str]) -> bool:
+    return len(words) == 2 or (len(words) == 1 and bool(re.match(r"\.{0,2}[/\\]|\.\.?$|[A-Za-z]:", words[0])))
+
+
+def _directives(source: SourceFile) -> Iterator[tuple[int, list[str]]]:
+    """Each directive's offset and words, with the verb of a block repeated on each of its lines."""
+    block: list[str] = []
+    offset = block_offset = 0
+    for line in source.text.split("\n"):
+        words = _words(line, source, offset)
+        if not block and words[1:] == ["("]:
+            block, block_offset = words[:1], offset
+        elif block and words == [")"]:
+            block = []
+        elif words and words[1:] != ["(", ")"]:
+            yield offset, block + words
+        offset += len(line) + 1
+    if block:
+        raise _error(source, block_offset, f"syntax error (unterminated {block[0]} block)")
+
+
+def _words(line: str, source: SourceFile, offset: int) -> list[str]:
+    code = line.partition("//")[0]
+    if not code.replace("\t", "").rstrip("\r").isprintable():
+        odd = next(character for character in code if not character.isprintable() and character != "\t")
+        advice = "; type a plain space instead" if odd.isspace() else ""
+        raise _error(source, offset + code.index(odd), f"unexpected input character U+{ord(odd):04X}{advice}")
+    if '"' not in code and "`" not in code:
+        return code.replace("(", " ( ").replace(")", " ) ").split()
+
+    from gotool.syntax.literals import LiteralError, string_value
+
+    words = []
+    for word in re.findall(r'//.*|"(?:[^"\\]|\\.)*"?|`[^`]*`?|[()]|(?:(?!//)[^\s()"`])+', line):
+        try:
+            if not word.startswith("//"):
+                words.append(string_value(word).decode(errors="replace") if word[0] in '"`' else word)
+        except LiteralError as error:
+            raise _error(source, offset, str(error)) from None
+    if any("\0" in word for word in words):
+        raise _error(source, offset, "unexpected input character U+0000")
+    return words
+
+
+def _error(source: SourceFile, offset: int, message: str) -> SourceError:
+    return SourceError([Diagnostic(source.position(offset), message)])
+
+
+def version_order(version: str) -> tuple[object, ...]:
+    """A key that sorts semantic versions: numbers by value, and a pre-release before its release."""
+    release, _, prerelease = version.removeprefix("v").partition("+")[0].partition("-")
+
+    def fields(text: str) -> list[tuple[int, int, str]]:
+        return [(0, len(field), field) if field.isdigit() else (1, 0, field) for field in text.split(".")]
+
+    return fields(release), not prerelease, fields(prerelease)

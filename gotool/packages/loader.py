@@ -1,0 +1,65 @@
+"""Connects packages to what they import."""
+
+from __future__ import annotations
+
+from gotool.checker import ImportFailure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.packages.context import BuildContext
+    from gotool.packages.exports import Exports, Importer, Library
+    from gotool.packages.selection import SourcePackage
+    from gotool.types.objects import Package
+
+
+class Loader:
+    """Shares work between the packages of one run. It does not notice edits: make a new one after those."""
+
+    def __init__(self, context: BuildContext) -> None:
+        self.context = context
+        self._libraries: dict[str, Library] = {}
+        self._exports: dict[str, Exports] = {}
+
+    def exports(self, package: SourcePackage) -> Exports:
+        """All that a package can import."""
+        from gotool.packages.exports import Exports, Library
+        from gotool.packages.resolver import Resolver, find_goroot
+
+        module = package.module
+        key = module.folder.key if module else ""
+        if key not in self._exports:
+            source = find_goroot(module)
+            library = self._libraries.setdefault(source.key if source else "", Library(self.context, source))
+            self._exports[key] = Exports(library, Resolver(module))
+        return self._exports[key]
+
+
+class PackageImporter:
+    """The importer for one package. It loads nothing, not even its own code, until something is imported."""
+
+    def __init__(self, loader: Loader, package: SourcePackage, *, find_cycles: bool = False) -> None:
+        self._loader = loader
+        self._package = package
+        self._find_cycles = find_cycles
+        self._importer: Importer | None = None
+
+    def __call__(self, path: str) -> Package:
+        package = self._package
+        if self._find_cycles and (route := self._loader.exports(package).route(path, package.folder)):
+            raise ImportFailure(f"import cycle not allowed: {' imports '.join([route[-1], *route])}")
+        return self._ready()(path)
+
+    def for_external_tests(self, tested: Package) -> Callable[[str], Package]:
+        """An importer for the `_test` twin: there, every package sees the tested one with its test files."""
+        importer = self._ready()
+        importer.packages[tested.path] = tested
+        return importer
+
+    def _ready(self) -> Importer:
+        if self._importer is None:
+            from gotool.packages.exports import Importer
+
+            self._importer = Importer(self._loader.exports(self._package), self._package.folder)
+        return self._importer

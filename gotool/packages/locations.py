@@ -1,0 +1,131 @@
+"""Turns the PATH arguments of a command into the places where packages are."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from gotool.errors import UsageError
+from gotool.packages.folders import DiskFolder, zip_folder
+from gotool.source import MAX_SOURCE_BYTES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from gotool.packages.folders import Folder
+
+GO, ASSEMBLY = ".go", ".s"
+STDIN = "<stdin>"
+
+
+class Location:
+    """Where one package is, whatever the target."""
+
+    __slots__ = ("folder", "matched", "named")
+
+    def __init__(self, folder: Folder, named: dict[str, list[str]] | None = None, *, matched: bool = False) -> None:
+        self.folder = folder
+        #: For GO and ASSEMBLY, the files that were named. They are taken whatever their constraints say.
+        #: A kind that is missing here comes from the folder.
+        self.named = named or {}
+        self.matched = matched  #: found by `dir/...` or in a zip, so it is no error if a target has no use for it
+
+    def __repr__(self) -> str:
+        return f"<Location {self.folder.path}>"
+
+
+def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> list[Location]:
+    """Files named together are one package, and each folder is its own.
+
+    A path is a file, a folder, `folder/...`, a module zip (all of its packages), a folder or file in one, or `-`.
+    Standard input, and a file that is neither `.go` nor `.s`, are taken to be of the given kind.
+    """
+    locations: dict[str, Location] = {}
+    files: list[tuple[Folder, str]] = []
+    for path in [os.fspath(each) for each in paths]:
+        if path == "-":
+            files.append((DiskFolder(".", {STDIN: sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)}), STDIN))
+            continue
+        above, name = os.path.split(path)
+        if name == "..." or _is_zip(path):
+            found = list(_walk(_open_folder(above if name == "..." else path)))
+            if not found:
+                raise UsageError(f"{path}: matched no packages")
+        elif not os.path.isdir(path) and (os.path.exists(path) or _open_folder(above, path).has(name)):
+            files.append((_open_folder(above), name))
+            continue
+        else:
+            found = [Location(_open_folder(path))]
+        for location in found:
+            locations.setdefault(location.folder.key, location)
+    return [*([_group(files, kind)] if files else []), *locations.values()]
+
+
+def find_location(path: str | os.PathLike[str], kind: str = GO) -> Location:
+    """The one package at a path. Of several, that is the only one with files of the given kind."""
+    locations = find_locations([path], kind)
+    if len(locations) > 1:
+        locations = [each for each in locations if any(name.endswith(kind) for name in each.folder.file_names())]
+    if len(locations) != 1:
+        choices = "".join(f"\n\t{each.folder.path}" for each in locations)
+        problem = f"holds several packages; name one:{choices}" if choices else f"has no {kind} files"
+        raise UsageError(f"{os.fspath(path)} {problem}")
+    return locations[0]
+
+
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip") and os.path.isfile(path)
+
+
+def _open_folder(path: str, argument: str = "") -> Folder:
+    """A folder on disk, or in a zip: `m.zip/sub` and `m.zip/module@version/sub` are the same."""
+    if os.path.isdir(path or "."):
+        return DiskFolder(os.path.normpath(path))
+    archive = path
+    while not os.path.exists(archive) and archive != os.path.dirname(archive):
+        archive = os.path.dirname(archive)
+    if _is_zip(archive):
+        top = root = zip_folder(archive)
+        while above := top.parent():
+            top = above
+        inner = os.path.relpath(path, archive).replace(os.sep, "/")
+        for folder in root.child(inner), top.child(inner):
+            if folder.file_names() or folder.folder_names():
+                return folder
+    raise UsageError(f"{argument or path}: no such file or directory")
+
+
+def _walk(root: Folder) -> Iterator[Location]:
+    """The folders that `root/...` means to Go: not hidden ones, `testdata`, `vendor`, or other modules."""
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        names = folder.file_names()
+        if folder is not root and "go.mod" in names and _in_module(root):
+            continue
+        if any(name.endswith((GO, ASSEMBLY)) for name in names):
+            yield Location(folder, matched=True)
+        below = [name for name in folder.folder_names() if name[0] not in "._" and name not in ("testdata", "vendor")]
+        pending += map(folder.child, reversed(below))
+
+
+def _in_module(folder: Folder | None) -> bool:
+    """Whether other modules below are out of bounds. In a workspace or a plain folder, the user means them too."""
+    while folder and not folder.has("go.work"):
+        if folder.has("go.mod"):
+            return True
+        folder = folder.parent()
+    return False
+
+
+def _group(files: list[tuple[Folder, str]], default_kind: str) -> Location:
+    home = next((folder for folder, name in files if name == STDIN), files[0][0])
+    named: dict[str, list[str]] = {}
+    for folder, name in files:
+        kind = next((kind for kind in (GO, ASSEMBLY) if name.endswith(kind)), default_kind)
+        if folder.key != home.key:
+            name = os.path.relpath(folder.path_of(name), home.path)
+        if name not in named.setdefault(kind, []):
+            named[kind].append(name)
+    return Location(home, named)

@@ -1,0 +1,89 @@
+"""The module that a folder belongs to, and so its import path and language version."""
+
+from __future__ import annotations
+
+import os
+
+from gotool.packages.folders import DiskFolder
+from gotool.packages.gomod import ModuleFile, parse_module_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.packages.folders import Folder
+
+_VERSION_WITHOUT_GO_LINE = "1.16"
+
+
+class Module:
+    """A tree of packages under one import path. A GOPATH's `src` folder is a module whose path is ""."""
+
+    __slots__ = ("file", "folder")
+
+    def __init__(self, folder: Folder, file: ModuleFile) -> None:
+        self.folder = folder
+        self.file = file
+
+    @property
+    def in_goroot(self) -> bool:
+        return self.file.path in ("std", "cmd")
+
+    @property
+    def go_version(self) -> str:
+        """The language version, such as "go1.21", or "" for the latest."""
+        if self.in_goroot or not self.folder.has("go.mod"):
+            return ""
+        return "go" + (self.file.go_version or _VERSION_WITHOUT_GO_LINE)
+
+    def import_path(self, folder: Folder) -> str:
+        """The path of a folder inside this module."""
+        inner = folder.key[len(self.folder.key) :].strip("/")
+        if inner.startswith("vendor/") and not self.in_goroot:
+            return inner.removeprefix("vendor/")
+        return "/".join(filter(None, ("" if self.file.path == "std" else self.file.path, inner)))
+
+    def folder_of(self, import_path: str) -> Folder | None:
+        """Where this module would keep a package, if the path is one of its own."""
+        path = self.file.path
+        if path and import_path != path and not import_path.startswith(path + "/"):
+            return None
+        return self.folder.child(import_path[len(path) :].lstrip("/") or ".")
+
+
+def find_module(start: Folder) -> Module | None:
+    """The nearest module above, or else the GOPATH entry that holds the folder."""
+    folder: Folder | None = start
+    while folder and os.environ.get("GO111MODULE") != "off":
+        if folder.has("go.mod"):
+            return Module(folder, parse_module_file(folder.source("go.mod")))
+        if path := _path_in_module_zip(folder):
+            return Module(folder, ModuleFile(path))
+        folder = folder.parent()
+    return next((module for module in gopath_modules() if module.folder.holds(start)), None)
+
+
+def _path_in_module_zip(folder: Folder) -> str:
+    """An old module has no go.mod, and only its zip's `module@version` folder names it."""
+    if isinstance(folder, DiskFolder) or "@" not in folder.key.rpartition("/")[2]:
+        return ""
+    return folder.key.rpartition(".zip/")[2].rpartition("@")[0]
+
+
+def gopath() -> list[str]:
+    return (go_setting("GOPATH") or os.path.expanduser("~/go")).split(os.pathsep)
+
+
+def gopath_modules() -> list[Module]:
+    return [Module(DiskFolder(os.path.join(entry, "src")), ModuleFile()) for entry in gopath() if entry]
+
+
+def go_setting(name: str) -> str:
+    """A variable from the environment, or as `go env -w` saved it."""
+    if value := os.environ.get(name):
+        return value
+    homes = os.environ.get("XDG_CONFIG_HOME"), os.environ.get("APPDATA"), "~/Library/Application Support", "~/.config"
+    chosen = os.environ.get("GOENV")
+    for path in [chosen] if chosen else [os.path.expanduser(f"{home}/go/env") for home in homes if home]:
+        if os.path.isfile(path):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                return next((line.partition("=")[2].strip() for line in file if line.startswith(name + "=")), "")
+    return ""

@@ -1,0 +1,201 @@
+"""Finds the folder that an import path means. Nothing is downloaded."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from gotool.checker.config import ImportFailure
+from gotool.packages.folders import DiskFolder, zip_folder
+from gotool.packages.gomod import ModuleFile, parse_module_file, version_order
+from gotool.packages.modules import Module, go_setting, gopath, gopath_modules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.packages.folders import Folder
+    from gotool.source import SourceFile
+
+
+def find_goroot(module: Module | None) -> Folder | None:
+    """The `src` folder of the Go tree that holds the module, or of `GOROOT`, or of the `go` on PATH."""
+    if module and module.in_goroot:
+        return module.folder if module.file.path == "std" else module.folder.parent()
+    roots = [os.environ.get("GOROOT", "")]
+    for folder in os.get_exec_path():
+        program = os.path.join(folder, "go.exe" if os.name == "nt" else "go")
+        if os.path.isfile(program):
+            roots.append(os.path.dirname(os.path.dirname(os.path.realpath(program))))
+            break
+    sources = (DiskFolder(os.path.join(root, "src")) for root in roots if root)
+    return next((source for source in sources if source.has("unsafe/unsafe.go")), None)
+
+
+def has_go_files(folder: Folder) -> bool:
+    return any(name.endswith(".go") for name in folder.file_names())
+
+
+def may_be_standard(path: str) -> bool:
+    return "." not in path.partition("/")[0]
+
+
+class Resolver:
+    """Resolves the imports that are not standard, for the packages of one main module and all that they depend on."""
+
+    def __init__(self, module: Module | None) -> None:
+        self._module = module
+        self._dependencies: dict[tuple[str, str], Folder] = {}
+
+    def find(self, path: str, importer: Folder) -> tuple[str, Folder]:
+        """The package's own path (which for a vendored one may be longer) and folder. Raises `ImportFailure`."""
+        if not {"", ".", ".."}.isdisjoint(path.split("/")):
+            relative = path.startswith(("./", "../")) or path in (".", "..")
+            raise ImportFailure("relative import paths are not supported in modules" if relative else "malformed path")
+        tried = []
+        for own_path, folder in self._candidates(path, importer):
+            if has_go_files(folder):
+                return own_path, folder
+            tried.append(folder.path)
+        reasons = [f"no Go files in {' or '.join(tried)}"] if tried else []
+        raise ImportFailure("; ".join(reasons + self._advice(path)))
+
+    def is_local(self, folder: Folder) -> bool:
+        """Whether a folder is the user's to edit, and not a published module."""
+        return "@v" not in folder.key and not (self._module and self._module.in_goroot)
+
+    def _candidates(self, path: str, importer: Folder) -> Iterator[tuple[str, Folder]]:
+        module = self._module
+        if module is None or not module.file.path:
+            yield from self._gopath_candidates(path, importer)
+            return
+        for local in sorted(self._main_modules, key=lambda each: -len(each.file.path)):
+            if (folder := local.folder_of(path)) and not _in_nested_module(folder, local):
+                yield path, folder
+        vendor = (self._workspace or module).folder.child("vendor")
+        if vendor.has("modules.txt"):
+            yield ("cmd/vendor/" + path if module.file.path == "cmd" else path), vendor.child(path)
+        for provider in self._providers(path):
+            root = self._dependency(provider, self._versions.get(provider, ""))
+            yield path, root.child(path[len(provider) + 1 :] or ".")
+
+    def _gopath_candidates(self, path: str, importer: Folder) -> Iterator[tuple[str, Folder]]:
+        modules = gopath_modules()
+        home = next((each for each in modules if each.folder.holds(importer)), None)
+        folder: Folder | None = importer
+        while home and folder and folder.key != home.folder.key:
+            if "vendor" in folder.folder_names():
+                vendored = folder.child(f"vendor/{path}")
+                yield home.import_path(vendored), vendored
+            folder = folder.parent()
+        yield from ((path, each.folder.child(path)) for each in modules)
+
+    def _providers(self, path: str) -> list[str]:
+        """The required modules that could hold a package, likeliest first."""
+        known = {*self._versions, *(replaced for replaced, _ in self._replacements)}
+        return sorted((each for each in known if f"{path}/".startswith(f"{each}/")), key=len, reverse=True)
+
+    def _advice(self, path: str) -> list[str]:
+        module = self._module
+        if module is None or not module.file.path:
+            return ["no go.mod was found here or above"]
+        providers = self._providers(path)
+        if not providers and not any(each.folder_of(path) for each in self._main_modules):
+            return [f"no module in {module.folder.path_of('go.mod')} provides it"]
+        roots = [self._dependency(provider, self._versions.get(provider, "")) for provider in providers]
+        missing = any(not self.is_local(root) and not root.file_names() for root in roots)
+        return ["gotool downloads nothing: run `go mod download`"] if missing else []
+
+    @cached_property
+    def _workspace(self) -> Module | None:
+        """The `go.work` that applies, if it has the main module among its own."""
+        module, chosen = self._module, os.environ.get("GOWORK", "")
+        if module is None or module.in_goroot or chosen == "off":
+            return None
+        folder: Folder | None = DiskFolder(os.path.dirname(chosen)) if chosen else module.folder
+        name = os.path.basename(chosen) or "go.work"
+        while folder and not folder.has(name):
+            folder = folder.parent()
+        if folder is None:
+            return None
+        file = parse_module_file(folder.source(name))
+        return Module(folder, file) if any(folder.child(use).key == module.folder.key for use in file.uses) else None
+
+    @cached_property
+    def _main_modules(self) -> list[Module]:
+        if self._workspace is None:
+            return [self._module] if self._module else []
+        folders = map(self._workspace.folder.child, self._workspace.file.uses)
+        return [Module(each, parse_module_file(each.source("go.mod"))) for each in folders if each.has("go.mod")]
+
+    @cached_property
+    def _replacements(self) -> dict[tuple[str, str], Folder | tuple[str, str]]:
+        """A workspace's replacements win over its modules'."""
+        return {
+            old: (path, version) if version else owner.folder.child(path.replace("\\", "/"))
+            for owner in [*self._main_modules, *filter(None, [self._workspace])]
+            for old, (path, version) in owner.file.replacements.items()
+        }
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        """The highest version of each module that anything requires. Since Go 1.17, one go.mod lists them all."""
+        files = [module.file for module in self._main_modules]
+        if len(files) == 1 and version_order(files[0].go_version or "1") >= version_order("1.17"):
+            return files[0].requirements
+        versions: dict[str, str] = {}
+        seen = set()
+        while files:
+            for path, version in files.pop().requirements.items():
+                if (path, version) not in seen:
+                    seen.add((path, version))
+                    versions[path] = max(version, versions.get(path, version), key=version_order)
+                    files.append(self._dependency_file(path, version))
+        return versions
+
+    def _replaced(self, path: str, version: str) -> Folder | tuple[str, str]:
+        return self._replacements.get((path, version)) or self._replacements.get((path, "")) or (path, version)
+
+    def _dependency_file(self, path: str, version: str) -> ModuleFile:
+        source: SourceFile | None = None
+        if isinstance(replaced := self._replaced(path, version), tuple):
+            downloads, name = self._downloads(replaced[0]), f"{_escape(replaced[1])}.mod"
+            source = downloads.source(name) if downloads.has(name) else None
+        if source is None and (root := self._dependency(path, version)).has("go.mod"):
+            source = root.source("go.mod")
+        return parse_module_file(source, strict=False) if source else ModuleFile()
+
+    def _dependency(self, path: str, version: str) -> Folder:
+        """A required module's root: a replacement, or in the module cache, unpacked or still in its zip."""
+        replaced = self._replaced(path, version)
+        if not isinstance(replaced, tuple):
+            return replaced
+        if replaced not in self._dependencies:
+            path, version = replaced
+            root = self._module_cache.child(f"{_escape(path)}@{_escape(version)}")
+            downloads, name = self._downloads(path), f"{_escape(version)}.zip"
+            if not os.path.isdir(root.path) and downloads.has(name):
+                root = zip_folder(downloads.path_of(name))
+            self._dependencies[replaced] = root
+        return self._dependencies[replaced]
+
+    def _downloads(self, path: str) -> Folder:
+        return self._module_cache.child(f"cache/download/{_escape(path)}/@v")
+
+    @cached_property
+    def _module_cache(self) -> Folder:
+        return DiskFolder(go_setting("GOMODCACHE") or os.path.join(gopath()[0], "pkg", "mod"))
+
+
+def _in_nested_module(start: Folder, module: Module) -> bool:
+    folder: Folder | None = start
+    while folder and folder.key != module.folder.key:
+        if folder.has("go.mod"):
+            return True
+        folder = folder.parent()
+    return False
+
+
+def _escape(text: str) -> str:
+    """The module cache writes a capital as `!` and its lower case, for file systems that ignore case."""
+    return "".join(f"!{letter.lower()}" if letter.isupper() else letter for letter in text)

@@ -1,0 +1,133 @@
+"""The files of one package, as a target sees them."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gotool.packages.context import BuildContext
+from gotool.packages.locations import ASSEMBLY, GO
+from gotool.source import SourceError, SourceFile
+from gotool.syntax import header
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gotool.packages.locations import Location
+    from gotool.packages.modules import Module
+
+NEEDS_CGO = "needs cgo, which gotool does not run"
+_TEST = "_test.go"
+
+
+class SourcePackage:
+    """A package's source. Each attribute reads only the files that it needs, when it is first used."""
+
+    def __init__(self, location: Location, context: BuildContext) -> None:
+        self.location = location
+        self.folder = location.folder
+        self.context = context
+
+    @cached_property
+    def assembly_files(self) -> list[SourceFile]:
+        return self._named(ASSEMBLY) or self._select(name for name in self._names if name.endswith(ASSEMBLY))
+
+    @cached_property
+    def go_files(self) -> list[SourceFile]:
+        """Without tests (unless they were named), and without the files that need cgo."""
+        return [source for source in self._go_and_cgo_files if cgo_import(source) is None]
+
+    @cached_property
+    def cgo_files(self) -> list[SourceFile]:
+        return [source for source in self._go_and_cgo_files if source not in self.go_files]
+
+    @cached_property
+    def test_files(self) -> list[SourceFile]:
+        """Both those in the package and those in its `_test` twin."""
+        return [] if GO in self.location.named else self._select(name for name in self._names if name.endswith(_TEST))
+
+    @cached_property
+    def name(self) -> str:
+        """From the package clause; "" if there are no Go files."""
+        return next(filter(None, (header.package_name(source.text) for source in self._go_and_cgo_files)), "")
+
+    @cached_property
+    def module(self) -> Module | None:
+        from gotool.packages.modules import find_module
+
+        return find_module(self.folder)
+
+    @cached_property
+    def import_path(self) -> str:
+        """Outside any module it is the package's name, or "main" if it has none."""
+        inside = self.module.import_path(self.folder) if self.module else ""
+        return inside or self.name or "main"
+
+    @property
+    def link_path(self) -> str:
+        """What Go passes to its assembler as `-p`: the import path, but "main" for a command."""
+        return "main" if self.name == "main" else self.import_path
+
+    @property
+    def imports(self) -> list[str]:
+        return sorted({path for source in self.go_files for _, path in header.imports(source.text)})
+
+    def explain_emptiness(self) -> str:
+        """Why there are no `go_files`."""
+        names = [name for name in self._names if name.endswith(GO)]
+        if not names:
+            return f"no Go files in {self.folder.path}"
+        if all(name.endswith(_TEST) for name in names):
+            return f"no non-test Go files in {self.folder.path}"
+        with_cgo = SourcePackage(self.location, BuildContext(self.context.goos, self.context.goarch, ["cgo"]))
+        if self.cgo_files or with_cgo._go_and_cgo_files:
+            return f"the package in {self.folder.path} {NEEDS_CGO}"
+        return f"build constraints exclude all Go files in {self.folder.path} for {self.context}"
+
+    @cached_property
+    def go_names(self) -> list[str]:
+        """The Go files that are in the build unless their contents say otherwise."""
+        names = [name for name in self._names if name.endswith(GO) and not name.endswith(_TEST)]
+        return [name for name in names if self.context.takes_name(name)]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self.folder.file_names()
+
+    @cached_property
+    def _go_and_cgo_files(self) -> list[SourceFile]:
+        return self._named(GO) or self._select(self.go_names)
+
+    def _named(self, kind: str) -> list[SourceFile]:
+        return [self.folder.source(name) for name in self.location.named.get(kind, ())]
+
+    def _select(self, names: Iterable[str]) -> list[SourceFile]:
+        selected = []
+        for name in filter(self.context.takes_name, names):
+            path, data = self.folder.path_of(name), self.folder.read(name)
+            try:
+                source = SourceFile.decode(path, data)
+            except SourceError:  # which does not matter in a file that is left out
+                if self.context.takes_source(SourceFile(path, data[: 1 << 16].decode(errors="replace"))):
+                    raise
+                continue
+            if self.context.takes_source(source):
+                selected.append(source)
+        return selected
+
+    def __repr__(self) -> str:
+        return f"<SourcePackage {self.folder.path} for {self.context}>"
+
+
+def cgo_import(source: SourceFile) -> int | None:
+    """The offset of a file's `import "C"`."""
+    if '"C"' not in source.text:
+        return None
+    return next((offset for offset, path in header.imports(source.text) if path == "C"), None)
+
+
+def assembly_architectures(location: Location, candidates: Iterable[str], goos: str = "linux") -> list[str]:
+    """The candidates for which the package has assembly, judging named files too by their names and constraints."""
+    names = location.named.get(ASSEMBLY) or [name for name in location.folder.file_names() if name.endswith(ASSEMBLY)]
+    packages = [SourcePackage(location, BuildContext(goos, goarch)) for goarch in candidates]
+    return [package.context.goarch for package in packages if package._select(names)]
