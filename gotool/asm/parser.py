@@ -97,7 +97,9 @@ class Parser:
             at = 0 if mnemonic in backend.label_loads else len(operands) - 1
             if operands[at].kind == addr.NAME:
                 operands = (*operands[:at], Addr(addr.BRANCH, suffix=operands[at].suffix), *operands[at + 1 :])
-            target = operands[at] if operands[at].kind == addr.BRANCH else None
+            # Go leaves the n(PC) of ADR unresolved.
+            is_resolved = operands[at].kind == addr.BRANCH and (operands[at].suffix or mnemonic in backend.branches)
+            target = operands[at] if is_resolved else None
         return (mnemonic, operands), target
 
     def _label(self, name: str, origin: Origin) -> None:

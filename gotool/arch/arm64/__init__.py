@@ -1,0 +1,1 @@
+"""The arm64 back end."""

@@ -1,0 +1,145 @@
+"""Loads and stores whose address no instruction holds: symbols, and large offsets."""
+
+from __future__ import annotations
+
+from gotool.arch.arm64.immediates import fits_addition
+from gotool.arch.arm64.pool import load_from_pool
+from gotool.arch.arm64.registers import RSP, TEMPORARY, ZR
+from gotool.arch.arm64.temporary import R27, note_temporary, refuse_temporary
+from gotool.isa.mismatch import out_of_range
+from gotool.obj.addr import EXTEND, MEMORY, PAIR, Addr, branch, constant, memory, signed
+from gotool.obj.origin import AsmError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.arch.emitter import Emitter
+
+_MOST_ADDED = 0xFFF000  # by one ADD
+_WHOLE_R27 = Addr(EXTEND, TEMPORARY, 0, "UXTX")
+_AT_R27 = memory(TEMPORARY)
+
+
+def load_symbol_address(code: Emitter, symbol: Addr, destination: Addr) -> None:
+    code.relocate("R_ADDRARM64", 8, symbol)
+    code.emit("ADRP", branch(), destination)
+    low = RSP.operand if destination.reg is ZR else destination  # ADD has no ZR, and Go does not notice
+    code.emit("ADD", constant(0), low)
+
+
+def load_address(code: Emitter, source: Addr, destination: Addr) -> None:
+    """`MOVD $offset(Rn), Rd`."""
+    if not source.reg or source.index or code.table.encode("MOVD", (source.based(source.reg, 0), destination)) is None:
+        raise code.mismatch("MOVD", source, destination)
+    base, offset = source.reg.operand, source.offset
+    if fits_addition(abs(offset)):
+        _add_offset(code, offset, base, destination)
+    elif 0 < offset <= 0xFFFFFF:
+        code.emit("ADD", constant(offset & _MOST_ADDED), base, destination)
+        code.emit("ADD", constant(offset & 0xFFF), destination)
+    else:
+        note_temporary(code, base)
+        load_from_pool(code, offset, wide=True)
+        code.emit("ADD", _WHOLE_R27, base, destination)
+
+
+def _add_offset(code: Emitter, offset: int, base: Addr, destination: Addr) -> None:
+    code.emit("SUB" if offset < 0 else "ADD", constant(abs(offset)), base, destination)
+
+
+class _Transfer:
+    """A load or a store, which can be emitted with any address in place of its own."""
+
+    __slots__ = ("code", "data", "loads", "mnemonic", "place", "size", "stored")
+
+    def __init__(self, code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
+        self.code, self.mnemonic = code, mnemonic
+        self.loads = operands[0].kind == MEMORY
+        self.place, self.data = operands if self.loads else operands[::-1]
+        self.stored = () if self.loads else (self.data,)
+        rows = [row for row in code.table.rows(mnemonic) if row.encode(self._with(_AT_R27)) is not None]
+        if not rows or self.place.index or not (self.place.space or (self.place.reg and self.place.reg.bank == "R")):
+            raise code.mismatch(mnemonic, *operands)
+        self.size = int(rows[0].traits["load" if self.loads else "store"])
+
+    def _with(self, place: Addr) -> tuple[Addr, Addr]:
+        return (place, self.data) if self.loads else (self.data, place)
+
+    def emit(self, place: Addr) -> None:
+        self.code.emit(self.mnemonic, *self._with(place))
+
+    def at_symbol(self, *, folded: bool) -> None:
+        """With `folded`, the address's low bits go into the transfer itself."""
+        refuse_temporary(self.mnemonic, *self.stored)
+        if folded:
+            self.code.relocate(f"R_ARM64_PCREL_LDST{8 * self.size}", 8, self.place)
+            self.code.emit("ADRP", branch(), R27)
+        else:
+            load_symbol_address(self.code, self.place, R27)
+        self.emit(_AT_R27)
+
+    def at_offset(self, base: Addr, offset: int) -> None:
+        if abs(offset) <= 0xFFF:
+            note_temporary(self.code, *self.stored)
+            _add_offset(self.code, offset, base, R27)
+            self.emit(_AT_R27)
+        elif offset != signed(offset, 32) and not self._needs_pool(signed(offset, 32)):
+            raise out_of_range(self.mnemonic, self.place, "an offset that fits in 32 bits")
+        elif self.data.kind == PAIR:
+            self._pair_far(base, offset)
+        else:
+            self._single_far(base, offset)
+
+    def _needs_pool(self, offset: int) -> bool:
+        if abs(offset) <= 0xFFF:
+            return False
+        if self.data.kind == PAIR:
+            return not 0 < offset <= 0xFFFFFF
+        return bool(offset % self.size) or not 0 < offset <= _MOST_ADDED + 0xFFF * self.size
+
+    def _single_far(self, base: Addr, offset: int) -> None:
+        assert base.reg
+        if self._needs_pool(offset):
+            refuse_temporary(self.mnemonic, base, self.data)
+            load_from_pool(self.code, offset)
+            # Go emits the indexed form of FMOVQ here, but has no way to write it.
+            name = self.mnemonic if self.size < 16 else "ldr.q" if self.loads else "str.q"
+            self.code.emit(name, *self._with(memory(base.reg, 0, R27)))
+        else:
+            note_temporary(self.code, *self.stored)
+            high = min(offset - offset % (0x1000 * self.size), _MOST_ADDED)
+            self.code.emit("ADD", constant(high), base, R27)
+            self.emit(memory(TEMPORARY, offset - high))
+
+    def _pair_far(self, base: Addr, offset: int) -> None:
+        refuse_temporary(self.mnemonic, base, *self.stored)
+        if self._needs_pool(offset):
+            load_from_pool(self.code, offset)
+            self.code.emit("ADD", _WHOLE_R27, base, R27)
+        else:
+            self.code.emit("ADD", constant(offset & 0xFFF), base, R27)
+            self.code.emit("ADD", constant(offset & _MOST_ADDED), R27)
+        self.emit(_AT_R27)
+
+
+def transfer(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
+    """A load or a store of a register or a pair, to any address."""
+    if code.try_emit(mnemonic, *operands):
+        return
+    if len(operands) != 2 or MEMORY not in (operands[0].kind, operands[1].kind):
+        raise code.mismatch(mnemonic, *operands)
+    access = _Transfer(code, mnemonic, operands)
+    place, is_pair = access.place, access.data.kind == PAIR
+    if place.reg is ZR:
+        code.surprise = "an address cannot be based on ZR, and Go bases this one on RSP"
+        transfer(code, mnemonic, tuple([each.based(RSP, each.offset) if each is place else each for each in operands]))
+    elif place.reg:
+        access.at_offset(place.reg.operand, place.offset)
+    elif mnemonic == "FMOVQ":
+        raise AsmError(f"FMOVQ cannot take {place}", [f"write MOVD ${place}, Rn and then use (Rn)"])
+    else:
+        access.at_symbol(folded=not is_pair and not place.offset % access.size)
+
+
+def load_vector(code: Emitter, mnemonic: str, symbol: Addr, destination: Addr) -> None:
+    """A symbol's contents into an F register, with an address that need not be aligned."""
+    _Transfer(code, mnemonic, (symbol, destination)).at_symbol(folded=False)

@@ -1,0 +1,57 @@
+"""The arm64 back end."""
+
+from __future__ import annotations
+
+from gotool.arch.arm64 import frames, pool
+from gotool.arch.arm64.branches import CONDITIONAL
+from gotool.arch.arm64.cpus import CPUS, has_atomics
+from gotool.arch.arm64.expansions import EXPANSIONS
+from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V
+from gotool.arch.arm64.tables import TABLE
+from gotool.arch.base import Backend
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.obj.symbol import Function
+
+
+class Arm64(Backend):
+    registers = BY_NAME
+    register_prefixes = {bank[0].bank: dict(enumerate(bank)).get for bank in (R, F, V)}  # noqa: RUF012
+    aliases = {"B": "JMP", "BL": "CALL"}  # noqa: RUF012
+    branches = frozenset({*CONDITIONAL, "JMP", "CALL"})
+    label_loads = ("ADR", "ADRP")
+
+    table = TABLE
+    expansions = EXPANSIONS
+    size_multiple = 16
+
+    stack_pointer = RSP
+    link_register = LINK
+    goroutine = GOROUTINE
+    temporary = TEMPORARY
+    reserved = {"R18": "the platform's own state", "R28": "the current goroutine"}  # noqa: RUF012
+    cpus = CPUS
+
+    def __init__(self, arch: str, goos: str, level: str) -> None:
+        super().__init__(arch, goos, level)
+        self._has_atomics = has_atomics(level)
+
+    def predefined_macros(self) -> list[str]:
+        return [*super().predefined_macros(), *["GOARM64_LSE"] * self._has_atomics]
+
+    def knows(self, mnemonic: str) -> bool:
+        return super().knows(mnemonic) or mnemonic == "GETCALLERPC"
+
+    def build_frame(self, function: Function) -> None:
+        frames.build_frame(function, self.goos)
+
+    def arrange(self, function: Function) -> None:
+        if pool.add_pools(function):
+            self.encode_new_progs(function)
+
+    def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
+        return "CS_ARCH_AARCH64", ("CS_MODE_ARM",)
+
+
+BACKEND = Arm64

@@ -1,0 +1,40 @@
+"""Which features each version of the architecture, and some common CPUs, are sure to have."""
+
+from __future__ import annotations
+
+from gotool.errors import UsageError
+
+_CRYPTO = frozenset({"aes", "sha1", "sha2"})
+_V81 = frozenset({"crc", "lse", "rdm"})
+_V83 = _V81 | {"fcma", "jscvt", "rcpc"}
+_V84 = _V83 | {"dotprod", "flagm", "rcpc2"}
+_V85 = _V84 | {"frintts"}
+_V86 = _V85 | {"bf16", "i8mm"}
+_RECENT_OPTIONS = _CRYPTO | {"fhm", "fp16", "sha3", "sha512"}
+
+CPUS = {
+    "v8.0": frozenset[str](),
+    "cortex-a72": _CRYPTO | {"crc"},
+    "v8.1": _V81,
+    "v8.2": _V81,
+    "neoverse-n1": _V81 | _CRYPTO | {"dotprod", "fp16", "rcpc"},
+    "v8.3": _V83,
+    "v8.4": _V84,
+    "v8.5": _V85,
+    "apple-m1": _V85 | _RECENT_OPTIONS,
+    "v8.6": _V86,
+    "neoverse-v1": _V84 | _RECENT_OPTIONS | {"bf16", "i8mm", "sm3", "sm4"},
+    "max": _V86 | _RECENT_OPTIONS | {"sm3", "sm4"},
+}
+
+_VERSIONS = [*[f"v8.{minor}" for minor in range(10)], *[f"v9.{minor}" for minor in range(6)]]
+
+
+def has_atomics(goarm64: str) -> bool:
+    """Whether a value of GOARM64, such as `v8.0,lse`, promises the LSE instructions."""
+    version, *options = (goarm64 or "v8.0").split(",")
+    if version not in _VERSIONS or not {"lse", "crypto"}.issuperset(options):
+        raise UsageError(
+            f"invalid GOARM64 {goarm64!r}: want v8.0 to v8.9 or v9.0 to v9.5, optionally with ,lse or ,crypto"
+        )
+    return version != "v8.0" or "lse" in options
