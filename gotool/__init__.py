@@ -9,6 +9,9 @@ _HOMES = {
     "assemble": "gotool.asm.api",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
+    "Fault": "gotool.emu.faults",
+    "load": "gotool.emu.loader",
+    "run": "gotool.emu.snippet",
     "SourceError": "gotool.source",
     "UsageError": "gotool.errors",
     "ZipError": "gotool.archive.errors",
@@ -19,12 +22,15 @@ _HOMES = {
 __all__ = [
     "Diagnostic",
     "Error",
+    "Fault",
     "SourceError",
     "UsageError",
     "ZipError",
     "assemble",
     "check",
+    "load",
     "open_zip",
+    "run",
 ]
 
 TYPE_CHECKING = False
@@ -32,6 +38,9 @@ if TYPE_CHECKING:
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble
+    from gotool.emu.faults import Fault
+    from gotool.emu.loader import load
+    from gotool.emu.snippet import run
     from gotool.errors import Error, UsageError
     from gotool.packages.api import check
     from gotool.source import Diagnostic, SourceError

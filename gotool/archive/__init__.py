@@ -1,0 +1,1 @@
+"""Reads zip archives, and knows the rules and the hash of Go's module zips."""

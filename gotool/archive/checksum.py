@@ -1,0 +1,70 @@
+"""Go's `h1:` hash of a module, and the go.sum lines that hold it."""
+
+from __future__ import annotations
+
+from binascii import b2a_base64
+from hashlib import sha256
+
+from gotool.archive.errors import ZipError
+from gotool.archive.module import find_module
+from gotool.archive.parallel import map_entries
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gotool.archive.reader import Archive, Progress
+
+
+def digest(chunks: Iterable[bytes]) -> str:
+    state = sha256()
+    for chunk in chunks:
+        state.update(chunk)
+    return state.hexdigest()
+
+
+def _h1(files: Iterable[tuple[bytes, str]]) -> str:
+    """The hash of what `sha256sum` would print for (name, digest) pairs, in order of name."""
+    summary = b"".join(b"%s  %s\n" % (content.encode(), name) for name, content in sorted(files))
+    return "h1:" + b2a_base64(sha256(summary).digest(), newline=False).decode()
+
+
+def archive_hash(archive: Archive, progress: Progress | None = None) -> str:
+    """It covers names and contents only, so it does not depend on how the archive was made."""
+    entries = archive.entries()
+    for entry in entries:
+        if b"\n" in entry.raw_name:
+            raise ZipError(f"{archive.name}: {entry.name!r}: a name with a newline cannot be hashed")
+    archive.check_expansion(archive.total_size())
+    digests = map_entries(lambda entry: digest(archive.chunks(entry, progress)), entries)
+    names = [entry.raw_name for entry in entries]
+    last = dict(zip(names, digests, strict=True))  # Go hashes the last of two members of one name, twice
+    return _h1((name, last[name]) for name in names)
+
+
+def sum_lines(archive: Archive, progress: Progress | None = None) -> list[str]:
+    """The two go.sum lines of a module zip. Any other archive has just a hash."""
+    module, whole = find_module(archive), archive_hash(archive, progress)
+    if module is None:
+        return [whole]
+    name = module.prefix + "go.mod"
+    # For a module from before go.mod, Go makes one up.
+    chunks = archive.chunks(name) if name in archive else [f"module {module.path}\n".encode()]
+    head = f"{module.path} {module.version}"
+    return [f"{head} {whole}", f"{head}/go.mod {_h1([(b'go.mod', digest(chunks))])}"]
+
+
+def sum_problems(archive: Archive, sum_name: str, sum_text: str, progress: Progress | None = None) -> list[str]:
+    """Compare with a go.sum file, which must list the module. The go.mod line is compared if it is there."""
+    if find_module(archive) is None:
+        return [f"{archive.name}: not a module zip, so {sum_name} cannot list it"]
+    listed = [line.split() for line in sum_text.splitlines()]
+    problems = []
+    for line in sum_lines(archive, progress):
+        *key, have = line.rsplit(" ", 2)
+        wanted = [fields[2] for fields in listed if fields[:-1] == key and fields[2].startswith("h1:")]
+        subject = f"{archive.name}: {' '.join(key)}"
+        if not wanted and not key[1].endswith("/go.mod"):
+            problems.append(f"{subject}: {sum_name} has no hash for it")
+        problems += [f"{subject}: checksum mismatch: it is {have}, but {sum_name} has {w}" for w in wanted if w != have]
+    return problems

@@ -1,0 +1,109 @@
+"""Finds the central directory, from the records at the end of an archive."""
+
+from __future__ import annotations
+
+from gotool.archive.errors import ZipError
+from gotool.archive.records import CENTRAL, END, END64, LOCAL, LOCATOR64, SEE_ZIP64
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.archive.storage import Storage
+
+MAX_TRAILER = 16 << 20
+MAX_DIRECTORY = 2 << 30
+_MAX_CANDIDATES = 20_000
+_LONGEST_FIELD = 0xFFFF
+
+
+class Location:
+    """Where the directory lies in the file."""
+
+    __slots__ = ("base", "comment", "count", "end", "start")
+
+    def __init__(self, start: int, end: int, base: int, count: int, comment: bytes) -> None:
+        self.start = start
+        self.end = end
+        self.base = base  #: added to the archive's own offsets, which do not count data put in front of it
+        self.count = count  #: as declared, which without zip64 may have wrapped round
+        self.comment = comment
+
+
+def locate(storage: Storage) -> Location:
+    """Take the last end record that leads to a directory, as Go does. A comment or junk may look like one too."""
+    for reach in (1024, END.size + _LONGEST_FIELD, MAX_TRAILER):
+        tail_start = max(storage.size - reach, 0)
+        tail = storage.read(tail_start, reach)
+        at = len(tail)
+        for _ in range(_MAX_CANDIDATES):
+            at = tail.rfind(END.signature, 0, at)
+            if at < 0:
+                break
+            end = END.read(tail, at)
+            location = end and _follow(storage, tail_start + at, end)
+            if location and not _is_member(storage, location.base):
+                return location
+    if storage.read(0, len(LOCAL.signature)) == LOCAL.signature:
+        raise ZipError(f"{storage.name}: the archive is cut off or damaged: its central directory is missing")
+    raise ZipError(f"{storage.name}: not a zip archive" + ("" if storage.size else ": the file is empty"))
+
+
+def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | None:
+    comment_start, comment_length = position + END.size, end["comment_length"]
+    position, end = _zip64_end(storage, position) or (position, end)
+    size, offset = end["size"], end["offset"]
+    # The size tells where the directory starts whatever was put in front, but a few writers get it wrong.
+    placings = [(position - size, position - size - offset), (offset, 0)]
+    if not end["count"] and not size:
+        del placings[1]
+    else:
+        placings.sort(key=lambda placing: not _leads_to_member(storage, *placing))
+        placings = [placing for placing in placings if _first_entry(storage, placing[0])]
+    start, base = next(((start, base) for start, base in placings if base >= 0 and start <= position), (None, 0))
+    last_part = end["disk"] and comment_start + comment_length == storage.size  # its directory may be in another
+    if start is None and not last_part:
+        return None
+    if start is None or end["disk"] not in (0, _LONGEST_FIELD):
+        raise ZipError(f"{storage.name}: this is one part of a split archive; join the parts first")
+    if comment_start + comment_length > storage.size:
+        raise ZipError(f"{storage.name}: the archive is cut off in its comment")
+    if position - start > MAX_DIRECTORY:
+        raise ZipError(f"{storage.name}: the directory is larger than the limit of {MAX_DIRECTORY >> 30} GB")
+    return Location(start, position, base, end["count"], storage.read(comment_start, comment_length))
+
+
+def _first_entry(storage: Storage, start: int) -> dict[str, int] | None:
+    return CENTRAL.read(storage.read(start, CENTRAL.size))
+
+
+def _leads_to_member(storage: Storage, start: int, base: int) -> bool:
+    entry = _first_entry(storage, start)
+    if entry is None:
+        return False
+    return entry["offset"] == SEE_ZIP64 or storage.read(base + entry["offset"], len(LOCAL.signature)) == LOCAL.signature
+
+
+def _zip64_end(storage: Storage, end_position: int) -> tuple[int, dict[str, int]] | None:
+    """The zip64 end record and its position. The locator's pointer is not used: a prefix would throw it off."""
+    locator = end_position - LOCATOR64.size
+    if storage.read(locator, len(LOCATOR64.signature)) != LOCATOR64.signature:
+        return None
+    start = max(locator - END64.size - _LONGEST_FIELD, 0)
+    data = storage.read(start, locator - start)
+    at = len(data)
+    while (at := data.rfind(END64.signature, 0, at)) >= 0:
+        end = END64.read(data, at)
+        if end and at + END64.offsets["made_by"] + end["length"] == len(data):
+            return start + at, end
+    return None
+
+
+def _is_member(storage: Storage, base: int) -> bool:
+    """Whether the archive at `base` is just a stored member of another, whose own directory was cut off."""
+    start = max(base - LOCAL.size - 2 * _LONGEST_FIELD, 0)
+    data = storage.read(start, base - start)
+    at = data.rfind(LOCAL.signature)
+    header = LOCAL.read(data, at)
+    if header is None:
+        return False
+    gap = len(data) - (at + LOCAL.size + header["name_length"] + header["extra_length"])
+    return gap == 0 or (gap == 5 and header["method"] != 0)  # deflate stores what it cannot shrink, after 5 bytes

@@ -1,0 +1,168 @@
+"""Go's rules for a module zip, as golang.org/x/mod documents them."""
+
+from __future__ import annotations
+
+import re
+import stat
+
+from gotool.archive.portable import is_reserved
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.archive.entry import Entry
+    from gotool.archive.reader import Archive
+
+MAX_MODULE_SIZE = 500 << 20
+MAX_FILE_SIZES = {"go.mod": 16 << 20, "LICENSE": 16 << 20}
+
+_FILE_PUNCTUATION = " !#$%&()+,-.=@[]^_{}~0123456789"
+_NUMBER = "(?:0|[1-9][0-9]*)"
+_LABEL = f"(?:{_NUMBER}|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
+_VERSION = rf"v({_NUMBER})\.{_NUMBER}\.{_NUMBER}(?:-{_LABEL}(?:\.{_LABEL})*)?(\+incompatible)?"
+
+
+class Module:
+    """A module's path and version."""
+
+    __slots__ = ("path", "version")
+
+    def __init__(self, path: str, version: str) -> None:
+        self.path = path
+        self.version = version
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.path}@{self.version}/"
+
+
+def find_module(archive: Archive) -> Module | None:
+    """The `module@version/` that most names start with, if at least half do."""
+    votes: dict[tuple[str, str], int] = {}
+    for name in archive.names():
+        path, _, rest = name.partition("@")
+        version, slash, _ = rest.partition("/")
+        if path and version and slash:
+            votes[path, version] = votes.get((path, version), 0) + 1
+    winner = max(votes, key=votes.__getitem__, default=None)
+    return Module(*winner) if winner and 2 * votes[winner] >= len(archive) else None
+
+
+def module_problems(archive: Archive) -> list[str]:
+    """Each way in which the archive breaks the rules. Contents are not read."""
+    return [f"{archive.name}: {problem}" for problem in _problems(archive)]
+
+
+def _problems(archive: Archive) -> Iterator[str]:
+    module = find_module(archive)
+    if module is None:
+        example = "".join(f", as {name} does not" for name in archive.names()[:1])
+        yield f"not a module zip: its names must start with module@version/{example}"
+        return
+    if problem := _path_problem(module.path):
+        yield f"malformed module path {module.path}: {problem}"
+    elif problem := _version_problem(module):
+        yield f"invalid version {module.version}: {problem}"
+    for what, size in (("the archive is", archive.size), ("its files are", archive.total_size())):
+        if size > MAX_MODULE_SIZE:
+            yield f"{what} {size} bytes, past the limit of {MAX_MODULE_SIZE >> 20} MB"
+    seen: dict[str, tuple[str, bool]] = {}
+    for entry in archive:
+        if problem := _member_problem(entry, module.prefix, seen):
+            yield f"{entry.name}: {problem}"
+
+
+def _member_problem(entry: Entry, prefix: str, seen: dict[str, tuple[str, bool]]) -> str | None:
+    try:
+        name = entry.raw_name.decode()  # Go takes the bytes as they are
+    except UnicodeDecodeError:
+        return "the name is not UTF-8"
+    if not name.startswith(prefix):
+        return f"the name does not start with {prefix}"
+    if name == prefix:
+        return None
+    is_dir = name.endswith("/")
+    path = name.removeprefix(prefix).removesuffix("/")
+    problem = _first_bad_element(path) or _collision(path, is_dir, seen)
+    if problem or is_dir:
+        return problem
+    if stat.S_IFMT(entry.mode or 0) not in (0, stat.S_IFREG):
+        return "symbolic links and other irregular files are not allowed"
+    if _fold(path.rpartition("/")[2]) == "go.mod" and path != "go.mod":
+        return "go.mod is allowed only at the module's root" if "/" in path else "go.mod must be in lower case"
+    if entry.size > MAX_FILE_SIZES.get(path, entry.size):
+        return f"it is {entry.size} bytes, past the limit of {MAX_FILE_SIZES[path] >> 20} MB"
+    return None
+
+
+def _first_bad_element(path: str) -> str | None:
+    for element in path.split("/"):
+        if not element:
+            return "the path has an empty element"
+        if element.endswith("."):
+            return f"the path element {element} ends in a dot"
+        for character in element:
+            if not character.isalpha() and character not in _FILE_PUNCTUATION:
+                return f"the character {character!r} is not allowed"
+        if is_reserved(element):
+            return f"{element} is a reserved name on Windows"
+    return None
+
+
+def _fold(text: str) -> str:
+    """Unicode's simple case folding, which unlike `casefold` never makes one letter two."""
+    if text.isascii():
+        return text.lower()
+    return "".join(next(form for form in (c.casefold(), c.lower(), c) if len(form) == 1) for c in text)
+
+
+def _collision(path: str, is_dir: bool, seen: dict[str, tuple[str, bool]]) -> str | None:
+    """Record the path and the folders above it, by their folded names."""
+    while path:
+        folded = _fold(path)
+        if folded in seen:
+            other, other_is_dir = seen[folded]
+            if other != path:
+                return f"{path} and {other} differ only by case"
+            if other_is_dir != is_dir:
+                return f"{path} is both a file and a folder"
+            return None if is_dir else "the archive has two members of this name"
+        seen[folded] = (path, is_dir)
+        path, is_dir = path.rpartition("/")[0], True
+    return None
+
+
+def _path_problem(path: str) -> str | None:
+    if stray := re.search(r"[^A-Za-z0-9._~/-]", path):
+        return f"the character {stray[0]!r} is not allowed"
+    if problem := _first_bad_element(path):
+        return problem
+    elements = path.split("/")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*\.[a-z0-9.-]+", elements[0]):
+        return "it must start with a domain name, in lower case"
+    for element in elements:
+        if element.startswith("."):
+            return f"the path element {element} starts with a dot"
+        if re.match(r"[^.]*~[0-9]+(\.|$)", element):
+            return f"{element} looks like a Windows short name"
+    if elements[0] == "gopkg.in":
+        return None if re.search(rf"\.v{_NUMBER}(-unstable)?$", path) else "a gopkg.in path must end in .vN"
+    if re.search(r"/v[0-9.]+$", path) and not re.search(r"/v([2-9]|[1-9][0-9]+)$", path):
+        return "a major version suffix must be /v2 or higher"
+    return None
+
+
+def _version_problem(module: Module) -> str | None:
+    version = re.fullmatch(_VERSION, module.version)
+    if not version:
+        return "it must be canonical, such as v1.2.3"
+    major, incompatible = version.groups()
+    pattern = r"\.v([0-9]+)(?:-unstable)?$" if module.path.startswith("gopkg.in/") else r"/v([0-9]+)$"
+    suffix = re.search(pattern, module.path)
+    if not suffix:
+        return None if major in ("0", "1") or incompatible else f"the module's path must then end in /v{major}"
+    # Early pseudo-versions of gopkg.in's .v1 modules were numbered v0.0.0.
+    if suffix[1] == major or (suffix[1] == "1" and module.version.startswith("v0.0.0-")):
+        return None
+    return f"the module's path calls for v{suffix[1]}"
