@@ -55,7 +55,7 @@ class Complex:
 
 
 class Rope:
-    """Two strings, joined only on demand: every step of a long chain of + has a value, and copies would be quadratic."""
+    """Two strings, joined on demand. Each step of a long chain of + has a value, and copies would be quadratic."""
 
     __slots__ = ("left", "length", "right")
 

@@ -39,7 +39,7 @@ class Printer:
             return self._qualified(UNSAFE, "Pointer") if type is model.UNSAFE_POINTER else type.name
         if isinstance(type, model.TypeParam):
             name = type.object.name
-            return f"{name} /* type parameter */" if name in UNIVERSE else name
+            return f"{name}/* type parameter */" if name in UNIVERSE else name
         if type in self._open:
             return "…"
         self._open.add(type)

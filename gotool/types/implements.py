@@ -179,7 +179,7 @@ def _explain_terms(type: Type, interface: Type, allowed: TypeSet, show: Show) ->
 
 def _mentions(element: Type, type: Type, depth: int = 0) -> bool:
     """Whether the type is written as a term somewhere in a constraint."""
-    shape = element.underlying
+    shape = element.actual if depth else element.underlying
     if isinstance(shape, Interface):
         return depth < 20 and any(_mentions(embedded, type, depth + 1) for embedded in shape.embeddeds)
     if isinstance(shape, Union):

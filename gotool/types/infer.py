@@ -116,10 +116,12 @@ class _Inference:
 
     def use_constraints(self) -> None:
         """One parameter's constraint can solve others, so go round until nothing more is learnt."""
-        known = -1
-        while known < (known := len(self.solutions())):
+        while True:
+            known = len(self.solutions())
             for param in self.params:
                 self._use_constraint(param)
+            if len(self.solutions()) == known:
+                return
 
     def _use_constraint(self, param: TypeParam) -> None:
         unifier, show = self.unifier, self.show
@@ -130,6 +132,8 @@ class _Inference:
                 unifier.solve(param, only.type)
             return
         core = only.type if only else common_underlying(param)
+        if solution is core and any(self.mentioned(solution)):
+            return  # it came from this very constraint, and its methods are unknown until the others are put in
         detail = ""
         if core is None or unifier.unify(solution, core, LOOSE):
             method = missing_method(solution, param, match=lambda x, y: unifier.unify(x, y, EXACT))

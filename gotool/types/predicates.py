@@ -125,5 +125,5 @@ def incomparable_cause(type: Type, show: Show) -> str:
     if isinstance(shape, Interface):
         return "empty type set" if type_set(shape).is_empty else "incomparable types in type set"
     if isinstance(shape, Array):
-        return f"{show(shape)} cannot be compared"
+        return f"{show(type)} cannot be compared"
     return f"struct containing {show(part)} cannot be compared" if part and isinstance(shape, model.Struct) else ""

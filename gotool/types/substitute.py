@@ -30,7 +30,7 @@ from gotool.types.structure import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
     from gotool.types.model import Type
     from gotool.types.objects import Object
@@ -105,7 +105,7 @@ def instantiate(generic: Type, args: Sequence[Type]) -> Type:
     return instance
 
 
-def _key(type: Type) -> Hashable:
+def _key(type: Type) -> object:
     """Equal keys mean identical types that print alike. Sharing instances only saves work, so some may be missed."""
     return (type.__class__, *map(_key, parts(type))) if isinstance(type, (Pointer, Slice, Map)) else type
 
