@@ -99,7 +99,7 @@ def _specific_pairs(x: Operand, target: Type) -> list[tuple[Operand, Type]]:
 
 def term_of(cx: Context, term: Type, whole: Type) -> str:
     """`int (in P)` for a term of the type parameter P; any other type stands for itself."""
-    return cx.format("%s (in %s)", term, whole) if isinstance(whole.actual, TypeParam) else cx.format("%s", term)
+    return cx.format("%s (in %s)", term, whole.actual) if is_type_param(whole) else cx.format("%s", term)
 
 
 def with_cause(message: str, cause: str) -> str:

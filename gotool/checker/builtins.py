@@ -32,7 +32,7 @@ from gotool.checker.operand import (
 )
 from gotool.checker.untyped import give_default_type
 from gotool.types.identity import identical
-from gotool.types.model import BYTE, INT, SEND, STRING, Array, Chan, Map, Pointer, Signature, Slice, Tuple
+from gotool.types.model import BYTE, INT, SEND, STRING, Array, Chan, Interface, Map, Pointer, Signature, Slice, Tuple
 from gotool.types.objects import Var
 from gotool.types.typeset import all_underlying, specific_types
 from gotool.types.universe import ANY
@@ -264,7 +264,7 @@ def _println(cx: Context, e: Call, *args: Operand) -> Operand | None:
 
 
 def _recover(cx: Context, e: Call) -> Operand | None:
-    return Operand(VALUE, e, ANY.underlying)
+    return Operand(VALUE, e, Interface())
 
 
 _BUILTINS = {

@@ -29,8 +29,8 @@ def call(cx: Context, e: Call) -> Operand:
         from gotool.checker.builtins import call_builtin
 
         return call_builtin(cx, e, callee.builtin)
-    if callee.mode is TYPE and not_generic(cx, callee).mode is TYPE:
-        return _conversion(cx, e, callee.type)
+    if callee.mode is TYPE:
+        return _conversion(cx, e, callee.type) if not_generic(cx, callee).mode is TYPE else invalid(e)
     if type(signature) is not Signature or callee.mode is INVALID:
         signature = _signature_of(cx, e, single_value_or_type(cx, callee))
         if signature is None:

@@ -53,6 +53,8 @@ def _convert_constant(cx: Context, e: Call, x: Operand, target: Type) -> Operand
         if x.type.underlying.flags & target.underlying.flags & INTEGER:
             cx.error(x.pos, "constant %s overflows %s", constant.describe(x.value), target)
             return invalid(e)
+        if target.underlying.flags & INTEGER:
+            x.value = constant.to_int(x.value) or x.value  # the message spells out a whole number
         return _refuse(cx, e, x, target)
     if x.type.flags & UNTYPED and not (x.type.flags & INTEGER and target.underlying.flags & STRING):
         x.type, x.value = target, value

@@ -76,15 +76,19 @@ def _definition_chain(t: Type | None) -> list[Declared]:
 def check_finite(cx: Context, named: Named) -> None:
     """Refuse a type that contains itself. It becomes invalid, so that nothing else loops over it."""
     cycle = _find_containment(cx, named, [], [])
-    if not cycle:
-        return
-    chain = _definition_chain(cycle[0])
-    if chain[-1].rhs is cycle[0] and not cycle[0].type_args:
-        _report(cx, [t.object for t in chain])
-    else:
+    if cycle:
         _report(cx, [t.object for t in cycle], [cx.unit.instance_positions.get(t, t.object.pos) for t in cycle])
-    for t in (cycle[0].origin, cycle[0]):
-        t.rhs = t.underlying = INVALID_TYPE
+        for t in (cycle[0].origin, *cycle):
+            t.rhs = t.underlying = INVALID_TYPE
+
+
+def check_definition(cx: Context, declared: Declared) -> None:
+    """Refuse names that are only defined as each other, as in `type A B; type B A`."""
+    chain = _definition_chain(declared) if isinstance(declared.rhs, Declared) else []
+    if chain and chain[-1].rhs is declared:
+        _report(cx, [t.object for t in chain])
+        for t in chain:
+            t.rhs = t.object.type = INVALID_TYPE
 
 
 def _find_containment(cx: Context, t: Type, enclosing: list[Named], path: list[Named]) -> list[Named] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker.assignability import assign
 from gotool.checker.assignments import initialise, initialise_all
 from gotool.checker.context import Context
-from gotool.checker.cycles import check_finite
+from gotool.checker.cycles import check_definition, check_finite
 from gotool.checker.evaluate import refuse, type_expr, value, value_for, variable_type
 from gotool.checker.guard import Guard
 from gotool.checker.interfaces import declare_type_params
@@ -129,6 +129,7 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
         declare_type_params(cx, t, spec.type_params)
     t.rhs = _right_side(cx, t, spec.type)
     cx.scope = outer
+    check_definition(cx, t)
 
 
 def _right_side(cx: Context, t: Alias | Named, e: nodes.Expr) -> Type:

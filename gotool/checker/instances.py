@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.checker.evaluate import maybe_generic_type, use, variable_type
+from gotool.checker.evaluate import maybe_generic_type, variable_type
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.nodes import Ident, Index, Selector, unparen
 from gotool.types.implements import unsatisfied
@@ -25,7 +25,6 @@ def instantiated_type(cx: Context, e: Index) -> Type:
     if not isinstance(generic, Declared) or not is_generic(generic):
         if generic.actual is not INVALID_TYPE:
             cx.error(e.pos, "invalid operation: %s (%s is not a generic type)", e, generic)
-        use(cx, e.indices)
         return INVALID_TYPE
     args = type_arguments(cx, e.indices)
     if args is None:

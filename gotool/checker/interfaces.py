@@ -62,17 +62,21 @@ def _check_embedded(cx: Context, t: Interface, exprs: Sequence[Expr]) -> None:
     for index, method, earlier in duplicate_methods(t):
         if cx.file.version < 14 or not identical(method.type, earlier.type):
             _report_duplicate(cx, exprs[index].pos, earlier)
-    if cx.file.version >= 18:
-        return
-    for e, embedded in zip(exprs, t.embeddeds, strict=True):
-        underlying = embedded.underlying
-        if isinstance(underlying, Union):
-            cx.requires(18, e.pos, "embedding interface element %s", underlying)
-        elif not isinstance(underlying, Interface):
-            if underlying is not INVALID_TYPE:
-                cx.requires(18, e.pos, "embedding non-interface type %s", embedded)
-        elif isinstance(unparen(e), Selector) and not type_set(underlying).is_method_set:
-            cx.requires(18, e.pos, "embedding constraint interface %s", embedded)
+    if cx.file.version < 18:
+        t.embeddeds = [each for e, each in zip(exprs, t.embeddeds, strict=True) if _embeddable_of_old(cx, e, each)]
+        t.known_type_set = None
+
+
+def _embeddable_of_old(cx: Context, e: Expr, embedded: Type) -> bool:
+    """Before generics an interface could embed only an interface of methods."""
+    underlying = embedded.underlying
+    if isinstance(underlying, Union):
+        return cx.requires(18, e.pos, "embedding interface element %s", underlying)
+    if not isinstance(underlying, Interface):
+        return underlying is INVALID_TYPE or cx.requires(18, e.pos, "embedding non-interface type %s", embedded)
+    if isinstance(unparen(e), Selector) and not type_set(underlying).is_method_set:
+        return cx.requires(18, e.pos, "embedding constraint interface %s", embedded)
+    return True
 
 
 def _union(cx: Context, e: Expr) -> Type:

@@ -24,7 +24,7 @@ from gotool.checker.shifts import shift
 from gotool.checker.untyped import bound_constant
 from gotool.syntax.nodes import Binary, CompositeLit, unparen
 from gotool.types.identity import identical
-from gotool.types.model import BOOLEAN, INTEGER, NUMERIC, RECEIVE, STRING, UNSIGNED, UNTYPED, Pointer
+from gotool.types.model import BOOLEAN, COMPLEX, INTEGER, NUMERIC, RECEIVE, STRING, UNSIGNED, UNTYPED, Pointer
 from gotool.types.predicates import all_have
 from gotool.types.typeset import specific_types
 
@@ -149,7 +149,7 @@ def _divides_by_zero(x: Operand, y: Operand) -> bool:
     """A float that is not constant may be divided by zero."""
     if y.value is None or not (x.mode is CONSTANT or all_have(x.type, INTEGER)):
         return False
-    if x.mode is CONSTANT and constant.kind(y.value) == "complex":  # the square of a tiny divisor may underflow
+    if x.mode is CONSTANT and y.type.underlying.flags & COMPLEX:  # the square of a tiny divisor may underflow
         return all(
             constant.is_zero(constant.binary("*", p, p)) for p in (constant.real(y.value), constant.imag(y.value))
         )

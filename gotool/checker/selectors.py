@@ -6,7 +6,7 @@ from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import refuse, value_or_type
 from gotool.checker.names import depend_on, imported_name
 from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, TYPE, VALUE, VARIABLE, Operand, invalid
-from gotool.types.implements import has_invalid_embedded_field, pointer_to_interface_cause
+from gotool.types.implements import pointer_to_interface_cause
 from gotool.types.lookup import lookup
 from gotool.types.model import Named, Pointer, Signature
 from gotool.types.objects import Func, Var, is_exported
@@ -24,11 +24,9 @@ def selector(cx: Context, e: Selector) -> Operand:
     imported = imported_name(cx, e)
     if imported is not None:
         return imported
-    x = value_or_type(cx, e.x)
+    x = _base(cx, e)
     mode = x.mode
-    if mode is BUILTIN:
-        cx.error(e.name.pos, "invalid use of %s in selector expression", x)
-    if mode is BUILTIN or mode is INVALID:
+    if mode is INVALID:
         return invalid(e)
     selection = lookup(x.type, e.name.name, cx.package, mode is VARIABLE)
     member = selection.object
@@ -55,7 +53,7 @@ def selected_type(cx: Context, e: Selector) -> Type:
     """Only a qualified identifier can be a type."""
     x = imported_name(cx, e)
     if x is None:
-        x = value_or_type(cx, e.x)
+        x = _base(cx, e)
         t = x.type.actual
         if x.mode is not INVALID and ((isinstance(t, Named) and t.type_args) or require_complete(cx, x.type)):
             cx.error(e.name.pos, "%s is not a type", e)
@@ -64,6 +62,14 @@ def selected_type(cx: Context, e: Selector) -> Type:
     elif x.mode is not INVALID:
         refuse(cx, x, "%s is not a type")
     return INVALID_TYPE
+
+
+def _base(cx: Context, e: Selector) -> Operand:
+    x = value_or_type(cx, e.x)
+    if x.mode is BUILTIN:
+        cx.error(e.name.pos, "invalid use of %s in selector expression", x)
+        x.mode = INVALID
+    return x
 
 
 def near_miss(cx: Context, name: str, other: Object | None) -> str:
@@ -101,7 +107,7 @@ def _report_missing(cx: Context, e: Selector, x: Operand, selection: Selection) 
         cx.error(pos, "invalid method expression %s.%s (needs pointer receiver (*%s).%s)", t, e.name, t, e.name)
     elif selection.needs_pointer:
         cx.error(pos, "cannot call pointer method %s on %s", e.name, t)
-    elif not has_invalid_embedded_field(t):
+    else:
         cause = pointer_to_interface_cause(t, cx.unit.reporter.show) or _missing_cause(cx, x, e.name.name)
         cx.error(pos, "%s undefined (%s)", e, cause)
 

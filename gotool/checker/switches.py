@@ -97,7 +97,7 @@ def _guard(cx: Context, s: nodes.Stmt) -> tuple[nodes.Ident | None, Operand | No
     if isinstance(s, nodes.Assign):
         assertion, target = s.rhs[0], s.lhs[0]
         if not isinstance(target, nodes.Ident):
-            cx.error(s.pos, "invalid syntax tree: incorrect form of type switch guard")
+            cx.error(s.pos, "non-name %s on left side of :=", target)
         elif target.name == "_":
             cx.error(s.pos, "no new variable on left side of :=")
         else:
