@@ -19,7 +19,7 @@ CONDITIONAL_BRANCHES = ("BEQ", "BNE", "BLT", "BGE", "BGT", "BLE", "BVS", "BVC", 
 IGNORES_CONDITION, IF_SET, IGNORES_COUNT, IF_ZERO = 16, 8, 4, 2
 
 _BO_SHIFT, _LINK_BIT = 21, 1
-_SHORT_REACH = range(-32760, 32760)
+_SHORT_REACH = range(-32756, 32760)
 
 
 class Jump(Branch):
@@ -69,7 +69,8 @@ class ConditionalBranch(Jump):
         jumps = [self.table.encode("JMP", (branch(distance),)) for distance in distances]
         if None in jumps:
             raise AsmError(f"{self.mnemonic}: the target is out of range, {self.distance(prog)} bytes away")
-        return [(opposite or word) | 8, *filter(None, jumps)]
+        skip = 0 if opposite and not prog.link else 8  # with nothing after it, Go has it branch to itself
+        return [(opposite or word) | skip, *filter(None, jumps)]
 
 
 def _plain_target(target: Addr) -> Addr:

@@ -26,6 +26,8 @@ NO_OP = 0x60000000
 SHORT_OFFSETS = range(-32760, 32760)
 R31 = TEMPORARY.operand
 _FETCH_BLOCK = 64
+#: Mnemonics that take no constant, each with the nearest that does.
+_WITH_CONSTANT = {"AND": "ANDCC", "ADDCC": "ADDCCC", "SUBCC": "SUBCCC", "MULLDCC": "MULLD", "MULLWCC": "MULLW"}
 
 
 class Prefixed(Fixup):
@@ -76,6 +78,12 @@ class Builder(Emitter):
                     self._add(row, word, taken, reason)
                     return
         raise self.mismatch(mnemonic, *operands)
+
+    def mismatch(self, mnemonic: str, *operands: Addr) -> AsmError:
+        error = super().mismatch(mnemonic, *operands)
+        if mnemonic in _WITH_CONSTANT and operands and operands[0].kind == CONSTANT:
+            error.notes += (f"with a constant, use {_WITH_CONSTANT[mnemonic]}",)
+        return error
 
     def _add(self, row: Row, word: int, operands: Operands, surprise: str) -> None:
         if row.size == 8:
