@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 # A name's module is imported on first use, so that each job pays only for its own start-up.
 _HOMES = {
     "assemble": "gotool.asm.api",
+    "disassemble": "gotool.asm.api",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
     "Fault": "gotool.emu.faults",
@@ -28,6 +29,7 @@ __all__ = [
     "ZipError",
     "assemble",
     "check",
+    "disassemble",
     "load",
     "open_zip",
     "run",
@@ -37,7 +39,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
-    from gotool.asm.api import assemble
+    from gotool.asm.api import assemble, disassemble
     from gotool.emu.faults import Fault
     from gotool.emu.loader import load
     from gotool.emu.snippet import run

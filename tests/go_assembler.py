@@ -7,7 +7,9 @@ import subprocess
 import gotool
 from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import assemble_source
+from gotool.asm.dump import dump
 from gotool.asm.headers import Headers
+from gotool.packages.folders import memory_folder
 from gotool.source import SourceFile
 
 ARCHES = list(TARGETS)
@@ -22,7 +24,7 @@ def _summary(size, data, relocations):
 
 def summarize(made):
     """Each symbol of an assembled object: its size, bytes and relocations."""
-    return {s.name: _summary(s.size, s.data, [repr(r) for r in s.relocations if r.size]) for s in made.symbols}
+    return _parse_dump("\n".join(dump(made)))
 
 
 def _parse_dump(text):
@@ -49,7 +51,18 @@ class GoAssembler:
         """The summary of each symbol, or Go's messages if it refuses the file."""
         tool = next(self.goroot.glob("pkg/tool/*/asm"))
         defines = [f"-D={name}" for name in self.backend.predefined_macros()]
-        command = [tool, "-e", "-S", "-I", self.goroot / "pkg/include", *defines, *flags, "-o", self.scratch / "o", path]
+        command = [
+            tool,
+            "-e",
+            "-S",
+            "-I",
+            self.goroot / "pkg/include",
+            *defines,
+            *flags,
+            "-o",
+            self.scratch / "o",
+            path,
+        ]
         done = subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", errors="replace")
         return done.stderr + done.stdout if done.returncode else _parse_dump(done.stdout)
 
@@ -59,7 +72,9 @@ class GoAssembler:
 
     def ours(self, text):
         try:
-            return summarize(assemble_source(SourceFile("case.s", text), self.backend, "p", Headers(lambda _: None), {}))
+            return summarize(
+                assemble_source(SourceFile("case.s", text), self.backend, "p", Headers(memory_folder({})), {})
+            )
         except gotool.SourceError as error:
             return str(error)
 

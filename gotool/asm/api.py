@@ -1,17 +1,23 @@
-"""`gotool.assemble`."""
+"""`gotool.assemble` and `gotool.disassemble`."""
 
 from __future__ import annotations
 
 import os
 
-from gotool.arch import backend
+from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import Object, assemble_source
-from gotool.asm.headers import Headers, read_file
-from gotool.source import SourceFile
+from gotool.asm.headers import Headers
+from gotool.asm.package import AssemblyPackage, chosen_target, required_target, sole_target, targets_of
+from gotool.errors import Error, UsageError
+from gotool.packages.folders import DiskFolder
+from gotool.packages.locations import ASSEMBLY, find_locations
+from gotool.source import SourceError, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+
+    from gotool.asm.listing import Listing
 
 
 def assemble(
@@ -19,15 +25,55 @@ def assemble(
     *,
     arch: str | None = None,
     package: str | None = None,
+    include: Sequence[str | os.PathLike[str]] = (),
+    defines: Mapping[str, object] | None = None,
+) -> Object:
+    """Assemble a text, which needs no TEXT, or the `.s` file at a path. Raises `SourceError` with every bad line.
+
+    `package`, `include` and `defines` are the command's -p, -I and -D.
+    """
+    folders = [os.fspath(folder) for folder in include]
+    macros = {name: str(value) for name, value in (defines or {}).items()}
+    if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
+        target = backend(required_target(arch), os.environ.get("GOOS") or "linux")
+        file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
+        return assemble_source(file, target, package or "main", headers, macros, allow_snippet=True)
+    first, *others = assemble_paths([os.fspath(source)], arch, package, folders, macros)
+    if others:
+        raise UsageError(f"{os.fspath(source)} has several assembly files: name one")
+    return first
+
+
+def assemble_paths(
+    paths: list[str],
+    arch: str | None,
+    import_path: str | None = None,
     include: Sequence[str] = (),
     defines: Mapping[str, str] | None = None,
-) -> Object:
-    """Assemble a text, or the file at a path object."""
-    file = SourceFile("<text>", source) if isinstance(source, str) else read_file(os.fspath(source))
-    assert file
-    folder = os.path.dirname(file.name)
-    headers = Headers(lambda name: read_file(os.path.join(folder, name)), include)
-    target = backend(arch or os.environ["GOARCH"], os.environ.get("GOOS") or "linux")
-    return assemble_source(
-        file, target, package or "main", headers, defines or {}, allow_snippet=isinstance(source, str)
-    )
+) -> list[Object]:
+    """Every file's object. The first package with assembly decides the target, unless the user has."""
+    objects: list[Object] = []
+    problems = []
+    arch = chosen_target(arch)
+    for location in find_locations(paths, ASSEMBLY):
+        if location.matched and not set(targets_of(location)) & set([arch] if arch else TARGETS):
+            continue
+        arch = sole_target(location, arch)
+        try:
+            objects += AssemblyPackage(location, arch, path=import_path, include=include, defines=defines).objects
+        except SourceError as error:
+            problems += error.diagnostics
+    if problems:
+        raise SourceError(problems)
+    if not objects:
+        raise UsageError(f"{' '.join(paths)}: no assembly for {arch or ', '.join(TARGETS)}")
+    return objects
+
+
+def disassemble(code: bytes, *, arch: str | None = None) -> Listing:
+    """Decode machine code, given in memory order."""
+    from gotool.asm.listing import Listing
+
+    if len(code) % 4:
+        raise Error(f"{len(code)} bytes are not a whole number of 4-byte instructions")
+    return Listing.of_code(backend(required_target(arch)), bytes(code))

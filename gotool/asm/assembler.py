@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.asm.parser import Parser
 from gotool.asm.preprocessor import Preprocessor
 from gotool.obj.addr import SymbolRef
+from gotool.obj.prog import Relocation
 from gotool.obj.symbol import DUPOK, RODATA, Function, Symbol
 from gotool.source import SourceError
 
@@ -15,11 +16,12 @@ if TYPE_CHECKING:
     from gotool.arch.base import Backend
     from gotool.asm.headers import Headers
     from gotool.asm.listing import Listing
+    from gotool.obj.origin import Origin
     from gotool.obj.prog import Prog
     from gotool.source import SourceFile
 
 # What NO_LOCAL_POINTERS refers to: two stack maps of no words each, under the name that Go gives those bytes.
-_NO_POINTERS = "gclocals·J26BEvPExEQhJvjp9E8Whg=="
+_NO_POINTERS = {"little": "gclocals·J26BEvPExEQhJvjp9E8Whg==", "big": "gclocals·YeUK6n5S8X3IB0iLvWMeNg=="}
 _FUNCTION_ALIGNMENT = 16
 
 
@@ -47,10 +49,7 @@ class Object:
     @property
     def code(self) -> bytes:
         """The functions' machine code, each aligned as the linker would. Relocations are not applied."""
-        code = bytearray()
-        for function in self.functions:
-            code += bytes(-len(code) % function_alignment(function)) + function.data
-        return bytes(code)
+        return join_code(self.functions)
 
     @property
     def listing(self) -> Listing:
@@ -72,6 +71,13 @@ class Object:
 
 def function_alignment(function: Function) -> int:
     return max(function.align, _FUNCTION_ALIGNMENT)
+
+
+def join_code(functions: list[Function]) -> bytes:
+    code = bytearray()
+    for function in functions:
+        code += bytes(-len(code) % function_alignment(function)) + function.data
+    return bytes(code)
 
 
 def assemble_source(
@@ -99,16 +105,26 @@ def assemble_source(
     if snippet := parser.snippet:
         snippet.size = sum(prog.size for prog in snippet.text)  # without a function's padding
         del snippet.data[snippet.size :]
-    constants = {symbol.name: symbol for function in parser.functions for symbol in _constants(function, backend)}
+    constants = {symbol.name: symbol for function in parser.functions for symbol in _implied_symbols(function, backend)}
     return Object(backend, source, [*parser.functions, *parser.data, *constants.values()], snippet)
 
 
-def _constants(function: Function, backend: Backend) -> Iterator[Symbol]:
+def _implied_symbols(function: Function, backend: Backend) -> Iterator[Symbol]:
+    """The data that the assembler itself defines for a function."""
+    order = backend.byte_order
     for prog in function.text:
-        constants, flags = prog.code.constants, RODATA
+        for name, data in prog.code.constants:
+            yield _data_symbol(name, prog.origin, RODATA, data)
         if prog.mnemonic == "FUNCDATA" and str(prog.operands[1].symbol) == "no_pointers_stackmap":
-            constants, flags = ((_NO_POINTERS, (2).to_bytes(4, backend.byte_order) + bytes(4)),), RODATA | DUPOK
-        for name, data in constants:
-            symbol = Symbol(SymbolRef(name), prog.origin, flags)
-            symbol.data, symbol.size = bytearray(data), len(data)
-            yield symbol
+            yield _data_symbol(_NO_POINTERS[order], prog.origin, RODATA | DUPOK, (2).to_bytes(4, order) + bytes(4))
+    for relocation in function.relocations:
+        if relocation.symbol and relocation.symbol.name.startswith("TOC."):  # AIX reaches data through such entries
+            entry = _data_symbol(relocation.symbol.name, function.origin, DUPOK, bytes(8))
+            entry.relocations.append(Relocation(0, 8, "R_ADDR", SymbolRef(entry.name.removeprefix("TOC."))))
+            yield entry
+
+
+def _data_symbol(name: str, origin: Origin, flags: int, data: bytes) -> Symbol:
+    symbol = Symbol(SymbolRef(name), origin, flags)
+    symbol.data, symbol.size = bytearray(data), len(data)
+    return symbol

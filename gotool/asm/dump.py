@@ -10,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gotool.obj.prog import Prog
+    from gotool.asm.assembler import Object
+    from gotool.obj.prog import Prog, Relocation
     from gotool.obj.symbol import Symbol
 
 _FLAG_NAMES = {
@@ -24,7 +25,19 @@ _FLAG_NAMES = {
 _VISIBLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 
 
-def dump(symbol: Symbol) -> Iterator[str]:
+def dump(made: Object) -> Iterator[str]:
+    for symbol in made.symbols:
+        yield from _dump_symbol(symbol, made.arch)
+
+
+def format_relocation(relocation: Relocation, arch: str) -> str:
+    # For ppc64 alone, Go prints the addend in hexadecimal.
+    addend = f"{relocation.addend % (1 << 64):x}" if arch.startswith("ppc64") else relocation.addend
+    name = relocation.symbol.name if relocation.symbol else ""
+    return f"rel {relocation.offset}+{relocation.size} t={relocation.kind} {name}+{addend}"
+
+
+def _dump_symbol(symbol: Symbol, arch: str) -> Iterator[str]:
     yield _header(symbol)
     if isinstance(symbol, Function):
         for prog in symbol.text:
@@ -34,7 +47,7 @@ def dump(symbol: Symbol) -> Iterator[str]:
         row = symbol.data[at : at + 16]
         yield f"\t{at:#06x} {row.hex(' '):47}  {row.translate(_VISIBLE).decode()}"
     for relocation in sorted(symbol.relocations, key=lambda relocation: relocation.offset):
-        yield f"\t{relocation}"
+        yield "\t" + format_relocation(relocation, arch)
 
 
 def _header(symbol: Symbol) -> str:

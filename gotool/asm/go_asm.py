@@ -13,18 +13,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from gotool.types.objects import Object, Scope
+    from gotool.packages.declarations import Declarations
+    from gotool.types.objects import Object
     from gotool.types.sizes import Sizes
 
 
-def go_macros(scope: Scope, sizes: Sizes, wanted: Iterable[str]) -> dict[str, str]:
+def go_macros(declarations: Declarations, wanted: Iterable[str]) -> dict[str, str]:
     """The values of those wanted names that go_asm.h defines. No other declaration is looked at."""
     macros = {}
-    for name in wanted:
+
+    def lookup(name: str, kind: type[Object]) -> Object | None:
+        return declarations.lookup(name) if isinstance(declarations.package.scope.lookup(name), kind) else None
+
+    for name in sorted(wanted):
         # Both a type's name and a field's may hold underscores, so try each place to split.
         for at in (at for at, character in enumerate(name) if character == "_"):
             owner, member = name[:at], name[at + 1 :]
-            value = _constant(scope.lookup(member)) if owner == "const" else _layout(scope.lookup(owner), member, sizes)
+            if owner == "const":
+                value = _constant(lookup(member, Const))
+            else:
+                value = _layout(lookup(owner, TypeName), member, declarations.sizes)
             if value is not None:
                 macros[name] = value
     return macros

@@ -2,30 +2,57 @@
 
 from __future__ import annotations
 
-import argparse
-import pathlib
+from gotool.asm.api import assemble, assemble_paths
+from gotool.cli import output
+from gotool.errors import UsageError
 
-from gotool.asm.api import assemble
-from gotool.asm.dump import dump
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
 
-EXAMPLE = "gotool asm -S sum_arm64.s"
+    from gotool.asm.assembler import Object
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*")
-    parser.add_argument("--arch")
-    parser.add_argument("-S", action="store_true")
-    parser.add_argument("-e", dest="all_errors", action="store_true")
-    parser.add_argument("-I", action="append", default=[])
-    parser.add_argument("-D", action="append", default=[])
-    parser.add_argument("-p")
-    parser.add_argument("-c")
+EXAMPLE = "gotool asm -S testdata/bytesum/sum_arm64.s\n  gotool asm --arch loong64 -c 'MOVV $0x12345678, R4'"
 
 
-def run(args: argparse.Namespace) -> int:
-    defines = {d.partition("=")[0]: d.partition("=")[2] or "1" for d in args.D}
-    for source in [args.c] if args.c else map(pathlib.Path, args.files):
-        made = assemble(source, arch=args.arch, package=args.p, include=args.I, defines=defines)
-        if args.S or args.c:
-            print("\n".join(line for symbol in made.symbols for line in dump(symbol)))
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a .s file, a package, folder/..., a module zip, or -")
+    add("-c", dest="snippet", metavar="TEXT", help="assemble these instructions, and list them")
+    output.add_target_option(parser)
+    add("-S", dest="dump", action="store_true", help="print the symbols, in the layout of Go's assembler")
+    output.add_diagnostic_options(parser)
+    add("-I", dest="include", action="append", default=[], metavar="DIR", help="also look here for #include")
+    add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro")
+    add("-p", dest="package", metavar="PKG", help="the import path (default: from go.mod)")
+    add("-o", dest="output", metavar="FILE", help="write the result here")
+    add("--format", choices=["elf", "bin"], default="elf", help="for -o: a relocatable object, or flat code")
+
+
+def run(args: Namespace) -> int:
+    objects = _assemble(args)
+    if args.output:
+        from gotool.asm.output import write_output
+
+        write_output(args.output, objects, args.format)
+    if args.json:
+        symbols = [symbol.as_dict() for made in objects for symbol in made.symbols]
+        output.print_json({"arch": objects[0].arch, "symbols": symbols, "diagnostics": []})
+    elif args.dump:
+        from gotool.asm.dump import dump
+
+        output.print_lines(line for made in objects for line in dump(made))
+    elif args.snippet is not None and not args.output:
+        output.print_lines(str(objects[0].listing).splitlines())
     return 0
+
+
+def _assemble(args: Namespace) -> list[Object]:
+    if bool(args.paths) == (args.snippet is not None):
+        raise UsageError("asm needs files, or -c and a snippet")
+    defines = {name: value if equals else "1" for name, equals, value in (each.partition("=") for each in args.defines)}
+    if args.snippet is not None:
+        return [
+            assemble(args.snippet + "\n", arch=args.arch, package=args.package, include=args.include, defines=defines)
+        ]
+    return assemble_paths(args.paths, args.arch, args.package, args.include, defines)

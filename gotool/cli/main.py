@@ -52,6 +52,8 @@ def _dispatch(argv: list[str]) -> int:
         return int(command.run(args))
     except SourceError as error:
         output.print_diagnostics(error.diagnostics, show_all=getattr(args, "all_errors", False))
+        if getattr(args, "json", False):
+            output.print_json({"diagnostics": [diagnostic.as_dict() for diagnostic in error.diagnostics]})
         return 1
 
 

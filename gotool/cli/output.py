@@ -8,7 +8,8 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from argparse import ArgumentParser
+    from collections.abc import Iterable, Sequence
 
     from gotool.source import Diagnostic, Position
 
@@ -25,9 +26,22 @@ def use_utf8() -> None:
 
 def printable(text: str, keep: str = "\t") -> str:
     """Spell out control characters, so that users' text cannot drive the terminal."""
-    if text.isprintable():
+    if text.replace("\t", " " if "\t" in keep else "\t").isprintable():
         return text
     return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)
+
+
+def add_target_option(parser: ArgumentParser, default: str = "from the file names") -> None:
+    parser.add_argument("--arch", help=f"arm64, ppc64, ppc64le or loong64 (default: GOARCH, else {default})")
+
+
+def add_diagnostic_options(parser: ArgumentParser) -> None:
+    parser.add_argument("-e", dest="all_errors", action="store_true", help="show all errors, not only the first ten")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(printable(line) + "\n" for line in lines)
 
 
 def print_error(message: str) -> None:

@@ -25,8 +25,12 @@ class Relocation:
         self.symbol = symbol
         self.addend = addend
 
+    def as_dict(self) -> dict[str, object]:
+        name = self.symbol and self.symbol.name
+        return {"offset": self.offset, "size": self.size, "kind": self.kind, "symbol": name, "addend": self.addend}
+
     def __repr__(self) -> str:
-        return f"rel {self.offset}+{self.size} t={self.kind} {self.symbol.name if self.symbol else ''}+{self.addend}"
+        return f"<Relocation {self.kind} at {self.offset} to {self.symbol}{self.addend:+}>"
 
 
 class Fixup:

@@ -24,6 +24,11 @@ TOPFRAME = 2048
 ARGS_SIZE_UNKNOWN = -0x80000000
 
 
+def natural_alignment(size: int) -> int:
+    """How Go's linker aligns data: by its size, up to 32."""
+    return min(32, 1 << (size // 2).bit_length())
+
+
 class Symbol:
     """Named bytes. `data` may be shorter than `size`; the rest is zero."""
 
@@ -44,8 +49,7 @@ class Symbol:
 
     @property
     def natural_alignment(self) -> int:
-        """How Go's linker aligns data: by its size, up to 32."""
-        return min(32, 1 << (self.size // 2).bit_length())
+        return natural_alignment(self.size)
 
     @property
     def kind(self) -> str:
@@ -55,6 +59,17 @@ class Symbol:
         if self.flags & TLSBSS:
             return "STLSBSS"
         return ("SNOPTR" if self.flags & NOPTR else "S") + ("DATA" if self.data else "BSS")
+
+    def as_dict(self) -> dict[str, object]:
+        """The form that `--json` prints."""
+        relocations = [relocation.as_dict() for relocation in self.relocations]
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "size": self.size,
+            "bytes": self.data.hex(),
+            "relocations": relocations,
+        }
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.ref}, {self.size} bytes>"

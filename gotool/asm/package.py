@@ -1,0 +1,147 @@
+"""Assembles a package's `.s` files as `go build` would, with no flags needed."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from gotool.arch import TARGETS, backend
+from gotool.asm.assembler import Object, assemble_source
+from gotool.asm.headers import Headers
+from gotool.errors import UsageError
+from gotool.packages.context import SYSTEMS, BuildContext, name_tags
+from gotool.packages.locations import ASSEMBLY
+from gotool.packages.selection import SourcePackage, assembly_architectures
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping, Sequence
+
+    from gotool.packages.declarations import Declarations
+    from gotool.packages.locations import Location
+    from gotool.source import Diagnostic, SourceFile
+
+#: The packages that Go builds as part of its runtime. Only they may use ABI selectors and GOEXPERIMENT macros.
+_RUNTIME_PACKAGES = ("runtime", "reflect", "syscall", "internal/bytealg", "internal/chacha8rand")
+_RUNTIME_PREFIXES = ("internal/runtime/syscall/", "internal/runtime/startlinetest")
+
+
+def is_runtime_package(path: str) -> bool:
+    return path in _RUNTIME_PACKAGES or path.startswith(_RUNTIME_PREFIXES)
+
+
+def chosen_target(arch: str | None) -> str | None:
+    """The target that the user asked for, directly or by GOARCH."""
+    chosen = arch or os.environ.get("GOARCH") or None
+    if chosen and chosen not in TARGETS:
+        raise UsageError(f"{'' if arch else 'GOARCH='}{chosen} is not a target: choose from {', '.join(TARGETS)}")
+    return chosen
+
+
+def required_target(arch: str | None) -> str:
+    if chosen := chosen_target(arch):
+        return chosen
+    raise UsageError(f"name a target, with --arch (arch= in Python) or GOARCH: {', '.join(TARGETS)}")
+
+
+def targets_of(location: Location) -> list[str]:
+    """The targets that a package has assembly for."""
+    return assembly_architectures(location, TARGETS, _system_of(location))
+
+
+def sole_target(location: Location, arch: str | None) -> str:
+    """The chosen target, or else the only one that the file names and build constraints allow."""
+    if chosen := chosen_target(arch):
+        return chosen
+    found = targets_of(location)
+    if len(found) == 1:
+        return found[0]
+    where = location.folder.path_of(location.named[ASSEMBLY][0]) if ASSEMBLY in location.named else location.folder.path
+    if not found:
+        raise UsageError(f"{where} has no assembly for {', '.join(TARGETS)}")
+    raise UsageError(f"{where} could be for {' or '.join(found)}: choose with --arch (arch= in Python) or GOARCH")
+
+
+def _system_of(location: Location) -> str:
+    """GOOS, or the system in a named file's name, or else Linux."""
+    named = (tag for name in location.named.get(ASSEMBLY, ()) for tag in name_tags(name) if tag in SYSTEMS)
+    return os.environ.get("GOOS") or next(named, "linux")
+
+
+class AssemblyPackage:
+    """One package, for one target. Its Go files are read only if something needs them."""
+
+    def __init__(
+        self,
+        location: Location,
+        arch: str,
+        *,
+        tags: str | Iterable[str] = (),
+        path: str | None = None,
+        include: Sequence[str] = (),
+        defines: Mapping[str, str] | None = None,
+    ) -> None:
+        """`path`, `include` and `defines` are the assembler's -p, -I and -D."""
+        self.backend = backend(arch, _system_of(location))
+        self.source = SourcePackage(location, BuildContext(self.backend.goos, arch, tags))
+        self._given_path = path
+        self._include = include
+        self._defines = defines or {}
+
+    @property
+    def path(self) -> str:
+        """The import path in its symbols' names."""
+        return self._given_path or self.source.link_path
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        from gotool.checker import Info
+        from gotool.packages.declarations import Declarations
+
+        return Declarations(self.source, Info())
+
+    @cached_property
+    def objects(self) -> list[Object]:
+        """One for each `.s` file. Raises SourceError with the errors of them all."""
+        if not self.source.assembly_files:
+            raise UsageError(f"{self.source.folder.path} has no assembly for {self.source.context}")
+        objects: list[Object] = []
+        problems: list[Diagnostic] = []
+        for file in self.source.assembly_files:
+            try:
+                objects.append(self.assemble(file))
+            except SourceError as error:
+                problems += error.diagnostics
+        if problems:
+            raise SourceError(problems)
+        return objects
+
+    def assemble(self, file: SourceFile) -> Object:
+        folder, defines = self.source.folder, dict(self._defines)
+        if is_runtime_package(self.path):
+            experiments = (tag.partition("goexperiment.")[2] for tag in self.source.context.tags)
+            defines |= {f"GOEXPERIMENT_{name}": "1" for name in experiments if name}
+        inner = os.path.relpath(os.path.dirname(file.name) or ".", folder.path)  # named files may lie apart
+        headers = Headers(folder.child(inner), self._include, self._go_macros)
+        made = assemble_source(file, self.backend, self.path, headers, defines)
+        if self._given_path and not is_runtime_package(self.path) and (selectors := abi_selectors(made)):
+            raise SourceError(selectors)
+        return made
+
+    def _go_macros(self, wanted: set[str]) -> dict[str, str]:
+        from gotool.asm.go_asm import go_macros
+
+        return go_macros(self.declarations, wanted) if wanted else {}
+
+
+def abi_selectors(made: Object) -> list[Diagnostic]:
+    """Go's error for each `<ABIInternal>`, which it allows only in its runtime. gotool can run such code anywhere."""
+    if "ABIInternal" not in made.source.text:
+        return []
+    return [
+        prog.origin.diagnostic(f'ABI selector only permitted when compiling runtime, reference was to "{symbol.name}"')
+        for prog in made.progs
+        for operand in (prog.written[1] if prog.written else ())
+        if (symbol := operand.symbol) and symbol.abi != "ABI0"
+    ]

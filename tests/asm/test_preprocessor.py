@@ -1,0 +1,80 @@
+import pytest
+
+import gotool
+from gotool.asm.headers import Headers
+from gotool.asm.preprocessor import Preprocessor
+from gotool.packages.folders import memory_folder
+from gotool.source import SourceFile
+
+
+def preprocess(text, **headers):
+    folder = memory_folder({f"{name}.h": text for name, text in headers.items()})
+    return Preprocessor(Headers(folder), {"GIVEN": "7"}).run(SourceFile("t.s", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "want"),
+    [
+        ("A; B\nC // D", ["A", "B", "C"]),
+        ("A /* x\ny */ B", ["A B"]),
+        ('A "//" /* " */ B', ['A "//" B']),
+        ("A GIVEN", ["A 7"]),
+        ("#define F(a, b) b a\nF((1, 2), x y)", ["x y ( 1 , 2 )"]),
+        ("#define F (a) b\nF", ["( a ) b"]),
+        ("#define F() x\nF() F", ["x F"]),
+        ("#define F(a) a(1)\n#define G(n) n+n\nF(G)", ["1 + 1"]),
+        ("#define G(n) -n\n#define F G\nF(2)", ["- 2"]),
+        ("#define F(a) ·a a·a a\nF(1)", ["·a a·a 1"]),
+        ("#define F A \\\n B; \\ // c\n C\nx F y", ["x A", "B", "C y"]),
+        ("#define F A \\\n\nF\nB", ["A", "B"]),
+        ("#define F A\r\nF\r\n", ["A"]),
+        ("#define F A\n#undef F\nF", ["F"]),
+        ("#ifdef GIVEN\nA\n#else\nB\n#endif", ["A"]),
+        ("#ifndef GIVEN\n#ifdef X\nA\n#else\nB\n#endif\n#else\nC\n#endif", ["C"]),
+        ("#define F \\\n#ifdef X \\\nA \\\n#else \\\nB \\\n#endif\nF", ["B"]),
+        ('#include "textflag.h"\nNOSPLIT|NOFRAME', ["4 | 512"]),
+        ("A 0x1e+2, 1e+2, .5", ["A 0x1e + 2 , 1e+2 , .5"]),
+    ],
+)
+def test_statements(text, want):
+    assert [statement for statement, _ in preprocess(text)] == want
+
+
+def test_origins_lead_through_macros():
+    text = '#include "m.h"\n/*\n*/\nA; OUTER; B'
+    origins = preprocess(text, m="#define INNER I\n#define OUTER \\\n X \\\n INNER")
+    assert {text: [str(step) for step in origin.chain()] for text, origin in origins} == {
+        "A": ["t.s:4"],
+        "X": ["t.s:4", "m.h:3"],
+        "I": ["t.s:4", "m.h:4", "m.h:1"],
+        "B": ["t.s:4"],
+    }
+
+
+DOUBLING = "#define M0 x x x x x x x x\n" + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60)) + "M60"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("#define A A\nA", 2, "recursive macro invocation"),
+        ("#define A(x) A(x x)\nA(1)", 2, "more than the limit"),
+        pytest.param(DOUBLING, 62, "more than the limit", id="doubling"),
+        ('#include "self.h"', 1, "include itself"),
+        ('\n#include "absent.h"', 2, "cannot find absent.h"),
+        ("#include <textflag.h>", 1, "quoted name"),
+        ("#define A 1\n#define A 1", 2, "redefinition of macro: A"),
+        ("#define A(x, x) 1", 1, "bad parameter list"),
+        ("#define A(x) x\nA(1, 2)", 2, "want 1, got 2"),
+        ("#define A(x) x\nA(1", 2, "unterminated"),
+        ("#ifdef A\nB", 1, "unclosed #ifdef"),
+        ("#endif", 1, "unmatched #endif"),
+        ("#if 1\n#endif", 1, "unexpected token after '#': if"),
+    ],
+)
+def test_errors(text, line, message):
+    with pytest.raises(gotool.SourceError) as raised:
+        preprocess(text, self='#include "self.h"')
+    (diagnostic,) = raised.value.diagnostics
+    assert message in diagnostic.message
+    assert diagnostic.line == line

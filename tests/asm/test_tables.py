@@ -1,0 +1,70 @@
+"""What must hold of every row of every table."""
+
+import random
+
+import pytest
+from go_assembler import ARCHES
+
+import gotool
+from gotool.arch import backend
+from gotool.asm.listing import go_syntax, native_syntax
+from gotool.isa.table import expand_family
+
+
+def samples(row, rng, count=2):
+    """Words that a row decodes. Fields that must agree are more often satisfied by words with few bits set."""
+    free = ~row.mask & (1 << 8 * row.size) - 1
+    for attempt in range(20_000):
+        noise = rng.getrandbits(64) & (rng.getrandbits(64) if attempt % 2 else -1)
+        word = noise & free | row.bits
+        if attempt > 20 and all(operands := [field.decode(word) for field in row.fields]):
+            word = row.encode(tuple(operands)) or word
+        if row.decode(word) is not None:
+            yield word
+            count -= 1
+            if not count:
+                return
+
+
+def as_bytes(target, word):
+    return b"".join(w.to_bytes(4, target.byte_order) for w in ([word >> 32, word % 2**32] if word >> 32 else [word]))
+
+
+@pytest.fixture(scope="module", params=ARCHES)
+def sampled(request):
+    target, rng = backend(request.param, level="power10" if "ppc" in request.param else ""), random.Random(1)
+    return target, {row: list(samples(row, rng)) for row in target.table if "alias" not in row.traits}
+
+
+def test_families_expand_in_step():
+    assert expand_family("[v,x]add.{b,h} [1,2]+{3,4}") == ["vadd.b 1+3", "vadd.h 1+4", "xadd.b 2+3", "xadd.h 2+4"]
+
+
+def test_each_row_decodes_what_it_encodes(sampled):
+    target, words = sampled
+    assert [row for row in words if not words[row]] == []
+    for row in words:
+        for word in words[row]:
+            assert row in [reading.row for reading in target.table.readings(word)], row
+            target.effects(target.table.decode(word))
+
+
+def test_disassembly_assembles_back(sampled, monkeypatch):
+    target, words = sampled
+    monkeypatch.setenv("GOPPC64", "power10")
+    wrong = []
+    for word in (word for row in words for word in words[row]):
+        text = go_syntax(target, word)
+        try:
+            code = gotool.assemble(text, arch=target.arch).code
+        except gotool.SourceError as error:
+            code = str(error).encode()
+        if code != as_bytes(target, word):
+            wrong.append((f"{word:08x}", text, code))
+    assert wrong == []
+
+
+def test_capstone_knows_the_rows(sampled):
+    target, words = sampled
+    unknown = [row for row in words if not any(native_syntax(target, as_bytes(target, word)) for word in words[row])]
+    assert len(unknown) < len(words) / 20, unknown
