@@ -9,7 +9,7 @@ from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import assemble_source
 from gotool.asm.dump import dump
 from gotool.asm.headers import Headers
-from gotool.packages.folders import memory_folder
+from gotool.packages.folders import DiskFolder
 from gotool.source import SourceFile
 
 ARCHES = list(TARGETS)
@@ -31,7 +31,7 @@ def _parse_dump(text):
     symbols = {}
     for line in text.splitlines():
         if match := _HEADER.match(line):
-            size, data, relocations = symbols[match[1]] = int(match[2]), bytearray(), []
+            _, data, relocations = symbols[match[1]] = int(match[2]), bytearray(), []
         elif match := _BYTES.match(line):
             data += bytes.fromhex(match[1])
         elif _RELOCATION.match(line):
@@ -73,7 +73,7 @@ class GoAssembler:
     def ours(self, text):
         try:
             return summarize(
-                assemble_source(SourceFile("case.s", text), self.backend, "p", Headers(memory_folder({})), {})
+                assemble_source(SourceFile("case.s", text), self.backend, "p", Headers(DiskFolder(".")), {})
             )
         except gotool.SourceError as error:
             return str(error)

@@ -19,7 +19,7 @@ def test_instruction_forms(goroot, tmp_path, arch):
         for line in path.read_text(encoding="utf-8").splitlines():
             line = " ".join(line.partition("//")[0].split())
             if re.match(r"(?!(TEXT|DATA|GLOBL|END)\b)[A-Z]", line):
-                label = re.search(r"[\s,]([a-z_]\w+)$", line)
+                label = re.search(r"^ADRP? ([a-z_]\w+),", line) or re.search(r"[\s,]([a-z_]\w+)$", line)
                 bodies[f"{line}; RET; RET; {label[1] + ':' if label else ''} RET"] = None
     assert len(bodies) > 500
     assert GoAssembler(goroot, tmp_path, arch).differences(list(bodies)) == []

@@ -3,12 +3,12 @@ import pytest
 import gotool
 from gotool.asm.headers import Headers
 from gotool.asm.preprocessor import Preprocessor
-from gotool.packages.folders import memory_folder
+from gotool.packages.folders import DiskFolder
 from gotool.source import SourceFile
 
 
 def preprocess(text, **headers):
-    folder = memory_folder({f"{name}.h": text for name, text in headers.items()})
+    folder = DiskFolder(".", {f"{name}.h": text.encode() for name, text in headers.items()})
     return Preprocessor(Headers(folder), {"GIVEN": "7"}).run(SourceFile("t.s", text))
 
 
