@@ -19,7 +19,8 @@ _LOOKS_LIKE_MIDDLE_DOT = "•∙⋅・‧"
 
 
 def _suggestion(word: str, choices: Collection[str]) -> list[str]:
-    near = [word.upper()] if word.upper() in choices else difflib.get_close_matches(word, sorted(choices), 3, 0.7)
+    near = [word.upper()] if word.upper() in choices else difflib.get_close_matches(word, sorted(choices), 8, 0.7)
+    near = sorted(near, key=lambda choice: choice[0] != word[0])[:3]  # a slip is seldom in the first letter
     return [f"did you mean {' or '.join(near)}?"] if near else []
 
 
