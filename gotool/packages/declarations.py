@@ -25,6 +25,7 @@ class Declarations:
     def __init__(self, source: SourcePackage, info: Info | None = None) -> None:
         """Raises `SourceError`. `info` is filled in as declarations get resolved."""
         self.source = source
+        self.info = info
         self.fileset = FileSet()
         self.sizes = Sizes(source.context.goarch)
         self.files = [parse_file(self.fileset, file, skip_bodies=True) for file in source.go_files]

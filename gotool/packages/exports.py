@@ -60,17 +60,16 @@ class Library:
                 return None
             path = f"vendor/{path}"
         if path not in self._present:
-            plain = {"", ".", ".."}.isdisjoint(path.split("/"))
-            self._present[path] = plain and (
+            self._present[path] = _is_plain(path) and (
                 has_go_files(self.source.child(path)) if self.source else path in self.shipped.spans
             )
         return path if self._present[path] else None
 
-    def explain_absence(self) -> str:
+    def explain_absence(self, path: str) -> str:
         if self.source:
-            return f"not in the standard library at {self.source.path}"
+            return f"package {path} is not in std ({self.source.child(path).path})"
         if self.shipped.spans:
-            return f"not in the standard library of {self.shipped.version} for {self.context}"
+            return f"package {path} is not in std ({self.shipped.version} for {self.context}, as shipped with gotool)"
         return f"gotool does not ship the standard library for {self.context}: install Go, or set GOROOT"
 
     @cached_property
@@ -113,14 +112,13 @@ class Exports:
         library = self.library
         if own_path := library.own_path(path, importer):
             return own_path, library.source and library.source.child(own_path)
+        if not _is_plain(path):
+            kind = "absolute" if path.startswith("/") else "relative" if path.startswith(".") else "malformed"
+            raise ImportFailure(f'import "{path}": cannot import {kind} path')
         try:
-            return self.resolver.find(path, importer)
+            return self.resolver.find(path, importer, library.explain_absence(path) if may_be_standard(path) else "")
         except SourceError as error:
             raise ImportFailure(_summary(error.diagnostics)) from None
-        except ImportFailure as failure:
-            raise ImportFailure(
-                f"{library.explain_absence()}; {failure}" if may_be_standard(path) else failure
-            ) from None
 
     def _as_shipped(self, path: str) -> Export:
         return Export(path, self.library.shipped.read(path), b"shipped")
@@ -226,6 +224,11 @@ def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:
     if checker.diagnostics:
         raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + _summary(checker.diagnostics))
     return data
+
+
+def _is_plain(path: str) -> bool:
+    """Whether a path stays below the folder that it is joined to."""
+    return {"", ".", ".."}.isdisjoint(path.split("/")) and not any(odd in path for odd in "\\:\0")
 
 
 def _summary(diagnostics: list[Diagnostic]) -> str:

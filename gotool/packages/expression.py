@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gotool.checker import Info
+from gotool.errors import UsageError
 from gotool.packages.declarations import Declarations
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import GO, Location
@@ -24,9 +26,12 @@ _PARENTS = ("", "math/", "unicode/", "encoding/", "sync/", "path/", "net/", "os/
 
 def evaluate_alone(text: str, context: BuildContext, location: Location | None = None) -> Operand:
     """The expression sees the package at `location`, and standard packages by name. Raises `SourceError`."""
-    location = location or Location(DiskFolder(".", {"main.go": b"package main"}), {GO: ["main.go"]})
-    declarations = Declarations(SourcePackage(location, context))
-    scope = declarations.package.scope
+    source = SourcePackage(location or _empty_package(), context)
+    if not source.go_files:
+        raise UsageError(source.explain_emptiness())
+    info = Info()
+    declarations = Declarations(source, info)
+    scope = info.scopes[declarations.files[0]]
     for node in parse_expr(FileSet(), SourceFile("<expression>", text)).walk():
         if isinstance(node, nodes.Selector) and isinstance(node.x, nodes.Ident) and not scope.find(node.x.name):
             name = node.x.name
@@ -36,3 +41,7 @@ def evaluate_alone(text: str, context: BuildContext, location: Location | None =
                 imported.imported = package
                 scope.insert(imported)
     return declarations.evaluate(text)
+
+
+def _empty_package() -> Location:
+    return Location(DiskFolder(".", {"main.go": b"package main"}), {GO: ["main.go"]})

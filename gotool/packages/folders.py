@@ -187,14 +187,15 @@ def to_bytes(text: str | bytes) -> bytes:
 
 def zip_folder(path: str) -> Folder:
     """The root of an archive, or in a module zip the `module@version` folder that every name starts with."""
+    from gotool.archive.module import find_module
     from gotool.archive.reader import open_zip
 
     archive = open_zip(path)
-    names = archive.names()
-    root: Folder = VirtualFolder(VirtualTree(path, DiskFolder(path).key, names, archive.read))
-    if names and "@" in names[-1]:
-        module, _, rest = names[-1].partition("@")
-        prefix = f"{module}@{rest.partition('/')[0]}/"
-        if all(name.startswith(prefix) or prefix.startswith(name) for name in names):
-            return root.child(prefix)
-    return root
+
+    def read(name: str) -> bytes:
+        with archive.open(name) as member:
+            return member.read(MAX_SOURCE_BYTES + 1)
+
+    root = VirtualFolder(VirtualTree(path, DiskFolder(path).key, archive.names(), read))
+    module = find_module(archive)
+    return root.child(module.prefix) if module else root

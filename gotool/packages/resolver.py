@@ -47,18 +47,20 @@ class Resolver:
         self._module = module
         self._dependencies: dict[tuple[str, str], Folder] = {}
 
-    def find(self, path: str, importer: Folder) -> tuple[str, Folder]:
-        """The package's own path (which for a vendored one may be longer) and folder. Raises `ImportFailure`."""
-        if not {"", ".", ".."}.isdisjoint(path.split("/")):
-            relative = path.startswith(("./", "../")) or path in (".", "..")
-            raise ImportFailure("relative import paths are not supported in modules" if relative else "malformed path")
+    def find(self, path: str, importer: Folder, not_standard: str = "") -> tuple[str, Folder]:
+        """The package's own path (which for a vendored one may be longer) and its folder.
+
+        Raises `ImportFailure`, saying where it looked. `not_standard` says so for the standard library.
+        """
         tried = []
         for own_path, folder in self._candidates(path, importer):
             if has_go_files(folder):
                 return own_path, folder
             tried.append(folder.path)
-        reasons = [f"no Go files in {' or '.join(tried)}"] if tried else []
-        raise ImportFailure("; ".join(reasons + self._advice(path)))
+        reasons = [not_standard] if not_standard else []
+        if tried:
+            reasons.append(f"no Go files in {' or '.join(tried)}")
+        raise ImportFailure("; ".join(reasons + self._advice(path) if tried or not reasons else reasons))
 
     def is_local(self, folder: Folder) -> bool:
         """Whether a folder is the user's to edit, and not a published module."""

@@ -40,10 +40,12 @@ class Automaton:
         """Which token was read last."""
         return len(self.tokens.kinds) - length_hint(self._kinds) - 1
 
-    def seek(self, index: int) -> None:
-        """Make the token at `index` the next to be read."""
+    def resume(self, top: int, index: int) -> int:
+        """Cut the stack down to `top`, and make the token at `index` the next to be read. Returns the index."""
+        self.top = top
         for iterator in self._kinds, self._values:
             iterator.__setstate__(index)  # type: ignore[union-attr]
+        return index
 
     def run(self) -> bool:
         """Go on until the goal is in `values[1]`, or return False at a token that does not fit."""

@@ -70,18 +70,6 @@ class Decl(Node):
 # Expressions
 
 
-class BadExpr(Expr):
-    """Stands where a syntax error has been reported."""
-
-    __slots__ = ()
-
-    def __init__(self, pos: int) -> None:
-        self.pos = pos
-
-    def _last(self) -> Node | int:
-        return self.pos
-
-
 class Ident(Expr):
     __slots__ = ("name",)
 
@@ -413,18 +401,6 @@ class FuncType(Expr):
 
 
 # Statements
-
-
-class BadStmt(Stmt):
-    """Stands where a syntax error has been reported."""
-
-    __slots__ = ()
-
-    def __init__(self, pos: int) -> None:
-        self.pos = pos
-
-    def _last(self) -> Node | int:
-        return self.pos
 
 
 class EmptyStmt(Stmt):

@@ -8,6 +8,8 @@ A rule whose text has `@` in it stands for two: one with the `@` removed, and on
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gotool import cache
 
 TYPE_CHECKING = False
@@ -50,8 +52,6 @@ class Rules:
 class Tables:
     """An LR automaton. State 0 is the first, and reduction 0 accepts."""
 
-    __slots__ = ("reductions", "rows")
-
     def __init__(self, parts: Sequence[Rules], precedence: Precedence) -> None:
         """The first rule is the start. `precedence` lists an associativity and terminals, loosest first."""
         texts = [text for part in parts for text in part.texts]
@@ -64,6 +64,11 @@ class Tables:
         self.rows: list[Row] = built[0]
         #: the name, the number of symbols and the action of each production
         self.reductions: list[tuple[str, int, Any]] = [(name, size, actions[rule]) for name, size, rule in built[1]]
+
+    @cached_property
+    def symbols(self) -> dict[int, str]:
+        """The one symbol that leads to each state, by the `id` of its row."""
+        return {id(self.rows[move]): symbol for row in self.rows for symbol, move in row.items() if move > 0}
 
 
 def _productions(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -109,6 +109,10 @@ class Tokens:
         value = self.values[index]
         return value.pos if isinstance(value, Node) else value if isinstance(value, int) else value[0]
 
+    def is_newline(self, index: int) -> bool:
+        """Whether a token is a semicolon that stands for the end of a line."""
+        return self.kinds[index] == ";" and not self.text.startswith(";", self.pos(index) - self.base)
+
     def _scan(self, lexemes: list[str], start: int, lexicon: _Lexicon) -> None:
         kinds, values = self.kinds, self.values
         positions = accumulate(map(len, lexemes), initial=start)

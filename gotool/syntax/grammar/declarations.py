@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gotool.syntax.grammar.lists import append, terminated
-from gotool.syntax.grammar.types import refuse_dots
 from gotool.syntax.nodes import (
     ArrayType,
     BasicLit,
@@ -193,7 +192,6 @@ def function(keyword: int, name: Ident, params: FieldList | None, signature: Sig
 def method(
     keyword: int, recv: FieldList, name: Ident, params: FieldList | None, signature: Signature, body: Block | None
 ) -> Decl:
-    refuse_dots(recv.fields, "invalid use of ...")
     if params:
         raise Mistake(params.pos, "method must have no type parameters")
     return FuncDecl(recv, name, FuncType(keyword, None, *signature), body)

@@ -192,7 +192,7 @@ def func_type(keyword: int, signature: Signature) -> Expr:
 @rule("signature: params %prec SHORT_TYPE | params params")
 def signature(params: FieldList, results: FieldList | None = None) -> Signature:
     if results:
-        refuse_dots(results.fields, "invalid use of ...")
+        _refuse_dots(results.fields, "invalid use of ...")
     return params, results
 
 
@@ -228,7 +228,7 @@ def params(lparen: int, entries: list[Parameter], _comma: int | None, rparen: in
         fields = _group_names(entries, rparen)
     else:
         fields = [Field([], type) for _, type in entries]
-    refuse_dots(fields if len(fields[-1].names) > 1 else fields[:-1], "can only use ... with final parameter")
+    _refuse_dots(fields if len(fields[-1].names) > 1 else fields[:-1], "can only use ... with final parameter")
     return FieldList(lparen, fields, rparen)
 
 
@@ -248,7 +248,7 @@ def _group_names(entries: list[Parameter], rparen: int) -> list[Field]:
     return fields
 
 
-def refuse_dots(fields: list[Field], message: str) -> None:
+def _refuse_dots(fields: list[Field], message: str) -> None:
     for field in fields:
         if isinstance(field.type, Dots):
             raise Mistake(field.type.pos, message)
