@@ -7,15 +7,13 @@ from __future__ import annotations
 
 from gotool.arch.arm64.addressing import transfer
 from gotool.arch.arm64.moves import zero_as_register
-from gotool.obj.addr import LIST, MEMORY, PAIR, VECTOR, Addr
+from gotool.obj.addr import LIST, MEMORY, PAIR, Addr
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.arch.emitter import Emitter
     from gotool.obj.addr import Register
-
-_TABLE_SHAPES = [{(VECTOR, shape)} for shape in ("B8", "H4", "H8", "S2", "S4", "D1", "D2")]
 
 
 def _registers(operand: Addr) -> list[Register | None]:
@@ -61,14 +59,6 @@ def store_exclusive(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) ->
         raise _unpredictable(mnemonic, status.reg, "the status and an input")
 
 
-def prefetch(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    place = operands[0] if operands else None
-    if place and place.kind == MEMORY and 0 < place.offset < 256 and place.offset % 8:
-        operands = (place.based(place.reg, place.offset & -8), *operands[1:])
-        code.surprise = "Go rounds the offset of PRFM down to a multiple of 8"
-    code.emit(mnemonic, *operands)
-
-
 def list_with_update(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     """VLD1.P and its kin. The step can only be the size of the list, and Go lets it be left out."""
     if len(operands) == 2 and LIST in (operands[0].kind, operands[1].kind):
@@ -80,12 +70,4 @@ def list_with_update(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -
                     stepped = place.based(place.reg, int(row.traits["store" if at else "load"]))
                     operands = (operands[0], stepped) if at else (stepped, operands[1])
                     break
-    code.emit(mnemonic, *operands)
-
-
-def look_up(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """VTBL and VTBX. The table is always of whole registers, however Go lets it be written."""
-    if len(operands) == 3 and {(item.kind, item.suffix) for item in operands[1].items} in _TABLE_SHAPES:
-        table = Addr(LIST, items=tuple([Addr(VECTOR, item.reg, 0, "B16") for item in operands[1].items]))
-        operands = operands[0], table, operands[2]
     code.emit(mnemonic, *operands)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.arch.arm64.immediates import fits_addition
 from gotool.arch.arm64.pool import load_from_pool
-from gotool.arch.arm64.registers import RSP, TEMPORARY, ZR
+from gotool.arch.arm64.registers import RSP, TEMPORARY, ZR, R
 from gotool.arch.arm64.temporary import R27, note_temporary, refuse_temporary
 from gotool.isa.mismatch import out_of_range
 from gotool.obj.addr import EXTEND, MEMORY, PAIR, Addr, branch, constant, memory, signed
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 _MOST_ADDED = 0xFFF000  # by one ADD
 _WHOLE_R27 = Addr(EXTEND, TEMPORARY, 0, "UXTX")
+_BASES = (*R, RSP)
+# Go keeps no literal pool for these.
+_WITHOUT_POOL = ("LDPSW", "FLDPS", "FLDPD", "FSTPS", "FSTPD")
 _AT_R27 = memory(TEMPORARY)
 
 
@@ -57,7 +60,7 @@ class _Transfer:
         self.place, self.data = operands if self.loads else operands[::-1]
         self.stored = () if self.loads else (self.data,)
         rows = [row for row in code.table.rows(mnemonic) if row.encode(self._with(_AT_R27)) is not None]
-        if not rows or self.place.index or not (self.place.space or (self.place.reg and self.place.reg.bank == "R")):
+        if not rows or self.place.index or not (self.place.space or self.place.reg in _BASES):
             raise code.mismatch(mnemonic, *operands)
         self.size = int(rows[0].traits["load" if self.loads else "store"])
 
@@ -78,6 +81,8 @@ class _Transfer:
         self.emit(_AT_R27)
 
     def at_offset(self, base: Addr, offset: int) -> None:
+        if self.data.kind == PAIR:
+            refuse_temporary(self.mnemonic, *self.stored)
         if abs(offset) <= 0xFFF:
             note_temporary(self.code, *self.stored)
             _add_offset(self.code, offset, base, R27)
@@ -111,8 +116,10 @@ class _Transfer:
             self.emit(memory(TEMPORARY, offset - high))
 
     def _pair_far(self, base: Addr, offset: int) -> None:
-        refuse_temporary(self.mnemonic, base, *self.stored)
+        refuse_temporary(self.mnemonic, base)
         if self._needs_pool(offset):
+            if self.mnemonic in _WITHOUT_POOL:
+                raise out_of_range(self.mnemonic, self.place, "an offset of -4095 to 16777215")
             load_from_pool(self.code, offset)
             self.code.emit("ADD", _WHOLE_R27, base, R27)
         else:
@@ -129,10 +136,7 @@ def transfer(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
         raise code.mismatch(mnemonic, *operands)
     access = _Transfer(code, mnemonic, operands)
     place, is_pair = access.place, access.data.kind == PAIR
-    if place.reg is ZR:
-        code.surprise = "an address cannot be based on ZR, and Go bases this one on RSP"
-        transfer(code, mnemonic, tuple([each.based(RSP, each.offset) if each is place else each for each in operands]))
-    elif place.reg:
+    if place.reg:
         access.at_offset(place.reg.operand, place.offset)
     elif mnemonic == "FMOVQ":
         raise AsmError(f"FMOVQ cannot take {place}", [f"write MOVD ${place}, Rn and then use (Rn)"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch.arm64.constants import emit_steps, plan
+from gotool.arch.arm64.constants import emit_steps, plan, plan_beside_zero_register
 from gotool.arch.arm64.immediates import fits_addition, is_bitmask
 from gotool.arch.arm64.registers import RSP, ZR
 from gotool.arch.arm64.temporary import R27, note_temporary, refuse_temporary
@@ -50,8 +50,7 @@ def add(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     value, registers = operands[0].offset & (1 << width) - 1, operands[1:]
     steps = plan(value, width)
     if stem in _COMPARISONS and registers == (ZR.operand,):
-        steps = plan(value, width, bitmasks=False)
-        if len(steps) == 1 or is_bitmask(value, width):
+        if len(steps) == 1:
             raise out_of_range(mnemonic, operands[0], "a constant of several halfwords, to compare with ZR")
     else:
         _check_registers(code, mnemonic, operands, 0)
@@ -85,7 +84,8 @@ def logic(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
         if registers and registers[-1].reg is RSP and not is_bitmask(value, width):
             raise out_of_range(mnemonic, operands[0], "a bit mask, since the destination is RSP")
         raise code.mismatch(mnemonic, R27, *registers)
-    _load_temporary(code, mnemonic, registers, plan(value, width, bitmasks=False))
+    # A bit mask only gets this far if the destination is ZR, which the form with a constant cannot name.
+    _load_temporary(code, mnemonic, registers, plan_beside_zero_register(mnemonic, operands[0], width))
     code.emit(mnemonic, R27, *registers)
 
 

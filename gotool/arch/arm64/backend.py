@@ -6,12 +6,18 @@ from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, has_atomics
 from gotool.arch.arm64.expansions import EXPANSIONS
+from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V
 from gotool.arch.arm64.tables import TABLE
 from gotool.arch.base import Backend
+from gotool.obj.addr import format_instruction
+from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.isa.instruction import Effects, Instruction
+    from gotool.obj.addr import Addr
+    from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
 
 
@@ -43,12 +49,30 @@ class Arm64(Backend):
     def knows(self, mnemonic: str) -> bool:
         return super().knows(mnemonic) or mnemonic == "GETCALLERPC"
 
+    def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        try:
+            return super().encode(mnemonic, operands)
+        except AsmError as refusal:
+            misread = as_go_reads(mnemonic, operands)
+            try:
+                code = super().encode(mnemonic, misread)
+            except AsmError:
+                raise refusal from None
+            code.surprise = f"Go assembles this as {format_instruction(mnemonic, misread)}"
+            return code
+
     def build_frame(self, function: Function) -> None:
         frames.build_frame(function, self.goos)
 
     def arrange(self, function: Function) -> None:
         if pool.add_pools(function):
             self.encode_new_progs(function)
+
+    def effects(self, instruction: Instruction) -> Effects:
+        effects = super().effects(instruction)
+        if instruction.row.name == "br" and instruction["target"].reg is LINK:
+            effects.flow = "return"
+        return effects
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
         return "CS_ARCH_AARCH64", ("CS_MODE_ARM",)

@@ -16,16 +16,31 @@ if TYPE_CHECKING:
     Step = tuple[str, int, int]
 
 
-def plan(value: int, width: int, *, bitmasks: bool = True) -> list[Step]:
-    """The steps that make an unsigned value. Without `bitmasks`, Go avoids a lone ORR, which cannot write to ZR."""
-    inverse = value ^ (1 << width) - 1
+def plan(value: int, width: int) -> list[Step]:
+    """The steps that make an unsigned value."""
     is_mask = is_bitmask(value, width)
-    if is_mask and (value <= 0xFFF or (bitmasks and fits_addition(value))):
-        return [("orr", value, 0)]
-    for name, stored in (("movz", value), ("movn", inverse)):
+    step = None if is_mask and fits_addition(value) else _halfword_move(value, width)
+    if step or is_mask:
+        return [step or ("orr", value, 0)]
+    return _plan_by_halfwords(value, width)
+
+
+def plan_beside_zero_register(mnemonic: str, source: Addr, width: int) -> list[Step]:
+    """In an instruction whose destination is ZR, Go overlooks that a constant is a bit mask, unless it is small."""
+    value = source.offset & (1 << width) - 1
+    if value <= 0xFFF or not is_bitmask(value, width):
+        return plan(value, width)
+    step = _halfword_move(value, width)
+    if step and fits_addition(value):  # Go would make room for two steps, and can leave an illegal word in the gap
+        raise out_of_range(mnemonic, source, "another constant or destination: Go garbles this bit mask with ZR")
+    return [step] if step else _plan_by_halfwords(value, width)
+
+
+def _halfword_move(value: int, width: int) -> Step | None:
+    for name, stored in (("movz", value), ("movn", value ^ (1 << width) - 1)):
         if (shift := halfword_shift(stored, width)) is not None:
-            return [(name, stored >> shift, shift)]
-    return [("orr", value, 0)] if is_mask and bitmasks else _plan_by_halfwords(value, width)
+            return name, stored >> shift, shift
+    return None
 
 
 def _plan_by_halfwords(value: int, width: int) -> list[Step]:
@@ -60,8 +75,7 @@ def move_constant(code: Emitter, mnemonic: str, source: Addr, destination: Addr)
     if destination.reg is RSP and [step[0] for step in steps] != ["orr"]:
         raise out_of_range(mnemonic, source, "a bit mask that only ORR can load, since the destination is RSP")
     if destination.reg is ZR:
-        steps = [("movz", value, 0)] if value <= 0xFFF else plan(value, width, bitmasks=False)
-        is_padded = value > 0xFFF and len(steps) == 1 and fits_addition(value) and is_bitmask(value, width)
-        if steps[0][0] == "orr" or is_padded:
+        steps = [("movz", value, 0)] if value <= 0xFFF else plan_beside_zero_register(mnemonic, source, width)
+        if steps[0][0] == "orr":
             raise out_of_range(mnemonic, source, "a constant that needs no ORR, since the destination is ZR")
     emit_steps(code, steps, width, destination)

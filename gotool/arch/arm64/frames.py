@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from gotool.arch.arm64.registers import FRAME_POINTER, GOROUTINE, LINK, RSP, R
 from gotool.arch.arm64.temporary import R27
+from gotool.arch.depth import check_depth
 from gotool.obj.addr import MEMORY, PAIR, REGISTER, Addr, branch, constant, external, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
@@ -31,6 +32,7 @@ _SAVED_FP = memory(RSP, -8)
 def build_frame(function: Function, goos: str) -> None:
     body = function.progs[1:]
     _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
+    check_depth(function, RSP, {"ADD": -1, "SUB": 1})
     size, last = function.stack_size, function.text
     if size and not function.flags & NOSPLIT and not (function.leaf and size < _SMALL_FRAME):
         last = _check_stack(function, body[-1] if body else None)

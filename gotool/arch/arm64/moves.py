@@ -6,7 +6,7 @@ from gotool.arch.arm64.addressing import load_address, load_symbol_address, load
 from gotool.arch.arm64.constants import move_constant
 from gotool.arch.arm64.immediates import encode_float
 from gotool.arch.arm64.registers import ZR, F
-from gotool.obj.addr import ADDRESS, CONSTANT, ELEMENT, FLOAT, REGISTER, VECTOR, Addr, constant, float_bits
+from gotool.obj.addr import ADDRESS, CONSTANT, FLOAT, REGISTER, Addr, constant, float_bits
 from gotool.obj.origin import AsmError
 from gotool.obj.symbol import TLSBSS
 
@@ -60,21 +60,18 @@ def _load_thread_offset(code: Emitter, mnemonic: str, source: Addr, destination:
     code.emit("movz.x", constant(0), constant(0), destination)
 
 
+def _is_immediate(value: float) -> bool:
+    # The encoding of 2.0 is zero, which Go takes to mean that there is none.
+    return bool(encode_float(value))
+
+
 def move_float(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     operands = zero_as_register(operands)
-    if len(operands) == 2 and operands[0].kind == FLOAT and encode_float(operands[0].real) is None:
+    if len(operands) == 2 and operands[0].kind == FLOAT and not _is_immediate(operands[0].real):
         size = 4 if mnemonic == "FMOVS" else 8
         bits = float_bits(operands[0].real, size)
         operands = code.float_constant(bits, size) if bits else ZR.operand, operands[1]
     transfer(code, mnemonic, operands)
-
-
-def compare_float(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    if operands and operands[0].kind == FLOAT:
-        if operands[0].real:
-            code.surprise = f"Go ignores {operands[0]}, and compares with zero"
-        operands = (Addr(FLOAT), *operands[1:])
-    code.emit(mnemonic, *operands)
 
 
 def move_vector_constant(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
@@ -90,13 +87,3 @@ def move_vector_constant(code: Emitter, mnemonic: str, operands: tuple[Addr, ...
         value = sum((source.offset & 0xFFFFFFFFFFFFFFFF) << 64 * at for at, source in enumerate(sources))
         symbol = code.constant(f"$i{8 * size}.{value:0{2 * size}x}", value.to_bytes(16, "little")[:size])
     load_vector(code, load, symbol, F[register.number].operand)
-
-
-def duplicate(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """VDUP. Go takes the element's size from the destination alone."""
-    if [operand.kind for operand in operands] == [ELEMENT, VECTOR] and operands[0].suffix in tuple("BHSD"):
-        source, destination = operands
-        operands = Addr(ELEMENT, source.reg, source.offset, destination.suffix[0]), destination
-        if operands[0].suffix != source.suffix:
-            code.surprise = f"Go duplicates {operands[0]}, not {source}"
-    code.emit(mnemonic, *operands)

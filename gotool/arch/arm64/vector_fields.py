@@ -102,8 +102,15 @@ class Element(Field):
         return f"an index of 0 to {(1 << self.index.width) - 1}"
 
 
+def consecutive(first: Addr, count: int) -> Addr:
+    """A list of registers in a row, all shaped like the first. V0 follows V31."""
+    number = first.reg.number if first.reg else 0
+    items = [Addr(first.kind, V[(number + step) % 32], first.offset, first.suffix) for step in range(count)]
+    return Addr(LIST, items=tuple(items))
+
+
 class RegisterList(Field):
-    """`[V1.B16, V2.B16]`: registers in a row, where V0 follows V31. Only the first is stored."""
+    """`[V1.B16, V2.B16]`. Only the first is stored."""
 
     __slots__ = ("count", "first")
 
@@ -111,20 +118,15 @@ class RegisterList(Field):
         super().__init__(LIST, first.mask)
         self.first, self.count = first, count
 
-    def _starting_with(self, first: Addr) -> Addr:
-        number = first.reg.number if first.reg else 0
-        items = [Addr(first.kind, V[(number + step) % 32], first.offset, first.suffix) for step in range(self.count)]
-        return Addr(LIST, items=tuple(items))
-
     def encode(self, operand: Addr) -> int | None:
         bits = (
             self.first.encode(operand.items[0]) if operand.kind == LIST and len(operand.items) == self.count else None
         )
-        return bits if bits is not None and str(operand) == str(self._starting_with(operand.items[0])) else None
+        return bits if bits is not None and str(operand) == str(consecutive(operand.items[0], self.count)) else None
 
     def decode(self, word: int) -> Addr | None:
         first = self.first.decode(word)
-        return self._starting_with(first) if first else None
+        return consecutive(first, self.count) if first else None
 
     def resembles(self, operand: Addr) -> bool:
         return self.encode(operand) is not None

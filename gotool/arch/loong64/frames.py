@@ -6,8 +6,9 @@ own return address, and then the arguments.
 
 from __future__ import annotations
 
+from gotool.arch.depth import check_depth
 from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, external, memory, signed
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, external, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
 from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 _SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
 _BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
-_DEPTHS = range(-10_000, 1_100_000_001)  # how far below its place on entry Go lets SP be
 _DEEPENING = {"ADD": -1, "ADDV": -1, "ADDVU": -1, "SUB": 1, "SUBV": 1, "SUBVU": 1}
 _STACK_LIMIT = memory(GOROUTINE, 16)
 _SAVED_LINK = memory(STACK_POINTER)
@@ -32,7 +32,7 @@ def build_frame(function: Function) -> dict[Prog, str]:
     """Rewrite the function, and return the Progs that will not do what their lines say, each with the reason."""
     body = function.progs[1:]
     _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
-    _check_depth(function, body)
+    check_depth(function, STACK_POINTER, _DEEPENING)
     size = function.stack_size
     last = function.text
     if not function.flags & NOSPLIT and not (function.leaf and function.frame_size + 8 < _SMALL_FRAME):
@@ -66,21 +66,6 @@ def _measure(function: Function, *, calls: bool) -> None:
     function.arguments_at = size + 8
     if size:
         function.saved_slots[0] = "the saved return address"
-
-
-def _check_depth(function: Function, body: list[Prog]) -> None:
-    """Go follows SP through the lines in their order, ignoring branches, and refuses depths that look absurd."""
-    depth = function.stack_size
-    for prog in (function.text, *body):
-        operands = prog.operands
-        if prog.mnemonic in _DEEPENING and operands and operands[-1] is _SP and operands[0].kind == CONSTANT:
-            depth += signed(_DEEPENING[prog.mnemonic] * operands[0].offset, 32)
-        reached = depth - function.stack_size if prog.mnemonic == "RET" else depth
-        if reached not in _DEPTHS:
-            raise AsmError(
-                f"the stack's depth, {reached} bytes, is out of range: want {_DEPTHS[0]} to {_DEPTHS[-1]}",
-                origin=prog.origin,
-            )
 
 
 def _check_stack(function: Function, end: Prog | None) -> Prog:

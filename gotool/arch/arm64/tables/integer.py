@@ -38,21 +38,21 @@ tst       TST{,W}        {e,6}a00001f               rotated{64,32} rn        | w
 [ccmp,ccmn] [CCMP,CCMN]{,W}  [7,3]a400000+{8,0}0000000  cond rn rm nzcv      | reads=NZCV writes=NZCV
 [ccmp,ccmn] [CCMP,CCMN]{,W}  [7,3]a400800+{8,0}0000000  cond rn imm5 nzcv    | reads=NZCV writes=NZCV
 
-# Addition and subtraction.
+# Addition and subtraction. The trait op32 is op, but of the low 32 bits.
 neg[,s]   NEG[,S]{,W}    [4,6]b0003e0+{8,0}0000000  rm =rd                   | writes=[,NZCV]
 neg[,s]   NEG[,S]{,W}    [4,6]b0003e0+{8,0}0000000  shifted{64,32} =rd       | writes=[,NZCV]
-[add,sub] [ADD,SUB]{,W}  [1,5]1000000+{8,0}0000000  addend rn.sp? =rd.sp     | {op,narrow}=[add,sub]
-[add,sub] [ADD,SUB]{,W}  [0,4]b000000+{8,0}0000000  rm rn? =rd               | {op,narrow}=[add,sub] [,cancels]
+[add,sub] [ADD,SUB]{,W}  [1,5]1000000+{8,0}0000000  addend rn.sp? =rd.sp     | {op,op32}=[add,sub]
+[add,sub] [ADD,SUB]{,W}  [0,4]b000000+{8,0}0000000  rm rn? =rd               | {op,op32}=[add,sub] [,cancels]
 [add,sub] [ADD,SUB]{,W}  [0,4]b000000+{8,0}0000000  shifted{64,32} rn? =rd
-[add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  rm rn.only? =rd.sp       | {op,narrow}=[add,sub]
-[add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  rm rn.sp =rd.only        | {op,narrow}=[add,sub]
+[add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  rm rn.only? =rd.sp       | {op,op32}=[add,sub]
+[add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  rm rn.sp =rd.only        | {op,op32}=[add,sub]
 [add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  nudged rn.only? =rd.sp
 [add,sub] [ADD,SUB]{,W}  [0,4]b204000+{80002000,0}  nudged rn.sp =rd.only
 [add,sub] [ADD,SUB]{,W}  [0,4]b200000+{8,0}0000000  extended rn.sp? =rd.sp
-[add,sub]s [ADD,SUB]S{,W}  [3,7]1000000+{8,0}0000000  addend rn.sp? =rd.30   | writes=NZCV {op,narrow}=[add,sub]
-[add,sub]s [ADD,SUB]S{,W}  [2,6]b000000+{8,0}0000000  rm rn? =rd    | writes=NZCV {op,narrow}=[add,sub] [,cancels]
+[add,sub]s [ADD,SUB]S{,W}  [3,7]1000000+{8,0}0000000  addend rn.sp? =rd.30   | writes=NZCV {op,op32}=[add,sub]
+[add,sub]s [ADD,SUB]S{,W}  [2,6]b000000+{8,0}0000000  rm rn? =rd    | writes=NZCV {op,op32}=[add,sub] [,cancels]
 [add,sub]s [ADD,SUB]S{,W}  [2,6]b000000+{8,0}0000000  shifted{64,32} rn? =rd | writes=NZCV
-[add,sub]s [ADD,SUB]S{,W}  [2,6]b204000+{80002000,0}  rm rn.only =rd.30      | writes=NZCV {op,narrow}=[add,sub]
+[add,sub]s [ADD,SUB]S{,W}  [2,6]b204000+{80002000,0}  rm rn.only =rd.30      | writes=NZCV {op,op32}=[add,sub]
 [add,sub]s [ADD,SUB]S{,W}  [2,6]b204000+{80002000,0}  nudged rn.only =rd.30  | writes=NZCV
 [add,sub]s [ADD,SUB]S{,W}  [2,6]b200000+{8,0}0000000  extended rn.sp? =rd.30 | writes=NZCV
 ngc[,s]   NGC[,S]{,W}    [5,7]a0003e0+{8,0}0000000  rm =rd                   | reads=NZCV writes=[,NZCV]

@@ -62,8 +62,11 @@ stlr{b,h,,}        STLR{B,H,W,}         {0,4,8,c}89ffc00            rd base     
 st[,l]xr{b,h,,}    ST[,L]XR{B,H,W,}     {0,4,8,c}800[7,f]c00        rd base =rm     | store={1,2,4,8}
 ld[,a]xp           LD[,A]XP{W,}         {8,c}87f[0,8]000            base =rpair     | load={8,16}
 st[,l]xp           ST[,L]XP{W,}         {8,c}820[0,8]000            rpair base =rm  | store={8,16}
+ldtr{b,h,.w,.x}    -                    {3,7,b,f}8400800            unscaled =rd    | load={1,2,4,8}
+sttr{b,h,.w,.x}    -                    {3,7,b,f}8000800            rd unscaled     | store={1,2,4,8}
 ldapr{b,h,.w,.x}   -                    {3,7,b,f}8bfc000            base =rd        | load={1,2,4,8} cpu=rcpc
 ldapur{b,h,.w,.x}  -                    {1,5,9,d}9400000            unscaled =rd    | load={1,2,4,8} cpu=rcpc2
+ldapurs{b,h,w}     -                    {1,5,9}9800000              unscaled =rd    | load={1,2,4} cpu=rcpc2
 stlur{b,h,.w,.x}   -                    {1,5,9,d}9000000            rd unscaled     | store={1,2,4,8} cpu=rcpc2
 
 # Atomics. `[]` holds the orderings.

@@ -76,6 +76,8 @@ sshll2                -  4f{08,10,20}a400                 left{8,16,32} vn.{B16,
 [sqdmulh,sqrdmulh]      -  5f{4,8}0[c,d]000            vm.{H,S}@factor vn.{h,s} =vd.{h,s}
 ml[a,s]                 -  2f{4,8}0[0,4]000            vm.{H,S}@factor vn.{H,S} +vd.{H,S}
 sqrdml[a,s]h            -  2f{4,8}0[d,f]000            vm.{H,S}@factor vn.{H,S} +vd.{H,S}  | cpu=rdm
+sqrdml[a,s]h            -  7f{4,8}0[d,f]000            vm.{H,S}@factor vn.{h,s} +vd.{h,s}  | cpu=rdm
+sqd[mlal,mlsl,mull]     -  5f{4,8}0[3,7,b]000          vm.{H,S}@factor vn.{h,s} [+,+,=]vd.{s,d}
 [s,u,sqd]mull           -  [0,2,0]f{4,8}0[a,a,b]000    vm.{H,S}@factor vn.{H4,S2} =vd.{S4,D2}
 [s,u,sqd]mull2          -  [4,6,4]f{4,8}0[a,a,b]000    vm.{H,S}@factor vn.{H8,S4} =vd.{S4,D2}
 [s,u,sqd]mlal           -  [0,2,0]f{4,8}0[2,2,3]000    vm.{H,S}@factor vn.{H4,S2} +vd.{S4,D2}
@@ -91,10 +93,10 @@ f{minnm,sub,min}          -  0ea0{c,d,f}400+[0,1f4000]     vm.[F,H] vn.[F,H] =vd
 f{maxnmp,addp,mul,maxp,div} - 2e20{c4,d4,dc,f4,fc}00+[0,1f4000]  vm.[F,H] vn.[F,H] =vd.[F,H]  | cpu=[,fp16]
 f{minnmp,minp}            -  2ea0{c,f}400+[0,1f4000]       vm.[F,H] vn.[F,H] =vd.[F,H]  | cpu=[,fp16]
 fml{a,s}                  -  0e{4,c}00c00                  vm.H vn.H +vd.H              | cpu=fp16
-f{mulx,cmeq,recps,rsqrts} -  0e{20dc,20e4,20fc,a0fc}00+[0,50000000,1f4000] \
-                                                           vm.[F,f,H] vn.[F,f,H] =vd.[F,f,H]  | cpu=[,,fp16]
-f{cmge,acge,abd,cmgt,acgt} - 2e{20e4,20ec,a0d4,a0e4,a0ec}00+[0,50000000,1f4000] \
-                                                           vm.[F,f,H] vn.[F,f,H] =vd.[F,f,H]  | cpu=[,,fp16]
+f{mulx,cmeq,recps,rsqrts} -  0e{20dc,20e4,20fc,a0fc}00+[0,50000000,1f4000,501f4000] \
+                              vm.[F,f,H,h] vn.[F,f,H,h] =vd.[F,f,H,h] | cpu=[,,fp16,fp16]
+f{cmge,acge,abd,cmgt,acgt} - 2e{20e4,20ec,a0d4,a0e4,a0ec}00+[0,50000000,1f4000,501f4000] \
+                              vm.[F,f,H,h] vn.[F,f,H,h] =vd.[F,f,H,h] | cpu=[,,fp16,fp16]
 fcmla                     -  2e{4,8,c}0c400                angle vm.{H,S,D} vn.{H,S,D} +vd.{H,S,D}    | cpu=fcma
 fcadd                     -  2e{4,8,c}0e400                quarter vm.{H,S,D} vn.{H,S,D} =vd.{H,S,D}  | cpu=fcma
 
@@ -110,6 +112,7 @@ fcm{gt,eq,lt,ge,le} - {0,0,0,2,2}ea0{c,d,e,c,d}800+[0,50000000,580000]   fzero v
 frecpx                    -  5ea1f800                                    vn.f =vd.f
 [scvtf,ucvtf,fcvtzs,fcvtzu]  -  [0,2,0,2]f{2,4}0[e4,e4,fc,fc]00          right{32,64} vn.{S,D} =vd.{S,D}
 [scvtf,ucvtf,fcvtzs,fcvtzu]  -  [5,7,5,7]f{2,4}0[e4,e4,fc,fc]00          right{32,64} vn.{s,d} =vd.{s,d}
+[scvtf,ucvtf,fcvtzs,fcvtzu]  -  [0,2,0,2]f10[e4,e4,fc,fc]00+{0,5}0000000 right16 vn.{H,h} =vd.{H,h}  | cpu=fp16
 fcvtl{,,2,2}              -  {0e2,0e6,4e2,4e6}17800    vn.{H4,S2,H8,S4} =vd.{S4,D2,S4,D2}
 fcvtn{,,2,2}              -  {0e2,0e6,4e2,4e6}16800    vn.{S4,D2,S4,D2} {=,=,~,~}vd.{H4,S2,H8,S4}
 fcvtxn{,2,}               -  {2,6,7}e616800            vn.{D2,D2,d} {=,~,=}vd.{S2,S4,s}
@@ -124,6 +127,8 @@ bfdot            -  {2e40fc,0f40f0}00           vm.{H,S@factor} vn.H +vd.S  | cp
 bf{mmla,mlalb,mlalt} - {6e40e,2ec0f,6ec0f}c00   vm.H8 vn.H8 +vd.S4       | cpu=bf16
 bfcvtn{,2}       -  {0,4}ea16800                vn.S4 {=,~}vd.{H4,H8}    | cpu=bf16
 fml[al,sl,al2,sl2] - [0e20e,0ea0e,2e20c,2ea0c]c00+{0,4}0000000  vm.{H2,H4} vn.{H2,H4} +vd.{S2,S4}  | cpu=fhm
+fml[al,sl,al2,sl2] - [0f800,0f804,2f808,2f80c]000+{0,4}0000000  vm.H@factor vn.{H2,H4} +vd.{S2,S4} | cpu=fhm
+bfmlal{b,t}      -  {0,4}fc0f000                vm.H@factor vn.H8 +vd.S4 | cpu=bf16
 
 # SM3 and SM4.
 sm3ss1           -  ce400000         va.S4 vm.S4 vn.S4 =vd.S4  | cpu=sm3
