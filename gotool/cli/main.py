@@ -47,7 +47,7 @@ def _dispatch(argv: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.configure(parser)
-    args = parser.parse_args(argv[1:])
+    args = parser.parse_intermixed_args(argv[1:]) if argv[0] == "run" else parser.parse_args(argv[1:])
     try:
         return int(command.run(args))
     except SourceError as error:

@@ -27,6 +27,7 @@ _SCALARS = {
     **{f"F{n}": D0 + n for n in range(32)},
 }
 _VECTORS = {f"V{n}": Q0 + n for n in range(32)}
+_WIDTHS = {**dict.fromkeys(_SCALARS, 64), "NZCV": 32, "FPCR": 32, "FPSR": 32, **dict.fromkeys(_VECTORS, 128)}
 _BRK, _ERET = pack("<I", 0xD420_0000), pack("<I", 0xD69F_03E0)
 _BOOT = PRIVATE_END - PAGE
 
@@ -54,7 +55,7 @@ class Arm64Host(Cpu):
 
 
 class Arm64(Arm64Host):
-    registers = {**dict.fromkeys(_SCALARS, 64), "NZCV": 32, "FPCR": 32, "FPSR": 32, **dict.fromkeys(_VECTORS, 128)}
+    registers = _WIDTHS
     aliases = frozenset(f"F{n}" for n in range(32))
 
     def install(self, code: Code) -> range:

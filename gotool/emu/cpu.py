@@ -12,12 +12,12 @@ address for both. Stepping, tracing, coverage and faults are written here once, 
 
 from __future__ import annotations
 
-from gotool.emu.engine import EXECUTE, HOOK_CODE, HOOK_INTERRUPT, READ
+from gotool.emu.engine import EXECUTE, HOOK_CODE, HOOK_INTERRUPT, HOOK_WRITE, READ
 from gotool.emu.memory import AccessError, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping
+    from collections.abc import Callable, Collection, Mapping, Sequence
 
     from gotool.emu.engine import Context, Engine
 
@@ -32,6 +32,10 @@ ILLEGAL = "illegal"  #: undefined or privileged: hardware would refuse it too
 UNSUPPORTED = "unsupported"  #: hardware would run it, but we cannot
 TRAP = "trap"  #: a breakpoint, or a trap or bounds check whose condition held
 SYSTEM_CALL = "system call"
+# What only its caller can tell, after a return.
+DAMAGE = "damage"  #: a canary has changed, at `Stop.access`
+UNBALANCED = "unbalanced"  #: the stack pointer is not where it was
+BAD_RESULT = "bad result"  #: a result points to `Stop.access`
 
 _PATCHED_OFFSET = 0x8000_0000
 
@@ -73,6 +77,8 @@ class Cpu:
     registers: Mapping[str, int]
     #: Those that are only a part of another, like F0 of V0. A trace does not list them separately.
     aliases: Collection[str] = ()
+    #: How far past an instruction that `interrupted` emulates the engine's program counter is.
+    exception_lag = 0
 
     def __init__(self, engine: Engine, host_pc: int) -> None:
         """`host_pc` is unicorn's number for the engine's program counter."""
@@ -87,6 +93,7 @@ class Cpu:
         self._observer: Callable[[int], object] | None = None
         self._steps_left = -1
         self._code_hook = 0
+        self._store_hooks: list[int] = []
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
 
     def install(self, code: Code) -> range:
@@ -151,6 +158,12 @@ class Cpu:
         self._pending = self._pending or stop
         self.engine.stop()
 
+    def recover(self) -> None:
+        """Forget a run that an exception cut short."""
+        self._interrupt = self._pending = self.memory.bad_access = None
+        self.memory.bad_fetch = False
+        self.memory.drop_journal()
+
     def observe(self, observer: Callable[[int], object] | None) -> None:
         """Have the address of each guest instruction reported before it runs, or with None no longer."""
         self._observer = observer
@@ -162,6 +175,22 @@ class Cpu:
             self.engine.unhook(self._code_hook)
             self._code_hook = 0
         self.engine.forget_code(self._host_code.start, self._host_code.stop)
+
+    def forbid_stores(self, stretches: Sequence[range]) -> None:
+        """Make a store to any of these addresses fault, until the next call of this. It slows all loads and stores."""
+        for handle in self._store_hooks:
+            self.engine.unhook(handle)
+        self.memory.forbidden = stretches
+        # A hook is chosen by a store's first byte, which may lie before the stretch.
+        self._store_hooks = [self.engine.hook(HOOK_WRITE, self._on_store, r.start - 64, r.stop) for r in stretches]
+        self.engine.forget_code(self._host_code.start, self._host_code.stop)
+        self.engine.flush_tlb()
+
+    def _on_store(self, _engine: int, _access: int, address: int, size: int, _value: int, _user: int) -> None:
+        if not self.memory.bad_access and self.memory.forbids(address, size):
+            self.memory.bad_access = AccessError(address, size, True)
+            self._keep_registers()
+            self.engine.stop()
 
     def _outcome(self, status: int) -> Stop | int:
         memory = self.memory
@@ -180,7 +209,10 @@ class Cpu:
             memory.bad_fetch = False
             return Stop(BAD_JUMP, host_pc)
         if number is not None:
-            return self.interrupted(number, host_pc)
+            try:
+                return self.interrupted(number, host_pc)
+            except AccessError as error:
+                return Stop(MEMORY, self.guest_address(host_pc - self.exception_lag) or 0, access=error)
         return Stop(ILLEGAL if status else HALTED, self.pc())
 
     def run_stub(self, host_pc: int) -> None:
@@ -205,7 +237,7 @@ class Cpu:
             return
         if not self._steps_left:
             self.halt(Stop(STEPPED, pc))
-        elif self._observer:
+        elif self._observer and pc not in self.code.stops:
             self._steps_left -= 1
             self._observer(pc)
 

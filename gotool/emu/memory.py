@@ -13,12 +13,21 @@ from __future__ import annotations
 from bisect import bisect_right
 from mmap import mmap
 
-from gotool.emu.engine import ACCESS_FETCH, EXECUTE, HOOK_TLB_FILL, HOOK_UNMAPPED, READ, WRITE
+from gotool.emu.engine import (
+    ACCESS_FETCH,
+    ACCESS_READ,
+    ACCESS_WRITE,
+    EXECUTE,
+    HOOK_TLB_FILL,
+    HOOK_UNMAPPED,
+    READ,
+    WRITE,
+)
 from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator, Sequence
 
     from gotool.emu.engine import Engine
 
@@ -26,7 +35,7 @@ PAGE = 4096
 PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x1_0000, 0x4000_0000, 0x8000_0000, 1 << 36
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
-_NEEDED = {16: READ, 17: WRITE, 18: EXECUTE}  # by unicorn's kind of access
+_NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}
 
 
 def round_up(value: int, alignment: int) -> int:
@@ -68,6 +77,8 @@ class Memory:
         self._regions: list[Region] = []
         self.bad_access: AccessError | None = None  #: set when the guest's own access stops the engine
         self.bad_fetch = False
+        self.forbidden: Sequence[range] = ()  #: see `Cpu.forbid_stores`
+        self._journal: dict[int, bytes] | None = None
         engine.hook(HOOK_TLB_FILL, self._fill_tlb)
         engine.hook(HOOK_UNMAPPED, self._fall_into_hole, _HOLE, _HOLE + PAGE - 1)
 
@@ -81,6 +92,8 @@ class Memory:
         return region
 
     def unmap(self, region: Region) -> None:
+        # unicorn looks for compiled code in the region as it unmaps it, and must not be refused.
+        self.protect(region, region.start, region.start + len(region.data), EXECUTE)
         self._engine.unmap(region.start, len(region.data))
         self._starts.remove(region.start)
         self._regions.remove(region)
@@ -97,10 +110,15 @@ class Memory:
 
     def read(self, address: int, size: int) -> bytes:
         """Read as the guest would. Raises `AccessError`."""
+        return bytes(self.view(address, size))
+
+    def view(self, address: int, size: int) -> memoryview:
+        """The memory itself, read-only if it is so to the guest. Raises `AccessError`."""
         if not size:
-            return b""
+            return memoryview(b"")
         region = self._allowing(address, size, READ)
-        return region.data[address - region.start : address - region.start + size]
+        view = memoryview(region.data)[address - region.start : address - region.start + size]
+        return view if region.permissions & WRITE else view.toreadonly()
 
     def write(self, address: int, data: bytes) -> None:
         """Write as the guest would. Raises `AccessError`."""
@@ -108,16 +126,51 @@ class Memory:
             region = self._allowing(address, len(data), WRITE)
             region.data[address - region.start : address - region.start + len(data)] = data
 
+    def allows(self, address: int, size: int, permission: int) -> bool:
+        region = self.region_at(address)
+        return not size or bool(region and address + size <= region.high and region.permissions & permission)
+
     def _allowing(self, address: int, size: int, needed: int) -> Region:
         region = self.region_at(address)
-        if not region or address + size > region.high or not region.permissions & needed:
+        if not region or not self.allows(address, size, needed):
             raise AccessError(address, size, needed == WRITE)
+        if needed == WRITE and self.forbids(address, size):
+            raise AccessError(address, size, True)
+        if self._journal is not None:
+            for page in range(address - address % PAGE, address + size, PAGE):
+                self._remember(region, page)
         return region
+
+    def forbids(self, address: int, size: int) -> bool:
+        return any(address < stretch.stop and stretch.start < address + size for stretch in self.forbidden)
+
+    def start_journal(self) -> None:
+        """Keep a copy of each page from before its next use, for `end_journal`."""
+        self._journal = {}
+        self._engine.flush_tlb()
+
+    def drop_journal(self) -> None:
+        self._journal = None
+        self._engine.flush_tlb()
+
+    def end_journal(self) -> Iterator[tuple[int, bytes, bytes]]:
+        """The address of each page that has changed, with its contents before and now."""
+        journal, self._journal = self._journal or {}, None
+        for page, before in sorted(journal.items()):
+            if (now := self.read(page, PAGE)) != before:
+                yield page, before, now
+
+    def _remember(self, region: Region, page: int) -> None:
+        private = PRIVATE_START <= page < PRIVATE_END
+        if self._journal is not None and region.permissions & WRITE and not private and page not in self._journal:
+            self._journal[page] = region.data[page - region.start : page - region.start + PAGE]
 
     def _fill_tlb(self, _engine: int, page: int, access: int, entry: list[int], _user: int) -> bool:
         # Stores to an executable page take unicorn's slow path, so data must not be mapped as executable.
         region = self._regions[bisect_right(self._starts, page) - 1]
         if region.low <= page < region.high and region.permissions & _NEEDED[access]:
+            if self._journal is not None:
+                self._remember(region, page)
             if not region.fetch_offset:
                 entry[0], entry[1] = page, region.permissions
             elif access == ACCESS_FETCH:

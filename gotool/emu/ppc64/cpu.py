@@ -23,10 +23,18 @@ _LITTLE_ENDIAN = 1
 
 _DIRECT = {
     **{f"R{n}": _R0 + n for n in range(32)},
-    **{"LR": _LR, "CTR": _CTR, "CR": _CR, "FPSCR": _FPSCR},
+    "LR": _LR,
+    "CTR": _CTR,
+    "CR": _CR,
+    "FPSCR": _FPSCR,
     **{f"F{n}": _F0 + n for n in range(32)},
 }
 _VECTORS = {**{f"VS{n}": n for n in range(64)}, **{f"V{n}": 32 + n for n in range(32)}}
+_WIDTHS = {
+    **dict.fromkeys(_DIRECT, 64),
+    **dict.fromkeys(("CR", "FPSCR", "XER", "VSCR"), 32),
+    **dict.fromkeys(_VECTORS, 128),
+}
 
 # unicorn has no access to the other registers, so stubs move them through R3, or the memory that it points to.
 _STUBS, _SCRATCH = PRIVATE_START, PRIVATE_START + PAGE
@@ -36,12 +44,9 @@ _LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
 
 
 class Ppc64(Cpu):
-    registers = {
-        **dict.fromkeys(_DIRECT, 64),
-        **dict.fromkeys(("CR", "FPSCR", "XER", "VSCR"), 32),
-        **dict.fromkeys(_VECTORS, 128),
-    }
+    registers = _WIDTHS
     aliases = frozenset(name for n in range(32) for name in (f"F{n}", f"VS{32 + n}"))
+    exception_lag = 4
 
     def __init__(self, byte_order: Literal["little", "big"]) -> None:
         # The little-endian mode of unicorn does not open; the MSR selects the byte order instead.
@@ -104,7 +109,7 @@ class Ppc64(Cpu):
         return result
 
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
-        pc = host_pc - 4
+        pc = host_pc - self.exception_lag
         if pc in self.code.stops:
             return Stop(cpu.REACHED, pc)
         if pc not in self._corrected:

@@ -1,0 +1,216 @@
+"""Values on `gotool run`'s command line, and the same notation for what it prints."""
+
+from __future__ import annotations
+
+import math
+import re
+from struct import unpack
+
+from gotool import constant
+from gotool.emu import values
+from gotool.emu.buffers import MAX_BUFFER_BYTES
+from gotool.emu.faults import ArgumentError
+from gotool.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.emu.go_code import GoCode
+    from gotool.emu.values import Codec
+
+_LONGEST_SHOWN = 4096  # bytes or items; --json has them all
+_PIECE = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|."""
+
+
+class Reader:
+    """Reads text as a value of a Go type."""
+
+    def __init__(self, go: GoCode) -> None:
+        self._go = go
+
+    def read(self, text: str, codec: Codec | None, name: str) -> Any:
+        """With no codec, the value is raw bytes."""
+        if isinstance(codec, values.Number):
+            return self._number(text, codec, name)
+        if (data := _raw_bytes(text, name)) is not None:
+            return data
+        if text[:1] in ('"', "`") and len(text) > 1 and text[-1] == text[0]:
+            return bytearray(constant.string_bytes(self._constant(text, name, "string")))
+        if isinstance(codec, values.String) or codec is None:
+            return _utf8(text)
+        if text == "nil":
+            return None
+        target = codec.element if isinstance(codec, values.Pointer) else codec
+        if text[:1] + text[-1:] == "{}" and isinstance(target, values.Record):
+            return self._record(text, target, name)
+        element = _element(codec)
+        if text[:1] + text[-1:] == "[]" and element is not codec:
+            return [self.read(item, element, f"{name}[{n}]") for n, item in enumerate(_split(text))]
+        if isinstance(codec, values.Pointer) and codec.is_untyped and re.fullmatch(r"0x[\da-fA-F]+", text):
+            return int(text, 16)
+        if values.is_byte(element):
+            return _utf8(text)
+        raise ArgumentError(
+            f"{name} is a {codec} and takes [1,2,3], {{field:1}}, hex:, zero:, @file or nil, not {text!r}"
+        )
+
+    def _record(self, text: str, record: values.Record, name: str) -> dict[str, Any]:
+        codecs = {field: codec for field, _, codec in record.fields if field != "_"}
+        fields = {}
+        for position, item in enumerate(_split(text)):
+            key, colon, rest = item.partition(":")
+            if not (colon and key.strip() in codecs):
+                if position >= len(codecs):
+                    raise ArgumentError(f"{name} is a {record}, which has no field for {item!r}")
+                key, rest = list(codecs)[position], item
+            fields[key.strip()] = self.read(rest.strip(), codecs[key.strip()], f"{name}.{key.strip()}")
+        return fields
+
+    def _number(self, text: str, codec: Codec, name: str) -> Any:
+        if text.lstrip("+-").lower() in ("inf", "nan") or text in ("-0", "-0.0"):  # no Go constant is one of these
+            return float(text) if codec.number_kind in "fc" else 0 if text == "-0" else text
+        value = self._constant(text, name, "bool" if codec.number_kind == "b" else "number")
+        if codec.number_kind == "b":
+            return value
+        real, imaginary = (constant.float64(part(value)) for part in (constant.real, constant.imag))
+        if codec.number_kind in "iu":
+            whole = constant.to_int(value)
+            return real if whole is None else whole
+        if math.isinf(real) or math.isinf(imaginary):
+            raise ArgumentError(f"{name} is a {codec}, and {text} is out of its range")
+        return complex(real, imaginary) if imaginary else real
+
+    def _constant(self, text: str, name: str, wanted: str) -> Any:
+        if wanted == "number" and re.fullmatch(r"-?(0|[1-9]\d{0,30})", text):
+            return int(text)
+        try:
+            value = self._go.declarations.evaluate(text).value
+        except Error:
+            value = None
+        kind = constant.kind(value)
+        if wanted != ("number" if kind in ("int", "float", "complex") else kind):
+            raise ArgumentError(f"{name} takes a {wanted}, not {text!r}")
+        return value
+
+
+def _element(codec: Codec) -> Codec:
+    """What a slice, an array or a pointer holds. A pointer to an array holds the array's elements."""
+    if isinstance(codec, values.Pointer) and isinstance(codec.element, values.Array):
+        codec = codec.element
+    return codec.element if isinstance(codec, values.Reference | values.Array) else codec
+
+
+def _utf8(text: str) -> bytearray:
+    return bytearray(text.encode(errors="surrogateescape"))
+
+
+def _raw_bytes(text: str, name: str) -> bytearray | None:
+    if text.startswith("@"):
+        with open(text[1:], "rb") as file:
+            return bytearray(file.read())
+    form, _, rest = text.partition(":")
+    if form == "hex":
+        try:
+            return bytearray.fromhex(rest)
+        except ValueError:
+            raise ArgumentError(f"{name}: hex: takes pairs of hexadecimal digits") from None
+    if form == "zero":
+        if not rest.isdecimal() or len(rest) > 20 or int(rest) > MAX_BUFFER_BYTES:
+            raise ArgumentError(
+                f"{name}: zero: takes a number of bytes, up to the limit of {MAX_BUFFER_BYTES >> 30} GB"
+            )
+        return bytearray(int(rest))
+    return None
+
+
+def _split(text: str) -> list[str]:
+    """The items between a pair of brackets."""
+    items, depth = [""], 0
+    for piece in re.findall(_PIECE, text[1:-1], re.DOTALL):
+        depth += (piece in ("[", "{", "(")) - (piece in ("]", "}", ")"))
+        if piece == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += piece
+    return [item.strip() for item in (items if items[-1].strip() else items[:-1])]
+
+
+def read_register(text: str, name: str) -> Any:
+    """An integer register takes a buffer's address too, and a vector register its bytes in memory order."""
+    if (data := _raw_bytes(text, name)) is not None:
+        return data if name.startswith("R") else bytes(data)
+    try:
+        return float(text) if name.startswith("F") and name[1:].isdecimal() and "x" not in text else int(text, 0)
+    except ValueError:
+        raise ArgumentError(f"{name} takes a number, hex:, zero: or @file, not {text!r}") from None
+
+
+def snapshot(value: Any) -> object:
+    """Equal before and after a call, if that did not change the value."""
+    return bytes(value) if isinstance(value, bytearray) else repr(value)
+
+
+def typed(value: Any, codec: Codec) -> Any:
+    """Raw bytes as the numbers that they hold, where the Go type tells."""
+    element = _element(codec)
+    if isinstance(value, bytearray) and element.number_kind and not len(value) % element.size:
+        return (
+            value
+            if values.is_byte(element)
+            else [complex(*row) if len(row) > 1 else row[0] for row in element.layout.iter_unpack(value)]
+        )
+    return value
+
+
+class Bits:
+    """A register's value."""
+
+    def __init__(self, name: str, value: int, width: int) -> None:
+        self.hex = f"{value:#0{2 + width // 4}x}" if width > 64 else hex(value)
+        self.reading = ""
+        if width == 64 and name[0] == "F" and name[1:].isdecimal():
+            self.reading = repr(unpack(">d", value.to_bytes(8))[0])
+        elif width == 64:
+            self.reading = str(value - (value >> 63 << 64))
+        self.json = value if width <= 64 else self.hex
+
+
+def as_text(value: Any) -> str:
+    match value:
+        case None:
+            return "nil"
+        case bool():
+            return str(value).lower()
+        case Bits():
+            return f"{value.hex} ({value.reading})" if value.reading else value.hex
+        case str():
+            return constant.quote(bytes(_utf8(value)))
+        case complex():
+            return f"{value.real!r}{value.imag:+}i"
+        case dict():
+            return "{" + ", ".join(f"{field}: {as_text(item)}" for field, item in value.items()) + "}"
+        case bytes() | bytearray() | list() | tuple():
+            shown = value[:_LONGEST_SHOWN]
+            more = f" and {len(value) - len(shown)} more" if len(shown) < len(value) else ""
+            if isinstance(shown, bytes | bytearray):
+                return f"hex:{shown.hex()}{more}"
+            return f"[{', '.join(map(as_text, shown))}]{more}"
+    return repr(value)
+
+
+def as_json(value: Any) -> Any:
+    match value:
+        case Bits():
+            return value.json
+        case bytes() | bytearray():
+            return value.hex()
+        case float() if not math.isfinite(value):
+            return repr(value)
+        case complex():
+            return {"real": as_json(value.real), "imag": as_json(value.imag)}
+        case dict():
+            return {field: as_json(item) for field, item in value.items()}
+        case list() | tuple():
+            return [as_json(item) for item in value]
+    return value

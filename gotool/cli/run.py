@@ -1,0 +1,158 @@
+"""`gotool run`."""
+
+from __future__ import annotations
+
+import re
+from itertools import count
+
+from gotool.cli import literals, output
+from gotool.emu.faults import ArgumentError, Fault
+from gotool.emu.loader import load
+from gotool.emu.machine import DEFAULT_TIME_LIMIT, Conditions
+from gotool.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from typing import Any
+
+    from gotool.emu.machine import Machine
+    from gotool.emu.trace import Step
+
+EXAMPLE = """gotool run --arch arm64 testdata/bytesum Sum hello
+  gotool run --arch ppc64 -c 'MOVD $2, R4; ADD R3, R4' R3=40
+
+An argument is a Go literal, text, hex:00ff, zero:BYTES, @FILE, [1,2,3] or {field:1}."""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "gotool run [options] PATH FUNC [ARG...]\n       gotool run [options] -c TEXT [REGISTER=VALUE...]"
+    parser._negative_number_matcher = re.compile(r"-(\.?\d|[iI]nf)")  # argparse takes -0x10 and -1e9 for options
+    add = parser.add_argument
+    add("words", nargs="*", metavar="PATH FUNC ARG", help="a package or a .s file, a function, and its arguments")
+    add("-c", dest="snippet", metavar="TEXT", help="run these instructions, and print the registers that changed")
+    output.add_target_option(parser)
+    add("--cpu", help="an older CPU, such as armv8.0, power8 or la64: newer instructions are illegal")
+    add("--tags", default="", help="build tags, separated by commas")
+    add("--signature", metavar="FUNC", help="for a function with no Go declaration, such as 'func(p []byte) int'")
+    add("--set", action="append", default=[], metavar="VAR=VALUE", help="set a Go variable before the call")
+    add("--trace", action="store_true", help="print each line that runs, with what it changes")
+    add("--count", action="store_true", help="print how many instructions ran")
+    add("--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="default: 10; 0 for none")
+    add("--guard", choices=["end", "start"], default="end", help="the side of each buffer that touches unmapped memory")
+    add("--gap", action="append", default=[], metavar="ARG=BYTES", help="move a buffer away from its guard")
+    add("--junk", type=int, default=0, metavar="SEED", help="fill unset registers and stack with junk, not zeros")
+    add("--json", action="store_true", help="print the outcome as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    report = _Report(args)
+    try:
+        (_call_function if args.snippet is None else _run_snippet)(args, report)
+    except Fault as fault:
+        output.print_diagnostics([fault.diagnostic])
+        report.finish(fault)
+        return 1
+    report.finish(None)
+    return 0
+
+
+def _call_function(args: argparse.Namespace, report: _Report) -> None:
+    if len(args.words) < 2:
+        raise UsageError("run needs a package and a function, or -c and a snippet")
+    path, name, *texts = args.words
+    package = load(path, arch=args.arch, cpu=args.cpu, tags=args.tags, time_limit=args.time_limit or None)
+    function = package.function(name, args.signature)
+    reader = literals.Reader(package.go)
+    for variable, text in _pairs(args.set, "--set takes VAR=VALUE"):
+        package[variable] = reader.read(text, package.codec_of(variable), variable)
+    parameters, results = function.convention.arguments, function.convention.results
+    try:
+        parameters.check_count(len(texts))
+        given = list(zip(texts, parameters.codecs, parameters.names, strict=True))
+        arguments = [reader.read(*each) for each in given]
+    except ArgumentError as error:
+        raise function.refusal(error) from None
+    before = [literals.snapshot(argument) for argument in arguments]
+    returned = function.call(arguments, report.conditions(package.machine))
+    values = [returned] if len(results.names) == 1 else returned or []
+    report.add("results", dict(zip(results.names, values, strict=True)))
+    changed = [
+        (name, literals.typed(new, codec))
+        for (_, codec, name), old, new in zip(given, before, arguments, strict=True)
+        if old != literals.snapshot(new)
+    ]
+    report.add("buffers", dict(changed))
+
+
+def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
+    from gotool.emu.snippet import LoadedSnippet
+
+    snippet = LoadedSnippet(args.snippet, args.arch, args.cpu, args.time_limit or None)
+    pairs = _pairs(args.words, "after a snippet come registers, such as R4=10")
+    registers = {name: literals.read_register(text, name) for name, text in pairs}
+    before = {name: literals.snapshot(value) for name, value in registers.items()}
+    final = snippet.run(registers, report.conditions(snippet.machine))
+    report.add(
+        "registers",
+        {
+            name: literals.Bits(name, value, snippet.machine.cpu.registers[name])
+            for name, value in final.changed.items()
+        },
+    )
+    report.add(
+        "buffers", {f"({name})": new for name, new in registers.items() if literals.snapshot(new) != before[name]}
+    )
+
+
+def _pairs(texts: list[str], complaint: str) -> list[tuple[str, str]]:
+    pairs = [text.partition("=") for text in texts]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise UsageError(complaint)
+    return [(name, value) for name, _, value in pairs]
+
+
+class _Report:
+    """Prints text as it comes, or gathers it for one JSON object."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._args = args
+        self._json: dict[str, Any] = {"trace": []} if args.trace else {}
+        self._instructions = count()
+
+    def conditions(self, machine: Machine) -> Conditions:
+        args = self._args
+        gaps = _pairs(args.gap, "--gap takes ARG=BYTES")
+        if not all(size.isdecimal() for _, size in gaps):
+            raise UsageError("--gap takes ARG=BYTES")
+        conditions = Conditions(guard=args.guard, gaps={name: int(size) for name, size in gaps}, junk=args.junk)
+        if args.count:
+            conditions.observer = lambda pc: next(self._instructions)
+        if args.trace:
+            from gotool.emu.trace import Tracer
+
+            conditions.stepper = Tracer(machine, self._add_step)
+        return conditions
+
+    def _add_step(self, step: Step) -> None:
+        if self._args.json:
+            self._json["trace"].append(step.as_dict())
+        else:
+            print(output.printable(str(step)))
+
+    def add(self, section: str, values: dict[str, Any]) -> None:
+        if self._args.json:
+            self._json[section] = literals.as_json(values)
+        else:
+            for name, value in values.items():
+                print(output.printable(f"{name} = {literals.as_text(value)}"))
+
+    def finish(self, fault: Fault | None) -> None:
+        if fault:
+            self._json["fault"] = fault.as_dict()
+        if self._args.count:
+            self._json["instructions"] = next(self._instructions)
+        if self._args.json:
+            output.print_json(self._json)
+        elif self._args.count:
+            print(f"{self._json['instructions']} instructions")

@@ -1,0 +1,189 @@
+"""The variables that assembly refers to. Each Go variable is laid out when it is first named, in pages of its own.
+
+One whose value only Go code can compute stays unmapped until it is set, so reading it is a fault.
+"""
+
+from __future__ import annotations
+
+from gotool.emu.buffers import MAX_BUFFER_BYTES
+from gotool.emu.engine import READ, WRITE
+from gotool.emu.faults import ArgumentError
+from gotool.emu.link import MISSING_START, VARIABLES_START
+from gotool.emu.memory import HEAP_START, PAGE, round_up
+from gotool.emu.values import Address, Exchange
+from gotool.errors import Error
+from gotool.obj.symbol import Function, natural_alignment
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.emu.go_code import GoCode
+    from gotool.emu.link import Program
+    from gotool.emu.memory import Memory, Region
+    from gotool.emu.models import Model
+    from gotool.emu.values import Codec, Codecs
+    from gotool.obj.symbol import Symbol
+
+    Saved = list[tuple[Region, bytes]]
+
+MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
+
+_POINTEES_START = 1 << 44
+
+
+class Variable:
+    __slots__ = ("address", "codec", "name", "pointees", "region", "size")
+
+    def __init__(self, name: str, address: int, size: int, region: Region, codec: Codec | None) -> None:
+        self.name = name
+        self.address = address
+        self.size = size
+        self.region = region
+        self.codec = codec  #: None for data that only assembly declares
+        self.pointees: Region | None = None  #: what its slices, strings and pointers lead to
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.region.permissions)
+
+
+class Variables:
+    def __init__(self, memory: Memory, codecs: Codecs, go: GoCode, model: Model) -> None:
+        self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
+        self.memory = memory
+        self.codecs = codecs
+        self._go = go
+        self._model = model
+        self._known: dict[str, Variable] = {}
+        self._in_assembly: dict[str, tuple[Symbol, int]] = {}
+        self._set_by_guest: set[Region] = set()
+        self._next = VARIABLES_START
+
+    def adopt(self, program: Program) -> None:
+        """Map the assembly's own data, which can then be reached by name too."""
+        for segment, permissions in ((program.constants, READ), (program.data, READ | WRITE)):
+            if segment.data:
+                region = self.memory.map("the package's data", segment.start, len(segment.data), permissions)
+                region.data[: len(segment.data)] = segment.data
+                if permissions & WRITE:
+                    self.writable.append(region)
+        for symbol, address in program.address_of.items():
+            if not isinstance(symbol, Function):
+                self._in_assembly.setdefault(symbol.name, (symbol, address))
+
+    def address(self, name: str) -> int | None:
+        """Where a variable is, by its full name. None if there is none."""
+        if name not in self._known:
+            self._lay_out(name)
+        return self._known[name].address if name in self._known else None
+
+    def place(self, name: str) -> tuple[Address, Codec] | None:
+        """A Go variable's address and type."""
+        address = self.address(name)
+        codec = None if address is None else self.codec(name)
+        return (Address(address, self.memory), codec) if address and codec else None
+
+    def at(self, address: int) -> Variable | None:
+        """The Go variable in whose pages an address is, or right after them."""
+        if not VARIABLES_START <= address < self._next:
+            return None
+        ours = (variable for variable in self._known.values() if VARIABLES_START <= variable.region.start <= address)
+        return max(ours, key=lambda variable: variable.address)
+
+    def accept_store(self, stretch: range) -> bool:
+        """Let a store go ahead if it gives all of an unset variable a value."""
+        variable = self.at(stretch.start)
+        if not variable or variable.is_set or stretch != range(variable.address, variable.address + variable.size):
+            return False
+        self._open(variable)
+        self._set_by_guest.add(variable.region)
+        return True
+
+    def save(self) -> Saved:
+        return [(region, region.data[:]) for region in self.writable]
+
+    def restore(self, saved: Saved) -> None:
+        """Undo a call. A variable that it was the first to set is unset again."""
+        kept = dict(saved)
+        for region, data in saved:
+            region.data[:] = data
+        for region in [region for region in self.writable if region not in kept and region in self._set_by_guest]:
+            self.memory.protect(region, region.low, region.high, 0)
+            self.writable.remove(region)
+
+    def codec(self, name: str) -> Codec | None:
+        return self._known[name].codec
+
+    def get(self, name: str) -> Any:
+        variable = self._known[name]
+        if not variable.is_set:
+            raise Error(f"Go code computes {name}, so it has no value until you set one")
+        data = self.memory.read(variable.address, variable.size)
+        return variable.codec.decode(data, self.memory) if variable.codec else data
+
+    def set(self, name: str, value: Any) -> None:
+        variable = self._known[name]
+        data = self._encode(variable, variable.codec, value) if variable.codec else bytes(memoryview(value))
+        if len(data) != variable.size:
+            raise ArgumentError(f"{name} has {variable.size} bytes, not {len(data)}")
+        offset = variable.address - variable.region.start
+        variable.region.data[offset : offset + variable.size] = data
+        if not variable.is_set:
+            self._open(variable)
+
+    def _open(self, variable: Variable) -> None:
+        self.memory.protect(variable.region, variable.region.low, variable.region.high, READ | WRITE)
+        self.writable.append(variable.region)
+
+    def _lay_out(self, name: str) -> None:
+        declared = self._go.variable(name)
+        codec = self.codecs.of(declared.type) if declared else None
+        if name in self._in_assembly:
+            symbol, address = self._in_assembly[name]
+            if region := self.memory.region_at(address):
+                codec = codec if codec and codec.size <= symbol.size else None
+                self._known[name] = Variable(name, address, codec.size if codec else symbol.size, region, codec)
+        elif declared and codec:
+            from gotool.emu.initialisers import Initialiser, NeedsGoCode
+
+            self._known[name] = self._allocate(name, codec)
+            try:
+                value = self._model.flags(name, codec) or Initialiser(self._go, self).value(declared, codec)
+            except NeedsGoCode:
+                return
+            if value is None:
+                self._open(self._known[name])
+            else:
+                self.set(name, value)
+
+    def _allocate(self, name: str, codec: Codec) -> Variable:
+        size = round_up(codec.size or 1, natural_alignment(codec.size))
+        if not 0 <= codec.size < MISSING_START - self._next - 2 * PAGE or len(self._known) == MAX_VARIABLES:
+            limit = f"{MAX_VARIABLES} variables in {(MISSING_START - VARIABLES_START) >> 20} MB"
+            raise Error(f"no room for the variable {name}: the limit is {limit}")
+        region = self.memory.map(name, self._next, size, 0)
+        self._next = region.high + PAGE
+        return Variable(name, region.high - size, codec.size, region, codec)
+
+    def _encode(self, variable: Variable, codec: Codec, value: Any) -> bytes:
+        """The variable's own bytes. What they point to is copied into a region that it keeps."""
+        exchange = Exchange(self.memory)
+        scalars: list[Any] = []
+        codec.flatten(value, scalars, exchange, variable.name)
+        start = end = _POINTEES_START + list(self._known).index(variable.name) * HEAP_START
+        for buffer in exchange.buffers:
+            buffer.settle(round_up(end, 16))
+            end = buffer.address + buffer.size
+        if end - start > MAX_BUFFER_BYTES:
+            raise ArgumentError(f"{variable.name} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
+        contents = [(buffer.address, bytes(buffer.contents())) for buffer in exchange.buffers]
+        if variable.pointees and contents:
+            self.writable.remove(variable.pointees)
+            self.memory.unmap(variable.pointees)
+        if contents:
+            variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
+            self.writable.append(variable.pointees)
+        for address, data in contents:
+            self.memory.write(address, data)
+        return codec.layout.pack(*scalars)

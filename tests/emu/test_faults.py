@@ -1,0 +1,155 @@
+"""Each way that guest code can go wrong ends in a Fault that names the line."""
+
+import signal
+import threading
+
+import pytest
+
+import gotool
+from gotool.emu.machine import Conditions
+
+END = "MOV p_base+0(FP), R4\nMOV p_len+8(FP), R5\nADD R5, R4\n"  # so the next line is 6
+
+
+def fault_of(call, *arguments):
+    with pytest.raises(gotool.Fault) as caught:
+        call(*arguments)
+    return caught.value
+
+
+@pytest.mark.parametrize("size", [0, 1, 17, 4096, 70000])
+@pytest.mark.parametrize(("line", "verb"), [("LOADB (R4), R6", "read"), ("MOVB R5, (R4)", "write")])
+def test_one_byte_past_the_end(function, size, line, verb):
+    fault = fault_of(function("(p []byte)", END + line), bytearray(size))
+    assert (fault.kind, fault.line, fault.argument, fault.offset, fault.size) == ("out-of-bounds", 6, "p", size, 1)
+    assert f"{verb} of 1 byte at p+{size}, past the end of p" in str(fault)
+
+
+def test_an_access_across_the_end_is_reported_whole(function):
+    fault = fault_of(function("(p []byte)", END + "ADD $-3, R4\nMOV (R4), R4"), bytes(20))
+    assert (fault.line, fault.offset, fault.size) == (7, 17, 8)
+
+
+def test_a_write_before_the_start_changes_nothing_and_the_package_goes_on(function):
+    body = "MOV p_base+0(FP), R4\nMOV at+24(FP), R5\nMOV $7, R6\nMOVB R6, 1(R4)\nADD R5, R4\nMOVB R6, (R4)"
+    poke, data = function("(p []byte, at int)", body), bytearray(5)
+    fault = fault_of(poke, data, -2)
+    assert (fault.kind, fault.line, fault.offset, data) == ("out-of-bounds", 8, -2, bytes(5))
+    poke(data, 4)
+    assert data == b"\0\7\0\0\7"
+    data.append(0)  # no view of it is left
+
+
+def test_copying_between_the_bytes_before_two_buffers(function):
+    body = "MOV a_base+0(FP), R4\nMOV b_base+24(FP), R5\nLOADB -1(R5), R6\nMOVB R6, -1(R4)"
+    assert fault_of(function("(a, b []byte)", body), bytearray(5), bytearray(5)).line == 6
+
+
+def test_a_read_before_the_start_faults_with_the_guard_there(function):
+    peek = function("(p []byte)", "MOV p_base+0(FP), R4\nLOADB -1(R4), R5")
+    peek(b"abc")
+    assert fault_of(peek.call, [b"abc"], Conditions(guard="start")).offset == -1
+
+
+@pytest.mark.parametrize(("signature", "value"), [("(p []byte)", b"abc"), ("(p string)", "abc"), ("(p []byte)", (1,))])
+def test_a_write_to_a_read_only_buffer(function, signature, value):
+    fault = fault_of(function(signature, "MOV p_base+0(FP), R4\nMOVB R5, (R4)"), value)
+    assert (fault.kind, fault.line, fault.argument) == ("read-only", 4, "p")
+
+
+def test_a_write_to_the_read_only_part_of_overlapping_views(function):
+    view = memoryview(bytearray(16))
+    write = function("(a, b []byte)", "MOV b_base+24(FP), R4\nMOV $1, R5\nMOVB R5, 7(R4)")
+    fault = fault_of(write, view[:8], view[4:12].toreadonly())
+    assert (fault.kind, fault.line, fault.argument, fault.offset) == ("read-only", 5, "b", 7)
+
+
+@pytest.mark.parametrize(
+    ("body", "kind", "line"),
+    [
+        ("MOV $0, R4\nMOV 8(R4), R5", "nil-pointer", 4),
+        ("MOV $0x7777777777770, R4\nMOV R5, (R4)", "wild-pointer", 4),
+        ("MOV $-8, R4\nMOV (R4), R5", "wild-pointer", 4),
+        ("MOV $0x123450, R4\nCALL (R4)", "bad-jump", 4),
+        ("MOV $1, R4\nSYSCALL", "system-call", 4),
+        ("MOV $1, R4\nWORD $0", "illegal-instruction", 4),
+        ("MOV $1, R4\nCALL ·nowhere(SB)", "missing-symbol", 4),
+        ("MOV $1, R4\nJMP ·nowhere(SB)", "missing-symbol", 4),
+        ("MOV $1, R4\nMOV ·nothing(SB), R4", "missing-symbol", 4),
+        ("MOV $·f(SB), R4\nMOV R5, (R4)", "read-only", 4),
+        ("MOV SP_, R4\nMOV R5, 200(R4)", "caller-frame", 4),
+        ("ADD $-16, SP_", "stack-pointer", 4),
+        ("CALL ·f(SB)", "stack-overflow", 2),
+    ],
+)
+def test_kinds(function, arch, body, kind, line):
+    if arch.startswith("ppc64"):
+        body = body.replace("CALL (R4)", "MOVD R4, CTR; CALL (CTR)")
+    fault = fault_of(function("()", body))
+    assert (fault.kind, fault.line) == (kind, line), fault
+
+
+def test_running_past_the_end(build):
+    package = build("func f()", "TEXT ·f(SB), NOSPLIT, $0\nMOV $1, R4\nTEXT ·g(SB), NOSPLIT, $0\nRET")
+    fault = fault_of(package["f"])
+    assert (fault.kind, fault.line) == ("no-return", 3)
+
+
+def test_backtrace_through_frames_and_macros(build):
+    text = """#define LOAD MOV (R4), R4
+        TEXT ·f(SB), $32
+            CALL middle<>(SB)
+            RET
+        TEXT middle<>(SB), $64
+            CALL leaf<>(SB)
+            RET
+        TEXT leaf<>(SB), NOSPLIT, $0
+            LOAD
+            RET"""
+    fault = fault_of(build("func f()", text)["f"])
+    assert [(frame.function, frame.position.line) for frame in fault.backtrace] == [
+        ("leaf", 10),
+        ("middle", 7),
+        ("f", 4),
+    ]
+    assert "in macro LOAD" in str(fault)
+
+
+def test_an_endless_loop_ends_at_the_time_limit(function):
+    spin = function("(n int)", "MOV n+0(FP), R5\nloop: IFZERO done; ADD $1, R4; JMP loop\ndone:", time_limit=0.05)
+    fault = fault_of(spin, 1)
+    assert (fault.kind, fault.line) == ("time-limit", 4)
+    assert spin(0) is None
+
+
+@pytest.mark.parametrize("body", ["ADD $1, R4", "MOV (R4), R5; ADD $4096, R4; ADD $-1, R6; MOV R6, R5; IFZERO again"])
+def test_ctrl_c(function, body):
+    """The second loop spends its time in the hook that fills the TLB, where Python runs the signal's handler."""
+    spin = function("(p []byte)", f"again: MOV p_base+0(FP), R4; MOV $1000, R6\nloop: {body}; JMP loop")
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        spin(bytes(4096 * 1000))
+
+
+def test_a_result_that_points_nowhere(function):
+    fault = fault_of(function("() string", "MOV $8, R4\nMOV R4, ret_base+0(FP)\nMOV R4, ret_len+8(FP)"))
+    assert "result that points to 8 bytes at 0x8" in str(fault)
+
+
+@pytest.mark.parametrize(
+    ("arch", "cpu", "text"),
+    [
+        ("arm64", "armv8.0", "LDADDD R1, (RSP), R2"),
+        ("ppc64le", "power8", "MODUD R1, R1, R3"),
+        ("loong64", "la64", "VADDB V1, V2, V3"),
+    ],
+)
+def test_an_older_cpu_refuses_newer_instructions(arch, cpu, text):
+    gotool.run(text, arch=arch)
+    with pytest.raises(gotool.Fault, match=f"{text.split()[0]}: illegal instruction on {cpu}"):
+        gotool.run(text, arch=arch, cpu=cpu)
+
+
+def test_a_store_that_no_hook_sees():
+    with pytest.raises(gotool.Fault, match=r"<text>:2:.* before the start of R3"):
+        gotool.run("ADD $1, R4\nDCBZ (R3)\nADD $1, R4", {"R3": bytearray(100)}, arch="ppc64")

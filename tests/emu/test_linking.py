@@ -1,0 +1,126 @@
+"""Files link together, with Go's variables and with Python in place of Go's functions."""
+
+import pytest
+
+import gotool
+
+READ = "TEXT ·read(SB), NOSPLIT, $0-8\nMOV ·{}(SB), R4\nMOV R4, ret+0(FP)\nRET"
+
+
+def test_files_share_globals_but_not_statics(build):
+    data = "DATA k<>(SB)/8, ${}\nGLOBL k<>(SB), RODATA, $8\n"
+    first = "TEXT ·f(SB), $16-8\nCALL ·g(SB)\nMOV ARG0, R4\nMOV k<>(SB), R5\nADD R5, R4\nMOV R4, ret+0(FP)\nRET"
+    second = """DATA ·p(SB)/8, $k<>(SB)\nGLOBL ·p(SB), NOPTR, $8
+        TEXT ·g(SB), $0-8\nMOV ·p(SB), R4\nMOV (R4), R4\nMOV R4, ret+0(FP)\nRET"""
+    assert build("func f() int", data.format(40) + first, data.format(2) + second)["f"]() == 42
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_names_that_are_wrong(build):
+    text = "TEXT ·first(SB), $0\nRET"
+    package = build("func inGo() {}", text)
+    with pytest.raises(KeyError, match="did you mean first"):
+        package["frist"]
+    with pytest.raises(KeyError, match="does not run Go code"):
+        package["inGo"]
+    with pytest.raises(gotool.UsageError, match="give its signature"):
+        package["first"]
+    assert package.function("first", "func first()")() is None
+    with pytest.raises(gotool.SourceError, match="defined twice"):
+        build("", text, text)
+
+
+def test_constant_initialisers(build):
+    go = """
+        const base = 1 << 40
+        type pair struct { a uint8; b []int16 }
+        var (
+            zero uint64
+            table = [...]uint64{2: base + 1, 7}
+            pairs = []pair{{1, []int16{-1}}, {b: nil}}
+            text, data = "héllo", []byte("abc")
+            entry = &table[2]
+            fast = true
+            slow = !fast
+        )
+        func read() uint64"""
+    package = build(go, READ.format("entry").replace("MOV R4,", "MOV (R4), R4; MOV R4,"))
+    assert package["read"]() == 2**40 + 1
+    names = ["zero", "table", "pairs", "text", "data", "slow"]
+    pairs = [{"a": 1, "b": [-1]}, {"a": 0, "b": []}]
+    assert [package[name] for name in names] == [0, [0, 0, 2**40 + 1, 7], pairs, "héllo", b"abc", False]
+    package["table"] = [1, 2, 3, 4]
+    assert package["read"]() == 3
+
+
+@pytest.mark.parametrize(
+    "go",
+    [
+        "var v = compute(); func compute() int { return 1 }",
+        "var v int; func init() { v = 1 }",
+        "var v = 1; func init() { double() }; func double() { v *= 2 }",
+        "var v [1]int; func setUp() { fill(v[:]) }; func fill([]int) {}",
+    ],
+)
+def test_a_variable_that_go_code_computes(build, go):
+    package = build(go + "\nfunc read() int", READ.format("v"))
+    with pytest.raises(gotool.Fault, match=r"Go code computes p\.v") as caught:
+        package["read"]()
+    assert (caught.value.kind, caught.value.line) == ("unset-variable", 3)
+    package["v"] = [5] if "[1]" in go else 5
+    assert package["read"]() == 5
+
+
+def test_go_code_that_only_reads_or_runs_later(build):
+    go = "var v = 3; func init() { println(v) }; func Set(n int) { v = n }\nfunc read() int"
+    assert build(go, READ.format("v"))["read"]() == 3
+
+
+def test_assembly_can_set_a_variable_and_a_fault_sets_it_back(build):
+    go = "var v = compute(); func compute() int { return 1 }\nfunc set(n int, p *int)"
+    package = build(go, "TEXT ·set(SB), $0\nMOV n+0(FP), R4; MOV R4, ·v(SB); MOV p+8(FP), R4; MOV (R4), R4\nRET")
+    package["set"](6, [0])
+    with pytest.raises(gotool.Fault):
+        package["set"](7, None)
+    assert package["v"] == 6
+
+
+def test_a_stand_in_gets_typed_arguments(build):
+    go = "func f(p []uint32) float64\nfunc scale(p []uint32, by int8) float64 { return 0 }"
+    text = """TEXT ·f(SB), $48-32
+        MOV p_base+0(FP), R4; MOV R4, ARG0; MOV p_len+8(FP), R4; MOV R4, ARG8; MOV R4, ARG16
+        MOV $-3, R4; MOVB R4, ARG24
+        CALL ·scale(SB)
+        FMOV ARG32, F1; FMOV F1, ret+24(FP)
+        RET"""
+    package, numbers = build(go, text), [1, 2]
+
+    def scale(p, by):
+        p *= -by
+        return p.sum() / 2
+
+    package.stand_in("scale", scale)
+    assert (package["f"](numbers), numbers) == (4.5, [3, 6])
+    package.stand_in("scale", lambda p, by: "text")
+    with pytest.raises(TypeError, match=r"stand-in for p\.scale"):
+        package["f"](numbers)
+    package.stand_in("scale", lambda p, by: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        package["f"](numbers)
+
+
+def test_memmove_is_provided_and_guarded(function):
+    body = "MOV dst+0(FP), R4; MOV R4, ARG0; MOV src+8(FP), R4; MOV R4, ARG8; MOV n+16(FP), R4; MOV R4, ARG16\n"
+    move, data = function("(dst, src *byte, n int)", body + "CALL runtime·memmove(SB)", frame=32), bytearray(3)
+    move(data, b"abcd", 3)
+    assert data == b"abc"
+    with pytest.raises(gotool.Fault, match=r":4:1: write of 4 bytes by runtime.memmove at dst\+0, past the end"):
+        move(data, b"abcd", 4)
+
+
+def test_feature_flags_follow_the_cpu(build, arch):
+    flag, old = {"arm64": ("ARM64.HasATOMICS", "armv8.0"), "loong64": ("Loong64.HasLSX", "la64")}.get(
+        arch, ("PPC64.IsPOWER9", "power8")
+    )
+    go = f'import "internal/cpu"\nvar fast = cpu.{flag}'
+    assert [build(go, "TEXT ·f(SB), $0\nRET", cpu=cpu)["fast"] for cpu in (None, old)] == [True, False]
