@@ -52,11 +52,21 @@ def assign(cx: Context, x: Operand, target: Type | None, place: Place) -> bool:
 
 
 def assignable(cx: Context, x: Operand, target: Type) -> bool:
-    source, target = x.type.actual, target.actual
-    if source is target or source is INVALID_TYPE or target is INVALID_TYPE or identical(source, target):
+    source, unit = x.type, cx.unit
+    if source is target or (source, target) in unit.assignable:
         return True
     if source.flags & UNTYPED:
-        return fits(cx, x, target)
+        return target.actual is INVALID_TYPE or fits(cx, x, target)
+    result = _typed_assignable(cx, x, target.actual)
+    if result and not unit.incomplete_types:
+        unit.assignable.add((source, target))
+    return result
+
+
+def _typed_assignable(cx: Context, x: Operand, target: Type) -> bool:
+    source = x.type.actual
+    if source is INVALID_TYPE or target is INVALID_TYPE or identical(source, target):
+        return True
     have, want = source.underlying, target.underlying
     from_param, to_param = isinstance(source, TypeParam), isinstance(target, TypeParam)
     if isinstance(want, Interface) and not to_param and implements(source, target):

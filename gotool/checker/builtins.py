@@ -32,7 +32,7 @@ from gotool.checker.operand import (
 )
 from gotool.checker.untyped import give_default_type
 from gotool.types.identity import identical
-from gotool.types.model import BYTE, INT, SEND, STRING, Array, Chan, Interface, Map, Pointer, Signature, Slice, Tuple
+from gotool.types.model import BYTE, INT, SEND, STRING, Array, Chan, Interface, Map, Signature, Slice, Tuple
 from gotool.types.objects import Var
 from gotool.types.typeset import all_underlying, specific_types
 from gotool.types.universe import ANY
@@ -247,7 +247,7 @@ def _new(cx: Context, e: Call) -> Operand | None:
         cx.requires(26, e.pos, "new(%s)", x.expr)
     else:
         return None
-    return Operand(VALUE, e, Pointer(x.type))
+    return Operand(VALUE, e, cx.unit.pointers[x.type])
 
 
 def _panic(cx: Context, e: Call, x: Operand) -> Operand | None:

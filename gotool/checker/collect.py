@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from gotool.checker.config import LATEST_MINOR, minor_version
 from gotool.checker.context import Context, Declaration, FileState
 from gotool.checker.declarations import check_variable_count, constant_specs, resolve
@@ -64,7 +62,7 @@ class _Collector:
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        self.resolver = partial(resolve, unit)
+        self.resolver = lambda declared: resolve(unit, declared)  # `partial` would recurse on the C stack
         self.methods: list[tuple[Func, str]] = []  #: each with the name in its receiver
 
     def add_file(self, file: nodes.File) -> Context:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker.report import Reporter
+from gotool.types.model import Pointer, Slice, Type
 from gotool.types.objects import Package, Scope, Var
 from gotool.types.universe import UNIVERSE
 
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
     from gotool.checker.report import Note
     from gotool.source import FileSet
     from gotool.syntax import nodes
-    from gotool.types.model import Signature, Type, TypeParam
-    from gotool.types.objects import Func, Object, PackageName
+    from gotool.types.lookup import Selection
+    from gotool.types.model import Signature, TypeParam
+    from gotool.types.objects import Field, Func, Object, PackageName
 
     # Each table is keyed by the class of node that the rule takes.
     ExpressionRules = Mapping[type, Callable[["Context", Any], Operand]]
@@ -50,17 +52,32 @@ class Receiver(LocalVar):
 class Grammar:
     """The dispatch tables, through which the rules of one module reach those of the others."""
 
-    __slots__ = ("body", "expressions", "types")
+    __slots__ = ("body", "builtin", "expressions", "instantiate", "types")
 
     def __init__(
         self,
         expressions: ExpressionRules,
         types: TypeRules,
         body: Callable[[Context, Signature, nodes.Block], None],
+        builtin: Callable[[Context, nodes.Call, str], Operand],
+        instantiate: Callable[[Context, Operand, Type | None, str | nodes.Expr], None],
     ) -> None:
         self.expressions = expressions
         self.types = types
-        self.body = body
+        self.body = body  #: of a function
+        self.builtin = builtin  #: a call of one
+        self.instantiate = instantiate  #: a generic function that is not being called
+
+
+class DerivedTypes(dict[Type, Type]):
+    """Makes one pointer or slice type for each element type, so that most identical types are the same object."""
+
+    def __init__(self, make: Callable[[Type], Type]) -> None:
+        self._make = make
+
+    def __missing__(self, element: Type) -> Type:
+        made = self[element] = self._make(element)
+        return made
 
 
 class FileState:
@@ -117,13 +134,23 @@ class Unit:
         self.declarations: dict[Object, Declaration] = {}  #: in source order
         self.methods: dict[Object, list[Func]] = {}  #: by the name of the receiver's base type
         self.resolving: dict[Object, None] = {}  #: a stack of the objects whose declarations are being checked
+        self.incomplete_types = 0  #: how many of those are types; while any is, no answer about a type is kept
         self.delayed: list[Callable[[], None]] = []
-        self.finite_types: set[Type] = set()  #: known not to contain themselves
+        #: The types known not to contain themselves, each with the indices of the type arguments that it contains.
+        self.finite_types: dict[Type, set[int]] = {}
+        self.type_sizes: dict[Type, int] = {}
         self.instance_positions: dict[Type, int] = {}
         #: Each type argument given to a type parameter of this package, and where.
         self.type_arguments: list[tuple[TypeParam, Type, int]] = []
         self.receiver_type_params: dict[TypeParam, TypeParam] = {}  #: to the base type's parameter
         self.ambient_type_params: dict[Type, Sequence[TypeParam]] = {}  #: those in scope of a local type
+        # Code repeats itself, so the same few types and questions about them come up again and again.
+        self.pointers = DerivedTypes(Pointer)
+        self.slices = DerivedTypes(Slice)
+        self.selections: dict[tuple[Type, str, bool], Selection] = {}
+        self.value_types: set[Type] = set()  #: known not to be mere constraints
+        self.fields: dict[Type, dict[str, Field]] = {}
+        self.assignable: set[tuple[Type, Type]] = set()
 
     def run_delayed(self, start: int = 0) -> None:
         """Run the actions put off since there were `start` of them, and any that they put off in turn."""

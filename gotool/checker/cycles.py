@@ -50,7 +50,7 @@ def require_complete(cx: Context, t: Type, holders: Sequence[Object] = ()) -> bo
 
 def require_complete_layout(cx: Context, t: Type) -> bool:
     """As `require_complete`, for everything that a value of the type holds."""
-    pending: list[tuple[Type, list[Object]]] = [(t, [])] if cx.unit.resolving else []
+    pending: list[tuple[Type, list[Object]]] = [(t, [])] if cx.unit.incomplete_types else []
     seen: set[Type] = set()
     while pending and len(seen) < _MAX_LAYOUT_TYPES:
         t, holders = pending.pop()
@@ -75,51 +75,77 @@ def _definition_chain(t: Type | None) -> list[Declared]:
 
 def check_finite(cx: Context, named: Named) -> None:
     """Refuse a type that contains itself. It becomes invalid, so that nothing else loops over it."""
-    cycle = _find_containment(cx, named, [], [])
+    cycle = _Containment(cx).find_cycle(named, [])
     if cycle:
         _report(cx, [t.object for t in cycle], [cx.unit.instance_positions.get(t, t.object.pos) for t in cycle])
-        for t in (cycle[0].origin, *cycle):
+        for t in (cycle[0].origin, cycle[0]):
             t.rhs = t.underlying = INVALID_TYPE
 
 
 def check_definition(cx: Context, declared: Declared) -> None:
     """Refuse names that are only defined as each other, as in `type A B; type B A`."""
-    chain = _definition_chain(declared) if isinstance(declared.rhs, Declared) else []
+    chain = _definition_chain(declared) if declared.underlying is INVALID_TYPE else []
     if chain and chain[-1].rhs is declared:
         _report(cx, [t.object for t in chain])
         for t in chain:
             t.rhs = t.object.type = INVALID_TYPE
 
 
-def _find_containment(cx: Context, t: Type, enclosing: list[Named], path: list[Named]) -> list[Named] | None:
-    """`path` has every named type passed. `enclosing` leaves out those that were left again through a type argument.
+class _Containment:
+    """Searches what a type holds in place for the type itself.
 
     An instance is followed through its generic declaration, never expanded, since it may expand without end.
     """
-    t = t.actual
-    if isinstance(t, TypeParam):
-        instance = enclosing[-1] if enclosing else None
-        if instance is not None and t in instance.type_params[: len(instance.type_args)]:
-            return _find_containment(cx, instance.type_args[t.index], enclosing[:-1], path)
-        return None
-    if not isinstance(t, Named):
-        for part in _parts(t):
-            if cycle := _find_containment(cx, part, enclosing, path):
+
+    __slots__ = ("_finite", "_held", "_package", "_path")
+
+    def __init__(self, cx: Context) -> None:
+        self._package = cx.package
+        self._finite = cx.unit.finite_types
+        self._held: dict[Type, set[int]] = {}
+        self._path: list[Named] = []  #: every named type passed
+
+    def find_cycle(self, t: Type, enclosing: list[Named]) -> list[Named] | None:
+        """`enclosing` is the path, less the instances that were left again through a type argument."""
+        t = t.actual
+        if isinstance(t, TypeParam):
+            if not enclosing or t not in enclosing[-1].type_params:
+                return None
+            instance = enclosing[-1]
+            self._held[instance.origin].add(t.index)
+            return self._in_any(instance.type_args[t.index : t.index + 1], enclosing[:-1])
+        if not isinstance(t, Named):
+            return self._in_any(_parts(t), enclosing)
+        held = self._finite.get(t.origin)
+        if held is not None:
+            self._path.append(t)
+            cycle = self._in_any([arg for index, arg in enumerate(t.type_args) if index in held], enclosing)
+            self._path.pop()
+            return cycle
+        if t.object.package is not self._package and not t.type_args:
+            return None
+        return self._in_declaration(t, enclosing)
+
+    def _in_declaration(self, t: Named, enclosing: list[Named]) -> list[Named] | None:
+        if t.origin in self._held:
+            for outer in enclosing:
+                if identical(outer, t):
+                    return self._path[self._path.index(outer) :]
+        held = self._held.setdefault(t.origin, set())
+        enclosing.append(t)
+        self._path.append(t)
+        cycle = self.find_cycle(t.origin.rhs or INVALID_TYPE, enclosing)
+        enclosing.pop()
+        self._path.pop()
+        if cycle is None:
+            self._finite[t.origin] = held
+        return cycle
+
+    def _in_any(self, types: Iterable[Type], enclosing: list[Named]) -> list[Named] | None:
+        for t in types:
+            if not t.flags and (cycle := self.find_cycle(t, enclosing)):
                 return cycle
         return None
-    if t in cx.unit.finite_types or (t.object.package is not cx.package and not t.type_args):
-        return None
-    for outer in enclosing:
-        if outer is t or (t.type_args and identical(outer, t)):
-            return path[path.index(outer) :]
-    enclosing.append(t)
-    path.append(t)
-    cycle = _find_containment(cx, t.origin.rhs or INVALID_TYPE, enclosing, path)
-    enclosing.pop()
-    path.pop()
-    if cycle is None and not t.type_params:
-        cx.unit.finite_types.add(t)
-    return cycle
 
 
 def _parts(t: Type) -> Iterable[Type]:

@@ -11,6 +11,7 @@ from gotool.checker.guard import Guard
 from gotool.checker.interfaces import declare_type_params
 from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE
 from gotool.checker.signatures import function_signature
+from gotool.checker.type_size import within_size_limit
 from gotool.syntax import nodes
 from gotool.types.model import CONSTANT_TYPE, Alias, Named, Signature, Struct, TypeParam
 from gotool.types.objects import Const, Func, TypeName, Var
@@ -122,6 +123,7 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
     elif spec.type_params is None:
         cx.requires(9, spec.assign, "type alias")
     outer = cx.scope
+    cx.unit.incomplete_types += 1
     if spec.type_params is not None:
         cx.open_scope(spec)
         minor, feature = (23, "generic type alias") if isinstance(t, Alias) else (18, "type parameter")
@@ -129,6 +131,7 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
         declare_type_params(cx, t, spec.type_params)
     t.rhs = _right_side(cx, t, spec.type)
     cx.scope = outer
+    cx.unit.incomplete_types -= 1
     check_definition(cx, t)
 
 
@@ -138,7 +141,7 @@ def _right_side(cx: Context, t: Alias | Named, e: nodes.Expr) -> Type:
         cx.error(e.pos, "cannot use a type parameter as RHS in type declaration")
     elif isinstance(t, Alias) and rhs in t.type_params:
         cx.error(e.pos, "cannot use type parameter declared in alias declaration as RHS")
-    else:
+    elif isinstance(t, Named) or within_size_limit(cx, e.pos, rhs):
         return rhs
     return INVALID_TYPE
 

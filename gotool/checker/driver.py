@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker import expressions, type_exprs
+from gotool.checker.builtins import call_builtin
 from gotool.checker.collect import collect_objects
 from gotool.checker.config import LATEST_MINOR
 from gotool.checker.context import Context, FileState, Grammar, Unit
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from gotool.checker.operand import Operand
     from gotool.source import Diagnostic, FileSet
     from gotool.syntax.nodes import Block, Expr, File
-    from gotool.types.model import Signature
+    from gotool.types.model import Signature, Type
     from gotool.types.objects import Object, Package
 
 
@@ -32,7 +33,8 @@ class Checker:
         self, path: str, fileset: FileSet, files: Sequence[File], config: Config, info: Info | None = None
     ) -> None:
         rules = expressions.RULES if info is None else observed(expressions.RULES, _record)
-        self._unit = Unit(path, fileset, config, info, Grammar(rules, type_exprs.RULES, _check_body))
+        grammar = Grammar(rules, type_exprs.RULES, _check_body, call_builtin, _instantiate_value)
+        self._unit = Unit(path, fileset, config, info, grammar)
         self._unit.package.go_version = config.go_version
         self._uncollected: Sequence[File] | None = files
 
@@ -116,6 +118,12 @@ def _check_body(cx: Context, signature: Signature, body: Block) -> None:
     from gotool.checker.statements import check_body  # a lazy check never pays for importing the statements
 
     check_body(cx, signature, body)
+
+
+def _instantiate_value(cx: Context, x: Operand, target: Type | None, name: str | Expr) -> None:
+    from gotool.checker.generics import instantiate_value  # nor code without generics for inference
+
+    instantiate_value(cx, x, target, name)
 
 
 def _record(cx: Context, e: Expr, x: Operand) -> None:

@@ -60,9 +60,7 @@ def value_for(cx: Context, e: Expr, target: Type | None, name: str | Expr) -> Op
     if mode is VARIABLE or mode is CONSTANT:
         return x
     if is_generic_function(x) and target is not None and isinstance(target.underlying, Signature):
-        from gotool.checker.generics import instantiate_value
-
-        instantiate_value(cx, x, target, name)
+        cx.unit.grammar.instantiate(cx, x, target, name)
     return single_value(cx, not_generic(cx, x))
 
 
@@ -119,9 +117,7 @@ def not_generic(cx: Context, x: Operand) -> Operand:
         if t.type_params and x.mode is VALUE:
             if not isinstance(x, PartialInstance):
                 return refuse(cx, x, "cannot use generic function %s without instantiation", x.expr)
-            from gotool.checker.generics import instantiate_value
-
-            instantiate_value(cx, x, None, "")
+            cx.unit.grammar.instantiate(cx, x, None, "")
     elif x.mode is TYPE and is_generic(t):
         return refuse(cx, x, "cannot use generic type %s without instantiation", x.expr)
     return x
@@ -177,7 +173,7 @@ def type_expr(cx: Context, e: Expr) -> Type:
 def variable_type(cx: Context, e: Expr) -> Type:
     """A type that values can have, so not an interface that is only a constraint."""
     t = type_expr(cx, e)
-    if isinstance(t, (Declared, Interface)):
+    if isinstance(t, (Declared, Interface)) and t not in cx.unit.value_types:
         forbid_constraint(cx, e, t)
     return t
 
@@ -189,6 +185,8 @@ def forbid_constraint(cx: Context, e: Expr, t: Type) -> None:
             comparable = type_set(underlying).comparable
             reason = "is (or embeds) comparable" if comparable else "contains type constraints"
             cx.error(e.pos, "cannot use type %s outside a type constraint: interface %s", t, reason)
+        else:
+            cx.unit.value_types.add(t)
 
     if not cx.unit.lazy:  # it would load every type that a declaration names, and changes none
         cx.later(check)

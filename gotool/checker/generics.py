@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
 from gotool.checker.operand import INVALID, VALUE, Operand, PartialInstance, invalid
+from gotool.checker.type_size import within_size_limit
 from gotool.types.infer import InferenceError, infer, rename_type_params
 from gotool.types.model import Signature, Tuple
 from gotool.types.objects import Var
@@ -144,6 +145,8 @@ def _infer_call(
         )
     except InferenceError as error:
         cx.error(e.pos if error.index is None else args[error.index].pos, "in call to %s, %s", e.func, error.message)
+        return None
+    if not all(within_size_limit(cx, e.pos, t) for t in solution):
         return None
     unknowns.instantiate(cx, solution, e.pos)
     return solution

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from gotool.syntax.nodes import Node
+from gotool.types.substitute import TooManyInstances
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from gotool.checker.context import Unit
 
 #: Python frames. A level of nesting takes 3 to 5, and a declaration that waits for another about 10.
-MAX_DEPTH = 60_000
+MAX_DEPTH = 200_000
 
 
 class Guard:
@@ -36,10 +37,14 @@ class Guard:
         if not isinstance(error, Exception):
             return False
         unit.resolving.clear()
+        unit.incomplete_types = 0
         unit.delayed.clear()
         pos = _innermost_position(traceback)
         if isinstance(error, RecursionError):
             unit.reporter.error(pos, "declarations, types or expressions are nested too deeply (implementation limit)")
+            return True
+        if isinstance(error, TooManyInstances):
+            unit.reporter.error(pos, "%s", str(error))
             return True
         if pos and not hasattr(error, "__notes__"):
             error.add_note(f"while checking {unit.reporter.fileset.position(pos)}")

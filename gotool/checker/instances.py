@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.evaluate import maybe_generic_type, variable_type
 from gotool.checker.operand import INVALID_TYPE
+from gotool.checker.type_size import within_size_limit
 from gotool.syntax.nodes import Ident, Index, Selector, unparen
 from gotool.types.implements import unsatisfied
 from gotool.types.model import Declared
@@ -37,6 +38,8 @@ def instantiated_type(cx: Context, e: Index) -> Type:
         cx.error(e.pos, template, amount, generic.object.name, len(args), len(params))
         instance.underlying = INVALID_TYPE
         return instance
+    if not within_size_limit(cx, e.pos, instance):
+        return INVALID_TYPE
     cx.unit.instance_positions.setdefault(instance, e.pos)
     note_instance(cx, e.x, params, args, instance, [index.pos for index in e.indices])
     return instance

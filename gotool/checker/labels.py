@@ -17,12 +17,13 @@ if TYPE_CHECKING:
 class _Site:
     """Where a statement stands: at an index of a list, which lies inside the statement at another site."""
 
-    __slots__ = ("index", "outer", "stmts")
+    __slots__ = ("index", "last_declaration", "outer", "stmts")
 
-    def __init__(self, stmts: Sequence[nodes.Stmt], index: int, outer: _Site | None) -> None:
+    def __init__(self, stmts: Sequence[nodes.Stmt], index: int, outer: _Site | None, last_declaration: int) -> None:
         self.stmts = stmts
         self.index = index
         self.outer = outer
+        self.last_declaration = last_declaration  #: the index of the nearest one of a variable above, or -1
 
     def outwards(self) -> Iterator[_Site]:
         site: _Site | None = self
@@ -34,7 +35,7 @@ class _Site:
 def check_labels(cx: Context, body: nodes.Block) -> None:
     labels: dict[str, tuple[Label, nodes.Labeled, _Site]] = {}
     jumps = []
-    for s, site in _statements(body.stmts, None):
+    for s, site in _statements(body):
         if isinstance(s, nodes.Branch) and s.label is not None:
             jumps.append((s.keyword, s.label, site))
         elif isinstance(s, nodes.Labeled) and s.label.name != "_":
@@ -61,9 +62,9 @@ def check_labels(cx: Context, body: nodes.Block) -> None:
             cx.error(label.pos, "label %s declared and not used", label.name)
 
 
-def _statements(stmts: Sequence[nodes.Stmt], outer: _Site | None) -> Iterator[tuple[nodes.Stmt, _Site]]:
+def _statements(body: nodes.Block) -> Iterator[tuple[nodes.Stmt, _Site]]:
     """Every statement, in source order. One with a label shares the label's site."""
-    pending = [_Site(stmts, index, outer) for index in reversed(range(len(stmts)))]
+    pending = _sites(body.stmts, None)[::-1]
     while pending:
         site = pending.pop()
         s = site.stmts[site.index]
@@ -72,7 +73,16 @@ def _statements(stmts: Sequence[nodes.Stmt], outer: _Site | None) -> Iterator[tu
             s = s.stmt
         yield s, site
         for inner in reversed(nested_statements(s)):
-            pending += [_Site(inner, index, site) for index in reversed(range(len(inner)))]
+            pending += reversed(_sites(inner, site))
+
+
+def _sites(stmts: Sequence[nodes.Stmt], outer: _Site | None) -> list[_Site]:
+    sites, last_declaration = [], -1
+    for index, s in enumerate(stmts):
+        sites.append(_Site(stmts, index, outer, last_declaration))
+        if _declares_variable(s):
+            last_declaration = index
+    return sites
 
 
 def _may_leave(keyword: str, site: _Site, labeled: nodes.Labeled, target: _Site) -> bool:
@@ -83,17 +93,19 @@ def _check_goto(cx: Context, name: nodes.Ident, site: _Site, target: _Site) -> N
     start = next((outer for outer in site.outwards() if outer.stmts is target.stmts), None)
     if start is None:
         cx.error(name.pos, "goto %s jumps into block", name)
-        return
-    for skipped in reversed(target.stmts[start.index + 1 : target.index]):
-        while isinstance(skipped, nodes.Labeled):
-            skipped = skipped.stmt
-        if _declares_variable(skipped):
-            line = cx.unit.reporter.fileset.position(skipped.pos).line
-            cx.error(name.pos, "goto %s jumps over variable declaration at line %d", name, line)
-            return
+    elif start.index < target.last_declaration:
+        line = cx.unit.reporter.fileset.position(_unlabeled(target.stmts[target.last_declaration]).pos).line
+        cx.error(name.pos, "goto %s jumps over variable declaration at line %d", name, line)
+
+
+def _unlabeled(s: nodes.Stmt) -> nodes.Stmt:
+    while isinstance(s, nodes.Labeled):
+        s = s.stmt
+    return s
 
 
 def _declares_variable(s: nodes.Stmt) -> bool:
+    s = _unlabeled(s)
     if isinstance(s, nodes.DeclStmt):
         return s.decl.keyword == "var"
     return isinstance(s, nodes.Assign) and s.op == ":="

@@ -24,10 +24,12 @@ from gotool.types.universe import ANY, COMPARABLE, IOTA
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.checker.context import Context
+    from gotool.checker.operand import Mode
     from gotool.syntax.nodes import Expr, Selector
     from gotool.types.model import Type
     from gotool.types.objects import Object, Scope
 
+_MODES: dict[type, Mode] = {Func: VALUE, TypeName: TYPE, Var: VARIABLE, Nil: NIL}
 _ROLES: dict[type, str] = {
     Const: "constant",
     Var: "package-level variable",
@@ -51,7 +53,7 @@ def find(cx: Context, name: str) -> Object | None:
 
 
 def identifier(cx: Context, e: Ident) -> Operand:
-    found = find(cx, e.name)
+    found = cx.scope.objects.get(e.name) or find(cx, e.name)
     if isinstance(found, LocalVar):
         found.used = True
         if cx.info is not None:
@@ -143,15 +145,9 @@ def _undefined(cx: Context, e: Ident, found: Object | None) -> Operand:
 
 
 def _object_operand(e: Expr, found: Object) -> Operand:
-    if isinstance(found, Builtin):
-        return BuiltinOperand(found.name, BUILTIN, e)
     t = found.type
     if t is INVALID_TYPE:
-        return invalid(e)
-    if isinstance(found, Const):
+        return BuiltinOperand(found.name, BUILTIN, e) if type(found) is Builtin else invalid(e)
+    if type(found) is Const:
         return Operand(CONSTANT, e, t, found.value)
-    if isinstance(found, Func):
-        return Operand(VALUE, e, t)
-    if isinstance(found, TypeName):
-        return Operand(TYPE, e, t)
-    return Operand(VARIABLE if isinstance(found, Var) else NIL, e, t)
+    return Operand(_MODES[type(found)], e, t)

@@ -24,14 +24,27 @@ from gotool.checker.shifts import shift
 from gotool.checker.untyped import bound_constant
 from gotool.syntax.nodes import Binary, CompositeLit, unparen
 from gotool.types.identity import identical
-from gotool.types.model import BOOLEAN, COMPLEX, INTEGER, NUMERIC, RECEIVE, STRING, UNSIGNED, UNTYPED, Pointer
-from gotool.types.predicates import all_have
+from gotool.types.model import (
+    BOOLEAN,
+    COMPLEX,
+    INTEGER,
+    NUMERIC,
+    RECEIVE,
+    STRING,
+    UNSIGNED,
+    UNTYPED,
+    UNTYPED_BOOL,
+    Pointer,
+)
+from gotool.types.predicates import all_have, has_nil
 from gotool.types.typeset import specific_types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.checker.context import Context
     from gotool.syntax.nodes import Expr, Star, Unary
+
+MAX_CONSTANT_STRING = 256 << 20
 
 # The basic types that each operator applies to.
 _UNARY_DOMAINS = {"+": NUMERIC, "-": NUMERIC, "^": INTEGER, "!": BOOLEAN}
@@ -52,7 +65,7 @@ def unary(cx: Context, e: Unary) -> Operand:
         if x.mode is not VARIABLE and type(unparen(e.x)) is not CompositeLit:
             cx.error(x.pos, "invalid operation: cannot take address of %s", x)
             return invalid(e)
-        return Operand(VALUE, e, Pointer(x.type))
+        return Operand(VALUE, e, cx.unit.pointers[x.type])
     if op == "<-":
         cx.has_call = True
         element = channel_element(cx, x.pos, x, RECEIVE)
@@ -79,7 +92,7 @@ def star(cx: Context, e: Star) -> Operand:
     x = value_or_type(cx, e.x)
     if x.mode is TYPE:
         forbid_constraint(cx, e.x, x.type)
-        return Operand(TYPE, e, Pointer(x.type))
+        return Operand(TYPE, e, cx.unit.pointers[x.type])
     if x.mode is INVALID:
         return invalid(e)
     pointers = [t.underlying for t in specific_types(x.type)]
@@ -114,9 +127,11 @@ def operate(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) 
         return invalid(e)
     if op == "<<" or op == ">>":
         return shift(cx, e, x, op, y, op_pos)
+    domain = _BINARY_DOMAINS.get(op)
+    if y.mode is NIL and (op == "!=" or op == "==") and has_nil(x.type):
+        return Operand(VALUE, e, UNTYPED_BOOL)  # the commonest comparison of all needs no more
     if x.type is not y.type and not match_operands(cx, x, y):
         return invalid(e)
-    domain = _BINARY_DOMAINS.get(op)
     if domain is None:
         return compare(cx, e, x, op, y)
     t = x.type
@@ -135,7 +150,7 @@ def operate(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) 
             return invalid(e)
         if x.mode is CONSTANT:
             return _fold(cx, e, x, op, y, op_pos)
-    return UntypedValue(e, t, [(x, False), (y, False)]) if t.flags & UNTYPED else Operand(VALUE, e, t)
+    return UntypedValue(e, t, ((x, False), (y, False))) if t.flags & UNTYPED else Operand(VALUE, e, t)
 
 
 def _defined(cx: Context, op: str, domain: int, x: Operand) -> bool:
@@ -160,4 +175,7 @@ def _fold(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) ->
     if x.value is None or y.value is None:
         return Operand(CONSTANT, e, x.type)
     folded = constant.binary("//" if op == "/" and x.type.underlying.flags & INTEGER else op, x.value, y.value)
+    if type(folded) is constant.Rope and constant.string_length(folded) > MAX_CONSTANT_STRING:
+        cx.error(op_pos, "constant string is longer than %d MB (implementation limit)", MAX_CONSTANT_STRING >> 20)
+        return invalid(e)
     return bound_constant(cx, Operand(CONSTANT, e, x.type, folded), op_pos, _OPERATION_NAMES.get(op, ""))

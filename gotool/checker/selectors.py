@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker.cycles import require_complete
-from gotool.checker.evaluate import refuse, value_or_type
+from gotool.checker.evaluate import not_generic, operand, refuse, single_value_or_type
 from gotool.checker.names import depend_on, imported_name
 from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, TYPE, VALUE, VARIABLE, Operand, invalid
 from gotool.types.implements import pointer_to_interface_cause
@@ -24,11 +24,16 @@ def selector(cx: Context, e: Selector) -> Operand:
     imported = imported_name(cx, e)
     if imported is not None:
         return imported
-    x = _base(cx, e)
+    x = cx.rules[type(e.x)](cx, e.x)
     mode = x.mode
-    if mode is INVALID:
+    if mode is not VARIABLE and (mode := _as_base(cx, e, x).mode) is INVALID:
         return invalid(e)
-    selection = lookup(x.type, e.name.name, cx.package, mode is VARIABLE)
+    question = x.type, e.name.name, mode is VARIABLE
+    selection = cx.unit.selections.get(question)
+    if selection is None:
+        selection = lookup(x.type, e.name.name, cx.package, mode is VARIABLE)
+        if not cx.unit.incomplete_types:
+            cx.unit.selections[question] = selection
     member = selection.object
     if member is None:
         _report_missing(cx, e, x, selection)
@@ -53,7 +58,7 @@ def selected_type(cx: Context, e: Selector) -> Type:
     """Only a qualified identifier can be a type."""
     x = imported_name(cx, e)
     if x is None:
-        x = _base(cx, e)
+        x = _as_base(cx, e, operand(cx, e.x))
         t = x.type.actual
         if x.mode is not INVALID and ((isinstance(t, Named) and t.type_args) or require_complete(cx, x.type)):
             cx.error(e.name.pos, "%s is not a type", e)
@@ -64,9 +69,9 @@ def selected_type(cx: Context, e: Selector) -> Type:
     return INVALID_TYPE
 
 
-def _base(cx: Context, e: Selector) -> Operand:
-    x = value_or_type(cx, e.x)
-    if x.mode is BUILTIN:
+def _as_base(cx: Context, e: Selector, x: Operand) -> Operand:
+    """Refuse what cannot stand before the dot."""
+    if single_value_or_type(cx, not_generic(cx, x)).mode is BUILTIN:
         cx.error(e.name.pos, "invalid use of %s in selector expression", x)
         x.mode = INVALID
     return x

@@ -8,7 +8,7 @@ from gotool.checker.interfaces import declare_type_params, new_type_params
 from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Dots, Ident, Index, Star, unparen
-from gotool.types.model import UNSAFE_POINTER, Alias, Basic, Declared, Interface, Named, Pointer, Slice
+from gotool.types.model import UNSAFE_POINTER, Alias, Basic, Declared, Interface, Named, Pointer
 from gotool.types.predicates import is_generic
 from gotool.types.substitute import instantiate, substitute
 
@@ -46,7 +46,7 @@ def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Nam
     for field in fields.fields:
         e = field.type
         if type(e) is Dots and e.elem is not None:
-            t: Type = Slice(variable_type(cx, e.elem))
+            t = cx.unit.slices[variable_type(cx, e.elem)]
             if cx.info is not None:
                 cx.info.operands[e] = Operand(TYPE, e, t)
         else:

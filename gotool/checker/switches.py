@@ -16,7 +16,7 @@ from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, Operand
 from gotool.checker.untyped import convert_untyped
 from gotool.syntax import nodes
 from gotool.types.identity import identical
-from gotool.types.model import BOOL, UNTYPED_NIL, Interface, TypeParam
+from gotool.types.model import BOOL, UNTYPED_NIL, Interface, Named, Pointer, Slice, TypeParam
 from gotool.types.objects import Nil
 from gotool.types.predicates import comparable, has_nil
 
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
     from gotool.checker.context import Context
     from gotool.types.model import Type
+
+    #: The cases of a type switch so far, grouped so that a new one is compared with few of them.
+    Cases = dict[object, list[tuple[Type, nodes.Expr]]]
 
 
 def expression_switch(cx: Context, s: nodes.Switch, place: int) -> None:
@@ -73,7 +76,7 @@ def type_switch(cx: Context, s: nodes.TypeSwitch, place: int) -> None:
     simple_statement(cx, s.init)
     name, x = _guard(cx, s.guard)
     _check_defaults(cx, [clause for clause in s.clauses if not clause.values])
-    seen: list[tuple[Type, nodes.Expr]] = []
+    seen: Cases = {}
     variables = []
     for clause in s.clauses:
         types = [_case_type(cx, e, x, seen) for e in clause.values]
@@ -114,21 +117,30 @@ def _guard(cx: Context, s: nodes.Stmt) -> tuple[nodes.Ident | None, Operand | No
     return name, None if x.mode is INVALID else x
 
 
-def _case_type(cx: Context, e: nodes.Expr, x: Operand | None, seen: list[tuple[Type, nodes.Expr]]) -> Type:
+def _case_type(cx: Context, e: nodes.Expr, x: Operand | None, seen: Cases) -> Type:
     name = nodes.unparen(e)
     is_nil = isinstance(name, nodes.Ident) and isinstance(find(cx, name.name), Nil)
     t = value(cx, e).type if is_nil else variable_type(cx, e)
     if t.actual is INVALID_TYPE:
         return t
-    for other, earlier in seen:
+    alike = seen.setdefault(_family(t), [])
+    for other, earlier in alike:
         if identical(t, other):
             notes = [(earlier.pos, "previous case")]
             cx.error(e.pos, "duplicate case %s in type switch", "nil" if is_nil else t, notes=notes)
             return t
-    seen.append((t, e))
+    alike.append((t, e))
     if x is not None and not is_nil and (cause := impossible_dynamic_type(cx, x, t)):
         cx.error(e.pos, "impossible type switch case: %s\n\t%s cannot have dynamic type %s %s", e, x, t, cause)
     return t
+
+
+def _family(t: Type) -> object:
+    """Identical types are of one family."""
+    t = t.actual
+    while isinstance(t, (Pointer, Slice)):
+        t = t.element.actual
+    return t.origin if isinstance(t, Named) else type(t)
 
 
 def select(cx: Context, s: nodes.Select, place: int) -> None:

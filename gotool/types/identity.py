@@ -199,7 +199,10 @@ def incomparable_part(type: Type, strict: bool, seen: set[Type] | None = None) -
         return None
     seen.add(shape)
     if isinstance(shape, Struct):
-        return next((f.type for f in shape.fields if incomparable_part(f.type, strict, seen)), None)
+        for field in shape.fields:  # a generator would recurse on the C stack, which deep types overflow
+            if incomparable_part(field.type, strict, seen):
+                return field.type
+        return None
     if isinstance(shape, Array):
         return shape.element if incomparable_part(shape.element, strict, seen) else None
     return None if isinstance(shape, Interface) and holds_only_comparable(type_set(shape), seen) else type

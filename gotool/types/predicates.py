@@ -96,7 +96,10 @@ def is_generic(type: Type) -> bool:
 
 
 def has_nil(type: Type) -> bool:
-    return all_underlying(type, lambda shape: isinstance(shape, _NILABLE) or shape is model.UNSAFE_POINTER)
+    if isinstance(type.actual, TypeParam):
+        return all_underlying(type, has_nil)
+    shape = type.underlying
+    return isinstance(shape, _NILABLE) or shape is model.UNSAFE_POINTER
 
 
 def default_type(type: Type) -> Type:
