@@ -66,3 +66,23 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def go_program(go, tmp_path_factory):
+    """`go_program(path)` builds a Go file, and returns a function from its lines of input to its lines of output."""
+    built = {}
+
+    def build(source):
+        if source not in built:
+            built[source] = tmp_path_factory.mktemp("go") / "program.exe"
+            subprocess.run([go, "build", "-o", built[source], source], check=True)
+
+        def ask(lines):
+            text = "".join(f"{line}\n" for line in lines)
+            done = subprocess.run([built[source]], input=text, capture_output=True, encoding="utf-8", check=True)
+            return done.stdout.split("\n")[:-1]
+
+        return ask
+
+    return build

@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from gotool.archive.errors import ZipError
 from gotool.archive.module import find_module
-from gotool.archive.parallel import map_entries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,15 +30,12 @@ def _h1(files: Iterable[tuple[bytes, str]]) -> str:
 
 def archive_hash(archive: Archive, progress: Progress | None = None) -> str:
     """It covers names and contents only, so it does not depend on how the archive was made."""
-    entries = archive.entries()
-    for entry in entries:
-        if b"\n" in entry.raw_name:
-            raise ZipError(f"{archive.name}: {entry.name!r}: a name with a newline cannot be hashed")
-    archive.check_expansion(archive.total_size())
-    digests = map_entries(lambda entry: digest(archive.chunks(entry, progress)), entries)
-    names = [entry.raw_name for entry in entries]
-    last = dict(zip(names, digests, strict=True))  # Go hashes the last of two members of one name, twice
-    return _h1((name, last[name]) for name in names)
+    files = archive.map(lambda entry: (entry.raw_name, digest(archive.chunks(entry, progress))))
+    last = dict(files)  # Go hashes the last of two members of one name, twice
+    for name in last:
+        if b"\n" in name:
+            raise ZipError(f"{archive.name}: {name.decode(errors='replace')!r}: a name with a newline cannot be hashed")
+    return _h1((name, last[name]) for name, _ in files)
 
 
 def sum_lines(archive: Archive, progress: Progress | None = None) -> list[str]:

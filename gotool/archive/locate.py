@@ -42,7 +42,7 @@ def locate(storage: Storage) -> Location:
             location = end and _follow(storage, tail_start + at, end)
             if location and not _is_member(storage, location.base):
                 return location
-    if storage.read(0, len(LOCAL.signature)) == LOCAL.signature:
+    if _has_local_header(storage, 0):
         raise ZipError(f"{storage.name}: the archive is cut off or damaged: its central directory is missing")
     raise ZipError(f"{storage.name}: not a zip archive" + ("" if storage.size else ": the file is empty"))
 
@@ -77,9 +77,7 @@ def _first_entry(storage: Storage, start: int) -> dict[str, int] | None:
 
 def _leads_to_member(storage: Storage, start: int, base: int) -> bool:
     entry = _first_entry(storage, start)
-    if entry is None:
-        return False
-    return entry["offset"] == SEE_ZIP64 or storage.read(base + entry["offset"], len(LOCAL.signature)) == LOCAL.signature
+    return entry is not None and (entry["offset"] == SEE_ZIP64 or _has_local_header(storage, base + entry["offset"]))
 
 
 def _zip64_end(storage: Storage, end_position: int) -> tuple[int, dict[str, int]] | None:
@@ -98,12 +96,15 @@ def _zip64_end(storage: Storage, end_position: int) -> tuple[int, dict[str, int]
 
 
 def _is_member(storage: Storage, base: int) -> bool:
-    """Whether the archive at `base` is just a stored member of another, whose own directory was cut off."""
+    """Whether the archive at `base` is just a member of another, whose own directory was cut off."""
     start = max(base - LOCAL.size - 2 * _LONGEST_FIELD, 0)
-    data = storage.read(start, base - start)
-    at = data.rfind(LOCAL.signature)
-    header = LOCAL.read(data, at)
-    if header is None:
-        return False
-    gap = len(data) - (at + LOCAL.size + header["name_length"] + header["extra_length"])
-    return gap == 0 or (gap == 5 and header["method"] != 0)  # deflate stores what it cannot shrink, after 5 bytes
+    before = storage.read(start, base - start)
+    if before and END.signature not in before and _has_local_header(storage, 0):
+        return True
+    at = before.rfind(LOCAL.signature)
+    header = LOCAL.read(before, at)
+    return header is not None and at + LOCAL.size + header["name_length"] + header["extra_length"] == len(before)
+
+
+def _has_local_header(storage: Storage, offset: int) -> bool:
+    return storage.read(offset, len(LOCAL.signature)) == LOCAL.signature

@@ -8,36 +8,30 @@ from threading import Thread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
     from typing import TypeVar
-
-    from gotool.archive.entry import Entry
 
     Result = TypeVar("Result")
 
 # Decompression releases the interpreter's lock, but for a small member, handing that over costs more than it gains.
-_LARGE = 16 << 10
+_LARGE = 64 << 10
 _MAX_HELPERS = 7
 
 
-def map_entries(work: Callable[[Entry], Result], entries: Iterable[Entry]) -> list[Result]:
-    """The results, in order. This thread takes the small members, and then joins others on the large ones."""
-    results: list[Result | None] = []
-    small: list[tuple[int, Entry]] = []
-    large: deque[tuple[int, Entry]] = deque()
-    for item in enumerate(entries):
-        (large if item[1].size >= _LARGE else small).append(item)
-        results.append(None)
+def map_by_size(work: Callable[[int], Result], sizes: list[int]) -> list[Result]:
+    """`work(index)` for each size. This thread takes the small ones, and then joins others on the large ones."""
+    results: list[Result | None] = [None] * len(sizes)
+    large = deque(index for index, size in enumerate(sizes) if size >= _LARGE)
     failures: list[Exception] = []
 
     def work_on_large() -> None:
         while True:
             try:
-                index, entry = large.popleft()
+                index = large.popleft()
             except IndexError:
                 return
             try:
-                results[index] = work(entry)
+                results[index] = work(index)
             except Exception as failure:
                 failures.append(failure)
                 large.clear()
@@ -47,8 +41,9 @@ def map_entries(work: Callable[[Entry], Result], entries: Iterable[Entry]) -> li
     for helper in helpers:
         helper.start()
     try:
-        for index, entry in small:
-            results[index] = work(entry)
+        for index, size in enumerate(sizes):
+            if size < _LARGE:
+                results[index] = work(index)
         work_on_large()
     finally:
         large.clear()

@@ -16,10 +16,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from os import PathLike
+    from typing import TypeVar
 
     from gotool.archive.members import Members
     from gotool.archive.storage import Source
 
+    Result = TypeVar("Result")
     Progress = Callable[[int], None]  # told of each run of bytes that has been dealt with
 
 #: An archive may expand to this, or as far as deflate can expand it, whichever is more.
@@ -101,7 +103,6 @@ class Archive:
 
     def verify(self, progress: Progress | None = None) -> list[str]:
         """Read every member, and say what is wrong with each that fails."""
-        from gotool.archive.parallel import map_entries
 
         def problem(entry: Entry) -> str | None:
             try:
@@ -111,8 +112,15 @@ class Archive:
                 return str(error)
             return None
 
-        self.check_expansion(self.total_size())
-        return [found for found in map_entries(problem, self) if found]
+        return [found for found in self.map(problem) if found]
+
+    def map(self, work: Callable[[Entry], Result]) -> list[Result]:
+        """Call a function that reads a member on every entry, on several threads. The results are in order."""
+        from gotool.archive.parallel import map_by_size
+
+        sizes = self._directory.column("size")
+        self.check_expansion(sum(sizes))
+        return map_by_size(lambda index: work(self._directory.entry(index)), sizes)
 
     def extract(
         self,

@@ -17,6 +17,7 @@ from gotool.cli.progress import Progress
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
 
     from gotool.archive.entry import Entry
     from gotool.archive.reader import Archive
@@ -27,8 +28,19 @@ _UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
 _ROWS_AT_ONCE = 2000
 
 
+class _ActionParser(argparse.ArgumentParser):
+    """Takes globs after options too, as in `extract m.zip -d out '*.go'`, which argparse alone would refuse."""
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        parsed, rest = super().parse_known_args(args, namespace)
+        if "patterns" not in parsed or any(word.startswith("-") for word in rest):
+            return parsed, rest
+        parsed.patterns = [*parsed.patterns, *rest]
+        return parsed, []
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    actions = parser.add_subparsers(metavar="ACTION", required=True, parser_class=_ActionParser)
 
     def action(name: str, work: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
         sub = actions.add_parser(name, help=summary, description=summary, epilog=f"example: gotool zip {example}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf
+from math import inf, log10
 
 from gotool.constant.values import (
     FLOAT_BITS,
@@ -71,10 +71,18 @@ def describe(value: Value | None) -> str:
         return exact(value)
     number, big = float64(value), to_big(value)
     if abs(number) == inf or (number == 0 and big):
-        return big.text("g", 6)
+        return _beyond_float64(big)
     short = f"{number:.6g}"
     # A fraction must not look like a whole number.
     return short if "." in short or big.is_integer() else to_big(value, 53).text("g")
+
+
+def _beyond_float64(value: Float) -> str:
+    """Go estimates the power of ten from the binary exponent, which can leave a tiny value with a leading `0.`."""
+    digits, _, power = value.text("g", 6).partition("e")
+    if int(power) < int(value.exponent * log10(2)) - 1:
+        return f"{float(digits) / 10:.6g}e{int(power) + 1:+}"
+    return f"{digits}e{power}"
 
 
 def exact(value: Value | None) -> str:

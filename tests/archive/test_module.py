@@ -1,0 +1,131 @@
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from gotool import open_zip
+from gotool.archive import module
+from gotool.archive.checksum import sum_lines, sum_problems
+from gotool.archive.diff import differences
+from gotool.archive.module import module_problems
+
+PREFIX = "example.com/m@v1.0.0/"
+GO_MOD = b"module example.com/m\n"
+
+# The names beside go.mod, and what is wrong with them.
+NAMES = [
+    (["a.go", "sub/é 世界+(1)~1.go", ".hidden", "-x", "a..b", "conx.go", "com0", "sub/", "ß", "ss"], None),
+    (["a:b"], "character ':'"),
+    (["a'b"], "character"),
+    (["a\\b"], "character"),
+    (["😀"], "character"),
+    (["e\u0301"], "character"),
+    (["sub/AUX.tar.gz"], "reserved name on Windows"),
+    (["lpt1/a.go"], "reserved name on Windows"),
+    (["a//b"], "empty element"),
+    (["a/../b"], "ends in a dot"),
+    (["trailing./b"], "ends in a dot"),
+    (["README", "readme"], "differ only by case"),
+    (["Dir/a", "dir/b"], "dir and Dir differ only by case"),
+    (["k", "\u212a"], "differ only by case"),
+    (["\u03c2", "\u03a3"], "differ only by case"),
+    (["a", "a/b"], "both a file and a folder"),
+    (["a", "a"], "two members"),
+    (["sub/go.mod"], "only at the module's root"),
+    (["sub/GO.mod"], "only at the module's root"),
+]
+
+
+def module_zip(make_zip, names, prefix=PREFIX):
+    return make_zip([(prefix + "go.mod", GO_MOD), *((prefix + name, b"") for name in names)])
+
+
+@pytest.mark.parametrize(("names", "problem"), NAMES)
+def test_names(make_zip, names, problem):
+    problems = module_problems(open_zip(module_zip(make_zip, names)))
+    assert [names[-1] in found and problem in found for found in problems] == ([True] if problem else [])
+
+
+@pytest.mark.parametrize(
+    ("prefix", "problem"),
+    [
+        ("example.com/M/v2@v2.0.0-rc.1", None),
+        ("example.com/m@v3.0.0+incompatible", None),
+        ("example.com/m@v0.0.0-20200101000000-0123456789ab", None),
+        ("gopkg.in/yaml.v3@v3.0.1", None),
+        ("gopkg.in/check.v1@v0.0.0-20161208181325-20d25e280405", None),
+        ("m@v1.0.0", "domain name"),
+        ("Example.com/m@v1.0.0", "domain name"),
+        ("example.com/a b@v1.0.0", "character ' '"),
+        ("example.com/.m@v1.0.0", "starts with a dot"),
+        ("example.com/m~1@v1.0.0", "short name"),
+        ("example.com/m/v1@v1.0.0", "/v2 or higher"),
+        ("gopkg.in/yaml@v1.0.0", r"\.vN"),
+        ("example.com/m@v1.0", "canonical"),
+        ("example.com/m@v1.0.0+build", "canonical"),
+        ("example.com/m@v2.0.0", "end in /v2"),
+        ("example.com/m/v2@v3.0.0", "calls for v2"),
+    ],
+)
+def test_paths_and_versions(make_zip, prefix, problem):
+    problems = module_problems(open_zip(module_zip(make_zip, [], prefix + "/")))
+    assert [bool(problem and re.search(problem, found)) for found in problems] == ([True] if problem else [])
+
+
+def test_every_offender_is_named(make_zip, monkeypatch):
+    monkeypatch.setattr(module, "MAX_MODULE_SIZE", 17 << 20)
+    members = {"stray": b"", PREFIX + "Go.mod": bytes(2 << 20), PREFIX + "l": "a", PREFIX + "LICENSE": bytes(17 << 20)}
+    expected = ["its files are", "stray: the name does not", "Go.mod: go.mod must", "l: symbolic", "LICENSE: it is"]
+    for found, text in zip(module_problems(open_zip(make_zip(members))), expected, strict=True):
+        assert text in found
+    assert "not a module zip" in module_problems(open_zip(make_zip({"a/b": b""})))[0]
+
+
+def test_go_agrees_on_verdicts_and_hashes(make_zip, go, tmp_path):
+    """The go command downloads each zip from a proxy that is a folder."""
+    proxy = tmp_path / "proxy" / "example.com" / "m" / "@v"
+    proxy.mkdir(parents=True)
+    zips = {f"v1.0.{n}": module_zip(make_zip, names, f"example.com/m@v1.0.{n}/") for n, (names, _) in enumerate(NAMES)}
+    zips["v1.1.0"] = make_zip({"example.com/m@v1.1.0/no-go-mod.go": b"package m"})
+    for version, data in zips.items():
+        (proxy / f"{version}.zip").write_bytes(data)
+        (proxy / f"{version}.mod").write_bytes(GO_MOD)
+        (proxy / f"{version}.info").write_text(json.dumps({"Version": version}))
+    settings = {"GOPROXY": (tmp_path / "proxy").as_uri(), "GOSUMDB": "off", "GOMODCACHE": str(tmp_path / "cache")}
+    for version, data in zips.items():
+        command = [go, "mod", "download", "-modcacherw", "-json", f"example.com/m@{version}"]
+        answer = json.loads(
+            subprocess.run(command, cwd=tmp_path, env=os.environ | settings, capture_output=True).stdout
+        )
+        archive = open_zip(data)
+        assert bool(module_problems(archive)) == ("Error" in answer), answer
+        if "Error" not in answer:
+            assert [line.split()[2] for line in sum_lines(archive)] == [answer["Sum"], answer["GoModSum"]]
+
+
+def test_gos_own_module(goroot):
+    with open_zip(goroot / "lib/fips140/v1.26.0.zip") as archive:
+        assert sum_lines(archive)[0] == "golang.org/fips140 v1.26.0 h1:dtoPX1ALGGp4rMLzyh6oqIkYRXnXxRkpPWu56l5DFpM="
+        assert module_problems(archive) == []
+
+
+def test_go_sum(make_zip):
+    archive, other = (open_zip(module_zip(make_zip, [name])) for name in "ab")
+    sums = "\r\n".join(["x.org/y v1.0.0 h1:abc=", "", "odd", *sum_lines(archive)])
+    assert sum_problems(archive, "go.sum", sums) == []
+    assert ["checksum mismatch" in problem for problem in sum_problems(other, "go.sum", sums)] == [True]
+    assert "has no hash" in sum_problems(archive, "go.sum", sum_lines(archive)[1])[0]
+
+
+def test_differences(make_zip, tmp_path):
+    old = {"same": b"1", "edited": b"1", "crlf": b"a\nb\n", "gone": b""}
+    new = {"same": b"1", "edited": b"2", "crlf": b"a\r\nb\r\n", "sub/added": b""}
+    first = open_zip(make_zip({PREFIX + name: content for name, content in old.items()}))
+    second = open_zip(make_zip({"example.com/m@v1.0.1/" + name: content for name, content in new.items()}))
+    open_zip(make_zip({**new, ".git/HEAD": b""})).extract(tmp_path / "checkout")
+    expected = {"crlf": "line endings", "edited": "contents", "gone": "only in first", "sub/added": "only in second"}
+    assert differences(first, second) == differences(first, str(tmp_path / "checkout")) == list(expected.items())
+    first.extract(tmp_path / "unpacked")
+    assert differences(str(tmp_path / "unpacked"), first) == []
