@@ -10,6 +10,10 @@ from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FILE_SIZE,
 from gotool.emu.loong64.translator import JUMP_TARGET, Translator
 from gotool.emu.memory import PAGE, PRIVATE_END
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 # The guest could reach this page too, so it lies where no round number and no nearby pointer leads.
 _REGISTER_FILE = PRIVATE_END - 0x4C2B * PAGE
 
@@ -22,6 +26,10 @@ _STOPS = {
 
 
 class Loong64(arm64.Arm64Host):
+    """Keeping FCSR's flags is slow. So unless the program names that register, they are kept only from when it is read
+    or written, or the CPU is observed, until the next `restore`.
+    """
+
     registers = {  # noqa: RUF012
         **{f"R{n}": 64 for n in range(32)},
         **{f"FCC{n}": 1 for n in range(8)},
@@ -34,6 +42,7 @@ class Loong64(arm64.Arm64Host):
         super().__init__()
         file = self.memory.map("the emulator", _REGISTER_FILE, FILE_SIZE, READ | WRITE)
         self.guest = Registers(self.engine, file.data)
+        self._is_observed = False
         self.engine.write(arm64.SP, _REGISTER_FILE)
 
     def install(self, code: Code) -> range:
@@ -45,6 +54,7 @@ class Loong64(arm64.Arm64Host):
         if register[0] == "R":
             return self.guest.integer(int(register[1:]))
         if register == "FCSR0":
+            self._translator.keep_fcsr(True)
             return self.guest.load(FCSR, 4)
         if register.startswith("FCC"):
             return self.guest.load(CONDITIONS + int(register[3:]), 1)
@@ -55,8 +65,7 @@ class Loong64(arm64.Arm64Host):
             self.guest.set_integer(int(register[1:]), value)
         elif register == "FCSR0":
             self.guest.store(FCSR, 4, value & FCSR_BITS)
-            if value:
-                self._translator.keep_fcsr()
+            self._translator.keep_fcsr(True)
         elif register.startswith("FCC"):
             self.guest.store(CONDITIONS + int(register[3:]), 1, value)
         else:
@@ -69,6 +78,13 @@ class Loong64(arm64.Arm64Host):
         assert isinstance(saved, tuple)
         self.engine.restore(saved[0])
         self.guest.file[:FILE_SIZE] = saved[1]
+        self._translator.keep_fcsr(self._is_observed)
+
+    def observe(self, observer: Callable[[int], object] | None) -> None:
+        self._is_observed = observer is not None
+        if self._is_observed:
+            self._translator.keep_fcsr(True)
+        super().observe(observer)
 
     def host_address(self, pc: int) -> int | None:
         return self._translator.host_address(pc)

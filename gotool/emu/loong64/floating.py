@@ -1,7 +1,7 @@
 """Rules for floating point, scalar and vector alike: each operation is written for one element.
 
 The host computes the same results as the guest when rounding to nearest, but its exception flags differ. So
-arithmetic is translated only for a guest that never looks at FCSR. For any other, `interpreter` does it all.
+arithmetic is translated only while nobody looks at FCSR. Otherwise, `interpreter` does it all.
 """
 
 from __future__ import annotations
@@ -124,10 +124,10 @@ _OPERATIONS: dict[str, Callable[..., Addr]] = {
 }
 
 
-def rule_for(instruction: Instruction, uses_fcsr: bool) -> Rule | None:
+def rule_for(instruction: Instruction, keeps_fcsr: bool) -> Rule | None:
     if instruction.stem in _MOVES:
         return _MOVES[instruction.stem]
-    return _by_element if operation_of(instruction) in (_BITWISE if uses_fcsr else _OPERATIONS) else None
+    return _by_element if operation_of(instruction) in (_BITWISE if keeps_fcsr else _OPERATIONS) else None
 
 
 def _by_element(out: Emitter, instruction: Instruction) -> None:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 
-from gotool.emu import cpu
-from gotool.emu.loong64 import ieee
+from gotool.emu import cpu, ieee
+from gotool.emu.ieee import Arithmetic
 from gotool.emu.loong64.float_forms import FloatForm, operation_of
-from gotool.emu.loong64.ieee import Arithmetic
 from gotool.emu.loong64.registers import CLOCK, CONDITIONS, FCSR, FCSR_BITS, LANE
 from gotool.obj.addr import signed
 

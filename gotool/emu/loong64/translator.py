@@ -5,7 +5,8 @@ Invariants:
 - A region is what direct branches lead to from one address, up to a limit that keeps its own branches in range.
 - Every other transfer looks its target up in a table with an entry for each guest word. A zero there traps to Python,
   which translates the target.
-- Each host instruction belongs to one guest instruction, and a guest instruction has one translation in use.
+- Each host instruction belongs to one guest instruction, and each version translates a guest instruction once.
+  There are two versions: one is quick, and the other keeps FCSR (see `floating`).
 """
 
 from __future__ import annotations
@@ -36,8 +37,9 @@ JUMP_TARGET = INTEGER_TEMPORARIES[0]  #: the host register that holds the guest 
 
 _REGION_BYTES = 64 << 10
 _BRANCH_REACH = (1 << 20) - 4
-_MOST_GROWTH = 256  # host bytes for a guest byte
+_MOST_GROWTH = 512  # host bytes for a guest byte
 _MOST_HOST_BYTES = 512 << 20
+_TABLES = PRIVATE_START + _MOST_HOST_BYTES + 0x3D5 * PAGE  # readable, so away from round numbers
 
 _FCSR_MOVES = 0x0114C  # the upper 20 bits of movgr2fcsr and movfcsr2gr
 _COMPARISONS = {"beq": "BEQ", "bne": "BNE", "blt": "BLT", "bge": "BGE", "bltu": "BLO", "bgeu": "BHS"}
@@ -47,57 +49,86 @@ _PC_RELATIVE = {"pcaddi": (2, -1), "pcaddu12i": (12, -1), "pcaddu18i": (18, -1),
 _PLACED = frozenset(("b", "bl", "jirl", *_COMPARISONS, *_ZERO_TESTS, *_PC_RELATIVE))
 
 
-def rule_for(instruction: Instruction, uses_fcsr: bool) -> Rule | None:
+def rule_for(instruction: Instruction, keeps_fcsr: bool) -> Rule | None:
     """The rule for an instruction that does not depend on its address. Most code needs only the first two modules."""
     if rule := integer.RULES.get(instruction.stem) or access.RULES.get(instruction.stem):
         return rule
     if not instruction.lanes or (instruction.stem.startswith("vf") and not instruction.stem.startswith("vfrstp")):
         from gotool.emu.loong64 import floating
 
-        return floating.rule_for(instruction, uses_fcsr)
+        return floating.rule_for(instruction, keeps_fcsr)
     from gotool.emu.loong64 import shuffle, vector
 
     return shuffle.RULES.get(instruction.stem) or vector.rule_for(instruction)
 
 
 @lru_cache(8192)
-def _fragment(instruction: Instruction, uses_fcsr: bool) -> bytes:
+def _fragment(instruction: Instruction, keeps_fcsr: bool) -> bytes:
     """Empty for an instruction that is left to the interpreter."""
-    rule, out = rule_for(instruction, uses_fcsr), Emitter()
+    rule, out = rule_for(instruction, keeps_fcsr), Emitter()
     if rule is None:
         return b""
     rule(out, instruction)
     return out.finish()
 
 
+@lru_cache(16)
+def _look_up_code(start: int, words: int, table: int) -> bytes:
+    """Host code that goes to the guest address in `JUMP_TARGET`."""
+    out = Emitter()
+    target, index = out.temporary(), out.temporary()
+    assert target is R[JUMP_TARGET]
+    out.emit_constant("SUB", start, target, index)
+    out.emit("ROR", constant(2), index, index)  # a misaligned target becomes a huge index
+    out.emit_constant("CMP", words, index)
+    out.trap_unless("LO", JUMP)
+    out.emit("MOVWU", at(out.load_constant(table, out.temporary()), 0, host.shifted(index, 2)), index)
+    out.emit("CBZ", index, host.branch(8))
+    out.emit("JMP", at(index))
+    out.trap(JUMP)
+    return out.finish()
+
+
+class _Version:
+    """One translation of the program. Its table of host addresses is also in guest memory, at `table`."""
+
+    __slots__ = ("host_addresses", "keeps_fcsr", "table")
+
+    def __init__(self, table: int, keeps_fcsr: bool) -> None:
+        self.host_addresses: dict[int, int] = {}
+        self.table = table
+        self.keeps_fcsr = keeps_fcsr
+
+
 class Translator:
     def __init__(self, memory: Memory, code: Code) -> None:
         self._code = code
         self._words: tuple[int, ...] = unpack(f"<{len(code.data) // 4}I", code.data[: len(code.data) & ~3])
-        self._table = memory.map("the emulator", PRIVATE_START + _MOST_HOST_BYTES + 0x3D5 * PAGE, len(code.data), READ)
         size = min(round_up(_MOST_GROWTH * len(code.data) + PAGE, PAGE), _MOST_HOST_BYTES)
-        self._region = memory.map("the emulator", PRIVATE_START, size, EXECUTE)
         self.host_code = range(PRIVATE_START, PRIVATE_START + size)
-        self._look_up = self._look_up_code()
+        self._region = memory.map("the emulator", PRIVATE_START, size, EXECUTE)
+        self._tables = memory.map("the emulator", _TABLES, 8 * len(self._words), READ)
+        self._exact = _Version(_TABLES, keeps_fcsr=True)
+        names_fcsr = any(word >> 12 == _FCSR_MOVES for word in self._words)
+        self._version = self._usual = self._exact if names_fcsr else _Version(_TABLES + 4 * len(self._words), False)
         self._end = PRIVATE_START
         self._branches: list[tuple[int, str, tuple[Addr, ...], int]] = []  # host address, instruction, guest target
         self._pending: list[int] = []
-        self._host_addresses: dict[int, int] = {}
         self._piece_starts: list[int] = []  # of host code, in order
         self._piece_owners: list[int] = []
-        self._uses_fcsr = any(word >> 12 == _FCSR_MOVES for word in self._words)
 
-    def keep_fcsr(self) -> None:
-        """Have floating point obey and update FCSR, though no instruction names it. Earlier code is abandoned."""
-        if not self._uses_fcsr:
-            self._uses_fcsr = True
-            self._host_addresses.clear()
-            self._table.data[:] = bytes(len(self._table.data))
+    def keep_fcsr(self, wanted: bool) -> None:
+        """Whether floating point obeys and updates FCSR, as it always does if an instruction names that register.
+
+        Call this only while the engine is stopped, or to change nothing.
+        """
+        self._version = self._exact if wanted else self._usual
 
     def host_address(self, pc: int) -> int | None:
-        if pc not in self._host_addresses and self._is_code(pc):
+        addresses = self._version.host_addresses
+        if pc not in addresses and self._is_code(pc):
             self._translate_region(pc)
-        return self._host_addresses.get(pc)
+        return addresses.get(pc)
 
     def guest_address(self, host_pc: int) -> int | None:
         if not PRIVATE_START <= host_pc < self._end:
@@ -120,7 +151,7 @@ class Translator:
         self._pending = [entry]
 
         def is_wanted(pc: int) -> bool:
-            return pc not in self._host_addresses and self._is_code(pc) and self._end < limit
+            return pc not in self._version.host_addresses and self._is_code(pc) and self._end < limit
 
         while self._pending:
             pc = heappop(self._pending)
@@ -132,13 +163,13 @@ class Translator:
 
     def _translate(self, pc: int) -> bool:
         """Append one instruction, and say whether its host code runs on into the next one's."""
-        self._host_addresses[pc] = self._end
-        pack_into("<I", self._table.data, pc - self._code.start, self._end)
+        self._version.host_addresses[pc] = self._end
+        pack_into("<I", self._tables.data, self._version.table - _TABLES + pc - self._code.start, self._end)
         self._start_piece(pc)
         instruction = None if pc in self._code.stops else self.instruction_at(pc)
         if instruction and instruction.stem in _PLACED:
             return self._place(instruction, pc)
-        fragment = _fragment(instruction, self._uses_fcsr) if instruction else b""
+        fragment = _fragment(instruction, self._version.keeps_fcsr) if instruction else b""
         self._append(fragment or host.encode("SVC", (constant(INTERPRET),)))
         return bool(fragment)
 
@@ -168,7 +199,7 @@ class Translator:
             address = out.temporary()
             out.emit_constant("ADD", instruction.imm, out.source(instruction.j), address)
             out.load_constant(pc + 4, out.target(instruction.d))
-            self._append(out.finish() + self._look_up)
+            self._append(out.finish() + self._look_up())
         return stem not in ("b", "bl", "jirl")
 
     def _branch(self, mnemonic: str, operands: tuple[Addr, ...], target: int, *, follow: bool = True) -> None:
@@ -179,30 +210,18 @@ class Translator:
 
     def _resolve_branches(self) -> None:
         for site, mnemonic, operands, target in self._branches:
-            destination = self._host_addresses.get(target)
+            destination = self._version.host_addresses.get(target)
             if destination is None or abs(destination - site) > _BRANCH_REACH:
                 destination, out = self._end, Emitter()
                 self._start_piece(self.guest_address(site) or 0)
                 out.load_constant(target, out.temporary())
-                self._append(out.finish() + self._look_up)
+                self._append(out.finish() + self._look_up())
             offset = site - PRIVATE_START
             self._region.data[offset : offset + 4] = host.encode(mnemonic, (*operands, host.branch(destination - site)))
         self._branches.clear()
 
-    def _look_up_code(self) -> bytes:
-        """Host code that goes to the guest address in `JUMP_TARGET`."""
-        out = Emitter()
-        target, index = out.temporary(), out.temporary()
-        assert target is R[JUMP_TARGET]
-        out.emit_constant("SUB", self._code.start, target, index)
-        out.emit("ROR", constant(2), index, index)  # a misaligned target becomes a huge index
-        out.emit_constant("CMP", len(self._words), index)
-        out.trap_unless("LO", JUMP)
-        out.emit("MOVWU", at(out.load_constant(self._table.start, out.temporary()), 0, host.shifted(index, 2)), index)
-        out.emit("CBZ", index, host.branch(8))
-        out.emit("JMP", at(index))
-        out.trap(JUMP)
-        return out.finish()
+    def _look_up(self) -> bytes:
+        return _look_up_code(self._code.start, len(self._words), self._version.table)
 
     def _start_piece(self, pc: int) -> None:
         self._piece_starts.append(self._end)

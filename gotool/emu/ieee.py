@@ -70,7 +70,7 @@ class Arithmetic:
         self.rounding = rounding
         self.raised = 0
 
-    def _round(self, value: Fraction) -> int:
+    def round(self, value: Fraction) -> int:
         """The pattern nearest to a non-zero value."""
         form, to_integer = self.format, _TO_INTEGER[self.rounding]
         exponent = _exponent(value)
@@ -112,7 +112,7 @@ class Arithmetic:
         if not math.isfinite(product + z):
             return self._special(product + z)
         if exact := Fraction(x) * Fraction(y) + Fraction(z):
-            return self._round(exact)
+            return self.round(exact)
         if math.copysign(1, product) == math.copysign(1, z):
             return self.format.bits(z)
         return self.format.sign if self.rounding == DOWNWARD else 0
@@ -141,7 +141,7 @@ class Arithmetic:
             return nan
         x, y = self.format.value(a), self.format.value(b)
         if _is_ordinary(x) and _is_ordinary(y):
-            return self._round(Fraction(x) / Fraction(y))
+            return self.round(Fraction(x) / Fraction(y))
         if _is_ordinary(x) and y == 0:
             self.raised |= DIVISION_BY_ZERO
         return self._special(_unit(x) * (1 / _unit(y) if y else math.copysign(math.inf, y)))
@@ -158,7 +158,7 @@ class Arithmetic:
         scale = 1 << 640  # its square makes the least double a whole number, with a root of ample precision
         square = int(Fraction(x) * scale * scale)
         root = math.isqrt(square)
-        return self._round(Fraction(2 * root + (root * root != square), 2 * scale))
+        return self.round(Fraction(2 * root + (root * root != square), 2 * scale))
 
     def choose(self, a: int, b: int, *, greatest: bool, by_magnitude: bool = False) -> int:
         """maxNum, minNum and their magnitude forms: a number wins over a quiet NaN."""
@@ -184,7 +184,7 @@ class Arithmetic:
         x = self.format.value(a)
         if not _is_ordinary(x):
             return self._nan(a) or a
-        return self._round(Fraction(x) * Fraction(2) ** max(-4096, min(power, 4096)))
+        return self.round(Fraction(x) * Fraction(2) ** max(-4096, min(power, 4096)))
 
     def logarithm(self, a: int) -> int:
         """The exponent, as a float. Unlike IEEE's logB, that of a negative number is invalid."""
@@ -224,7 +224,7 @@ class Arithmetic:
         return int(whole)
 
     def from_integer(self, number: int) -> int:
-        return self._round(Fraction(number)) if number else 0
+        return self.round(Fraction(number)) if number else 0
 
     def from_float(self, a: int, size: int) -> int:
         """Converts from the format of another size. A NaN keeps its sign and the top of its payload."""
@@ -234,4 +234,4 @@ class Arithmetic:
             payload = a % source.quiet << form.fraction_bits >> source.fraction_bits
             return (form.sign if a & source.sign else 0) | form.infinity | form.quiet | payload
         x = source.value(a)
-        return self._round(Fraction(x)) if _is_ordinary(x) else form.bits(x)
+        return self.round(Fraction(x)) if _is_ordinary(x) else form.bits(x)

@@ -1,0 +1,72 @@
+"""ppc64 and ppc64le in the differential test."""
+
+from emu.differential.target import RECORD, Target
+
+_INTEGERS = {f"R{n}": "g" if n == 30 else f"R{n}" for n in range(32) if n != 20}
+_VECTORS = {(f"VS{n}" if n < 32 else f"V{n - 32}"): f"VS{n}" for n in range(64)}
+_MFVSCR_V0, _MTVSCR_V0 = "WORD $0x10000604", "WORD $0x10000644"
+
+
+class Ppc64(Target):
+    arch = "ppc64"
+    qemu_cpu = "power10"
+    elf_machine = 21
+    elf_flags = 2  # the ABI without function descriptors
+    base = "R20"
+    registers = dict.fromkeys((*_INTEGERS, "LR", "CTR", "CR", "XER", "FPSCR", "VSCR"), 8) | dict.fromkeys(_VECTORS, 16)
+    always_shown = ("CR", "XER", "FPSCR", "VSCR")
+    system_calls = {"read": 3, "write": 4, "exit": 1, "sigaltstack": 185, "sigaction": 173}
+    not_comparable = {"darn": "the result is random"}
+    refusable = ("power10",)
+
+    def point_base(self):
+        return f"MOVD ${RECORD}, R20"
+
+    def system_call(self, number, *arguments):
+        # Go assembles a constant zero as a move from R0.
+        lines = ["XOR R0, R0", *[f"MOVD ${value}, R{3 + n}" for n, value in enumerate(arguments)]]
+        return "\n".join([*lines, f"SYSCALL ${number}"])
+
+    def skip_unless_zero_result(self):
+        return "CMP R3, $0; BNE more"
+
+    def load_and_enter(self):
+        lines = [f"MOVD {self.place('VSCR')}, R3; MTVSRDD R0, R3, VS32; {_MTVSCR_V0}"]
+        lines += [f"FMOVD {self.place('FPSCR')}, F0; MOVFL F0, FPSCR"]
+        lines += [f"MOVD {self.place(name)}, R3; MOVD R3, {name}" for name in ("LR", "XER")]
+        lines += [f"MOVD {self.place('CR')}, R3; MOVFL R3, $255", "MOVD (R20), R3; MOVD R3, CTR"]
+        lines += [f"LXV {self.place(name)}, {written}" for name, written in _VECTORS.items()]
+        lines += [f"MOVD {self.place(name)}, {written}" for name, written in _INTEGERS.items()]
+        return "\n".join([*lines, "JMP (CTR)"])
+
+    def slot_entry(self):
+        return f"MOVD {self.place('CTR')}, R20; MOVD R20, CTR"
+
+    def store_registers(self):
+        lines = [f"MOVD {written}, {self.place(name)}" for name, written in _INTEGERS.items()]
+        lines += [f"STXV {written}, {self.place(name)}" for name, written in _VECTORS.items()]
+        lines += [f"MOVD {name}, R3; MOVD R3, {self.place(name)}" for name in ("LR", "CTR", "XER")]
+        lines += [f"MOVW CR, R3; MOVD R3, {self.place('CR')}", f"MOVFL FPSCR, F0; FMOVD F0, {self.place('FPSCR')}"]
+        return "\n".join([*lines, f"{_MFVSCR_V0}; MFVSRLD VS32, R3; MOVD R3, {self.place('VSCR')}"])
+
+    def store_ending(self, ending):
+        return (f"MOVD ${ending}, R3; " if ending else "") + "MOVD R3, (R20)"
+
+    def accepts(self, instruction, effects):
+        # These are misaligned in little-endian mode, where qemu aborts.
+        return self.arch == "ppc64" or instruction.row.name not in ("lmw", "stmw", "lswi", "lswx", "stswi", "stswx")
+
+    def control_registers(self, rng):
+        return {
+            "CR": rng.getrandbits(32),
+            "XER": rng.getrandbits(32) & 0xE00C_0000,  # the overflows and the carries
+            "FPSCR": rng.choice((0, 0, 0, 1, 2, 3)),  # the rounding mode
+            "VSCR": rng.choice((0, 1, 0x1_0000, 0x1_0001)),
+        }
+
+    def forget_unspecified(self, case, state):
+        state.registers["FPSCR"] &= 0xFFF9_FFFF  # qemu keeps FR and FI only for some instructions
+
+
+class Ppc64le(Ppc64):
+    arch = "ppc64le"

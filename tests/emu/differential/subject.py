@@ -1,0 +1,57 @@
+"""Runs cases on gotool's CPU."""
+
+from emu.differential import oracle
+from emu.differential.cases import SLOT_SIZE, State
+from emu.differential.target import BRANCHED, FELL_THROUGH, RECORD, SLOTS, WINDOW, WINDOW_SIZE
+
+from gotool.emu import cpu as stops
+from gotool.emu import targets
+from gotool.emu.engine import READ, WRITE
+
+UNSUPPORTED = 102  #: an ending that qemu has no signal for
+
+_SIGNALS = {
+    stops.ILLEGAL: oracle.SIGILL,
+    stops.TRAP: oracle.SIGTRAP,
+    stops.MISALIGNED: oracle.SIGBUS,
+    stops.MEMORY: oracle.SIGSEGV,
+    stops.BAD_JUMP: oracle.SIGSEGV,
+    stops.UNSUPPORTED: UNSUPPORTED,
+}
+
+
+class Subject:
+    def __init__(self, target, cases):
+        self._target = target
+        self._cpu = cpu = targets.target(target.arch).new_cpu()
+        code, ends = bytearray(SLOT_SIZE * len(cases)), set()
+        for case in cases:
+            code[case.address - SLOTS : case.next - SLOTS] = target.instruction_bytes(case.instruction.word)
+            ends.update((case.next, *case.destinations))
+        functions = [range(case.address, case.next) for case in cases]
+        cpu.load(stops.Code(SLOTS, bytes(code), functions, ends))
+        cpu.memory.map("the record", RECORD, WINDOW + WINDOW_SIZE - RECORD, READ | WRITE)
+        self._fresh = cpu.save()
+        #: The names of the instructions that Python computed, at least once.
+        self.emulated = set()
+        self._case = None
+        self._interrupted, cpu.interrupted = cpu.interrupted, self._note_interruption
+
+    def _note_interruption(self, number, host_pc):
+        outcome = self._interrupted(number, host_pc)
+        if outcome == self._case.next:
+            self.emulated.add(self._case.name)
+        return outcome
+
+    def run(self, case):
+        cpu, self._case = self._cpu, case
+        cpu.restore(self._fresh)
+        names = [name for name in self._target.registers if name not in self._target.unwatched]
+        for name in names:
+            cpu.write(name, case.start.registers[name])
+        cpu.memory.write(WINDOW, case.start.memory)
+        stop = cpu.run(case.address)
+        if stop.reason != stops.REACHED:
+            return State({}, b"", _SIGNALS[stop.reason])
+        ending = FELL_THROUGH if stop.pc == case.next else BRANCHED
+        return State({name: cpu.read(name) for name in names}, cpu.memory.read(WINDOW, WINDOW_SIZE), ending)
