@@ -103,6 +103,7 @@ def test_goppc64():
         ("DADDQ F1, F2", "want Fn (even)"),
         ("VSPLTB $32, V1, V2", "out of range"),
         ("BC 12, 32, LR", "want 0 to 31"),
+        ("ADD $20000, R1", "the stack's depth, -20000 bytes"),
         ("PCALIGN $128", "8, 16, 32 or 64"),
         ("TEXT ·f(SB),0,$12\nRET", "not a multiple of 8"),
         ("TEXT ·f(SB),512,$8\nRET", "NOFRAME functions must have a frame size of 0"),

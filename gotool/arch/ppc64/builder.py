@@ -104,7 +104,7 @@ class Builder(Emitter):
                 continue
             base, index = place.reg, place.index.reg if place.index and place.index.kind == REGISTER else None
             if base.bank != "R" or (index and index.bank != "R"):
-                general = Addr(place.kind, _general(base), place.offset, index=index and _general(index).operand)
+                general = Addr(place.kind, _general(base), place.offset, "", _general(index).operand if index else None)
                 self.surprise = f"Go reads {place} as {general}"
                 return tuple([general if operand is place else operand for operand in operands])
         return operands

@@ -120,10 +120,18 @@ def add_in_halves(code: Builder, value: int, source: Addr, destination: Addr) ->
         code.surprise = "Go builds this in R0, which its second step reads as zero"
 
 
-def _add(code: Builder, value: int, source: Addr, destination: Addr) -> None:
+def last_addend(value: int, prefixes: bool) -> int:
+    """What is left of a constant for an ADD, once Go has taken out what an ADDIS can add."""
     if value in SIGNED_32 and not value & 0xFFFF:
+        return 0
+    return signed(value, 16) if not prefixes and (-1 << 31 <= value < -0x8000 or 0xFFFF < value < 0x7FFF8000) else value
+
+
+def _add(code: Builder, value: int, source: Addr, destination: Addr) -> None:
+    rest = last_addend(value, code.prefixes)
+    if not rest:
         code.emit("addis", constant(value >> 16), source, destination)
-    elif not code.prefixes and (-1 << 31 <= value < -0x8000 or 0xFFFF < value < 0x7FFF8000):
+    elif rest != value:
         add_in_halves(code, value, source, destination)
     else:
         add_in_full(code, value, source, destination)

@@ -6,10 +6,11 @@ then the locals. Above it come the caller's own 32 bytes, and then the arguments
 
 from __future__ import annotations
 
+from gotool.arch.depth import follow_depth
 from gotool.arch.ppc64 import constants
 from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS
 from gotool.arch.ppc64.registers import GENERAL, LR, SP, TEMPORARY, G
-from gotool.obj.addr import BRANCH, branch, constant, external, memory
+from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, branch, constant, external, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
 
@@ -42,6 +43,7 @@ class FrameBuilder:
         function = self._function
         body = function.progs[1:]
         self._measure(calls=any(prog.mnemonic in ("CALL", "BCL") for prog in body))
+        follow_depth(function, self._lowering)
         last = function.text
         if not function.flags & NOSPLIT and not (function.leaf and function.stack_size < _SMALL_FRAME):
             last = self._check_stack()
@@ -70,6 +72,16 @@ class FrameBuilder:
         function.arguments_at = size + FIXED_FRAME
         if size:
             function.saved_slots[0] = "the saved return address"
+
+    def _lowering(self, prog: Prog) -> int:
+        """How far Go reckons that a line lowers SP."""
+        operands = prog.operands
+        if prog.mnemonic == "MOVDU":
+            return -sum(place.offset for place in operands if place.kind == MEMORY and place.reg is SP)
+        if prog.mnemonic in ("ADD", "SUB") and operands and operands[-1] is _SP and operands[0].kind == CONSTANT:
+            addend = operands[0].offset if prog.mnemonic == "ADD" else -operands[0].offset
+            return -constants.last_addend(addend, self._new_code().prefixes)
+        return 0
 
     def _load(self, after: Prog, value: int, destination: Addr) -> Prog:
         prog = after.append("MOVD", constant(value), destination)

@@ -1,21 +1,99 @@
-"""Instructions that unicorn lacks or computes wrongly."""
+"""Finds the instructions that unicorn must not run, and runs them, and those that it lacks, in Python instead.
+
+unicorn's CPU is a POWER9 with some faults. It also ignores reserved bits, and so takes many of POWER10's
+instructions for older ones. Every program is searched, so the search looks at opcodes and decodes nothing.
+"""
 
 from __future__ import annotations
 
-from gotool.emu.cpu import ILLEGAL, Stop
+from itertools import pairwise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
-    from gotool.emu.cpu import Cpu
+    from gotool.emu.cpu import Stop
+    from gotool.emu.ppc64.cpu import Ppc64
+
+#: By primary opcode: masks, each with the extended opcodes under it that unicorn gets wrong.
+_WRONG: dict[int, dict[int, set[int]]] = {
+    4: {
+        0x03F: {0x023, 0x00B, 0x00F},  # vmsumudm, and POWER10's divisions and insertions
+        0x43F: {0x401},  # binary-coded decimal
+        0x7FF: {
+            *(0x085, 0x0C5, 0x185, 0x1C5, 0x18A, 0x1CA),  # rotates with a mask, vexptefp, vlogefp
+            *(0x005, 0x045, 0x105, 0x145, 0x205, 0x305),  # POWER10's shifts of quadwords
+            *(0x101, 0x141, 0x1C7, 0x287, 0x387, 0x5C7, 0x687, 0x787),  # its comparisons of them
+            *(0x00D, 0x40D, 0x18D, 0x289, 0x389, 0x54D, 0x5CD),  # vstri*, vclrlb, vmulh*w, vcfuged, vpdepd
+        },
+    },
+    31: {0x7FE: {0x352, 0x712, 0x716, 0x752, 0x756, 0x5E6, 0x03C, 0x07C}},  # div*e*, darn, wait
+    58: {0x003: {0x003}},  # undefined, but Go makes it of a load with a large, odd offset
+    59: {0x03E: {0x038, 0x03A, 0x03C, 0x03E, 0x004, 0x006}},  # fused singles, decimals
+    60: {
+        0x7F8: {
+            *(0x008, 0x048, 0x088, 0x0C8, 0x408, 0x448, 0x488, 0x4C8),  # fused singles
+            *(0x508, 0x548, 0x588, 0x5C8, 0x608, 0x648, 0x688, 0x6C8, 0x708, 0x748, 0x788, 0x7C8),  # xsnm*, xvnm*
+            *(0x118, 0x158, 0x400, 0x440, 0x480, 0x4C0),  # comparisons, maximum and minimum
+        },
+        0x7FC: {
+            *(0x120, 0x160, 0x220, 0x260, 0x320, 0x360, 0x520, 0x560, 0x620, 0x660, 0x720, 0x760),  # to integers
+            *(0x424, 0x4A0, 0x4E0, 0x624, 0x6A0, 0x6E0, 0x52C, 0x4A8),  # to and from singles, xststdcsp
+        },
+        0x1F07FE: {0x1F02D0},  # lxvkq
+    },
+    63: {
+        0x03E: {0x004, 0x006, 0x03C, 0x03E},  # decimals, fnmsub, fnmadd
+        0x7FE: {0x01C, 0x01E, 0x11C, 0x11E, 0x65C, 0x65E, 0x75C, 0x75E, 0x108, 0x508},  # fcti*, xscmp*qp
+        0x1F07FE: {0x010688, 0x090688, 0x110688, 0x140688, 0x190688},  # xscvqp*
+    },
+}
+
+_SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
+_PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
 
 
-def find(words: Sequence[int]) -> list[int]:
-    """The indexes of the words that unicorn must not run."""
-    return []
+def is_wrong(word: int) -> bool:
+    """Whether unicorn would run this word without complaint, and not as the hardware does."""
+    if word & 0xFC0007FE in _SPR_MOVES:
+        return word & 0x1FF800 not in _PLAIN_SPRS
+    return any(word & mask in opcodes for mask, opcodes in _WRONG.get(word >> 26, {}).items())
 
 
-def emulate(cpu: Cpu, pc: int, words: Sequence[int]) -> Stop | int:
+def may_write_scalar(word: int) -> bool:
+    """Whether this may be a floating-point load or operation, which uses only the high half of a vector register."""
+    primary = word >> 26
+    if primary == 31:
+        return word & 0x7FE in (0x42E, 0x46E, 0x4AE, 0x4EE, 0x6AE, 0x6EE)
+    if primary == 60:
+        return not word & 0x210 or word & 0x7FE == 0x72C  # the xs* instructions, of which xsiexpdp lies apart
+    return primary in (48, 49, 50, 51, 57, 59, 63)
+
+
+def _may_use_vectors(word: int) -> bool:
+    primary = word >> 26
+    return primary in (1, 4, 6, 60, 61) or (primary == 31 and word & 0x3E in (0x0E, 0x18, 0x1A, 0x26))
+
+
+def find(words: Sequence[int], function_starts: Iterable[int]) -> Iterator[int]:
+    """The indexes of the words that unicorn must not run. No vector register lives across a call."""
+    for start, end in pairwise(sorted({0, *function_starts, len(words)})):
+        if trapped := _words_to_trap(words[start:end]):
+            yield from (index for index in range(start, end) if words[index] in trapped)
+
+
+def _words_to_trap(words: Sequence[int]) -> set[int]:
+    distinct = set(words)
+    trapped = set(filter(is_wrong, distinct))
+    if any(map(may_write_scalar, distinct)) and any(map(_may_use_vectors, distinct)):
+        from gotool.emu.ppc64.low_halves import observed_scalar_writes
+
+        trapped |= observed_scalar_writes(words)
+    return trapped
+
+
+def emulate(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:
     """Run the instruction that `words` starts with, which `find` chose or unicorn refused. Returns the next address."""
-    return Stop(ILLEGAL, pc)
+    from gotool.emu.ppc64.interpreter import interpret
+
+    return interpret(cpu, pc, words)

@@ -12,6 +12,7 @@ from gotool.emu.ppc64 import corrections
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Literal
 
 # unicorn's numbers for registers and exceptions.
@@ -38,6 +39,7 @@ _WIDTHS = {
 
 # unicorn has no access to the other registers, so stubs move them through R3, or the memory that it points to.
 _STUBS, _SCRATCH = PRIVATE_START, PRIVATE_START + PAGE
+_COPIES = _SCRATCH + PAGE  # of the instructions that are trapped, for a correction to start from
 _R3 = _R0 + 3
 _TRAP_ALWAYS, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7FE00008, 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
 _LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
@@ -55,18 +57,31 @@ class Ppc64(Cpu):
         self._order = "<" if byte_order == "little" else ">"
         self._words: tuple[int, ...] = ()
         self._corrected: set[int] = set()
-        self._stubs = self.memory.map("the emulator", _STUBS, PAGE, READ | EXECUTE)
         self._scratch = self.memory.map("the emulator", _SCRATCH, PAGE, READ | WRITE)
         self._stub_addresses: dict[int, int] = {}
         moves = [_vector_move(opcode, n) for opcode in (_LXV_R3, _STXV_R3) for n in range(64)]
-        for index, word in enumerate([*moves, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0]):
-            self._stubs.data.write(pack(f"{self._order}2I", word, _TRAP_ALWAYS))
-            self._stub_addresses[word] = _STUBS + 8 * index
+        self._add_stubs(_STUBS, [*moves, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0])
         self.engine.write(_MSR, _USER_MODE | (_LITTLE_ENDIAN if byte_order == "little" else 0))
+
+    def _add_stubs(self, start: int, words: Collection[int]) -> None:
+        stubs = self.memory.map("the emulator", start, 8 * len(words), READ | EXECUTE)
+        for index, word in enumerate(words):
+            stubs.data.write(pack(f"{self._order}2I", word, _TRAP_ALWAYS))
+            self._stub_addresses[word] = start + 8 * index
+
+    def is_trapped(self, pc: int) -> bool:
+        return pc in self._corrected
+
+    def run_trapped(self, word: int) -> None:
+        """Run a trapped instruction as unicorn would have. It must not branch or fault."""
+        self.run_stub(self._stub_addresses[word])
 
     def install(self, code: Code) -> range:
         self._words = unpack(f"{self._order}{len(code.data) // 4}I", code.data)
-        self._corrected = {code.start + 4 * index for index in corrections.find(self._words)}
+        starts = [(function.start - code.start) // 4 for function in code.functions]
+        self._corrected = {code.start + 4 * index for index in corrections.find(self._words, starts)}
+        if trapped := {self._words[(pc - code.start) // 4] for pc in self._corrected}:
+            self._add_stubs(_COPIES, trapped)
         trap = _TRAP_ALWAYS.to_bytes(4, self.byte_order)
         return cpu.map_native_code(self.memory, code, dict.fromkeys([*self._corrected, *code.stops], trap))
 
@@ -112,17 +127,21 @@ class Ppc64(Cpu):
         pc = host_pc - self.exception_lag
         if pc in self.code.stops:
             return Stop(cpu.REACHED, pc)
+        index = (pc - self.code.start) // 4
+        if not 0 <= index < len(self._words):
+            return Stop(cpu.BAD_JUMP, pc)
         if pc not in self._corrected:
-            if number == _TRAP:
-                return Stop(cpu.TRAP, pc)
+            if number == _TRAP:  # which a privileged instruction raises too
+                return Stop(cpu.TRAP if _is_trap(self._words[index]) else cpu.ILLEGAL, pc)
             if number == _SYSTEM_CALL:
                 return Stop(cpu.SYSTEM_CALL, pc)
             if number == _ALIGNMENT:
                 return Stop(cpu.MISALIGNED, pc)
-        index = (pc - self.code.start) // 4
-        if not 0 <= index < len(self._words):
-            return Stop(cpu.BAD_JUMP, pc)
         return corrections.emulate(self, pc, self._words[index : index + 2])
+
+
+def _is_trap(word: int) -> bool:
+    return word >> 26 in (2, 3) or word & 0xFC00077E == 0x7C000008
 
 
 def _vector_move(opcode: int, register: int) -> int:

@@ -1,0 +1,72 @@
+"""Runs one instruction that unicorn lacks or gets wrong, or says why it cannot be run."""
+
+from __future__ import annotations
+
+import functools
+
+from gotool.arch.ppc64.table import TABLE, is_prefix
+from gotool.emu.cpu import ILLEGAL, MISALIGNED, UNSUPPORTED, Stop
+from gotool.emu.ppc64 import corrections, decimals, floating, scalar, transfers, vector
+from gotool.emu.ppc64.low_halves import scalar_results
+from gotool.emu.ppc64.step import Step
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from gotool.emu.ppc64.cpu import Ppc64
+    from gotool.isa.instruction import Instruction
+
+#: What each instruction does, by the manual's name.
+SEMANTICS: dict[str, Callable[[Step], Stop | None]] = {
+    **scalar.SEMANTICS,
+    **transfers.SEMANTICS,
+    **vector.SEMANTICS,
+    **floating.SEMANTICS,
+    **decimals.SEMANTICS,
+}
+
+_DOUBLEWORD_LOADS = 58  # the one primary opcode whose rows are complete, and yet unicorn runs more
+_decode = functools.lru_cache(maxsize=4096)(TABLE.decode)
+
+
+def interpret(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:
+    word = words[0] << 32 | words[1] if is_prefix(words[0]) and len(words) > 1 else words[0]
+    instruction = _decode(word)
+    if not instruction:
+        is_defined = corrections.is_wrong(words[0]) and word >> 26 != _DOUBLEWORD_LOADS
+        return Stop(UNSUPPORTED if is_defined else ILLEGAL, pc)
+    if instruction.size == 8 and pc % 64 == 60:
+        return Stop(MISALIGNED, pc, "a prefixed instruction may not cross a 64-byte boundary")
+    step = Step(cpu, instruction, pc)
+    if semantics := SEMANTICS.get(step.name):
+        stop = semantics(step)
+    elif cpu.is_trapped(pc) and not corrections.is_wrong(words[0]):
+        stop = _run_as_unicorn_does(step)
+    else:
+        stop = Stop(UNSUPPORTED if _is_for_programs(instruction) else ILLEGAL, pc)
+    if stop:
+        return stop
+    for register in scalar_results(instruction):
+        cpu.write(register, cpu.read(register) >> 64 << 64)
+    return pc + instruction.size
+
+
+def _is_for_programs(instruction: Instruction) -> bool:
+    """Whether hardware would run it. What else unicorn refuses is an invalid form, such as an update of R0."""
+    row = instruction.row
+    if "privileged" in row.traits or row.name in ("addex", "illegal"):
+        return False
+    return bool(row.cpu) or corrections.is_wrong(instruction.word) or not row.mnemonics
+
+
+def _run_as_unicorn_does(step: Step) -> Stop | None:
+    traits = step.instruction.row.traits
+    if "load" in traits:
+        place = step.instruction.operands[0]
+        updated = place.index.reg if place.index else place.reg
+        if "update" in traits and updated and not updated.number:
+            return Stop(ILLEGAL, step.pc)
+        step.cpu.memory.read(step.value(place), int(traits["load"]))  # a fault must come from here, not from the stub
+    step.run_natively()
+    return None
