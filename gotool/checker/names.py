@@ -53,7 +53,7 @@ def find(cx: Context, name: str) -> Object | None:
 
 
 def identifier(cx: Context, e: Ident) -> Operand:
-    found = cx.scope.objects.get(e.name) or find(cx, e.name)
+    found = find(cx, e.name)
     if isinstance(found, LocalVar):
         found.used = True
         if cx.info is not None:

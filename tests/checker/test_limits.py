@@ -1,0 +1,71 @@
+"""Long input works, and input that would take too much is refused."""
+
+import sys
+
+import pytest
+
+from gotool.checker import expressions
+from gotool.syntax import nodes
+
+
+def lines(count, template):
+    return "\n".join(template.format(i=i, j=i + 1) for i in range(count)) + "\n"
+
+
+LONG = {
+    "concatenation": "const s = " + " + ".join(['"abcde"'] * 20_000) + "\nvar _ [len(s)]int = [100_000]int{}",
+    "literal": "var _ [100_000]int = [...]int{" + ", ".join(map(str, range(100_000))) + "}",
+    "conditions": "func _(x int) bool { return " + " && ".join(["x > 1"] * 20_000) + " }",
+    "else if": "func _(x int) int { " + "if x == 1 { return 1 } else " * 10_000 + "{ return 0 } }",
+    "method chain": "type T int\nfunc (T) m() T\nvar _ = T(0)" + ".m()" * 10_000,
+    "forward references": lines(5000, "type T{i} struct {{ next *T{j} }}") + "type T5000 int",
+    "nested values": "type T0 int\n" + lines(20_000, "type T{j} struct {{ a T{i} }}") + "var _ = T20000{} == T20000{}",
+    "type switch": lines(5000, "type T{i} int")
+    + "func _(x any) { switch x.(type) {"
+    + lines(5000, "case *T{i}:")
+    + "} }",
+    "doubling generics": "type T0[P any] [1]P\n"
+    + lines(60, "type T{j}[P any] struct {{ a, b T{i}[P] }}")
+    + "var _ T60[int]",
+}
+
+EXCESSIVE = {
+    "invalid shift count": "const _ = 1 << 9999999999",
+    "malformed constant": "const _ = 1e999999999",
+    "excessively long constant": "const _ = " + "1" * 20_000,
+    "constant multiplication overflow": "const c0 = 3\n" + lines(60, "const c{j} = c{i} * c{i}"),
+    "constant string is longer than": 'const c0 = "ab"\n' + lines(60, "const c{j} = c{i} + c{i}"),
+    "parts when written out": "type A0 = int\n" + lines(60, "type A{j} = struct {{ a, b A{i} }}"),
+    "type has more than": "func f[T any](T) struct{ a, b T } { panic(0) }\nvar _ = " + "f(" * 60 + "1" + ")" * 60,
+    "instances": 'import "unsafe"\ntype T0[P any] [1]P\n'
+    + lines(40, "type T{j}[P any] struct {{ a T{i}[T{i}[P]] }}")
+    + "const _ = unsafe.Sizeof(T40[int]{})",
+    "nested too deeply": lines(30_000, "const c{i} = c{j} + 1") + "const c30000 = 0",
+}
+
+
+def check(program, text):
+    checker = program(p=f"package p\n{text}\n").checker()
+    checker.check()
+    return checker.diagnostics
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_long_input_is_accepted(program, name):
+    assert check(program, LONG[name]) == []
+
+
+@pytest.mark.parametrize("message", EXCESSIVE)
+def test_excessive_input_is_refused(program, message):
+    limit = sys.getrecursionlimit()
+    first, *_ = check(program, EXCESSIVE[message])
+    assert message in first.message
+    assert first.line > 1
+    assert sys.getrecursionlimit() == limit
+
+
+def test_an_internal_error_names_the_line_that_led_to_it(program, monkeypatch):
+    monkeypatch.setitem(expressions.RULES, nodes.Slice, lambda cx, e: 1 // 0)
+    with pytest.raises(ZeroDivisionError) as raised:
+        check(program, "func _(s string) {\n\t_ = len(s[1:])\n}")
+    assert raised.value.__notes__ == ["while checking p.go:3:10"]
