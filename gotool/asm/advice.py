@@ -24,8 +24,22 @@ def _suggestion(word: str, choices: Collection[str]) -> list[str]:
     return [f"did you mean {' or '.join(near)}?"] if near else []
 
 
+def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
+    """For a name from the CPU's manual, perhaps with the V that Go puts before a vector instruction."""
+    name = mnemonic.lower()
+    if not name.isalnum() or backend.knows(mnemonic.upper()):
+        return []
+    if rows := backend.table.named(name):
+        spellings = list(dict.fromkeys(row.mnemonics[0] for row in rows if row.mnemonics))
+        if spellings:
+            return [f"Go writes {name} as {' or '.join(spellings[:8])}"]
+    if any(not row.mnemonics for row in rows or backend.table.named(name.removeprefix("v"))):
+        return ["the CPU has this instruction, but Go has no mnemonic for it: write its encoding as a WORD"]
+    return []
+
+
 def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
-    notes = _suggestion(mnemonic[:40], backend.mnemonics())
+    notes = _native_advice(mnemonic, backend) or _suggestion(mnemonic[:40], backend.mnemonics())
     if not notes and (operands.startswith("(") or "_" in mnemonic):
         notes = ["if it is a macro, it needs an #include or a #define"]
     return AsmError(f'unrecognized instruction "{mnemonic[:80]}" for {backend.arch}', notes)

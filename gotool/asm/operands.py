@@ -104,7 +104,7 @@ class OperandParser:
             index = self._register(cursor).operand
         cursor.expect(")")
         if not index and cursor.accept("("):
-            index = self._register_operand(cursor)
+            index = self._register_operand(cursor, is_index=True)
             if cursor.accept("*") and cursor.integer_literal() != 1:
                 raise AsmError(f"{self._backend.arch} doesn't support scaled register format")
             cursor.expect(")")
@@ -152,11 +152,12 @@ class OperandParser:
             raise cursor.unexpected(f"a register of {backend.arch}")
         return backend.registers[cursor.take()]
 
-    def _register_operand(self, cursor: Cursor) -> Addr:
+    def _register_operand(self, cursor: Cursor, *, is_index: bool = False) -> Addr:
         """A register, with any shift, extension, arrangement or element."""
         register = self._register(cursor)
         if cursor.token in _SHIFTS:
-            return Addr(addr.SHIFT, register, suffix=cursor.take(), offset=signed(cursor.integer()))
+            count = cursor.integer_literal if is_index else cursor.integer
+            return Addr(addr.SHIFT, register, suffix=cursor.take(), offset=signed(count()))
         if not cursor.accept("."):
             return register.operand
         if not is_name(cursor.token):
@@ -172,7 +173,7 @@ class OperandParser:
 
     def _registers_until(self, cursor: Cursor, closing: str) -> tuple[Addr, ...]:
         items = [self._register_operand(cursor)]
-        while cursor.accept(","):
+        while cursor.accept(",") and cursor.token != "]":
             items.append(self._register_operand(cursor))
         cursor.expect(closing)
         return tuple(items)

@@ -148,6 +148,8 @@ class Immediate(Field):
         return "label" if self.kind == BRANCH else "$n"
 
     def accepted(self) -> str:
+        if self.low == self.high:
+            return str(self.low)
         return f"{self.low} to {self.high}" + (f", in steps of {abs(self.scale)}" if abs(self.scale) > 1 else "")
 
 
@@ -195,7 +197,9 @@ class Memory(Field):
         return f"{'' if self.kind == MEMORY else '$'}{'offset' if self.offset else ''}({self.base.form()}){index}"
 
     def accepted(self) -> str:
-        return f"an offset of {self.offset.accepted()}" if self.offset else f"{self.form()}, with no offset"
+        if self.offset:
+            return f"an offset of {self.offset.accepted()}"
+        return f"{self.form()}, with no offset" + (f" and an index {self.index.accepted()}" if self.index else "")
 
 
 class Keyword(Field):

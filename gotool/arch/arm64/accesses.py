@@ -37,9 +37,6 @@ def pair(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
 def with_update(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     """A load or a store with the suffix .P or .W."""
     operands = zero_as_register(operands)
-    for operand in operands:
-        if operand.kind == MEMORY and operand.space:
-            raise AsmError(f"{mnemonic} cannot update {operand.space}: want a hardware register as the base")
     code.emit(mnemonic, *operands)
     _check_loaded_pair(mnemonic, operands)
     place, data = operands if operands[0].kind == MEMORY else operands[::-1]

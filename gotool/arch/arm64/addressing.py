@@ -25,8 +25,10 @@ _AT_R27 = memory(TEMPORARY)
 def load_symbol_address(code: Emitter, symbol: Addr, destination: Addr) -> None:
     code.relocate("R_ADDRARM64", 8, symbol)
     code.emit("ADRP", branch(), destination)
-    low = RSP.operand if destination.reg is ZR else destination  # ADD has no ZR, and Go does not notice
-    code.emit("ADD", constant(0), low)
+    if destination.reg is ZR:
+        code.surprise = "Go's expansion of this instruction adds part of the address to RSP"
+        destination = RSP.operand
+    code.emit("ADD", constant(0), destination)
 
 
 def load_address(code: Emitter, source: Addr, destination: Addr) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch.arm64.constants import emit_steps, plan, plan_beside_zero_register
+from gotool.arch.arm64.constants import emit_steps, narrow, plan, plan_beside_zero_register
 from gotool.arch.arm64.immediates import fits_addition, is_bitmask
 from gotool.arch.arm64.registers import RSP, ZR
 from gotool.arch.arm64.temporary import R27, note_temporary, refuse_temporary
@@ -26,10 +26,12 @@ def _split_width(mnemonic: str) -> tuple[str, str, int]:
     return (mnemonic[:-1], "W", 32) if mnemonic[-1] == "W" else (mnemonic, "", 64)
 
 
-def _check_registers(code: Emitter, mnemonic: str, operands: tuple[Addr, ...], sample: int) -> None:
-    """Blame a bad register on the user's own instruction, by trying it with a constant that fits."""
-    if code.table.encode(mnemonic, (constant(sample), *operands[1:])) is None:
-        raise code.mismatch(mnemonic, constant(sample), *operands[1:])
+def _check_registers(code: Emitter, mnemonic: str, registers: tuple[Addr, ...]) -> None:
+    """Blame a bad register on the user's own instruction, by trying that with a constant that fits."""
+    if code.table.encode(mnemonic, (constant(0), *registers)) is None:
+        if ZR.operand in registers:
+            raise AsmError(f"{mnemonic} with a constant cannot take ZR: want Rn")
+        raise code.mismatch(mnemonic, constant(0), *registers)
 
 
 def _load_temporary(code: Emitter, mnemonic: str, registers: tuple[Addr, ...], steps: list[Step]) -> None:
@@ -47,13 +49,13 @@ def add(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     if not operands or operands[0].kind != CONSTANT:
         raise code.mismatch(mnemonic, *operands)
     stem, _, width = _split_width(mnemonic)
-    value, registers = operands[0].offset & (1 << width) - 1, operands[1:]
+    value, registers = narrow(code, operands[0], width), operands[1:]
     steps = plan(value, width)
     if stem in _COMPARISONS and registers == (ZR.operand,):
         if len(steps) == 1:
             raise out_of_range(mnemonic, operands[0], "a constant of several halfwords, to compare with ZR")
     else:
-        _check_registers(code, mnemonic, operands, 0)
+        _check_registers(code, mnemonic, registers)
     if fits_addition(value) and ZR.operand not in registers:
         code.emit(mnemonic, constant(value), *registers)
     elif len(steps) > 1 and value <= 0xFFFFFF and stem in ("ADD", "SUB"):
@@ -75,9 +77,8 @@ def logic(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
         code.emit(mnemonic, *operands)
         return
     stem, suffix, width = _split_width(mnemonic)
-    everything = (1 << width) - 1
-    value, registers = operands[0].offset & everything, operands[1:]
-    mask = constant(value ^ everything if stem in _UNINVERTED else value)
+    value, registers = narrow(code, operands[0], width), operands[1:]
+    mask = constant(value ^ (1 << width) - 1 if stem in _UNINVERTED else value)
     if code.try_emit(_UNINVERTED.get(stem, stem) + suffix, mask, *registers):
         return
     if code.table.encode(mnemonic, (R27, *registers)) is None:

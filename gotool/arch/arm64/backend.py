@@ -5,12 +5,12 @@ from __future__ import annotations
 from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, has_atomics
-from gotool.arch.arm64.expansions import EXPANSIONS
+from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
 from gotool.arch.arm64.misreadings import as_go_reads
-from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V
+from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.tables import TABLE
 from gotool.arch.base import Backend
-from gotool.obj.addr import format_instruction
+from gotool.obj.addr import NAME, format_instruction
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
+
+
+def _misnamed_register(operands: tuple[Addr, ...]) -> AsmError | None:
+    for operand in operands:
+        if operand.kind == NAME and (name := go_name(operand.suffix)):
+            return AsmError(f"arm64 has no register {operand} in Go: write {name}")
+    return None
 
 
 class Arm64(Backend):
@@ -50,6 +57,9 @@ class Arm64(Backend):
         return super().knows(mnemonic) or mnemonic == "GETCALLERPC"
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        for operand in operands:
+            if operand.space in ("FP", "SP") and mnemonic not in FRAME_USERS:
+                raise AsmError(f"{mnemonic} cannot take {operand}: want a hardware register as the base")
         try:
             return super().encode(mnemonic, operands)
         except AsmError as refusal:
@@ -57,7 +67,7 @@ class Arm64(Backend):
             try:
                 code = super().encode(mnemonic, misread)
             except AsmError:
-                raise refusal from None
+                raise _misnamed_register(operands) or refusal from None
             code.surprise = f"Go assembles this as {format_instruction(mnemonic, misread)}"
             return code
 

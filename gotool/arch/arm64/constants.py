@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.arch.arm64.immediates import fits_addition, halfword_shift, halfwords, is_bitmask
 from gotool.arch.arm64.registers import RSP, ZR
 from gotool.isa.mismatch import out_of_range
-from gotool.obj.addr import constant
+from gotool.obj.addr import constant, signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 
     #: The instruction's name, its constant, and the position of that if it is a halfword.
     Step = tuple[str, int, int]
+
+
+def narrow(code: Emitter, source: Addr, width: int) -> int:
+    """A constant's low bits, unsigned. High bits that are all clear, all set or a copy of those are no loss."""
+    value = source.offset & (1 << width) - 1
+    if source.offset >> width not in (0, -1, signed(value, width)):
+        code.surprise = f"Go uses only the low {width} bits of {source}"
+    return value
 
 
 def plan(value: int, width: int) -> list[Step]:
@@ -70,7 +78,7 @@ def emit_steps(code: Emitter, steps: list[Step], width: int, destination: Addr) 
 def move_constant(code: Emitter, mnemonic: str, source: Addr, destination: Addr) -> None:
     """MOVD or MOVW. Register 31 is RSP to ORR and ZR to the others, and where Go mixes those up, we refuse."""
     width = 64 if mnemonic == "MOVD" else 32
-    value = source.offset & (1 << width) - 1
+    value = narrow(code, source, width)
     steps = plan(value, width)
     if destination.reg is RSP and [step[0] for step in steps] != ["orr"]:
         raise out_of_range(mnemonic, source, "a bit mask that only ORR can load, since the destination is RSP")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch.arm64.constants import plan
+from gotool.arch.arm64.constants import narrow, plan
 from gotool.arch.arm64.registers import RSP
 from gotool.arch.emitter import Align
 from gotool.isa.mismatch import out_of_range
@@ -33,9 +33,9 @@ def _check_word(mnemonic: str, operand: Addr) -> None:
 
 
 def word(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    (value,) = _constants(mnemonic, operands, 1)
+    _constants(mnemonic, operands, 1)
     _check_word(mnemonic, operands[0])
-    code.words.append(value & 0xFFFFFFFF)
+    code.words.append(narrow(code, operands[0], 32))
 
 
 def double_word(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:

@@ -14,7 +14,11 @@ def _each(expansion: Expansion, stems: str, *suffixes: str) -> dict[str, Expansi
 
 
 _MOVES = "MOVB MOVBU MOVH MOVHU MOVW MOVWU MOVD"
+_FLOAT_MOVES = "FMOVS FMOVD FMOVQ"
 _PAIRS = "LDP LDPW LDPSW STP STPW FLDPS FLDPD FLDPQ FSTPS FSTPD FSTPQ"
+
+#: The mnemonics that can address `x+0(FP)` and `x-8(SP)`.
+FRAME_USERS = frozenset(f"{_MOVES} {_FLOAT_MOVES} {_PAIRS}".split())
 
 EXPANSIONS = {
     **_each(arithmetic.add, "ADD ADDS SUB SUBS CMP CMN", "", "W"),
@@ -26,7 +30,7 @@ EXPANSIONS = {
     **_each(moves.move_vector_constant, "VMOVS VMOVD VMOVQ"),
     **_each(addressing.transfer, "FMOVQ"),
     **_each(accesses.pair, _PAIRS),
-    **_each(accesses.with_update, f"{_MOVES} FMOVS FMOVD FMOVQ {_PAIRS}", ".P", ".W"),
+    **_each(accesses.with_update, f"{_MOVES} {_FLOAT_MOVES} {_PAIRS}", ".P", ".W"),
     **_each(accesses.load_exclusive_pair, "LDXP LDAXP", "", "W"),
     **_each(accesses.store_exclusive, "STXR STLXR", "", "W", "H", "B"),
     **_each(accesses.store_exclusive, "STXP STLXP", "", "W"),

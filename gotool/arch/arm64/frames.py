@@ -120,8 +120,8 @@ def _leave(ret: Prog) -> _Line:
     match ret.operands:
         case []:
             return "RET", memory(LINK)
-        case [to] if to.kind == MEMORY and to.space == "SB":
-            return "JMP", to.based(None, 0)
+        case [to] if to.kind == MEMORY and to.space == "SB" and not to.offset:
+            return "JMP", to
         case [to] if to.kind in (REGISTER, MEMORY) and to.reg and not to.offset:
             return "RET", memory(to.reg)
     raise AsmError("RET does not take these operands", ["accepted: RET, RET Rn or RET name(SB)"], ret.origin)

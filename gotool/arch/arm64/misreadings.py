@@ -11,6 +11,7 @@ from gotool.obj.addr import ELEMENT, FLOAT, LIST, MEMORY, PAIR, REGISTER, VECTOR
 
 _LIST_ARRANGEMENTS = ("B8", "B16", "H4", "H8", "S2", "S4", "D1", "D2")
 _FIXED_LISTS = ("VLD2", "VLD3", "VLD4", "VST2", "VST3", "VST4", "VLD1R", "VLD2R", "VLD3R", "VLD4R")
+_SIZES = ("B", "H", "S", "D")
 _CONTROL = ("JMP", "CALL", "RET")
 
 
@@ -28,7 +29,7 @@ def _misread(mnemonic: str, operand: Addr, destination: Addr) -> Addr:
         return Addr(PAIR, items=tuple([ZR.operand if item is RSP.operand else item for item in operand.items]))
     if operand.kind == FLOAT and mnemonic.startswith("FCMP"):
         return Addr(FLOAT)
-    if operand.kind == ELEMENT and mnemonic == "VDUP" and destination.kind == VECTOR and len(operand.suffix) == 1:
+    if operand.kind == ELEMENT and mnemonic == "VDUP" and destination.kind == VECTOR and operand.suffix in _SIZES:
         return Addr(ELEMENT, operand.reg, operand.offset, destination.suffix[0])
     return operand
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from gotool.arch.arm64.addressing import load_address, load_symbol_address, load_vector, transfer
 from gotool.arch.arm64.constants import move_constant
 from gotool.arch.arm64.immediates import encode_float
-from gotool.arch.arm64.registers import ZR, F
-from gotool.obj.addr import ADDRESS, CONSTANT, FLOAT, REGISTER, Addr, constant, float_bits
+from gotool.arch.arm64.registers import RSP, ZR, F
+from gotool.obj.addr import ADDRESS, CONSTANT, FLOAT, MEMORY, REGISTER, Addr, constant, float_bits
 from gotool.obj.origin import AsmError
 from gotool.obj.symbol import TLSBSS
 
@@ -36,17 +36,19 @@ def move(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     if len(operands) != 2:
         raise code.mismatch(mnemonic, *operands)
     source, destination = operands = zero_as_register(operands)
-    if source.kind == ADDRESS and source.reg is ZR:
+    if source.kind == ADDRESS and source.reg is ZR and abs(source.offset) <= 0xFFF:
         source = constant(source.offset)
     if source.kind == CONSTANT and mnemonic in ("MOVD", "MOVW") and _is_integer_register(destination):
         move_constant(code, mnemonic, source, destination)
     elif _is_thread_local(source) or _is_thread_local(destination):
         _load_thread_offset(code, mnemonic, source, destination)
+    elif source.kind == CONSTANT and destination.kind == MEMORY:
+        raise AsmError(f"{mnemonic} cannot store {source}: want $0, or a register that holds the constant")
     elif source.kind != ADDRESS or mnemonic != "MOVD":
         transfer(code, mnemonic, operands)
     elif source.space != "SB":
         load_address(code, source, destination)
-    elif code.table.encode("CLZ", (destination, destination)) is None:
+    elif not _is_integer_register(destination) or destination.reg is RSP:
         raise AsmError(f"MOVD cannot take {destination} here: want Rn")
     else:
         load_symbol_address(code, source, destination)

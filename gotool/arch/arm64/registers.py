@@ -21,3 +21,14 @@ FRAME_POINTER = R[29]
 LINK = R[30]
 
 BY_NAME = {register.name: register for register in (*R, *F, *V, ZR, RSP)} | {"LR": LINK}
+
+
+def go_name(name: str) -> str:
+    """What Go calls a register that has been given its name from the manual, or one that Go refuses."""
+    bank, digits = name[0].upper(), name[1:]
+    if name.upper() in ("XZR", "WZR", "R31"):
+        return "RSP or ZR" if bank == "R" else "ZR"
+    if not digits.isdecimal() or len(digits) > 2:
+        return ""
+    registers = R if bank in "RXW" else F if bank in "SDQ" else []
+    return registers[int(digits)].name if int(digits) < len(registers) else ""

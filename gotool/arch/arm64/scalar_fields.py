@@ -194,7 +194,7 @@ class Index(Field):
         return "Rn"
 
     def accepted(self) -> str:
-        return "an index Rn, Rn.UXTW, Rn.SXTW or Rn.SXTX" + (f", optionally <<{self.scale}" if self.scale else "")
+        return "Rn, Rn.UXTW, Rn.SXTW or Rn.SXTX" + (f", optionally <<{self.scale}" if self.scale else "")
 
 
 class Pair(Field):
@@ -207,7 +207,7 @@ class Pair(Field):
         self.first, self.second = first, second
 
     def encode(self, operand: Addr) -> int | None:
-        if operand.kind != PAIR:
+        if operand.kind != PAIR or len(operand.items) != 2:
             return None
         first, second = self.first.encode(operand.items[0]), self.second.encode(operand.items[1])
         if first is None or second is None or (first ^ second) & self.first.mask & self.second.mask:

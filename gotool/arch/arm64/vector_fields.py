@@ -132,4 +132,4 @@ class RegisterList(Field):
         return self.encode(operand) is not None
 
     def form(self) -> str:
-        return f"[{self.first.form()}{f' and the next {self.count - 1}' if self.count > 1 else ''}]"
+        return f"[{self.count} consecutive {self.first.form()}]" if self.count > 1 else f"[{self.first.form()}]"

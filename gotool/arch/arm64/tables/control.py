@@ -39,10 +39,12 @@ clrex          CLREX          d503305f         option
 # System registers.
 mrs   MRS,MOVD  d53b4200  'NZCV =rd     | reads=NZCV
 msr   MSR,MOVD  d51b4200  rd 'NZCV      | writes=NZCV
+mrs   MRS,MOVD  d53b42a0  'DIT =rd      | cpu=dit
+msr   MSR,MOVD  d51b42a0  rd 'DIT       | cpu=dit
 mrs   MRS,MOVD  d5200000  readable =rd
 msr   MSR,MOVD  d5000000  rd writable
 msr   MSR,MOVD  d500001f  is0 writable  | alias
-msr   MSR,MOVD  d503405f  state 'DIT
+msr   MSR,MOVD  d503405f  state 'DIT    | cpu=dit
 msr   MSR,MOVD  d50040bf  state 'SPSel  | privileged
 msr   MSR       d50340{d,f}f  state '{DAIFSet,DAIFClr}  | privileged
 mrs   -         d5300000  sysnumber =rd
