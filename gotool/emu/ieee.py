@@ -196,15 +196,6 @@ class Arithmetic:
             return self.format.bits(-math.inf)
         return self.format.bits(_exponent(Fraction(x))) if math.isfinite(x) else self._nan(a) or a
 
-    def classify(self, a: int) -> int:
-        """One bit: two for NaNs, then infinite, normal, subnormal and zero, negative and then positive."""
-        form = self.format
-        if form.is_nan(a):
-            return 1 if form.is_signalling(a) else 2
-        magnitude = a & ~form.sign
-        rank = (magnitude < form.infinity) + (magnitude < 1 << form.fraction_bits) + (magnitude == 0)
-        return (4 if a & form.sign else 64) << rank
-
     def round_to_integral(self, a: int) -> int:
         x = self.format.value(a)
         if not math.isfinite(x):

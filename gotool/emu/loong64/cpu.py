@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from gotool.emu import arm64, cpu
+from gotool.emu import cpu
+from gotool.emu.arm64 import host as arm64
 from gotool.emu.cpu import Code, Stop
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.loong64 import emitter
@@ -12,7 +13,7 @@ from gotool.emu.memory import PAGE, PRIVATE_END
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection
 
 # The guest could reach this page too, so it lies where no round number and no nearby pointer leads.
 _REGISTER_FILE = PRIVATE_END - 0x4C2B * PAGE
@@ -44,6 +45,9 @@ class Loong64(arm64.Arm64Host):
         self.guest = Registers(self.engine, file.data)
         self._is_observed = False
         self.engine.write(arm64.SP, _REGISTER_FILE)
+
+    def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
+        self.guest.missing_features = frozenset(absent)
 
     def install(self, code: Code) -> range:
         self.memory.map("the code", code.start, len(code.data), READ).data.write(code.data)

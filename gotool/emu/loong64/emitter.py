@@ -83,12 +83,11 @@ class Emitter:
         return result
 
     def load_constant(self, value: int, register: Addr) -> Addr:
-        value = signed(value)
-        filler = 0xFFFF if value < 0 else 0
-        self.emit("movn.x" if filler else "movz.x", constant(value & 0xFFFF ^ filler), constant(0), register)
-        for position in (16, 32, 48):
-            if value >> position & 0xFFFF != filler:
-                self.emit("movk.x", constant(value >> position & 0xFFFF), constant(position), register)
+        parts = [part for shift in range(0, 64, 16) if (part := value & 0xFFFF << shift)]
+        if not parts:
+            self.emit("MOVD", ZR, register)
+        for index, part in enumerate(parts):
+            self.emit("MOVK" if index else "MOVZ", constant(part), register)
         return register
 
     def emit_constant(self, mnemonic: str, value: int, *operands: Addr) -> None:

@@ -36,6 +36,7 @@ _CONDITIONS = {
     "<=?": ("LE",),
     "<>?": ("NE",),
 }
+_FRACTION_BITS = {4: 23, 8: 52}
 _ROUNDINGS = {"": "FRINTN", "rne": "FRINTN", "rz": "FRINTZ", "rp": "FRINTP", "rm": "FRINTM"}
 
 
@@ -93,6 +94,25 @@ class _Element:
     def from_float(self, a: int) -> Addr:
         return self.apply(f"FCVT{self.letter}{LETTERS[self.form.result_size]}", F[a])
 
+    def classify(self, a: int) -> Addr:
+        """One bit: two for NaNs, then infinite, normal, subnormal and zero, negative and then positive."""
+        out, size = self.out, self.form.source_size
+        least_normal = 1 << _FRACTION_BITS[size]
+        infinity = (1 << 8 * size - 1) - least_normal
+        magnitude = out.extract(a, size, 0, is_signed=True)
+        position = out.compute("MVN", magnitude)
+        out.emit("LSR", constant(63), position, position)
+        out.emit("LSL", constant(2), position, position)
+        out.emit("ADD", constant(2), position, position)
+        out.emit("UBFM", constant(0), magnitude, constant(8 * size - 2), magnitude)
+        for bound in (1, least_normal, infinity):
+            out.emit_constant("CMP", bound, magnitude)
+            out.emit("CINC", condition("LO"), position, position)
+        out.emit("CSEL", condition("HI"), ZR, position, position)
+        out.emit_constant("CMP", infinity | least_normal >> 1, magnitude)
+        out.emit("CINC", condition("HS"), position, position)
+        return out.compute("LSL", position, out.load_constant(1, magnitude))
+
     def copy_sign(self, a: int, b: int) -> Addr:
         size = self.form.source_size
         result = self.out.extract(b, size, 0)
@@ -100,9 +120,10 @@ class _Element:
         return result
 
 
-#: These only move bits, and so never touch FCSR.
+#: These only look at bits, and so never touch FCSR.
 _BITWISE: dict[str, Callable[..., Addr]] = {
     **{name: partial(_Element.simple, mnemonic=name.upper()) for name in ("fmov", "fabs", "fneg")},
+    "fclass": _Element.classify,
     "fcopysign": _Element.copy_sign,
 }
 _OPERATIONS: dict[str, Callable[..., Addr]] = {

@@ -14,6 +14,7 @@ from gotool.obj.addr import Addr
 
 R = [register.operand for register in (*registers.R, registers.ZR)]
 F = [register.operand for register in registers.F]
+V = [register.operand for register in registers.V]
 ZR, RSP = registers.ZR.operand, registers.RSP.operand
 
 LETTERS = {1: "B", 2: "H", 4: "S", 8: "D"}  #: for an element or a float, by size

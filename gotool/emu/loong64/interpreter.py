@@ -7,7 +7,7 @@ from functools import partial
 from gotool.emu import cpu, ieee
 from gotool.emu.ieee import Arithmetic
 from gotool.emu.loong64.float_forms import FloatForm, operation_of
-from gotool.emu.loong64.registers import CLOCK, CONDITIONS, FCSR, FCSR_BITS, LANE
+from gotool.emu.loong64.registers import CLOCK, CONDITIONS, FCSR, FCSR_BITS
 from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
@@ -51,7 +51,6 @@ _ARITHMETIC: dict[str, Callable[..., int]] = {
     "frsqrt": lambda unit, a: unit.reciprocal(unit.square_root(a)),
     "fscaleb": lambda unit, a, power: unit.scale(a, signed(power, 8 * unit.format.size)),
     "flogb": Arithmetic.logarithm,
-    "fclass": Arithmetic.classify,
     "frint": Arithmetic.round_to_integral,
 }
 
@@ -96,8 +95,7 @@ def _floating(registers: Registers, instruction: Instruction) -> None:
     results = [operation(*(sources[register][index] for register, index in each)) for each in form.operands]
     if unit.raised & fcsr & _EXCEPTIONS:
         raise Refusal(cpu.TRAP, "a floating-point exception that FCSR enables")
-    if form.operation != "fclass":
-        registers.store(FCSR, 4, fcsr & ~(_EXCEPTIONS << _CAUSE) | unit.raised << _CAUSE | unit.raised << _FLAGS)
+    registers.store(FCSR, 4, fcsr & ~(_EXCEPTIONS << _CAUSE) | unit.raised << _CAUSE | unit.raised << _FLAGS)
     if form.condition and not form.is_vector:
         registers.store(CONDITIONS + instruction.d, 1, results[0] & 1)
     else:
@@ -150,52 +148,9 @@ def _read_configuration(registers: Registers, instruction: Instruction) -> None:
     registers.set_integer(instruction.d, word | sum(1 << bit for bit in present))
 
 
-def _shift_and_narrow(registers: Registers, instruction: Instruction) -> None:
-    """v[s]sr{l,a}[r]n[i]: saturating or not, logical or arithmetic, rounding or not, by elements or a constant."""
-    stem, size, wide = instruction.stem, instruction.size, instruction.size_of(1)
-    least, greatest = _bounds(size, instruction.is_signed(0))
-
-    def narrow(value: int, shift: int) -> int:
-        value = signed(value, 8 * wide) if "sra" in stem else value
-        value = value + (1 << shift >> 1 if "rn" in stem else 0) >> shift
-        return max(least, min(value, greatest)) if stem.startswith("vss") else value
-
-    j, count, results = registers.elements(instruction.j, wide), LANE // wide, []
-    other = registers.elements(instruction.d if stem.endswith("i") else instruction.k, wide)
-    for lane in range(instruction.lanes):
-        part = slice(lane * count, (lane + 1) * count)
-        if stem.endswith("i"):
-            results += [narrow(value, instruction.imm) for value in j[part] + other[part]]
-        else:
-            results += [narrow(value, by % (8 * wide)) for value, by in zip(j[part], other[part], strict=True)]
-            results += [0] * count
-    registers.set_elements(instruction.d, size, results)
-
-
-def _first_negative(registers: Registers, instruction: Instruction) -> None:
-    """vfrstp[i]: in each lane, one element gets the index of the source's first negative one."""
-    size, count = instruction.size, LANE // instruction.size
-    source, results = registers.elements(instruction.j, size), registers.elements(instruction.d, size)
-    places = (
-        [instruction.imm] * len(source) if instruction.stem == "vfrstpi" else registers.elements(instruction.k, size)
-    )
-    for start in range(0, instruction.lanes * count, count):
-        negative = (n for n in range(count) if signed(source[start + n], 8 * size) < 0)
-        results[start + places[start] % count] = next(negative, count)
-    registers.set_elements(instruction.d, size, results)
-
-
 _ACTIONS: dict[str, Action] = {
     "movfcsr2gr": _read_fcsr,
     "movgr2fcsr": _write_fcsr,
     "cpucfg": _read_configuration,
     **dict.fromkeys(("rdtime", "rdtimel", "rdtimeh"), _read_clock),
-    **dict.fromkeys(("vfrstp", "vfrstpi"), _first_negative),
-    **{
-        f"v{saturating}sr{kind}{rounding}n{constant}": _shift_and_narrow
-        for saturating in ("", "s")
-        for kind in "la"
-        for rounding in ("", "r")
-        for constant in ("", "i")
-    },
 }

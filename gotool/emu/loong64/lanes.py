@@ -21,7 +21,9 @@ EVEN, ODD, LOW, HIGH = "VTRN1", "VTRN2", "VZIP1", "VZIP2"
 
 
 class Lanes:
-    """Operations on elements of `size` bytes. At 16 bytes there are only sums, differences and products."""
+    """Operations on elements of `size` bytes. At 16 bytes there are only sums, differences, products and
+    right shifts.
+    ."""
 
     __slots__ = ("bits", "count", "is_signed", "out", "size")
 
@@ -62,6 +64,24 @@ class Lanes:
         self.out.release_integers()
         return result
 
+    def numbered(self) -> int:
+        """Each element holds its own index."""
+        result = self.out.vector_temporary()
+        for index in range(self.count):
+            self.out.emit(
+                "VMOV", self.out.load_constant(index, self.out.temporary()), element(result, self.size, index)
+            )
+            self.out.release_integers()
+        return result
+
+    def frugally(self, operation: Callable[..., int], *operands: int) -> int:
+        """The result of a long computation, whose other temporaries are taken back."""
+        result = self.out.vector_temporary()
+        mark = self.out.mark()
+        self.out.emit("VMOV", whole(operation(*operands)), whole(result))
+        self.out.release(mark)
+        return result
+
     # Logic.
 
     def bitwise(self, mnemonic: str, *operands: int) -> int:
@@ -83,7 +103,10 @@ class Lanes:
         return self.bitwise("not", a)
 
     def select(self, mask: int, if_set: int, if_clear: int) -> int:
-        return self.either(self.both(if_set, mask), self.without(if_clear, mask))
+        result = self.differing(if_set, if_clear)
+        self.out.emit("VAND", whole(mask), whole(result), whole(result))
+        self.out.emit("VEOR", whole(if_clear), whole(result), whole(result))
+        return result
 
     # Comparisons give all ones or all zeros.
 
@@ -167,5 +190,19 @@ class Lanes:
 
     def shift_right(self, a: int, count: int) -> int:
         if not count:
-            return self.shift_left(a, 0)
+            return self.bitwise("VMOV", a)
+        if self.size == LANE:
+            return self._shift_lane_right(a, count)
         return self.apply("sshr" if self.is_signed else "VUSHR", a, first=constant(count))
+
+    def _shift_lane_right(self, a: int, count: int) -> int:
+        out, result = self.out, self.out.vector_temporary()
+        parts = [out.extract(a, 8, 0), out.extract(a, 8, 1)]
+        parts += [out.compute("ASR", constant(63), parts[1]) if self.is_signed else ZR] * 2
+        shifted = out.temporary()
+        for index in range(2):
+            low = index + count // 64
+            out.emit("EXTR", constant(count % 64), parts[low], parts[low + 1], shifted)
+            out.emit("VMOV", shifted, element(result, 8, index))
+        out.release_integers()
+        return result

@@ -7,7 +7,7 @@ some host registers free for one instruction's temporaries.
 
 from __future__ import annotations
 
-from gotool.emu.arm64 import Q0, X
+from gotool.emu.arm64.host import Q0, X
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

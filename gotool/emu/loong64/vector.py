@@ -7,7 +7,7 @@ from struct import pack
 
 from gotool.arch.arm64.immediates import decode_float
 from gotool.emu.loong64.emitter import RESERVED
-from gotool.emu.loong64.host import ZR, condition, constant, element, shifted, whole
+from gotool.emu.loong64.host import ZR, V, condition, constant, element, shifted, whole
 from gotool.emu.loong64.lanes import EVEN, HIGH, LOW, ODD, Lanes
 from gotool.obj.addr import signed
 
@@ -81,6 +81,15 @@ def _saturate(v: Lanes, j: int, top_bit: int) -> int:
     return v.maximum(v.minimum(j, v.splat((1 << top_bit) - 1)), v.splat(-1 << top_bit))
 
 
+def _first_negative(v: Lanes, d: int, j: int, k: int) -> int:
+    """The index of j's first negative element, or their count, replaces the element of d that k's first one names."""
+    indexes = v.numbered()
+    candidates = v.select(v.is_negative(j), indexes, v.splat(v.count))
+    v.out.emit("uminv", whole(candidates, v.size), V[candidates])
+    found, place = (v.replicate(element(vector, v.size, 0)) for vector in (candidates, k))
+    return v.select(v.equal(indexes, v.both(place, v.splat(v.count - 1))), found, d)
+
+
 #: Functions of the registers j, k and a. A twin whose name ends in `i` has a constant in place of k.
 _ELEMENTWISE: dict[str, Callable[..., int]] = {
     "vand": Lanes.both,
@@ -139,6 +148,8 @@ _WITH_CONSTANT: dict[str, Callable[[Lanes, int, int], int]] = {
 _ACCUMULATING: dict[str, Callable[..., int]] = {
     "vmadd": lambda v, d, j, k: v.add(d, v.multiply(j, k)),
     "vmsub": lambda v, d, j, k: v.subtract(d, v.multiply(j, k)),
+    "vfrstp": _first_negative,
+    "vfrstpi": _first_negative,
     "vbitseli": lambda v, d, j, k: v.select(d, k, j),
 }
 
@@ -157,10 +168,19 @@ _WIDENING = {
 }
 
 
+#: A shift that narrows its result: whether it saturates, the shift on the wide elements, and whether by a constant.
+_NARROWING = {
+    f"v{saturating}{shift}n{by_constant}": (bool(saturating), "v" + shift, bool(by_constant))
+    for saturating in ("", "s")
+    for shift in ("srl", "sra", "srlr", "srar")
+    for by_constant in ("", "i")
+}
+
+
 def rule_for(instruction: Instruction) -> Rule | None:
     stem = instruction.stem
     if stem.removesuffix("i") in _ELEMENTWISE or any(
-        stem in each for each in (_WITH_CONSTANT, _ACCUMULATING, _WIDENING)
+        stem in each for each in (_WITH_CONSTANT, _ACCUMULATING, _WIDENING, _NARROWING)
     ):
         return _by_lane
     return _WHOLE.get(stem)
@@ -176,6 +196,10 @@ def _by_lane(out: Emitter, instruction: Instruction) -> None:
 def _lane_result(out: Emitter, instruction: Instruction, lane: int) -> int:
     stem, v = instruction.stem, Lanes(out, instruction.size, instruction.is_signed(0))
     operands = [out.lane(register, lane) for register in instruction.sources]
+    if stem in _NARROWING:
+        return _shift_and_narrow(
+            v, instruction, operands if len(operands) > 1 else [*operands, out.lane(instruction.d, lane)]
+        )
     if stem in _WIDENING:
         stem, halves = _WIDENING[stem]
         narrow = [Lanes(out, v.size // 2, instruction.is_signed(position)) for position in (1, -1)]
@@ -187,6 +211,38 @@ def _lane_result(out: Emitter, instruction: Instruction, lane: int) -> int:
     if stem in _ACCUMULATING:
         return _ACCUMULATING[stem](v, out.lane(instruction.d, lane), *operands)
     return _ELEMENTWISE[stem.removesuffix("i")](v, *operands) if stem else operands[0]
+
+
+def _shift_and_narrow(v: Lanes, instruction: Instruction, operands: list[int]) -> int:
+    """By a constant, j and then d fill the result. By the elements of k, j fills its low half."""
+    saturates, shift, by_constant = _NARROWING[instruction.stem]
+    wide = Lanes(v.out, 2 * v.size, is_signed=shift.startswith("vsra"))
+    if by_constant:
+        by_count = partial(_shift_by_constant, wide, count=instruction.imm, rounds=shift.endswith("r"))
+        parts = [v.frugally(by_count, operand) for operand in operands]
+    else:
+        parts = [v.frugally(partial(_ELEMENTWISE[shift], wide), *operands), v.splat(0)]
+    low = v.apply("VUZP1", *parts)
+    return _clamp(v, low, v.apply("VUZP2", *parts), wide.is_signed) if saturates else low
+
+
+def _shift_by_constant(v: Lanes, j: int, *, count: int, rounds: bool) -> int:
+    if not (rounds and count):
+        return v.shift_right(j, count)
+    # Rounding adds the last bit that is shifted out, which is to round a shift by one less upward.
+    nearly = v.shift_right(j, count - 1)
+    return v.subtract(nearly, v.shift_right(nearly, 1))
+
+
+def _clamp(v: Lanes, low: int, high: int, may_be_negative: bool) -> int:
+    """The nearest elements to numbers of twice the size, given as their halves."""
+    limit = v.splat((1 << v.bits - v.is_signed) - 1)
+    if may_be_negative:
+        limit = v.differing(limit, Lanes(v.out, v.size).is_negative(high))
+        fits = v.equal(high, v.is_negative(low))
+    else:
+        fits = v.is_zero(v.either(high, v.is_negative(low)))
+    return v.select(fits, low, limit)
 
 
 def _test(out: Emitter, instruction: Instruction, *, elements: bool, holds: str) -> None:
