@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 # A name's module is imported on first use, so that each job pays only for its own start-up.
 _HOMES = {
+    "vet": "gotool.analysis.vet.driver",
     "assemble": "gotool.asm.api",
     "disassemble": "gotool.asm.api",
     "Diagnostic": "gotool.source",
@@ -33,10 +34,12 @@ __all__ = [
     "load",
     "open_zip",
     "run",
+    "vet",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.vet.driver import vet
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble

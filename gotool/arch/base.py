@@ -55,6 +55,9 @@ class Backend:
     goroutine: Register
     temporary: Register  #: the one that expansions overwrite
     reserved: Mapping[str, str]  #: register units that assembly must not change, each with what it holds
+    kept_zero: tuple[str, ...] = ()  #: those of them that may be borrowed, if they are zero again in time
+    callers_slots: dict[int, str] = {0: "the caller's saved return address"}  # noqa: RUF012 (from SP on entry)
+    stack_alignment = 1  #: the hardware refuses an access through SP unless SP is a multiple of this
     #: The names that `--cpu` takes, oldest first, each with the `cpu=` features of the rows that it runs.
     cpus: Mapping[str, frozenset[str]]
 
@@ -66,6 +69,13 @@ class Backend:
     def predefined_macros(self) -> list[str]:
         """What `go build` defines for this target."""
         return [f"GOOS_{self.goos}", f"GOARCH_{self.arch}"]
+
+    def cpu_named(self, name: str) -> str | None:
+        """The key in `cpus` for what a user typed, such as ARMv8.0."""
+        return next((key for key in self.cpus if key == name.lower().removeprefix("arm")), None)
+
+    def minimum_cpu(self, features: set[str]) -> str:
+        return next((name for name, has in self.cpus.items() if features <= has), "+".join(sorted(features)))
 
     def knows(self, mnemonic: str) -> bool:
         return mnemonic in self.expansions or mnemonic in self.table.mnemonics() or mnemonic in MARKERS

@@ -16,8 +16,10 @@ from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+    from gotool.obj.prog import Prog
+    from gotool.obj.symbol import Function
     from gotool.packages.declarations import Declarations
     from gotool.packages.locations import Location
     from gotool.source import Diagnostic, SourceFile
@@ -45,9 +47,9 @@ def required_target(arch: str | None) -> str:
     raise UsageError(f"name a target, with --arch (arch= in Python) or GOARCH: {', '.join(TARGETS)}")
 
 
-def targets_of(location: Location) -> list[str]:
+def targets_of(location: Location, tags: str | Iterable[str] = ()) -> list[str]:
     """The targets that a package has assembly for."""
-    return assembly_architectures(location, TARGETS, _system_of(location))
+    return assembly_architectures(location, TARGETS, _system_of(location), tags)
 
 
 def sole_target(location: Location, arch: str | None) -> str:
@@ -125,8 +127,10 @@ class AssemblyPackage:
         inner = os.path.relpath(os.path.dirname(file.name) or ".", folder.path)  # named files may lie apart
         headers = Headers(folder.child(inner), self._include, self._go_macros)
         made = assemble_source(file, self.backend, self.path, headers, defines)
-        if self._given_path and not is_runtime_package(self.path) and (selectors := abi_selectors(made)):
-            raise SourceError(selectors)
+        if self._given_path and not is_runtime_package(self.path) and "ABIInternal" in file.text:
+            uses = (use for function in made.functions for use in selector_uses(function))
+            if problems := [prog.origin.diagnostic(message) for prog, message in uses]:
+                raise SourceError(problems)
         return made
 
     def _go_macros(self, wanted: set[str]) -> dict[str, str]:
@@ -135,13 +139,9 @@ class AssemblyPackage:
         return go_macros(self.declarations, wanted) if wanted else {}
 
 
-def abi_selectors(made: Object) -> list[Diagnostic]:
+def selector_uses(function: Function) -> Iterator[tuple[Prog, str]]:
     """Go's error for each `<ABIInternal>`, which it allows only in its runtime. gotool can run such code anywhere."""
-    if "ABIInternal" not in made.source.text:
-        return []
-    return [
-        prog.origin.diagnostic(f'ABI selector only permitted when compiling runtime, reference was to "{symbol.name}"')
-        for prog in made.progs
-        for operand in (prog.written[1] if prog.written else ())
-        if (symbol := operand.symbol) and symbol.abi != "ABI0"
-    ]
+    for prog in function.text:
+        for operand in prog.written[1] if prog.written else ():
+            if (symbol := operand.symbol) and symbol.abi != "ABI0":
+                yield prog, f'ABI selector only permitted when compiling runtime, reference was to "{symbol.name}"'

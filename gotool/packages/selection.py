@@ -78,7 +78,7 @@ class SourcePackage:
         if not names:
             return f"no Go files in {self.folder.path}"
         if all(name.endswith(_TEST) for name in names):
-            return f"no non-test Go files in {self.folder.path}"
+            return f"no non-test Go files in {self.folder.path} (--tests takes the others)"
         with_cgo = SourcePackage(self.location, BuildContext(self.context.goos, self.context.goarch, ["cgo"]))
         if self.cgo_files or with_cgo._go_and_cgo_files:
             return f"the package in {self.folder.path} {NEEDS_CGO}"
@@ -96,7 +96,8 @@ class SourcePackage:
 
     @cached_property
     def _go_and_cgo_files(self) -> list[SourceFile]:
-        return self._named(GO) or self._select(self.go_names)
+        selected = self._named(GO) or self._select(self.go_names)
+        return [source for source in selected if header.package_name(source.text) != "documentation"]
 
     def _named(self, kind: str) -> list[SourceFile]:
         return [self.folder.source(name) for name in self.location.named.get(kind, ())]
@@ -126,8 +127,10 @@ def cgo_import(source: SourceFile) -> int | None:
     return next((offset for offset, path in header.imports(source.text) if path == "C"), None)
 
 
-def assembly_architectures(location: Location, candidates: Iterable[str], goos: str = "linux") -> list[str]:
+def assembly_architectures(
+    location: Location, candidates: Iterable[str], goos: str = "linux", tags: str | Iterable[str] = ()
+) -> list[str]:
     """The candidates for which the package has assembly, judging named files too by their names and constraints."""
     names = location.named.get(ASSEMBLY) or [name for name in location.folder.file_names() if name.endswith(ASSEMBLY)]
-    packages = [SourcePackage(location, BuildContext(goos, goarch)) for goarch in candidates]
+    packages = [SourcePackage(location, BuildContext(goos, goarch, tags)) for goarch in candidates]
     return [package.context.goarch for package in packages if package._select(names)]

@@ -43,7 +43,9 @@ class Arm64(Backend):
     link_register = LINK
     goroutine = GOROUTINE
     temporary = TEMPORARY
-    reserved = {"R18": "the platform's own state", "R28": "the current goroutine"}  # noqa: RUF012
+    reserved = {"R18": "the platform's own state", "R28": "the current goroutine", "R29": "the frame pointer"}  # noqa: RUF012
+    callers_slots = {-8: "the caller's saved frame pointer", **Backend.callers_slots}  # noqa: RUF012
+    stack_alignment = 16
     cpus = CPUS
 
     def __init__(self, arch: str, goos: str, level: str) -> None:
@@ -52,6 +54,12 @@ class Arm64(Backend):
 
     def predefined_macros(self) -> list[str]:
         return [*super().predefined_macros(), *["GOARM64_LSE"] * self._has_atomics]
+
+    def minimum_cpu(self, features: set[str]) -> str:
+        """A version of the architecture, with the features that no version promises: `v8.1+aes`."""
+        versions = {name: has for name, has in self.cpus.items() if name.startswith("v8")}
+        optional = features.difference(*versions.values())
+        return "+".join([next(name for name, has in versions.items() if features - optional <= has), *sorted(optional)])
 
     def knows(self, mnemonic: str) -> bool:
         return super().knows(mnemonic) or mnemonic == "GETCALLERPC"

@@ -50,6 +50,7 @@ class Ppc64(Backend):
         "R13": "the thread pointer",
         "R30": "the current goroutine",
     }
+    kept_zero = ("R0",)
     cpus = _CPUS
 
     def __init__(self, arch: str, goos: str, level: str) -> None:

@@ -1,0 +1,146 @@
+"""A function's control-flow graph, one node a decoded machine instruction, and data flow over it."""
+
+from __future__ import annotations
+
+from heapq import heappop, heappush
+
+from gotool.obj.addr import BRANCH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import TypeVar
+
+    from gotool.arch.base import Backend
+    from gotool.isa.instruction import Effects, Instruction
+    from gotool.obj.addr import SymbolRef
+    from gotool.obj.prog import Prog
+    from gotool.obj.symbol import Function
+
+    State = TypeVar("State")
+
+
+class Node:
+    __slots__ = ("callee", "effects", "falls_out", "instruction", "pc", "predecessors", "prog", "successors")
+
+    def __init__(self, pc: int, prog: Prog, instruction: Instruction, effects: Effects) -> None:
+        self.pc = pc
+        self.prog = prog
+        self.instruction = instruction
+        self.effects = effects
+        self.callee: SymbolRef | None = None  #: the symbol that it calls or jumps to
+        self.successors: list[Node] = []
+        self.predecessors: list[Node] = []
+        self.falls_out = False  #: what comes next is data, or another function
+
+    @property
+    def returns(self) -> bool:
+        return self.effects.flow == "return"
+
+    @property
+    def is_tail_call(self) -> bool:
+        return self.effects.flow == "jump" and self.callee is not None
+
+    @property
+    def is_raw(self) -> bool:
+        """Written as a number, so that the assembler knows nothing of it."""
+        return self.prog.mnemonic in ("WORD", "DWORD", "LONG")
+
+    @property
+    def ends_prog(self) -> bool:
+        return self.pc + self.instruction.size == self.prog.pc + self.prog.size
+
+
+class Graph:
+    """Only what can be reached from the entry is in it, so tables among the code are not mistaken for instructions."""
+
+    def __init__(self, function: Function, backend: Backend) -> None:
+        self.function = function
+        self.undecoded: dict[Prog, int] = {}  #: reachable words that no row describes; paths end at them
+        self._backend = backend
+        self._decoded: dict[int, tuple[Instruction, Effects] | None] = {}
+        self._callees = {relocation.offset: relocation.symbol for relocation in function.relocations if relocation.size}
+        self._end = sum(prog.size for prog in function.text)
+        self._at: dict[int, Node | None] = {}
+        pending = [first] if (first := self._node(0)) else []
+        while pending:
+            node = pending.pop()
+            for pc in self._next_addresses(node):
+                is_new = pc not in self._at
+                if following := self._node(pc):
+                    node.successors.append(following)
+                    following.predecessors.append(node)
+                    pending += [following] * is_new
+                elif not self._is_code(pc):
+                    node.falls_out = True
+        self.nodes = [node for _, node in sorted(self._at.items()) if node]
+
+    def _is_code(self, pc: int) -> bool:
+        return 0 <= pc < self._end and not ((prog := self.function.prog_at(pc)).code.is_data and prog.inserted)
+
+    def _node(self, pc: int) -> Node | None:
+        if pc not in self._at:
+            self._at[pc] = self._decode(pc) if self._is_code(pc) else None
+        return self._at[pc]
+
+    def _decode(self, pc: int) -> Node | None:
+        backend, prog = self._backend, self.function.prog_at(pc)
+        word = backend.fetch(self.function.data, pc)
+        if word not in self._decoded:
+            instruction = backend.table.decode(word)
+            self._decoded[word] = instruction and (instruction, backend.effects(instruction))
+        if not (decoded := self._decoded[word]):
+            self.undecoded[prog] = word
+            return None
+        node = Node(pc, prog, *decoded)
+        if node.effects.flow:
+            node.callee = self._callees.get(pc)
+        return node
+
+    def _next_addresses(self, node: Node) -> Iterator[int]:
+        effects, flow = node.effects, node.effects.flow
+        if flow == "call" and not node.prog.written:
+            return  # the call that grows the stack, after which the function starts again as it first did
+        if flow in ("", "call", "syscall") or effects.conditional:
+            yield node.pc + node.instruction.size
+        if flow in ("jump", "branch") and not node.callee:
+            if effects.displacement is not None:
+                yield node.pc + effects.displacement
+            else:  # through a register: to any label whose address is taken
+                taken = (prog for prog in self.function.text if prog.target and prog.operands[-1].kind != BRANCH)
+                yield from {prog.target.pc for prog in taken if prog.target}
+
+    def forward(
+        self, initial: State, step: Callable[[Node, State], State], join: Callable[[State, State], State]
+    ) -> dict[Node, State]:
+        """The state before each node. `step` and `join` must not change the states that they are given."""
+        return _solve(dict.fromkeys(self.nodes[:1], initial), step, join, 1)
+
+    def backward(
+        self, initial: State, step: Callable[[Node, State], State], join: Callable[[State, State], State]
+    ) -> dict[Node, State]:
+        """The state after each node; `step` gives the one before it."""
+        return _solve(dict.fromkeys(self.nodes, initial), step, join, -1)
+
+
+def _solve(
+    states: dict[Node, State], step: Callable[[Node, State], State], join: Callable[[State, State], State], way: int
+) -> dict[Node, State]:
+    """Taking nodes in address order settles each loop before the code that follows it."""
+    queued = {way * node.pc: node for node in states}
+    order = sorted(queued)
+    while order:
+        node = queued.pop(heappop(order))
+        outcome = step(node, states[node])
+        neighbours = node.successors if way > 0 else node.predecessors
+        for neighbour in neighbours:
+            if neighbour not in states:
+                states[neighbour] = outcome
+            elif (joined := join(states[neighbour], outcome)) != states[neighbour]:
+                states[neighbour] = joined
+            else:
+                continue
+            if way * neighbour.pc not in queued:
+                queued[way * neighbour.pc] = neighbour
+                heappush(order, way * neighbour.pc)
+    return states

@@ -1,0 +1,1 @@
+"""Static checks of assembly. `driver.CHECKS` lists them."""

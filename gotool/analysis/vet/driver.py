@@ -1,0 +1,90 @@
+"""Runs the checks. To add one, write a function from a `Subject` to its problems, and list it here."""
+
+from __future__ import annotations
+
+from gotool.analysis.findings import finding, merge_targets
+from gotool.analysis.selection import cpus_by_target, select
+from gotool.analysis.vet import arguments, machine, registers, stack, unset
+from gotool.analysis.vet.subject import Build
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from os import PathLike
+
+    from gotool.analysis.vet.subject import Subject
+    from gotool.asm.package import AssemblyPackage
+    from gotool.source import Diagnostic
+
+CHECKS = (
+    arguments.declaration,
+    arguments.argument_size,
+    arguments.argument_operands,
+    registers.reserved_registers,
+    registers.zero_register,
+    registers.return_address,
+    registers.temporary_register,
+    stack.stack_accesses,
+    stack.stack_pointer,
+    unset.unset_values,
+    unset.unset_results,
+    machine.misassembled,
+    machine.abi_selectors,
+    machine.unknown_instructions,
+    machine.missing_return,
+    machine.too_new,
+)
+
+
+class VetResult:
+    def __init__(self) -> None:
+        self.findings: list[Diagnostic] = []  #: with any errors that stop a package from being assembled
+        self.minimum_cpus: dict[str, dict[str, str]] = {}  #: by target, then by function
+
+    def __repr__(self) -> str:
+        return f"<VetResult: {len(self.findings)} findings>"
+
+
+def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
+    """Raises `SourceError` if the package does not assemble."""
+    build, result = Build(package, cpu), VetResult()
+    found = list(arguments.missing_bodies(build))
+    for subject in build.subjects:
+        try:
+            found += _vet_function(subject)
+        except SourceError as error:  # in its Go declaration
+            found += error.diagnostics
+    result.findings = merge_targets({"": found})
+    result.minimum_cpus[package.backend.arch] = {
+        each.function.name: machine.minimum_cpu(each) for each in build.subjects
+    }
+    return result
+
+
+def _vet_function(subject: Subject) -> Iterator[Diagnostic]:
+    for check in CHECKS:
+        for prog, code, message in check(subject):
+            yield from finding(prog.origin, code, message)
+
+
+def vet(
+    *paths: str | PathLike[str], arch: str | None = None, cpu: str | None = None, tags: str | Iterable[str] = ()
+) -> VetResult:
+    """Check packages' assembly without running it: by default, for every target that each has assembly for."""
+    packages = select(paths or ["."], arch, tags)
+    cpus = cpus_by_target(packages, cpu)
+    result = VetResult()
+    found: dict[str, list[Diagnostic]] = {}
+    while packages:
+        for package in packages.pop(0):  # so that each is freed when it is done
+            target = package.backend.arch
+            try:
+                one = vet_package(package, cpus.get(target))
+            except SourceError as error:
+                found.setdefault(target, []).extend(error.diagnostics)
+                continue
+            found.setdefault(target, []).extend(one.findings)
+            result.minimum_cpus.setdefault(target, {}).update(one.minimum_cpus[target])
+    result.findings = merge_targets(found)
+    return result

@@ -1,0 +1,25 @@
+"""`gotool vet`."""
+
+from __future__ import annotations
+
+from gotool.analysis.vet.driver import vet
+from gotool.cli import output, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+
+EXAMPLE = "gotool vet ./...\n  gotool vet --cpu armv8.0,power8 testdata/bytesum"
+
+
+def configure(parser: ArgumentParser) -> None:
+    report.add_options(parser)
+    parser.add_argument("--minimum-cpu", action="store_true", help="list the oldest CPU that runs each function")
+
+
+def run(args: Namespace) -> int:
+    result = vet(*args.paths, arch=args.arch, cpu=args.cpu, tags=args.tags)
+    if args.minimum_cpu and not args.json:
+        needs = result.minimum_cpus
+        output.print_lines(f"{arch}\t{name}\t{cpu}" for arch in needs for name, cpu in needs[arch].items())
+    return report.report(args, result.findings, {"minimum_cpus": result.minimum_cpus})
