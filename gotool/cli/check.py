@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
+    from gotool.source import Diagnostic
+
 EXAMPLE = "gotool check --arch arm64 --tests ./...\n  gotool check -c '1 << 62'"
 
 
@@ -31,30 +33,48 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     context = BuildContext(args.os, args.arch, args.tags)
-    report: dict[str, object] = {}
-    diagnostics = []
-    if args.expression is None:
-        diagnostics = check_all(context, find_locations(args.paths or ["."]), tests=args.tests)
-    else:
-        try:
-            report = _describe(args.expression, args.paths, context)
-        except SourceError as error:
-            diagnostics = error.diagnostics
-    if args.json:
-        output.print_json({**report, "diagnostics": [each.as_dict() for each in diagnostics]})
-    elif report:
-        print(output.printable(str(report["description"])))
-    else:
-        output.print_diagnostics(diagnostics, show_all=args.all_errors)
-    return 1 if diagnostics else 0
+    return _check(args, context) if args.expression is None else _describe(args, context)
 
 
-def _describe(text: str, paths: list[str], context: BuildContext) -> dict[str, object]:
+def _check(args: Namespace, context: BuildContext) -> int:
+    try:
+        outcome = check_all(context, find_locations(args.paths or ["."]), tests=args.tests)
+    except SourceError as error:
+        return _report(args, error.diagnostics)
+    if not (outcome.checked or outcome.failures or outcome.cgo_files):
+        outcome.failures.append(f"no package there has Go files to check for {context}")
+    status = _report(args, outcome.diagnostics, failures=outcome.failures, cgo_files=outcome.cgo_files)
+    if not args.json:
+        if outcome.cgo_files:
+            first, *others = outcome.cgo_files
+            output.print_error(
+                f"not checked, for lack of cgo: {first}" + (f" and {len(others)} more" if others else "")
+            )
+        for failure in outcome.failures:
+            output.print_error(failure)
+    return 2 if outcome.failures else status
+
+
+def _describe(args: Namespace, context: BuildContext) -> int:
     from gotool import constant
     from gotool.packages.expression import evaluate_alone
 
-    if len(paths) > 1:
+    if len(args.paths) > 1:
         raise UsageError("-c takes at most one PATH")
-    operand = evaluate_alone(text, context, find_location(paths[0]) if paths else None)
+    try:
+        operand = evaluate_alone(args.expression, context, find_location(args.paths[0]) if args.paths else None)
+    except SourceError as error:
+        return _report(args, error.diagnostics)
+    if not args.json:
+        print(output.printable(str(operand)))
+        return 0
     value = None if operand.value is None else constant.exact(operand.value)
-    return {"description": str(operand), "mode": str(operand.mode), "type": str(operand.type), "value": value}
+    return _report(args, [], description=str(operand), mode=str(operand.mode), type=str(operand.type), value=value)
+
+
+def _report(args: Namespace, diagnostics: list[Diagnostic], **json_fields: object) -> int:
+    if args.json:
+        output.print_json({"diagnostics": [each.as_dict() for each in diagnostics], **json_fields})
+    else:
+        output.print_diagnostics(diagnostics, show_all=args.all_errors)
+    return 1 if diagnostics else 0

@@ -5,11 +5,12 @@ from __future__ import annotations
 import gc
 
 from gotool.errors import UsageError
-from gotool.packages.checking import check_location, merge_diagnostics
+from gotool.packages.checking import check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
-from gotool.packages.folders import DiskFolder, to_bytes
+from gotool.packages.folders import memory_folder
 from gotool.packages.loader import Loader
-from gotool.packages.locations import GO, Location, find_locations
+from gotool.packages.locations import GO, Location, find_locations, packages_below
+from gotool.packages.selection import SourcePackage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,8 +82,8 @@ def check(
 ) -> CheckResult:
     """Type-check Go packages. Errors in them are returned as diagnostics; an unusable path raises `UsageError`.
 
-    `paths` are as on the command line. Instead of them, `source` is the text of a file, or several by name, which may
-    import what the current folder's module can. Without `record`, `info` stays empty and the check is faster.
+    `paths` are as on the command line. Instead of them, `source` is the text of a file, or a tree of texts by path
+    (with a `go.mod`, if its packages import each other). Without `record`, `info` stays empty, which is faster.
     """
     if bool(paths) == (source is not None):
         raise UsageError("give either paths or source=")
@@ -92,8 +93,9 @@ def check(
     collecting = gc.isenabled()
     gc.disable()  # nearly all that is made lives on in the result, so collecting would only double the time
     try:
-        locations = find_locations(paths) if source is None else [_in_memory(source)]
-        found = [check_location(loader, location, tests=tests, record=record) for location in locations]
+        locations = find_locations(paths) if source is None else _in_memory(source)
+        sources = (SourcePackage(location, loader.context) for location in locations)
+        found = [check_package(loader, each, tests=tests, record=record) for each in sources]
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from error
     finally:
@@ -102,8 +104,9 @@ def check(
     return CheckResult([package for packages in found for package in packages])
 
 
-def _in_memory(source: str | bytes | Mapping[str, str | bytes]) -> Location:
-    texts = {"source.go": source} if isinstance(source, (str, bytes)) else source
-    if not texts:
-        raise UsageError("source= has no files")
-    return Location(DiskFolder(".", {name: to_bytes(text) for name, text in texts.items()}), {GO: list(texts)})
+def _in_memory(source: str | bytes | Mapping[str, str | bytes]) -> list[Location]:
+    if isinstance(source, (str, bytes)):
+        return [Location(memory_folder({"source.go": source}), {GO: ["source.go"]})]
+    if locations := list(packages_below(memory_folder(source))):
+        return locations
+    raise UsageError("source= has no file whose name ends in .go")

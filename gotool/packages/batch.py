@@ -7,10 +7,12 @@ import os
 import time
 from functools import cache, partial
 
-from gotool.packages.checking import check_location, merge_diagnostics
+from gotool.errors import Error
+from gotool.packages.checking import check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
 from gotool.packages.folders import DiskFolder
 from gotool.packages.loader import Loader
+from gotool.packages.selection import SourcePackage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,72 +20,105 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic
 
 # Starting a worker takes about a tenth of a second, and each repeats some of the others' imports.
-_SECONDS_WORTH_A_WORKER = 0.4
+_SECONDS_BEFORE_SHARING = 0.1
+_SECONDS_WORTH_A_WORKER = 0.3
 _MAX_WORKERS = 8
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
-def check_all(context: BuildContext, locations: list[Location], *, tests: bool = False) -> list[Diagnostic]:
-    """The diagnostics come in the order of the locations, however the work was shared.
+class Outcome:
+    """What checking some packages came to."""
+
+    def __init__(self) -> None:
+        self.checked = 0
+        self.diagnostics: list[Diagnostic] = []
+        self.failures: list[str] = []  #: why a package could not be checked at all
+        self.cgo_files: list[str] = []  #: which were left out
+
+
+def check_all(context: BuildContext, locations: list[Location], *, tests: bool = False) -> Outcome:
+    """The results come in the order of the locations, however the work was shared.
 
     Workers are new interpreters, so the main module must be safe to import, as `multiprocessing` requires.
     """
     loader = Loader(context)
-    found: list[list[Diagnostic]] = []
+    outcomes: list[Outcome] = []
+    may_share = all(isinstance(location.folder, DiskFolder) for location in locations)  # an open zip cannot be sent
     started = time.perf_counter()
-    for done, location in enumerate(locations):
-        elapsed = time.perf_counter() - started
-        if elapsed > _SECONDS_WORTH_A_WORKER / 4 and _can_share(rest := locations[done:]):
-            workers = min(_cores(), len(rest), int(elapsed / max(done, 1) * len(rest) / _SECONDS_WORTH_A_WORKER))
-            if workers > 1 and (shared := _check_in_workers(context, rest, workers, tests=tests)):
-                return merge_diagnostics(found + shared)
-        found.append(_diagnostics(loader, location, tests=tests))
-    return merge_diagnostics(found)
+    while (done := len(outcomes)) < len(locations):
+        if may_share and (workers := _workers(time.perf_counter() - started, done, len(locations) - done)) > 1:
+            outcomes += _check_in_workers(context, locations[done:], workers, tests)
+            may_share = False
+        else:
+            outcomes.append(_check(loader, tests, locations[done]))
+    total = Outcome()
+    total.checked = sum(each.checked for each in outcomes)
+    total.diagnostics = merge_diagnostics(each.diagnostics for each in outcomes)
+    total.failures = [failure for each in outcomes for failure in each.failures]
+    total.cgo_files = [name for each in outcomes for name in each.cgo_files]
+    return total
 
 
-def _can_share(locations: list[Location]) -> bool:
-    """An open archive cannot be sent to another process."""
-    return _cores() > 1 and all(isinstance(location.folder, DiskFolder) for location in locations)
-
-
-def _cores() -> int:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(available or 1, _MAX_WORKERS)
-
-
-def _diagnostics(loader: Loader, location: Location, *, tests: bool) -> list[Diagnostic]:
+def _check(loader: Loader, tests: bool, location: Location) -> Outcome:
     # A checked package is full of cycles, and the collector is otherwise off.
     if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
         gc.collect()
-    return [each for package in check_location(loader, location, tests=tests) for each in package.diagnostics]
+    outcome = Outcome()
+    source = SourcePackage(location, loader.context)
+    try:
+        for package in check_package(loader, source, tests=tests):
+            outcome.checked += 1
+            outcome.diagnostics += package.diagnostics
+        if not outcome.diagnostics:
+            outcome.cgo_files = [file.name for file in source.cgo_files]
+    except Error as error:
+        outcome.failures.append(str(error))
+    except OSError as error:
+        outcome.failures.append(f"{error.filename}: {error.strerror}")
+    return outcome
 
 
-def _check_in_workers(
-    context: BuildContext, locations: list[Location], workers: int, *, tests: bool
-) -> list[list[Diagnostic]]:
-    """Empty where the platform has no way to run workers."""
-    from concurrent.futures import ProcessPoolExecutor
+def _workers(elapsed: float, done: int, left: int) -> int:
+    """How many processes the rest of the work is worth, at the pace so far."""
+    if not done or elapsed < _SECONDS_BEFORE_SHARING:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MAX_WORKERS, left, int(elapsed / done * left / _SECONDS_WORTH_A_WORKER))
+
+
+def _check_in_workers(context: BuildContext, locations: list[Location], workers: int, tests: bool) -> list[Outcome]:
+    """The outcomes of the first locations: of them all, unless workers cannot run here or one is killed."""
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from contextlib import suppress
     from multiprocessing import get_context
 
-    try:
+    outcomes: list[Outcome] = []
+    with suppress(OSError, NotImplementedError, BrokenExecutor):
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
-    except (OSError, NotImplementedError):
-        return []
-    try:
-        return list(pool.map(partial(_work, context.goos, context.goarch, context.tags, tests), locations))
-    finally:
-        pool.shutdown(cancel_futures=True)
+        try:
+            outcomes += pool.map(partial(_work, context.goos, context.goarch, context.tags, tests), locations)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    return outcomes
 
 
 def _start_worker() -> None:
     import signal
+    from multiprocessing import parent_process
+    from threading import Thread
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
 
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and without a traceback
+    Thread(target=end_with_parent, daemon=True).start()
 
 
-def _work(goos: str, goarch: str, tags: frozenset[str], tests: bool, location: Location) -> list[Diagnostic]:
-    return _diagnostics(_worker_loader(goos, goarch, tags), location, tests=tests)
+def _work(goos: str, goarch: str, tags: frozenset[str], tests: bool, location: Location) -> Outcome:
+    return _check(_worker_loader(goos, goarch, tags), tests, location)
 
 
 @cache

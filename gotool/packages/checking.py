@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
     from gotool.checker import Operand
     from gotool.packages.loader import Loader
-    from gotool.packages.locations import Location
     from gotool.syntax.nodes import File, Node
 
 
@@ -59,15 +58,17 @@ class CheckedPackage:
         return f"<CheckedPackage {self.package.path}: {len(self.diagnostics)} diagnostics>"
 
 
-def check_location(
-    loader: Loader, location: Location, *, tests: bool = False, record: bool = False
+def check_package(
+    loader: Loader, source: SourcePackage, *, tests: bool = False, record: bool = False
 ) -> list[CheckedPackage]:
-    """The package there, followed by its `_test` twin if it has one. `record` fills in their `info`."""
-    source = SourcePackage(location, loader.context)
+    """The package, followed by its `_test` twin if it has one. `record` fills in their `info`."""
+    location = source.location
     sizes = Sizes(loader.context.goarch)
     try:
         own, external = _split_tests(source, tests=tests)
-        path, version = source.import_path, source.module.go_version if source.module else ""
+        # A program named by its files, such as a generator, may import the package in whose folder it lies.
+        path = source.link_path if location.named else source.import_path
+        version = source.module.go_version if source.module else ""
     except SourceError as error:
         return [CheckedPackage(location.folder.path, sizes, error.diagnostics)]
     if not own and not external:

@@ -9,30 +9,24 @@ A cached entry is never stale, because it is used only if all of these are as th
 
 from __future__ import annotations
 
-import os
-from functools import cached_property
-
-import gotool
 from gotool import cache
 from gotool.checker import Checker, Config, ImportFailure
+from gotool.errors import Error
 from gotool.packages.export.reader import decode_package
-from gotool.packages.folders import DiskFolder, digest
+from gotool.packages.folders import digest
+from gotool.packages.graph import ImportGraph, LinkedPackage
 from gotool.packages.locations import Location
-from gotool.packages.resolver import has_go_files, may_be_standard
+from gotool.packages.resolver import summarize
 from gotool.packages.selection import NEEDS_CGO, SourcePackage
+from gotool.packages.stamps import cache_key
 from gotool.source import FileSet, SourceError
 from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.packages.context import BuildContext
     from gotool.packages.folders import Folder
     from gotool.packages.resolver import Resolver
-    from gotool.packages.shipped import ShippedLibrary
-    from gotool.source import Diagnostic
     from gotool.types.objects import Package
-
-_CODE_FOLDERS = ("bigfloat", "checker", "constant", "packages", "packages/export", "syntax", "syntax/grammar", "types")
 
 
 class Export:
@@ -44,146 +38,54 @@ class Export:
         self.digest = digest
 
 
-class Library:
-    """The standard library for one target: a Go tree's `src` folder, or else the shipped data. Modules share it."""
-
-    def __init__(self, context: BuildContext, source: Folder | None) -> None:
-        self.context = context
-        self.source = source
-        self.loaded: dict[str, Export | str] = {}  #: by import path; a string says why there is none
-        self._present: dict[str, bool] = {}
-
-    def own_path(self, path: str, importer: Folder) -> str | None:
-        """The path under which the library has an import, if it has."""
-        if not may_be_standard(path):
-            if not self.source or not self.source.holds(importer) or self.source.child("cmd").holds(importer):
-                return None
-            path = f"vendor/{path}"
-        if path not in self._present:
-            self._present[path] = _is_plain(path) and (
-                has_go_files(self.source.child(path)) if self.source else path in self.shipped.spans
-            )
-        return path if self._present[path] else None
-
-    def explain_absence(self, path: str) -> str:
-        if self.source:
-            return f"package {path} is not in std ({self.source.child(path).path})"
-        if self.shipped.spans:
-            return f"package {path} is not in std ({self.shipped.version} for {self.context}, as shipped with gotool)"
-        return f"gotool does not ship the standard library for {self.context}: install Go, or set GOROOT"
-
-    @cached_property
-    def shipped(self) -> ShippedLibrary:
-        from gotool.packages.shipped import ShippedLibrary
-
-        return ShippedLibrary(str(self.context))
-
-    @cached_property
-    def environment(self) -> object:
-        """All that export data depends on, besides source."""
-        code = [DiskFolder(os.path.join(os.path.dirname(gotool.__file__), name)) for name in _CODE_FOLDERS]
-        return gotool.__version__, sorted(self.context.tags), [folder.stamp(folder.file_names()) for folder in code]
-
-
 class Exports:
     """The export data of all that one main module can import."""
 
-    def __init__(self, library: Library, resolver: Resolver) -> None:
-        self.library = library
-        self.resolver = resolver
-        self._loaded: dict[str, Export | str] = {}
-        self._imports: dict[str, list[str]] = {}
+    def __init__(self, resolver: Resolver, standard: dict[str, Export | str]) -> None:
+        """`standard` keeps what has been loaded from the standard library, so that modules can share that."""
+        self.graph = ImportGraph(resolver)
+        self._resolver = resolver
+        self._library = resolver.library
+        self._standard = standard
+        self._loaded: dict[str, Export | str] = {}  #: by import path; a string says why there is none
 
     def load(self, path: str, importer: Folder) -> Export:
         """Raises `ImportFailure`."""
-        own_path, folder = self._find(path, importer)
-        loaded = self.library.loaded if self.library.own_path(path, importer) else self._loaded
+        own_path, folder = self._resolver.find(path, importer)
+        loaded = self._standard if self._library.own_path(path, importer) else self._loaded
         if own_path not in loaded:
             loaded[own_path] = "import cycle not allowed"  # which stands only if making it leads back here
             try:
                 loaded[own_path] = self._from_source(own_path, folder) if folder else self._as_shipped(own_path)
-            except ImportFailure as failure:
+            except (Error, OSError) as failure:
                 loaded[own_path] = str(failure)
         if isinstance(export := loaded[own_path], str):
             raise ImportFailure(export)
         return export
 
-    def _find(self, path: str, importer: Folder) -> tuple[str, Folder | None]:
-        library = self.library
-        if own_path := library.own_path(path, importer):
-            return own_path, library.source and library.source.child(own_path)
-        if not _is_plain(path):
-            kind = "absolute" if path.startswith("/") else "relative" if path.startswith(".") else "malformed"
-            raise ImportFailure(f'import "{path}": cannot import {kind} path')
-        try:
-            return self.resolver.find(path, importer, library.explain_absence(path) if may_be_standard(path) else "")
-        except SourceError as error:
-            raise ImportFailure(_summary(error.diagnostics)) from None
-
     def _as_shipped(self, path: str) -> Export:
-        return Export(path, self.library.shipped.read(path), b"shipped")
+        return Export(path, self._library.shipped.read(path), b"shipped")
 
     def _from_source(self, path: str, folder: Folder) -> Export:
-        package = SourcePackage(Location(folder), self.library.context)
-        name, key = self._cache_key(package)
+        package = SourcePackage(Location(folder), self._library.context)
+        name, key = cache_key(package)
         if entry := cache.load("exports", name, (path, key)):
             data, checksum, consulted = entry
             if all(self._digest(each, folder) == expected for each, expected in consulted):
                 return Export(path, data, checksum)
         importer = Importer(self, folder)
         data = _export(path, package, importer)
-        consulted = [(each, self._digest(each, folder)) for each in sorted(importer.packages)]
+        # In the order of loading, so that validation stops at a changed package before any that it no longer leads to.
+        consulted = [(each, self._digest(each, folder)) for each in importer.packages]
         checksum = digest(data + repr(consulted).encode())
         cache.store("exports", name, (path, key), (data, checksum, consulted))
         return Export(path, data, checksum)
-
-    def _cache_key(self, package: SourcePackage) -> tuple[str, object]:
-        """Take it before reading the files: an edit in between then only causes a miss."""
-        name = f"{package.folder.key} {package.context}"
-        return name, (self.library.environment, package.folder.stamp(package.go_names))
 
     def _digest(self, path: str, importer: Folder) -> bytes | None:
         try:
             return self.load(path, importer).digest
         except ImportFailure:
             return None
-
-    def route(self, path: str, start: Folder) -> list[str]:
-        """The chain of imports by which `path`, imported from `start`, leads back there. Empty if it does not."""
-        pending = [([path], start)]
-        seen = set()
-        while pending:
-            chain, importer = pending.pop()
-            folder = self._local_folder(chain[-1], importer)
-            if folder and folder.key == start.key:
-                return chain
-            if folder and folder.key not in seen:
-                seen.add(folder.key)
-                pending += [([*chain, each], folder) for each in self._local_imports(folder)]
-        return []
-
-    def _local_folder(self, path: str, importer: Folder) -> Folder | None:
-        if self.library.own_path(path, importer):
-            return None
-        try:
-            _, folder = self._find(path, importer)
-        except ImportFailure:
-            return None
-        return folder if folder and self.resolver.is_local(folder) else None
-
-    def _local_imports(self, folder: Folder) -> list[str]:
-        if folder.key not in self._imports:
-            package = SourcePackage(Location(folder), self.library.context)
-            name, key = self._cache_key(package)
-            paths = cache.load("imports", name, key)
-            if paths is None:
-                try:
-                    paths = package.imports
-                except SourceError:
-                    paths = []  # importing it reports that
-                cache.store("imports", name, key, paths)
-            self._imports[folder.key] = [path for path in paths if self._local_folder(path, folder)]
-        return self._imports[folder.key]
 
 
 class Importer:
@@ -199,7 +101,8 @@ class Importer:
             return self.packages[path]
         export = self._exports.load(path, self._folder)
         if export.path not in self.packages:
-            self.packages[export.path] = decode_package(export.path, export.data, self)
+            package = self.packages[export.path] = LinkedPackage(export.path, self._exports.graph, self._folder)
+            decode_package(export.data, package, self)
         return self.packages[export.path]
 
 
@@ -216,20 +119,11 @@ def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:
             raise ImportFailure("it is a program, not an importable package")
         files = [parse_file(fileset, source, skip_bodies=True) for source in package.go_files]
         checker = Checker(path, fileset, files, Config(importer, Sizes(package.context.goarch), bodies=False))
-        data = encode_package(checker.declare())
+        data = encode_package(checker.declare(), package.imports)
     except SourceError as error:
-        raise ImportFailure(_summary(error.diagnostics)) from None
+        raise ImportFailure(summarize(error.diagnostics)) from None
     except TooComplex as error:
         raise ImportFailure(str(error)) from None
     if checker.diagnostics:
-        raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + _summary(checker.diagnostics))
+        raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + summarize(checker.diagnostics))
     return data
-
-
-def _is_plain(path: str) -> bool:
-    """Whether a path stays below the folder that it is joined to."""
-    return {"", ".", ".."}.isdisjoint(path.split("/")) and not any(odd in path for odd in "\\:\0")
-
-
-def _summary(diagnostics: list[Diagnostic]) -> str:
-    return f"{diagnostics[0].position}: {diagnostics[0].message}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker import Info
 from gotool.errors import UsageError
 from gotool.packages.declarations import Declarations
-from gotool.packages.folders import DiskFolder
+from gotool.packages.folders import memory_folder
 from gotool.packages.locations import GO, Location
 from gotool.packages.selection import SourcePackage
 from gotool.source import FileSet, SourceFile
@@ -44,4 +44,4 @@ def evaluate_alone(text: str, context: BuildContext, location: Location | None =
 
 
 def _empty_package() -> Location:
-    return Location(DiskFolder(".", {"main.go": b"package main"}), {GO: ["main.go"]})
+    return Location(memory_folder({"main.go": "package main"}), {GO: ["main.go"]})

@@ -1,4 +1,4 @@
-"""Folders of source files: on disk, or in a zip archive that is read in place."""
+"""Folders of source files: on disk, in a zip archive that is read in place, or in memory."""
 
 from __future__ import annotations
 
@@ -180,9 +180,15 @@ class VirtualFolder(Folder):
         return self.child("..") if self.inner else None
 
 
-def to_bytes(text: str | bytes) -> bytes:
-    """A lone surrogate passes, so that decoding the file reports it with its position."""
-    return text.encode(errors="surrogatepass") if isinstance(text, str) else text
+def memory_folder(files: Mapping[str, str | bytes]) -> Folder:
+    """A tree of the given texts, by slash-separated path."""
+
+    def read(path: str) -> bytes:
+        text = files[path]
+        # A lone surrogate passes, so that decoding the file reports it with its position.
+        return text.encode(errors="surrogatepass") if isinstance(text, str) else text
+
+    return VirtualFolder(VirtualTree("", "<memory>", files, read))
 
 
 def zip_folder(path: str) -> Folder:

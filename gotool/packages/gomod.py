@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
     from gotool.source import SourceFile
 
-_UNUSED_DIRECTIVES = ("exclude", "godebug", "ignore", "retract", "tool", "toolchain")
+_UNUSED_DIRECTIVES = ("exclude", "godebug", "retract", "tool", "toolchain")
 _USAGES = {
     "module": "module module/path",
     "go": "go 1.23.0",
     "require": "require module/path v1.2.3",
+    "ignore": "ignore ./local/dir",
     "use": "use local/dir",
     "replace": "replace module/path [v1.2.3] => other/module v1.4.5, or => ../local/directory",
 }
@@ -25,7 +26,7 @@ _USAGES = {
 class ModuleFile:
     """What a `go.mod` or `go.work` file says about finding packages."""
 
-    __slots__ = ("go_version", "path", "replacements", "requirements", "uses")
+    __slots__ = ("go_version", "ignored", "path", "replacements", "requirements", "uses")
 
     def __init__(self, path: str = "") -> None:
         self.path = path  #: of the module
@@ -33,6 +34,7 @@ class ModuleFile:
         self.requirements: dict[str, str] = {}  #: versions, by module path
         #: From a path and version ("" for any) to another. A folder is a path with no version.
         self.replacements: dict[tuple[str, str], tuple[str, str]] = {}
+        self.ignored: list[str] = []  #: folders that `...` passes over
         self.uses: list[str] = []  #: the folders of a workspace
 
 
@@ -47,6 +49,8 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                 file.go_version = version
             case ["require", path, version]:
                 file.requirements[path] = max(version, file.requirements.get(path, version), key=version_order)
+            case ["ignore", folder]:
+                file.ignored.append(folder)
             case ["use", folder]:
                 file.uses.append(folder)
             case ["replace", path, "=>", *new] if _is_replacement(new):

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gotool.packages.context import BuildContext
-    from gotool.packages.exports import Exports, Importer, Library
+    from gotool.packages.exports import Export, Exports, Importer
+    from gotool.packages.library import Library
     from gotool.packages.selection import SourcePackage
     from gotool.types.objects import Package
 
@@ -19,20 +20,22 @@ class Loader:
 
     def __init__(self, context: BuildContext) -> None:
         self.context = context
-        self._libraries: dict[str, Library] = {}
+        self._libraries: dict[str, tuple[Library, dict[str, Export | str]]] = {}
         self._exports: dict[str, Exports] = {}
 
     def exports(self, package: SourcePackage) -> Exports:
         """All that a package can import."""
-        from gotool.packages.exports import Exports, Library
-        from gotool.packages.resolver import Resolver, find_goroot
+        from gotool.packages.exports import Exports
+        from gotool.packages.library import Library, find_goroot
+        from gotool.packages.resolver import Resolver
 
         module = package.module
         key = module.folder.key if module else ""
         if key not in self._exports:
             source = find_goroot(module)
-            library = self._libraries.setdefault(source.key if source else "", Library(self.context, source))
-            self._exports[key] = Exports(library, Resolver(module))
+            fresh = Library(self.context, source)
+            library, standard = self._libraries.setdefault(source.key if source else "", (fresh, {}))
+            self._exports[key] = Exports(Resolver(module, library), standard)
         return self._exports[key]
 
 
@@ -47,7 +50,7 @@ class PackageImporter:
 
     def __call__(self, path: str) -> Package:
         package = self._package
-        if self._find_cycles and (route := self._loader.exports(package).route(path, package.folder)):
+        if self._find_cycles and (route := self._loader.exports(package).graph.route_back(path, package.folder)):
             raise ImportFailure(f"import cycle not allowed: {' imports '.join([route[-1], *route])}")
         return self._ready()(path)
 

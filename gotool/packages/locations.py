@@ -49,7 +49,7 @@ def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> l
             continue
         above, name = os.path.split(path)
         if name == "..." or _is_zip(path):
-            found = list(_walk(_open_folder(above if name == "..." else path)))
+            found = list(packages_below(_open_folder(above if name == "..." else path)))
             if not found:
                 raise UsageError(f"{path}: matched no packages")
         elif not os.path.isdir(path) and (os.path.exists(path) or _open_folder(above, path).has(name)):
@@ -96,27 +96,24 @@ def _open_folder(path: str, argument: str = "") -> Folder:
     raise UsageError(f"{argument or path}: no such file or directory")
 
 
-def _walk(root: Folder) -> Iterator[Location]:
-    """The folders that `root/...` means to Go: not hidden ones, `testdata`, `vendor`, or other modules."""
+def packages_below(root: Folder) -> Iterator[Location]:
+    """The folders that `root/...` means to Go: not hidden or ignored ones, `testdata`, `vendor`, or other modules.
+
+    From a workspace, or from a folder outside any module, the modules below are meant too.
+    """
+    from gotool.packages.modules import find_module
+
+    module = None if root.has("go.work") else find_module(root)
     pending = [root]
     while pending:
         folder = pending.pop()
         names = folder.file_names()
-        if folder is not root and "go.mod" in names and _in_module(root):
+        if module and module.file.path and folder is not root and ("go.mod" in names or module.ignores(folder)):
             continue
         if any(name.endswith((GO, ASSEMBLY)) for name in names):
             yield Location(folder, matched=True)
         below = [name for name in folder.folder_names() if name[0] not in "._" and name not in ("testdata", "vendor")]
         pending += map(folder.child, reversed(below))
-
-
-def _in_module(folder: Folder | None) -> bool:
-    """Whether other modules below are out of bounds. In a workspace or a plain folder, the user means them too."""
-    while folder and not folder.has("go.work"):
-        if folder.has("go.mod"):
-            return True
-        folder = folder.parent()
-    return False
 
 
 def _group(files: list[tuple[Folder, str]], default_kind: str) -> Location:

@@ -6,6 +6,7 @@ import os
 
 from gotool.packages.folders import DiskFolder
 from gotool.packages.gomod import ModuleFile, parse_module_file
+from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,12 @@ class Module:
             return inner.removeprefix("vendor/")
         return "/".join(filter(None, ("" if self.file.path == "std" else self.file.path, inner)))
 
+    def ignores(self, folder: Folder) -> bool:
+        """Whether an `ignore` directive names the folder: from the module's root if it starts with `./`."""
+        inner = folder.key[len(self.folder.key) :]
+        patterns = [pattern.rstrip("/") for pattern in self.file.ignored]
+        return any(inner == each[1:] if each.startswith("./") else inner.endswith(f"/{each}") for each in patterns)
+
     def folder_of(self, import_path: str) -> Folder | None:
         """Where this module would keep a package, if the path is one of its own."""
         path = self.file.path
@@ -54,11 +61,20 @@ def find_module(start: Folder) -> Module | None:
     folder: Folder | None = start
     while folder and os.environ.get("GO111MODULE") != "off":
         if folder.has("go.mod"):
-            return Module(folder, parse_module_file(folder.source("go.mod")))
+            return read_module(folder)
         if path := _path_in_module_zip(folder):
             return Module(folder, ModuleFile(path))
         folder = folder.parent()
     return next((module for module in gopath_modules() if module.folder.holds(start)), None)
+
+
+def read_module(folder: Folder) -> Module:
+    """Raises `SourceError` for a malformed go.mod."""
+    source = folder.source("go.mod")
+    file = parse_module_file(source)
+    if not file.path:
+        raise SourceError([Diagnostic(source.position(0), "missing module declaration")])
+    return Module(folder, file)
 
 
 def _path_in_module_zip(folder: Folder) -> str:

@@ -8,63 +8,64 @@ from functools import cached_property
 from gotool.checker.config import ImportFailure
 from gotool.packages.folders import DiskFolder, zip_folder
 from gotool.packages.gomod import ModuleFile, parse_module_file, version_order
-from gotool.packages.modules import Module, go_setting, gopath, gopath_modules
+from gotool.packages.library import has_go_files, is_plain, may_be_standard
+from gotool.packages.modules import Module, go_setting, gopath, gopath_modules, read_module
+from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.packages.folders import Folder
-    from gotool.source import SourceFile
-
-
-def find_goroot(module: Module | None) -> Folder | None:
-    """The `src` folder of the Go tree that holds the module, or of `GOROOT`, or of the `go` on PATH."""
-    if module and module.in_goroot:
-        return module.folder if module.file.path == "std" else module.folder.parent()
-    roots = [os.environ.get("GOROOT", "")]
-    for folder in os.get_exec_path():
-        program = os.path.join(folder, "go.exe" if os.name == "nt" else "go")
-        if os.path.isfile(program):
-            roots.append(os.path.dirname(os.path.dirname(os.path.realpath(program))))
-            break
-    sources = (DiskFolder(os.path.join(root, "src")) for root in roots if root)
-    return next((source for source in sources if source.has("unsafe/unsafe.go")), None)
-
-
-def has_go_files(folder: Folder) -> bool:
-    return any(name.endswith(".go") for name in folder.file_names())
-
-
-def may_be_standard(path: str) -> bool:
-    return "." not in path.partition("/")[0]
+    from gotool.packages.library import Library
+    from gotool.source import Diagnostic, SourceFile
 
 
 class Resolver:
-    """Resolves the imports that are not standard, for the packages of one main module and all that they depend on."""
+    """Resolves imports for the packages of one main module, and for all that they depend on."""
 
-    def __init__(self, module: Module | None) -> None:
+    def __init__(self, module: Module | None, library: Library) -> None:
+        self.library = library
         self._module = module
+        self._local: dict[str, bool] = {}
         self._dependencies: dict[tuple[str, str], Folder] = {}
 
-    def find(self, path: str, importer: Folder, not_standard: str = "") -> tuple[str, Folder]:
-        """The package's own path (which for a vendored one may be longer) and its folder.
+    def find(self, path: str, importer: Folder) -> tuple[str, Folder | None]:
+        """The package's own path (which for a vendored one may be longer), and its folder unless it is shipped.
 
-        Raises `ImportFailure`, saying where it looked. `not_standard` says so for the standard library.
+        Raises `ImportFailure`, saying where it looked.
         """
+        library = self.library
+        if standard := library.own_path(path, importer):
+            return standard, library.source and library.source.child(standard)
+        if not is_plain(path):
+            kind = "absolute" if path.startswith("/") else "relative" if path.startswith(".") else "malformed"
+            raise ImportFailure(f'import "{path}": cannot import {kind} path')
+        try:
+            return self._search(path, importer)
+        except SourceError as error:
+            raise ImportFailure(summarize(error.diagnostics)) from None
+
+    def _search(self, path: str, importer: Folder) -> tuple[str, Folder]:
         tried = []
         for own_path, folder in self._candidates(path, importer):
             if has_go_files(folder):
                 return own_path, folder
             tried.append(folder.path)
-        reasons = [not_standard] if not_standard else []
+        reasons = [self.library.explain_absence(path)] if may_be_standard(path) else []
         if tried:
             reasons.append(f"no Go files in {' or '.join(tried)}")
         raise ImportFailure("; ".join(reasons + self._advice(path) if tried or not reasons else reasons))
 
-    def is_local(self, folder: Folder) -> bool:
-        """Whether a folder is the user's to edit, and not a published module."""
-        return "@v" not in folder.key and not (self._module and self._module.in_goroot)
+    def is_local(self, path: str, importer: Folder) -> bool:
+        """Whether an import is of the user's own code, and not of Go's or of a published module's."""
+        if path not in self._local:
+            try:
+                _, folder = (path, None) if self.library.own_path(path, importer) else self.find(path, importer)
+            except ImportFailure:
+                folder = None
+            self._local[path] = folder is not None and not self._module_cache.holds(folder)
+        return self._local[path]
 
     def _candidates(self, path: str, importer: Folder) -> Iterator[tuple[str, Folder]]:
         module = self._module
@@ -105,7 +106,7 @@ class Resolver:
         if not providers and not any(each.folder_of(path) for each in self._main_modules):
             return [f"no module in {module.folder.path_of('go.mod')} provides it"]
         roots = [self._dependency(provider, self._versions.get(provider, "")) for provider in providers]
-        missing = any(not self.is_local(root) and not root.file_names() for root in roots)
+        missing = any(self._module_cache.holds(root) and not root.file_names() for root in roots)
         return ["gotool downloads nothing: run `go mod download`"] if missing else []
 
     @cached_property
@@ -128,7 +129,7 @@ class Resolver:
         if self._workspace is None:
             return [self._module] if self._module else []
         folders = map(self._workspace.folder.child, self._workspace.file.uses)
-        return [Module(each, parse_module_file(each.source("go.mod"))) for each in folders if each.has("go.mod")]
+        return [read_module(each) for each in folders if each.has("go.mod")]
 
     @cached_property
     def _replacements(self) -> dict[tuple[str, str], Folder | tuple[str, str]]:
@@ -187,6 +188,11 @@ class Resolver:
     @cached_property
     def _module_cache(self) -> Folder:
         return DiskFolder(go_setting("GOMODCACHE") or os.path.join(gopath()[0], "pkg", "mod"))
+
+
+def summarize(diagnostics: list[Diagnostic]) -> str:
+    """Errors elsewhere, as the reason for a failed import."""
+    return f"{diagnostics[0].position}: {diagnostics[0].message}"
 
 
 def _in_nested_module(start: Folder, module: Module) -> bool:

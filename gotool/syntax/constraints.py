@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def file_constraint(text: str) -> Constraint | None:
     header = text[: header_end(text)]
     if "build" not in header:
         return None
-    if "/*" in header:  # what a block comment holds is no directive, nor is what follows one on its line
+    if "/*" in header:  # what a block comment holds is no directive, nor is what follows it: mask it with stars
         header = re.sub(r"//.*|/\*(?s:.*?)\*/", lambda m: m[0] if m[0][1] == "/" else "*" * len(m[0]), header)
     found: Constraint | None = None
     offset = 0
@@ -49,7 +50,8 @@ def file_constraint(text: str) -> Constraint | None:
 
 def _plus_build_constraint(header: str) -> Constraint:
     """Lines are joined by "and", words by "or", and commas mean "and". They count only above a blank line."""
-    lines = [line.strip() for line in header.partition("\n*")[0].split("\n")[:-1]]
+    before_block_comment = takewhile(lambda line: not line.startswith("*"), map(str.strip, header.split("\n")[:-1]))
+    lines = list(before_block_comment)
     while lines and lines[-1]:
         lines.pop()
     required: list[Constraint] = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from gotool.syntax.nodes import BasicLit, FuncDecl, Ident
 from gotool.syntax.scanner import CLOSERS, END, LITERAL, NAME, STRING, TYPE_PARAMS, Mistake
 
@@ -56,6 +58,9 @@ class Stop:
 
     def explain(self) -> Mistake:
         pos, kind, fits = self.tokens.pos(self.index), self.kind, self._fits
+        if self.at_declaration is not None and self.at_declaration < self.index - 1:
+            closer = CLOSER_OF[self.symbol(self.open_brackets()[0])]
+            return Mistake(self.tokens.pos(self.at_declaration), f"expected '{closer}', found 'func'", *self._notes())
         if message := self._familiar_slip():
             return Mistake(pos, message)
         if kind == "else" and self.tokens.is_newline(self.index - 1):
@@ -94,16 +99,15 @@ class Stop:
         return any(isinstance(value, FuncDecl) and value.body is None for value in stack)
 
     def _find_declaration_in_brackets(self) -> int | None:
-        kinds, start = self.tokens.kinds, self.index
-        if kinds[start - 1] == NAME:  # the name of a method has been taken for a result type
-            start -= 1
-        if kinds[start - 1] == ")":
-            start = next((at for at in range(start - 1, max(start - 12, 0), -1) if kinds[at] == "("), start)
-        keyword = next((at for at in (self.index, start - 1) if at > 0 and self.starts_declaration(at)), None)
-        brackets = self.open_brackets()
-        if keyword is None or not brackets or self._pos(brackets[0]) > self.tokens.pos(keyword):
+        """The start of a method reads as a function type, so the parser may stop well after its keyword."""
+        tokens, brackets = self.tokens, self.open_brackets()
+        if not brackets:
             return None
-        return keyword
+        if self.starts_declaration(self.index):
+            return self.index
+        line = tokens.text.find("\nfunc ", self._pos(brackets[0]) - tokens.base, tokens.pos(self.index) - tokens.base)
+        keyword = bisect_left(range(self.index), tokens.base + line + 1, key=tokens.pos)
+        return keyword if line >= 0 and tokens.pos(keyword) == tokens.base + line + 1 else None
 
     def _pos(self, at: int) -> int:
         """Where a bracket on the stack is."""

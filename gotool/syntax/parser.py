@@ -23,6 +23,10 @@ def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = Fals
 
     With `skip_bodies`, top-level functions may come with empty blocks, and errors in those go unnoticed.
     """
+    if "\n//line " in source.text or "/*line " in source.text or source.text.startswith("//line "):
+        from gotool.syntax.line_directives import RedirectedFile
+
+        source = RedirectedFile(source)
     base = fileset.add(source)
     spans = [(0, len(source.text))]
     if skip_bodies:

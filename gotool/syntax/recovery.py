@@ -39,9 +39,10 @@ def find_mistakes(automaton: Automaton) -> list[Mistake]:
             found.append(mistake)
             break
         except Mistake as mistake:
-            found.append(mistake)
             automaton.top -= 1  # drop the construct that was refused
             stop = Stop(automaton)
+            if stop.at_declaration is None or trust_braces:
+                found.append(mistake if stop.at_declaration is None else stop.explain())
         in_list = _resume_in_list(stop, resumed + 1)
         trust_braces = not in_list
         if not (resumed := in_list or _resume_at_top_level(stop, resumed + 1)):

@@ -1,7 +1,7 @@
 """Export data: what importers need to know of a package, as plain data from which each object decodes on its own.
 
-A package is `(name, {object name: record}, other names)`. There is a record for each exported object, and for each type
-that those lead to. The other names, joined by spaces, serve only to tell "not exported" from "undefined".
+A package is `(name, imports, {object name: record}, other names)`. There is a record for each exported object, and for
+each type that those lead to. The other names, joined by spaces, serve only to tell "not exported" from "undefined".
 
 A record is marshalled, and is one of:
 

@@ -8,7 +8,7 @@ from functools import partial
 from gotool import constant
 from gotool.packages import export
 from gotool.types import model
-from gotool.types.objects import Const, Field, Func, Package, TypeName, Var
+from gotool.types.objects import Const, Field, Func, TypeName, Var
 from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
@@ -16,17 +16,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from gotool.types.objects import Object
+    from gotool.types.objects import Object, Package
 
     TypeParams = Sequence[model.TypeParam]
 
 
-def decode_package(path: str, data: bytes, importer: Callable[[str], Package]) -> Package:
-    """The data must be intact, which its checksum has shown. `importer` gives the packages that it refers to."""
-    name, records, others = marshal.loads(data)
-    package = Package(path, name, UNIVERSE)
+def decode_outline(data: bytes) -> tuple[str, list[str]]:
+    """The package's name, and the paths that it imports."""
+    name, imports, _, _ = marshal.loads(data)
+    return name, imports
+
+
+def decode_package(data: bytes, package: Package, importer: Callable[[str], Package]) -> None:
+    """Fill in a package from data whose checksum has been verified. `importer` gives those that it refers to."""
+    package.name, _, records, others = marshal.loads(data)
     package.scope.pending = dict.fromkeys([*records, *others.split()], _Reader(package, records, importer).object)
-    return package
 
 
 class _Reader:
@@ -142,10 +146,7 @@ class _Reader:
     def _owner(self, path: str | None) -> Package | None:
         if not path:
             return self._package if path is None else None
-        owner = self._importer(path)
-        if owner not in self._package.imports:
-            self._package.imports.append(owner)
-        return owner
+        return self._importer(path)
 
 
 def _instantiate(generic: model.Type, args: Sequence[model.Type]) -> model.Type:

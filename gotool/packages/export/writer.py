@@ -27,7 +27,7 @@ class TooComplex(Exception):
     """A declaration's type is past the limits above."""
 
 
-def encode_package(package: Package) -> bytes:
+def encode_package(package: Package, imports: list[str]) -> bytes:
     """Reading the objects resolves them, so a lazy checker may have new diagnostics afterwards."""
     names = package.scope.names()
     writer = _Writer(package, [name for name in names if is_exported(name)])
@@ -37,7 +37,7 @@ def encode_package(package: Package) -> bytes:
         if name not in records:
             records[name] = marshal.dumps(writer.record(package.scope[name]), export.MARSHAL_VERSION)
     others = " ".join(name for name in names if name not in records)
-    return marshal.dumps((package.name, dict(sorted(records.items())), others), export.MARSHAL_VERSION)
+    return marshal.dumps((package.name, imports, dict(sorted(records.items())), others), export.MARSHAL_VERSION)
 
 
 class _Writer:

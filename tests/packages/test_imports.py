@@ -1,0 +1,174 @@
+"""Where imports are found, and what is said when they are not."""
+
+import random
+import zipfile
+
+import pytest
+
+import gotool
+from gotool.packages.gomod import parse_module_file, version_order
+from gotool.source import SourceError, SourceFile
+
+USER = 'package main\nimport "x.org/Dep/sub"\nconst Where = sub.Where'
+CACHE = "gopath/pkg/mod"
+
+
+def dependency(folder, where):
+    return {f"{folder}/sub/sub.go": f'package sub\nconst Where = "{where}"'}
+
+
+def where(path="."):
+    result = gotool.check(path)
+    assert not result.diagnostics
+    return result["Where"].value.decode()
+
+
+def test_module_cache_then_replacement_then_vendor(tree):
+    module = "module m\ngo 1.22\nrequire x.org/Dep v1.2.0 // indirect\n"
+    tree({"go.mod": module, "main.go": USER, **dependency(f"{CACHE}/x.org/!dep@v1.2.0", "cache")})
+    assert where() == "cache"
+    tree({"go.mod": module + 'replace x.org/Dep => "./my fork"', **dependency("my fork", "fork")})
+    assert where() == "fork"
+    tree(
+        {"go.mod": module + "replace x.org/Dep v1.2.0 => y.org/d v2.0.0", **dependency(f"{CACHE}/y.org/d@v2.0.0", "y")}
+    )
+    assert where() == "y"
+    tree({"vendor/modules.txt": "", **dependency("vendor/x.org/Dep", "vendor")})
+    assert where() == "vendor"
+
+
+def test_a_download_that_is_still_zipped(tree):
+    downloads = f"{CACHE}/cache/download/x.org/!dep/@v"
+    tree({"go.mod": "module m\ngo 1.22\nrequire x.org/Dep v1.2.0", "main.go": USER, f"{downloads}/list": ""})
+    with zipfile.ZipFile(f"{downloads}/v1.2.0.zip", "w") as archive:
+        archive.writestr(*dependency("x.org/Dep@v1.2.0", "zip").popitem())
+    assert where() == "zip"
+
+
+def test_an_old_module_gets_the_highest_version_that_anything_requires(tree):
+    tree({"go.mod": "module m\nrequire (\nx.org/Dep v1.9.0\nx.org/b v1.0.0\n)", "main.go": USER})
+    tree({f"{CACHE}/cache/download/x.org/b/@v/v1.0.0.mod": "module x.org/b\nrequire x.org/Dep v1.10.0"})
+    tree(dependency(f"{CACHE}/x.org/!dep@v1.9.0", "old") | dependency(f"{CACHE}/x.org/!dep@v1.10.0", "new"))
+    assert where() == "new"
+
+
+def test_workspace(tree, monkeypatch, messages):
+    tree({"go.work": "go 1.22\nuse (\n./app\n./dep\n)", "app/go.mod": "module m", "app/main.go": USER})
+    tree({"dep/go.mod": "module x.org/Dep", **dependency("dep", "workspace")})
+    assert where("app") == "workspace"
+    assert len(gotool.check("./...").packages) == 2
+    monkeypatch.setenv("GOWORK", "off")
+    assert "no module in" in messages("app")[0]
+
+
+def test_gopath(tree):
+    tree({"gopath/src/app/main.go": USER, **dependency("gopath/src/x.org/Dep", "gopath")})
+    assert where("gopath/src/app") == "gopath"
+    tree(dependency("gopath/src/app/vendor/x.org/Dep", "vendor"))
+    assert where("gopath/src/app") == "vendor"
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [
+        ("fmtt", "package fmtt is not in std"),
+        ("m/gone", "no Go files in gone"),
+        ("x.org/need", "go mod download"),
+        ("x.org/other", "no module in go.mod provides it"),
+        ("../up", "cannot import relative path"),
+        ("m/c", "needs cgo"),
+        ("m/win", "build constraints exclude all Go files in win for linux/arm64"),
+        ("m/cmd", "is a program"),
+        ("m/broken", "broken/b.go:2:7: undefined: U"),
+    ],
+)
+def test_a_failed_import_is_one_error(tree, messages, path, reason):
+    tree({"go.mod": "module m\nrequire x.org/need v1.0.0", "a.go": f'package a\nimport q "{path}"\nvar _ q.T = q.F()'})
+    tree({"c/c.go": 'package c\nimport "C"', "win/w_windows.go": "package w", "cmd/m.go": "package main"})
+    tree({"broken/b.go": "package b\nvar T U"})
+    (message,) = messages(".")
+    assert message.startswith(f"could not import {path} (")
+    assert reason in message.replace("\\", "/")
+
+
+def test_a_broken_package_is_blamed_once(tree, messages):
+    tree({"go.mod": "module m", "a/a.go": 'package a\nimport "m/b"\nvar _ = b.V', "c/c.go": "package c\nvar V U"})
+    tree({"b/b.go": 'package b\nimport "m/c"\nvar V = c.V'})
+    assert messages("./...") == ["undefined: U"]
+
+
+def test_import_cycle(tree, messages):
+    tree({f"{a}/x.go": f'package {a}\nimport _ "m/{b}"' for a, b in ("ab", "bc", "ca")} | {"go.mod": "module m"})
+    assert messages("a") == ["could not import m/b (import cycle not allowed: m/a imports m/b imports m/c imports m/a)"]
+
+
+def test_external_tests_see_one_package_with_its_test_files(tree, messages):
+    tree({"go.mod": "module m", "p.go": "package p\ntype T int", "in_test.go": "package p\nfunc (T) Peek() {}"})
+    tree({"q/q.go": 'package q\nimport "m"\nfunc New() p.T'})
+    tree({"out_test.go": 'package p_test\nimport ("m"; "m/q")\nvar _ p.T = q.New()\nvar _ int = q.New().Peek'})
+    assert messages(".") == []
+    assert [message[:25] for message in messages(".", tests=True)] == ["cannot use q.New().Peek ("]
+
+
+def test_cgo_is_named_as_the_cause(tree, messages):
+    tree({"c.go": 'package p\nimport "C"\nfunc open() {}', "p.go": "package p\nfunc f() { open(); open(); typo() }"})
+    assert messages(".") == ["package p needs cgo, which gotool does not run", "undefined: typo"]
+
+
+def test_language_version(tree, messages):
+    tree({"go.mod": "\ufeffmodule m\r\n\r\ngo 1.21\r\n", "a.go": "package p\nfunc f() { for range 3 {} }"})
+    assert "requires go1.22 or later" in messages(".")[0]
+    tree({"a.go": "//go:build go1.22\npackage p\nfunc f() { for range 3 {} }"})
+    assert messages(".") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "missing module declaration"),
+        ("module m\nrequire (\n", "unterminated require block"),
+        ("module m\ngo one", "usage: go"),
+        ("module m\nreplace a => b", "usage: replace"),
+        ("module\u00a0m", "U+00A0; type a plain space"),
+        ("module m\nmodul n", "unknown directive: modul"),
+        ("module m".encode("utf-16"), "illegal UTF-8 encoding"),
+    ],
+)
+def test_malformed_go_mod(tree, messages, text, message):
+    tree({"go.mod": text, "a.go": "package p"})
+    (found,) = messages(".")
+    assert message in found
+
+
+def test_random_go_mod_is_read_or_refused():
+    rng = random.Random(1)
+    words = [
+        "module",
+        "go",
+        "require",
+        "replace",
+        "use",
+        "=>",
+        "(",
+        ")",
+        "\n",
+        "\n",
+        '"',
+        "`",
+        "//",
+        "1.2",
+        "v1",
+        "./a",
+    ]
+    refused = 0
+    for _ in range(3000):
+        try:
+            parse_module_file(SourceFile("go.mod", " ".join(rng.choices(words, k=rng.randrange(6)))))
+        except SourceError:
+            refused += 1
+    assert 0 < refused < 3000
+
+
+def test_version_order():
+    versions = ["v0.0.0-2019-abc", "v1.2.0-rc.2", "v1.2.0-rc.10", "v1.2.0", "v1.10.0", "v2.0.0+incompatible"]
+    assert sorted(versions[3:] + versions[2::-1], key=version_order) == versions
