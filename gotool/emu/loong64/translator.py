@@ -194,7 +194,7 @@ class Translator:
         elif stem == "bl":
             out.load_constant(pc + 4, out.target(1))
             self._append(out.finish())
-            self._branch("JMP", (), target, follow=False)
+            self._branch("JMP", (), target)
         else:
             address = out.temporary()
             out.emit_constant("ADD", instruction.imm, out.source(instruction.j), address)
@@ -202,11 +202,10 @@ class Translator:
             self._append(out.finish() + self._look_up())
         return stem not in ("b", "bl", "jirl")
 
-    def _branch(self, mnemonic: str, operands: tuple[Addr, ...], target: int, *, follow: bool = True) -> None:
+    def _branch(self, mnemonic: str, operands: tuple[Addr, ...], target: int) -> None:
         self._branches.append((self._end, mnemonic, operands, target))
         self._append(bytes(4))
-        if follow:
-            heappush(self._pending, target)
+        heappush(self._pending, target)
 
     def _resolve_branches(self) -> None:
         for site, mnemonic, operands, target in self._branches:

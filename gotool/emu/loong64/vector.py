@@ -154,6 +154,7 @@ _ACCUMULATING: dict[str, Callable[..., int]] = {
 }
 
 #: An instruction that widens its sources is another on the wide elements: its stem, and the half of each source.
+#: With no stem, widening is all that it does.
 _WIDENING = {
     **{
         f"{stem}w{suffix}": (stem, (half, half))
@@ -167,7 +168,6 @@ _WIDENING = {
     "vexth": ("", (HIGH,)),
 }
 
-
 #: A shift that narrows its result: whether it saturates, the shift on the wide elements, and whether by a constant.
 _NARROWING = {
     f"v{saturating}{shift}n{by_constant}": (bool(saturating), "v" + shift, bool(by_constant))
@@ -176,14 +176,13 @@ _NARROWING = {
     for by_constant in ("", "i")
 }
 
+_OTHERS_BY_LANE = {*_WITH_CONSTANT, *_ACCUMULATING, *_WIDENING, *_NARROWING}
+
 
 def rule_for(instruction: Instruction) -> Rule | None:
     stem = instruction.stem
-    if stem.removesuffix("i") in _ELEMENTWISE or any(
-        stem in each for each in (_WITH_CONSTANT, _ACCUMULATING, _WIDENING, _NARROWING)
-    ):
-        return _by_lane
-    return _WHOLE.get(stem)
+    is_by_lane = stem.removesuffix("i") in _ELEMENTWISE or stem in _OTHERS_BY_LANE
+    return _by_lane if is_by_lane else _WHOLE.get(stem)
 
 
 def _by_lane(out: Emitter, instruction: Instruction) -> None:
@@ -195,11 +194,9 @@ def _by_lane(out: Emitter, instruction: Instruction) -> None:
 
 def _lane_result(out: Emitter, instruction: Instruction, lane: int) -> int:
     stem, v = instruction.stem, Lanes(out, instruction.size, instruction.is_signed(0))
-    operands = [out.lane(register, lane) for register in instruction.sources]
     if stem in _NARROWING:
-        return _shift_and_narrow(
-            v, instruction, operands if len(operands) > 1 else [*operands, out.lane(instruction.d, lane)]
-        )
+        return _shift_and_narrow(v, instruction, lane)
+    operands = [out.lane(register, lane) for register in instruction.sources]
     if stem in _WIDENING:
         stem, halves = _WIDENING[stem]
         narrow = [Lanes(out, v.size // 2, instruction.is_signed(position)) for position in (1, -1)]
@@ -213,10 +210,11 @@ def _lane_result(out: Emitter, instruction: Instruction, lane: int) -> int:
     return _ELEMENTWISE[stem.removesuffix("i")](v, *operands) if stem else operands[0]
 
 
-def _shift_and_narrow(v: Lanes, instruction: Instruction, operands: list[int]) -> int:
+def _shift_and_narrow(v: Lanes, instruction: Instruction, lane: int) -> int:
     """By a constant, j and then d fill the result. By the elements of k, j fills its low half."""
     saturates, shift, by_constant = _NARROWING[instruction.stem]
     wide = Lanes(v.out, 2 * v.size, is_signed=shift.startswith("vsra"))
+    operands = [v.out.lane(each, lane) for each in (instruction.j, instruction.d if by_constant else instruction.k)]
     if by_constant:
         by_count = partial(_shift_by_constant, wide, count=instruction.imm, rounds=shift.endswith("r"))
         parts = [v.frugally(by_count, operand) for operand in operands]

@@ -7,8 +7,8 @@ from emu.differential.target import SLOTS, WINDOW, WINDOW_SIZE
 from emu.differential.values import Values
 
 from gotool.isa.fields import Keyword
-from gotool.isa.instruction import Instruction
-from gotool.obj.addr import BRANCH, CONSTANT, branch
+from gotool.isa.instruction import Access, Instruction
+from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, branch
 
 SLOT_SIZE = 64  # a prefixed instruction may not cross such a boundary
 INSTRUCTION_OFFSET = 32
@@ -103,10 +103,16 @@ def _address_registers(target, access):
     return target.register_name(access.operand.reg), target.register_name(index and index.reg)
 
 
+def _cache_operation(case):
+    """Such an instruction moves no data, but may fault on a wild address."""
+    places = [operand for operand in case.instruction.operands if operand.kind == MEMORY]
+    return Access(places[0], {}) if places and not case.effects.flow else None
+
+
 def _aim_access(target, case, rng):
     """Points a load or a store into the window, at an address that is usually aligned."""
-    access, registers = case.effects.access, case.start.registers
-    if not access:
+    access, registers = case.effects.access or _cache_operation(case), case.start.registers
+    if not access or not any(_address_registers(target, access)):
         return
     address = WINDOW + 128 + rng.choice((32 * rng.randrange(4), 32 * rng.randrange(4), rng.randrange(128)))
     base, index = _address_registers(target, access)

@@ -40,7 +40,7 @@ _ENDINGS = {
 class Report:
     def __init__(self):
         self.verdicts = {}
-        self.emulated = set()  #: names that Python computed
+        self._emulated = {}  # for each name, whether Python computed all the cases that ran to their end
         self.failures = {}  #: for each name that is wrong, or refused without leave, its cases described
         self.cases = 0
 
@@ -49,6 +49,13 @@ class Report:
 
     def names(self, verdict):
         return sorted(name for name, each in self.verdicts.items() if each == verdict)
+
+    def note_run(self, name, was_emulated):
+        self._emulated[name] = self._emulated.get(name, True) and was_emulated
+
+    def emulated(self):
+        """The verified instructions that unicorn never ran."""
+        return [name for name in self.names(VERIFIED) if self._emulated.get(name)]
 
     def describe_failures(self, examples=1):
         return "\n".join(text for texts in self.failures.values() for text in texts[:examples])
@@ -80,10 +87,11 @@ def _compare_batch(target, qemu, cases, report):
         have = subject.run(case)
         verdict, differences = _judge(target, case, have, want)
         report.note(case.name, verdict)
+        if have.ending == FELL_THROUGH:
+            report.note_run(case.name, subject.was_emulated)
         may_refuse = case.instruction.row.cpu in target.refusable or _matches(case.name, target.refusable)
         if verdict == WRONG or (verdict == REFUSED and not may_refuse):
             report.failures.setdefault(case.name, []).append(_describe(target, case, differences))
-    report.emulated |= subject.emulated
     report.cases += len(cases)
 
 

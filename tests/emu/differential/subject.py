@@ -32,19 +32,17 @@ class Subject:
         cpu.load(stops.Code(SLOTS, bytes(code), functions, ends))
         cpu.memory.map("the record", RECORD, WINDOW + WINDOW_SIZE - RECORD, READ | WRITE)
         self._fresh = cpu.save()
-        #: The names of the instructions that Python computed, at least once.
-        self.emulated = set()
+        self.was_emulated = False  #: whether Python computed the last case
         self._case = None
         self._interrupted, cpu.interrupted = cpu.interrupted, self._note_interruption
 
     def _note_interruption(self, number, host_pc):
         outcome = self._interrupted(number, host_pc)
-        if outcome == self._case.next:
-            self.emulated.add(self._case.name)
+        self.was_emulated |= outcome == self._case.next
         return outcome
 
     def run(self, case):
-        cpu, self._case = self._cpu, case
+        cpu, self._case, self.was_emulated = self._cpu, case, False
         cpu.restore(self._fresh)
         names = [name for name in self._target.registers if name not in self._target.unwatched]
         for name in names:
