@@ -5,7 +5,7 @@ from __future__ import annotations
 from binascii import b2a_base64
 from hashlib import sha256
 
-from gotool.archive.errors import ZipError
+from gotool.archive.errors import ZipError, about_member
 from gotool.archive.module import find_module
 
 TYPE_CHECKING = False
@@ -34,7 +34,9 @@ def archive_hash(archive: Archive, progress: Progress | None = None) -> str:
     last = dict(files)  # Go hashes the last of two members of one name, twice
     for name in last:
         if b"\n" in name:
-            raise ZipError(f"{archive.name}: {name.decode(errors='replace')!r}: a name with a newline cannot be hashed")
+            raise ZipError(
+                about_member(archive.name, name.decode(errors="replace"), "Go hashes no name with a newline")
+            )
     return _h1((name, last[name]) for name, _ in files)
 
 

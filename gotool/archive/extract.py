@@ -11,7 +11,7 @@ import shutil
 import stat
 from contextlib import suppress
 
-from gotool.archive.errors import ZipError
+from gotool.archive.errors import ZipError, about_member
 from gotool.archive.portable import windows_problem
 
 TYPE_CHECKING = False
@@ -184,13 +184,13 @@ class Extraction:
             self._note(entry, refusal)
 
     def _note(self, entry: Entry, problem: object) -> None:
-        self._problems.append(f"{self._archive_name}: {entry.name}: {problem}")
+        self._problems.append(about_member(self._archive_name, entry.name, problem))
 
     def _raise_problems(self, outcome: str) -> None:
         if self._problems:
             hidden = len(self._problems) - _SHOWN_PROBLEMS
             lines = [*self._problems[:_SHOWN_PROBLEMS], f"and {hidden} more; {outcome}" if hidden > 0 else outcome]
-            raise ZipError("\n".join(line.replace("\n", "\\n") for line in lines))
+            raise ZipError("\n".join(lines))
 
 
 def _unseen(folder: Parts, seen: set[Parts] | dict[Parts, bool]) -> list[Parts]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.archive.errors import ZipError
-from gotool.archive.records import CENTRAL, END, END64, LOCAL, LOCATOR64, SEE_ZIP64
+from gotool.archive.records import CENTRAL, END, END64, LOCAL, LOCATOR64, SEE_ZIP64, SPLIT_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ MAX_TRAILER = 16 << 20
 MAX_DIRECTORY = 2 << 30
 _MAX_CANDIDATES = 20_000
 _LONGEST_FIELD = 0xFFFF
+_SPLIT = "this is one part of a split archive; join the parts first"
 
 
 class Location:
@@ -44,6 +45,8 @@ def locate(storage: Storage) -> Location:
                 return location
     if _has_local_header(storage, 0):
         raise ZipError(f"{storage.name}: the archive is cut off or damaged: its central directory is missing")
+    if storage.read(0, len(SPLIT_MARKER)) == SPLIT_MARKER:
+        raise ZipError(f"{storage.name}: {_SPLIT}")
     raise ZipError(f"{storage.name}: not a zip archive" + ("" if storage.size else ": the file is empty"))
 
 
@@ -63,7 +66,7 @@ def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | 
     if start is None and not last_part:
         return None
     if start is None or end["disk"] not in (0, _LONGEST_FIELD):
-        raise ZipError(f"{storage.name}: this is one part of a split archive; join the parts first")
+        raise ZipError(f"{storage.name}: {_SPLIT}")
     if comment_start + comment_length > storage.size:
         raise ZipError(f"{storage.name}: the archive is cut off in its comment")
     if position - start > MAX_DIRECTORY:

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from zlib_ng.zlib_ng import crc32
 
 from gotool.archive.codecs import CHUNK, CodecError, decompress
-from gotool.archive.errors import ZipError
+from gotool.archive.errors import ZipError, about_member
 from gotool.archive.records import LOCAL
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ class Members:
             if checksum != entry.crc32:
                 raise CodecError(f"its CRC-32 is {checksum:08x}, not the {entry.crc32:08x} declared")
         except CodecError as error:
-            raise ZipError(f"{self._storage.name}: {entry.name}: {error}") from None
+            raise ZipError(about_member(self._storage.name, entry.name, error)) from None
         if last:
             yield last
 

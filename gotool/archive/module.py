@@ -43,7 +43,7 @@ def find_module(archive: Archive) -> Module | None:
     for name in archive.names():
         path, _, rest = name.partition("@")
         version, slash, _ = rest.partition("/")
-        if path and version and slash:
+        if path and slash and version.removeprefix("v")[:1].isdigit():
             votes[path, version] = votes.get((path, version), 0) + 1
     winner = max(votes, key=votes.__getitem__, default=None)
     return Module(*winner) if winner and 2 * votes[winner] >= len(archive) else None

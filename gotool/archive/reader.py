@@ -7,7 +7,7 @@ import sys
 
 from gotool.archive.directory import Directory
 from gotool.archive.entry import Entry
-from gotool.archive.errors import MissingMemberError, ZipError
+from gotool.archive.errors import MissingMemberError, ZipError, about_member
 from gotool.archive.locate import locate
 from gotool.archive.records import CENTRAL
 from gotool.archive.storage import Storage
@@ -69,7 +69,7 @@ class Archive:
         if not entries:
             raise MissingMemberError(f"{self.name}: no member is named {name}")
         if len({(entry.size, entry.crc32) for entry in entries}) > 1:
-            raise ZipError(f"{self.name}: {len(entries)} different members are named {name}")
+            raise ZipError(about_member(self.name, name, f"{len(entries)} different members have this name"))
         return entries[-1]
 
     def total_size(self) -> int:
@@ -80,7 +80,7 @@ class Archive:
         entry = self._entry_for(member)
         if self._max_size is None and entry.size > MAX_READ:
             problem = f"it is larger than the limit of {MAX_READ >> 30} GB for reading into memory; open it as a stream"
-            raise ZipError(f"{self.name}: {entry.name}: {problem}")
+            raise ZipError(about_member(self.name, entry.name, problem))
         return b"".join(self.chunks(entry))
 
     def open(self, member: str | Entry) -> io.BufferedReader:

@@ -51,6 +51,8 @@ END64 = Record(
 #: Stands just before END, and points at END64.
 LOCATOR64 = Record(b"PK\6\7", disk="I", offset="Q", disks="I")
 
+#: Starts the first part of a split archive.
+SPLIT_MARKER = b"PK\7\x08"
 #: Stands in a 32-bit field whose value is in the zip64 extra field.
 SEE_ZIP64 = 0xFFFFFFFF
 # Bits of `flags`.

@@ -91,10 +91,6 @@ def kind(value: Value | None) -> str:
     return _KINDS.get(type(value), "float")
 
 
-def is_int(value: Value | None) -> TypeGuard[int]:
-    return type(value) is int
-
-
 def is_real(value: Value | None) -> TypeGuard[Real]:
     return _KINDS.get(type(value), "int") == "int"
 

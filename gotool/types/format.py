@@ -174,7 +174,3 @@ def type_string(type: Type, qualifier: Qualifier | None = None) -> str:
 
 def signature_string(signature: Signature, qualifier: Qualifier | None = None) -> str:
     return Printer(qualifier).signature(signature)
-
-
-def object_string(declared: Object, qualifier: Qualifier | None = None) -> str:
-    return Printer(qualifier).object(declared)

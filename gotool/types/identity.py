@@ -61,7 +61,10 @@ def _identical(x: Type, y: Type, ignore_tags: bool, assumed: tuple[tuple[Type, T
         assumed = (*assumed, *renamed)
         pairs = [*pairs, *((a.constraint, b.constraint) for a, b in renamed)]
     ignore_tags = ignore_tags and not isinstance(x, Named)
-    return all(a is b or _identical(a, b, ignore_tags, assumed) for a, b in pairs)
+    for a, b in pairs:  # noqa: SIM110  (a generator would recurse on the C stack, which deep types overflow)
+        if a is not b and not _identical(a, b, ignore_tags, assumed):
+            return False
+    return True
 
 
 def _identical_sets(x: Type, y: Type, ignore_tags: bool, assumed: tuple[tuple[Type, Type], ...]) -> bool:

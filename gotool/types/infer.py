@@ -132,10 +132,10 @@ class _Inference:
                 unifier.solve(param, only.type)
             return
         core = only.type if only else common_underlying(param)
-        if solution is core and any(self.mentioned(solution)):
-            return  # it came from this very constraint, and its methods are unknown until the others are put in
         detail = ""
         if core is None or unifier.unify(solution, core, LOOSE):
+            if any(self.mentioned(solution)):
+                return  # its methods are unknown until the other solutions are put in
             method = missing_method(solution, param, match=lambda x, y: unifier.unify(x, y, EXACT))
             if method is None:
                 return

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.types.model import Declared, Type
+    from gotool.types.model import Type
     from gotool.types.objects import Object, Package
 
 # A generic type that wrongly embeds ever larger instances of itself must not be followed for ever.
@@ -33,13 +33,22 @@ class Selection:
 class _Embedding:
     """A type reached through embedded fields. It is `repeated` if several paths of this length lead to it."""
 
-    __slots__ = ("indirect", "path", "repeated", "type")
+    __slots__ = ("depth", "index", "indirect", "outer", "repeated", "type")
 
-    def __init__(self, type: Type, path: tuple[int, ...], indirect: bool, repeated: bool) -> None:
+    def __init__(self, type: Type, indirect: bool, outer: _Embedding | None = None, index: int = 0) -> None:
         self.type = type
-        self.path = path
         self.indirect = indirect
-        self.repeated = repeated
+        self.outer = outer
+        self.index = index  #: of the field in `outer`
+        self.depth: int = outer.depth + 1 if outer else 0
+        self.repeated: bool = outer.repeated if outer else False
+
+    def path(self) -> tuple[int, ...]:
+        indices, step = [], self
+        while step.outer:
+            indices.append(step.index)
+            step = step.outer
+        return tuple(reversed(indices))
 
 
 def lookup(
@@ -92,9 +101,9 @@ def _member(type: Type, name: str, package: Package | None, fold_case: bool) -> 
             return method, ()
     shape = type.underlying
     if isinstance(shape, Struct):
-        for index, field in enumerate(shape.fields):
-            if field.name == name and field.is_called(name, package):
-                return field, (index,)
+        index = shape.index(name)
+        if index is not None and shape.fields[index].is_called(name, package):
+            return shape.fields[index], (index,)
     elif isinstance(shape, Interface):
         return type_set(shape).method(name, package), ()
     return None, ()
@@ -112,7 +121,7 @@ def _promoted(base: Type, indirect: bool, name: str, package: Package | None, fo
                 found = Selection(None)
                 found.ambiguous = True
                 break
-            found = Selection(member, embedding.path + index, embedding.indirect)
+            found = Selection(member, embedding.path() + index, embedding.indirect)
         if found:
             return found
     return Selection(None)
@@ -120,8 +129,8 @@ def _promoted(base: Type, indirect: bool, name: str, package: Package | None, fo
 
 def _levels(base: Type, indirect: bool) -> Iterator[list[_Embedding]]:
     """The embedded types at depth 1, 2 and so on. A type that was met at a lesser depth is hidden."""
-    level = [_Embedding(base, (), indirect, False)]
-    met: dict[Type | Declared, list[_Embedding]] = {base.origin if isinstance(base, Named) else base: level[:]}
+    level = [_Embedding(base, indirect)]
+    met: dict[Type, list[_Embedding]] = {base.origin if isinstance(base, Named) else base: level[:]}
     while level:
         outer, level = level, []
         for embedding in _embedded_in(outer):
@@ -129,7 +138,7 @@ def _levels(base: Type, indirect: bool) -> Iterator[list[_Embedding]]:
             relatives = met.setdefault(type.origin if isinstance(type, Named) else type, [])
             twin = next((other for other in relatives if identical(other.type, type)), None)
             if twin is not None:
-                twin.repeated |= len(twin.path) == len(embedding.path)
+                twin.repeated |= twin.depth == embedding.depth
             elif len(relatives) < _MAX_INSTANCES:
                 relatives.append(embedding)
                 level.append(embedding)
@@ -144,4 +153,4 @@ def _embedded_in(level: list[_Embedding]) -> Iterator[_Embedding]:
             if field.embedded:
                 type = field.type.actual
                 target = type.element.actual if isinstance(type, Pointer) else type
-                yield _Embedding(target, (*outer.path, index), outer.indirect or target is not type, outer.repeated)
+                yield _Embedding(target, outer.indirect or target is not type, outer, index)

@@ -132,11 +132,18 @@ class Chan(Type):
 
 
 class Struct(Type):
-    __slots__ = ("fields",)
+    __slots__ = ("_indices", "fields")
 
     def __init__(self, fields: Sequence[Field] = ()) -> None:
         self.actual = self.underlying = self
         self.fields = fields
+        self._indices: dict[str, int] | None = None
+
+    def index(self, name: str) -> int | None:
+        """Of the field with this name. The fields must be complete."""
+        if self._indices is None:
+            self._indices = {field.name: at for at, field in reversed(list(enumerate(self.fields)))}
+        return self._indices.get(name)
 
 
 class Tuple(Type):
@@ -195,12 +202,15 @@ class Union(Type):
 class TypeSet:
     """The types that have all of `methods`, are among `terms`, and are strictly comparable if `comparable` is set."""
 
-    __slots__ = ("comparable", "methods", "terms")
+    __slots__ = ("_by_name", "comparable", "methods", "terms")
 
     def __init__(self, methods: Sequence[Func], terms: Sequence[Term] | None, comparable: bool) -> None:
         self.methods = methods  #: exported ones first, then by name
         self.terms = terms  #: disjoint; None allows every type
         self.comparable = comparable  #: set only where there are no terms
+        self._by_name: dict[str, list[Func]] = {}  # several packages may each have a method of one unexported name
+        for method in methods:
+            self._by_name.setdefault(method.name, []).append(method)
 
     @property
     def is_method_set(self) -> bool:
@@ -215,8 +225,8 @@ class TypeSet:
         return self.terms is not None and not self.terms
 
     def method(self, name: str, package: Package | None) -> Func | None:
-        for method in self.methods:
-            if method.name == name and method.is_called(name, package):
+        for method in self._by_name.get(name, ()):
+            if method.is_called(name, package):
                 return method
         return None
 
@@ -333,21 +343,29 @@ class Named(Declared):
 class Alias(Declared):
     """Another name for `rhs`."""
 
-    __slots__ = ()
+    __slots__ = ("_actual",)
+
+    def __init__(self, object: TypeName, rhs: Type | None = None) -> None:
+        super().__init__(object, rhs)
+        self._actual: Type | None = None
 
     @property
     def actual(self) -> Type:
-        link = self.rhs
-        if isinstance(link, Alias):
-            seen = {self}
+        """Invalid while the chain of aliases is incomplete, or if it is a cycle."""
+        if self._actual is None:
+            link: Type | None = self
+            seen = set()
             while isinstance(link, Alias) and link not in seen:
                 seen.add(link)
-                link = link.rhs
-        return INVALID if link is None or isinstance(link, Alias) else link
+                link = link._actual or link.rhs
+            if link is None or link is INVALID or isinstance(link, Alias):
+                return INVALID
+            self._actual = link
+        return self._actual
 
     @actual.setter
     def actual(self, actual: Type) -> None:
-        self._rhs = actual
+        self._rhs, self._actual = actual, None
 
     @property
     def underlying(self) -> Type:
@@ -355,7 +373,7 @@ class Alias(Declared):
 
     @underlying.setter
     def underlying(self, underlying: Type) -> None:
-        self._rhs = underlying
+        self.actual = underlying
 
 
 class TypeParam(Type):

@@ -73,6 +73,11 @@ class Object:
         own = self.package
         return own is package or is_exported(name) or bool(own and package and own.path == package.path)
 
+    def __str__(self) -> str:
+        from gotool.types.format import Printer
+
+        return Printer().object(self)
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}>"
 

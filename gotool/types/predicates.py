@@ -24,40 +24,12 @@ _NUMERIC_ORDER = (model.UNTYPED_INT, model.UNTYPED_RUNE, model.UNTYPED_FLOAT, mo
 _NILABLE = (Pointer, Slice, Map, Chan, Signature, Interface)
 
 
-def is_valid(type: Type) -> bool:
-    return type.actual is not model.INVALID
-
-
-def is_boolean(type: Type) -> bool:
-    return type.underlying.flags & model.BOOLEAN != 0
-
-
 def is_integer(type: Type) -> bool:
     return type.underlying.flags & model.INTEGER != 0
 
 
-def is_unsigned(type: Type) -> bool:
-    return type.underlying.flags & model.UNSIGNED != 0
-
-
 def is_float(type: Type) -> bool:
     return type.underlying.flags & model.FLOAT != 0
-
-
-def is_complex(type: Type) -> bool:
-    return type.underlying.flags & model.COMPLEX != 0
-
-
-def is_numeric(type: Type) -> bool:
-    return type.underlying.flags & model.NUMERIC != 0
-
-
-def is_string(type: Type) -> bool:
-    return type.underlying.flags & model.STRING != 0
-
-
-def is_const_type(type: Type) -> bool:
-    return type.underlying.flags & model.CONSTANT_TYPE != 0
 
 
 def is_untyped(type: Type) -> bool:

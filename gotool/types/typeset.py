@@ -29,7 +29,7 @@ def specific_types(type: Type) -> list[Type]:
     """The types that a type parameter's constraint lists, which may be none. Any other type stands for itself."""
     actual = type.actual
     if isinstance(actual, TypeParam):
-        return [term.type.actual for term in type_set(actual.underlying).terms or ()]
+        return [term.type for term in type_set(actual.underlying).terms or ()]
     return [type]
 
 

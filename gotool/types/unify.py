@@ -103,9 +103,13 @@ class Unifier:
             return isinstance(y, Interface) and self._unify_methods(x, y, True)
         if mode == EXACT and isinstance(x, Chan) and isinstance(y, Chan) and x.direction != y.direction:
             return False
-        pairs = paired_parts(x, y)
-        inner = EXACT if mode == ASSIGNABLE and not isinstance(x, Named) else mode
-        return pairs is not None and all(self.unify(a, b, inner) for a, b in pairs)
+        if isinstance(x, Named) and isinstance(y, Named):
+            # The arguments go first, so that a message about two different generic types can show what was inferred.
+            pairs = zip(x.type_args, y.type_args, strict=False)
+            same_count = len(x.type_args) == len(y.type_args)
+            return same_count and all(self.unify(a, b, mode) for a, b in pairs) and x.origin is y.origin
+        parts = paired_parts(x, y)
+        return parts is not None and all(self.unify(a, b, EXACT if mode == ASSIGNABLE else mode) for a, b in parts)
 
     def _unify_methods(self, interface: Type, other: Type, same_methods: bool) -> bool:
         """The other type must have the interface's methods. Of two interfaces, either may have more."""

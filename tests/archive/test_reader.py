@@ -143,7 +143,7 @@ def test_finding_names(make_zip):
     archive = open_zip(make_zip(members))
     for _ in range(5):  # the first few are searches, and later ones use an index
         assert [archive.read(name) for name in ("a", "ab", "same")] == [b"2", b"1", b"3"]
-        with pytest.raises(ZipError, match="2 different members are named twice"):
+        with pytest.raises(ZipError, match="twice: 2 different members"):
             archive.read("twice")
         with pytest.raises(KeyError, match="no member is named b"):
             archive.read("b")

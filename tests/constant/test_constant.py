@@ -2,6 +2,7 @@ import marshal
 import random
 import struct
 from functools import reduce
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -95,7 +96,7 @@ def random_expression(rng, kinds, operators, depth):
 def test_against_go(go_program, kinds, operators):
     rng = random.Random(kinds)
     cases = [random_expression(rng, kinds, operators.split(), rng.randrange(4)) for _ in range(1500)]
-    for (left, x), (right, y) in zip(cases[:200], cases[1:], strict=False):
+    for (left, x), (right, y) in pairwise(cases[:200]):
         op = "==" if "i" in kinds else "<"
         cases += [(f"{left} {right} {op}", compare(op, x, y)), (f"{left} {left} ==", compare("==", x, x))]
     answers = go_program(Path(__file__).with_name("oracle.go"))([text for text, _ in cases])
