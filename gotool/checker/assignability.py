@@ -53,13 +53,13 @@ def assign(cx: Context, x: Operand, target: Type | None, place: Place) -> bool:
 
 def assignable(cx: Context, x: Operand, target: Type) -> bool:
     source, unit = x.type, cx.unit
-    if source is target or (source, target) in unit.assignable:
+    if source is target or (source, target) in unit.known.assignable:
         return True
     if source.flags & UNTYPED:
         return target.actual is INVALID_TYPE or fits(cx, x, target)
     result = _typed_assignable(cx, x, target.actual)
     if result and not unit.incomplete_types:
-        unit.assignable.add((source, target))
+        unit.known.assignable.add((source, target))
     return result
 
 
@@ -87,7 +87,9 @@ def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
     if source.flags & UNTYPED:
         return ""
     want = target.underlying
-    wants_methods = is_interface(target) or (isinstance(want, Pointer) and is_interface(want.element))
+    wants_methods = is_interface(target) or (
+        isinstance(want, Pointer) and isinstance(want.element.underlying, Interface)
+    )
     if wants_methods and not is_type_param(source):
         return implements_cause(source.actual, target.actual, cx.unit.reporter.show)
     if is_interface(source) and implements(target, source):

@@ -247,7 +247,7 @@ def _new(cx: Context, e: Call) -> Operand | None:
         cx.requires(26, e.pos, "new(%s)", x.expr)
     else:
         return None
-    return Operand(VALUE, e, cx.unit.pointers[x.type])
+    return Operand(VALUE, e, cx.unit.known.pointers[x.type])
 
 
 def _panic(cx: Context, e: Call, x: Operand) -> Operand | None:

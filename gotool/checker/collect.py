@@ -67,8 +67,7 @@ class _Collector:
 
     def add_file(self, file: nodes.File) -> Context:
         unit = self.unit
-        state = FileState(Scope(unit.package.scope), _language_version(unit, file))
-        unit.files.append(state)
+        state = unit.files[file] = FileState(Scope(unit.package.scope), _language_version(unit, file))
         cx = Context(unit, state, state.scope, {})
         if unit.info is not None:
             unit.info.scopes[file] = state.scope

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gotool.checker.known import Known
 from gotool.checker.report import Reporter
-from gotool.types.model import Pointer, Slice, Type
 from gotool.types.objects import Package, Scope, Var
 from gotool.types.universe import UNIVERSE
 
@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from gotool.checker.report import Note
     from gotool.source import FileSet
     from gotool.syntax import nodes
-    from gotool.types.lookup import Selection
-    from gotool.types.model import Signature, TypeParam
-    from gotool.types.objects import Field, Func, Object, PackageName
+    from gotool.types.model import Signature, Type, TypeParam
+    from gotool.types.objects import Func, Object, PackageName
 
     # Each table is keyed by the class of node that the rule takes.
     ExpressionRules = Mapping[type, Callable[["Context", Any], Operand]]
@@ -69,17 +68,6 @@ class Grammar:
         self.instantiate = instantiate  #: a generic function that is not being called
 
 
-class DerivedTypes(dict[Type, Type]):
-    """Makes one pointer or slice type for each element type, so that most identical types are the same object."""
-
-    def __init__(self, make: Callable[[Type], Type]) -> None:
-        self._make = make
-
-    def __missing__(self, element: Type) -> Type:
-        made = self[element] = self._make(element)
-        return made
-
-
 class FileState:
     __slots__ = ("dot_imports", "imports", "scope", "unbound", "version")
 
@@ -116,6 +104,17 @@ class Declaration:
         self.dependencies: dict[Object, None] = {}  #: an ordered set
 
 
+class Instantiations:
+    """What is noted about generic code for the checks that look at a whole package."""
+
+    def __init__(self) -> None:
+        self.positions: dict[Type, int] = {}  #: where each instance of a type was first written
+        #: Each type argument given to a type parameter of this package, and where.
+        self.arguments: list[tuple[TypeParam, Type, int]] = []
+        self.receiver_params: dict[TypeParam, TypeParam] = {}  #: a method's, to those of its base type
+        self.ambient_params: dict[Type, Sequence[TypeParam]] = {}  #: those in scope where a local type is declared
+
+
 class Unit:
     """One package being checked."""
 
@@ -129,28 +128,15 @@ class Unit:
         self.lazy = True  #: only what is asked for is resolved, and imports wait until they are needed
         self.bodies = False
         self.busy = False  #: some entry into the checker is under way, and will run the delayed actions
-        self.files: list[FileState] = []
+        self.files: dict[nodes.File, FileState] = {}
         self.imported: dict[str, Package] = {}
         self.declarations: dict[Object, Declaration] = {}  #: in source order
         self.methods: dict[Object, list[Func]] = {}  #: by the name of the receiver's base type
         self.resolving: dict[Object, None] = {}  #: a stack of the objects whose declarations are being checked
         self.incomplete_types = 0  #: how many of those are types; while any is, no answer about a type is kept
         self.delayed: list[Callable[[], None]] = []
-        #: The types known not to contain themselves, each with the indices of the type arguments that it contains.
-        self.finite_types: dict[Type, set[int]] = {}
-        self.type_sizes: dict[Type, int] = {}
-        self.instance_positions: dict[Type, int] = {}
-        #: Each type argument given to a type parameter of this package, and where.
-        self.type_arguments: list[tuple[TypeParam, Type, int]] = []
-        self.receiver_type_params: dict[TypeParam, TypeParam] = {}  #: to the base type's parameter
-        self.ambient_type_params: dict[Type, Sequence[TypeParam]] = {}  #: those in scope of a local type
-        # Code repeats itself, so the same few types and questions about them come up again and again.
-        self.pointers = DerivedTypes(Pointer)
-        self.slices = DerivedTypes(Slice)
-        self.selections: dict[tuple[Type, str, bool], Selection] = {}
-        self.value_types: set[Type] = set()  #: known not to be mere constraints
-        self.fields: dict[Type, dict[str, Field]] = {}
-        self.assignable: set[tuple[Type, Type]] = set()
+        self.known = Known()
+        self.instantiations = Instantiations()
 
     def run_delayed(self, start: int = 0) -> None:
         """Run the actions put off since there were `start` of them, and any that they put off in turn."""

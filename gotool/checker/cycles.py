@@ -77,7 +77,8 @@ def check_finite(cx: Context, named: Named) -> None:
     """Refuse a type that contains itself. It becomes invalid, so that nothing else loops over it."""
     cycle = _Containment(cx).find_cycle(named, [])
     if cycle:
-        _report(cx, [t.object for t in cycle], [cx.unit.instance_positions.get(t, t.object.pos) for t in cycle])
+        written = cx.unit.instantiations.positions
+        _report(cx, [t.object for t in cycle], [written.get(t, t.object.pos) for t in cycle])
         for t in (cycle[0].origin, cycle[0]):
             t.rhs = t.underlying = INVALID_TYPE
 
@@ -101,7 +102,7 @@ class _Containment:
 
     def __init__(self, cx: Context) -> None:
         self._package = cx.package
-        self._finite = cx.unit.finite_types
+        self._finite = cx.unit.known.finite_types
         self._held: dict[Type, set[int]] = {}
         self._path: list[Named] = []  #: every named type passed
 

@@ -82,7 +82,6 @@ def _report_count(cx: Context, spec: nodes.ValueSpec, source: nodes.ValueSpec) -
 def define_constant(cx: Context, declared: Const, declaration: Declaration) -> None:
     """The context must be the constant's own, since it takes the constant's iota."""
     cx.iota = declaration.iota
-    cx.error_pos = declared.pos if declaration.inherited else 0
     t = None
     if declaration.type is not None:
         t = type_expr(cx, declaration.type)
@@ -93,6 +92,7 @@ def define_constant(cx: Context, declared: Const, declaration: Declaration) -> N
         declared.type = t
     if declaration.value is None:
         return
+    cx.error_pos = declared.pos if declaration.inherited else 0
     x = value(cx, declaration.value)
     if x.mode is not CONSTANT:
         if x.mode is not INVALID and x.type is not INVALID_TYPE:

@@ -6,7 +6,7 @@ from gotool.checker import expressions, type_exprs
 from gotool.checker.builtins import call_builtin
 from gotool.checker.collect import collect_objects
 from gotool.checker.config import LATEST_MINOR
-from gotool.checker.context import Context, FileState, Grammar, Unit
+from gotool.checker.context import Context, FileState, Grammar, Parameter, Unit
 from gotool.checker.evaluate import not_generic, observed, operand
 from gotool.checker.guard import Guard
 from gotool.checker.imports import check_imports_used
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic, FileSet
     from gotool.syntax.nodes import Block, Expr, File
     from gotool.types.model import Signature, Type
-    from gotool.types.objects import Object, Package
+    from gotool.types.objects import Object, Package, Var
 
 
 class Checker:
@@ -84,12 +84,14 @@ class Checker:
         declaration = self._unit.declarations.get(declared)
         return declaration.value if declaration else None
 
-    def evaluate(self, e: Expr) -> Operand:
-        """An expression or a type, as if it stood at the top level of the package's first file."""
+    def evaluate(self, e: Expr, variables: Sequence[Var] = (), file: File | None = None) -> Operand:
+        """An expression or a type, as if it stood in a function with those variables in the file (or the first)."""
         unit = self._unit
         scope = self.declare().scope
-        file = unit.files[0] if unit.files else FileState(Scope(scope), LATEST_MINOR)
-        cx = Context(unit, file, file.scope, {})
+        states = unit.files.values() if file is None else [unit.files[file]]
+        state = next(iter(states), FileState(Scope(scope), LATEST_MINOR))
+        cx = Context(unit, state, Scope(state.scope), {})
+        cx.scope.objects = {v.name: Parameter(v.name, v.type, v.package, v.pos) for v in variables if v.name != "_"}
         x = invalid(e)
         with Guard(unit):
             x = not_generic(cx, operand(cx, e))
@@ -110,7 +112,7 @@ def _resolve_objects(unit: Unit) -> None:
 
 def _check_imports_used(unit: Unit) -> None:
     if unit.bodies:
-        for file in unit.files:
+        for file in unit.files.values():
             check_imports_used(Context(unit, file, file.scope, {}))
 
 

@@ -173,7 +173,7 @@ def type_expr(cx: Context, e: Expr) -> Type:
 def variable_type(cx: Context, e: Expr) -> Type:
     """A type that values can have, so not an interface that is only a constraint."""
     t = type_expr(cx, e)
-    if isinstance(t, (Declared, Interface)) and t not in cx.unit.value_types:
+    if isinstance(t, (Declared, Interface)) and t not in cx.unit.known.value_types:
         forbid_constraint(cx, e, t)
     return t
 
@@ -186,7 +186,7 @@ def forbid_constraint(cx: Context, e: Expr, t: Type) -> None:
             reason = "is (or embeds) comparable" if comparable else "contains type constraints"
             cx.error(e.pos, "cannot use type %s outside a type constraint: interface %s", t, reason)
         else:
-            cx.unit.value_types.add(t)
+            cx.unit.known.value_types.add(t)
 
     if not cx.unit.lazy:  # it would load every type that a declaration names, and changes none
         cx.later(check)

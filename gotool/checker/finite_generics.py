@@ -33,10 +33,10 @@ class _Flow:
 def check_instantiations_end(unit: Unit) -> None:
     if unit.reporter.diagnostics:
         return  # the flows are not all known
-    own = unit.receiver_type_params
+    own = unit.instantiations.receiver_params
     flows = [
         _Flow(own.get(source, source), target, argument, pos, source is not argument.actual)
-        for target, argument, pos in unit.type_arguments
+        for target, argument, pos in unit.instantiations.arguments
         for source in _mentioned(unit, argument)
     ]
     leaving: dict[TypeParam, list[_Flow]] = {}
@@ -60,7 +60,7 @@ def _mentioned(unit: Unit, argument: Type) -> Iterator[TypeParam]:
             if isinstance(t, TypeParam):
                 yield t
             else:
-                pending += [*parts(t), *unit.ambient_type_params.get(getattr(t, "origin", t), ())]
+                pending += [*parts(t), *unit.instantiations.ambient_params.get(getattr(t, "origin", t), ())]
 
 
 def _cycle_through(first: _Flow, leaving: dict[TypeParam, list[_Flow]]) -> list[_Flow] | None:

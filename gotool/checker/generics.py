@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
-from gotool.checker.operand import INVALID, VALUE, Operand, PartialInstance, invalid
+from gotool.checker.operand import INVALID, INVALID_TYPE, VALUE, Operand, PartialInstance, invalid
 from gotool.checker.type_size import within_size_limit
 from gotool.types.infer import InferenceError, infer, rename_type_params
 from gotool.types.model import Signature, Tuple
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.checker.context import Context
+    from gotool.checker.context import Context, Unit
     from gotool.syntax.nodes import Call, Expr, Index
     from gotool.types.model import Type, TypeParam
 
@@ -23,21 +23,27 @@ if TYPE_CHECKING:
 class _Unknowns:
     """The type parameters of all the generic functions that one inference solves together."""
 
-    __slots__ = ("functions", "given", "params")
+    __slots__ = ("_unit", "functions", "given", "params")
 
-    def __init__(self) -> None:
+    def __init__(self, unit: Unit) -> None:
+        self._unit = unit
         self.functions: list[tuple[Operand, Signature]] = []
         self.params: list[TypeParam] = []
         self.given: list[Type | None] = []
 
     def add(self, function: Operand, signature: Signature, mentioning: Type) -> Type:
         """Returns a type with the function's parameters renamed: it may call itself, or be passed twice."""
-        fresh, renamed = rename_type_params(signature.type_params, mentioning)
+        key = signature, len(self.functions)
+        fresh = self._unit.known.renamed_type_params.get(key)
+        if fresh is None:
+            fresh, _ = rename_type_params(signature.type_params, INVALID_TYPE)
+            if not self._unit.incomplete_types and all(param.constraint is not INVALID_TYPE for param in fresh):
+                self._unit.known.renamed_type_params[key] = fresh  # no solution mentions them, so they can serve again
         written = function.type_args if isinstance(function, PartialInstance) else ()
         self.functions.append((function, signature))
         self.params += fresh
         self.given += [*written, *[None] * (len(fresh) - len(written))]
-        return renamed
+        return substitute(mentioning, bind(signature.type_params, fresh))
 
     def add_value(self, function: Operand) -> Signature:
         """Returns the function's renamed signature."""
@@ -81,7 +87,7 @@ def instantiate_value(cx: Context, x: Operand, target: Type | None, name: str | 
             cx.requires(21, x.pos, "implicitly instantiated function in assignment")
     elif target is not None:
         cx.requires(21, x.index.lbrack, "partially instantiated function in assignment")
-    unknowns = _Unknowns()
+    unknowns = _Unknowns(cx.unit)
     renamed = unknowns.add_value(x)
     params = [Var("", Signature(renamed.params, renamed.results, renamed.variadic))] if target else []
     args = [target.underlying] if target else []
@@ -118,7 +124,7 @@ def instantiate_call(
 def _infer_call(
     cx: Context, e: Call, callee: Operand, signature: Signature, params: list[Type], args: Sequence[Operand]
 ) -> list[Type] | None:
-    unknowns = _Unknowns()
+    unknowns = _Unknowns(cx.unit)
     wanted: Type = Tuple([Var("", param) for param in params])
     if signature.type_params:
         if not isinstance(callee, PartialInstance):

@@ -162,7 +162,7 @@ def _sliced_type(cx: Context, e: nodes.Slice, x: Operand) -> tuple[Type, int] | 
         return None
     array = core if isinstance(core, Array) else array_behind(cx, x, core)
     if array is not None:
-        return cx.unit.slices[array.element], array.length
+        return cx.unit.known.slices[array.element], array.length
     if x.mode is not INVALID:
         refuse(cx, x, "cannot slice %s")
     return None

@@ -40,7 +40,7 @@ def instantiated_type(cx: Context, e: Index) -> Type:
         return instance
     if not within_size_limit(cx, e.pos, instance):
         return INVALID_TYPE
-    cx.unit.instance_positions.setdefault(instance, e.pos)
+    cx.unit.instantiations.positions.setdefault(instance, e.pos)
     note_instance(cx, e.x, params, args, instance, [index.pos for index in e.indices])
     return instance
 
@@ -60,7 +60,7 @@ def note_instance(
         if failure is not None:
             cx.error(positions[failure[0]], "%s", failure[1])
         elif params[0].object.package is cx.package:
-            cx.unit.type_arguments += zip(params, args, positions, strict=True)
+            cx.unit.instantiations.arguments += zip(params, args, positions, strict=True)
 
     if not cx.unit.lazy:
         cx.later(check)

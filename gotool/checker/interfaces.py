@@ -107,7 +107,7 @@ def _term(cx: Context, e: Expr) -> Term:
     t = type_expr(cx, e)
     if isinstance(t.actual, TypeParam):
         if tilde:
-            cx.error(e.pos, "type in term ~%s cannot be a type parameter", t)
+            cx.error(e.pos, "type in term ~%s cannot be a type parameter", e)
         else:
             cx.error(e.pos, "term cannot be a type parameter")
         t = INVALID_TYPE

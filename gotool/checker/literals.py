@@ -192,9 +192,9 @@ def _struct_elements(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> N
 
 
 def _keyed_fields(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> None:
-    fields = cx.unit.fields.get(struct)
+    fields = cx.unit.known.fields.get(struct)
     if fields is None:
-        fields = cx.unit.fields[struct] = {field.name: field for field in struct.fields}
+        fields = cx.unit.known.fields[struct] = {field.name: field for field in struct.fields}
     given = set()
     for element in e.elements:
         if type(element) is not KeyValue:

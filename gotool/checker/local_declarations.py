@@ -74,7 +74,7 @@ def _type(cx: Context, spec: nodes.TypeSpec) -> None:
     cx.unit.resolving[declared] = None
     define_type(cx, declared, spec)
     del cx.unit.resolving[declared]
-    cx.unit.ambient_type_params[declared.type] = _type_params_in_scope(cx)
+    cx.unit.instantiations.ambient_params[declared.type] = _type_params_in_scope(cx)
 
 
 def _type_params_in_scope(cx: Context) -> list[TypeParam]:

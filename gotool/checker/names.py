@@ -41,6 +41,7 @@ _ROLES: dict[type, str] = {
 
 
 def find(cx: Context, name: str) -> Object | None:
+    """What a name means here."""
     scope: Scope | None = cx.scope
     while scope is not None:
         if name in scope.objects:
@@ -60,8 +61,10 @@ def identifier(cx: Context, e: Ident) -> Operand:
             cx.info.uses[e] = found
         t = found.type
         return Operand(VARIABLE, e, t) if t is not INVALID_TYPE else invalid(e)
+    if found is None:
+        _report_undefined(cx, e)
     if found is None or not _refer(cx, e, found):
-        return _undefined(cx, e, found)
+        return invalid(e)
     if found is IOTA:
         if cx.iota is None:
             cx.error(e.pos, "cannot use iota outside constant declaration")
@@ -78,7 +81,7 @@ def type_name(cx: Context, e: Ident) -> Type:
     if isinstance(found, TypeName):
         return found.type if _refer(cx, e, found) else INVALID_TYPE
     if found is None:
-        _undefined(cx, e, found)
+        _report_undefined(cx, e)
     else:
         role = found.role if isinstance(found, LocalVar) else _ROLES[type(found)]
         cx.error(e.pos, "%s (%s) is not a type", e, role)
@@ -135,13 +138,8 @@ def _refer(cx: Context, e: Ident, found: Object) -> bool:
     return True
 
 
-def _undefined(cx: Context, e: Ident, found: Object | None) -> Operand:
-    if found is None:
-        if e.name == "_":
-            cx.error(e.pos, "cannot use _ as value or type")
-        else:
-            cx.error(e.pos, "undefined: %s", e)
-    return invalid(e)
+def _report_undefined(cx: Context, e: Ident) -> None:
+    cx.error(e.pos, "cannot use %s as value or type" if e.name == "_" else "undefined: %s", e)
 
 
 def _object_operand(e: Expr, found: Object) -> Operand:

@@ -65,7 +65,7 @@ def unary(cx: Context, e: Unary) -> Operand:
         if x.mode is not VARIABLE and type(unparen(e.x)) is not CompositeLit:
             cx.error(x.pos, "invalid operation: cannot take address of %s", x)
             return invalid(e)
-        return Operand(VALUE, e, cx.unit.pointers[x.type])
+        return Operand(VALUE, e, cx.unit.known.pointers[x.type])
     if op == "<-":
         cx.has_call = True
         element = channel_element(cx, x.pos, x, RECEIVE)
@@ -92,7 +92,7 @@ def star(cx: Context, e: Star) -> Operand:
     x = value_or_type(cx, e.x)
     if x.mode is TYPE:
         forbid_constraint(cx, e.x, x.type)
-        return Operand(TYPE, e, cx.unit.pointers[x.type])
+        return Operand(TYPE, e, cx.unit.known.pointers[x.type])
     if x.mode is INVALID:
         return invalid(e)
     pointers = [t.underlying for t in specific_types(x.type)]

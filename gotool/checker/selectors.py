@@ -29,11 +29,11 @@ def selector(cx: Context, e: Selector) -> Operand:
     if mode is not VARIABLE and (mode := _as_base(cx, e, x).mode) is INVALID:
         return invalid(e)
     question = x.type, e.name.name, mode is VARIABLE
-    selection = cx.unit.selections.get(question)
+    selection = cx.unit.known.selections.get(question)
     if selection is None:
         selection = lookup(x.type, e.name.name, cx.package, mode is VARIABLE)
         if not cx.unit.incomplete_types:
-            cx.unit.selections[question] = selection
+            cx.unit.known.selections[question] = selection
     member = selection.object
     if member is None:
         _report_missing(cx, e, x, selection)

@@ -46,7 +46,7 @@ def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Nam
     for field in fields.fields:
         e = field.type
         if type(e) is Dots and e.elem is not None:
-            t = cx.unit.slices[variable_type(cx, e.elem)]
+            t = cx.unit.known.slices[variable_type(cx, e.elem)]
             if cx.info is not None:
                 cx.info.operands[e] = Operand(TYPE, e, t)
         else:
@@ -112,7 +112,7 @@ def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list
         renaming: dict[TypeParam, Type] = dict(zip(generic.type_params, params, strict=True))
         for original, param in zip(generic.type_params, params, strict=True):
             param.constraint = substitute(original.bound, renaming)
-            cx.unit.receiver_type_params[param] = original
+            cx.unit.instantiations.receiver_params[param] = original
         return instantiate(generic, params)
     return INVALID_TYPE
 
@@ -137,10 +137,10 @@ def _check_receiver(cx: Context, pos: int, t: Type, declares_params: bool) -> No
 
 def _instance_behind(t: Type | None) -> Type | None:
     """The first instance that is met on the way through aliases and pointers."""
-    for _ in range(100):  # an invalid alias may lead back to itself
+    seen = set()  # an invalid alias may lead back to itself
+    while t is not None and t not in seen:
         if isinstance(t, Declared) and t.type_args:
             return t
+        seen.add(t)
         t = t.rhs if isinstance(t, Alias) else t.element if isinstance(t, Pointer) else None
-        if t is None:
-            break
     return None

@@ -72,6 +72,9 @@ def _check_defaults(cx: Context, defaults: Sequence[nodes.Node]) -> None:
 
 
 def type_switch(cx: Context, s: nodes.TypeSwitch, place: int) -> None:
+    if isinstance(s.guard, nodes.Assign) and not isinstance(s.guard.lhs[0], nodes.Ident):
+        cx.error(s.guard.pos, "non-name %s on left side of :=", s.guard.lhs[0])
+        return
     outer = cx.open_scope(s)
     simple_statement(cx, s.init)
     name, x = _guard(cx, s.guard)
@@ -99,9 +102,8 @@ def _guard(cx: Context, s: nodes.Stmt) -> tuple[nodes.Ident | None, Operand | No
     name = None
     if isinstance(s, nodes.Assign):
         assertion, target = s.rhs[0], s.lhs[0]
-        if not isinstance(target, nodes.Ident):
-            cx.error(s.pos, "non-name %s on left side of :=", target)
-        elif target.name == "_":
+        assert isinstance(target, nodes.Ident)
+        if target.name == "_":
             cx.error(s.pos, "no new variable on left side of :=")
         else:
             name = target

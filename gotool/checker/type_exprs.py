@@ -26,12 +26,12 @@ _DIRECTIONS = {"chan": model.BOTH, "chan<-": model.SEND, "<-chan": model.RECEIVE
 
 def _pointer(cx: Context, e: nodes.Star) -> Type:
     element = variable_type(cx, e.x)
-    return INVALID_TYPE if element is INVALID_TYPE else cx.unit.pointers[element]
+    return INVALID_TYPE if element is INVALID_TYPE else cx.unit.known.pointers[element]
 
 
 def _array(cx: Context, e: nodes.ArrayType) -> Type:
     if e.length is None:
-        return cx.unit.slices[variable_type(cx, e.elem)]
+        return cx.unit.known.slices[variable_type(cx, e.elem)]
     length = _array_length(cx, e.length)
     element = variable_type(cx, e.elem)
     return INVALID_TYPE if length is None else model.Array(element, length)

@@ -15,7 +15,7 @@ MAX_TYPE_SIZE = 20_000
 
 
 def within_size_limit(cx: Context, pos: int, t: Type) -> bool:
-    if _size(t, cx.unit.type_sizes) <= MAX_TYPE_SIZE:
+    if _size(t, cx.unit.known.type_sizes) <= MAX_TYPE_SIZE:
         return True
     cx.error(pos, "type has more than %d parts when written out (implementation limit)", MAX_TYPE_SIZE)
     return False

@@ -95,3 +95,11 @@ def test_statements_and_inference_are_not_imported_up_front():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "gotool.checker.declarations" in modules
     assert not {"gotool.checker.statements", "gotool.checker.generics", "gotool.types.infer"} & set(modules)
+
+
+def test_evaluates_an_expression_over_a_functions_parameters(program):
+    packages = program(p=MAIN, lib=LIBRARY)
+    checker = packages.checker()
+    e = parse_expr(packages.fileset, SourceFile("e", "len(p) >= lib.Size && s != nil"))
+    assert str(checker.evaluate(e, checker.lookup("block").type.params).type) == "untyped bool"
+    assert checker.diagnostics == []
