@@ -88,7 +88,7 @@ class Graph:
         word = backend.fetch(self.function.data, pc)
         if word not in self._decoded:
             instruction = backend.table.decode(word)
-            self._decoded[word] = instruction and (instruction, backend.effects(instruction))
+            self._decoded[word] = (instruction, backend.effects(instruction)) if instruction else None
         if not (decoded := self._decoded[word]):
             self.undecoded[prog] = word
             return None

@@ -33,7 +33,7 @@ def select(
 def cpus_by_target(packages: list[list[AssemblyPackage]], cpu: str | None) -> dict[str, str]:
     """`cpu` names CPUs, separated by commas. Each applies to the targets that have one of that name."""
     backends = {package.backend for builds in packages for package in builds}
-    chosen = {}
+    chosen: dict[str, str] = {}
     for name in cpu.split(",") if cpu else ():
         targets = {backend.arch: key for backend in backends if (key := backend.cpu_named(name))}
         if not targets:

@@ -20,6 +20,7 @@ traits     cpu=F           the feature that it needs, beyond the architecture's 
            op=add          the 64-bit result is the sum of the sources; with one source, it is a move
            op=sub          the 64-bit result is the second source minus the first
            cancels         with the same register as both sources, the result does not depend on it
+           selects         the result is made of chosen parts of the sources, so one may not matter at all
            privileged      not for user code
            alias           only encodes: another row describes the same bits
            Any other trait is the architecture's own.

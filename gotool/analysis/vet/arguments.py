@@ -73,9 +73,9 @@ def argument_operands(subject: Subject) -> Iterator[Problem]:
 def _check_operand(area: ArgumentArea, operand: Addr, node: Node | None) -> tuple[str, str] | None:
     name = str(operand.symbol)
     namesakes, there = area.named(name), area.scalar_at(operand.offset)
+    if operand.kind != MEMORY and (name == "argframe" or operand.offset < 0):
+        return None  # the usual ways to point at the whole area, and at the caller's frame
     if not namesakes:
-        if name == "argframe" and operand.kind != MEMORY:  # the usual name for the whole area
-            return None
         return "argument-name", f"unknown variable {name}" + (f"; offset {operand.offset} is {there}" if there else "")
     part = next((each for each in namesakes if each.offset == operand.offset), None)
     if not part:

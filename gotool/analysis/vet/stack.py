@@ -39,8 +39,11 @@ def _trespass(subject: Subject, node: Node, start: int) -> tuple[str, str] | Non
         kind, bottom = values.step(node, values.before[node]).get(values.stack_pointer, ("", 0))
         if kind == STACK and start < min(bottom, values.stack_offset(node) or 0):
             return "outside-frame", f"{what} is {bottom - start} bytes below the stack pointer"
-        if start < header and end > 0 and not subject.has_private_convention:
-            return "outside-frame", f"{what} goes past the frame of {function.frame_size} bytes, into the caller's"
+        locals_start, locals_end = header - function.stack_size, function.locals_end - function.stack_size
+        if function.stack_size and -function.stack_size <= start < locals_start:
+            return "outside-frame", f"{what} is below the {function.frame_size} bytes of locals"
+        if start < header and end > locals_end and not (subject.has_private_convention and start >= 0):
+            return "outside-frame", f"{what} goes past the {function.frame_size} bytes of locals"
     limit = subject.argument_bytes
     if limit is not None and end > header + limit and not _names_an_argument(node):
         return "outside-frame", f"{what} ends {end - header - limit} bytes past the arguments, in the caller's frame"

@@ -118,7 +118,7 @@ class Subject:
 
     @cached_property
     def area(self) -> ArgumentArea | None:
-        return self.convention and ArgumentArea(self.convention, self.build.codecs.sizes)
+        return ArgumentArea(self.convention, self.build.codecs.sizes) if self.convention else None
 
     @cached_property
     def has_private_convention(self) -> bool:
@@ -153,7 +153,7 @@ class Subject:
     def changed_by_call(self, node: Node) -> set[str] | None:
         """The register units that a callee may write. None if that is all but the fixed ones, as for a Go function."""
         callee = self.build.defining(node.callee)
-        return callee and callee.fact(_all_writes)
+        return callee.fact(_all_writes) if callee else None
 
     def with_callees(self) -> set[Subject | None]:
         """Itself and all that it can lead to. None stands for code outside the package's assembly."""

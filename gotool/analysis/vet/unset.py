@@ -1,13 +1,16 @@
 """Finds registers, flags and stack slots that are used before they are set, and results that are never set.
 
-Each register unit and each byte of the frame and the results is one bit of an integer. A forward pass finds the
-bits that may be unset. A backward pass finds those whose values matter, so that merely saving and restoring an
-unset register is no finding.
+Each register unit and each byte of the frame and the results is one bit of an integer. A value is *used* only if it
+matters, so merely saving and restoring an unset register is no finding.
+
+Real code often skips both the setting and the use of a register with two branches on the same condition. So a use
+is reported only if at most one branch stands between a place where nothing has set the value and a place from which
+every path uses it. The cases that depend on more are left to `verify`, which runs them.
 """
 
 from __future__ import annotations
 
-from operator import or_
+from operator import and_, or_
 
 from gotool.analysis.vet.subject import register_name
 from gotool.analysis.vet.values import STACK, Values, is_on_stack
@@ -53,9 +56,9 @@ class _Definitions:
         self.all_results = sum(self.results.values())
         self.steps = {node: self._describe(node) for node in subject.graph.nodes}
         known = subject.set_on_entry
-        initial = self.frame | self.all_results | (0 if known is None else self.registers & ~self.mask(known))
-        self.unset_before = subject.graph.forward(initial, self._forward, or_)
-        self.needed_after = subject.graph.backward(0, self.needed_before, or_)
+        self.initial = self.frame | self.all_results | (0 if known is None else self.registers & ~self.mask(known))
+        names = [register for _, register, _ in subject.convention.results.registers] if subject.convention else []
+        self.result_registers = self.mask(build.units(names))
 
     def mask(self, units: Iterable[str]) -> int:
         bits = self.bits
@@ -114,48 +117,76 @@ class _Definitions:
         else:  # a system call, C, or code that we cannot see
             step.sets |= self.registers
 
-    def _forward(self, node: Node, unset: int) -> int:
+    def still_unset(self, node: Node, unset: int) -> int:
         step = self.steps[node]
         return unset & ~step.sets | step.destroys
 
-    def used(self, node: Node, needed_after: int) -> int:
-        step = self.steps[node]
-        return step.reads | (step.copies | step.loads if step.sets & needed_after else 0)
+    def uses(self) -> dict[Node, int]:
+        """What each node uses."""
 
-    def needed_before(self, node: Node, needed_after: int) -> int:
-        step = self.steps[node]
-        if node.returns:
-            needed_after |= self.result_registers
-        kept = self.mask(node.effects.merges) if node.effects.merges else 0
-        return needed_after & ~(step.sets & ~kept | step.destroys) | self.used(node, needed_after)
+        def used(node: Node, needed_after: int) -> int:
+            step = self.steps[node]
+            return step.reads | (step.copies | step.loads if step.sets & needed_after else 0)
 
-    @property
-    def result_registers(self) -> int:
-        convention = self.subject.convention
-        names = [register for _, register, _ in convention.results.registers] if convention else []
-        return self.mask(self.subject.build.units(names))
+        def needed_before(node: Node, needed: int) -> int:
+            step = self.steps[node]
+            needed |= self.result_registers if node.returns else 0
+            return needed & ~(step.sets & ~self.mask(node.effects.merges) | step.destroys) | used(node, needed)
+
+        return {node: used(node, after) for node, after in self.subject.graph.backward(0, needed_before, or_).items()}
+
+    def unset_uses(self) -> dict[Node, tuple[int, int]]:
+        """For each node, what it uses and what is unset before it."""
+        graph, uses = self.subject.graph, self.uses()
+
+        def sure_to_be_used(node: Node, after: int) -> int:
+            step = self.steps[node]
+            goes_on = node.successors and not (node.returns or node.falls_out)
+            return uses[node] | (after & ~(step.sets | step.destroys) if goes_on else 0)
+
+        never_set = graph.forward(self.initial, self.still_unset, and_)
+        sure = {node: sure_to_be_used(node, after) for node, after in graph.backward(-1, sure_to_be_used, and_).items()}
+
+        def step(node: Node, state: tuple[int, int]) -> tuple[int, int]:
+            """`recent` was never set, at most one branch ago. `doomed` is unset, and nothing can stop its use."""
+            recent, doomed = state
+            doomed |= recent & sure[node]
+            if any(len(earlier.successors) > 1 for earlier in node.predecessors):
+                recent = 0
+            return self.still_unset(node, recent | never_set[node]), doomed & ~self.steps[node].sets
+
+        states = graph.forward((self.initial, 0), step, lambda a, b: (a[0] | b[0], a[1] | b[1]))
+        return {node: (uses[node], never_set[node] | recent | doomed) for node, (recent, doomed) in states.items()}
+
+
+def _may_not_matter(node: Node, facts: _Definitions, unset: int) -> set[str]:
+    """Of a permutation's sources, or the fields of a register such as ppc64's CR, it is enough that some are set."""
+    groups = [set(each.reg.units) for each in node.effects.sources if each.reg]
+    if "selects" in node.instruction.row.traits:
+        groups.append(node.effects.reads)
+    return {unit for group in groups if facts.mask(group) & ~unset for unit in group}
 
 
 def unset_values(subject: Subject) -> Iterator[Problem]:
     facts = subject.fact(_Definitions)
-    for node in subject.graph.nodes:
-        unset, step = facts.unset_before[node], facts.steps[node]
-        wrong = facts.used(node, facts.needed_after[node]) & unset
-        if not wrong or not node.prog.written:
+    for node, (used, unset) in facts.unset_uses().items():
+        if not used & unset or not node.prog.written:
             continue
-        for unit in sorted(node.effects.all_reads):
-            if facts.mask([unit]) & wrong:
+        for unit in sorted(node.effects.all_reads - _may_not_matter(node, facts, unset)):
+            if facts.mask([unit]) & used & unset:
                 yield node.prog, "unset-register", f"{register_name(subject, unit, node)} is used before it is set"
         # Loading a vector from a buffer that is only partly filled is the usual way to handle a tail.
-        if step.loads & wrong and (step.loads & unset == step.loads or step.loads.bit_count() <= 8):
+        loads = facts.steps[node].loads
+        if loads & used & unset and (loads & unset == loads or loads.bit_count() <= 8):
             yield node.prog, "unset-stack", "this stack slot is read before it is set"
 
 
 def unset_results(subject: Subject) -> Iterator[Problem]:
     facts = subject.fact(_Definitions)
-    for node in subject.graph.nodes:
+    if not facts.all_results | facts.result_registers:
+        return
+    for node, unset in subject.graph.forward(facts.initial, facts.still_unset, or_).items():
         if node.returns:
-            unset = facts.unset_before[node]
             names = [str(part) for part, bits in facts.results.items() if bits & unset]
             names += [unit for unit, bit in facts.bits.items() if facts.result_registers & unset & 1 << bit]
             if names:

@@ -62,7 +62,7 @@ class Values:
         self._subject = subject
         backend = subject.backend
         (self.stack_pointer,), (self.link,) = backend.stack_pointer.units, backend.link_register.units
-        self._kept: State = {self.link: RETURN_ADDRESS} | dict.fromkeys(backend.kept_zero, ZERO)
+        self._kept: State = {self.link: RETURN_ADDRESS, **dict.fromkeys(backend.kept_zero, ZERO)}
         self.before = subject.graph.forward(self._kept | {self.stack_pointer: (STACK, 0)}, self.step, _join)
 
     def stack_offset(self, node: Node) -> int | None:
@@ -105,27 +105,19 @@ class Values:
         """The result of a move, sum or difference. Of an expansion, the line says more than its last instruction."""
         prog, effects = node.prog, node.effects
         operands = prog.operands
-        if node.ends_prog and len(operands) > 1 and operands[0].kind in (CONSTANT, ADDRESS) and not prog.code.surprise:
+        if len(operands) > 1 and operands[0].kind in (CONSTANT, ADDRESS) and not prog.code.surprise:
             result, given = operands[-1], self._read(operands[0], state)
-            if prog.mnemonic in _MOVES and result.kind == REGISTER:
+            if prog.mnemonic in _MOVES and result.kind == REGISTER and node.ends_prog:
                 return result.units(), given
-            if prog.mnemonic in _ADDS + _SUBTRACTS:
-                return result.units(), self._added(node, given, state)
+            if prog.mnemonic in _ADDS + _SUBTRACTS:  # the whole constant counts at the expansion's last instruction
+                source, sign = self._read(operands[1], state), -1 if prog.mnemonic in _SUBTRACTS else 1
+                return (result.units(), _sum(source, given, sign)) if node.ends_prog else (operands[1].units(), source)
         if not effects.op or not effects.sources:
             return None
         first, *others = [self._read(source, state) for source in effects.sources]
         if others:
             first = _sum(others[0], first, -1 if effects.op == "sub" else 1)
         return node.instruction.operands[-1].units(), first
-
-    def _added(self, node: Node, given: Value | None, state: State) -> Value | None:
-        """A constant added to a register. An earlier step of the expansion may have changed that very register."""
-        prog = node.prog
-        earlier = node.predecessors[0] if node.pc > prog.pc else None
-        start = self._read(prog.operands[1], state)
-        if earlier and not earlier.effects.writes.isdisjoint(prog.operands[1].units()):
-            return _sum(start, self._read(node.effects.sources[0], state), -1 if node.effects.op == "sub" else 1)
-        return _sum(start, given, -1 if prog.mnemonic in _SUBTRACTS else 1)
 
     def step(self, node: Node, state: State) -> State:
         effects = node.effects
@@ -142,15 +134,13 @@ class Values:
                 changes[unit] = SOMEWHERE_ON_STACK if derived and unit[0] == "R" else None
             if found := self._arithmetic(node, state):
                 changes |= dict.fromkeys(found[0], found[1])
-            elif (
-                "cancels" in node.instruction.row.traits and not effects.reads and node.prog.mnemonic in ("XOR", "SUB")
-            ):
+            elif not effects.reads and node.instruction.row.name in ("xor", "subf"):  # of a register with itself
                 changes |= dict.fromkeys(node.instruction.operands[-1].units(), ZERO)
         if effects.access:
             self._access(node, state, changes)
-        for unit, kept in self._kept.items():
-            if changes.get(unit, kept) != kept:
-                changes[unit] = LOST, node.pc
+        for register, kept in self._kept.items():
+            if changes.get(register, kept) != kept:
+                changes[register] = LOST, node.pc
         if all(state.get(key) == value for key, value in changes.items()):
             return state
         return {key: value for key, value in (state | changes).items() if value}

@@ -228,7 +228,7 @@ vilvh.{b,h,w,d}     VILVH{B,H,W,V}     711c0000+{0,8000,10000,18000}   vk vj =vd
 vpickev.{b,h,w,d}   -                  711e0000+{0,8000,10000,18000}   vk vj =vd
 vpickod.{b,h,w,d}   -                  71200000+{0,8000,10000,18000}   vk vj =vd
 vreplve.{b,h,w,d}   -                  71220000+{0,8000,10000,18000}   rk vj =vd
-vshuf.{h,w,d}       VSHUF{H,W,V}       717a8000+{0,8000,10000}         vk vj +vd
+vshuf.{h,w,d}       VSHUF{H,W,V}       717a8000+{0,8000,10000}         vk vj +vd | selects
 vextrins.{d,w,h,b}  VEXTRINS{V,W,H,B}  73800000+{0,40000,80000,c0000}  ui8 vj? ~vd
 vshuf4i.{b,h,w}     VSHUF4I{B,H,W}     73900000+{0,40000,80000}        ui8 vj? =vd
 vshuf4i.d           VSHUF4IV           739c0000                        ui4 vj? +vd | short
@@ -304,7 +304,7 @@ vfnm[add,sub].{s,d}  -  09900000+[0,400000]+{0,100000}  va vk vj =vd
 
 _SELECTING_TWINS = """
 vbitsel.v  -       0d100000  va vk vj =vd
-vshuf.b    VSHUFB  0d500000  va vk vj =vd
+vshuf.b    VSHUFB  0d500000  va vk vj =vd | selects
 """
 
 #: Each group of twins, and what LASX adds to its bits.

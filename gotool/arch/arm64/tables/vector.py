@@ -13,7 +13,7 @@ movi  VMOVI      0f00e400             byte =vd.B
 
 # Permutations.
 [uzp,trn,zip]{1,2}  V[UZP,TRN,ZIP]{1,2}  0e000800+[1,2,3]000+{0,4000}  vm.T vn.T =vd.T
-ext       VEXT        {2,6}e000000                 start{8,16} vm.B{8,16} vn.B{8,16} =vd.B{8,16}
+ext       VEXT        {2,6}e000000                 start{8,16} vm.B{8,16} vn.B{8,16} =vd.B{8,16} | selects
 tb[l,x]   VTB[L,X]    0e00{0,2,4,6}000+[0,1000]    vm.B {1,2,3,4}*vn.B16 [=,+]vd.B
 rev{64,32,16} VREV{64,32,16}  {0e200,2e200,0e201}800  vn.{BHS,BH,B} =vd.{BHS,BH,B}
 {cnt,rbit}    V{CNT,RBIT}     {0e2,2e6}05800          vn.B =vd.B

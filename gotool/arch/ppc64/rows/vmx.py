@@ -41,7 +41,7 @@ vmod[u,s]{w,d,q}        VMOD[U,S]{W,D,Q}        1000060b+[0,100]+{80,c0,0}  vra 
 v[rl,sl,sr,sra]{b,h,w}  V[RL,SL,SR,SRA]{B,H,W}  10000004+[0,100,200,300]+{0,40,80}  vra vrb =vrt
 v{rl,sl,sr,sra}d        V{RL,SL,SR,SRA}D        100000c4+{0,500,600,300}    vra vrb =vrt
 vs{l,r,lo,ro}           VS{L,R,LO,RO}           100001c4+{0,100,248,288}    vra vrb =vrt
-vsldoi                  VSLDOI                  1000002c                    shb vra vrb =vrt
+vsldoi                  VSLDOI                  1000002c                    shb vra vrb =vrt | selects
 vs{l,r}v                -                       10000704+{40,0}             vra vrb =vrt     | cpu=power9
 vrl[w,d]{nm,mi}         -                       10000085+[0,40]+{100,0}     vra vrb {=,~}vrt  | cpu=power9
 v{rl,sl,sr,sra}q        V{RL,SL,SR,SRA}Q        10000005+{0,100,200,300}    vra vrb =vrt     | cpu=power10
@@ -80,7 +80,7 @@ vextract{b,h,w,d,q}m    VEXTRACT{B,H,W,D,Q}M    10080642+{0,10000,20000,30000,40
 vcntmb{b,h,w,d}         VCNTMB{B,H,W,D}         10180642+{0,20000,40000,60000}  vrb u1@16 =rt  | cpu=power10
 
 # Moving elements.
-vperm{,xor,r}           VPERM{,XOR,R}           1000002b+{0,2,10}           vra vrb vrc =vrt  | {,,cpu=power9}
+vperm{,xor,r}           VPERM{,XOR,R}           1000002b+{0,2,10}           vra vrb vrc =vrt  | {,,cpu=power9} {selects,,selects}
 vsplt{b,h,w}            VSPLT{B,H,W}            1000020c+{0,40,80}          u5@16 vrb =vrt
 vspltis{b,h,w}          VSPLTIS{B,H,W}          1000030c+{0,40,80}          sim =vrt
 vmrg{e,o}w              VMRG{E,O}W              1000068c+{100,0}            vra vrb =vrt

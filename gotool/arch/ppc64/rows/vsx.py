@@ -26,16 +26,16 @@ xvtlsbb                 XVTLSBB                 f002076c                    xb =
 
 # Moving elements.
 xxmrg{h,l}w             XXMRG{H,L}W             f0000090+{0,100}            xa xb =xt
-xx{permdi,sldwi}        XX{PERMDI,SLDWI}        f0000010+{40,0}             xa xb t2@8 =xt
+xx{permdi,sldwi}        XX{PERMDI,SLDWI}        f0000010+{40,0}             xa xb t2@8 =xt | selects
 xx{permdi,sldwi}        XX{PERMDI,SLDWI}        f0000010+{40,0}             xa t2@8 xb =xt   | alias
 xxspltw                 XXSPLTW                 f0000290                    xb t2@16 =xt
 # Go keeps five bits of the eight.
 xxspltib                XXSPLTIB                f00002d0                    t5@11 =xt        | cpu=power9
 xxspltib                -                       f00002d0                    u8@11 =xt        | cpu=power9
-xxperm{,r}              {XXPERM,-}              f00000d0+{0,100}            xa xb +xt        | cpu=power9
+xxperm{,r}              {XXPERM,-}              f00000d0+{0,100}            xa xb +xt        | cpu=power9 selects
 xxbr{h,w,d,q}           XXBR{H,W,D,Q}           f007076c+{0,80000,100000,180000}  xb =xt     | cpu=power9
 xx{extractuw,insertw}   -                       f0000294+{0,40}             xb u4@16 {=,~}xt  | cpu=power9
-xxpermx                 XXPERMX                 0500000088000000            xa xb xc u3@32 =xt  | cpu=power10
+xxpermx                 XXPERMX                 0500000088000000            xa xb xc u3@32 =xt  | cpu=power10 selects
 xxsplti{w,dp}           XXSPLTI{W,DP}           0500000080040000+{20000,0}  imm32 =xt_splat  | cpu=power10
 xxsplti32dx             XXSPLTI32DX             0500000080000000            u1@17 imm32 ~xt_splat  | cpu=power10
 xxgenpcv{b,h,w,d}m      XXGENPCV{B,H,W,D}M      f0000728+{0,2,40,42}        vrb u5@16 =xt    | cpu=power10

@@ -1,0 +1,179 @@
+"""Each case is a function body. Lines marked `!` must get the finding, and no other line any."""
+
+import json
+import re
+
+import pytest
+
+import gotool
+from gotool.analysis.findings import CODES
+
+DIALECTS = {
+    "arm64": {"MOV": "MOVD", "XOR": "EOR", "SP_": "RSP", "TMP": "R27", "IFZERO": "CBZ R5,", "LINK": "R30"},
+    "ppc64": {"MOV": "MOVD", "SP_": "R1", "TMP": "R31", "IFZERO": "CMP R5, $0; BEQ", "LINK": "LR"},
+    "loong64": {"MOV": "MOVV", "ADD": "ADDV", "SP_": "R3", "TMP": "R30", "IFZERO": "BEQ R5,", "LINK": "R1"},
+}
+TEMPLATE = """#include "textflag.h"
+#define LENGTH(r) MOV p_len+16(FP), r
+TEXT ·f(SB), NOSPLIT, ${frame}-32
+	MOV p+0(FP), R4
+	MOV p_len+8(FP), R5
+	MOV $0, R6
+{body}
+	MOV R6, ret+24(FP)
+	RET
+TEXT helper<>(SB), NOSPLIT|NOFRAME, $0
+	ADD R6, R6, R8
+	RET
+"""
+GO = "package p\n\nfunc f(p []byte) uint64\nfunc inGo() {}\n"
+CASES = [  # the code (none if the body is clean), the architectures (all if none), the body
+    ("", "", "MOV R6, t-8(SP) | MOV R6, u-16(SP) | MOV t-8(SP), R6"),
+    ("", "", "MOV R6, TMP | MOV TMP, R6 | ADD $0x123456789, R5 | MOV R6, TMP | ADD TMP, R6"),
+    ("", "", "XOR R10, R10, R10 | ADD R10, R6"),
+    ("", "", "MOV R10, t-8(SP) | MOV R10, R9 | MOV t-8(SP), R10"),
+    ("", "", "CALL helper<>(SB) | ADD R8, R6 | ADD R5, R6"),
+    ("", "", "IFZERO a | MOV $1, R10 | a: | IFZERO b | ADD R10, R6 | b:"),
+    ("", "", "MOV $t-16(SP), R7 | again: | MOV R6, (R7) | ADD $8, R7 | IFZERO again | MOV t-8(SP), R6"),
+    ("", "", "MOV $ret+24(FP), R7 | MOV R6, (R7) | RET"),
+    ("", "", "ADD $-16, SP_ | ADD $16, SP_"),
+    ("", "", "MOV R6, g //gotool:ignore reserved-register on purpose"),
+    ("", "", "JMP over | WORD $0xffffffff | over:"),
+    ("", "arm64", "VMOV R6, V1.D[0] | VMOV R6, V1.D[1] | VEXT $8, V2.B16, V1.B16, V3.B16 | VMOV V3.D[0], R6"),
+    ("", "arm64", "LDP p+0(FP), (R4, R5) | STP (R4, R5), t-16(SP)"),
+    ("", "ppc64", "MOVD $1, R0 | ADD R0, R6 | XOR R0, R0 | CMP R5, R6 | MOVW CR, R6 | SYSCALL $20"),
+    ("argument-name", "", "! MOV q+8(FP), R7"),
+    ("argument-name", "arm64", "! MOVD 48(RSP), R7"),
+    ("argument-offset", "", "! MOV p_len+16(FP), R7"),
+    ("argument-offset", "", "! LENGTH(R7)"),
+    ("argument-width", "", "! MOVW p_len+8(FP), R7"),
+    ("result-unwritten", "", "IFZERO a | JMP b | a: | ! RET | b:"),
+    ("reserved-register", "", "MOV g, R8 | ! MOV R6, g | ! MOV R8, g"),
+    ("reserved-register", "arm64", "! MOVD R6, R18_PLATFORM | ! WORD $0xaa0603fc | ! MOVD.P 8(R29), R7"),
+    ("reserved-register", "ppc64", "! MOVD $1, R0"),
+    ("reserved-register", "ppc64", "! MOVD $1, R0 | MOVD $0, (R4) | XOR R0, R0"),
+    ("temporary-destroyed", "", "MOV R6, TMP | ! ADD $0x123456789, R5 | MOV TMP, R6"),
+    ("temporary-destroyed", "", "MOV R6, TMP | a: | ADD TMP, R6 | ! MOV R6, ·v(SB) | IFZERO a"),
+    ("unset-register", "", "! ADD R10, R6"),
+    ("unset-register", "", "! MOV R10, R7 | ADD R7, R6"),
+    ("unset-register", "", "! MOV R10, t-8(SP) | MOV t-8(SP), R6"),
+    ("unset-register", "", "! MOV (R10), R7"),
+    ("unset-register", "", "IFZERO a | MOV $1, R10 | a: | ! ADD R10, R6"),
+    ("unset-register", "", "a: | IFZERO b | MOV R5, R10 | ADD $-1, R5 | JMP a | b: | ! ADD R10, R6"),
+    ("unset-register", "", "a: | ! ADD R10, R6 | MOV R5, R10 | IFZERO a"),
+    ("unset-register", "", "CALL ·inGo(SB) | ! ADD R5, R5, R6"),
+    ("unset-register", "arm64", "! ADC R5, R6"),
+    ("unset-register", "ppc64", "! ADDE R5, R6"),
+    ("unset-register", "loong64", "! BFPT a | a:"),
+    ("unset-stack", "", "! MOV t-8(SP), R7 | ADD R7, R6"),
+    ("unset-stack", "", "MOVW R6, t-8(SP) | ! MOV t-8(SP), R6"),
+    ("saved-slot", "", "MOV SP_, R7 | ! MOV R6, 0(R7)"),
+    ("saved-slot", "", "MOV SP_, R7 | MOV R7, t-8(SP) | MOV t-8(SP), R8 | ADD $16, R8 | ! MOVB R6, -9(R8)"),
+    ("saved-slot", "arm64", "! MOVD R6, 24(RSP)"),
+    ("outside-frame", "", "MOV SP_, R7 | ! MOV R6, 200(R7)"),
+    ("outside-frame", "", "MOV SP_, R7 | ! MOV R6, -512(R7)"),
+    ("outside-frame", "", "MOV SP_, R7 | ADD $0x123450, R7 | ! MOV R6, (R7)"),
+    ("outside-frame", "", "! MOV R6, 70008(SP_)"),
+    ("outside-frame", "ppc64", "! MOVD R6, t-24(SP)"),
+    ("stack-pointer", "", "ADD $-16, SP_ | ! MOV p+0(FP), R7 | ADD $16, SP_"),
+    ("stack-pointer", "arm64", "! WORD $0xd10043ff | ! WORD $0x910043ff"),
+    ("stack-pointer", "arm64", "SUB $24, RSP | ! MOVD R6, (RSP) | ADD $24, RSP"),
+    ("misassembled", "loong64", "! MOVVP 0x123456789ab0(R4), R6"),
+    ("unknown-instruction", "", "! WORD $0x00010001"),
+    ("abi-selector", "", "! MOV $·inGo<ABIInternal>(SB), R7"),
+]
+
+
+def package(folder, arch, text, go=GO):
+    words = DIALECTS[arch.removesuffix("le")]
+    text = re.sub(r"\b\w+\b", lambda word: words.get(word[0], word[0]), text)
+    (folder / "p.go").write_text(go)
+    (folder / f"f_{arch}.s").write_text(text.replace("! ", ""), encoding="utf-8")
+    return {number for number, line in enumerate(text.splitlines(), 1) if "! " in line}
+
+
+def found(folder, **options):
+    return {(each.line, each.code) for each in gotool.vet(folder, **options).findings}
+
+
+@pytest.mark.parametrize(
+    ("arch", "code", "body"), [(arch, code, body) for code, only, body in CASES for arch in DIALECTS if only in arch]
+)
+def test_bodies(tmp_path, arch, code, body):
+    marked = package(tmp_path, arch, TEMPLATE.format(frame=16, body="\n".join(body.split(" | "))))
+    assert found(tmp_path) == {(line, code) for line in marked}
+
+
+@pytest.mark.parametrize("arch", DIALECTS)
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("argument-size", "! TEXT ·f(SB),4,$0-24 | MOV $0, R4; MOV R4, ret+24(FP); RET"),
+        ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·other(SB),4,$0 | RET"),
+        ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·inGo(SB),4,$0 | RET"),
+        ("no-return", "TEXT ·f(SB),4,$0 | ! MOV $1, R4"),
+        ("return-address", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4; MOV R4, ret+24(FP) | ! MOV R4, LINK | RET"),
+        ("", "TEXT ·f(SB),4,$0 | MOV LINK, R5; MOV $0, R4; MOV R4, LINK; MOV R4, ret+24(FP); MOV R5, LINK; RET"),
+        ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, ret+24(FP); ADD $-16, SP_ | ! RET"),
+        ("", "TEXT ·f(SB),0,$70000-32 | MOV $0, R4; MOV R4, t-8(SP); MOV t-8(SP), R4; MOV R4, ret+24(FP); RET"),
+    ],
+)
+def test_functions(tmp_path, arch, code, text):
+    marked = package(tmp_path, arch, "\n".join(text.split(" | ")))
+    assert found(tmp_path) == {(line, code) for line in marked}
+
+
+def test_parts_of_arguments_have_names(tmp_path):
+    go = "package p\ntype T struct{ a byte; b [2]complex64 }\nfunc f(t T, s string, e error, _ int) (x, _ bool)\n"
+    loads = "MOVBU t_a+0(FP), R4\nFMOVS t_b_1_imag+16(FP), F0\nMOVD s_len+32(FP), R4\nMOVD e_data+48(FP), R4\n"
+    marked = package(tmp_path, "arm64", f"TEXT ·f(SB),4,$0-66\n{loads}MOVB R4, x+64(FP)\n! RET\n", go)
+    assert found(tmp_path) == {(*marked, "result-unwritten")}
+
+
+def test_a_declaration_without_a_body(tmp_path):
+    package(tmp_path, "arm64", "TEXT ·f(SB),4,$0\nRET", "package p\nfunc f()\nfunc h()\n//go:linkname k\nfunc k()\n")
+    assert found(tmp_path) == {(3, "no-body")}
+
+
+def test_minimum_cpu_is_a_finding_only_when_asked(tmp_path):
+    marked = package(
+        tmp_path,
+        "arm64",
+        TEMPLATE.format(frame=0, body="! LDADDD R5, (R4), R6\nVMOV R6, V0.D2\n! AESMC V0.B16, V0.B16"),
+    )
+    assert gotool.vet(tmp_path).minimum_cpus == {"arm64": {"p.f": "v8.1+aes", "helper": "v8.0"}}
+    assert found(tmp_path) == found(tmp_path, cpu="neoverse-n1") == set()
+    assert found(tmp_path, cpu="armv8.0") == {(line, "minimum-cpu") for line in marked}
+    with pytest.raises(gotool.UsageError, match="unknown CPU"):
+        gotool.vet(tmp_path, cpu="z80")
+
+
+def test_the_command(cli, tmp_path, testdata):
+    assert cli("vet", testdata / "bytesum").returncode == 0
+    for arch in DIALECTS:
+        package(tmp_path, arch, TEMPLATE.format(frame=0, body="LENGTH(R7)"))
+    done = cli("vet", "--sarif", "out.sarif", cwd=tmp_path)
+    assert done.returncode == 1
+    assert done.stderr.count("invalid offset p_len+16(FP); expected p_len+8(FP)") == 3
+    assert "in macro LENGTH, at f_arm64.s:2" in done.stderr
+    results = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"]
+    assert results[0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 7}
+    listed = json.loads(cli("vet", "--json", "--arch", "ppc64", tmp_path).stdout)
+    assert [each["code"] for each in listed["diagnostics"]] == ["argument-offset"]
+
+
+def test_every_code_is_documented(testdata):
+    page = (testdata.parent / "docs/findings.md").read_text(encoding="utf-8")
+    assert [code for code in CODES if f"`{code}`" not in page] == []
+
+
+def test_only_true_findings_in_gos_library(goroot):
+    """Three files keep data over their saved return address, and two misname an argument."""
+    paths = [goroot / "src" / each for each in ("crypto/...", "math/...", "hash/...", "internal/bytealg")]
+    assert {(each.file.rpartition("/")[2], each.code) for each in gotool.vet(*paths).findings} == {
+        ("sha1block_loong64.s", "saved-slot"),
+        ("sha256block_loong64.s", "saved-slot"),
+        ("sha512block_loong64.s", "saved-slot"),
+        ("gcm_ppc64x.s", "argument-name"),
+        ("crc32_ppc64le.s", "argument-name"),
+    }
