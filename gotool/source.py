@@ -81,12 +81,13 @@ class SourceError(Error):
 class SourceFile:
     """A named text. Offsets into it count characters."""
 
-    __slots__ = ("_line_starts", "name", "text")
+    __slots__ = ("_last", "_line_starts", "name", "text")
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
         self._line_starts: list[int] = []
+        self._last = 0, Position(name, 0, 0)
 
     @classmethod
     def decode(cls, name: str, data: bytes) -> SourceFile:
@@ -115,9 +116,14 @@ class SourceFile:
     def position(self, offset: int) -> Position:
         starts = self._starts()
         line = min(bisect_right(starts, offset), len(starts) - 1)
-        start = starts[line - 1]
-        column = len(self.text[start:offset].encode(errors="replace")) + 1
-        return Position(self.name, line, column, self.line(line))
+        # Going on from the last position keeps many diagnostics on one long line from costing its length each.
+        start, last = self._last
+        if line != last.line:
+            start, last = starts[line - 1], Position(self.name, line, 1, self.line(line))
+        distance = len(self.text[min(start, offset) : max(start, offset)].encode(errors="replace"))
+        found = Position(self.name, line, last.column + (distance if offset > start else -distance), last.text)
+        self._last = offset, found
+        return found
 
 
 class FileSet:

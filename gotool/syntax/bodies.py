@@ -8,7 +8,8 @@ from gotool.syntax.scanner import COMMENT_PATTERN, QUOTED_PATTERN
 
 # A function's heading as gofmt leaves it. One in another form is not recognised, and its body is simply parsed.
 _HEADING = (
-    r"\nfunc (?:\([^()\n]*\) )?\w+(?=[(\[])(?:[,(]\r?\n|(?:struct|interface)\{\}|\.(?!\.\.\])|[\w \t,()*\[\]<~|-])*+"
+    r"\nfunc (?:\([^()\n]*\) )?\w+(?=[(\[])"  # the receiver and the name
+    r"(?:[,(]\r?\n(?!func )|(?:struct|interface)\{\}|\.(?!\.\.\])|[\w \t,()*\[\]<~|-])*+"  # the signature
 )
 _NEXT_BRACE = re.compile(
     rf"(?:[^{{}}/\"'`\n]+|\n(?!func )|{COMMENT_PATTERN}|{QUOTED_PATTERN}|/)*+(?:({_HEADING}(?<=[ )])\{{)|[{{}}\n])"

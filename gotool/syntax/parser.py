@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from gotool.source import Diagnostic, SourceError
+from gotool.source import Diagnostic, SourceError, SourceFile
 from gotool.syntax import grammar
 from gotool.syntax.automaton import Automaton
 from gotool.syntax.nodes import Expr, File
@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gotool.source import FileSet, SourceFile
+    from gotool.source import FileSet
 
 
 def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = False) -> File:
@@ -44,6 +44,8 @@ def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = Fals
 
 def parse_expr(fileset: FileSet, source: SourceFile) -> Expr:
     """Parse one expression or type. A signature is a type: `func(a []byte) int`."""
+    # Text from a command line has not been through the test for UTF-8 that a file's has.
+    source = SourceFile.decode(source.name, source.text.encode(errors="surrogatepass"))
     x: Expr = _parse("EXPRESSION", source, fileset.add(source), [(0, len(source.text))])
     return x
 

@@ -8,14 +8,12 @@ from __future__ import annotations
 
 from gotool.syntax.automaton import TooDeep
 from gotool.syntax.expectations import CLOSER_OF, Stop
-from gotool.syntax.scanner import CLOSERS, END, Mistake
+from gotool.syntax.scanner import CLOSERS, END, MAX_MISTAKES, Mistake
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.syntax.automaton import Automaton
     from gotool.syntax.scanner import Tokens
-
-MAX_MISTAKES = 100
 
 # After one of these on the stack, the parser stands between the items of a list.
 _TOP_LEVEL = "<decls>"
@@ -25,7 +23,7 @@ _LISTS = (_TOP_LEVEL, "<stmts>", "_ended>")
 def find_mistakes(automaton: Automaton) -> list[Mistake]:
     """The scanner's mistakes and the parser's, in order, and at most one a line."""
     tokens = automaton.tokens
-    found = tokens.mistakes[:MAX_MISTAKES]
+    found = list(tokens.mistakes)
     resumed = 0
     trust_braces = True  # which a dropped statement may have had one too many or too few of
     for _ in range(MAX_MISTAKES):

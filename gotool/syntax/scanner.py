@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     Value = Ident | BasicLit | Operator | int
 
 MAX_TOKENS = 10_000_000
+MAX_MISTAKES = 100
 
 NAME, STRING, LITERAL, END = "NAME", "STRING", "LITERAL", "$end"
 TYPE_PARAMS = "TYPE_PARAMS"  #: the `[` that opens the type parameters of a type declaration
@@ -81,7 +82,7 @@ class Mistake(Exception):
 class Tokens:
     """The tokens of a text, as two lists in step, and the mistakes found in them."""
 
-    __slots__ = ("base", "kinds", "mistakes", "text", "values")
+    __slots__ = ("_closers", "base", "kinds", "mistakes", "text", "values")
 
     def __init__(self, text: str, base: int, spans: Iterable[tuple[int, int]]) -> None:
         """Scan the given spans of `text`, whose first character has the position `base`."""
@@ -90,6 +91,7 @@ class Tokens:
         self.kinds: list[str] = []
         self.values: list[Value] = []
         self.mistakes: list[Mistake] = []
+        self._closers: dict[int, int] = {}
         if len(text) > MAX_TOKENS and (excess := next(islice(LEXEME.finditer(text), MAX_TOKENS, None), None)):
             raise Mistake(base + excess.start(), f"file has more than the limit of {MAX_TOKENS:,} tokens")
         for character, message in ("\0", "illegal character NUL"), ("\ufeff", "illegal byte order mark"):
@@ -133,24 +135,28 @@ class Tokens:
             elif form == _BLANK:
                 continue
             else:
-                mistake = lexicon.mistakes[text]
-                self.mistakes.append(Mistake(pos + mistake.pos, mistake.message, *mistake.notes))
+                if len(self.mistakes) < MAX_MISTAKES:
+                    mistake = lexicon.mistakes[text]
+                    self.mistakes.append(Mistake(pos + mistake.pos, mistake.message, *mistake.notes))
                 if not kind:
                     continue
                 values.append(Ident(pos, text) if kind == NAME else BasicLit(pos, "string", text))
             kinds.append(kind)
 
-    def closing(self, index: int) -> int:
-        """The index of the bracket that closes the one at `index`, or else of the last token."""
-        kinds, depth = self.kinds, 0
-        for at in range(index, len(kinds)):
-            if kinds[at] in OPENERS:
-                depth += 1
-            elif kinds[at] in CLOSERS:
-                depth -= 1
-                if not depth:
-                    return at
-        return len(kinds) - 1
+    def _closing(self, opener: int) -> int:
+        """The index of the bracket that closes the one at `opener`, or else of the last token."""
+        kinds, closers = self.kinds, self._closers
+        if opener not in closers:
+            pending = [opener]
+            for at in range(opener + 1, len(kinds)):
+                if kinds[at] in OPENERS:
+                    pending.append(at)
+                elif kinds[at] in CLOSERS:
+                    closers[pending.pop()] = at
+                    if not pending:
+                        break
+            closers.update(dict.fromkeys(pending, len(kinds) - 1))
+        return closers[opener]
 
     def _find_outside_brackets(self, kind: str, opener: int) -> list[int]:
         """The indices of the tokens of a kind that are directly inside the bracket at `opener`."""
@@ -158,7 +164,7 @@ class Tokens:
         while at < len(self.kinds) and self.kinds[at] not in CLOSERS:
             if self.kinds[at] == kind:
                 found.append(at)
-            at = self.closing(at) + 1 if self.kinds[at] in OPENERS else at + 1
+            at = self._closing(at) + 1 if self.kinds[at] in OPENERS else at + 1
         return found
 
     def _mark_type_parameters(self) -> None:
