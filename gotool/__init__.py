@@ -9,6 +9,7 @@ _HOMES = {
     "vet": "gotool.analysis.vet.driver",
     "assemble": "gotool.asm.api",
     "disassemble": "gotool.asm.api",
+    "Conditions": "gotool.emu.machine",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
     "Fault": "gotool.emu.faults",
@@ -19,9 +20,11 @@ _HOMES = {
     "ZipError": "gotool.archive.errors",
     "open_zip": "gotool.archive.reader",
     "check": "gotool.packages.api",
+    "verify": "gotool.analysis.verify.api",
 }
 
 __all__ = [
+    "Conditions",
     "Diagnostic",
     "Error",
     "Fault",
@@ -34,17 +37,20 @@ __all__ = [
     "load",
     "open_zip",
     "run",
+    "verify",
     "vet",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.verify.api import verify
     from gotool.analysis.vet.driver import vet
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble
     from gotool.emu.faults import Fault
     from gotool.emu.loader import load
+    from gotool.emu.machine import Conditions
     from gotool.emu.snippet import run
     from gotool.errors import Error, UsageError
     from gotool.packages.api import check

@@ -14,8 +14,10 @@ from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
     from typing import Any
 
+    from gotool.emu.abi import Passage
     from gotool.emu.go_code import GoCode
     from gotool.emu.values import Codec
 
@@ -54,6 +56,18 @@ class Reader:
         raise ArgumentError(
             f"{name} is a {codec} and takes [1,2,3], {{field:1}}, hex:, zero:, @file or nil, not {text!r}"
         )
+
+    def read_all(self, texts: Sequence[str], parameters: Passage, read_only: Collection[str]) -> list[Any]:
+        """A function's arguments. `same:NAME` is the very buffer of an earlier one."""
+        parameters.check_count(len(texts))
+        if unknown := sorted(set(read_only).difference(parameters.names)):
+            raise ArgumentError(f"it has no argument {unknown[0]}")
+        given: dict[str, Any] = {}
+        for text, codec, name in zip(texts, parameters.codecs, parameters.names, strict=True):
+            if text.startswith("same:") and text[5:] not in given:
+                raise ArgumentError(f"{name}: same: takes the name of an earlier argument")
+            given[name] = given[text[5:]] if text.startswith("same:") else self.read(text, codec, name)
+        return [_read_only(value) if name in read_only else value for name, value in given.items()]
 
     def _record(self, text: str, record: values.Record, name: str) -> dict[str, Any]:
         codecs = {field: codec for field, _, codec in record.fields if field != "_"}
@@ -101,6 +115,12 @@ def _element(codec: Codec) -> Codec:
     return codec.element if isinstance(codec, values.Reference | values.Array) else codec
 
 
+def _read_only(value: Any) -> Any:
+    if isinstance(value, bytearray):
+        return memoryview(value).toreadonly()
+    return tuple(value) if isinstance(value, list) else value
+
+
 def _utf8(text: str) -> bytearray:
     return bytearray(text.encode(errors="surrogateescape"))
 
@@ -115,12 +135,18 @@ def _raw_bytes(text: str, name: str) -> bytearray | None:
             return bytearray.fromhex(rest)
         except ValueError:
             raise ArgumentError(f"{name}: hex: takes pairs of hexadecimal digits") from None
-    if form == "zero":
-        if not rest.isdecimal() or len(rest) > 20 or int(rest) > MAX_BUFFER_BYTES:
+    if form in ("zero", "repeat"):
+        size, _, digits = rest.partition(":") if form == "repeat" else (rest, "", "00")
+        if not size.isdecimal() or len(size) > 20 or int(size) > MAX_BUFFER_BYTES:
             raise ArgumentError(
-                f"{name}: zero: takes a number of bytes, up to the limit of {MAX_BUFFER_BYTES >> 30} GB"
+                f"{name}: {form}: takes a number of bytes, up to the limit of {MAX_BUFFER_BYTES >> 30} GB"
             )
-        return bytearray(int(rest))
+        data = _raw_bytes(f"hex:{digits}", name)
+        if not data:
+            raise ArgumentError(f"{name}: repeat: takes a number of bytes and a pattern, as in repeat:100:01ff")
+        data *= int(size) // len(data) + 1
+        del data[int(size) :]
+        return data
     return None
 
 

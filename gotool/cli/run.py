@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 EXAMPLE = """gotool run --arch arm64 testdata/bytesum Sum hello
   gotool run --arch ppc64 -c 'MOVD $2, R4; ADD R3, R4' R3=40
 
-An argument is a Go literal, text, hex:00ff, zero:BYTES, @FILE, [1,2,3] or {field:1}."""
+An argument is a Go literal, text, hex:00ff, zero:BYTES, repeat:BYTES:00ff, @FILE,
+[1,2,3], {field:1}, or same:ARG for the buffer of an earlier argument."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +42,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="default: 10; 0 for none")
     add("--guard", choices=["end", "start"], default="end", help="the side of each buffer that touches unmapped memory")
     add("--gap", action="append", default=[], metavar="ARG=BYTES", help="move a buffer away from its guard")
+    add("--read-only", action="append", default=[], metavar="ARG", help="make a write to this buffer a fault")
+    add("--spare", type=int, default=0, metavar="N", help="make each slice's capacity its length plus N")
     add("--junk", type=int, default=0, metavar="SEED", help="fill unset registers and stack with junk, not zeros")
     add("--json", action="store_true", help="print the outcome as JSON")
 
@@ -58,31 +61,31 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _call_function(args: argparse.Namespace, report: _Report) -> None:
-    if len(args.words) < 2:
+    if not args.words:
         raise UsageError("run needs a package and a function, or -c and a snippet")
-    path, name, *texts = args.words
+    path, *rest = args.words
     package = load(path, arch=args.arch, cpu=args.cpu, tags=args.tags, time_limit=args.time_limit or None)
+    if not rest:
+        raise UsageError(f"name the function to run: {', '.join(package)}")
+    name, *texts = rest
     function = package.function(name, args.signature)
     reader = literals.Reader(package.go)
     for variable, text in _pairs(args.set, "--set takes VAR=VALUE"):
         package[variable] = reader.read(text, package.codec_of(variable), variable)
     parameters, results = function.convention.arguments, function.convention.results
     try:
-        parameters.check_count(len(texts))
-        given = list(zip(texts, parameters.codecs, parameters.names, strict=True))
-        arguments = [reader.read(*each) for each in given]
+        arguments = reader.read_all(texts, parameters, args.read_only)
     except ArgumentError as error:
         raise function.refusal(error) from None
     before = [literals.snapshot(argument) for argument in arguments]
     returned = function.call(arguments, report.conditions(package.machine))
     values = [returned] if len(results.names) == 1 else returned or []
     report.add("results", dict(zip(results.names, values, strict=True)))
-    changed = [
-        (name, literals.typed(new, codec))
-        for (_, codec, name), old, new in zip(given, before, arguments, strict=True)
-        if old != literals.snapshot(new)
-    ]
-    report.add("buffers", dict(changed))
+    after = zip(parameters.names, parameters.codecs, before, arguments, strict=True)
+    report.add(
+        "buffers",
+        {name: literals.typed(new, codec) for name, codec, old, new in after if old != literals.snapshot(new)},
+    )
 
 
 def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
@@ -125,7 +128,9 @@ class _Report:
         gaps = _pairs(args.gap, "--gap takes ARG=BYTES")
         if not all(size.isdecimal() for _, size in gaps):
             raise UsageError("--gap takes ARG=BYTES")
-        conditions = Conditions(guard=args.guard, gaps={name: int(size) for name, size in gaps}, junk=args.junk)
+        conditions = Conditions(
+            guard=args.guard, gaps={name: int(size) for name, size in gaps}, junk=args.junk, spare=args.spare
+        )
         if args.count:
             conditions.observer = lambda pc: next(self._instructions)
         if args.trace:

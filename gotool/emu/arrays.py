@@ -31,6 +31,8 @@ def as_buffer(value: Any, owner: Codec, element: Codec | None, name: str, pointe
         raise ArgumentError(f"{name} is a {owner}, but the buffer is not contiguous")
     data = view.cast("B") if view.nbytes else memoryview(b"")
     buffer = Buffer(name, data, alignment if element else _natural(len(data)), pointer)
+    if getattr(value, "base", value) is None:  # a numpy array that is no view
+        buffer.owner = value
     dtype = getattr(value, "dtype", None)
     if dtype is None:
         if view.format.lstrip("@=<>") in ("B", "c"):

@@ -10,6 +10,8 @@ The guest works on copies, and they are copied back only after a clean return.
 from __future__ import annotations
 
 import ctypes
+import mmap
+from contextlib import suppress
 
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.faults import ArgumentError
@@ -28,6 +30,7 @@ BOUNDARY = 64 << 10
 
 _FIRST_SLOT, _SLOT_SPACING = 1 << 40, 1 << 34
 _TLB_REACH = 1 << 20  # addresses this far apart evict each other from unicorn's TLB
+_HUGE_BYTES = 4 << 20
 _KEPT_BYTES = 64 << 20  # a larger mapping is given back after its call
 
 #: No byte of it is a likely value to store: none is ASCII or 0xFF. Its period is prime, so no stride repeats it.
@@ -81,6 +84,9 @@ class _Slot:
         self.index = index
         start = _FIRST_SLOT + index * _SLOT_SPACING + (1 + index % 14) * BOUNDARY
         self.region = memory.map("a buffer", start, round_up(size or 1, _TLB_REACH), 0)
+        if size > _HUGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE"):  # most of the time of filling it is page faults
+            with suppress(OSError):
+                self.region.data.madvise(mmap.MADV_HUGEPAGE)
         self.view = memoryview(self.region.data)
         self.members: Sequence[Buffer] = ()
         #: Offset and contents of each stretch that the guest can write, but must not.
@@ -221,7 +227,7 @@ class Heap:
             return max(buffer.address - address, address - (buffer.address + buffer.size) + 1, 0), not buffer.writable
 
         buffer = min(self.buffers, key=distance, default=None)
-        return buffer if buffer and distance(buffer)[0] < _SLOT_SPACING // 4 else None
+        return buffer if buffer and distance(buffer)[0] < _SLOT_SPACING // 2 else None
 
 
 def first_difference(a: bytes, b: bytes) -> int:

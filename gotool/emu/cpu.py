@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # Why a CPU stopped.
 REACHED = "reached"  #: it is at one of `Code.stops`
 STEPPED = "stepped"  #: `step` ran its instruction
-HALTED = "halted"  #: another thread called `halt`; the place is approximate, and running cannot resume
+HALTED = "halted"  #: another thread called `cancel`; the place is approximate, and running cannot resume
 MEMORY = "memory"  #: a load or store that `Stop.access` describes
 BAD_JUMP = "bad jump"  #: `Stop.pc` is not an instruction
 MISALIGNED = "misaligned"
@@ -77,6 +77,8 @@ class Cpu:
     registers: Mapping[str, int]
     #: Those that are only a part of another, like F0 of V0. A trace does not list them separately.
     aliases: Collection[str] = ()
+    #: What the model has beyond the baseline, by the names in the instruction tables. The guest can ask for these.
+    features: Collection[str] = ()
     #: How far past an instruction that `interrupted` emulates the engine's program counter is.
     exception_lag = 0
 
@@ -85,6 +87,7 @@ class Cpu:
         self.engine = engine
         self.memory = Memory(engine, self._keep_registers)
         self.code = Code(0, b"", [], ())
+        self.cancelled = False
         self._host_pc = host_pc
         self._host_code = range(0)
         self._interrupt: int | None = None
@@ -130,20 +133,25 @@ class Cpu:
         """
         raise NotImplementedError
 
+    def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
+        self.features = present
+
     def load(self, code: Code) -> None:
         self.code = code
         self._host_code = self.install(code)
 
     def run(self, pc: int) -> Stop:
         """Run from a guest address until something needs the runner."""
-        while True:
+        while not self.cancelled:
             host_pc = self.host_address(pc)
             if host_pc is None:
                 return Stop(BAD_JUMP, pc)
-            outcome = self._outcome(self.engine.start(host_pc))
+            self.engine.start(host_pc)
+            outcome = self._outcome()
             if isinstance(outcome, Stop):
                 return outcome
             pc = outcome
+        return Stop(HALTED, pc)
 
     def step(self, pc: int) -> Stop:
         """Run one guest instruction. The CPU must be observed, if only by a function that does nothing."""
@@ -153,8 +161,13 @@ class Cpu:
         finally:
             self._steps_left = -1
 
-    def halt(self, stop: Stop | None = None) -> None:
-        """End `run`: from another thread, or from a hook that knows why."""
+    def cancel(self) -> None:
+        """End `run` from another thread, and every later one until `cancelled` is cleared."""
+        self.cancelled = True
+        self.engine.stop()
+
+    def halt(self, stop: Stop) -> None:
+        """End `run` from a hook."""
         self._pending = self._pending or stop
         self.engine.stop()
 
@@ -192,7 +205,7 @@ class Cpu:
             self._keep_registers()
             self.engine.stop()
 
-    def _outcome(self, status: int) -> Stop | int:
+    def _outcome(self) -> Stop | int:
         memory = self.memory
         number, self._interrupt = self._interrupt, None
         if memory.bad_access and self._before_fault:
@@ -213,7 +226,7 @@ class Cpu:
                 return self.interrupted(number, host_pc)
             except AccessError as error:
                 return Stop(MEMORY, self.guest_address(host_pc - self.exception_lag) or 0, access=error)
-        return Stop(ILLEGAL if status else HALTED, self.pc())
+        return Stop(HALTED if self.cancelled else ILLEGAL, self.pc())
 
     def run_stub(self, host_pc: int) -> None:
         """Run host code of the CPU's own, which ends in an exception."""

@@ -7,6 +7,7 @@ from gotool.emu import inspection
 from gotool.emu.engine import WRITE
 from gotool.emu.faults import Fault, Frame
 from gotool.emu.memory import PROGRAM_START
+from gotool.emu.models import NOT_EMULATED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,6 +85,9 @@ class Diagnosis:
             if pc in machine.lacking:
                 return "illegal-instruction", machine.lacking[pc]
             return "unsupported", machine.program.unlinked[pc]
+        known = inspection.instruction_at(machine, pc) if stop.reason == stops.ILLEGAL and not stop.detail else None
+        if known and known.row.cpu in NOT_EMULATED:
+            stop = stops.Stop(stops.UNSUPPORTED, pc, known.row.cpu)
         kind, message = _PLAIN[stop.reason]
         return kind, f"{message} ({stop.detail})" if stop.detail else message
 
@@ -126,7 +130,9 @@ class Diagnosis:
             offset = address - stack.start - self._frame.arguments
             return "caller-frame", f"{offset}(FP), which is in the caller's frame, outside the arguments"
         if ref := machine.program.missing_at(address):
-            return "missing-symbol", f"{ref}, which nothing defines"
+            problem = machine.variables.go.problems.get(ref.name)
+            why = f"whose declaration has an error\n{problem}" if problem else "which nothing defines"
+            return "missing-symbol", f"{ref}, {why}"
         variable, name = machine.variables.at(address), inspection.place_name(machine, address, 0)
         if variable and not variable.is_set:
             return "unset-variable", f"{name}: Go code computes {variable.name}, so set it before the call"

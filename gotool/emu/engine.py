@@ -25,7 +25,8 @@ ARCH_ARM64, ARCH_PPC = 2, 5
 MODE_PPC64, MODE_BIG_ENDIAN = 8, 1 << 30
 READ, WRITE, EXECUTE = 1, 2, 4
 ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH = 16, 17, 18
-HOOK_INTERRUPT, HOOK_CODE, HOOK_BLOCK, HOOK_UNMAPPED, HOOK_WRITE, HOOK_TLB_FILL = 1, 4, 8, 48, 1 << 11, 1 << 17
+HOOK_INTERRUPT, HOOK_CODE, HOOK_UNMAPPED = 1, 4, 48
+HOOK_WRITE, HOOK_NEW_BLOCK, HOOK_TLB_FILL = 1 << 11, 1 << 15, 1 << 17
 SET_PAGE_SIZE, SET_CPU_MODEL = 1, 7
 _USE_EXITS, _REMOVE_CODE, _FLUSH_TLB, _SET_TLB_TYPE, _SET_CODE_BUFFER_SIZE = 4, 9, 11, 12, 13
 _TLB_VIRTUAL = 1
@@ -37,7 +38,7 @@ _LIBRARY_NAMES = {"darwin": "libunicorn.2.dylib", "win32": "unicorn.dll"}
 _HOOK_SIGNATURES: dict[int, tuple[Any, ...]] = {
     HOOK_INTERRUPT: (None, c_uint32),  # number
     HOOK_CODE: (None, c_uint64, c_uint32),  # address, size
-    HOOK_BLOCK: (None, c_uint64, c_uint32),  # address, size
+    HOOK_NEW_BLOCK: (None, ctypes.POINTER(c_uint64), c_void_p),  # [its address], the block before
     HOOK_UNMAPPED: (c_bool, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_WRITE: (None, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_TLB_FILL: (c_bool, c_uint64, c_int, ctypes.POINTER(c_uint64)),  # page, access, [physical page, permissions]
@@ -86,11 +87,10 @@ class Engine:
     def _control(self, operation: int, *arguments: object) -> None:
         self._check(self._library.uc_ctl(self._handle, operation | len(arguments) << 26 | 1 << 30, *arguments))
 
-    def start(self, begin: int) -> int:
-        """Run until `stop` is called, and return 0; or until unicorn gives up, and return its status."""
+    def start(self, begin: int) -> None:
+        """Run until `stop` is called or an access is refused. The hooks know which."""
         self._begin.value = begin
-        status: int = self._start(self._handle, self._begin, self._zero, self._zero, self._zero)
-        return status
+        self._start(self._handle, self._begin, self._zero, self._zero, self._zero)
 
     def stop(self) -> None:
         self._library.uc_emu_stop(self._handle)

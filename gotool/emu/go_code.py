@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gotool.asm.operands import symbol_prefix
 from gotool.errors import UsageError
-from gotool.source import FileSet
+from gotool.source import SourceError
 from gotool.types.model import UNSAFE_POINTER, Signature
 from gotool.types.objects import Func, TypeName, Var
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gotool.asm.package import AssemblyPackage
     from gotool.emu.assignments import Assignments
     from gotool.packages.declarations import Declarations
+    from gotool.source import Diagnostic
     from gotool.types.objects import Object
 
 
@@ -26,6 +27,7 @@ class GoCode:
         self._package = package
         self.source = package.source
         self.path = symbol_prefix(package.path)  #: what `·` stands for in the package's assembly
+        self.problems: dict[str, Diagnostic] = {}  #: the first error in each variable's declaration
 
     @property
     def declarations(self) -> Declarations:
@@ -36,7 +38,12 @@ class GoCode:
         return f"{self.path if home is None or home is self.declarations.package else home.path}.{declared.name}"
 
     def variable(self, full_name: str) -> Var | None:
-        declared = self._lookup(full_name)
+        """One whose declaration has errors does not stop the package from loading: see `problems`."""
+        try:
+            declared = self._lookup(full_name)
+        except SourceError as error:
+            self.problems[full_name] = error.diagnostics[0]
+            declared = self.declarations.package.scope.lookup(full_name.rpartition(".")[2])
         return declared if isinstance(declared, Var) else None
 
     def signature(self, full_name: str) -> Signature | None:
@@ -47,7 +54,7 @@ class GoCode:
         path, _, name = full_name.rpartition(".")
         if path == self.path:
             return self.declarations.lookup(name) if self.source.go_files else None
-        package = self.declarations.imported(path) if path and name[:1].isupper() else None
+        package = self.declarations.imported(path.removeprefix("vendor/")) if path and name[:1].isupper() else None
         return package.scope.lookup(name) if package else None
 
     @cached_property
@@ -65,9 +72,8 @@ class GoCode:
     @cached_property
     def _assignments(self) -> Assignments:
         from gotool.emu.assignments import Assignments
-        from gotool.syntax.parser import parse_file
 
-        return Assignments(parse_file(FileSet(), file) for file in self.source.go_files)
+        return Assignments(self.source.go_files)
 
     def parse_signature(self, text: str) -> Signature:
         """`func(p []byte) int`, with or without `func` and the function's name. It may use the package's types."""

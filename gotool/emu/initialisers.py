@@ -35,7 +35,7 @@ class Initialiser:
 
     def value(self, variable: Object, codec: Codec) -> Any:
         """As a Python value, or None for zero. Raises `NeedsGoCode`."""
-        if variable.package is not self._go.declarations.package:
+        if variable.package is not self._go.declarations.package or self._go.full_name(variable) in self._go.problems:
             raise NeedsGoCode
         expression = self._go.declarations.checker.initializer(variable)
         # With no initialiser, any Go function may be the one that is meant to run first.

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from gotool.emu.machine import Machine
-    from gotool.isa.instruction import Instruction
+    from gotool.isa.instruction import Access, Instruction
     from gotool.obj.addr import Addr, Register
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function, Symbol
@@ -54,9 +54,11 @@ def instruction_at(machine: Machine, pc: int) -> Instruction | None:
 def access_at(machine: Machine, pc: int) -> range | None:
     """The addresses that an instruction is about to load or store. Empty if only the first of them is known."""
     instruction = instruction_at(machine, pc)
-    access = instruction and machine.backend.effects(instruction).access
-    if not access:
-        return None
+    access = machine.backend.effects(instruction).access if instruction else None
+    return addresses_of(machine, access) if access else None
+
+
+def addresses_of(machine: Machine, access: Access) -> range:
     operand = access.operand
     address = _value(machine, operand.reg)
     if access.update != "post":

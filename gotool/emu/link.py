@@ -94,6 +94,7 @@ class Program:
         self._variable = variable
 
         scopes = [self._place(symbols) for symbols in files]
+        self.functions = [symbol for symbol in self.text.symbols if isinstance(symbol, Function)]
         self._text_end = self.text.end
         self.exit = self._new_word()  #: where a call returns to
         self.callbacks = [self._new_word() for _ in range(CALLBACKS)]
@@ -185,7 +186,7 @@ class Program:
         return (found[0], found[0].prog_at(found[1])) if found and isinstance(found[0], Function) else None
 
     def code(self, more_stops: Sequence[int] = ()) -> Code:
-        functions = [range(self.address_of[f], self.address_of[f] + f.size) for f in self.text.symbols]
+        functions = [range(self.address_of[f], self.address_of[f] + f.size) for f in self.functions]
         functions += [range(address, address + 4) for address in range(self._text_end, self.text.end, 4)]
         stops = {*range(self._text_end, self.text.end, 4), *self.ends, *self.unlinked, *more_stops}
         return Code(self.text.start, bytes(self.text.data), functions, stops)

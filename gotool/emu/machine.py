@@ -35,13 +35,14 @@ DEFAULT_TIME_LIMIT = 10.0
 
 _RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
 _JUNK_DEPTH = 64 << 10
-_REMEMBERED = 64
+_REMEMBERED = 64  # seeds of junk for each routine
+_SEARCH_SECONDS = 3.0  # for running a call again, slowly, to find where it went wrong
 
 
 class Conditions:
     """The circumstances of a call, which a correct function's results do not depend on, and who watches it."""
 
-    __slots__ = ("gaps", "guard", "junk", "observer", "stepper")
+    __slots__ = ("gaps", "guard", "junk", "observer", "spare", "stepper")
 
     def __init__(
         self,
@@ -49,13 +50,17 @@ class Conditions:
         guard: str = "end",
         gaps: Mapping[str, int] | None = None,
         junk: int = 0,
+        spare: int = 0,
         observer: Callable[[int], object] | None = None,
         stepper: Callable[[int], object] | None = None,
     ) -> None:
+        if guard not in ("end", "start") or not 0 <= spare < 1 << 62:
+            raise UsageError('the guard is at the "end" or the "start", and the spare capacity cannot be negative')
         self.guard = guard  #: which side of each buffer touches unmapped memory: "end" or "start"
         self.gaps = gaps or {}  #: bytes between a buffer and its guard, by name; they change its alignment
         #: Unless 0, the seed of what fills unset registers, the stack, the result slots and the bytes around buffers.
         self.junk = junk
+        self.spare = spare  #: how much larger than its length each slice's capacity is said to be
         self.observer = observer  #: gets the address of each instruction before it runs
         #: The same, ten times slower, but with the CPU stopped, so that it can read any register and memory.
         #: It also gets 0 when the run has ended.
@@ -219,12 +224,13 @@ class _Call:
         self.conditions = conditions
         self.saved = saved
         self.exchange = Exchange(machine.cpu.memory, machine.code_address)
+        self.exchange.spare = conditions.spare
         self.scalars = routine.flatten(arguments, self.exchange)
         self.frame, self.registers = routine.starts.get(conditions.junk) or machine.start_of(routine, conditions.junk)
 
     def complete(self) -> Any:
         self._place()
-        stop = self._run(self.conditions.observer, self.conditions.stepper)
+        stop = self._run(self.conditions.observer, self.conditions.stepper, self.machine.time_limit)
         if stop is None:
             try:
                 results = self.routine.leave(self.machine, self.frame, self.exchange)
@@ -243,13 +249,15 @@ class _Call:
         junk = int.from_bytes(canary[:8]) if conditions.junk else 0
         self.routine.enter(self.scalars, machine, self.frame, junk)
 
-    def _run(self, observer: Callable[[int], object] | None, stepper: Callable[[int], object] | None) -> Stop | None:
+    def _run(
+        self, observer: Callable[[int], object] | None, stepper: Callable[[int], object] | None, seconds: float | None
+    ) -> Stop | None:
         """None means a clean return."""
         machine, routine = self.machine, self.routine
         cpu = machine.cpu
         cpu.observe(observer or (stepper and _ignore))
-        with Watch(cpu, machine.time_limit) as watch:
-            stop = self._run_to_end(watch, stepper)
+        with Watch(cpu, seconds) as watch:
+            stop = self._run_to_end(stepper)
         if stepper:
             stepper(0)
         if watch.error:
@@ -262,11 +270,11 @@ class _Call:
             return Stop(stops.UNBALANCED, 0, str(cpu.read(machine.target.stack_pointer) - self.frame.pointer))
         return None
 
-    def _run_to_end(self, watch: Watch, stepper: Callable[[int], object] | None) -> Stop | None:
+    def _run_to_end(self, stepper: Callable[[int], object] | None) -> Stop | None:
         machine = self.machine
         cpu, program = machine.cpu, machine.program
         pc = program.address_of[self.routine.function]
-        while not (watch.expired or watch.error):
+        while True:
             if stepper and pc not in cpu.code.stops and program.locate(pc):
                 stepper(pc)
             stop = cpu.step(pc) if stepper else cpu.run(pc)
@@ -282,7 +290,6 @@ class _Call:
                 pc = machine.call_stand_in(stand_in, stub, self.conditions.junk)
             except AccessError as access:
                 return Stop(stops.MEMORY, pc, access=access)
-        return Stop(stops.HALTED, pc)
 
     def _sets_variable(self, access: AccessError, pc: int) -> bool:
         stretch = access_at(self.machine, pc) if access.is_write and self.machine.variables.at(access.address) else None
@@ -311,11 +318,11 @@ class _Call:
         program, last = self.machine.program, [0]
 
         def note(pc: int) -> None:
-            if pc not in program.ends and pc < program.exit:
+            if pc < program.exit and not pc % 4:
                 last[0] = pc
 
         self._place_again()
-        stop = self._run(note, None)
+        stop = self._run(note, None, _SEARCH_SECONDS)
         return last[0] if stop and stop.reason != stops.HALTED else None
 
     def _find_store(self) -> Stop | None:
@@ -324,7 +331,7 @@ class _Call:
         self._place_again()
         machine.cpu.forbid_stores(machine.heap.forbidden() + self.frame.forbidden())
         try:
-            stop = self._run(None, None)
+            stop = self._run(None, None, machine.time_limit)
         finally:
             machine.cpu.forbid_stores(())
         if stop and stop.reason == stops.MEMORY:
@@ -337,7 +344,7 @@ class _Call:
                 suspects[:] = [pc]
 
         self._place_again()
-        self._run(None, look)
+        self._run(None, look, _SEARCH_SECONDS)
         address = self._damage()
         return None if address is None else Stop(stops.DAMAGE, suspects[0], access=AccessError(address, 1, True))
 

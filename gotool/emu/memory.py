@@ -10,8 +10,8 @@ The address space:
 
 from __future__ import annotations
 
+import mmap
 from bisect import bisect_right
-from mmap import mmap
 
 from gotool.emu.engine import (
     ACCESS_FETCH,
@@ -62,7 +62,7 @@ class Region:
         self.start = self.low = start
         self.high = start + size
         self.permissions = permissions
-        self.data = mmap(-1, size, access=3)  # ACCESS_COPY: a forked child gets its own
+        self.data = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)  # so that a forked child gets its own
         self.fetch_offset = 0  #: instructions come from this far away, where a patched copy is
 
 

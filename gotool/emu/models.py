@@ -7,6 +7,8 @@ from gotool.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from gotool.arch.base import Backend
     from gotool.emu.link import Program
     from gotool.emu.values import Codec
@@ -14,11 +16,13 @@ if TYPE_CHECKING:
 #: The newest of each family that runs in full.
 DEFAULTS = {"arm64": "max", "ppc64": "power9", "loong64": "la664"}
 
+NOT_EMULATED = frozenset({"bf16", "i8mm"})
+_UNKNOWN = "illegal instruction, or one that gotool does not know"
 _FLAG_PACKAGES = ("internal/cpu", "golang.org/x/sys/cpu", "vendor/golang.org/x/sys/cpu")
 _FLAG_VARIABLES = {"arm64": "ARM64", "ppc64": "PPC64", "loong64": "Loong64"}
 #: The feature of the instruction tables that each flag stands for; "" is the baseline. Other flags are false.
 _FLAGS = {
-    **dict.fromkeys(("HasFP", "HasASIMD", "IsPOWER8"), ""),
+    **dict.fromkeys(("HasCPUID", "HasFP", "HasASIMD", "IsPOWER8"), ""),
     "HasAES": "aes",
     "HasPMULL": "aes",
     "HasSHA1": "sha1",
@@ -28,7 +32,7 @@ _FLAGS = {
     "HasSM3": "sm3",
     "HasSM4": "sm4",
     "HasATOMICS": "lse",
-    "HasDIT": "flagm",
+    "HasDIT": "dit",
     "HasFPHP": "fp16",
     "HasASIMDHP": "fp16",
     "HasASIMDRDM": "rdm",
@@ -50,8 +54,6 @@ _FLAGS = {
 
 
 class Model:
-    """Only a model that was asked for by name makes instructions illegal."""
-
     def __init__(self, backend: Backend, name: str | None) -> None:
         self._backend = backend
         self._family = backend.arch.removesuffix("le")
@@ -61,6 +63,8 @@ class Model:
         if self.name not in backend.cpus:
             raise UsageError(f"unknown CPU {name!r} for {backend.arch}: choose from {', '.join(backend.cpus)}")
         self.features = backend.cpus[self.name]
+        self.usable = self.features - NOT_EMULATED  #: what the guest is told of
+        self.absent = frozenset().union(*backend.cpus.values()) - self.usable
 
     def flags(self, variable: str, codec: Codec) -> dict[str, bool] | None:
         """The value of a variable such as `internal/cpu.ARM64`, or None for any other."""
@@ -71,20 +75,39 @@ class Model:
         return {field: ours and self._has(field) for field, _, each in codec.fields if each.number_kind == "b"}
 
     def _has(self, flag: str) -> bool:
-        return flag in _FLAGS and (not _FLAGS[flag] or not self.features.isdisjoint(_FLAGS[flag].split()))
+        return flag in _FLAGS and (not _FLAGS[flag] or not self.usable.isdisjoint(_FLAGS[flag].split()))
 
     def lacking(self, program: Program) -> dict[int, str]:
-        """The address of each instruction that this model cannot run, and the words that say so."""
-        if not self._given:
-            return {}
-        text, lacking = program.text, {}
-        features: dict[int, str] = {}
-        for offset in range(0, len(text.data), 4):
-            word = self._backend.fetch(text.data, offset)
-            if word not in features:
-                instruction = self._backend.table.decode(word)
-                features[word] = instruction.row.cpu if instruction else ""
-            is_suffix = offset and self._backend.fetch(text.data, offset - 4) >> 32
-            if features[word] and features[word] not in self.features and not is_suffix:
-                lacking[text.start + offset] = f"illegal instruction on {self._given}, which lacks {features[word]}"
+        """The address of each word that must not run, and why.
+
+        Only a model that was asked for by name makes instructions illegal. A raw word that no row describes is always
+        refused, since nothing has checked what unicorn makes of it.
+        """
+        text, fetch, lacking = program.text, self._backend.fetch, {}
+        verdicts: dict[int, str] = {}
+        raw = set(_raw_words(program))
+        for offset in range(0, len(text.data), 4) if self._given else raw:
+            word = fetch(text.data, offset)
+            if word not in verdicts:
+                verdicts[word] = self._objection(word)
+            is_suffix = offset and fetch(text.data, offset - 4) >> 32
+            if verdicts[word] and not is_suffix and (offset in raw or verdicts[word] != _UNKNOWN):
+                lacking[text.start + offset] = verdicts[word]
         return lacking
+
+    def _objection(self, word: int) -> str:
+        instruction = self._backend.table.decode(word)
+        if not instruction:
+            return _UNKNOWN
+        if self._given and instruction.row.cpu and instruction.row.cpu not in self.features:
+            return f"illegal instruction on {self._given}, which lacks {instruction.row.cpu}"
+        return ""
+
+
+def _raw_words(program: Program) -> Iterator[int]:
+    """Their offsets in the code."""
+    for function in program.functions:
+        start = program.address_of[function] - program.text.start
+        for prog in function.text:
+            if prog.mnemonic in ("WORD", "DWORD"):
+                yield from range(start + prog.pc, start + prog.pc + prog.size, 4)

@@ -93,6 +93,7 @@ class Package:
         self.go = go
         abi = target(backend.arch)
         processor = abi.new_cpu()
+        processor.set_features(model.usable, model.absent)
         self._variables = Variables(processor.memory, Codecs(abi), go, model)
         program = Program([each.symbols for each in objects], abi, self._variables.address)
         self.machine = Machine(processor, program, backend, self._variables, model.lacking(program))
@@ -139,7 +140,7 @@ class Package:
 
     def __iter__(self) -> Iterator[str]:
         """The names of the functions that Go code could call."""
-        functions = self.machine.program.text.symbols
+        functions = self.machine.program.functions
         return iter(dict.fromkeys(unqualified(symbol.name) for symbol in functions if not symbol.ref.static))
 
     def __contains__(self, name: str) -> bool:
@@ -155,7 +156,7 @@ class Package:
     def _find_function(self, name: str) -> symbols.Function | None:
         """The package's own function of that name, or else any: a static one, or one defined for another package."""
         program = self.machine.program
-        others = (symbol for symbol in program.text.symbols if name.removesuffix("<>") == unqualified(symbol.name))
+        others = (symbol for symbol in program.functions if name.removesuffix("<>") == unqualified(symbol.name))
         found = next(iter(program.globals.get(self._full_name(name), others)), None)
         return found if isinstance(found, symbols.Function) else None
 

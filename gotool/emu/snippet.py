@@ -33,7 +33,7 @@ class LoadedSnippet:
     def __init__(self, text: str, arch: str | None, cpu: str | None, time_limit: float | None) -> None:
         assembled = assemble(text + "\n", arch=arch)
         if not assembled.snippet:
-            raise UsageError("a snippet must start with an instruction, not with TEXT")
+            raise UsageError("a snippet must start with an instruction, and needs no TEXT")
         self._text = text
         self.machine = load(assembled, cpu=cpu, time_limit=time_limit).machine
         self._routine = Snippet(assembled.snippet, self.machine)

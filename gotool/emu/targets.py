@@ -42,7 +42,7 @@ class Target:
 
     def new_cpu(self) -> Cpu:
         if self.family == "arm64":
-            from gotool.emu.arm64 import Arm64
+            from gotool.emu.arm64.cpu import Arm64
 
             return Arm64()
         if self.family == "ppc64":

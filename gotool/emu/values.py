@@ -52,12 +52,13 @@ class Address(int):
 class Exchange:
     """What converting a call's values needs beside the values themselves."""
 
-    __slots__ = ("buffers", "code_address", "in_place", "memory")
+    __slots__ = ("buffers", "code_address", "in_place", "memory", "spare")
 
     def __init__(self, memory: Memory, code_address: CodeAddress | None = None, in_place: bool = False) -> None:
         self.memory = memory
         self.code_address = code_address  #: gives a Python function an address that the guest can call
         self.in_place = in_place  #: slices of numbers come out as views of guest memory, not as copies
+        self.spare = 0  #: added to each slice's capacity
         self.buffers: list[Buffer] = []  #: those that `flatten` met, which still need addresses
 
 
@@ -349,7 +350,7 @@ class Slice(Reference):
             if rest:
                 raise ArgumentError(f"{name} is a {self}, but {buffer.size} bytes are not a multiple of {element.size}")
         exchange.buffers.append(buffer)
-        scalars += 0, length, length
+        scalars += 0, length, length + exchange.spare
 
     def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
         address, length, _ = next(scalars), next(scalars), next(scalars)
@@ -486,7 +487,7 @@ class Codecs:
                 return Slice(type, self, underlying.element)
             case model.Pointer():
                 return Pointer(type, self, underlying.element)
-            case model.Array():
+            case model.Array() if underlying.length >= 0:
                 return Array(type, self, underlying)
             case model.Struct():
                 return Record(type, self, underlying)
@@ -494,7 +495,7 @@ class Codecs:
                 return Closure(type, self)
             case model.UNSAFE_POINTER:
                 return Pointer(type, self, model.BYTE)
-            case model.INVALID:
+            case model.INVALID | model.Array():
                 raise ArgumentError("a type in the Go declaration has errors, which `gotool check` shows")
         return next((kind for flag, kind in _BASIC_CODECS if underlying.flags & flag), Codec)(type, self)
 

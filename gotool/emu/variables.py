@@ -53,7 +53,7 @@ class Variables:
         self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
         self.memory = memory
         self.codecs = codecs
-        self._go = go
+        self.go = go
         self._model = model
         self._known: dict[str, Variable] = {}
         self._in_assembly: dict[str, tuple[Symbol, int]] = {}
@@ -124,7 +124,9 @@ class Variables:
 
     def set(self, name: str, value: Any) -> None:
         variable = self._known[name]
-        data = self._encode(variable, variable.codec, value) if variable.codec else bytes(memoryview(value))
+        if not variable.codec and not isinstance(value, bytes | bytearray):
+            raise ArgumentError(f"{name} has no Go declaration, so it takes bytes, not {type(value).__name__}")
+        data = self._encode(variable, variable.codec, value) if variable.codec else value
         if len(data) != variable.size:
             raise ArgumentError(f"{name} has {variable.size} bytes, not {len(data)}")
         offset = variable.address - variable.region.start
@@ -137,8 +139,11 @@ class Variables:
         self.writable.append(variable.region)
 
     def _lay_out(self, name: str) -> None:
-        declared = self._go.variable(name)
-        codec = self.codecs.of(declared.type) if declared else None
+        declared = self.go.variable(name)
+        try:
+            codec = self.codecs.of(declared.type) if declared else None
+        except ArgumentError:  # its type has errors
+            codec = None
         if name in self._in_assembly:
             symbol, address = self._in_assembly[name]
             if region := self.memory.region_at(address):
@@ -149,7 +154,7 @@ class Variables:
 
             self._known[name] = self._allocate(name, codec)
             try:
-                value = self._model.flags(name, codec) or Initialiser(self._go, self).value(declared, codec)
+                value = self._model.flags(name, codec) or Initialiser(self.go, self).value(declared, codec)
             except NeedsGoCode:
                 return
             if value is None:

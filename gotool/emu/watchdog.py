@@ -10,6 +10,7 @@ import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, wh
 import _thread
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from time import monotonic, sleep
 
@@ -20,19 +21,20 @@ if TYPE_CHECKING:
 
     from gotool.emu.cpu import Cpu
 
+_NO_DESCRIPTOR = -1
 _TICK = 0.02
 _IDLE_TICKS = 50  # then the thread ends, and the next call starts another
 
 
 class Watch:
-    """One call's use of the watchdog, as a context manager. Afterwards it says why the CPU was halted, if it was."""
+    """One call's use of the watchdog, as a context manager. If it cancels the CPU with no `error`, the time is up."""
 
-    __slots__ = ("_dog", "_hook", "_wakeup", "cpu", "deadline", "error", "expired")
+    __slots__ = ("_dog", "_hook", "_wakeup", "cpu", "deadline", "error")
 
     def __init__(self, cpu: Cpu, seconds: float | None) -> None:
         self.cpu = cpu
+        cpu.cancelled = False
         self.deadline = monotonic() + seconds if seconds else float("inf")
-        self.expired = False
         self.error: BaseException | None = None  #: to be raised in the calling thread
 
     def __enter__(self) -> Watch:
@@ -44,7 +46,7 @@ class Watch:
         else:
             # A handler that runs inside one of our hooks raises into ctypes, which would print that and go on.
             self._hook, sys.unraisablehook = sys.unraisablehook, self._catch
-        dog.add(self, self._wakeup is not None)
+        dog.add(self, self._wakeup)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -56,7 +58,7 @@ class Watch:
     def _catch(self, unraisable: Any) -> None:
         if "ctypes callback" in (unraisable.err_msg or ""):
             self.error = self.error or unraisable.exc_value
-            self.cpu.halt()
+            self.cpu.cancel()
         else:
             self._hook(unraisable)
 
@@ -64,7 +66,7 @@ class Watch:
 class _Watchdog:
     def __init__(self) -> None:
         self._lock = _thread.allocate_lock()
-        self._watches: dict[Watch, bool] = {}  # whether each is in the main thread
+        self._watches: dict[Watch, int | None] = {}  # for the main thread's, the descriptor that ours replaced
         self._idle_ticks = _IDLE_TICKS
         self._receive: Callable[[int], bytes]
         if sys.platform == "win32":
@@ -80,36 +82,40 @@ class _Watchdog:
             os.set_blocking(self.signal_writer, False)
             self._receive = lambda size: os.read(descriptor, size)
 
-    def add(self, watch: Watch, takes_signals: bool) -> None:
+    def add(self, watch: Watch, replaced: int | None) -> None:
         with self._lock:
-            self._watches[watch] = takes_signals
+            self._watches[watch] = replaced
             if self._idle_ticks == _IDLE_TICKS:
                 _thread.start_new_thread(self._patrol, ())
             self._idle_ticks = 0
 
     def remove(self, watch: Watch) -> None:
         with self._lock:
+            # A signal that has had its effect must not end the next call.
+            if watch.error or sys.exception() or self._watches[watch] not in (None, _NO_DESCRIPTOR):
+                self._interrupted()
             del self._watches[watch]
-            if watch.error or sys.exception():
-                self._interrupted()  # a signal that has had its effect must not end the next call
 
     def _interrupted(self) -> bool:
-        try:
-            return _signal.SIGINT in self._receive(4096)
-        except BlockingIOError:
-            return False
+        """Take the signals that have come, and pass them on to whoever was waiting for them, such as asyncio."""
+        signals = b""
+        with suppress(OSError):
+            signals = self._receive(4096)
+            for replaced in self._watches.values():
+                if replaced is not None and replaced != _NO_DESCRIPTOR:
+                    os.write(replaced, signals)
+        return _signal.SIGINT in signals
 
     def _patrol(self) -> None:
         while True:
             sleep(_TICK)
             with self._lock:
                 interrupted = self._interrupted()
-                for watch, takes_signals in self._watches.items():
-                    if interrupted and takes_signals:
+                for watch, replaced in self._watches.items():
+                    if interrupted and replaced is not None:
                         watch.error = KeyboardInterrupt()
-                    watch.expired = monotonic() > watch.deadline
-                    if watch.error or watch.expired:
-                        watch.cpu.halt()  # on every tick, since the engine may have been between two runs
+                    if watch.error or monotonic() > watch.deadline:
+                        watch.cpu.cancel()  # on every tick, since the engine may have been between two runs
                 if not self._watches:
                     self._idle_ticks += 1
                     if self._idle_ticks == _IDLE_TICKS:

@@ -9,6 +9,7 @@ from gotool.obj.addr import branch
 
 _INTEGERS = {f"R{n}": {18: "R18_PLATFORM", 28: "g"}.get(n, f"R{n}") for n in range(31) if n != 20}
 _ORDERED = re.compile(r"(ld|st)(?!u?r|n?p|\d|tr)|cas|swp")
+_POINTER_AUTHENTICATION = (*range(7, 16), *range(24, 32))  # among the hints
 _SYSTEM = ("NZCV", "FPCR", "FPSR")
 
 
@@ -53,6 +54,8 @@ class Arm64(Target):
         name, operands = instruction.row.name, [str(operand) for operand in instruction.operands]
         if name in ("mrs", "msr"):
             return bool({"NZCV", "FPCR", "FPSR", "DIT"}.intersection(operands))  # the others describe the machine
+        if name == "hint":
+            return instruction.word >> 5 & 127 not in _POINTER_AUTHENTICATION
         if name == "dc":
             return operands[0] in ("CVAC", "CVAU", "CIVAC", "CVAP")  # the block that ZVA clears differs between CPUs
         if not effects.access:

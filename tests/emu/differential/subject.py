@@ -29,6 +29,7 @@ class Subject:
             code[case.address - SLOTS : case.next - SLOTS] = target.instruction_bytes(case.instruction.word)
             ends.update((case.next, *case.destinations))
         functions = [range(case.address, case.next) for case in cases]
+        cpu.set_features(frozenset().union(*target.backend.cpus.values()), ())
         cpu.load(stops.Code(SLOTS, bytes(code), functions, ends))
         cpu.memory.map("the record", RECORD, WINDOW + WINDOW_SIZE - RECORD, READ | WRITE)
         self._fresh = cpu.save()
