@@ -37,6 +37,26 @@ CODES = {
     "unknown-instruction": "it may be illegal, and nothing after it on this path is checked",
     "minimum-cpu": "the program dies with an illegal instruction on that CPU",
     # verify
+    "out-of-bounds": "a read there crashes when the buffer lies at the edge of a page, and a write corrupts other data",
+    "read-only": "the caller's data changes, or the program crashes if that is a constant or a mapped file",
+    "nil-pointer": "the program panics",
+    "wild-pointer": "the program crashes, or corrupts other data",
+    "caller-frame": "this memory belongs to the caller",
+    "stack-overflow": "the program dies",
+    "bad-jump": "the program crashes",
+    "illegal-instruction": "the program dies with SIGILL",
+    "misaligned": "the program dies with SIGBUS",
+    "trap": "the program dies with SIGTRAP",
+    "time-limit": "a goroutine in assembly cannot be preempted, so the whole program hangs",
+    "uninitialised": "the value is whatever earlier code left there, which is often harmless only by luck",
+    "alignment": "the allocator and the caller's slicing decide where a buffer lies",
+    "capacity": "the elements between a slice's length and its capacity are not a part of it",
+    "target-mismatch": "the same program gives different answers on different machines",
+    "wrong-result": "the function does not do what its reference does",
+    "overlap": "callers that work in place get a wrong answer",
+    "secret-branch": "the time that the call takes tells about the secret",
+    "secret-address": "the cache lines that the call touches tell about the secret",
+    "bad-hint": "the function is not run until its hints can be understood",
 }
 _IGNORE = re.compile(r"//\s*gotool:ignore\b([^/]*)")
 

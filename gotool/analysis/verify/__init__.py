@@ -1,0 +1,13 @@
+"""`verify`: calls every function of a package, under guards, on inputs made from its Go signature.
+
+hints, expressions    what a function's comments and the flags say of its preconditions
+shapes, contents      from parameter types to argument values
+solver, sweep         which inputs to try, and where to place them
+subject, outcomes     one function on one target: calling it, and comparing what came of the calls
+examination           the sweep of one function over all of its targets
+excuses, shrinking    whether a fault only shows a missing hint; the smallest input that still fails
+places, taint, blame  which line is behind a wrong value
+reporting, command    the findings' words, and the `gotool run` command that repeats one
+secrets, coverage     the two optional passes; `page` shows coverage as HTML
+api, results          `gotool.verify`
+"""

@@ -1,0 +1,217 @@
+"""`gotool.verify`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+
+from gotool.analysis.findings import merge_targets
+from gotool.analysis.selection import cpus_by_target, select
+from gotool.analysis.verify.coverage import Coverage, watch_calls
+from gotool.analysis.verify.examination import Examination, Trial
+from gotool.analysis.verify.hints import Hint
+from gotool.analysis.verify.preparation import Flags, entry_points, prepare
+from gotool.analysis.verify.reference import Reference
+from gotool.analysis.verify.results import Verdict, VerifyResult
+from gotool.analysis.verify.secrets import find_leaks
+from gotool.analysis.verify.shapes import NotRun
+from gotool.analysis.verify.sweep import Sweep
+from gotool.analysis.vet.driver import vet_package
+from gotool.emu.package import Package
+from gotool.errors import UsageError
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping, Sequence
+    from os import PathLike
+    from typing import Any
+
+    from gotool.analysis.verify.coverage import Jumps
+    from gotool.analysis.verify.subject import Subject
+    from gotool.asm.package import AssemblyPackage
+    from gotool.source import Diagnostic
+
+    Texts = str | Iterable[str]
+
+TIME_LIMIT = 2.0  #: seconds for one call
+BUDGET = 20.0  #: seconds for one function on one target
+
+#: Where vet has reported a line, these findings would say the same again.
+_ALSO_STATIC = ("uninitialised", "caller-frame", "stack-pointer", "no-return", "illegal-instruction")
+
+
+class Settings:
+    """All that `verify` takes, but for the packages."""
+
+    def __init__(self) -> None:
+        self.cpu: str | None = None
+        self.tags: list[str] = []
+        self.functions: list[str] = []  #: all, if empty
+        self.hints: list[Hint] = []
+        self.references: dict[str, Callable[..., Any]] = {}
+        self.in_place = True
+        self.cover = False
+        self.seed = 0
+        self.time_limit = TIME_LIMIT
+        self.budget = BUDGET
+        self.setup: Callable[[Package], object] | None = None
+        self.run_options: list[str] = []  #: those of `gotool run` that do what `setup` does
+        self.progress: Callable[[float, str], object] = lambda share, name: None
+
+
+def verify(
+    *paths: str | PathLike[str],
+    arch: str | None = None,
+    cpu: str | None = None,
+    tags: Texts = (),
+    functions: Texts = (),
+    reference: Callable[..., Any] | Mapping[str, Callable[..., Any]] | None = None,
+    in_place: bool = True,
+    hints: Texts = (),
+    secret: Texts = (),
+    cover: bool = False,
+    setup: Callable[[Package], object] | None = None,
+    seed: int = 0,
+    time_limit: float = TIME_LIMIT,
+    budget: float = BUDGET,
+) -> VerifyResult:
+    """Vet packages, then call their functions under guards: by default, for every target that has assembly.
+
+    `reference` has a Python function to compare with, by name; a lone one is for all `functions`. Unless `in_place`
+    is false, the two are also compared with an output and an input as one buffer. Each of `hints` is like a comment,
+    and may name its function: `"require block: len(p)%64 == 0"`. `setup` gets each package once it is loaded, to set
+    its variables and its stand-ins. `time_limit` is in seconds for a call, and `budget` for a function on a target.
+    """
+    settings = Settings()
+    settings.cpu, settings.tags, settings.functions = cpu, _texts(tags), _texts(functions)
+    settings.hints = [Hint(*text.removeprefix("//gotool:").partition(" ")[::2]) for text in _texts(hints)]
+    settings.hints += [Hint("secret", text) for text in _texts(secret)]
+    settings.references = {"": reference} if callable(reference) else dict(reference or {})
+    settings.in_place, settings.cover, settings.setup, settings.seed = in_place, cover, setup, seed
+    settings.time_limit, settings.budget = time_limit, budget
+    try:
+        return Verification(settings).run(paths or ["."], arch)
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from error
+
+
+def _texts(texts: Texts) -> list[str]:
+    return [texts] if isinstance(texts, str) and texts else list(texts)
+
+
+class Verification:
+    def __init__(self, settings: Settings) -> None:
+        if not (settings.time_limit > 0 and settings.budget > 0):
+            raise UsageError("the time limit and the budget must be positive numbers of seconds")
+        self._settings = settings
+        self._flags = Flags(settings.hints)
+        self._result = VerifyResult(Coverage() if settings.cover else None)
+        self._findings: list[Diagnostic] = []
+        self._cpus: dict[str, str] = {}
+        self._all_loaded = True
+
+    def run(self, paths: Sequence[str | PathLike[str]], arch: str | None) -> VerifyResult:
+        settings, result = self._settings, self._result
+        packages = select(paths, arch, ",".join(settings.tags))
+        self._cpus, total = cpus_by_target(packages, settings.cpu), len(packages)
+        for done in range(total):  # each is freed when it is done
+            self._verify_package(packages.pop(0), _part_of(settings.progress, done, total))
+        if self._all_loaded:
+            self._flags.check_all_used()
+            known = {"", *(verdict.name for verdict in result.functions)}
+            for name in {*settings.functions, *settings.references} - known:
+                raise UsageError(f"no assembly function {name} was selected")
+        result.findings = merge_targets({"": self._findings})
+        return result
+
+    def _verify_package(self, builds: list[AssemblyPackage], progress: Callable[[float, str], object]) -> None:
+        static: dict[Package, list[Diagnostic]] = dict(filter(None, map(self._load, builds)))
+        groups: dict[object, dict[Subject, Verdict]] = {}
+        for package in static:
+            for name in entry_points(package):
+                if not self._settings.functions or name in self._settings.functions:
+                    self._enlist(package, name, groups)
+        if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
+            raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
+        jumps: dict[Package, Jumps] = {package: Counter() for package in static}
+        for done, group in enumerate(groups.values()):
+            for trial in self._examine(group, _part_of(progress, done, len(groups))):
+                jumps[trial.subject.package] += self._watch(trial)
+                trial.conclude()
+                _add_static_findings(trial, static[trial.subject.package])
+                self._findings += trial.verdict.findings
+        if self._result.coverage:
+            for package, counted in jumps.items():
+                self._result.coverage.add(package.machine, counted)
+
+    def _load(self, build: AssemblyPackage) -> tuple[Package, list[Diagnostic]] | None:
+        """A package, and what vet finds in it."""
+        cpu = self._cpus.get(build.backend.arch)
+        try:
+            found = vet_package(build, cpu).findings
+            self._findings += found
+            package = Package(build, cpu)
+        except SourceError as error:
+            self._findings += error.diagnostics
+            self._all_loaded = False
+            return None
+        package.time_limit = self._settings.time_limit
+        if self._settings.setup:
+            self._settings.setup(package)
+        return package, found
+
+    def _enlist(self, package: Package, name: str, groups: dict[object, dict[Subject, Verdict]]) -> None:
+        """Put a function with those of its name on other targets, if they take the same inputs."""
+        verdict = Verdict(package.go.source.folder.path, name, package.arch)
+        self._result.functions.append(verdict)
+        try:
+            subject = prepare(package, name, self._flags, verdict)
+        except NotRun as refusal:
+            verdict.reason = refusal.reason
+            self._findings += verdict.findings
+            return
+        results = subject.function.convention.results
+        outline = subject.parameters.outline(), *results.names, *map(str, results.codecs)
+        groups.setdefault((name, outline, *map(str, subject.hints.given)), {})[subject] = verdict
+
+    def _examine(self, group: dict[Subject, Verdict], progress: Callable[[float, str], object]) -> list[Trial]:
+        settings, first = self._settings, next(iter(group))
+        name, constants = first.function.name, sorted({number for each in group for number in each.constants()})
+        sweep = Sweep(first.parameters, first.hints, constants, settings.seed)
+        trials = [Trial(each, verdict, sweep, self._run_options(each.target)) for each, verdict in group.items()]
+        reference = settings.references.get(name) or settings.references.get("")
+        examination = Examination(sweep, trials, Reference(reference) if reference else None, settings.in_place)
+        examination.run(settings.budget, lambda share: progress(share, name))
+        return trials
+
+    def _run_options(self, target: str) -> list[str]:
+        cpu = ["--cpu", self._cpus[target]] if target in self._cpus else []
+        tags = ["--tags", ",".join(self._settings.tags)] if self._settings.tags else []
+        return [*cpu, *tags, *self._settings.run_options]
+
+    def _watch(self, trial: Trial) -> Jumps:
+        """Repeat the calls under observation, if coverage or secrets need that."""
+        subject = trial.subject
+        if not (self._settings.cover or subject.hints.secrets):
+            return Counter()
+        jumps, firsts = watch_calls(subject, trial.returned)
+        for leak in find_leaks(subject, firsts, trial.returned) if subject.hints.secrets else ():
+            trial.note((leak.code, leak.pc), partial(trial.inquiry.leak, leak))
+        return jumps
+
+
+def _part_of(progress: Callable[[float, str], object], done: int, total: int) -> Callable[[float, str], object]:
+    return lambda share, name: progress((done + share) / total, name)
+
+
+def _add_static_findings(trial: Trial, static: list[Diagnostic]) -> None:
+    """A function fails by vet's findings too, in its own lines and in those of what it calls."""
+    origins = (prog.origin.outermost() for symbol in trial.subject.reached() for prog in symbol.text)
+    lines = {(origin.source.name, origin.line) for origin in origins} if static else set()
+    ours = [each for each in static if (each.file, each.line) in lines]
+    reported = {(each.file, each.line) for each in ours}
+    verdict = trial.verdict
+    verdict.findings = ours + [
+        each for each in verdict.findings if each.code not in _ALSO_STATIC or (each.file, each.line) not in reported
+    ]

@@ -1,0 +1,168 @@
+"""From a suspect call to a finding: isolate the cause, shrink the input, find the line, and say it."""
+
+from __future__ import annotations
+
+from gotool.analysis.findings import finding
+from gotool.analysis.verify import blame
+from gotool.analysis.verify.command import run_command
+from gotool.analysis.verify.outcomes import Outcome, first_difference, shown
+from gotool.analysis.verify.shrinking import shrink_conditions, shrink_input
+from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.sweep import JUNK_SEEDS
+from gotool.emu.faults import Fault
+from gotool.emu.machine import USUAL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from gotool.analysis.verify.outcomes import Difference
+    from gotool.analysis.verify.reference import Reference
+    from gotool.analysis.verify.secrets import Leak
+    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.sweep import Input
+    from gotool.emu.machine import Conditions
+    from gotool.obj.origin import Origin
+    from gotool.source import Diagnostic
+
+_SHRINKING_SECONDS = 0.1  # for each call, where the first one ran out of time
+
+
+class Inquiry:
+    """Each method gives the finding, or nothing if it is silenced."""
+
+    def __init__(self, subject: Subject, run_options: Sequence[str]) -> None:
+        self.subject = subject
+        self._run_options = run_options
+
+    def fault(self, fault: Fault, given: Input, conditions: Conditions) -> list[Diagnostic]:
+        subject, latest = self.subject, [fault]
+        endless = fault.kind == "time-limit"
+
+        def fails(given: Input, conditions: Conditions) -> bool:
+            again = subject.call_within(_SHRINKING_SECONDS if endless else subject.time_limit, given, conditions)
+            if isinstance(again, Fault) and identity(again) == identity(fault):
+                latest.append(again)
+            return latest[-1] is again
+
+        conditions = shrink_conditions(conditions, lambda plainer: fails(given, plainer))
+        given = shrink_input(given, lambda smaller: fails(smaller, conditions))
+        if endless:
+            first, origin = blame.endless_loop(subject, given, conditions)
+            notes = [f"in the loop that starts at {first.outermost()}"]
+        else:
+            fault, origin = latest[-1], latest[-1].backtrace[0].origin
+            notes = [fault.instruction] if fault.instruction else []
+            notes += [f"called from {frame}" for frame in fault.backtrace[1:]]
+        if conditions.spare:
+            notes.append("only when a slice's capacity is more than its length")
+        if given.in_place and given.copy:
+            notes.append(f"only when {' and '.join(given.copy)} are the same buffer")
+        return self._finding(origin, fault.kind, fault.message, [*notes, self.command(given, conditions)])
+
+    def unstable(self, given: Input, conditions: Conditions) -> list[Diagnostic]:
+        """The outcome in these conditions is not that in the usual ones."""
+        placed = varied(conditions, junk=0)
+        for base in (USUAL, placed):
+            for junk in (conditions.junk, *JUNK_SEEDS):
+                if self._contrast(given, base, varied(base, junk=junk)):
+                    return self._uninitialised(given, base, varied(base, junk=junk))
+        placed = shrink_conditions(placed, lambda plainer: self._contrast(given, plainer, USUAL))
+        given, difference = _smallest(given, lambda each: self._contrast(each, placed, USUAL))
+        code, cause = ("capacity", "a slice's capacity") if placed.spare else ("alignment", "where the buffers lie")
+        message = f"{difference.name} depends on {cause}: it is {shown(difference.ours)} or {shown(difference.theirs)}"
+        origin, _ = blame.last_write(self.subject, given, placed, difference.steps)
+        return self._finding(origin, code, message, [self.command(given, each) for each in (placed, USUAL)])
+
+    def _uninitialised(self, given: Input, plain: Conditions, junk: Conditions) -> list[Diagnostic]:
+        given, difference = _smallest(given, lambda each: self._contrast(each, junk, plain))
+        origin, source = blame.unset_source(self.subject, given, junk, difference.steps)
+        notes = [f"it is {shown(difference.ours)} or {shown(difference.theirs)}"]
+        notes += [self.command(given, each) for each in (junk, plain)]
+        return self._finding(origin, "uninitialised", f"{difference.name} depends on {source}", notes)
+
+    def mismatch(self, given: Input, others: Sequence[Inquiry]) -> list[Diagnostic]:
+        """Other targets, which agree with each other, give another outcome."""
+        other = others[0]
+        given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.subject))
+        targets = " and ".join(each.subject.target for each in others)
+        ours = f"{difference.name} is {shown(difference.ours)} on {self.subject.target}"
+        origin, written = blame.last_write(other.subject, given, USUAL, difference.steps)
+        notes = [
+            f"{other.subject.target} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"
+        ]
+        if not finding(origin, "target-mismatch", ""):
+            return []  # neither side is more at fault than the other, so either may silence it
+        notes += [self.command(given, USUAL), other.command(given, USUAL)]
+        return self._wrong(
+            given, difference, "target-mismatch", f"{ours}, but {shown(difference.theirs)} on {targets}", notes
+        )
+
+    def unlike_reference(self, given: Input, reference: Reference) -> list[Diagnostic]:
+        def contrast(each: Input) -> Difference | None:
+            outcome = self.subject.call(each, USUAL)
+            return reference.difference(each, outcome) if isinstance(outcome, Outcome) else None
+
+        given, difference = _smallest(given, contrast)
+        message = f"{difference.name} is {shown(difference.ours)}, but the reference gives {shown(difference.theirs)}"
+        if given.in_place and given.copy:
+            message += f", when {' and '.join(given.copy)} are the same buffer"
+        code = "overlap" if given.in_place else "wrong-result"
+        return self._wrong(given, difference, code, message, [self.command(given, USUAL)])
+
+    def in_place_difference(self, given: Input) -> Difference | None:
+        """From the same call with the two buffers apart."""
+        assert given.copy
+        together, apart = (self.subject.call(each, USUAL) for each in (given, given.changed(in_place=False)))
+        if isinstance(together, Fault) or isinstance(apart, Fault):
+            return None
+        return first_difference(together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None})
+
+    def unlike_apart(self, given: Input) -> list[Diagnostic]:
+        given, difference = _smallest(given, self.in_place_difference)
+        shared = f"when {' and '.join(given.copy or ())} are the same buffer"
+        message = f"{difference.name} is {shown(difference.ours)} {shared}, but else {shown(difference.theirs)}"
+        notes = [self.command(each, USUAL) for each in (given, given.changed(in_place=False))]
+        return self._wrong(given, difference, "overlap", message, notes)
+
+    def leak(self, leak: Leak) -> list[Diagnostic]:
+        what = "this branch" if leak.code == "secret-branch" else "this address"
+        message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
+        notes = [self.command(leak.given, leak.conditions, "--trace")]
+        return self._finding(blame.origin_at(self.subject, leak.pc), leak.code, message, notes)
+
+    def command(self, given: Input, conditions: Conditions, *options: str) -> str:
+        return run_command(self.subject, given, conditions, [*self._run_options, *options])
+
+    def _contrast(
+        self, given: Input, ours: Conditions, theirs: Conditions, other: Subject | None = None
+    ) -> Difference | None:
+        a, b = self.subject.call(given, ours), (other or self.subject).call(given, theirs)
+        return a.difference(b) if isinstance(a, Outcome) and isinstance(b, Outcome) else None
+
+    def _wrong(
+        self, given: Input, difference: Difference, code: str, message: str, notes: list[str]
+    ) -> list[Diagnostic]:
+        origin, written = blame.last_write(self.subject, given, USUAL, difference.steps)
+        return self._finding(origin, code, message, notes if written else ["it returns without writing that", *notes])
+
+    def _finding(self, origin: Origin, code: str, message: str, notes: Iterable[str]) -> list[Diagnostic]:
+        if code in self.subject.hints.ignored:
+            return []
+        return finding(origin, code, f"{self.subject.function.name}: {message}", notes)
+
+
+class Unrepeatable(Exception):
+    """The same call does not give the same outcome twice: the function reads a clock, or random numbers."""
+
+
+def _smallest(given: Input, contrast: Callable[[Input], Difference | None]) -> tuple[Input, Difference]:
+    given = shrink_input(given, contrast)
+    if difference := contrast(given):
+        return given, difference
+    raise Unrepeatable
+
+
+def identity(fault: Fault) -> tuple[str, str, int]:
+    """The same for faults that are one bug. Where the time runs out is chance."""
+    return (fault.kind, "", 0) if fault.kind == "time-limit" else (fault.kind, fault.file, fault.line)

@@ -1,0 +1,109 @@
+"""What a call gave, and where two of those differ."""
+
+from __future__ import annotations
+
+import math
+from struct import pack, unpack
+
+from gotool.emu.values import Address
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from gotool.analysis.verify.subject import Subject
+
+    Steps = tuple[Any, ...]  # the name of a parameter or a result, then indexes and field names
+
+ADDRESS = "an address"  #: stands for any, since they differ with the placement and the target
+
+# Floats may differ this much, as they do where one target fuses a multiplication with an addition.
+_TOLERANCE_32, _TOLERANCE_64 = 1e-4, 1e-12
+_LONGEST_SHOWN = 60
+
+
+class Outcome:
+    """The results of a call that returned, and its arguments afterwards."""
+
+    __slots__ = ("arguments", "results", "subject")
+
+    def __init__(self, subject: Subject, results: list[Any], arguments: list[Any]) -> None:
+        self.subject = subject
+        self.results = results
+        self.arguments = arguments
+
+    def values(self) -> dict[str, Any]:
+        """By name, in a form that is the same on every target."""
+        subject = self.subject
+        return dict(zip(subject.result_names, self.results, strict=True)) | subject.decode(self.arguments)
+
+    def difference(self, other: Outcome) -> Difference | None:
+        # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
+        same_order = self.subject.big_endian == other.subject.big_endian
+        theirs = other.arguments if same_order else other.subject.swapped(other.arguments)
+        if self.arguments == theirs and repr(self.results) == repr(other.results):
+            return None
+        return first_difference(self.values(), other.values())
+
+
+class Difference:
+    __slots__ = ("ours", "steps", "theirs")
+
+    def __init__(self, steps: Steps, ours: Any, theirs: Any) -> None:
+        self.steps = steps
+        self.ours = ours
+        self.theirs = theirs
+
+    @property
+    def name(self) -> str:
+        return path_text(self.steps)
+
+
+def path_text(steps: Steps) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)[1:]
+
+
+def first_difference(ours: dict[str, Any], theirs: dict[str, Any]) -> Difference | None:
+    return next(_differences((), ours, theirs), None)
+
+
+def _differences(steps: Steps, ours: Any, theirs: Any) -> Iterator[Difference]:
+    sequence = (list, tuple, bytes, bytearray)
+    if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
+        for key in ours:
+            yield from _differences((*steps, key), ours[key], theirs[key])
+    elif isinstance(ours, sequence) and isinstance(theirs, sequence) and len(ours) == len(theirs):
+        if not (isinstance(ours, bytes | bytearray) and ours == theirs):
+            for index, (a, b) in enumerate(zip(ours, theirs, strict=True)):
+                if type(a) is not int or a != b:
+                    yield from _differences((*steps, index), a, b)
+    elif not _same(ours, theirs):
+        yield Difference(steps, ours, theirs)
+
+
+def _same(a: Any, b: Any) -> bool:
+    if isinstance(a, Address) or isinstance(b, Address):
+        return a is not None and b is not None
+    if isinstance(a, complex) and isinstance(b, int | float | complex):
+        return _same(a.real, b.real) and _same(a.imag, b.imag)
+    if isinstance(a, float) and isinstance(b, float):
+        if a == b:
+            return math.copysign(1, a) == math.copysign(1, b)
+        tolerance = _TOLERANCE_32 if _is_single(a) and _is_single(b) else _TOLERANCE_64
+        return (math.isnan(a) and math.isnan(b)) or math.isclose(a, b, rel_tol=tolerance)
+    return bool(a == b)
+
+
+def _is_single(number: float) -> bool:
+    return abs(number) < 3e38 and bool(unpack("f", pack("f", number))[0] == number)
+
+
+def shown(value: Any) -> str:
+    """A value in a finding."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if type(value) is int:
+        return hex(value) if value > 0xFFFF else str(value)
+    text = "nil" if value is None else value if value is ADDRESS else repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."

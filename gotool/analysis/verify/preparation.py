@@ -1,0 +1,115 @@
+"""Which of a package's functions are called, and with which hints."""
+
+from __future__ import annotations
+
+import re
+
+from gotool.analysis.findings import finding_at
+from gotool.analysis.verify.expressions import HintError
+from gotool.analysis.verify.hints import Hints, written_hints
+from gotool.analysis.verify.shapes import Memory, NotRun, Parameters
+from gotool.analysis.verify.subject import Subject
+from gotool.emu.faults import ArgumentError
+from gotool.emu.inspection import unqualified
+from gotool.emu.targets import target
+from gotool.emu.values import Codecs
+from gotool.errors import UsageError
+from gotool.obj.symbol import NEEDCTXT
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.analysis.verify.hints import Hint
+    from gotool.analysis.verify.results import Verdict
+    from gotool.emu.package import Package
+
+
+class Flags:
+    """The hints that come from flags. One that names no function applies to each that it makes sense for."""
+
+    def __init__(self, hints: Sequence[Hint]) -> None:
+        self._unused = dict.fromkeys(hints, "no function that verify can call has that name")
+        self._hints = hints
+
+    def apply(self, name: str, hints: Hints) -> None:
+        for hint in self._hints:
+            if hint.function in ("", name):
+                try:
+                    hints.add(hint)
+                except HintError as error:
+                    if hint in self._unused:
+                        self._unused[hint] = f"for {name}, {error}"
+                else:
+                    self._unused.pop(hint, None)
+
+    def check_all_used(self) -> None:
+        for hint, reason in self._unused.items():
+            raise UsageError(f"{hint}: {reason}")
+
+
+def entry_points(package: Package) -> list[str]:
+    """The functions that Go may call. One that only other assembly calls is run as a part of that."""
+    symbols = package.machine.program.text.symbols
+    called = {unqualified(each.symbol.name) for symbol in symbols for each in symbol.relocations if each.symbol}
+    return [name for name in package if name not in called or _is_declared(package, name)]
+
+
+def _is_declared(package: Package, name: str) -> bool:
+    try:
+        package.function(name)
+    except (SourceError, ArgumentError):
+        return True
+    except UsageError:
+        return False
+    return True
+
+
+def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Subject:
+    """Raises `NotRun`. Mistakes in the function's comments go into the verdict."""
+    try:
+        function = package.function(name)
+    except (SourceError, ArgumentError) as error:
+        cause = error.diagnostics[0].message if isinstance(error, SourceError) else str(error)
+        raise NotRun(f"its Go declaration cannot be used: {cause}") from None
+    except UsageError:
+        raise NotRun("it has no Go declaration") from None
+    arguments = function.convention.arguments
+    types = [codec.type for codec in arguments.codecs]
+    written, file = written_hints(package.go.declarations, name)
+    hints = Hints(package.go.declarations, file, arguments.names, types)
+    mistakes = []
+    for hint in written:
+        try:
+            hints.add(hint)
+        except HintError as error:
+            mistakes.append((hint, str(error)))
+    flags.apply(name, hints)
+    if hints.skip:
+        raise NotRun(f"skipped: {hints.skip}")
+    if function.symbol.flags & NEEDCTXT:
+        raise NotRun("it takes a closure's context")
+    # These codecs are little-endian. Sizes are the same on every target.
+    parameters = Parameters(arguments.names, types, Codecs(target("arm64")), hints.sized)
+    _refuse(mistakes + hints.unknown_variables(parameters), verdict)
+    hints.read_only |= _named_as_inputs(parameters)
+    return Subject(package, function, parameters, hints)
+
+
+def _refuse(mistakes: list[tuple[Hint, str]], verdict: Verdict) -> None:
+    for hint, message in mistakes:
+        if not hint.position:
+            raise UsageError(f"{hint}: {message}")
+        verdict.findings += finding_at(hint.position, "bad-hint", f"//gotool:{hint.kind}: {message}")
+    if mistakes:
+        raise NotRun("a hint has a mistake")
+
+
+def _named_as_inputs(parameters: Parameters) -> set[str]:
+    """Beside a `dst`, a `src` is there to be read."""
+    shapes = zip(parameters.names, parameters.shapes, strict=True)
+    buffers = [name for name, shape in shapes if isinstance(shape, Memory) and shape.is_buffer]
+    if not any(name in ("dst", "out", "output", "res") for name in buffers):
+        return set()
+    return {name for name in buffers if re.fullmatch(r"(src|in|inp|input)\d?", name)}

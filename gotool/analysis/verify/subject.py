@@ -1,0 +1,140 @@
+"""One function on one target, as `verify` calls it."""
+
+from __future__ import annotations
+
+from time import process_time
+
+from gotool.analysis.verify.outcomes import ADDRESS, Outcome
+from gotool.analysis.verify.shapes import Memory, mutable_copy
+from gotool.emu.faults import Fault
+from gotool.emu.machine import Conditions
+from gotool.emu.memory import HEAP_START, PAGE
+from gotool.emu.values import Exchange
+from gotool.obj.addr import CONSTANT, MEMORY
+from gotool.obj.symbol import Function as FunctionSymbol
+from gotool.types.model import UINTPTR
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.analysis.verify.hints import Hints
+    from gotool.analysis.verify.shapes import Parameters
+    from gotool.analysis.verify.sweep import Input
+    from gotool.emu.package import Function, Package
+
+_SMALL = 4096  # bytes: an input of this size is always tried
+
+
+class Subject:
+    def __init__(self, package: Package, function: Function, parameters: Parameters, hints: Hints) -> None:
+        self.package = package
+        self.function = function
+        self.parameters = parameters
+        self.hints = hints
+        self.machine = function.machine
+        self.target = package.arch
+        self.big_endian = self.machine.target.byte_order == "big"
+        self.result_names = function.convention.results.names
+        self.time_limit = package.time_limit or 0.0
+        self._exchange = Exchange(self.machine.cpu.memory)
+        self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
+        self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
+
+    def call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
+        """The package's variables stay as they were, so each call can be repeated alone."""
+        arguments = [mutable_copy(value) for value in given.arguments(self.big_endian)]
+        for index in self._read_only:
+            if type(arguments[index]) is bytearray:
+                arguments[index] = bytes(arguments[index])
+        if given.in_place and given.copy:
+            output, source = map(self.parameters.names.index, given.copy)
+            arguments[source] = arguments[output]
+        variables = self.machine.variables
+        saved = variables.save()
+        try:
+            returned = self.function.call(arguments, self.aligned(given, conditions))
+        except Fault as fault:
+            return fault.with_traceback(None)  # which would keep the buffers alive
+        variables.restore(saved)
+        results = [returned] if len(self.result_names) == 1 else returned or ()
+        return Outcome(self, [self._comparable(result) for result in results], arguments)
+
+    def call_within(self, seconds: float, given: Input, conditions: Conditions) -> Outcome | Fault:
+        """With another time limit."""
+        self.machine.time_limit = seconds
+        try:
+            return self.call(given, conditions)
+        finally:
+            self.machine.time_limit = self.time_limit
+
+    def aligned(self, given: Input, conditions: Conditions) -> Conditions:
+        """With the gaps widened as far as the `align` hints need."""
+        if not self.hints.alignments:
+            return conditions
+        gaps = dict(conditions.gaps)
+        for name, alignment in self.hints.alignments.items():
+            size = given.sizes.get(name, 0) if conditions.guard == "end" else 0
+            gaps[name] = gaps.get(name, 0) + -(gaps.get(name, 0) + size) % alignment
+        return varied(conditions, gaps=gaps)
+
+    def decode(self, arguments: list[Any]) -> dict[str, Any]:
+        """By name, in a form that is the same on every target."""
+        parts = zip(self.parameters.names, self.parameters.shapes, arguments, strict=True)
+        return {name: shape.decode(value, self.big_endian, self._exchange) for name, shape, value in parts}
+
+    def swapped(self, arguments: list[Any]) -> list[Any]:
+        """With the buffers in the other byte order. Those inside other arguments are left as they are."""
+        return [
+            shape.element.swapped(value) if type(shape) is Memory and value else value
+            for shape, value in zip(self.parameters.shapes, arguments, strict=True)
+        ]
+
+    def _comparable(self, result: Any) -> Any:
+        if isinstance(result, str):
+            return result.encode(errors="surrogateescape")
+        # A uintptr may be the address of a buffer, or of its end.
+        if type(result) is int and result >= HEAP_START and self._gives_uintptr:
+            region_at = self.machine.cpu.memory.region_at
+            return ADDRESS if any(region_at(result + step) for step in (0, -1, -PAGE, PAGE)) else result
+        return result
+
+    def constants(self) -> set[int]:
+        """The numbers in the function's code, and in that of the functions that it calls."""
+        numbers = set()
+        for symbol in self.reached():
+            for prog in symbol.text:
+                for operand in prog.written[1] if prog.written and prog is not symbol.text else ():
+                    if operand.kind == CONSTANT or (operand.kind == MEMORY and not operand.space):
+                        numbers.add(operand.offset)
+        return numbers
+
+    def reached(self) -> list[FunctionSymbol]:
+        """The function, and the package's others that it refers to, directly or not."""
+        symbols = [each for each in self.machine.program.text.symbols if isinstance(each, FunctionSymbol)]
+        found = [self.function.symbol]
+        for symbol in found:
+            names = {relocation.symbol.name for relocation in symbol.relocations if relocation.symbol}
+            found += [each for each in symbols if each.name in names and each not in found]
+        return found
+
+
+def varied(conditions: Conditions, **changes: Any) -> Conditions:
+    return Conditions(**{name: getattr(conditions, name) for name in Conditions.__slots__} | changes)
+
+
+class Pace:
+    """Leaves out the large inputs that would take too long, to judge by the time of smaller ones."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._seconds_per_byte = 0.0
+        self._started = 0.0
+
+    def start(self, weight: int) -> bool:
+        """Whether to go ahead with an input of this many bytes. If so, `stop` follows."""
+        self._started = process_time()
+        return weight <= _SMALL or weight * self._seconds_per_byte <= self._seconds
+
+    def stop(self, weight: int) -> None:
+        self._seconds_per_byte = (process_time() - self._started) / (weight or 1)

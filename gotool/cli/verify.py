@@ -1,0 +1,149 @@
+"""`gotool verify`."""
+
+from __future__ import annotations
+
+import gc
+from functools import partial
+
+from gotool.analysis.verify.api import BUDGET, TIME_LIMIT, Settings, Verification
+from gotool.analysis.verify.hints import KINDS, Hint
+from gotool.analysis.verify.results import NOT_RUN
+from gotool.cli import output, report
+from gotool.cli.progress import Progress
+from gotool.errors import UsageError
+from gotool.files import write_atomically
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Callable, Iterator
+
+    from gotool.analysis.verify.coverage import Coverage
+    from gotool.analysis.verify.results import Verdict, VerifyResult
+    from gotool.emu.package import Package
+
+EXAMPLE = """gotool verify ./...
+  gotool verify --require 'block: len(p)%64 == 0' --secret key --html cover.html ./cipher"""
+
+_HINT_HELP = {
+    "require": "call it only with arguments that meet this Go condition",
+    "buffer": "these pointers point to that many elements",
+    "align": "these buffers start at a multiple of that",
+    "readonly": "it must not write to these",
+    "overlap": "it must also work with the two as one buffer",
+    "secret": "no branch and no address may depend on these",
+    "ignore": "leave out these findings of the calls",
+    "skip": "do not call it",
+}
+_PROGRESS_STEPS = 10_000
+
+
+def configure(parser: ArgumentParser) -> None:
+    report.add_options(parser)
+    add = parser.add_argument
+    add("--function", action="append", default=[], metavar="NAME", help="call only this function")
+    add("--strict", action="store_true", help="also exit with 1 if a function was not run")
+    add("--cover", action="store_true", help="print which share of the lines and branch directions was reached")
+    add("--lcov", metavar="FILE", help="write that coverage as LCOV")
+    add("--html", metavar="FILE", help="write that coverage as a page of annotated source")
+    add("--set", action="append", default=[], metavar="VAR=VALUE", help="set a Go variable before the calls")
+    add("--seed", type=int, default=0, help="choose other contents and scalars")
+    add("--time-limit", type=float, default=TIME_LIMIT, metavar="SECONDS", help="for a call (default: %(default)g)")
+    add(
+        "--budget",
+        type=float,
+        default=BUDGET,
+        metavar="SECONDS",
+        help="for a function on a target (default: %(default)g)",
+    )
+    hints = parser.add_argument_group("hints", "Each is like its //gotool: comment. 'FUNC: ...' is for one function.")
+    for kind, form in KINDS.items():
+        hints.add_argument(f"--{kind}", action="append", default=[], metavar=f"'{form}'", help=_HINT_HELP[kind])
+
+
+def run(args: Namespace) -> int:
+    gc.enable()  # calls leave cycles behind, and each package a CPU
+    settings = _settings(args)
+    with Progress("verify", _PROGRESS_STEPS) as progress:
+        settings.progress = _advancing(progress)
+        result = Verification(settings).run(args.paths or ["."], args.arch)
+    more: dict[str, object] = {"functions": [verdict.as_dict() for verdict in result.functions]}
+    if coverage := result.coverage:
+        more["coverage"] = coverage.as_dict()
+    status = report.report(args, result.findings, more)
+    if not args.json and args.sarif != "-":
+        output.print_lines(_summary(result))
+    for path, render in ((args.lcov, coverage.lcov), (args.html, coverage.html)) if coverage else ():
+        if path:
+            write_atomically(path, render().encode(errors="backslashreplace"))
+    return 1 if args.strict and result.not_run else status
+
+
+def _advancing(progress: Progress) -> Callable[[float, str], None]:
+    shown = 0
+
+    def reach(share: float, name: str) -> None:
+        nonlocal shown
+        progress.advance(step := int(share * _PROGRESS_STEPS) - shown, name)
+        shown += step
+
+    return reach
+
+
+def _settings(args: Namespace) -> Settings:
+    settings = Settings()
+    settings.cpu, settings.tags, settings.functions = args.cpu, args.tags.replace(",", " ").split(), args.function
+    settings.hints = [Hint(kind, text) for kind in KINDS for text in getattr(args, kind)]
+    settings.cover = bool(args.cover or args.lcov or args.html)
+    settings.seed, settings.time_limit, settings.budget = args.seed, args.time_limit, args.budget
+    settings.setup = partial(_set_variables, args.set)
+    settings.run_options = [word for text in args.set for word in ("--set", text)]
+    return settings
+
+
+def _set_variables(texts: list[str], package: Package) -> None:
+    for text in texts:
+        from gotool.cli.literals import Reader
+
+        name, equals, value = text.partition("=")
+        if not (name and equals):
+            raise UsageError("--set takes VAR=VALUE")
+        package[name] = Reader(package.go).read(value, package.codec_of(name), name)
+
+
+def _summary(result: VerifyResult) -> Iterator[str]:
+    """A line for each function, and one more where its targets did not fare alike."""
+    rows: dict[tuple[str, ...], list[Verdict]] = {}
+    for each in sorted(result.functions, key=lambda verdict: (verdict.package, verdict.name)):
+        rows.setdefault((each.package, each.name, each.status, each.reason, *each.hints), []).append(each)
+    several = len({verdict.package for verdict in result.functions}) > 1
+    width = max((len(verdict.name) for verdict in result.functions), default=0)
+    package = None
+    for verdicts in rows.values():
+        first = verdicts[0]
+        if several and first.package != package:
+            yield f"# {(package := first.package)}"
+        targets = " ".join(verdict.target for verdict in verdicts)
+        yield f"{first.status:8} {first.name:{width}}  {targets}: {_details(verdicts)}"
+        yield from (f"\tadd {hint}" for hint in first.hints)
+    if result.coverage:
+        yield from _coverage_summary(result.coverage)
+    if result.functions:
+        yield result.summary()
+
+
+def _details(verdicts: list[Verdict]) -> str:
+    first = verdicts[0]
+    if first.status == NOT_RUN or (first.reason and not first.longest):
+        return first.reason
+    longest = min(verdict.longest or 0 for verdict in verdicts)
+    return f"{sum(verdict.calls for verdict in verdicts):,} calls" + f", lengths up to {longest:,}" * bool(longest)
+
+
+def _coverage_summary(coverage: Coverage) -> Iterator[str]:
+    for file in coverage.sorted_files():
+        counts = (("lines", *file.line_counts), ("branch directions", *file.direction_counts))
+        shares = [
+            f"{reached} of {total} {what} ({100 * reached // total}%)" for what, reached, total in counts if total
+        ]
+        yield f"coverage {file.name}: {', '.join(shares)}"
