@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 #: By primary opcode: masks, each with the extended opcodes under it that unicorn gets wrong.
 _WRONG: dict[int, dict[int, set[int]]] = {
     4: {
-        0x03F: {0x023, 0x00B, 0x00F},  # vmsumudm, and POWER10's divisions and insertions
+        0x03F: {0x023, 0x02E, 0x02F, 0x00B, 0x00F},  # vmsumudm, vm*fp, and POWER10's divisions and insertions
+        0x3FF: {0x0C6, 0x1C6, 0x2C6, 0x3C6},  # vcmp*fp
         0x43F: {0x401},  # binary-coded decimal
         0x7FF: {
-            *(0x085, 0x0C5, 0x185, 0x1C5, 0x18A, 0x1CA),  # rotates with a mask, vexptefp, vlogefp
+            *(0x00A, 0x04A, 0x10A, 0x14A, 0x18A, 0x1CA, 0x28A, 0x2CA, 0x40A, 0x44A),  # other vectors of singles
+            *(0x085, 0x0C5, 0x185, 0x1C5),  # rotates with a mask
             *(0x005, 0x045, 0x105, 0x145, 0x205, 0x305),  # POWER10's shifts of quadwords
             *(0x101, 0x141, 0x1C7, 0x287, 0x387, 0x5C7, 0x687, 0x787),  # its comparisons of them
             *(0x00D, 0x40D, 0x18D, 0x289, 0x389, 0x54D, 0x5CD),  # vstri*, vclrlb, vmulh*w, vcfuged, vpdepd
@@ -49,6 +51,9 @@ _WRONG: dict[int, dict[int, set[int]]] = {
     },
 }
 
+#: ORing a register with itself changes at most the thread's priority, but unicorn stops there. These become no-ops.
+HINTS = frozenset(0x7C000378 + 0x210800 * register for register in range(1, 32))
+
 _SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
 _PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
 
@@ -75,6 +80,16 @@ def _may_use_vectors(word: int) -> bool:
     return primary in (1, 4, 6, 60, 61) or (primary == 31 and word & 0x3E in (0x0E, 0x18, 0x1A, 0x26))
 
 
+def _returns_or_loops(word: int) -> bool:
+    """Whether this is a branch backward, to LR or to CTR."""
+    primary = word >> 26
+    return (
+        bool(word & (0x8000 if primary == 16 else 0x2000000))
+        if primary in (16, 18)
+        else word & 0xFC0003FE == 0x4C000020
+    )
+
+
 def find(words: Sequence[int], function_starts: Iterable[int]) -> Iterator[int]:
     """The indexes of the words that unicorn must not run. No vector register lives across a call."""
     for start, end in pairwise(sorted({0, *function_starts, len(words)})):
@@ -85,10 +100,12 @@ def find(words: Sequence[int], function_starts: Iterable[int]) -> Iterator[int]:
 def _words_to_trap(words: Sequence[int]) -> set[int]:
     distinct = set(words)
     trapped = set(filter(is_wrong, distinct))
-    if any(map(may_write_scalar, distinct)) and any(map(_may_use_vectors, distinct)):
-        from gotool.emu.ppc64.low_halves import observed_scalar_writes
+    if any(map(may_write_scalar, distinct)):
+        runs_once = not any(map(_returns_or_loops, distinct))  # so it is a snippet, all of whose registers are shown
+        if runs_once or any(map(_may_use_vectors, distinct)):
+            from gotool.emu.ppc64.low_halves import observed_scalar_writes
 
-        trapped |= observed_scalar_writes(words)
+            trapped |= observed_scalar_writes(words, all_observed=runs_once)
     return trapped
 
 

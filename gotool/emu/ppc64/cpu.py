@@ -42,7 +42,7 @@ _STUBS, _SCRATCH = PRIVATE_START, PRIVATE_START + PAGE
 _COPIES = _SCRATCH + PAGE  # of the instructions that are trapped, for a correction to start from
 _R3 = _R0 + 3
 _TRAP_ALWAYS, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7FE00008, 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
-_LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
+_LXV_R3, _STXV_R3, _NO_OP = 0xF4030001, 0xF4030005, 0x60000000
 
 
 class Ppc64(Cpu):
@@ -83,7 +83,9 @@ class Ppc64(Cpu):
         if trapped := {self._words[(pc - code.start) // 4] for pc in self._corrected}:
             self._add_stubs(_COPIES, trapped)
         trap = _TRAP_ALWAYS.to_bytes(4, self.byte_order)
-        return cpu.map_native_code(self.memory, code, dict.fromkeys([*self._corrected, *code.stops], trap))
+        hints = [code.start + 4 * index for index, word in enumerate(self._words) if word in corrections.HINTS]
+        patches = dict.fromkeys(hints, _NO_OP.to_bytes(4, self.byte_order))
+        return cpu.map_native_code(self.memory, code, patches | dict.fromkeys([*self._corrected, *code.stops], trap))
 
     def read(self, register: str) -> int:
         if register in _DIRECT:

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     Semantics = Callable[[Step], Stop | None]
 
 _SINGLE, _DOUBLE = FORMATS[4], FORMATS[8]
+_SMALLEST_NORMAL = 2.0**_SINGLE.min_exponent
+_NON_JAVA = 1 << 16  # in VSCR
+_VMX_OPERATIONS = "vaddfp vsubfp vmaxfp vminfp vmaddfp vnmsubfp vrefp vrsqrtefp vrfip vrfim"
 
 
 def widen_exactly(single: int) -> int:
@@ -82,9 +85,12 @@ def _fill_both_words(step: Step) -> None:
 def _round_once(step: Step, exact: Fraction, negate: bool = False) -> None:
     """unicorn rounds to a double and then to a single, which is not always the same as rounding to a single."""
     single = Arithmetic(4, status.rounding(step)).round(exact)
-    step.run_natively()
+    if negate:
+        _round_then_negate(step)
+    else:
+        step.run_natively()
     _set_scalar(step, widen_exactly(single ^ negate * _SINGLE.sign))
-    if abs(exact) < 2.0**_SINGLE.min_exponent and _SINGLE.value(single) != exact:
+    if abs(exact) < _SMALLEST_NORMAL and _SINGLE.value(single) != exact:
         status.signal(step, status.UNDERFLOW)
 
 
@@ -132,6 +138,38 @@ def _choose(greatest: bool, as_java: bool, step: Step) -> None:
         status.signal(step, status.SIGNALLING_NAN)
 
 
+def _without_subnormals(vector: int) -> int:
+    return join((lane if lane & _SINGLE.infinity else lane & _SINGLE.sign for lane in split(vector, 32)), 32)
+
+
+def _flush_subnormals(step: Step) -> None:
+    """In VMX's non-Java mode, a subnormal operand or result counts as zero. unicorn knows only the other mode."""
+    cpu = step.cpu
+    if not cpu.read("VSCR") & _NON_JAVA:
+        step.run_natively()
+        return
+    sources = {unit: cpu.read(unit) for operand in step.instruction.operands[:-1] for unit in operand.units()}
+    for register, value in sources.items():
+        cpu.write(register, _without_subnormals(value))
+    step.run_natively()
+    result = step.result()
+    for register, value in sources.items():
+        cpu.write(register, value)
+    if step.name in ("vmaddfp", "vnmsubfp"):
+        inputs = [split(_without_subnormals(each), 32) for each in step.sources()]
+        flush = partial(_flush_rounded_up, step.name == "vnmsubfp")
+        result = join(map(flush, split(result, 32), *inputs), 32)
+    step.set_result(_without_subnormals(result))
+
+
+def _flush_rounded_up(subtracts: bool, result: int, a: int, addend: int, b: int) -> int:
+    """A result that was subnormal before it was rounded counts as zero too."""
+    if abs(_SINGLE.value(result)) != _SMALLEST_NORMAL:
+        return result
+    x, y, z = (Fraction(_SINGLE.value(each)) for each in (a, b, addend))
+    return result & _SINGLE.sign if abs(x * y + (-z if subtracts else z)) < _SMALLEST_NORMAL else result
+
+
 def _conversions() -> Iterator[tuple[str, Semantics]]:
     for sign, suffix in (("s", ""), ("u", "u")):
         for size in "wd":
@@ -170,3 +208,5 @@ def unless_exceptions_enabled(semantics: Semantics) -> Semantics:
 
 
 SEMANTICS = {name: unless_exceptions_enabled(each) for group in (_conversions, _operations) for name, each in group()}
+SEMANTICS.update(dict.fromkeys(_VMX_OPERATIONS.split(), _flush_subnormals))
+SEMANTICS.update({f"vcmp{test}fp{dot}": _flush_subnormals for test in ("eq", "ge", "gt", "b") for dot in ("", ".")})

@@ -57,7 +57,7 @@ def _is_for_programs(instruction: Instruction) -> bool:
     row = instruction.row
     if "privileged" in row.traits or row.name in ("addex", "illegal"):
         return False
-    return bool(row.cpu) or corrections.is_wrong(instruction.word) or not row.mnemonics
+    return bool(row.cpu) or corrections.is_wrong(instruction.word) or row.name in ("addg6s", "cdtbcd", "cbcdtd")
 
 
 def _run_as_unicorn_does(step: Step) -> Stop | None:

@@ -1,7 +1,7 @@
 """A scalar floating-point result clears the low half of its vector register. unicorn leaves that half as it was.
 
 Putting that right takes a trap for each such instruction, so it is done only for the registers that the same
-function also reads as vectors.
+function also reads as vectors, and in a snippet without loops.
 """
 
 from __future__ import annotations
@@ -45,13 +45,14 @@ def _vectors_read(instruction: Instruction) -> set[str]:
     return {unit for source in sources for unit in source.units()}
 
 
-def observed_scalar_writes(words: Sequence[int]) -> set[int]:
+def observed_scalar_writes(words: Sequence[int], *, all_observed: bool) -> set[int]:
     """The words that write a scalar to a register which some other word may read whole."""
     whole = {
         word << 32 | after if is_prefix(word) else word for word, after in zip(words, (*words[1:], 0), strict=True)
     }
     instructions = list(filter(None, map(TABLE.decode, whole)))
-    observed = {unit for instruction in instructions for unit in _vectors_read(instruction)}
+    used = scalar_results if all_observed else _vectors_read
+    observed = {unit for instruction in instructions for unit in used(instruction)}
     return {
         instruction.word
         for instruction in instructions

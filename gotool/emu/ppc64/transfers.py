@@ -31,8 +31,10 @@ _STORED: dict[str, Callable[[int], int]] = {
 
 
 def _is_invalid(step: Step) -> bool:
-    """An address is relative to the instruction or to a register, never both."""
+    """An address is relative to the instruction or to a register, never both. PLQ may not load its own base."""
     base = step.instruction["d34"].reg if "d34" in step.instruction.row.field_names else None
+    if base and step.name == "plq" and base.units == step.instruction["rtp"].units()[:1]:
+        return True
     return bool(base and base.number and step["relative"])
 
 

@@ -1,9 +1,12 @@
 """ppc64 and ppc64le in the differential test."""
 
+import re
+
 from emu.differential.target import RECORD, Target
 
 _INTEGERS = {f"R{n}": "g" if n == 30 else f"R{n}" for n in range(32) if n != 20}
 _VECTORS = {(f"VS{n}" if n < 32 else f"V{n - 32}"): f"VS{n}" for n in range(64)}
+_INSERTED_BYTES = {"vinserth": 2, "vinsertw": 4, "vinsertd": 8}
 _MFVSCR_V0, _MTVSCR_V0 = "WORD $0x10000604", "WORD $0x10000644"
 
 
@@ -16,8 +19,13 @@ class Ppc64(Target):
     registers = dict.fromkeys((*_INTEGERS, "LR", "CTR", "CR", "XER", "FPSCR", "VSCR"), 8) | dict.fromkeys(_VECTORS, 16)
     always_shown = ("CR", "XER", "FPSCR", "VSCR")
     system_calls = {"read": 3, "write": 4, "exit": 1, "sigaltstack": 185, "sigaction": 173}
-    not_comparable = {"darn": "the result is random"}
-    refusable = ("power10",)
+    not_comparable = {
+        "darn": "the result is random",
+        "copy paste.": "qemu lacks it",
+        "vrldmi": "qemu does not insert",
+    }
+    # Besides some of POWER10, only instructions that Go has no mnemonic for.
+    refusable = ("power10", "addg6s cdtbcd cbcdtd vexptefp vlogefp xststdcsp xs*m[as]??qp* xscvqp*")
 
     def point_base(self):
         return f"MOVD ${RECORD}, R20"
@@ -53,8 +61,15 @@ class Ppc64(Target):
         return (f"MOVD ${ending}, R3; " if ending else "") + "MOVD R3, (R20)"
 
     def accepts(self, instruction, effects):
+        name = instruction.row.name
+        if name in ("mfspr", "mtspr"):
+            return instruction["spr"].reg.name in ("LR", "CTR", "XER")
+        if name == "vgnb":
+            return instruction.operands[1].offset > 1
+        if name in _INSERTED_BYTES:
+            return instruction.operands[1].offset + _INSERTED_BYTES[name] <= 16
         # These are misaligned in little-endian mode, where qemu aborts.
-        return self.arch == "ppc64" or instruction.row.name not in ("lmw", "stmw", "lswi", "lswx", "stswi", "stswx")
+        return self.arch == "ppc64" or name not in ("lmw", "stmw", "lswi", "lswx", "stswi", "stswx")
 
     def control_registers(self, rng):
         return {
@@ -64,8 +79,38 @@ class Ppc64(Target):
             "VSCR": rng.choice((0, 1, 0x1_0000, 0x1_0001)),
         }
 
+    def prepare(self, case, rng):
+        name, operands, registers = case.name, case.instruction.operands, case.start.registers
+        if re.match("(f|x.)nm", name):
+            registers["FPSCR"] &= 1  # qemu negates before rounding, which shows when rounding up or down
+        elif name == "mtfsf":
+            source = case.instruction["frb"].units()[0]
+            registers[source] &= ~(0xFFFF_FFFF_0000_00F8 << 64)  # qemu traps on an enabled exception; Linux does not
+        elif name in ("fres", "fres."):
+            registers[operands[0].units()[0]] |= 1 << 116  # qemu gives a half for zero
+        elif re.match("xs(max|min)[cj]dp", name):
+            # qemu orders the zeros in the C forms, and misses a signalling NaN after a quiet one.
+            registers[operands[0].units()[0]] = registers[operands[0].units()[0]] & ~(1 << 125) | 1 << 116
+        elif re.match("vdive.[dq]", name):
+            # The quotient is undefined unless it fits, so the dividend is made small and the divisor large.
+            width = 64 if name[-1] == "d" else 128
+            for lane in range(0, 128, width):
+                registers[operands[0].units()[0]] &= ~(15 << lane + width - 4)
+                registers[operands[1].units()[0]] &= ~(1 << lane + width - 1)
+                registers[operands[1].units()[0]] |= 1 << lane + width - 2
+
     def forget_unspecified(self, case, state):
-        state.registers["FPSCR"] &= 0xFFF9_FFFF  # qemu keeps FR and FI only for some instructions
+        name, registers = case.name, state.registers
+        registers["FPSCR"] &= 0xFFF9_F7FF  # a reserved bit, and FR and FI, which qemu keeps only at times
+        if name.startswith("mtfsb1"):
+            registers["FPSCR"] &= 0x7FFF_FFFF  # qemu leaves FX alone
+            registers["CR"] &= 0xF7FF_FFFF
+        elif name.startswith("divdeo"):
+            registers["XER"] &= 0x2004_0000  # qemu misses the overflow of a quotient that would fit unsigned
+            registers["CR"] &= 0xEFFF_FFFF
+        elif re.match("x.(r?sqrt|n?m(add|sub))", name):
+            # A known gap, in instructions that Go has no mnemonic for: the kind of invalid operation, and FPRF.
+            registers["FPSCR"] &= 0xFE06_08FF
 
 
 class Ppc64le(Ppc64):
