@@ -3,6 +3,16 @@
 `driver` runs the phases. The rules are plain functions over a `context.Context`. Expressions, types, statements and
 declarations contain one another, so they call each other through the context's dispatch tables and the objects'
 resolvers, and no two modules import each other.
+
+    state          config, context, known, operand, report, guard
+    declarations   collect, imports, declarations, local_declarations, cycles, init_order
+    types          type_exprs, signatures, interfaces, instances, type_size, finite_generics
+    expressions    expressions, evaluate, names, selectors, literals, indexing, operators, comparisons, shifts,
+                   channels, calls, generics, builtins, numeric_builtins, unsafe
+    compatibility  untyped, assignability, assignments, conversions
+    statements     statements, blocks, switches, ranges, labels, termination
+
+A rule reports its own errors and then gives an invalid operand or type, about which nothing more is said.
 """
 
 from gotool.checker.config import Config, ImportFailure, Info

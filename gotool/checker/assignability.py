@@ -87,10 +87,8 @@ def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
     if source.flags & UNTYPED:
         return ""
     want = target.underlying
-    wants_methods = is_interface(target) or (
-        isinstance(want, Pointer) and isinstance(want.element.underlying, Interface)
-    )
-    if wants_methods and not is_type_param(source):
+    points_to_interface = isinstance(want, Pointer) and isinstance(want.element.underlying, Interface)
+    if (is_interface(target) or points_to_interface) and not is_type_param(source):
         return implements_cause(source.actual, target.actual, cx.unit.reporter.show)
     if is_interface(source) and implements(target, source):
         return "need type assertion"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker.assignability import assign
 from gotool.checker.calls import summarise
 from gotool.checker.context import LocalVar
-from gotool.checker.evaluate import is_blank, operand, refuse, use, value, value_for, values
+from gotool.checker.evaluate import is_blank, operand, refuse, use, value, value_for, value_list, values
 from gotool.checker.names import find
 from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, VARIABLE
 from gotool.checker.report import plural
@@ -117,7 +117,7 @@ def return_values(cx: Context, s: Return, results: Sequence[Var]) -> None:
             t = result.type
             initialise(cx, result, t, value_for(cx, e, t, result.name or "result variable"), "return statement")
         return
-    operands = values(cx, exprs[0]) if len(exprs) == 1 else [value(cx, e) for e in exprs]
+    operands = value_list(cx, exprs)
     if len(operands) == len(results):
         for result, x in zip(results, operands, strict=True):
             initialise(cx, result, result.type, x, "return statement")

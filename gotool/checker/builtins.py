@@ -13,8 +13,8 @@ from gotool.checker.evaluate import (
     single_value,
     use,
     value,
+    value_list,
     value_or_type,
-    values,
     variable_type,
 )
 from gotool.checker.indexing import array_behind, index_value
@@ -80,7 +80,7 @@ def _apply(cx: Context, e: Call, id: str) -> Operand | None:
         cx.error(e.ellipsis, "invalid operation: invalid use of ... with built-in %s", id)
         use(cx, e.args)
         return None
-    args = [] if builtin.raw else values(cx, e.args[0]) if len(e.args) == 1 else [value(cx, arg) for arg in e.args]
+    args = [] if builtin.raw else value_list(cx, e.args)
     for x in args:
         if x.mode is INVALID:
             return None
@@ -91,10 +91,14 @@ def _apply(cx: Context, e: Call, id: str) -> Operand | None:
         cx.error(e.rparen, template, amount, e, builtin.count, count)
         return None
     if builtin.since:
-        cx.requires(
-            builtin.since, e.pos, f"unsafe.{id}" if id[0].isupper() else id if id == "clear" else f"built-in {id}"
-        )
+        cx.requires(builtin.since, e.pos, _feature_name(id))
     return builtin.rule(cx, e, *args)
+
+
+def _feature_name(id: str) -> str:
+    if id[0].isupper():
+        return f"unsafe.{id}"
+    return id if id == "clear" else f"built-in {id}"
 
 
 def _no_value(e: Call) -> Operand:
@@ -151,9 +155,8 @@ def _slice_element(cx: Context, x: Operand, id: str) -> Type | None:
             cx.error(x.pos, "invalid %s: argument must be a slice; have %s", id, x.type if x.mode is NIL else x)
             return None
         if element is not None and not identical(element, container.element):
-            cx.error(
-                x.pos, "invalid %s: mismatched slice element types %s and %s in %s", id, element, container.element, x
-            )
+            template = "invalid %s: mismatched slice element types %s and %s in %s"
+            cx.error(x.pos, template, id, element, container.element, x)
             return None
         element = element or container.element
     return element

@@ -7,9 +7,9 @@ from gotool.checker.conversions import convert
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value
 from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, NIL, NO_VALUE, TYPE, VALUE, Operand, invalid
+from gotool.types.identity import type_set
 from gotool.types.model import NUMERIC, UNTYPED, Interface, Signature, Slice, Tuple
 from gotool.types.predicates import default_type, is_interface
-from gotool.types.typeset import type_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -79,9 +79,8 @@ def _fault(cx: Context, x: Operand, op: str, y: Operand) -> tuple[Operand, str] 
     for side in (x, y):
         if isinstance(side.type.actual, TypeParam):
             return side, cx.format("type parameter %s cannot use operator %s", side.type, op)
-    return culprit, cx.format(
-        "operator %s not defined on %s", op, composite_kind(culprit.type.underlying) or culprit.type
-    )
+    kind = composite_kind(culprit.type.underlying) or culprit.type
+    return culprit, cx.format("operator %s not defined on %s", op, kind)
 
 
 def _incomparable(cx: Context, t: Type) -> str:

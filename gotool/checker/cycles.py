@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gotool.types.model import Type
     from gotool.types.objects import Object
 
-#: A generic type that wrongly holds ever larger instances of itself has no end to look for.
+#: The search for an incomplete type gives up here: a wrong generic type can hold ever larger instances of itself.
 _MAX_LAYOUT_TYPES = 2000
 
 

@@ -17,9 +17,10 @@ from gotool.checker.operand import (
     PartialInstance,
 )
 from gotool.syntax.nodes import Ident, unparen
+from gotool.types.identity import type_set
 from gotool.types.model import UNTYPED_BOOL, Basic, Declared, Interface, Signature, Tuple
 from gotool.types.predicates import is_generic, is_interface
-from gotool.types.typeset import common_underlying, no_common_cause, specific_types, type_set
+from gotool.types.typeset import common_underlying, no_common_cause, specific_types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +76,13 @@ def values(cx: Context, e: Expr, comma_ok: bool = False) -> list[Operand]:
     return unpack(cx, not_generic(cx, operand(cx, e)), comma_ok)
 
 
+def value_list(cx: Context, exprs: Sequence[Expr]) -> list[Operand]:
+    """One value an expression, except that a lone call stands for all of its results."""
+    return values(cx, exprs[0]) if len(exprs) == 1 else [value(cx, e) for e in exprs]
+
+
 def arguments(cx: Context, exprs: Sequence[Expr]) -> list[Operand]:
-    """The arguments of a call. A lone call among them stands for all of its results."""
+    """As `value_list`, for the arguments of a call, which may be generic functions."""
     if len(exprs) == 1:
         x = cx.rules[type(exprs[0])](cx, exprs[0])
         return [x] if x.mode is VARIABLE or x.mode is CONSTANT else unpack(cx, x)

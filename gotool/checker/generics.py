@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.checker.context import Context, Unit
+    from gotool.checker.context import Context
     from gotool.syntax.nodes import Call, Expr, Index
     from gotool.types.model import Type, TypeParam
 
@@ -23,22 +23,22 @@ if TYPE_CHECKING:
 class _Unknowns:
     """The type parameters of all the generic functions that one inference solves together."""
 
-    __slots__ = ("_unit", "functions", "given", "params")
+    __slots__ = ("_cx", "functions", "given", "params")
 
-    def __init__(self, unit: Unit) -> None:
-        self._unit = unit
+    def __init__(self, cx: Context) -> None:
+        self._cx = cx
         self.functions: list[tuple[Operand, Signature]] = []
         self.params: list[TypeParam] = []
         self.given: list[Type | None] = []
 
     def add(self, function: Operand, signature: Signature, mentioning: Type) -> Type:
         """Returns a type with the function's parameters renamed: it may call itself, or be passed twice."""
-        key = signature, len(self.functions)
-        fresh = self._unit.known.renamed_type_params.get(key)
+        unit, key = self._cx.unit, (signature, len(self.functions))
+        fresh = unit.known.renamed_type_params.get(key)
         if fresh is None:
             fresh, _ = rename_type_params(signature.type_params, INVALID_TYPE)
-            if not self._unit.incomplete_types and all(param.constraint is not INVALID_TYPE for param in fresh):
-                self._unit.known.renamed_type_params[key] = fresh  # no solution mentions them, so they can serve again
+            if not unit.incomplete_types and all(param.constraint is not INVALID_TYPE for param in fresh):
+                unit.known.renamed_type_params[key] = fresh  # no solution mentions them, so they can serve again
         written = function.type_args if isinstance(function, PartialInstance) else ()
         self.functions.append((function, signature))
         self.params += fresh
@@ -54,13 +54,24 @@ class _Unknowns:
         fresh = self.params[-len(signature.type_params) :]
         return Signature(renamed.params, renamed.results, renamed.variadic, type_params=fresh)
 
-    def instantiate(self, cx: Context, solution: Sequence[Type], pos: int) -> None:
+    def solve(
+        self, params: Sequence[Var], args: Sequence[Type], names: Sequence[str | Expr], reverse: bool = False
+    ) -> list[Type]:
+        """Raises `InferenceError`, in which an argument goes by its name."""
+        cx = self._cx
+
+        def describe(index: int) -> str:
+            return cx.format("%s", names[index])
+
+        return infer(self.params, self.given, params, args, cx.unit.reporter.show, describe, cx.file.version, reverse)
+
+    def instantiate(self, solution: Sequence[Type], pos: int) -> None:
         """Give each function's operand the type of its instance."""
         for function, signature in self.functions:
             count = len(signature.type_params)
             written = function.index.indices if isinstance(function, PartialInstance) else []
             positions = [e.pos for e in written] + [pos] * (count - len(written))
-            function.type = _instance(cx, function.expr, signature, solution[:count], positions)
+            function.type = _instance(self._cx, function.expr, signature, solution[:count], positions)
             solution = solution[count:]
 
 
@@ -87,20 +98,17 @@ def instantiate_value(cx: Context, x: Operand, target: Type | None, name: str | 
             cx.requires(21, x.pos, "implicitly instantiated function in assignment")
     elif target is not None:
         cx.requires(21, x.index.lbrack, "partially instantiated function in assignment")
-    unknowns = _Unknowns(cx.unit)
+    unknowns = _Unknowns(cx)
     renamed = unknowns.add_value(x)
     params = [Var("", Signature(renamed.params, renamed.results, renamed.variadic))] if target else []
     args = [target.underlying] if target else []
-    show, version = cx.unit.reporter.show, cx.file.version
     try:
-        solution = infer(
-            unknowns.params, unknowns.given, params, args, show, lambda _: cx.format("%s", name), version, True
-        )
+        solution = unknowns.solve(params, args, [name], reverse=True)
     except InferenceError as error:
         cx.error(x.pos, "%s", error.message)
         x.mode = INVALID
     else:
-        unknowns.instantiate(cx, solution, x.pos)
+        unknowns.instantiate(solution, x.pos)
 
 
 def instantiate_call(
@@ -124,7 +132,7 @@ def instantiate_call(
 def _infer_call(
     cx: Context, e: Call, callee: Operand, signature: Signature, params: list[Type], args: Sequence[Operand]
 ) -> list[Type] | None:
-    unknowns = _Unknowns(cx.unit)
+    unknowns = _Unknowns(cx)
     wanted: Type = Tuple([Var("", param) for param in params])
     if signature.type_params:
         if not isinstance(callee, PartialInstance):
@@ -141,20 +149,14 @@ def _infer_call(
     if any(x.mode is INVALID for x in args):
         return None
     types = [unknowns.add_value(x) if is_generic_function(x) else x.type for x in args]
-
-    def describe(index: int) -> str:
-        return cx.format("%s", args[index].expr)
-
     try:
-        solution = infer(
-            unknowns.params, unknowns.given, wanted.variables, types, cx.unit.reporter.show, describe, cx.file.version
-        )
+        solution = unknowns.solve(wanted.variables, types, [x.expr for x in args])
     except InferenceError as error:
         cx.error(e.pos if error.index is None else args[error.index].pos, "in call to %s, %s", e.func, error.message)
         return None
     if not all(within_size_limit(cx, e.pos, t) for t in solution):
         return None
-    unknowns.instantiate(cx, solution, e.pos)
+    unknowns.instantiate(solution, e.pos)
     return solution
 
 

@@ -6,10 +6,10 @@ from gotool.checker.context import Receiver
 from gotool.checker.evaluate import type_expr
 from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
 from gotool.syntax.nodes import Binary, Selector, Unary, unparen
-from gotool.types.identity import identical
+from gotool.types.identity import identical, type_set
 from gotool.types.model import Interface, Signature, Term, TypeParam, Union
 from gotool.types.objects import Func, TypeName
-from gotool.types.typeset import duplicate_methods, overlapping_term, type_set
+from gotool.types.typeset import duplicate_methods, overlapping_term
 from gotool.types.universe import COMPARABLE
 
 TYPE_CHECKING = False

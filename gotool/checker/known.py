@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
     from gotool.types.lookup import Selection
     from gotool.types.model import Signature, TypeParam
-    from gotool.types.objects import Field
 
 
 class DerivedTypes(dict[Type, Type]):
@@ -31,7 +30,7 @@ class Known:
         self.pointers = DerivedTypes(Pointer)
         self.slices = DerivedTypes(Slice)
         self.selections: dict[tuple[Type, str, bool], Selection] = {}  #: by type, name and addressability
-        self.fields: dict[Type, dict[str, Field]] = {}
+        self.method_values: dict[Signature, Signature] = {}
         self.assignable: set[tuple[Type, Type]] = set()
         self.value_types: set[Type] = set()  #: not mere constraints
         #: The types that do not contain themselves, each with the indices of the type arguments that it contains.

@@ -192,9 +192,6 @@ def _struct_elements(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> N
 
 
 def _keyed_fields(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> None:
-    fields = cx.unit.known.fields.get(struct)
-    if fields is None:
-        fields = cx.unit.known.fields[struct] = {field.name: field for field in struct.fields}
     given = set()
     for element in e.elements:
         if type(element) is not KeyValue:
@@ -204,7 +201,8 @@ def _keyed_fields(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> None
         if type(key) is not Ident:
             cx.error(key.pos, "invalid field name %s in struct literal", key)
             continue
-        field = fields.get(key.name)
+        index = struct.index(key.name)
+        field = None if index is None else struct.fields[index]
         if field is None or key.name == "_" or not field.is_called(key.name, cx.package):
             _report_unknown_field(cx, key, t, struct)
             continue

@@ -7,6 +7,7 @@ from enum import StrEnum
 from gotool import constant
 from gotool.syntax.printer import expr_string
 from gotool.types import model
+from gotool.types.identity import type_set
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,8 +137,6 @@ def _of_type(t: Type, show: Callable[[Type], str]) -> str:
     if actual is INVALID_TYPE:
         return "with invalid type"
     if isinstance(actual, model.TypeParam):
-        from gotool.types.typeset import type_set
-
         empty = " with empty type set" if type_set(actual.underlying).is_empty else ""
         return f"of type {show(t)} constrained by {show(actual.constraint)}{empty}"
     kind = ""

@@ -138,9 +138,8 @@ def operate(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) 
     if t is not y.type and not identical(t, y.type):
         if t.actual is not INVALID_TYPE and y.type.actual is not INVALID_TYPE:
             written = op + "=" if e is x.expr else op
-            cx.error(
-                x.pos, "invalid operation: %s %s %s (mismatched types %s and %s)", x.expr, written, y.expr, t, y.type
-            )
+            template = "invalid operation: %s %s %s (mismatched types %s and %s)"
+            cx.error(x.pos, template, x.expr, written, y.expr, t, y.type)
         return invalid(e)
     if not t.underlying.flags & domain and not _defined(cx, op, domain, x):
         return invalid(e)
@@ -165,9 +164,8 @@ def _divides_by_zero(x: Operand, y: Operand) -> bool:
     if y.value is None or not (x.mode is CONSTANT or all_have(x.type, INTEGER)):
         return False
     if x.mode is CONSTANT and y.type.underlying.flags & COMPLEX:  # the square of a tiny divisor may underflow
-        return all(
-            constant.is_zero(constant.binary("*", p, p)) for p in (constant.real(y.value), constant.imag(y.value))
-        )
+        parts = constant.real(y.value), constant.imag(y.value)
+        return all(constant.is_zero(constant.binary("*", part, part)) for part in parts)
     return constant.is_zero(y.value)
 
 

@@ -6,6 +6,7 @@ from gotool.checker.operand import Operand
 from gotool.source import Diagnostic
 from gotool.syntax.nodes import Expr
 from gotool.syntax.printer import expr_string
+from gotool.types.format import Printer
 from gotool.types.model import Type
 
 TYPE_CHECKING = False
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from gotool.source import FileSet
-    from gotool.types.format import Printer
     from gotool.types.objects import Package
 
     #: Another place that a diagnostic points to, and what to say of it.
@@ -21,28 +21,19 @@ if TYPE_CHECKING:
 
 
 class Reporter:
-    __slots__ = ("_found", "_names", "_printer", "fileset", "package")
+    __slots__ = ("_found", "_names", "fileset", "package", "show")
 
     def __init__(self, fileset: FileSet, package: Package) -> None:
         self.fileset = fileset
         self.package = package
         self._found: dict[tuple[int, str], Diagnostic] = {}
-        self._printer: Printer | None = None
+        self.show = Printer(self._qualifier)  #: prints a type as this package would write it
         self._names: dict[str, set[str]] = {}
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """In source order."""
         return [self._found[key] for key in sorted(self._found, key=lambda key: key[0])]
-
-    @property
-    def show(self) -> Printer:
-        """Prints a type as this package would write it."""
-        if self._printer is None:
-            from gotool.types.format import Printer
-
-            self._printer = Printer(self._qualifier)
-        return self._printer
 
     def format(self, template: str, *args: object) -> str:
         """Fill each `%s` with an operand, a type, an expression or plain text."""

@@ -47,7 +47,9 @@ def selector(cx: Context, e: Selector) -> Operand:
         signature = member.type
         if not isinstance(signature, Signature):
             return invalid(e)
-        return Operand(VALUE, e, _method_expression(x.type, signature) if mode is TYPE else signature)
+        if mode is TYPE:
+            return Operand(VALUE, e, _method_expression(x.type, signature))
+        return Operand(VALUE, e, cx.unit.known.method_values.get(signature) or _method_value(cx, signature))
     if mode is TYPE:
         cx.error(e.name.pos, "%s undefined (type %s has no method %s)", e, x.type, e.name)
         return invalid(e)
@@ -91,6 +93,14 @@ def near_miss(cx: Context, name: str, other: Object | None) -> str:
     if other.name[1:] != name[1:]:
         return ""
     return "visible" if other.exported else "unexported"
+
+
+def _method_value(cx: Context, method: Signature) -> Signature:
+    """`x.m` has its receiver bound."""
+    bound = Signature(method.params, method.results, method.variadic)
+    if not cx.unit.resolving:  # else the method's own signature may be the one that is being filled in
+        cx.unit.known.method_values[method] = bound
+    return bound
 
 
 def _method_expression(receiver: Type, method: Signature) -> Signature:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, NIL
+from gotool.types.identity import type_set
 from gotool.types.model import BOOLEAN, INTEGER, NUMERIC, STRING, UNTYPED, Basic, Interface, TypeParam
 from gotool.types.predicates import all_have, default_type, has_nil, larger_untyped
 from gotool.types.representable import representable
-from gotool.types.typeset import specific_types, type_set
+from gotool.types.typeset import specific_types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
