@@ -40,7 +40,7 @@ class Arm64(Target):
         lines = [f"MOVD {self.place(name)}, R0; MOVD R0, {name}" for name in ("RSP", *_SYSTEM)]
         lines += [f"FMOVQ {self.place(f'V{n}')}, F{n}" for n in range(32)]
         lines += [f"MOVD {self.place(name)}, {written}" for name, written in _INTEGERS.items()]
-        return "\n".join([*lines, "CLREX; MOVD (R20), R20; JMP (R20)"])
+        return "\n".join([*lines, "CLREX; MSR ZR, DIT; MOVD (R20), R20; JMP (R20)"])
 
     def store_registers(self):
         lines = [f"MOVD {written}, {self.place(name)}" for name, written in _INTEGERS.items()]
@@ -81,6 +81,9 @@ class Arm64(Target):
         if access and (_ORDERED.match(case.name) or access.operand.reg.name == "RSP"):
             base = self.register_name(access.operand.reg)
             registers[base] -= (registers[base] + (0 if base == "RSP" else access.operand.offset)) % 16
+
+    def forget_unspecified(self, case, state):
+        state.registers["FPCR"] &= ~7  # these belong to a later architecture than gotool's
 
     def control_registers(self, rng):
         # The rounding mode, both kinds of flushing to zero, the default NaN and the other half precision.

@@ -8,6 +8,7 @@ _INTEGERS = {f"R{n}": "g" if n == 30 else f"R{n}" for n in range(32) if n != 20}
 _VECTORS = {(f"VS{n}" if n < 32 else f"V{n - 32}"): f"VS{n}" for n in range(64)}
 _INSERTED_BYTES = {"vinserth": 2, "vinsertw": 4, "vinsertd": 8}
 _MFVSCR_V0, _MTVSCR_V0 = "WORD $0x10000604", "WORD $0x10000644"
+_MTFSF_WHOLE_F0 = "WORD $0xfffe058e"  # the upper word too, or the decimal rounding mode would outlast a case
 
 
 class Ppc64(Target):
@@ -40,7 +41,7 @@ class Ppc64(Target):
 
     def load_and_enter(self):
         lines = [f"MOVD {self.place('VSCR')}, R3; MTVSRDD R0, R3, VS32; {_MTVSCR_V0}"]
-        lines += [f"FMOVD {self.place('FPSCR')}, F0; MOVFL F0, FPSCR"]
+        lines += [f"FMOVD {self.place('FPSCR')}, F0; {_MTFSF_WHOLE_F0}"]
         lines += [f"MOVD {self.place(name)}, R3; MOVD R3, {name}" for name in ("LR", "XER")]
         lines += [f"MOVD {self.place('CR')}, R3; MOVFL R3, $255", "MOVD (R20), R3; MOVD R3, CTR"]
         lines += [f"LXV {self.place(name)}, {written}" for name, written in _VECTORS.items()]
