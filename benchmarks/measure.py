@@ -67,7 +67,7 @@ def process(
     env: Mapping[str, object] | None = None,
     status: int = 0,
 ) -> Cost:
-    """A whole process. One more run comes first, which finds its peak memory and warms whatever `before` leaves warm."""
+    """A whole process. One more run comes first, to find its peak memory and to warm caches."""
     words = [str(word) for word in command]
     environment = {**os.environ, "CGO_ENABLED": "0", **{name: str(value) for name, value in (env or {}).items()}}
     run = functools.partial(subprocess.run, cwd=cwd, env=environment, stderr=subprocess.PIPE, check=False)

@@ -55,7 +55,7 @@ def cli():
         done = subprocess.run(
             [sys.executable, "-m", "gotool", *map(str, args)],
             cwd=cwd,
-            env={**os.environ, **(env or {})},
+            env={**os.environ, "PYTHONDONTWRITEBYTECODE": "", **(env or {})},
             input=stdin,
             capture_output=True,
             encoding="utf-8" if text else None,

@@ -113,6 +113,9 @@ class Backend:
                 except AsmError as error:
                     problems.append(error.diagnostic(prog.origin))
                     continue
+                except Exception as bug:
+                    bug.add_note(f"at {prog.origin.outermost()}")
+                    raise
                 if isinstance(code.fixup, Align):
                     function.align = max(function.align, code.fixup.boundary)
         if problems:

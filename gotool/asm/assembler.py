@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.asm.parser import Parser
 from gotool.asm.preprocessor import Preprocessor
+from gotool.collector import Paused
 from gotool.obj.addr import SymbolRef
 from gotool.obj.prog import Relocation
 from gotool.obj.symbol import DUPOK, RODATA, Function, Symbol
@@ -90,15 +91,18 @@ def assemble_source(
     allow_snippet: bool = False,
 ) -> Object:
     """Raises SourceError with every bad line."""
-    statements = Preprocessor(headers, dict.fromkeys(backend.predefined_macros(), "1") | dict(defines)).run(source)
     parser = Parser(backend, package, allow_snippet=allow_snippet)
-    parser.parse(statements)
     problems = parser.diagnostics
-    for function in parser.functions:
-        try:
-            backend.assemble(function)
-        except SourceError as error:
-            problems += error.diagnostics
+    with Paused():
+        parser.parse(Preprocessor(headers, dict.fromkeys(backend.predefined_macros(), "1") | dict(defines)).run(source))
+        for function in parser.functions:
+            try:
+                backend.assemble(function)
+            except SourceError as error:
+                problems += error.diagnostics
+            except Exception as bug:
+                bug.add_note(f"in the function at {function.origin.outermost()}")
+                raise
     if problems:
         distinct = {str(problem): problem for problem in problems}.values()
         raise SourceError(sorted(distinct, key=lambda problem: (problem.file, problem.line)))

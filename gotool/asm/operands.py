@@ -52,9 +52,9 @@ class OperandParser:
     def parse(self, text: str) -> Addr:
         operand = self._with_symbols.get(text)
         if not operand:
-            tokens = tokenize(text)
-            if not tokens:
+            if not text:
                 raise AsmError("missing operand")
+            tokens = tokenize(text) if '"' in text or "'" in text else text.split(" ")
             cursor = Cursor(tokens)
             operand = self._operand(cursor, tokens)
             cursor.expect("")

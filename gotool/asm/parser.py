@@ -55,6 +55,9 @@ class Parser:
                 from gotool.asm.advice import advise
 
                 self.diagnostics.append(advise(error, text).diagnostic(origin))
+            except Exception as bug:
+                bug.add_note(f"at {origin.outermost()}")
+                raise
         self._end_function()
 
     def _statement(self, text: str, origin: Origin) -> None:

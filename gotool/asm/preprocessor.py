@@ -6,21 +6,22 @@ and a continued line in a macro's body ends a statement.
 
 from __future__ import annotations
 
+import functools
+
+from gotool.asm.headers import Headers
 from gotool.asm.tokens import is_name, scan, tokenize
 from gotool.obj.origin import AsmError, Origin
+from gotool.packages.folders import DiskFolder
 from gotool.source import SourceError, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-    from gotool.asm.headers import Headers
     from gotool.asm.tokens import Line
 
     #: A statement's tokens joined by spaces, and where it came from.
     Statement = tuple[str, Origin]
-    #: In a macro's body, a number is a line break: the number of the line that follows.
-    Token = str | int
 
 MAX_INCLUDE_DEPTH = 50
 MAX_INCLUDES = 10_000
@@ -29,18 +30,24 @@ MAX_EXPANDED_TOKENS = 10_000_000
 
 
 class Macro:
-    __slots__ = ("body", "line", "name", "parameters", "slots", "source")
+    __slots__ = ("body", "line", "name", "parameters", "slots", "source", "synonym")
 
-    def __init__(self, name: str, parameters: list[str] | None, body: list[Token], origin: Origin) -> None:
+    def __init__(self, name: str, parameters: list[str] | None, body: list[str], origin: Origin) -> None:
         self.name = name
         self.parameters = parameters
         self.body = body[::-1]  #: reversed, ready to go on the stack of unread tokens
+        self.synonym = body[0] if parameters is None and len(body) == 1 else ""
         self.source, self.line = origin.source, origin.line
         #: Where in `body` each parameter is used, and which; last first, so that splicing keeps the rest valid.
         self.slots: list[tuple[int, int]] = []
         if parameters:
-            numbers: dict[Token, int] = {parameter: number for number, parameter in enumerate(parameters)}
+            numbers: dict[str, int] = {parameter: number for number, parameter in enumerate(parameters)}
             self.slots = [(at, numbers[token]) for at, token in enumerate(self.body) if token in numbers][::-1]
+
+
+#: What the table of macros holds for the tokens that end a statement, so that one look-up classifies any token.
+#: They are `;` and, in a macro's body, a line break: a newline and the number of the line that follows.
+_SEPARATOR = Macro("", None, [], Origin(SourceFile("", ""), 0))
 
 
 class _Use:
@@ -55,7 +62,7 @@ class _Use:
 class Preprocessor:
     def __init__(self, headers: Headers, defines: Mapping[str, str]) -> None:
         self._headers = headers
-        self._macros: dict[Token, Macro] = {}
+        self._macros = {";": _SEPARATOR}
         self._statements: list[Statement] = []
         self._conditions: list[tuple[bool, Origin]] = []  # for each open #ifdef: is its present arm taken?
         self._active = True
@@ -76,10 +83,13 @@ class Preprocessor:
         for name, value in defines.items():
             self._macros.setdefault(name, Macro(name, None, tokenize(value), origin))
 
-    def _read(self, source: SourceFile) -> None:
+    def _note(self, source: SourceFile) -> None:
         self._sources.append(source)
         if self._uses_go_declarations:
             self._define_all(self._headers.go_declarations([source]), "go_asm.h")
+
+    def _read(self, source: SourceFile) -> None:
+        self._note(source)
         names, add = self._macros.keys(), self._statements.append
         lines = scan(source.text)
         for number, line, tokens in lines:
@@ -92,14 +102,14 @@ class Preprocessor:
                     self._directive(_continued(tokens, lines) if self._active else list(tokens), origin, line)
                 elif not self._active:
                     continue
-                elif ";" in line or not names.isdisjoint(tokens):
-                    self._expand([*reversed(tokens)], origin)
+                elif not names.isdisjoint(tokens):
+                    self._expand(tokens, origin)
                 else:
                     add((" ".join(tokens), origin))
             except AsmError as error:
                 raise SourceError([error.diagnostic(origin)]) from None
 
-    def _directive(self, tokens: list[Token], origin: Origin, line: str = "") -> None:
+    def _directive(self, tokens: list[str], origin: Origin, line: str = "") -> None:
         word, *rest = tokens[1:] or [""]
         if word in ("ifdef", "ifndef"):
             taken = self._active and (_lone_name(word, rest) in self._macros) == (word == "ifdef")
@@ -125,24 +135,27 @@ class Preprocessor:
             )
         self._active = all(taken for taken, _ in self._conditions)
 
-    def _define(self, tokens: list[Token], origin: Origin, line: str) -> None:
+    def _define(self, tokens: list[str], origin: Origin, line: str) -> None:
         name, body = _lone_name("define", tokens[:1]), tokens[1:]
         if earlier := self._macros.get(name):
             raise AsmError(f"redefinition of macro: {name}", [f"first defined at {earlier.source.name}:{earlier.line}"])
         parameters = None
         # `F(x)` takes an argument; `F (x)` does not.
         if body[:1] == ["("] and (not line or line.split("define", 1)[1].lstrip().startswith(f"{name}(")):
-            listed = [str(token) for token in body[1 : body.index(")")]] if ")" in body else ["("]
+            listed = body[1 : body.index(")")] if ")" in body else ["("]
             parameters = listed[::2]
             if set(listed[1::2]) - {","} or not all(map(is_name, parameters)) or len(set(parameters)) < len(parameters):
                 raise AsmError(f"bad parameter list in the definition of macro {name}")
             body = body[len(listed) + 2 :]
         self._macros[name] = Macro(name, parameters, body, origin)
+        for token in body:
+            if token[0] == "\n":
+                self._macros[token] = _SEPARATOR
 
-    def _include(self, tokens: list[Token]) -> None:
-        if len(tokens) != 1 or not str(tokens[0]).startswith('"'):
+    def _include(self, tokens: list[str]) -> None:
+        if len(tokens) != 1 or not tokens[0].startswith('"'):
             raise AsmError('expected a quoted name after #include, as in #include "textflag.h"')
-        name = str(tokens[0])[1:-1]
+        name = tokens[0][1:-1]
         if self._depth >= MAX_INCLUDE_DEPTH or len(self._sources) > MAX_INCLUDES:
             limits = f"{MAX_INCLUDE_DEPTH} deep and {MAX_INCLUDES} in all"
             raise AsmError(f"#include of {name} is past the limit of {limits}: does a file include itself?")
@@ -151,48 +164,50 @@ class Preprocessor:
             self._uses_go_declarations = True
             self._define_all(self._headers.go_declarations(self._sources), name)
             return
+        known = _definitions_in(header.name, header.text)
+        if known and not any(map(is_name, known.keys() & self._macros.keys())):
+            self._note(header)
+            self._macros |= known
+            return
         self._depth += 1
         self._read(header)
         self._depth -= 1
 
-    def _expand(self, stack: list[Token], line: Origin) -> None:
-        """Read one line's tokens from the top of the stack, pushing each macro's body in place of its name."""
+    def _expand(self, tokens: list[str], line: Origin) -> None:
+        """Read one line's tokens from the top of a stack, pushing each macro's body in place of its name."""
         macros = self._macros
-        uses = [_Use(-1, Macro("", None, [], line), line)]
+        stack = [";", *reversed(tokens)]
+        uses = [_Use(-1, _SEPARATOR, line)]
         statement: list[str] = []
         origin = line
         while stack:
             token = stack.pop()
             macro = macros.get(token)
-            if statement and not macro and token != ";" and isinstance(token, str):
-                statement.append(token)
-                continue
+            while statement and (not macro or (macro.synonym and macro.synonym not in macros)):  # most tokens
+                statement.append(macro.synonym if macro else token)
+                token = stack.pop()
+                macro = macros.get(token)
             while uses[-1].height > len(stack):
                 uses.pop()
             use = uses[-1]
             if not statement:
                 origin = use.origin
-            if macro and self._active:
-                body = macro.body if macro.parameters is None else _substitute(macro, stack)
-                if body is None:
-                    statement.append(macro.name)
-                    continue
+            if macro is _SEPARATOR:
+                self._finish(statement, origin)
+                statement = []
+                if token != ";":
+                    use.origin = Origin(use.macro.source, int(token), use.macro.name, use.origin.parent)
+            elif token == "#":
+                directive = [token]
+                while macros.get(stack[-1]) is not _SEPARATOR:
+                    directive.append(stack.pop())
+                self._directive(directive, origin)
+            elif not macro or not self._active or (body := _substitute(macro, stack)) is None:
+                statement.append(token)
+            else:
                 self._account_for(macro, len(body), len(uses))
                 uses.append(_Use(len(stack), macro, Origin(macro.source, macro.line, macro.name, use.origin)))
                 stack += body
-            elif token == "#":
-                directive: list[Token] = [token]
-                while stack and isinstance(stack[-1], str):
-                    directive.append(stack.pop())
-                self._directive(directive, origin)
-            elif token == ";" or isinstance(token, int):
-                self._finish(statement, origin)
-                statement = []
-                if isinstance(token, int):
-                    use.origin = Origin(use.macro.source, token, use.macro.name, use.origin.parent)
-            else:
-                statement.append(token)
-        self._finish(statement, origin)
 
     def _finish(self, statement: list[str], origin: Origin) -> None:
         if statement and self._active:
@@ -206,43 +221,55 @@ class Preprocessor:
             raise AsmError(f"macros expand to more than the limit of {MAX_EXPANDED_TOKENS:,} tokens, at {macro.name}")
 
 
-def _continued(tokens: list[str], lines: Iterator[Line]) -> list[Token]:
+def _continued(tokens: list[str], lines: Iterator[Line]) -> list[str]:
     """A directive's tokens, with those of its continuation lines."""
-    joined: list[Token] = list(tokens)
+    joined = list(tokens)
     while joined[-1] == "\\":
         number, _, more = next(lines, (0, "", []))
-        joined[-1:] = [number, *more]
+        joined[-1:] = [f"\n{number}", *more]
     return joined
 
 
-def _lone_name(directive: Token, tokens: list[Token]) -> str:
-    if len(tokens) != 1 or not is_name(str(tokens[0])):
+def _lone_name(directive: str, tokens: list[str]) -> str:
+    if len(tokens) != 1 or not is_name(tokens[0]):
         raise AsmError(f"expected one name after #{directive}")
-    return str(tokens[0])
+    return tokens[0]
 
 
-def _substitute(macro: Macro, stack: list[Token]) -> list[Token] | None:
+def _substitute(macro: Macro, stack: list[str]) -> list[str] | None:
     """Take the arguments off the stack and put them in the body. A name without `(` after it is no use of the macro."""
-    if stack[-1:] != ["("]:
+    if macro.parameters is None:
+        return macro.body
+    if stack[-1] != "(":
         return None
-    arguments: list[list[Token]] = []
+    arguments: list[list[str]] = []
     at = end = len(stack) - 1
     depth = 1
     while depth:
         at -= 1
-        if at < 0 or isinstance(token := stack[at], int):
+        if at < 0 or (token := stack[at])[0] == "\n":
             raise AsmError(f"unterminated arg list invoking macro: {macro.name}")
         depth += (token == "(") - (token == ")")
         if not depth or (depth == 1 and token == ","):
             arguments.append(stack[at + 1 : end])
             end = at
     del stack[at:]
-    wanted = len(macro.parameters or ())
+    wanted = len(macro.parameters)
     if len(arguments) != wanted and (wanted or arguments != [[]]):
         raise AsmError(f"wrong arg count for macro {macro.name}: want {wanted}, got {len(arguments)}")
     body = macro.body.copy()
     for at, number in macro.slots:
-        body[at : at + 1] = arguments[number] or [
-            (macro.parameters or [])[number]
-        ]  # Go leaves the name for an empty one
+        body[at : at + 1] = arguments[number] or [macro.parameters[number]]  # Go leaves the name for an empty one
     return body
+
+
+@functools.lru_cache(maxsize=32)
+def _definitions_in(name: str, text: str) -> dict[str, Macro] | None:
+    """The macros of a header that does nothing but define some. Many files share such a header, and it is long."""
+    if text.count("#") != text.count("#define"):
+        return None
+    alone = Preprocessor(Headers(DiskFolder(".")), {})
+    try:
+        return None if alone.run(SourceFile(name, text)) else alone._macros
+    except SourceError:
+        return None

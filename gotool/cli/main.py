@@ -35,6 +35,15 @@ def _top_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _help_formatter(prog: str) -> argparse.HelpFormatter:
+    """argparse makes one for each option. Left to find the width itself, it imports shutil and three compressors."""
+    return argparse.RawDescriptionHelpFormatter(prog, width=min(_terminal_columns(), 120) - 2)
+
+
+def _terminal_columns() -> int:
+    return (sys.stdout.isatty() and os.get_terminal_size().columns) or 100
+
+
 def _dispatch(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         _top_parser().parse_args(argv)
@@ -44,7 +53,7 @@ def _dispatch(argv: list[str]) -> int:
         prog=f"gotool {argv[0]}",
         description=COMMANDS[argv[0]],
         epilog=f"example:\n  {command.EXAMPLE}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_help_formatter,
     )
     command.configure(parser)
     args = parser.parse_intermixed_args(argv[1:]) if argv[0] == "run" else parser.parse_args(argv[1:])
@@ -76,5 +85,15 @@ def main(argv: list[str] | None = None) -> int:
     except OSError as error:
         output.print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 2
+    except MemoryError:
+        output.print_error("out of memory")
+        return 1
+    except Exception as bug:
+        if os.environ.get("GOTOOL_TRACEBACK"):
+            raise
+        notes = [*getattr(bug, "__notes__", ()), "please report it; GOTOOL_TRACEBACK=1 shows where it happened"]
+        output.print_error("\n\t".join([f"internal error, a bug in gotool: {type(bug).__name__}: {bug}", *notes]))
+        return 3
     finally:
+        gc.freeze()  # or Python would walk all that we built, on its way out
         gc.enable()

@@ -6,6 +6,8 @@ from gotool.analysis.findings import finding, merge_targets
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.vet import arguments, machine, registers, stack, unset
 from gotool.analysis.vet.subject import Build
+from gotool.collector import Paused
+from gotool.emu.faults import ArgumentError
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -52,9 +54,15 @@ def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
     found = list(arguments.missing_bodies(build))
     for subject in build.subjects:
         try:
-            found += _vet_function(subject)
+            with Paused():
+                found += _vet_function(subject)
         except SourceError as error:  # in its Go declaration
             found += error.diagnostics
+        except ArgumentError as error:
+            found.append(subject.function.origin.diagnostic(str(error)))
+        except Exception as bug:
+            bug.add_note(f"in the function at {subject.function.origin.outermost()}")
+            raise
     result.findings = merge_targets({"": found})
     result.minimum_cpus[package.backend.arch] = {
         each.function.name: machine.minimum_cpu(each) for each in build.subjects
@@ -76,8 +84,8 @@ def vet(
     cpus = cpus_by_target(packages, cpu)
     result = VetResult()
     found: dict[str, list[Diagnostic]] = {}
-    while packages:
-        for package in packages.pop(0):  # so that each is freed when it is done
+    for builds in packages:
+        for package in builds:
             target = package.backend.arch
             try:
                 one = vet_package(package, cpus.get(target))
