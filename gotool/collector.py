@@ -6,7 +6,7 @@ import gc
 
 
 class Paused:
-    """`with Paused():`. Nearly every syntax node and Prog lives on in the result, so collecting only doubles the time."""
+    """`with Paused():`. Nearly every node and Prog lives on in the result, so collecting only doubles the time."""
 
     def __enter__(self) -> None:
         self._was_enabled = gc.isenabled()
