@@ -104,6 +104,10 @@ def test_goppc64():
         ("VSPLTB $32, V1, V2", "out of range"),
         ("BC 12, 32, LR", "want 0 to 31"),
         ("ADD $20000, R1", "the stack's depth, -20000 bytes"),
+        ("MOVD R30, R3", "is written g"),
+        ("MOVD $1, (R3)", "move it to a register first"),
+        ("CALL (R3)", "MOVD R3, CTR; CALL (CTR)"),
+        ("LVX 16(R3), V1", "with no offset"),
         ("PCALIGN $128", "8, 16, 32 or 64"),
         ("TEXT ·f(SB),0,$12\nRET", "not a multiple of 8"),
         ("TEXT ·f(SB),512,$8\nRET", "NOFRAME functions must have a frame size of 0"),
@@ -129,6 +133,7 @@ def test_error(text, message):
         ("STXVW4X V1, (R3)(V10)", "as (R3)(R10)"),
         ("MOVDU R3, R4", "an address"),
         ("RLDICL R5, R3, $1, R4", "Go ignores R5"),
+        ("RET (R3)", "Go ignores (R3)"),
         ("BC 12, EQ, LR", "EQ is not defined"),
         ("PLD x+8(FP), $0, R3", "as 8(R1)"),
         ("DMUL F1, F2, F3", "DMUL F0, F2, F3"),
@@ -139,7 +144,17 @@ def test_surprise(text, surprise):
 
 
 @pytest.mark.parametrize(
-    "text", ["MOVD $0, (R3)", "VSPLTISB $-1, V1", "BC 12, 2, LR", "MOVD 70000(R3), R4", "DCBT (R3)"]
+    "text",
+    [
+        "MOVD $0, (R3)",
+        "VSPLTISB $0xFF, V1",
+        "ROTLW $32, R3",
+        "RLWNM $32, R3, $0, $7, R4",
+        "BC 12, 2, LR",
+        "BC 16, LT, 0(PC)",
+        "MOVD 70000(R3), R4",
+        "DCBT (R3)",
+    ],
 )
 def test_no_surprise(text):
     assert not function(text).progs[1].code.surprise

@@ -103,7 +103,8 @@ def _is_bare_number(operand: Addr) -> bool:
 def _numbered_condition(code: Builder, mnemonic: str, operands: Operands) -> Operands:
     """BC's first two operands may be bare numbers, in which an undefined name counts as 0."""
     options, bit, *rest = operands
-    for operand in (options, bit):
+    bit_matters = not options.offset & IGNORES_CONDITION and bit.suffix != "LT"  # which is bit 0 anyway
+    for operand in (options, bit) if bit_matters else (options,):
         if operand.kind == NAME:
             code.surprise = f"{operand} is not defined, and Go reads it as {operand.offset}"
     if _is_bare_number(options):

@@ -7,7 +7,7 @@ from gotool.arch.ppc64.fields import Indexed, Truncated
 from gotool.arch.ppc64.registers import GENERAL, R0, TEMPORARY
 from gotool.arch.ppc64.table import TABLE, is_prefix
 from gotool.isa.fields import Memory
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, Addr, Register, constant, memory
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, NAME, REGISTER, Addr, Register, constant, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Fixup
 
@@ -81,8 +81,8 @@ class Builder(Emitter):
 
     def mismatch(self, mnemonic: str, *operands: Addr) -> AsmError:
         error = super().mismatch(mnemonic, *operands)
-        if mnemonic in _WITH_CONSTANT and operands and operands[0].kind == CONSTANT:
-            error.notes += (f"with a constant, use {_WITH_CONSTANT[mnemonic]}",)
+        if advice := _advice(mnemonic, operands):
+            error.notes = (advice, *error.notes)
         return error
 
     def _add(self, row: Row, word: int, operands: Operands, surprise: str) -> None:
@@ -122,6 +122,20 @@ class Builder(Emitter):
         return out_of_range(mnemonic, operand, text)
 
 
+def _advice(mnemonic: str, operands: Operands) -> str:
+    """What was probably meant, for the slips that people bring from other assemblers."""
+    kinds = [operand.kind for operand in operands]
+    if any(operand.kind == NAME and operand.suffix == "R30" for operand in operands):
+        return "R30 holds the current goroutine, and is written g"
+    if mnemonic in _WITH_CONSTANT and kinds[:1] == [CONSTANT]:
+        return f"with a constant, use {_WITH_CONSTANT[mnemonic]}"
+    if mnemonic.startswith("MOV") and kinds == [CONSTANT, MEMORY]:
+        return "no constant but $0 can be stored: move it to a register first"
+    if mnemonic in ("JMP", "CALL") and operands and operands[0].reg and operands[0].reg.bank == "R":
+        return f"to go to a register's address: MOVD {operands[0].reg}, CTR; {mnemonic} (CTR)"
+    return ""
+
+
 def _general(register: Register) -> Register:
     if register.bank not in ("R", "F", "V", "VS", "SPR"):
         raise AsmError(f"{register} cannot be part of an address")
@@ -153,9 +167,21 @@ def _as_go_takes(row: Row, operands: Operands) -> tuple[Operands, str]:
                 operand = R0.operand
         else:
             operand, reason = _fit(field, operand)
-            surprise = reason or surprise
+            if reason and not _means_the_same(row, field, operands[place], operand):
+                surprise = reason
         taken.append(operand)
     return tuple(taken), surprise
+
+
+def _means_the_same(row: Row, field: Field, written: Addr, taken: Addr) -> bool:
+    """Whether what Go keeps of an operand is as good as the whole, as -1 is for a byte of 0xFF."""
+    if row.name.startswith("vspltis"):
+        period = 1 << {"b": 8, "h": 16, "w": 32}[row.name[-1]]
+    elif row.name.startswith("rl") and field is row.fields[0]:
+        period = 32 if row.name.startswith("rlw") else 64
+    else:
+        return False
+    return not (written.offset - taken.offset) % period
 
 
 def _fit(field: Field, operand: Addr) -> tuple[Addr, str]:

@@ -96,6 +96,9 @@ class Indexed(Memory):
     def resembles(self, operand: Addr) -> bool:
         return operand.kind == MEMORY and not operand.space and self.base.place(operand.reg) is not None
 
+    def accepted(self) -> str:
+        return "(Rn) or (Rn)(Rn), with no offset"
+
 
 def run_of_ones(mask: int, width: int) -> tuple[int, int] | None:
     """Where a mask's ones begin and end, counting from the most significant bit. They may wrap around."""

@@ -130,12 +130,14 @@ class FrameBuilder:
 
     def _epilogue(self, ret: Prog) -> None:
         destination, size = _destination(ret), self._function.stack_size
-        if not size:
-            ret.become("JMP", destination)
-            return
-        if not self._function.leaf:
+        ignored = [operand for operand in ret.operands if operand is not destination and operand.reg is not LR]
+        if size and not self._function.leaf:
             ret = ret.become("MOVD", _SAVED_LINK, R31).append("MOVD", R31, _LR).append("NOP")
-        self._add(ret, size, _SP).append("JMP", destination)
+        jump = self._add(ret, size, _SP).append("JMP", destination) if size else ret.become("JMP", destination)
+        if ignored:
+            jump.code = code = self._new_code()
+            code.emit("JMP", _LR)
+            code.surprise = f"Go ignores {ignored[0]} here, and returns to the caller"
 
 
 def _destination(ret: Prog) -> Addr:

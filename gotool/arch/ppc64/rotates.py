@@ -35,7 +35,8 @@ def shift(code: Builder, mnemonic: str, operands: Operands) -> None:
         code.select(mnemonic, *operands)
     elif width == 32:
         code.emit(f"rlwinm{_dot(mnemonic)}", constant(0), operands[1], constant(0), constant(31), operands[-1])
-        code.surprise = f"Go turns the count {operands[0]} into $0"
+        if base != "ROTLW" or operands[0].offset % 32:
+            code.surprise = f"Go turns the count {operands[0]} into $0"
     else:
         code.emit(mnemonic, constant(63), *operands[1:])
         code.surprise = f"Go turns the count {operands[0]} into $63"
@@ -68,8 +69,6 @@ def rotate_with_mask(code: Builder, mnemonic: str, operands: Operands) -> None:
     if not fits or begin > end:
         raise code.out_of_range(mnemonic, mask, wanted)
     code.emit(name + _dot(mnemonic), constant(count.offset & 63), source, constant(edge), destination)
-    if count.offset > 63:
-        code.surprise = f"Go truncates {count} to ${count.offset & 63}"
 
 
 def rotate_immediate(code: Builder, mnemonic: str, operands: Operands) -> None:

@@ -143,7 +143,7 @@ def _without_subnormals(vector: int) -> int:
 
 
 def _flush_subnormals(step: Step) -> None:
-    """In VMX's non-Java mode, a subnormal operand or result counts as zero. unicorn knows only the other mode."""
+    """In VMX's non-Java mode, a subnormal counts as zero. unicorn knows that of results, but not of operands."""
     cpu = step.cpu
     if not cpu.read("VSCR") & _NON_JAVA:
         step.run_natively()
@@ -155,19 +155,7 @@ def _flush_subnormals(step: Step) -> None:
     result = step.result()
     for register, value in sources.items():
         cpu.write(register, value)
-    if step.name in ("vmaddfp", "vnmsubfp"):
-        inputs = [split(_without_subnormals(each), 32) for each in step.sources()]
-        flush = partial(_flush_rounded_up, step.name == "vnmsubfp")
-        result = join(map(flush, split(result, 32), *inputs), 32)
-    step.set_result(_without_subnormals(result))
-
-
-def _flush_rounded_up(subtracts: bool, result: int, a: int, addend: int, b: int) -> int:
-    """A result that was subnormal before it was rounded counts as zero too."""
-    if abs(_SINGLE.value(result)) != _SMALLEST_NORMAL:
-        return result
-    x, y, z = (Fraction(_SINGLE.value(each)) for each in (a, b, addend))
-    return result & _SINGLE.sign if abs(x * y + (-z if subtracts else z)) < _SMALLEST_NORMAL else result
+    step.set_result(result)
 
 
 def _conversions() -> Iterator[tuple[str, Semantics]]:
