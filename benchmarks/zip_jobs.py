@@ -1,31 +1,18 @@
-"""Times gotool's zip reader beside Go's archive/zip and Python's zipfile, each inside its own running process.
+"""Reading zip archives."""
 
-    python benchmarks/zip_jobs.py [--million]
-
-Needs Go on PATH. The archives are made afresh in a temporary folder.
-"""
-
-import argparse
+import functools
+import shutil
 import subprocess
-import tempfile
-import time
+import sys
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+
+from measure import GOTOOL, Cost, Row, fastest, goroot, process
 
 import gotool
 
-REPEATS = 7
-Row = tuple[str, float, float, float]  # the job, and the seconds of gotool, Go and zipfile
-
-
-def fastest(work: Callable[[], object], repeats: int = REPEATS) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+_REPEATS = 7
 
 
 def write_entries(path: Path, count: int) -> None:
@@ -35,13 +22,13 @@ def write_entries(path: Path, count: int) -> None:
 
 
 def write_go_sources(path: Path) -> None:
-    goroot = Path(subprocess.check_output(["go", "env", "GOROOT"], text=True).strip())
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for file in sorted((goroot / "src").rglob("*")):
-            archive.write(file, file.relative_to(goroot))
+        for file in sorted((goroot() / "src").rglob("*")):
+            archive.write(file, file.relative_to(goroot()))
 
 
-def measure(label: str, job: str, path: Path, peer: Path) -> Row:
+def in_process(label: str, job: str, path: Path, peer: Path, targets: tuple[int | None, int | None]) -> Iterator[Row]:
+    """One job beside Go's archive/zip and Python's zipfile. Each opens the archive afresh."""
     with gotool.open_zip(path) as archive:
         last = archive[-1].name
 
@@ -53,31 +40,39 @@ def measure(label: str, job: str, path: Path, peer: Path) -> Row:
         with zipfile.ZipFile(path) as archive:
             return {"list": archive.namelist, "find": lambda: archive.read(last), "verify": archive.testzip}[job]()
 
-    go = float(subprocess.check_output([peer, job, path, str(REPEATS)]))
-    return label, fastest(ours), go, fastest(pythons, 2)
+    cost = fastest(ours, _REPEATS)
+    go = Cost(float(subprocess.check_output([peer, job, path, str(_REPEATS)])))
+    yield Row(label, cost, "Go's archive/zip", go, targets[0])
+    yield Row(label, cost, "`zipfile`", fastest(pythons, 2), targets[1])
 
 
-def rows(counts: tuple[int, ...] = (100_000,)) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        path, peer = Path(folder, "input.zip"), Path(folder, "peer.exe")
-        subprocess.run(["go", "build", "-o", peer, Path(__file__).with_name("zip_peer.go")], check=True)
-        for count in counts:
-            write_entries(path, count)
-            yield measure(f"Open and list {count:,} entries", "list", path, peer)
-            yield measure(f"Open and read one of {count:,}", "find", path, peer)
-        write_go_sources(path)
-        yield measure("Verify Go's source tree", "verify", path, peer)
+def commands(path: Path, out: Path) -> Iterator[Row]:
+    """Whole processes, beside Info-ZIP's where that is installed, and else beside Python's."""
+    timed = functools.partial(process, repeats=3, before=lambda: shutil.rmtree(out, ignore_errors=True))
+    member = "src/fmt/print.go"
+    ours = {"list": [], "cat": [member], "verify": [], "extract": ["-d", out], "hash": []}
+    if shutil.which("unzip"):
+        peer, program = "`unzip`", ["unzip"]
+        theirs = {"list": ["-l"], "cat": ["-p", member], "verify": ["-tq"], "extract": ["-q", "-d", out]}
+    else:
+        peer, program = "`python -m zipfile`", [sys.executable, "-m", "zipfile"]
+        theirs = {"list": ["-l"], "verify": ["-t"], "extract": ["-e", out]}
+    for action, arguments in ours.items():
+        row = Row(f"`gotool zip {action}` on Go's source tree", timed([GOTOOL, "zip", action, path, *arguments]))
+        if action in theirs:
+            flag, *rest = theirs[action]
+            row.peer, row.theirs = peer, timed([*program, flag, path, *rest])
+        yield row
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--million", action="store_true", help="also time an archive of a million entries")
-    counts = (100_000, 1_000_000) if parser.parse_args().million else (100_000,)
-    print("| Job | gotool | Go's archive/zip | zipfile |\n| --- | --- | --- | --- |")
-    for label, ours, *peers in rows(counts):
-        cells = [f"{seconds * 1e3:.0f} ms ({seconds / ours:.1f} times)" for seconds in peers]
-        print(f"| {label} | {ours * 1e3:.1f} ms | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def rows(scratch: Path) -> Iterator[Row]:
+    path, peer = scratch / "input.zip", scratch / "peer.exe"
+    subprocess.run(["go", "build", "-o", peer, Path(__file__).with_name("zip_peer.go")], check=True)
+    write_entries(path, 100_000)
+    yield from in_process("Open and list 100,000 entries", "list", path, peer, (2, 15))
+    yield from in_process("Open them and read one", "find", path, peer, (None, None))
+    write_entries(path, 1_000_000)
+    yield from in_process("Open and list a million entries", "list", path, peer, (None, None))
+    write_go_sources(path)
+    yield from in_process("Verify an archive of Go's source tree", "verify", path, peer, (2, None))
+    yield from commands(path, scratch / "out")

@@ -24,8 +24,8 @@ def digest(chunks: Iterable[bytes]) -> str:
 
 def _h1(files: Iterable[tuple[bytes, str]]) -> str:
     """The hash of what `sha256sum` would print for (name, digest) pairs, in order of name."""
-    summary = b"".join(b"%s  %s\n" % (content.encode(), name) for name, content in sorted(files))
-    return "h1:" + b2a_base64(sha256(summary).digest(), newline=False).decode()
+    summary = digest(b"%s  %s\n" % (content.encode(), name) for name, content in sorted(files))
+    return "h1:" + b2a_base64(bytes.fromhex(summary), newline=False).decode()
 
 
 def archive_hash(archive: Archive, progress: Progress | None = None) -> str:

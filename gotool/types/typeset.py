@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.types.identity import covers, identical, type_set
-from gotool.types.model import BOTH, Chan, Interface, TypeParam, TypeSet
+from gotool.types.model import BOTH, Chan, Interface, TypeParam
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,17 +12,6 @@ if TYPE_CHECKING:
     from gotool.types.format import Show
     from gotool.types.model import Term, Type
     from gotool.types.objects import Func
-
-__all__ = [
-    "TypeSet",
-    "all_underlying",
-    "common_underlying",
-    "duplicate_methods",
-    "no_common_cause",
-    "overlapping_term",
-    "specific_types",
-    "type_set",
-]
 
 
 def specific_types(type: Type) -> list[Type]:
