@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-
+from gotool.collector import Paused
 from gotool.errors import UsageError
 from gotool.packages.checking import check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
@@ -90,17 +89,13 @@ def check(
     if any(isinstance(path, str) and path.lstrip().startswith("package ") for path in paths):
         raise UsageError("that looks like Go source, not a path: give it as source=")
     loader = Loader(BuildContext(os, arch, tags))
-    collecting = gc.isenabled()
-    gc.disable()  # nearly all that is made lives on in the result, so collecting would only double the time
     try:
-        locations = find_locations(paths) if source is None else _in_memory(source)
-        sources = (SourcePackage(location, loader.context) for location in locations)
-        found = [check_package(loader, each, tests=tests, record=record) for each in sources]
+        with Paused():
+            locations = find_locations(paths) if source is None else _in_memory(source)
+            sources = (SourcePackage(location, loader.context) for location in locations)
+            found = [check_package(loader, each, tests=tests, record=record) for each in sources]
     except OSError as error:
         raise UsageError(f"{error.filename}: {error.strerror}") from error
-    finally:
-        if collecting:
-            gc.enable()
     return CheckResult([package for packages in found for package in packages])
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from gotool.checker import Checker, Config, Info
 from gotool.errors import UsageError
+from gotool.packages.cgo import blame_cgo, needs_cgo
 from gotool.packages.declarations import evaluate
 from gotool.packages.loader import PackageImporter
-from gotool.packages.selection import NEEDS_CGO, SourcePackage, cgo_import
+from gotool.packages.selection import SourcePackage
 from gotool.source import Diagnostic, FileSet, Position, SourceError, SourceFile
 from gotool.syntax import header
 from gotool.syntax.parser import parse_file
@@ -83,8 +84,8 @@ def check_package(
 
     importer = PackageImporter(loader, source, find_cycles=not location.named)
     results = [check(path, own, importer)] if own else []
-    if results and results[0].diagnostics and source.cgo_files:
-        results[0].diagnostics = _blame_cgo(source, results[0].diagnostics)
+    if results and results[0].diagnostics:
+        results[0].diagnostics = blame_cgo(loader, source, results[0].diagnostics)
     if external and not results:
         results.append(check(f"{path}_test", external, importer))
     elif external and results[0]._checker:
@@ -107,27 +108,7 @@ def _without_files(source: SourcePackage, sizes: Sizes) -> list[CheckedPackage]:
         return []
     if not source.cgo_files:
         raise UsageError(source.explain_emptiness())
-    return [CheckedPackage(source.import_path, sizes, [_cgo_diagnostic(source)])]
-
-
-def _cgo_diagnostic(source: SourcePackage, *notes: str) -> Diagnostic:
-    file = source.cgo_files[0]
-    return Diagnostic(file.position(cgo_import(file) or 0), f"package {source.name} {NEEDS_CGO}", notes, "cgo")
-
-
-def _blame_cgo(source: SourcePackage, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    """Replace the errors about names that only the files left out could declare by one that says so."""
-    import re
-
-    words = {word for file in source.cgo_files for word in re.findall(r"\w+", file.text)}
-    missing = [re.search(r"(?:^undefined: |no field or method |missing method )(\w+)", d.message) for d in diagnostics]
-    others = [each for each, name in zip(diagnostics, missing, strict=True) if not (name and name[1] in words)]
-    if len(others) == len(diagnostics):
-        return diagnostics
-    return [
-        _cgo_diagnostic(source, 'files that import "C" are left out, and the others need what they declare'),
-        *others,
-    ]
+    return [CheckedPackage(source.import_path, sizes, [needs_cgo(source)])]
 
 
 def merge_diagnostics(groups: Iterable[Iterable[Diagnostic]]) -> list[Diagnostic]:

@@ -88,7 +88,7 @@ def _words(line: str, source: SourceFile, offset: int) -> list[str]:
     code = line.partition("//")[0]
     if not code.replace("\t", "").rstrip("\r").isprintable():
         odd = next(character for character in code if not character.isprintable() and character != "\t")
-        advice = "; type a plain space instead" if odd.isspace() else ""
+        advice = "; end lines with LF or CRLF" if odd == "\r" else "; type a plain space instead" * odd.isspace()
         raise _error(source, offset + code.index(odd), f"unexpected input character U+{ord(odd):04X}{advice}")
     if '"' not in code and "`" not in code:
         return code.replace("(", " ( ").replace(")", " ) ").split()

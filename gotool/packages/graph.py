@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool import cache
 from gotool.errors import Error
 from gotool.packages.export.reader import decode_outline
+from gotool.packages.folders import memory_folder
 from gotool.packages.locations import Location
 from gotool.packages.selection import SourcePackage
 from gotool.packages.stamps import cache_key
@@ -20,11 +21,12 @@ if TYPE_CHECKING:
 class Outline:
     """A package's name, and the paths that it imports."""
 
-    __slots__ = ("folder", "imports", "name", "path")
+    __slots__ = ("folder", "imports", "name", "path", "shipped")
 
-    def __init__(self, path: str, folder: Folder, name: str, imports: list[str]) -> None:
+    def __init__(self, path: str, folder: Folder | None, name: str, imports: list[str]) -> None:
         self.path = path
-        self.folder = folder  #: from which its imports are resolved
+        self.shipped = folder is None
+        self.folder = folder or memory_folder({})
         self.name = name
         self.imports = imports
 
@@ -42,7 +44,7 @@ class ImportGraph:
             try:
                 path, folder = self._resolver.find(path, importer)
                 if path not in self._outlines:
-                    self._outlines[path] = Outline(path, folder or importer, *self._read(path, folder))
+                    self._outlines[path] = Outline(path, folder, *self._read(path, folder))
                 self._edges[edge] = self._outlines[path]
             except (Error, OSError):
                 self._edges[edge] = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from gotool.checker.config import LATEST_MINOR, minor_version
 from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def find_goroot(module: Module | None) -> Folder | None:
-    """The `src` folder of the Go tree that holds the module, or of `GOROOT`, or of the `go` on PATH."""
+    """The `src` folder of the Go tree that holds the module, or of `GOROOT`, or of the `go` on PATH.
+
+    A tree that is older than the module asks for is passed over, as the `go` command would pass over itself.
+    """
     if module and module.in_goroot:
         return module.folder if module.file.path == "std" else module.folder.parent()
     roots = [os.environ.get("GOROOT", "")]
@@ -26,7 +30,15 @@ def find_goroot(module: Module | None) -> Folder | None:
             roots.append(os.path.dirname(os.path.dirname(os.path.realpath(program))))
             break
     sources = (DiskFolder(os.path.join(root, "src")) for root in roots if root)
-    return next((source for source in sources if source.has("unsafe/unsafe.go")), None)
+    needed = minor_version(module.go_version) if module else None
+    return next((each for each in sources if each.has("unsafe/unsafe.go") and _is_new_enough(each, needed)), None)
+
+
+def _is_new_enough(source: Folder, needed: int | None) -> bool:
+    if needed is None or not source.has("../VERSION"):
+        return True
+    minor = minor_version(source.read("../VERSION").decode(errors="replace"))
+    return minor is None or minor >= min(needed, LATEST_MINOR)
 
 
 def may_be_standard(path: str) -> bool:

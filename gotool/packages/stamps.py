@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 from functools import cache
 
-import gotool
 from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.selection import SourcePackage
 
-_CODE_FOLDERS = ("bigfloat", "checker", "constant", "packages", "packages/export", "syntax", "syntax/grammar", "types")
+_CODE_FOLDERS = (
+    *(".", "bigfloat", "checker", "constant", "packages", "packages/export"),
+    *("syntax", "syntax/grammar", "types"),
+)
 
 
 def cache_key(package: SourcePackage) -> tuple[str, object]:
@@ -23,6 +25,6 @@ def cache_key(package: SourcePackage) -> tuple[str, object]:
 
 @cache
 def _code_stamp() -> object:
-    """The version alone would not do for a checkout, which changes without it."""
-    folders = [DiskFolder(os.path.join(os.path.dirname(gotool.__file__), name)) for name in _CODE_FOLDERS]
-    return gotool.__version__, [folder.stamp(folder.file_names()) for folder in folders]
+    """The version number would not do for a checkout, which changes without it."""
+    folders = map(DiskFolder(os.path.dirname(os.path.dirname(__file__))).child, _CODE_FOLDERS)
+    return [folder.stamp(folder.file_names()) for folder in folders]

@@ -2,6 +2,8 @@
 
 import os
 import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -85,6 +87,13 @@ def test_a_damaged_cache_is_only_a_miss(chain):
             data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
             entry.write_bytes(data[: rng.choice([len(data), len(data) // 2, 1])])
         assert gotool.check(".")["N"].value == 1
+
+
+def test_concurrent_runs_share_a_cache(chain, cli):
+    shutil.rmtree(os.environ["GOTOOL_CACHE"])
+    with ThreadPoolExecutor(4) as pool:
+        outputs = set(pool.map(lambda _: cli("check", "-c", "N", ".").stdout, range(4)))
+    assert outputs == {"N (untyped int constant 1)\n"}
 
 
 def test_no_cache_can_be_written(chain, monkeypatch):

@@ -115,6 +115,26 @@ def test_cgo_is_named_as_the_cause(tree, messages):
     assert messages(".") == ["package p needs cgo, which gotool does not run", "undefined: typo"]
 
 
+def test_cgo_in_an_import_is_named_as_the_cause(tree, messages):
+    tree({"go.mod": "module m", "db/c.go": 'package db\nimport "C"\nfunc Open() {}', "db/db.go": "package db"})
+    tree({"a.go": 'package a\nimport "m/db"\nvar _, _, _ = db.Open, db.Open, db.Typo'})
+    assert messages(".") == ["package m/db needs cgo, which gotool does not run", "undefined: db.Typo"]
+
+
+def test_a_go_tree_is_used_unless_it_is_too_old(tree, monkeypatch):
+    root = tree({"go/VERSION": "go1.21.5\n", "go/src/unsafe/unsafe.go": "", "go/bin/go": "", "go/bin/go.exe": ""})
+    tree(
+        {
+            "go/src/math/m.go": "package math\nconst MaxInt8 = 1",
+            "a.go": 'package a\nimport "math"\nconst N = math.MaxInt8',
+        }
+    )
+    monkeypatch.setenv("PATH", str(root / "go" / "bin"))
+    for version, value in ("1.21", 1), ("1.22", 127):
+        tree({"go.mod": f"module m\ngo {version}"})
+        assert gotool.check(".")["N"].value == value
+
+
 def test_language_version(tree, messages):
     tree({"go.mod": "\ufeffmodule m\r\n\r\ngo 1.21\r\n", "a.go": "package p\nfunc f() { for range 3 {} }"})
     assert "requires go1.22 or later" in messages(".")[0]

@@ -56,6 +56,11 @@ def test_invisible_characters_are_named():
     assert "zero width space" in errors("package p\u200b")[0].notes[0]
 
 
+def test_the_way_a_file_was_saved_is_named():
+    assert "carriage return" in errors("// a\rpackage p\r")[0].notes[0]
+    assert "UTF-16" in errors("package p\n".encode("utf-16-le").decode())[0].notes[0]
+
+
 def test_several_mistakes_are_each_reported_once():
     found = errors(
         "package p\n"

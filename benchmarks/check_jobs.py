@@ -1,0 +1,97 @@
+"""Type checking."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from measure import GOTOOL, Row, fastest, goroot, process
+
+import gotool
+
+CHECK, VET = [GOTOOL, "check"], ["go", "vet", "."]
+_SMALL = """package p
+
+import ("fmt"; "strings")
+
+func Shout(words []string) (n int) {
+	for _, word := range words {
+		written, _ := fmt.Println(strings.ToUpper(word))
+		n += written
+	}
+	return n
+}
+"""
+_TEN_LINES = """func f%d(a, b int) int {
+	x := a + b*3
+	if x > 3 {
+		return x
+	}
+	for i := range a {
+		x += i
+	}
+	return x
+}
+"""
+
+
+def module(folder: Path, files: dict[str, str]) -> Callable[[], None]:
+    """Write a package, and return a function that edits it."""
+    folder.mkdir()
+    for name, text in {**files, "go.mod": "module p\n\ngo 1.26\n"}.items():
+        (folder / name).write_text(text, encoding="utf-8")
+
+    def edit() -> None:
+        with (folder / max(files, key=lambda name: len(files[name]))).open("a", encoding="utf-8") as file:
+            file.write(f"\nconst edit{time.time_ns()} = 1\n")
+
+    return edit
+
+
+def forget(folder: Path | str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def edit_rows(peer: Path, scratch: Path) -> Iterator[Row]:
+    sources = [path for path in (goroot() / "src/encoding/xml").glob("*.go") if not path.name.endswith("_test.go")]
+    folder = scratch / "xml"
+    edit = module(folder, {path.name: path.read_text(encoding="utf-8") for path in sources})
+    ours, types, vet = (process(command, cwd=folder, before=edit) for command in (CHECK, [peer], VET))
+    yield Row("`gotool check` on encoding/xml after an edit", ours, "go/types, importing source", types, 2)
+    yield Row("The same", ours, "`go vet`, warm", vet, 1)
+    cold = process(CHECK, cwd=folder, before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=3)
+    yield Row("The same, with gotool's cache empty", cold, "go/types, importing source", types)
+    yield Row(
+        "The same, with no Go installed", process(CHECK, cwd=folder, env={"PATH": "", "GOROOT": ""}), "`go vet`", vet
+    )
+
+
+def size_rows(peer: Path, scratch: Path) -> Iterator[Row]:
+    module(scratch / "small", {"p.go": _SMALL})
+    ours = fastest(lambda: gotool.check(source=_SMALL), calls=10)
+    theirs = process([peer], cwd=scratch / "small")
+    yield Row("`gotool.check` on ten lines that import fmt", ours, "starting go/types, importing source", theirs)
+    for lines in (10_000, 100_000):
+        folder = scratch / f"lines{lines}"
+        module(folder, {"p.go": "package p\n" + "".join(_TEN_LINES % n for n in range(lines // 10))})
+        ours, theirs = (process(command, cwd=folder, repeats=3) for command in (CHECK, [peer]))
+        yield Row(f"`gotool check` on a file of {lines:,} lines, with no imports", ours, "go/types", theirs)
+
+
+def library_row(scratch: Path) -> Row:
+    """`go vet` takes minutes here, so it runs only once. It takes test files too, and so gotool is given those."""
+    command = [*CHECK, "--tests", "./...", "vendor/..."]
+    ours = process(command, cwd=goroot() / "src", before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=1)
+    env = {**os.environ, "CGO_ENABLED": "0", "GOCACHE": str(scratch / "empty-go-cache")}
+    theirs = fastest(lambda: subprocess.run(["go", "vet", "std"], env=env, check=True), repeats=1)
+    return Row("All of the standard library with its tests, caches empty", ours, "`go vet std`", theirs, 2)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    peer = scratch / "check_peer"
+    subprocess.run(["go", "build", "-o", peer, Path(__file__).with_name("check_peer.go")], check=True)
+    yield from edit_rows(peer, scratch)
+    yield from size_rows(peer, scratch)
+    yield library_row(scratch)
