@@ -58,6 +58,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "bigfloat":  # the one public subpackage
+            return __import__("gotool.bigfloat", fromlist=["Float"])
         if name not in _HOMES:
             raise AttributeError(f"module 'gotool' has no attribute {name!r}")
         value = globals()[name] = getattr(__import__(_HOMES[name], fromlist=[name]), name)

@@ -3,6 +3,8 @@ import math
 import pickle
 import random
 import struct
+import subprocess
+import sys
 from fractions import Fraction
 
 import pytest
@@ -110,3 +112,7 @@ def test_copies_keep_everything():
     x = Float(Fraction(1, 3), 7, Mode.TO_ZERO)
     for twin in (copy.copy(x), pickle.loads(pickle.dumps(x)), eval(repr(x))):
         assert (twin, twin.precision, twin.mode) == (x, 7, Mode.TO_ZERO)
+
+
+def test_importing_gotool_is_enough():
+    subprocess.run([sys.executable, "-c", "import gotool; assert gotool.bigfloat.Float(1) == 1"], check=True)
