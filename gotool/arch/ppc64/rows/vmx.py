@@ -80,7 +80,7 @@ vextract{b,h,w,d,q}m    VEXTRACT{B,H,W,D,Q}M    10080642+{0,10000,20000,30000,40
 vcntmb{b,h,w,d}         VCNTMB{B,H,W,D}         10180642+{0,20000,40000,60000}  vrb u1@16 =rt  | cpu=power10
 
 # Moving elements.
-vperm{,xor,r}           VPERM{,XOR,R}           1000002b+{0,2,10}           vra vrb vrc =vrt  | {,,cpu=power9} {selects,,selects}
+vperm{,xor,r}  VPERM{,XOR,R}  1000002b+{0,2,10}  vra vrb vrc =vrt  | {,,cpu=power9} {selects,,selects}
 vsplt{b,h,w}            VSPLT{B,H,W}            1000020c+{0,40,80}          u5@16 vrb =vrt
 vspltis{b,h,w}          VSPLTIS{B,H,W}          1000030c+{0,40,80}          sim =vrt
 vmrg{e,o}w              VMRG{E,O}W              1000068c+{100,0}            vra vrb =vrt
