@@ -33,8 +33,10 @@ _TLB_REACH = 1 << 20  # addresses this far apart evict each other from unicorn's
 _HUGE_BYTES = 4 << 20
 _KEPT_BYTES = 64 << 20  # a larger mapping is given back after its call
 
-#: No byte of it is a likely value to store: none is ASCII or 0xFF. Its period is prime, so no stride repeats it.
-CANARY = bytes(0x81 + n * 37 % 113 for n in range(113)) * (3 * PAGE // 113)
+#: No byte of it is a likely one to store: none is ASCII, or a favourite for filling memory. Its period is prime.
+CANARY_PERIOD = 89
+_FAVOURITES = bytes.fromhex("88 90 99 a0 a5 aa ab ad b0 bb be c0 c3 ca cc cd d0 dd de")
+CANARY = bytes(range(0x81, 0xFF)).translate(None, _FAVOURITES)[:CANARY_PERIOD] * (3 * PAGE // CANARY_PERIOD)
 
 
 class Buffer:
@@ -169,7 +171,7 @@ class Heap:
         # Each slot's canary is shifted, or copying from before one buffer to before another would change nothing.
         for begin, end in ((low, first), (first + size, high)):
             if begin < end:
-                shift = (begin + index * 7) % PAGE
+                shift = (index * 7 + begin - end) % CANARY_PERIOD
                 slot.view[begin:end] = pattern = canary[shift : shift + end - begin]
                 if permissions & WRITE:
                     slot.gaps.append((begin, pattern))

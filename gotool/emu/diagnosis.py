@@ -6,7 +6,6 @@ from gotool.emu import cpu as stops
 from gotool.emu import inspection
 from gotool.emu.engine import WRITE
 from gotool.emu.faults import Fault, Frame
-from gotool.emu.memory import PROGRAM_START
 from gotool.emu.models import NOT_EMULATED
 
 TYPE_CHECKING = False
@@ -25,6 +24,7 @@ _PLAIN = {
     stops.TRAP: ("trap", "trap"),
     stops.SYSTEM_CALL: ("system-call", "system call: guest code cannot reach the host"),
 }
+_NEAR_NIL = 1 << 16
 _NEAR_THE_STACK = 1 << 30
 
 
@@ -141,7 +141,7 @@ class Diagnosis:
             return "read-only", f"{name}, which is read-only"
         if variable or inspection.symbol_at(machine, address):
             return "out-of-bounds", f"{name}, outside it"
-        if address < PROGRAM_START:
+        if address < _NEAR_NIL:
             return "nil-pointer", f"{address:#x}, through a nil pointer"
         return "wild-pointer", f"{address:#x}, a wild pointer"
 

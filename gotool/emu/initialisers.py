@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from gotool.emu.variables import Variables
     from gotool.types.objects import Object
 
+_LONGEST_LITERAL = 1 << 24  # elements
+
 
 class NeedsGoCode(Exception):
     """Only running Go code would tell."""
@@ -120,9 +122,6 @@ class Initialiser:
                 if used and field == used.name:
                     return Address(base + offset, base.memory), field_codec
         raise NeedsGoCode
-
-
-_LONGEST_LITERAL = 1 << 24
 
 
 def _keyed(literal: nodes.CompositeLit) -> Iterator[tuple[nodes.Expr | None, nodes.Expr]]:

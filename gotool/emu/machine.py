@@ -6,7 +6,7 @@ from _thread import RLock
 
 from gotool.emu import cpu as stops
 from gotool.emu.abi import Convention
-from gotool.emu.buffers import CANARY, Heap
+from gotool.emu.buffers import CANARY, CANARY_PERIOD, Heap
 from gotool.emu.cpu import Stop
 from gotool.emu.faults import ArgumentError
 from gotool.emu.inspection import access_at
@@ -355,5 +355,5 @@ def _ignore(_pc: int) -> None:
 
 def _junk_canary(seed: int) -> bytes:
     """The canary in other values, which are just as unlikely to be stored."""
-    shift = 1 + seed * 29 % 112
+    shift = 1 + seed * 29 % (CANARY_PERIOD - 1)
     return CANARY[shift:] + CANARY[:shift]

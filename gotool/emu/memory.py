@@ -1,9 +1,9 @@
 """Guest memory: regions with nothing between them, so that a stray access faults.
 
-The address space:
+The address space, in which nothing lies at a round number:
 
-    0x0001_0000 .. 0x4000_0000   the linked program (ppc64 code can only address the low 2 GB)
-    0x4000_0000 .. 0x8000_0000   private to the CPU: translated code, register files, stubs
+    0x0017_0000 .. 0x4023_0000   the linked program (ppc64 code can only address the low 2 GB)
+    0x4023_0000 .. 0x8000_0000   private to the CPU: translated code, register files, stubs
     0x8000_0000 .. 2**36         unmapped, so that a pointer cut to 32 bits faults
     2**36 ..                     the stack, g, and the arguments' buffers
 """
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from gotool.emu.engine import Engine
 
 PAGE = 4096
-PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x1_0000, 0x4000_0000, 0x8000_0000, 1 << 36
+PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x17_0000, 0x4023_0000, 0x8000_0000, 1 << 36
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
 _NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import count
 
 from gotool.emu.abi import Convention
-from gotool.emu.faults import ArgumentError, Fault, UnknownName
+from gotool.emu.faults import ArgumentError, UnknownName
 from gotool.emu.go_code import GoCode
 from gotool.emu.inspection import unqualified
 from gotool.emu.link import Program
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from gotool.asm.assembler import Object
     from gotool.asm.package import AssemblyPackage
-    from gotool.emu.trace import Step, Trace
+    from gotool.emu.trace import Trace
     from gotool.emu.values import Codec
     from gotool.types.model import Signature
 
@@ -63,14 +63,9 @@ class Function:
 
     def trace(self, *arguments: Any) -> Trace:
         """Call it a line at a time. A `Fault` carries the steps that led to it."""
-        from gotool.emu.trace import Trace, Tracer
+        from gotool.emu.trace import record
 
-        steps: list[Step] = []
-        try:
-            return Trace(self.call(arguments, Conditions(stepper=Tracer(self.machine, steps.append))), steps)
-        except Fault as fault:
-            fault.trace = Trace(None, steps)
-            raise
+        return record(self.machine, lambda conditions: self.call(arguments, conditions))
 
     def __str__(self) -> str:
         from gotool.types.format import signature_string

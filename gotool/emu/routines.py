@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from gotool.emu.values import Exchange
     from gotool.obj.symbol import Function
 
+_SNIPPET_STACK_BYTES = 4096  # above the stack pointer
+
 
 class GoFunction(Routine):
     """Takes a sequence of arguments. Gives None, the result, or a tuple of several."""
@@ -74,9 +76,6 @@ class Snippet(Routine):
 
     def leave(self, machine: Machine, frame: CallerFrame, exchange: Exchange | None = None) -> dict[str, int]:
         return {name: machine.cpu.read(name) for name in machine.cpu.registers}
-
-
-_SNIPPET_STACK_BYTES = 4096  # above the stack pointer
 
 
 def _is_integer(value: object) -> bool:

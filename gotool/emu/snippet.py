@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from gotool.emu.trace import Step, Trace
+    from gotool.emu.trace import Trace
 
 
 class Registers(dict[str, int]):
@@ -59,9 +59,9 @@ def run(
     snippet = LoadedSnippet(text, arch, cpu, time_limit)
     if not trace:
         return snippet.run(registers or {})
-    from gotool.emu.trace import Trace, Tracer
+    from gotool.emu.trace import record
 
-    steps: list[Step] = []
-    final = snippet.run(registers or {}, Conditions(stepper=Tracer(snippet.machine, steps.append)))
-    final.trace = Trace(None, steps)
+    steps = record(snippet.machine, lambda conditions: snippet.run(registers or {}, conditions))
+    final: Registers = steps.result
+    final.trace = steps
     return final

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from gotool.emu import inspection
+from gotool.emu.faults import Fault
+from gotool.emu.machine import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +73,16 @@ class Trace:
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.steps))
+
+
+def record(machine: Machine, call: Callable[[Conditions], Any]) -> Trace:
+    """Make a call a line at a time. A `Fault` carries the steps that led to it."""
+    steps: list[Step] = []
+    try:
+        return Trace(call(Conditions(stepper=Tracer(machine, steps.append))), steps)
+    except Fault as fault:
+        fault.trace = Trace(None, steps)
+        raise
 
 
 class Tracer:

@@ -185,3 +185,16 @@ def test_trace_and_count(function):
     with pytest.raises(gotool.Fault) as caught:
         store.trace(bytearray(2))
     assert [step.line for step in caught.value.trace] == [3, 4, 5]
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_limits_on_arguments(function):
+    with pytest.raises(gotool.UsageError, match="limit of 500"):
+        function("(p [][]byte)", "")([bytearray(1) for _ in range(500)])
+    with pytest.raises(gotool.UsageError, match="limit of 16 MB"):
+        function("(p [1<<40]int)", "")
+
+
+def test_the_manual_shows_the_example_test(testdata):
+    root = testdata.parent
+    assert (root / "tests/emu/test_bytesum.py").read_text("utf-8") in (root / "docs/run.md").read_text("utf-8")

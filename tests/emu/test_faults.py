@@ -153,3 +153,19 @@ def test_an_older_cpu_refuses_newer_instructions(arch, cpu, text):
 def test_a_store_that_no_hook_sees():
     with pytest.raises(gotool.Fault, match=r"<text>:2:.* before the start of R3"):
         gotool.run("ADD $1, R4\nDCBZ (R3)\nADD $1, R4", {"R3": bytearray(100)}, arch="ppc64")
+
+
+def test_an_endless_loop_of_an_instruction_that_python_computes():
+    with pytest.raises(gotool.Fault, match="time limit"):
+        gotool.run("loop: MRS DIT, R0; B loop", arch="arm64", time_limit=0.05)
+
+
+def test_no_likely_byte_hides_in_the_canary(function):
+    poke = function("(p []byte, b int)", "MOV p_base+0(FP), R4; MOV b+24(FP), R5; MOVB R5, -1(R4)")
+    for size, value in enumerate([0, 1, 0x55, 0x7F, 0x80, 0xA5, 0xAA, 0xCC, 0xDE, 0xEE, 0xFE, 0xFF]):
+        assert fault_of(poke, bytearray(size), value).offset == -1
+
+
+def test_nothing_lies_at_a_round_address(function):
+    peek = function("(p uintptr)", "MOV p+0(FP), R4; LOADB (R4), R5")
+    assert {fault_of(peek, 1 << bit).address for bit in range(64)} == {1 << bit for bit in range(64)}

@@ -1,6 +1,7 @@
 """Assembly from Go's own tree, against known answers."""
 
 import hashlib
+import itertools
 import struct
 
 import numpy as np
@@ -94,3 +95,19 @@ def test_a_function_defined_for_another_package(goroot, arch):
     memequal = gotool.load(goroot / "src/internal/bytealg", arch=arch)["runtime.memequal"]
     assert memequal(b"abcdefgh" * 5, bytearray(b"abcdefgh" * 5), 40) is True
     assert memequal(b"abcdefgh" * 5, b"abcdefgi" * 5, 40) is False
+
+
+def test_the_runtimes_memory_routines_raise_no_false_alarm(goroot, arch):
+    """They have a path for each size and alignment, clear whole cache lines, and copy overlapping bytes backwards."""
+    runtime = gotool.load(goroot / "src/runtime", arch=arch)
+    move, clear = runtime["memmove"], runtime["memclrNoHeapPointers"]
+    if arch == "arm64":
+        runtime["arm64UseAlignedLoads"] = False
+    for size, guard in itertools.product([*range(1, 140), 255, 513, 2049, 5000], ["end", "start"]):
+        conditions = gotool.Conditions(guard=guard, junk=1)
+        original = bytes(n % 251 + 1 for n in range(size + 3))
+        data = bytearray(original)
+        move.call((memoryview(data)[3:], memoryview(data)[:size], size), conditions)
+        assert data == original[:3] + original[:size]
+        clear.call((data, size + 3), conditions)
+        assert not any(data)

@@ -124,3 +124,47 @@ def test_feature_flags_follow_the_cpu(build, arch):
     )
     go = f'import "internal/cpu"\nvar fast = cpu.{flag}'
     assert [build(go, "TEXT ·f(SB), $0\nRET", cpu=cpu)["fast"] for cpu in (None, old)] == [True, False]
+
+
+def test_a_stand_in_reached_through_its_address(build, arch):
+    call = "MOVD R4, CTR; CALL (CTR)" if arch.startswith("ppc64") else "CALL (R4)"
+    package = build("func f()\nfunc helper() {}", f"TEXT ·f(SB), $16\nMOV $·helper(SB), R4\n{call}\nRET")
+    caller, calls = package["f"], []
+    with pytest.raises(gotool.Fault, match=r":4:1: calls p\.helper"):
+        caller()
+    package.stand_in("helper", lambda: calls.append(1))
+    caller()
+    assert calls == [1]
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_a_stand_in_cannot_call_back(build):
+    package = build("func f()\nfunc g() {}", "TEXT ·f(SB), $16\nCALL ·g(SB)\nRET")
+    package.stand_in("g", package["f"])
+    with pytest.raises(gotool.UsageError, match="cannot call into the package"):
+        package["f"]()
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+@pytest.mark.parametrize(
+    ("declaration", "message"),
+    [("var v gone.T", "whose declaration has an error"), ("var v int = gone.K", "Go code computes")],
+)
+def test_a_variable_from_a_missing_import_matters_only_when_read(build, declaration, message):
+    go = f'import "example.com/gone"\n{declaration}\nfunc read() int\nfunc other()'
+    package = build(go, READ.format("v"), "TEXT ·other(SB), $0\nRET")
+    assert package["other"]() is None
+    with pytest.raises(gotool.Fault, match=message):
+        package["read"]()
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_the_flags_of_x_sys_cpu(build, tmp_path):
+    home = tmp_path / "vendor/golang.org/x/sys/cpu"
+    home.mkdir(parents=True)
+    (home / "cpu.go").write_text("package cpu\nvar ARM64 struct { _ [64]byte; HasSVE, HasSHA3 bool }\n")
+    (tmp_path / "go.mod").write_text("module p\ngo 1.26\nrequire golang.org/x/sys v0.1.0\n")
+    (tmp_path / "vendor/modules.txt").write_text("# golang.org/x/sys v0.1.0\n## explicit\ngolang.org/x/sys/cpu\n")
+    go = 'import "golang.org/x/sys/cpu"\nvar _ = cpu.ARM64\nfunc read() uint16'
+    text = "TEXT ·read(SB), $0-2\nMOVHU golang·org∕x∕sys∕cpu·ARM64+64(SB), R4\nMOVH R4, ret+0(FP)\nRET"
+    assert [build(go, text, cpu=cpu)["read"]() for cpu in (None, "cortex-a72")] == [0x100, 0]

@@ -96,3 +96,9 @@ def test_a_snippet_with_a_buffer_and_a_trace(arch, spell):
         ([("R4+1", b"\7")], {}),
         ([], {"F2": 0x3FF8 << 48}),
     ]
+
+
+def test_shared_repeated_and_read_only_buffers(cli, testdata):
+    words = ["run", "--arch", "arm64", testdata / "bytesum", "Xor", "repeat:3:0102", "same:dst", "hex:101010"]
+    assert cli(*words).stdout == "dst = hex:111211\na = hex:111211\n"
+    assert "dst is read-only" in cli(*words[:6], "abc", "abc", "--read-only", "dst").stderr
