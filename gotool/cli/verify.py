@@ -134,8 +134,8 @@ def _summary(result: VerifyResult) -> Iterator[str]:
 
 def _details(verdicts: list[Verdict]) -> str:
     first = verdicts[0]
-    if first.status == NOT_RUN or (first.reason and not first.longest):
-        return first.reason
+    if first.reason:
+        return first.reason if first.status == NOT_RUN else f"also not run: {first.reason}"
     longest = min(verdict.longest or 0 for verdict in verdicts)
     return f"{sum(verdict.calls for verdict in verdicts):,} calls" + f", lengths up to {longest:,}" * bool(longest)
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import permutations
 from time import monotonic
 
 from gotool.analysis.verify.excuses import Excuses, is_refusal, likely_precondition
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
 from gotool.analysis.verify.outcomes import Outcome
-from gotool.analysis.verify.shapes import Memory, NotRun
+from gotool.analysis.verify.shapes import Memory, NotRun, length_of
 from gotool.analysis.verify.subject import Pace
 from gotool.analysis.verify.sweep import BOTH_GUARDS
 from gotool.emu.faults import Fault
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.sweep import Input, Sweep
     from gotool.emu.machine import Conditions
 
-_MOST_FINDINGS = 8  # for a function on a target
+_MOST_FAULTS = 8  # for a function on a target
 _REPEATS = 3
 _SHARE_OF_LIMIT = 4  # a large input is left out if its calls are likely to take more than this part of the limit
 
@@ -44,7 +45,7 @@ class Trial:
         self._excuses = Excuses(subject, sweep)
         self._pace = Pace(subject.time_limit / _SHARE_OF_LIMIT)
         self._found: dict[Hashable, list[Diagnostic]] = {}  # nothing, for what is silenced
-        self._faults: set[Hashable] = set()
+        self._faults: dict[Hashable, Fault] = {}  # the first of each kind that is not silenced
         self._failed: set[int] = set()  # lengths
 
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
@@ -75,13 +76,14 @@ class Trial:
                 self._found[key] = inquire()
             except Unrepeatable:
                 self.repeatable = False
-            self.is_over |= sum(map(len, self._found.values())) >= _MOST_FINDINGS
 
     def _take_fault(self, fault: Fault, given: Input, conditions: Conditions) -> bool:
         """False if it is silenced."""
         if is_refusal(fault):
             return True
-        key = identity(fault)
+        key: Hashable = identity(fault)
+        if key not in self._found and len(self._faults) == _MOST_FAULTS:
+            key = next(iter(self._faults))
         try:
             if key not in self._found:
                 self._excuses.check(fault, given)
@@ -90,10 +92,10 @@ class Trial:
             return True
         self.note(key, lambda: self.inquiry.fault(fault, given, conditions))
         if self._found[key]:
-            self._faults.add(key)
+            self._faults.setdefault(key, fault)
             self._failed.add(given.length)
         if fault.kind == "time-limit":
-            self.give_up(NotRun(f"it does not return within {self.subject.time_limit:g} s"))
+            self.give_up(NotRun(f"its other inputs, since one takes more than {self.subject.time_limit:g} s"))
         return bool(self._found.get(key)) or self.is_over
 
     def _take_instability(self, output: str, usual: Outcome, given: Input, conditions: Conditions) -> None:
@@ -112,24 +114,28 @@ class Trial:
             self.returned.clear()
 
     def conclude(self) -> None:
-        verdict, solver = self.verdict, self._sweep.solver
+        verdict = self.verdict
         lengths = {given.length for given, _ in self.returned}
-        if solver.has_length and lengths:
+        if self._sweep.solver.has_length and lengths:
             verdict.longest = max(lengths)
-        condition = solver.common and likely_precondition(solver.common[0], lengths - self._failed, self._failed)
-        for key, found in self._found.items():
-            if condition and key in self._faults:
-                found = [
-                    _with_note(each, f"if callers rule this out, say so: //gotool:require {condition}")
-                    for each in found
-                ]
-            verdict.findings += found
-        if not self.returned and not verdict.reason:
+        verdict.findings += self._fault_findings(lengths - self._failed)
+        verdict.findings += [each for key, found in self._found.items() if key not in self._faults for each in found]
+        if not (self.returned or verdict.reason or verdict.findings):
             verdict.reason = "no call returned"
 
-
-def _with_note(finding: Diagnostic, note: str) -> Diagnostic:
-    return Diagnostic(finding.position, finding.message, [*finding.notes, note], finding.code)
+    def _fault_findings(self, passed: set[int]) -> list[Diagnostic]:
+        """Faults that one condition on the length would rule out are one finding, which names that condition."""
+        found, common = [each for key in self._faults for each in self._found.get(key, ())], self._sweep.solver.common
+        if not (found and common):
+            return found
+        length = length_of(next(iter(self._faults.values())).argument or "")
+        condition = likely_precondition(length if length in common else common[0], passed, self._failed)
+        if not condition:
+            return found
+        first, *others = found
+        notes = [f"also at {each.file}:{each.line}" for each in others]
+        notes.append(f"if callers rule this out, say so: //gotool:require {condition}")
+        return [Diagnostic(first.position, first.message, [*first.notes, *notes], first.code)]
 
 
 def _credibility(camp: list[Trial]) -> tuple[int, bool]:
@@ -194,10 +200,8 @@ class Examination:
         camps.sort(key=_credibility, reverse=True)
         for camp in camps[1:]:
             for trial in camp:
-                self._note_mismatch(trial, given, camps[0])
-
-    def _note_mismatch(self, trial: Trial, given: Input, others: list[Trial]) -> None:
-        trial.note("mismatch", lambda: trial.inquiry.mismatch(given, [other.inquiry for other in others]))
+                allies, others = ([each.inquiry for each in side] for side in (camp, camps[0]))
+                trial.note("mismatch", partial(trial.inquiry.mismatch, given, allies, others))
 
     def _overlaps(self, given: Input, outcome: Outcome) -> Iterator[tuple[str, str]]:
         """Each output, with an input that can be the same buffer."""

@@ -16,6 +16,7 @@ from gotool.analysis.verify.shapes import NotRun
 from gotool.emu.faults import Fault
 from gotool.emu.machine import USUAL
 from gotool.emu.memory import PAGE
+from gotool.obj.addr import MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _STRAY = ("out-of-bounds", "wild-pointer", "nil-pointer", "time-limit", "caller-
 _ROOMY = 256  # elements of a slice, so that a small index is within it
 _MOST_ELEMENTS = 1 << 14  # behind a pointer
 _SMALL_VALUES = (64, 1, 0, 16, _ROOMY)
+_MOST_TRIALS = 24
 _PROBE_SECONDS = 0.15
 _WORD = 8
 
@@ -54,21 +56,30 @@ class Excuses:
         if fault.kind in _BEYOND_US:
             advice = " (--set NAME=VALUE)" if fault.kind == "unset-variable" else ""
             raise NotRun(f"{fault.file}:{fault.line}: {fault.message}{advice}")
-        if fault.kind not in _STRAY:
+        # A pointer that is taken for one byte has a byte's alignment.
+        as_byte = fault.kind == "misaligned" and any(length.size == 1 for length in parameters.unsized.values())
+        if fault.kind not in _STRAY and not as_byte:
             return
         if fault.kind == "nil-pointer" and parameters.left_nil and not given.nil:
             raise NotRun(f"it needs {' or '.join(parameters.left_nil)}, which verify cannot make")
+        if fault.kind == "nil-pointer" and self._is_through_context(fault):
+            raise NotRun("it takes a closure's context")
         for name in parameters.addresses:
             if not fault.argument and fault.address is not None and abs(fault.address - given.variables[name]) < PAGE:
                 raise NotRun(f"it uses the uintptr {name} as an address")
         unsized = fault.argument in parameters.unsized and self._is_first_of_many(fault, given)
-        if unsized or (parameters.unsized and self._extents):
+        if unsized or as_byte or (parameters.unsized and self._extents):
             hints = list(self._buffer_hints())
             hints += [self._range_hint(name) for name in self._extents if not any(name in h.split()[-1] for h in hints)]
-            raise NotRun(f"nothing says how much {fault.argument or 'each pointer'} points to", hints)
+            raise NotRun("nothing says how many elements its pointers point to", hints)
         if self._extents:
             hints = [self._range_hint(name) for name in self._extents]
             raise NotRun(f"nothing says which values {' and '.join(self._extents)} may have", hints)
+
+    def _is_through_context(self, fault: Fault) -> bool:
+        progs = (prog for prog in self._subject.function.symbol.text if prog.origin is fault.backtrace[0].origin)
+        bases = {each.reg.name for prog in progs for each in prog.operands if each.kind == MEMORY and each.reg}
+        return self._subject.machine.target.closure in bases
 
     def _is_first_of_many(self, fault: Fault, given: Input) -> bool:
         """It is not, if the function only moves a `*uint32` with an instruction that is too wide."""
@@ -87,11 +98,12 @@ class Excuses:
         """An input that passes, with plenty of room in each buffer and small integers."""
         sweep, unsized = self._sweep, self._parameters.unsized.values()
         lengths = (*range(_ROOMY, sweep.top + 1), *range(_ROOMY - 1, -1, -1))
-        roomy = next(filter(None, (sweep.input(length, contents.RANDOM) for length in lengths)), None)
+        roomy = next(filter(None, (sweep.input(length, contents.ZEROS) for length in lengths)), None)
         if not roomy:
             return None
         roomy = roomy.with_variables({length.name: _MOST_ELEMENTS for length in unsized})
-        trials = (roomy.with_variables(self._capped(dict.fromkeys(self._integers, small))) for small in _SMALL_VALUES)
+        smalls = [*_SMALL_VALUES, *(number for number in sweep.constants if 1 < number < _ROOMY)][:_MOST_TRIALS]
+        trials = (roomy.with_variables(self._capped(dict.fromkeys(self._integers, small))) for small in smalls)
         return next(filter(self._passes, trials), None)
 
     def _capped(self, values: Mapping[str, int]) -> dict[str, int]:
@@ -120,7 +132,7 @@ class Excuses:
 
         lower = f"0 <= {name} && " if self._parameters.variables[name].low else ""
         lower = lower if passes(0) else f"0 < {name} && "
-        if solver.common and not passes(harmless.length + 1):
+        if solver.common and not passes(4 * harmless.length + 1):
             for bound, op in ((harmless.length, "<="), (harmless.length - 1, "<")):
                 if passes(bound):
                     return f"//gotool:require {lower}{name} {op} {solver.common[0]}"
@@ -140,16 +152,23 @@ class Excuses:
             return "LENGTH"
 
         def needed(given: Input) -> int:
-            return bisect_left(range(_MOST_ELEMENTS), True, key=lambda n: self._passes(given.with_variables({name: n})))
+            def suffices(count: int) -> bool:
+                return self._passes(given.with_variables({name: count}))
+
+            # Whole words first, since a length in between may misalign the buffer.
+            enough = _WORD * bisect_left(range(0, _MOST_ELEMENTS, _WORD), True, key=suffices)
+            return next(filter(suffices, range(max(enough - _WORD + 1, 0), enough)), enough)
 
         base = needed(harmless)
         for other in (*self._integers, *solver.common[:1]):
             value = harmless.variables[other]
             moved = self._capped(dict.fromkeys(solver.common if other in solver.common else [other], 2 * value or 1))
             step, growth = moved[other] - value, needed(harmless.with_variables(moved)) - base
+            if base + growth == _MOST_ELEMENTS:
+                continue  # no length helps, so that value is not allowed
             if growth and step:
                 slope, rest = divmod(growth, step)
-                if slope < 1 or rest or base + growth == _MOST_ELEMENTS:
+                if slope < 1 or rest or base < slope * value:
                     return "LENGTH"
                 offset = base - slope * value
                 return (other if slope == 1 else f"{slope}*{other}") + (f"{offset:+}" if offset else "")
@@ -158,7 +177,7 @@ class Excuses:
 
 def likely_precondition(name: str, passed: Collection[int], failed: Collection[int]) -> str | None:
     """A simple condition on a length that holds for all that passed and none that failed, if there is one."""
-    if len(passed) < 3:
+    if len(passed) < 3 or not failed:
         return None
     step, least, most = gcd(*passed), min(passed), max(passed)
     clauses = {
@@ -166,6 +185,7 @@ def likely_precondition(name: str, passed: Collection[int], failed: Collection[i
         f"{name} >= {least}": {length for length in failed if length < least and not length % step},
         f"{name} <= {most}": {length for length in failed if length > most and not length % step},
     }
-    if set().union(*clauses.values()) != set(failed):
-        return None
-    return " && ".join(clause for clause, explained in clauses.items() if explained)
+    if set().union(*clauses.values()) == set(failed):
+        return " && ".join(clause for clause, explained in clauses.items() if explained)
+    only_short = 0 in failed and len(failed) > max(failed) // 2 and 2 * max(failed) < len(passed)
+    return f"{name} > {max(failed)}" if only_short else None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gotool.obj.origin import Origin
     from gotool.source import Diagnostic
 
+_MOST_NAMED = 4
 _SHRINKING_SECONDS = 0.1  # for each call, where the first one ran out of time
 
 
@@ -81,12 +82,12 @@ class Inquiry:
         notes += [self.command(given, each) for each in (junk, plain)]
         return self._finding(origin, "uninitialised", f"{difference.name} depends on {source}", notes)
 
-    def mismatch(self, given: Input, others: Sequence[Inquiry]) -> list[Diagnostic]:
-        """Other targets, which agree with each other, give another outcome."""
+    def mismatch(self, given: Input, allies: Sequence[Inquiry], others: Sequence[Inquiry]) -> list[Diagnostic]:
+        """This target is one of `allies`, which give one outcome, while `others` give another."""
         other = others[0]
         given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.subject))
-        targets = " and ".join(each.subject.target for each in others)
-        ours = f"{difference.name} is {shown(difference.ours)} on {self.subject.target}"
+        here, targets = (" and ".join(each.subject.target for each in camp) for camp in (allies, others))
+        ours = f"{difference.name} is {shown(difference.ours)} on {here}"
         origin, written = blame.last_write(other.subject, given, USUAL, difference.steps)
         notes = [
             f"{other.subject.target} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"
@@ -94,6 +95,10 @@ class Inquiry:
         if not finding(origin, "target-mismatch", ""):
             return []  # neither side is more at fault than the other, so either may silence it
         notes += [self.command(given, USUAL), other.command(given, USUAL)]
+        if scalars := given.sweep.solver.free:
+            notes.append(
+                f"if callers rule out such a {' or '.join(scalars[:_MOST_NAMED])}, say so with //gotool:require"
+            )
         return self._wrong(
             given, difference, "target-mismatch", f"{ours}, but {shown(difference.theirs)} on {targets}", notes
         )

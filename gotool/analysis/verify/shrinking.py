@@ -11,11 +11,9 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.sweep import Input
     from gotool.emu.machine import Conditions
 
-_SHORT = 16
-
 
 def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
-    """Inputs come smallest first, so only a length beyond those that are all tried can still be shortened."""
+    """The shortest length with the same kind of contents, then zeros for each buffer and 0 or 1 for each scalar."""
     given = _shortest(given, fails)
     for name in given.sizes:
         if name not in given.zeroed and fails(plainer := given.changed(zeroed=given.zeroed | {name})):
@@ -34,8 +32,7 @@ def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
 
 def _shortest(given: Input, fails: Callable[[Input], object]) -> Input:
     sweep = given.sweep
-    # An input that tries out a scalar has one of a few short lengths, whichever comes next.
-    for length in range(given.length if given.length <= _SHORT else 0):
+    for length in range(min(given.length, sweep.top + 1)):
         if (shorter := sweep.resized(given, length)) and fails(shorter):
             return shorter
     passing = sweep.top

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.shapes import Parameters, Variable
 
 _MOST_STEPS = 400  # of one search
+_SAMPLED_LENGTHS = 1025
 _POWERS = (3, 4, 5, 6, 7, 8, 15, 16, 31, 32, 52, 53, 62, 63)
 _FLOATS = (0.0, 1.0, -1.0, -0.0, 0.5, -0.5, 1.5, 2.5, -2.5, 0.1, 0.49999999999999994, math.inf, -math.inf, math.nan)
 _FLOAT_EXPONENTS = {4: (-149, -126, 23, 24, 31, 32, 63, 64, 127), 8: (-1074, -1022, 31, 32, 52, 53, 63, 64, 1023)}
@@ -39,7 +40,8 @@ def edge_values(variable: Variable, constants: Sequence[int]) -> list[Any]:
     low, high = variable.low, variable.high
     span = high - low + 1
     first = [0, 1, -1, span // 2, span // 2 - 1, 2, -2]
-    near = [number + step for number in (*constants, *(1 << power for power in _POWERS)) for step in (0, -1, 1)]
+    numbers = (*constants, *(-number for number in constants if number < 0), *(1 << power for power in _POWERS))
+    near = [number + step for number in numbers for step in (0, -1, 1)]
     return list(dict.fromkeys((number - low) % span + low for number in (*first, *near)))
 
 
@@ -70,29 +72,28 @@ class Solver:
         self.edges = {name: edge_values(each, constants) for name, each in variables.items() if not each.is_length}
         mentioned = {name for requirement in requirements for name in requirement.names}
         apart = {name for comparison in self._comparisons if (name := self._set_apart(comparison))}
-        #: The lengths that are all equal.
-        self.common = [name for name, each in variables.items() if each.kind == SLICE and name not in apart]
-        #: The scalars that may have any value.
-        self.free = [name for name in self.edges if name not in mentioned]
-        self._single = [name for name, each in variables.items() if each.kind == POINTER and name not in mentioned]
-        self._items = [name for name, each in variables.items() if each.kind == ITEMS and name not in mentioned]
-        given = {*self.common, *self.free, *self._single, *self._items}
+        #: Lengths, and the scalars that are compared with one.
         self._sizes = {
             name
             for comparison in self._comparisons
             if any(variables[name].is_length for name in comparison.names)
             for name in comparison.names
         }
+        #: The variables that have the sweep's length.
+        self.common = [name for name, each in variables.items() if each.kind == SLICE and name not in apart]
+        self.common = self.common or self._leader()
+        #: The scalars that may have any value.
+        self.free = [name for name in self.edges if name not in mentioned]
+        self._single = [name for name, each in variables.items() if each.kind == POINTER and name not in mentioned]
+        self._items = [name for name, each in variables.items() if each.kind == ITEMS and name not in mentioned]
+        given = {*self.common, *self.free, *self._single, *self._items}
         self._order = self._in_solving_order([name for name in variables if name not in given], given)
         self._due = [self._decided_by({*given, *self._order[:n]}) for n in range(len(self._order) + 1)]
-        # With no common length, something else must follow the sweep.
-        self._leader = next((name for name in self._order if name in self._sizes and not self.common), None)
 
     @property
     def has_length(self) -> bool:
         """Whether the sweep's length makes any difference."""
-        sizes = [self._variables[name] for name in self._sizes]
-        return bool(self.common or self._items or any(each.kind != POINTER for each in sizes))
+        return bool(self.common or self._items)
 
     def solve(self, length: int, random: Random, equal: bool) -> dict[str, Any] | None:
         """With `equal`, other lengths and counts are the common length too, where they may be."""
@@ -122,6 +123,18 @@ class Solver:
             return slices[0]
         sides = (side.names[0] for side in (comparison.left, comparison.right) if side.is_variable)
         return slices[0] if slices and comparison.op == "==" and slices[0] in sides else None
+
+    def _leader(self) -> list[str]:
+        """With no slice to follow the sweep, the size that may have the most values does, if there is one."""
+        pinned = {name for each in self._comparisons if each.op == "==" for name in each.left.names[:1]}
+        sizes = [each for name, each in self._variables.items() if name in self._sizes]
+        names = [each.name for each in sizes if each.is_integer or (each.kind == SLICE and each.name not in pinned)]
+
+        def freedom(name: str) -> int:
+            requirements = self._decided_by({name})
+            return sum(all(each.holds({name: value}) for each in requirements) for value in range(_SAMPLED_LENGTHS))
+
+        return [max(names, key=freedom)] if names else []
 
     def _in_solving_order(self, pending: list[str], given: set[str]) -> list[str]:
         order: list[str] = []
@@ -168,7 +181,7 @@ class Solver:
             return
         is_size = name in self._sizes
         low, high = (0, min(variable.high, MAX_BYTES)) if is_size else (variable.low, variable.high)
-        if is_size and (equal or name == self._leader) and length <= high:
+        if is_size and equal and length <= high:
             yield length
         numbers = [int(number) for number in self.constants] or [0]
         tipping = [point for each in self._comparisons for point in self._tipping_points(each, name, values)]

@@ -8,7 +8,8 @@ from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.analysis.verify.shapes import Memory, mutable_copy
 from gotool.emu.faults import Fault
 from gotool.emu.machine import Conditions
-from gotool.emu.memory import HEAP_START, PAGE
+from gotool.emu.memory import HEAP_START
+from gotool.emu.relocations import CALLS
 from gotool.emu.values import Exchange
 from gotool.obj.addr import CONSTANT, MEMORY
 from gotool.obj.symbol import Function as FunctionSymbol
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.sweep import Input
     from gotool.emu.package import Function, Package
 
+_STARVED = 0.02  # a call that had less than this share of its time on a CPU has not had its chance
+_ADDRESSES = range(HEAP_START, 1 << 46)  # of the stack and the buffers
 _SMALL = 4096  # bytes: an input of this size is always tried
 
 
@@ -51,10 +54,12 @@ class Subject:
             output, source = map(self.parameters.names.index, given.copy)
             arguments[source] = arguments[output]
         variables = self.machine.variables
-        saved = variables.save()
+        saved, started = variables.save(), process_time()
         try:
             returned = self.function.call(arguments, self.aligned(given, conditions))
         except Fault as fault:
+            if fault.kind == "time-limit" and process_time() - started < _STARVED * (self.machine.time_limit or 0):
+                return self.call(given, conditions)
             return fault.with_traceback(None)  # which would keep the buffers alive
         variables.restore(saved)
         results = [returned] if len(self.result_names) == 1 else returned or ()
@@ -93,11 +98,7 @@ class Subject:
     def _comparable(self, result: Any) -> Any:
         if isinstance(result, str):
             return result.encode(errors="surrogateescape")
-        # A uintptr may be the address of a buffer, or of its end.
-        if type(result) is int and result >= HEAP_START and self._gives_uintptr:
-            region_at = self.machine.cpu.memory.region_at
-            return ADDRESS if any(region_at(result + step) for step in (0, -1, -PAGE, PAGE)) else result
-        return result
+        return ADDRESS if type(result) is int and self._gives_uintptr and result in _ADDRESSES else result
 
     def constants(self) -> set[int]:
         """The numbers in the function's code, and in that of the functions that it calls."""
@@ -110,11 +111,11 @@ class Subject:
         return numbers
 
     def reached(self) -> list[FunctionSymbol]:
-        """The function, and the package's others that it refers to, directly or not."""
+        """The function, and the package's others that it calls, directly or not."""
         symbols = [each for each in self.machine.program.text.symbols if isinstance(each, FunctionSymbol)]
         found = [self.function.symbol]
         for symbol in found:
-            names = {relocation.symbol.name for relocation in symbol.relocations if relocation.symbol}
+            names = {each.symbol.name for each in symbol.relocations if each.symbol and each.kind in CALLS}
             found += [each for each in symbols if each.name in names and each not in found]
         return found
 

@@ -56,6 +56,7 @@ class Input:
         self.pattern = pattern
         self.seed = seed
         self.effort = BOTH_GUARDS
+        self.constants = sweep.constants  #: what that pattern draws from
         self.zeroed: frozenset[str] = frozenset()  #: buffers that hold zeros, whatever the pattern
         self.nil = False  #: whether empty slices are nil
         self.copy: tuple[str, str] | None = None  #: a parameter, and the one whose contents it has
@@ -97,7 +98,7 @@ class Input:
     def _build(self, big_endian: bool) -> list[Any]:
         sweep, parameters = self.sweep, self.sweep.parameters
         needle = self.variables[sweep.needle] if sweep.needle else self.seed % 256
-        filler = Filler(self.pattern, needle, sweep.constants)
+        filler = Filler(self.pattern, needle, self.constants)
         builder = Builder(self.variables, filler, self.seed, self.zeroed, big_endian)
         built = {
             name: shape.build(builder, name) for name, shape in zip(parameters.names, parameters.shapes, strict=True)
@@ -149,6 +150,7 @@ class Sweep:
         found = [each for each in (self._by_length() if self.solver.has_length else ()) if each]
         lengths = sorted({each.length for each in found})[:8] or [0]
         found += self._by_scalars(lengths)
+        found += self._by_constants(lengths)
         if not found:
             raise NotRun("no input that verify tried meets its requirements")
         if self.parameters.slices and not found[0].length:
@@ -201,6 +203,13 @@ class Sweep:
             if made := self.input(length, next(patterns), variant, effort):
                 made.variables.update(scalars)
                 yield made
+
+    def _by_constants(self, lengths: list[int]) -> Iterator[Input]:
+        """Buffers full of a number that the code may compare their elements with, by subtracting or adding it."""
+        numbers = sorted({sign * number for number in self.constants for sign in (1, -1) if abs(number) > 1}, key=abs)
+        for length in {*lengths[:2][-1:], self._dense - 1 if self.solver.has_length else 0}:
+            if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
+                yield from (made.changed(constants=[number]) for number in numbers[: 2 * _MOST_CONSTANTS])
 
     def placements(self, given: Input) -> list[Conditions]:
         """The first is the usual one, with which the others are compared."""
