@@ -83,7 +83,7 @@ class Arm64(Target):
             registers[base] -= (registers[base] + (0 if base == "RSP" else access.operand.offset)) % 16
 
     def forget_unspecified(self, case, state):
-        state.registers["FPCR"] &= ~7  # these belong to a later architecture than gotool's
+        state.registers["FPCR"] &= ~0x2007  # these belong to a later architecture than gotool's
 
     def control_registers(self, rng):
         # The rounding mode, both kinds of flushing to zero, the default NaN and the other half precision.
