@@ -70,6 +70,12 @@ def test_answer(text, before, after, arch):
     assert {name: final[name] for name in after} == after
 
 
+@pytest.mark.parametrize("move", ["MTVSRD R3, V1", "MTVSRWZ R3, V1", "MOVD $7, R0; MTVSRD R3, V1; MOVD $0, R0"])
+def test_a_move_clears_the_low_half_in_a_loop_too(move, arch):
+    final = gotool.run(f"again: {move}; VOR V1, V1, V2; BDNZ again", {"R3": 5, "V1": ONES128, "CTR": 2}, arch=arch)
+    assert final["V2"] == 5 << 64
+
+
 def test_prefixed_loads_and_stores_follow_the_byte_order(arch):
     data, order = bytearray(b"\xfe\xff" * 8), "big" if arch == "ppc64" else "little"
     final = gotool.run("PLHA 2(R3), $0, R4; PSTD R5, $0, 8(R3)", {"R3": data, "R5": 1}, arch=arch)

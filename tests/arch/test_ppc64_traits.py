@@ -18,7 +18,7 @@ PARTS = {
 #: These use as many registers as XER says.
 UNKNOWABLE = ("lswx", "stswx")
 #: These leave part of their result undefined, and unicorn keeps what was there.
-PARTLY_UNDEFINED = ("lve", "lxs", "mtvsrd", "mtvsrwa", "mtvsrwz")
+PARTLY_UNDEFINED = "lve"
 
 
 def units(target):

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Sequence
 
     from gotool.emu.cpu import Stop
     from gotool.emu.ppc64.cpu import Ppc64
@@ -52,8 +52,27 @@ _WRONG: dict[int, dict[int, set[int]]] = {
 }
 
 #: ORing a register with itself changes at most the thread's priority, but unicorn stops there. These become no-ops.
-HINTS = frozenset(0x7C000378 + 0x210800 * register for register in range(1, 32))
+_HINTS = frozenset(0x7C000378 + 0x210800 * register for register in range(1, 32))
+TRAP, _NO_OP = 0x7FE00008, 0x60000000
 
+#: Under primary opcode 31: the lf*x loads, the lxs*x loads, and mtvsrd, mtvsrwa and mtvsrwz.
+_SCALAR_TRANSFERS = {
+    0x42E,
+    0x46E,
+    0x4AE,
+    0x4EE,
+    0x6AE,
+    0x6EE,
+    0x018,
+    0x098,
+    0x418,
+    0x498,
+    0x61A,
+    0x65A,
+    0x166,
+    0x1A6,
+    0x1E6,
+}
 _SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
 _PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
 
@@ -66,10 +85,10 @@ def is_wrong(word: int) -> bool:
 
 
 def may_write_scalar(word: int) -> bool:
-    """Whether this may be a floating-point load or operation, which uses only the high half of a vector register."""
+    """Whether this may be a scalar load, move or operation, which sets only the high half of a vector register."""
     primary = word >> 26
     if primary == 31:
-        return word & 0x7FE in (0x42E, 0x46E, 0x4AE, 0x4EE, 0x6AE, 0x6EE)
+        return word & 0x7FE in _SCALAR_TRANSFERS
     if primary == 60:
         return not word & 0x210 or word & 0x7FE == 0x72C  # the xs* instructions, of which xsiexpdp lies apart
     return primary in (48, 49, 50, 51, 57, 59, 63)
@@ -90,23 +109,31 @@ def _returns_or_loops(word: int) -> bool:
     )
 
 
-def find(words: Sequence[int], function_starts: Iterable[int]) -> Iterator[int]:
-    """The indexes of the words that unicorn must not run. No vector register lives across a call."""
+def find(words: Sequence[int], function_starts: Iterable[int]) -> dict[int, int]:
+    """By index, what unicorn must run in place of some words: TRAP, or another instruction.
+
+    Functions are taken one at a time, since no vector register lives across a call.
+    """
+    found = {}
     for start, end in pairwise(sorted({0, *function_starts, len(words)})):
-        if trapped := _words_to_trap(words[start:end]):
-            yield from (index for index in range(start, end) if words[index] in trapped)
+        if changes := _replacements(words[start:end]):
+            found.update({index: changes[words[index]] for index in range(start, end) if words[index] in changes})
+    return found
 
 
-def _words_to_trap(words: Sequence[int]) -> set[int]:
+def _replacements(words: Sequence[int]) -> dict[int, int]:
     distinct = set(words)
-    trapped = set(filter(is_wrong, distinct))
-    if any(map(may_write_scalar, distinct)):
+    changes = dict.fromkeys(distinct & _HINTS, _NO_OP) | dict.fromkeys(filter(is_wrong, distinct), TRAP)
+    if scalar_writes := set(filter(may_write_scalar, distinct)):
         runs_once = not any(map(_returns_or_loops, distinct))  # so it is a snippet, all of whose registers are shown
         if runs_once or any(map(_may_use_vectors, distinct)):
-            from gotool.emu.ppc64.low_halves import observed_scalar_writes
+            from gotool.emu.ppc64 import low_halves
 
-            trapped |= observed_scalar_writes(words, all_observed=runs_once)
-    return trapped
+            moves = {} if runs_once else low_halves.moves_that_clear(distinct)
+            if scalar_writes - moves.keys():
+                changes |= dict.fromkeys(low_halves.observed_scalar_writes(words, all_observed=runs_once), TRAP)
+            changes |= moves
+    return changes
 
 
 def emulate(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:

@@ -41,8 +41,8 @@ _WIDTHS = {
 _STUBS, _SCRATCH = PRIVATE_START, PRIVATE_START + PAGE
 _COPIES = _SCRATCH + PAGE  # of the instructions that are trapped, for a correction to start from
 _R3 = _R0 + 3
-_TRAP_ALWAYS, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7FE00008, 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
-_LXV_R3, _STXV_R3, _NO_OP = 0xF4030001, 0xF4030005, 0x60000000
+_MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
+_LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
 
 
 class Ppc64(Cpu):
@@ -66,7 +66,7 @@ class Ppc64(Cpu):
     def _add_stubs(self, start: int, words: Collection[int]) -> None:
         stubs = self.memory.map("the emulator", start, 8 * len(words), READ | EXECUTE)
         for index, word in enumerate(words):
-            stubs.data.write(pack(f"{self._order}2I", word, _TRAP_ALWAYS))
+            stubs.data.write(pack(f"{self._order}2I", word, corrections.TRAP))
             self._stub_addresses[word] = start + 8 * index
 
     def is_trapped(self, pc: int) -> bool:
@@ -79,13 +79,13 @@ class Ppc64(Cpu):
     def install(self, code: Code) -> range:
         self._words = unpack(f"{self._order}{len(code.data) // 4}I", code.data)
         starts = [(function.start - code.start) // 4 for function in code.functions]
-        self._corrected = {code.start + 4 * index for index in corrections.find(self._words, starts)}
+        changes = {code.start + 4 * index: word for index, word in corrections.find(self._words, starts).items()}
+        self._corrected = {pc for pc, word in changes.items() if word == corrections.TRAP}
         if trapped := {self._words[(pc - code.start) // 4] for pc in self._corrected}:
             self._add_stubs(_COPIES, trapped)
-        trap = _TRAP_ALWAYS.to_bytes(4, self.byte_order)
-        hints = [code.start + 4 * index for index, word in enumerate(self._words) if word in corrections.HINTS]
-        patches = dict.fromkeys(hints, _NO_OP.to_bytes(4, self.byte_order))
-        return cpu.map_native_code(self.memory, code, patches | dict.fromkeys([*self._corrected, *code.stops], trap))
+        changes |= dict.fromkeys(code.stops, corrections.TRAP)
+        patches = {pc: word.to_bytes(4, self.byte_order) for pc, word in changes.items()}
+        return cpu.map_native_code(self.memory, code, patches)
 
     def read(self, register: str) -> int:
         if register in _DIRECT:

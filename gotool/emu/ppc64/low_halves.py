@@ -1,4 +1,4 @@
-"""A scalar floating-point result clears the low half of its vector register. unicorn leaves that half as it was.
+"""A scalar result clears the low half of its vector register. unicorn leaves that half as it was.
 
 Putting that right takes a trap for each such instruction, so it is done only for the registers that the same
 function also reads as vectors, and in a snippet without loops.
@@ -14,16 +14,19 @@ from gotool.isa.instruction import Effects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from gotool.isa.instruction import Instruction
 
+_MTVSRD, _MTVSRDD, _NO_OP = 0x7C000166, 0x7C000366, 0x60000000
 _VECTOR_BANKS = ("V", "VS", "A")
 _READ_HIGH_HALF = ("stxsd", "stxss", "stxsi", "mfvsrd", "mfvsrwz")
 
 
 def _is_scalar(instruction: Instruction) -> bool:
     name = instruction.row.name
+    if name in ("mtvsrd", "mtvsrwa", "mtvsrwz"):
+        return True
     return name.startswith(_READ_HIGH_HALF) or (name.startswith(("xs", "lxs")) and "qp" not in name)
 
 
@@ -43,6 +46,19 @@ def _vectors_read(instruction: Instruction) -> set[str]:
         return {*(first.units() if choice.offset & 2 else ()), *(second.units() if choice.offset & 1 else ())}
     sources = [each for each in Effects(instruction).sources if each.reg and each.reg.bank in _VECTOR_BANKS]
     return {unit for source in sources for unit in source.units()}
+
+
+def moves_that_clear(words: Collection[int]) -> dict[int, int]:
+    """MTVSRD is too common to trap. While R0 holds its zero, MTVSRDD with R0 for the low half does the same."""
+    moves = {word: word ^ _MTVSRD | _MTVSRDD for word in words if word & 0xFC00FFFE == _MTVSRD}
+    return {} if not moves or any(map(_writes_r0, words)) else moves
+
+
+def _writes_r0(word: int) -> bool:
+    if word == _NO_OP or word >> 26 in (4, 16, 18, 19, 60) or (word >> 21 & 31 and word >> 16 & 31):
+        return False
+    instruction = TABLE.decode(word)
+    return instruction is not None and "R0" in Effects(instruction).writes
 
 
 def observed_scalar_writes(words: Sequence[int], *, all_observed: bool) -> set[int]:

@@ -103,7 +103,9 @@ class Ppc64(Target):
     def forget_unspecified(self, case, state):
         name, registers = case.name, state.registers
         registers["FPSCR"] &= 0xFFF9_F7FF  # a reserved bit, and FR and FI, which qemu keeps only at times
-        if name.startswith("mtfsb1"):
+        if re.fullmatch("lxs.*x|mtvsr(d|wa|wz)", name):
+            registers[case.instruction["xt"].units()[0]] >>= 64  # qemu keeps the low half, which hardware clears
+        elif name.startswith("mtfsb1"):
             registers["FPSCR"] &= 0x7FFF_FFFF  # qemu leaves FX alone
             registers["CR"] &= 0xF7FF_FFFF
         elif name.startswith("divdeo"):
