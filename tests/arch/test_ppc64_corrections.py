@@ -103,6 +103,7 @@ def test_the_time_base_advances_and_darn_varies():
         ("COPY R3, R4", "COPY: gotool cannot run"),
         ("MOVD SPR(3), R3", "gotool cannot run"),
         ("MOVD SPR(308), R3", "illegal"),  # unicorn would crash
+        ("WORD $0xff81110c", "gotool cannot run"),  # sets the decimal rounding mode
         ("TLBSYNC", "TLBSYNC: illegal"),
         ("MOVD 70003(R3), R4", "illegal"),
         ("MTFSB1 $24; FCTID F1, F2", "exceptions are enabled"),

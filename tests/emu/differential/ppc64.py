@@ -65,6 +65,8 @@ class Ppc64(Target):
         name = instruction.row.name
         if name in ("mfspr", "mtspr"):
             return instruction["spr"].reg.name in ("LR", "CTR", "XER")
+        if name in ("mtfsf", "mtfsfi"):  # the forms that set FPSCR's upper word are refused
+            return not instruction.word & (0x201_0000 if name == "mtfsf" else 0x1_0000)
         if name == "vgnb":
             return instruction.operands[1].offset > 1
         if name in _INSERTED_BYTES:
