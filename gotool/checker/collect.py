@@ -67,7 +67,8 @@ class _Collector:
 
     def add_file(self, file: nodes.File) -> Context:
         unit = self.unit
-        state = unit.files[file] = FileState(Scope(unit.package.scope), _language_version(unit, file))
+        version = _language_version(unit, file)
+        state = unit.files[file] = FileState(Scope(unit.package.scope), version, file.source.text)
         cx = Context(unit, state, state.scope, {})
         if unit.info is not None:
             unit.info.scopes[file] = state.scope

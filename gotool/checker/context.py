@@ -69,14 +69,18 @@ class Grammar:
 
 
 class FileState:
-    __slots__ = ("dot_imports", "imports", "scope", "unbound", "version")
+    __slots__ = ("dot_imports", "imports", "lost_names", "lost_qualifier", "scope", "text", "unbound", "version")
 
-    def __init__(self, scope: Scope, version: int) -> None:
+    def __init__(self, scope: Scope, version: int, text: str = "") -> None:
+        self.text = text
         self.scope = scope
         self.version = version  #: the minor number of its language version
         self.imports: list[PackageName] = []
         self.unbound: list[nodes.ImportSpec] = []  #: imports that a lazy check has not needed yet
         self.dot_imports: dict[Object, PackageName] = {}
+        # A failed import is one error. What it might have declared is not called undefined.
+        self.lost_qualifier = False  #: the name of such a package is unknown
+        self.lost_names = False  #: it was a dot-import
 
 
 class Declaration:
@@ -134,6 +138,7 @@ class Unit:
         self.methods: dict[Object, list[Func]] = {}  #: by the name of the receiver's base type
         self.resolving: dict[Object, None] = {}  #: a stack of the objects whose declarations are being checked
         self.incomplete_types = 0  #: how many of those are types; while any is, no answer about a type is kept
+        self.reentered: set[Object] = set()  #: those that were named while they were on that stack
         self.delayed: list[Callable[[], None]] = []
         self.known = Known()
         self.instantiations = Instantiations()

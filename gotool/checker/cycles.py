@@ -24,6 +24,7 @@ def may_refer_to(cx: Context, declared: Object) -> bool:
     """An object is named inside its own declaration. Reports it unless that is allowed, or is reported elsewhere."""
     if isinstance(declared, Func):
         return True  # it has a signature, if only part of one
+    cx.unit.reentered.add(declared)
     cycle = _cycle_from(cx, declared)
     types = [link.type for link in cycle if isinstance(link, TypeName)]
     values = sum(isinstance(link, (Const, Var)) for link in cycle)
@@ -85,7 +86,7 @@ def check_finite(cx: Context, named: Named) -> None:
 
 def check_definition(cx: Context, declared: Declared) -> None:
     """Refuse names that are only defined as each other, as in `type A B; type B A`."""
-    chain = _definition_chain(declared) if declared.underlying is INVALID_TYPE else []
+    chain = _definition_chain(declared) if declared.object in cx.unit.reentered else []
     if chain and chain[-1].rhs is declared:
         _report(cx, [t.object for t in chain])
         for t in chain:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gotool.checker.config import ImportFailure
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.literals import describe_character, string_value
@@ -76,8 +78,11 @@ def _path(spec: ImportSpec) -> str:
 
 
 def _likely_name(path: str) -> str:
+    """By custom a package's name is the end of its path, less a major version and any mention of Go."""
     directory, _, last = path.rpartition("/")
-    return directory.rpartition("/")[2] if last[:1] == "v" and last[1:].isdigit() else last
+    if directory and last[:1] == "v" and last[1:].isdigit():
+        last = directory.rpartition("/")[2]
+    return last.removeprefix("go-").removeprefix("go.").partition(".")[0].removesuffix("-go")
 
 
 def _bind(cx: Context, spec: ImportSpec) -> None:
@@ -90,7 +95,10 @@ def _bind(cx: Context, spec: ImportSpec) -> None:
         return
     declared = PackageName(name, INVALID_TYPE, cx.package, spec.pos)
     declared.imported = package
-    declared.used = package.fake
+    if package.fake:
+        declared.used = True
+        cx.file.lost_names |= name == "."
+        cx.file.lost_qualifier |= spec.name is None and not _qualifies_something(name, cx.file.text)
     cx.file.imports.append(declared)
     if cx.info is not None:
         if spec.name:
@@ -103,6 +111,11 @@ def _bind(cx: Context, spec: ImportSpec) -> None:
             cx.file.dot_imports.setdefault(member, declared)
     elif name != "_":
         _enter(cx, spec, declared)
+
+
+def _qualifies_something(name: str, text: str) -> bool:
+    """Then the guess at a missing package's name was right."""
+    return re.search(rf"(?<![\w./-]){re.escape(name)}\.\w", text) is not None
 
 
 def _enter(cx: Context, spec: ImportSpec, declared: Object) -> None:

@@ -92,9 +92,12 @@ def type_name(cx: Context, e: Ident) -> Type:
 
 def imported_name(cx: Context, e: Selector) -> Operand | None:
     """The operand for `package.Name`; None if the selector is of another kind."""
-    if type(e.x) is not Ident or not (e.x.name in cx.file.scope.objects or cx.file.unbound):
+    file = cx.file
+    if type(e.x) is not Ident or not (e.x.name in file.scope.objects or file.unbound or file.lost_qualifier):
         return None
     qualifier = find(cx, e.x.name)
+    if qualifier is None and file.lost_qualifier:
+        return invalid(e)
     if type(qualifier) is not PackageName:
         return None
     qualifier.used = True
@@ -139,7 +142,10 @@ def _refer(cx: Context, e: Ident, found: Object) -> bool:
 
 
 def _report_undefined(cx: Context, e: Ident) -> None:
-    cx.error(e.pos, "cannot use %s as value or type" if e.name == "_" else "undefined: %s", e)
+    if e.name == "_":
+        cx.error(e.pos, "cannot use _ as value or type")
+    elif not (cx.file.lost_names and is_exported(e.name)):
+        cx.error(e.pos, "undefined: %s", e)
 
 
 def _object_operand(e: Expr, found: Object) -> Operand:

@@ -114,3 +114,18 @@ def test_a_build_line_sets_the_language_of_its_file():
     loop = "package p\nfunc _() { for range 3 {} }\n"
     source = {"go.mod": "module p\ngo 1.21\n", "old.go": loop, "new.go": "//go:build go1.22\n\n" + loop}
     assert [error.file for error in gotool.check(source=source).diagnostics] == ["old.go"]
+
+
+@pytest.mark.parametrize(
+    ("line", "use"),
+    [
+        ('"example.com/yaml.v3"', "yaml.Marshal"),
+        ('"example.com/go-sqlite3/v2"', "sqlite3.Open"),
+        ('"example.com/grpc/tags"', "ctxtags.Extract"),
+        ('. "example.com/matchers"', "Equal"),
+    ],
+)
+def test_a_failed_import_is_one_error(program, line, use):
+    checker = program(p=f"package p\nimport {line}\nvar _ = {use}(1)\nvar _ = slip\n").checker()
+    checker.check()
+    assert [error.message.split(" e")[0] for error in checker.diagnostics] == ["could not import", "undefined: slip"]
