@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gotool.emu.values import Codec
 
 _LONGEST_SHOWN = 4096  # bytes or items; --json has them all
+_LARGEST_COPIED = 1 << 24
 _PIECE = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|."""
 
 
@@ -174,7 +175,13 @@ def read_register(text: str, name: str) -> Any:
 
 def snapshot(value: Any) -> object:
     """Equal before and after a call, if that did not change the value."""
-    return bytes(value) if isinstance(value, bytearray) else repr(value)
+    if not isinstance(value, bytearray):
+        return repr(value)
+    if len(value) < _LARGEST_COPIED:
+        return bytes(value)
+    from hashlib import sha256
+
+    return sha256(value).digest()
 
 
 def typed(value: Any, codec: Codec) -> Any:

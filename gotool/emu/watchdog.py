@@ -92,7 +92,8 @@ class _Watchdog:
     def remove(self, watch: Watch) -> None:
         with self._lock:
             # A signal that has had its effect must not end the next call.
-            if watch.error or sys.exception() or self._watches[watch] not in (None, _NO_DESCRIPTOR):
+            replaced = self._watches[watch]
+            if replaced is not None and (watch.error or sys.exception() or replaced != _NO_DESCRIPTOR):
                 self._interrupted()
             del self._watches[watch]
 
@@ -102,7 +103,7 @@ class _Watchdog:
         with suppress(OSError):
             signals = self._receive(4096)
             for replaced in self._watches.values():
-                if replaced is not None and replaced != _NO_DESCRIPTOR:
+                if replaced is not None and replaced not in (_NO_DESCRIPTOR, self.signal_writer):
                     os.write(replaced, signals)
         return _signal.SIGINT in signals
 
@@ -115,7 +116,7 @@ class _Watchdog:
                     if interrupted and replaced is not None:
                         watch.error = KeyboardInterrupt()
                     if watch.error or monotonic() > watch.deadline:
-                        watch.cpu.cancel()  # on every tick, since the engine may have been between two runs
+                        watch.cpu.cancel()  # on every tick, since an engine that is just starting misses it
                 if not self._watches:
                     self._idle_ticks += 1
                     if self._idle_ticks == _IDLE_TICKS:

@@ -1,6 +1,7 @@
 """Each way that guest code can go wrong ends in a Fault that names the line."""
 
 import signal
+import socket
 import threading
 
 import pytest
@@ -169,3 +170,20 @@ def test_no_likely_byte_hides_in_the_canary(function):
 def test_nothing_lies_at_a_round_address(function):
     peek = function("(p uintptr)", "MOV p+0(FP), R4; LOADB (R4), R5")
     assert {fault_of(peek, 1 << bit).address for bit in range(64)} == {1 << bit for bit in range(64)}
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_a_signal_during_a_call_still_wakes_an_event_loop(build):
+    package = build("func f()\nfunc g() {}", "TEXT ·f(SB), $16\nCALL ·g(SB)\nRET")
+    package.stand_in("g", lambda: signal.raise_signal(signal.SIGTERM))
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    reader.settimeout(5)
+    handler, descriptor = signal.signal(signal.SIGTERM, lambda *_: None), signal.set_wakeup_fd(writer.fileno())
+    with reader, writer:
+        try:
+            package["f"]()
+            assert reader.recv(1)[0] == signal.SIGTERM
+        finally:
+            signal.signal(signal.SIGTERM, handler)
+            assert signal.set_wakeup_fd(descriptor) == writer.fileno()
