@@ -58,6 +58,7 @@ def edit_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     sources = [path for path in (goroot() / "src/encoding/xml").glob("*.go") if not path.name.endswith("_test.go")]
     folder = scratch / "xml"
     edit = module(folder, {path.name: path.read_text(encoding="utf-8") for path in sources})
+    subprocess.run(CHECK, cwd=folder, check=True)  # so that the peak memory is a warm run's too
     ours, types, vet = (process(command, cwd=folder, before=edit) for command in (CHECK, [peer], VET))
     yield Row("`gotool check` on encoding/xml after an edit", ours, "go/types, importing source", types, 2)
     yield Row("The same", ours, "`go vet`, warm", vet, 1)

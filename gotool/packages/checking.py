@@ -33,27 +33,16 @@ class CheckedPackage:
         self.fileset = FileSet()
         self.info = Info()
         self.sizes = sizes
-        self._checker: Checker | None = None
+        self.checker: Checker | None = None  #: None unless every file was parsed
 
     def position(self, node: Node) -> Position:
         return self.fileset.position(node.pos)
 
     def evaluate(self, text: str) -> Operand:
         """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
-        if self._checker is None:
+        if self.checker is None:
             raise SourceError(self.diagnostics)
-        return evaluate(self._checker, self.fileset, SourceFile("<expression>", text))
-
-    def _check(self, sources: list[SourceFile], config: Config, *, record: bool) -> None:
-        for source in sources:
-            try:
-                self.files.append(parse_file(self.fileset, source))
-            except SourceError as error:
-                self.diagnostics += error.diagnostics
-        if not self.diagnostics:
-            self._checker = Checker(self.package.path, self.fileset, self.files, config, self.info if record else None)
-            self.package = self._checker.check()
-            self.diagnostics = self._checker.diagnostics
+        return evaluate(self.checker, self.fileset, SourceFile("<expression>", text))
 
     def __repr__(self) -> str:
         return f"<CheckedPackage {self.package.path}: {len(self.diagnostics)} diagnostics>"
@@ -78,9 +67,7 @@ def check_package(
         return []  # their files are only documentation
 
     def check(path: str, files: list[SourceFile], importer: Callable[[str], Package]) -> CheckedPackage:
-        checked = CheckedPackage(path, sizes)
-        checked._check(files, Config(importer, sizes, version), record=record)
-        return checked
+        return _check_files(path, files, Config(importer, sizes, version), record=record)
 
     importer = PackageImporter(loader, source, find_cycles=not location.named)
     results = [check(path, own, importer)] if own else []
@@ -88,9 +75,23 @@ def check_package(
         results[0].diagnostics = blame_cgo(loader, source, results[0].diagnostics)
     if external and not results:
         results.append(check(f"{path}_test", external, importer))
-    elif external and results[0]._checker:
+    elif external and results[0].checker:
         results.append(check(f"{path}_test", external, importer.for_external_tests(results[0].package)))
     return results
+
+
+def _check_files(path: str, sources: list[SourceFile], config: Config, *, record: bool) -> CheckedPackage:
+    checked = CheckedPackage(path, config.sizes)
+    for source in sources:
+        try:
+            checked.files.append(parse_file(checked.fileset, source))
+        except SourceError as error:
+            checked.diagnostics += error.diagnostics
+    if not checked.diagnostics:
+        checked.checker = Checker(path, checked.fileset, checked.files, config, checked.info if record else None)
+        checked.package = checked.checker.check()
+        checked.diagnostics = checked.checker.diagnostics
+    return checked
 
 
 def _split_tests(source: SourcePackage, *, tests: bool) -> tuple[list[SourceFile], list[SourceFile]]:

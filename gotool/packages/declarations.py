@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from gotool.checker import Checker, Config, ImportFailure
 from gotool.packages.loader import Loader, PackageImporter
-from gotool.source import FileSet, SourceError, SourceFile
+from gotool.source import Diagnostic, FileSet, SourceError, SourceFile
 from gotool.syntax import nodes
 from gotool.syntax.parser import parse_expr, parse_file
+from gotool.types.model import INVALID, Array, Struct
+from gotool.types.objects import Const, Func
 from gotool.types.sizes import Sizes
+from gotool.types.structure import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,10 +44,14 @@ class Declarations:
         if name not in self._failures:
             known = set(self.checker.diagnostics)
             found = self.checker.lookup(name)
-            new = [each for each in self.checker.diagnostics if each not in known]
-            if not new:
+            causes = [each for each in self.checker.diagnostics if each not in known]
+            if not causes and (found is None or _is_usable(found)):
                 return found
-            self._failures[name] = SourceError(new)
+            # Or else an earlier look-up met the cause. A lazy check reports every one but a cycle among values.
+            cycle = Diagnostic(
+                self.fileset.position(found.pos if found else 0), f"{name} depends on an initialization cycle"
+            )
+            self._failures[name] = SourceError(causes or self.checker.diagnostics or [cycle])
         raise self._failures[name]
 
     def evaluate(self, text: str, name: str = "<expression>") -> Operand:
@@ -70,3 +77,20 @@ def evaluate(checker: Checker, fileset: FileSet, source: SourceFile) -> Operand:
     if new := [each for each in checker.diagnostics if each not in known]:
         raise SourceError(new)
     return operand
+
+
+def _is_usable(declared: Object) -> bool:
+    """Whether its value, and all that decides its layout or that of its arguments, is valid."""
+    if isinstance(declared, Const) and declared.value is None:
+        return False
+    pending = list(parts(declared.type)) if isinstance(declared, Func) else []
+    pending.append(declared.type)
+    seen = set()
+    while pending:
+        shape = pending.pop().underlying
+        if shape is INVALID or (isinstance(shape, Array) and shape.length < 0):
+            return False
+        if isinstance(shape, (Array, Struct)) and shape not in seen:
+            seen.add(shape)
+            pending += parts(shape)
+    return True

@@ -108,7 +108,7 @@ class Importer:
 
 def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:
     """Check what a package exports, and no more of it than that takes."""
-    from gotool.packages.export.writer import TooComplex, encode_package
+    from gotool.packages.export.writer import Unexportable, encode_package
     from gotool.syntax.parser import parse_file
 
     fileset = FileSet()
@@ -118,12 +118,14 @@ def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:
         if package.name == "main":
             raise ImportFailure("it is a program, not an importable package")
         files = [parse_file(fileset, source, skip_bodies=True) for source in package.go_files]
-        checker = Checker(path, fileset, files, Config(importer, Sizes(package.context.goarch), bodies=False))
-        data = encode_package(checker.declare(), package.imports)
     except SourceError as error:
         raise ImportFailure(summarize(error.diagnostics)) from None
-    except TooComplex as error:
-        raise ImportFailure(str(error)) from None
-    if checker.diagnostics:
-        raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + summarize(checker.diagnostics))
-    return data
+    checker = Checker(path, fileset, files, Config(importer, Sizes(package.context.goarch), bodies=False))
+    try:
+        data = encode_package(checker.declare(), package.imports)
+        if not checker.diagnostics:
+            return data
+    except Unexportable as problem:
+        if not checker.diagnostics:
+            raise ImportFailure(str(problem)) from None
+    raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + summarize(checker.diagnostics))

@@ -11,10 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.selection import SourcePackage
 
-_CODE_FOLDERS = (
-    *(".", "bigfloat", "checker", "constant", "packages", "packages/export"),
-    *("syntax", "syntax/grammar", "types"),
-)
+_FRONT_END = ("bigfloat", "checker", "constant", "packages", "syntax", "types")
 
 
 def cache_key(package: SourcePackage) -> tuple[str, object]:
@@ -26,5 +23,7 @@ def cache_key(package: SourcePackage) -> tuple[str, object]:
 @cache
 def _code_stamp() -> object:
     """The version number would not do for a checkout, which changes without it."""
-    folders = map(DiskFolder(os.path.dirname(os.path.dirname(__file__))).child, _CODE_FOLDERS)
-    return [folder.stamp(folder.file_names()) for folder in folders]
+    root = DiskFolder(os.path.dirname(os.path.dirname(__file__)))
+    layers = [root.child(name) for name in _FRONT_END]
+    inner = [layer.child(name) for layer in layers for name in layer.folder_names() if name != "__pycache__"]
+    return [folder.stamp(folder.file_names()) for folder in (root, *layers, *inner)]

@@ -7,8 +7,9 @@ the next declaration that starts a line. Missing an error is better than inventi
 from __future__ import annotations
 
 from gotool.syntax.automaton import TooDeep
-from gotool.syntax.expectations import CLOSER_OF, Stop
+from gotool.syntax.expectations import explain
 from gotool.syntax.scanner import CLOSERS, END, MAX_MISTAKES, Mistake
+from gotool.syntax.stop import CLOSER_OF, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,47 +23,45 @@ _LISTS = (_TOP_LEVEL, "<stmts>", "_ended>")
 
 def find_mistakes(automaton: Automaton) -> list[Mistake]:
     """The scanner's mistakes and the parser's, in order, and at most one a line."""
-    tokens = automaton.tokens
-    found = list(tokens.mistakes)
+    found = list(automaton.tokens.mistakes)
     resumed = 0
-    trust_braces = True  # which a dropped statement may have had one too many or too few of
+    dropped_part = False  # of this declaration, which may have held a brace too many or too few
     for _ in range(MAX_MISTAKES):
+        refusal = None
         try:
             if automaton.run():
                 break
-            stop = Stop(automaton)
-            if (trust_braces and not (found and stop.kind == END)) or not stop.suggests_unbalanced_braces():
-                found.append(stop.explain())
         except TooDeep as mistake:
             found.append(mistake)
             break
         except Mistake as mistake:
-            automaton.top -= 1  # drop the construct that was refused
-            stop = Stop(automaton)
-            if stop.at_declaration is None or trust_braces:
-                found.append(mistake if stop.at_declaration is None else stop.explain())
+            refusal = mistake
+            automaton.top -= 1  # drop the construct that its rule refused
+        stop = Stop(automaton)
+        unbalanced = stop.stray_declaration is not None
+        if refusal and not unbalanced:
+            found.append(refusal)
+        elif not ((found and stop.kind == END) or (dropped_part and (unbalanced or stop.at_top_level))):
+            found.append(explain(stop))
         in_list = _resume_in_list(stop, resumed + 1)
-        trust_braces = not in_list
+        dropped_part = bool(in_list)
         if not (resumed := in_list or _resume_at_top_level(stop, resumed + 1)):
             break
-    return _first_of_each_line(found, tokens)[:MAX_MISTAKES]
+    return _first_of_each_line(found, automaton.tokens)[:MAX_MISTAKES]
 
 
 def _resume_in_list(stop: Stop, floor: int) -> int:
     """The index of the token from which the parser goes on, no lower than `floor`; 0 if there is no safe one."""
-    automaton, kinds = stop.automaton, stop.tokens.kinds
-    top = automaton.top
-    while top and not stop.symbol(top).endswith(_LISTS):
-        top -= 1
-    if not top or stop.symbol(top) == _TOP_LEVEL or stop.at_declaration is not None:
+    level = max((level for level, symbol in enumerate(stop.symbols) if symbol.endswith(_LISTS)), default=0)
+    if not level or stop.symbols[level] == _TOP_LEVEL or stop.stray_declaration is not None:
         return 0
-    awaited = [CLOSER_OF[stop.symbol(at)] for at in stop.open_brackets(top + 1)]
-    for index in range(stop.index, len(kinds)):
-        kind = kinds[index]
+    awaited = [CLOSER_OF[bracket.kind] for bracket in stop.brackets if bracket.level > level]
+    for index in range(stop.index, len(stop.tokens.kinds)):
+        kind = stop.tokens.kinds[index]
         # A semicolon that is written out will not do: it may be in the header of a `for` or an `if`.
         if not awaited and (kind in CLOSERS or stop.tokens.is_newline(index)):
-            resume = index + (kind == ";")
-            return automaton.resume(top, resume) if resume >= floor else 0
+            following = index + (kind == ";")
+            return stop.automaton.resume(level, following) if following >= floor else 0
         if stop.starts_declaration(index) or (kind in CLOSERS and kind != awaited.pop()):
             break
         if kind in CLOSER_OF:
@@ -71,11 +70,9 @@ def _resume_in_list(stop: Stop, floor: int) -> int:
 
 
 def _resume_at_top_level(stop: Stop, floor: int) -> int:
-    automaton = stop.automaton
-    top = next((at for at in range(automaton.top + 1) if stop.symbol(at) == _TOP_LEVEL), None)
-    first = max(floor, stop.index if stop.at_declaration is None else stop.at_declaration)
-    index = next(filter(stop.starts_declaration, range(first, len(stop.tokens.kinds))), None)
-    return 0 if top is None or index is None else automaton.resume(top, index)
+    first = max(floor, stop.stray_declaration or stop.index)
+    index = next(filter(stop.starts_declaration, range(first, len(stop.tokens.kinds))), 0)
+    return stop.automaton.resume(stop.symbols.index(_TOP_LEVEL), index) if index and _TOP_LEVEL in stop.symbols else 0
 
 
 def _first_of_each_line(mistakes: list[Mistake], tokens: Tokens) -> list[Mistake]:

@@ -79,13 +79,14 @@ def test_gopath(tree):
         ("m/c", "needs cgo"),
         ("m/win", "build constraints exclude all Go files in win for linux/arm64"),
         ("m/cmd", "is a program"),
+        ("m/loop", "cycle"),
         ("m/broken", "broken/b.go:2:7: undefined: U"),
     ],
 )
 def test_a_failed_import_is_one_error(tree, messages, path, reason):
     tree({"go.mod": "module m\nrequire x.org/need v1.0.0", "a.go": f'package a\nimport q "{path}"\nvar _ q.T = q.F()'})
     tree({"c/c.go": 'package c\nimport "C"', "win/w_windows.go": "package w", "cmd/m.go": "package main"})
-    tree({"broken/b.go": "package b\nvar T U"})
+    tree({"broken/b.go": "package b\nvar T U", "loop/l.go": "package l\nconst T int = T"})
     (message,) = messages(".")
     assert message.startswith(f"could not import {path} (")
     assert reason in message.replace("\\", "/")

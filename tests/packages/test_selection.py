@@ -77,6 +77,18 @@ def test_declarations_are_checked_only_as_asked(tree):
             declarations.lookup("bad")
 
 
+def test_a_declaration_is_refused_whoever_met_its_error_first(tree):
+    tree({"a.go": "package p\ntype A struct{ x Gone }\nfunc f(a [2]A)\nfunc g(a *A)\n"})
+    tree({"c/c.go": "package c\nconst C int = C"})
+    declarations = Declarations(package("."))
+    for name in ("A", "f"):
+        with pytest.raises(SourceError, match="undefined: Gone"):
+            declarations.lookup(name)
+    assert declarations.lookup("g").name == "g"
+    with pytest.raises(SourceError, match="cycle"):
+        Declarations(package("c")).lookup("C")
+
+
 @pytest.mark.parametrize("target", ["linux/ppc64le", "windows/386", "ios/arm64", "wasip1/wasm"])
 def test_the_standard_library_has_the_files_that_go_lists(go, goroot, monkeypatch, target):
     goos, goarch = target.split("/")

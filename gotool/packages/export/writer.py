@@ -23,8 +23,8 @@ MAX_TYPE_DEPTH = 200
 _BASIC_INDICES = {basic: index for index, basic in enumerate(model.BASICS)}
 
 
-class TooComplex(Exception):
-    """A declaration's type is past the limits above."""
+class Unexportable(Exception):
+    """A declaration has no valid type, or one that is past the limits above."""
 
 
 def encode_package(package: Package, imports: list[str]) -> bytes:
@@ -51,7 +51,11 @@ class _Writer:
         self._name, self._parts = declared.name, 0
         type = declared.type
         if isinstance(declared, Const):
-            return export.CONST, self._type(type), constant.encode(declared.value)
+            return (
+                export.CONST,
+                self._type(model.INVALID if declared.value is None else type),
+                constant.encode(declared.value),
+            )
         if isinstance(declared, Func) and isinstance(type, model.Signature):
             return export.FUNC, self._type_params(type.type_params), self._type(type)
         if isinstance(declared, TypeName) and isinstance(type, model.Declared):
@@ -76,7 +80,9 @@ class _Writer:
         self._parts += 1
         self._depth += 1
         if self._parts > MAX_TYPE_PARTS or self._depth > MAX_TYPE_DEPTH:
-            raise TooComplex(f"the type of {self._name} is too large or too deeply nested (implementation limit)")
+            raise Unexportable(f"the type of {self._name} is too large or too deeply nested (implementation limit)")
+        if type is model.INVALID:  # a lazy check reports every cause of that but this one
+            raise Unexportable(f"the declaration of {self._name} depends on an initialization cycle")
         encoded = self._encode(type)
         self._depth -= 1
         return encoded
@@ -114,7 +120,7 @@ class _Writer:
                 return export.INTERFACE, methods, [self._type(each) for each in type.embeddeds], type.implicit
             case model.Union():
                 return export.UNION, [(term.tilde, self._type(term.type)) for term in type.terms]
-        return _BASIC_INDICES[model.INVALID]
+        raise AssertionError(type)
 
     def _variables(self, variables: Sequence[Var]) -> Any:
         return [(variable.name, self._type(variable.type)) for variable in variables]
