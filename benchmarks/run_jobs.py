@@ -12,7 +12,7 @@ from unicorn import arm64_const, ppc_const
 
 import gotool
 
-_QEMU = {"arm64": "aarch64", "ppc64": "ppc64", "ppc64le": "ppc64le", "loong64": "loongarch64"}
+QEMU = {"arm64": "aarch64", "ppc64": "ppc64", "ppc64le": "ppc64le", "loong64": "loongarch64"}
 _SUM_TEST = """package bytesum
 import "testing"
 func TestSum(t *testing.T) { if Sum([]byte("hello")) != 532 { t.Fail() } }
@@ -51,7 +51,7 @@ def edit_row(label: str, folder: Path, arch: str, call: list[str], cold: bool = 
             shutil.rmtree(caches, ignore_errors=True)
 
     env = {"GOARCH": arch} | ({"GOCACHE": caches / "go", "GOTOOL_CACHE": caches / "gotool"} if cold else {})
-    go_test = ["go", "test", "-vet=off", "-exec", f"qemu-{_QEMU[arch]}", "."]
+    go_test = ["go", "test", "-vet=off", "-exec", f"qemu-{QEMU[arch]}", "."]
     theirs = process(go_test, cwd=folder, env=env, before=before, repeats=1 if cold else 5)
     ours = process([GOTOOL, "run", ".", *call], cwd=folder, env=env, before=before)
     return Row(f"{label}, {arch}", ours, "`go test` under qemu", theirs, 15 if cold else 2)

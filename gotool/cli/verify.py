@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import gc
-from functools import partial
+from contextlib import suppress
 
 from gotool.analysis.verify.api import BUDGET, TIME_LIMIT, Settings, Verification
 from gotool.analysis.verify.hints import KINDS, Hint
 from gotool.analysis.verify.results import NOT_RUN
 from gotool.cli import output, report
+from gotool.cli.literals import Reader
 from gotool.cli.progress import Progress
+from gotool.emu.faults import UnknownName
 from gotool.errors import UsageError
 from gotool.files import write_atomically
 
@@ -64,9 +66,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     gc.enable()  # calls leave cycles behind, and each package a CPU
     settings = _settings(args)
+    assignments = _Assignments(args.set, settings)
+    settings.setup = assignments.apply
     with Progress("verify", _PROGRESS_STEPS) as progress:
         settings.progress = _advancing(progress)
         result = Verification(settings).run(args.paths or ["."], args.arch)
+    if result.functions:
+        assignments.check_all_used()
     more: dict[str, object] = {"functions": [verdict.as_dict() for verdict in result.functions]}
     if coverage := result.coverage:
         more["coverage"] = coverage.as_dict()
@@ -96,19 +102,31 @@ def _settings(args: Namespace) -> Settings:
     settings.hints = [Hint(kind, text) for kind in KINDS for text in getattr(args, kind)]
     settings.cover = bool(args.cover or args.lcov or args.html)
     settings.seed, settings.time_limit, settings.budget = args.seed, args.time_limit, args.budget
-    settings.setup = partial(_set_variables, args.set)
-    settings.run_options = [word for text in args.set for word in ("--set", text)]
     return settings
 
 
-def _set_variables(texts: list[str], package: Package) -> None:
-    for text in texts:
-        from gotool.cli.literals import Reader
+class _Assignments:
+    """`--set`. Each applies to the packages and targets that have the variable."""
 
-        name, equals, value = text.partition("=")
-        if not (name and equals):
+    def __init__(self, texts: list[str], settings: Settings) -> None:
+        self._texts = texts
+        self._settings = settings
+        self._unused = dict.fromkeys(texts)
+        if not all("=" in text[1:] for text in texts):
             raise UsageError("--set takes VAR=VALUE")
-        package[name] = Reader(package.go).read(value, package.codec_of(name), name)
+
+    def apply(self, package: Package) -> None:
+        options = self._settings.run_options[package.arch] = []
+        for text in self._texts:
+            name, _, value = text.partition("=")
+            with suppress(UnknownName):
+                package[name] = Reader(package.go).read(value, package.codec_of(name), name)
+                options += "--set", text
+                self._unused.pop(text, None)
+
+    def check_all_used(self) -> None:
+        for text in self._unused:
+            raise UsageError(f"--set {text}: no package has that variable")
 
 
 def _summary(result: VerifyResult) -> Iterator[str]:

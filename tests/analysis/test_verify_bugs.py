@@ -223,6 +223,22 @@ def test_correct_code_passes_on_all_targets(tmp_path, declaration, body):
     assert (str(result), result.ok) == ("4 passed, 0 failed, 0 not run", True)
 
 
+@pytest.mark.parametrize(
+    ("arch", "reach", "code"),
+    [
+        ("arm64", 8, "saved-slot"),
+        ("ppc64", 32, "saved-slot"),
+        ("loong64", 8, "saved-slot"),
+        ("ppc64le", 99, "outside-frame"),
+    ],
+)
+def test_stack_store_at_a_computed_offset(tmp_path, arch, reach, code):
+    index = f"{LENGTH_IS.format(reach)} | MOV $HEADER(SP_), R7 | SUB R9, R7 | ! MOVB R9, (R7)"
+    marked = write_package(tmp_path, F, {arch: summing(index)})
+    (found,) = [each for each in gotool.verify(tmp_path).findings if each.code == code]
+    assert places([found]) == marked
+
+
 def test_endless_loop(tmp_path):
     marked = write_package(tmp_path, F, {"arm64": summing(f"{LENGTH_IS.format(21)} | spin: | ADD $1, R7 | ! JMP spin")})
     (found,) = [each for each in gotool.verify(tmp_path, time_limit=0.3).findings if each.code == "time-limit"]

@@ -38,7 +38,15 @@ TIME_LIMIT = 2.0  #: seconds for one call
 BUDGET = 20.0  #: seconds for one function on one target
 
 #: Where vet has reported a line, these findings would say the same again.
-_ALSO_STATIC = ("uninitialised", "caller-frame", "stack-pointer", "no-return", "illegal-instruction")
+_ALSO_STATIC = (
+    "uninitialised",
+    "caller-frame",
+    "saved-slot",
+    "outside-frame",
+    "stack-pointer",
+    "no-return",
+    "illegal-instruction",
+)
 
 
 class Settings:
@@ -56,7 +64,7 @@ class Settings:
         self.time_limit = TIME_LIMIT
         self.budget = BUDGET
         self.setup: Callable[[Package], object] | None = None
-        self.run_options: list[str] = []  #: those of `gotool run` that do what `setup` does
+        self.run_options: dict[str, list[str]] = {}  #: by target, those of `gotool run` that do what `setup` did last
         self.progress: Callable[[float, str], object] = lambda share, name: None
 
 
@@ -188,7 +196,7 @@ class Verification:
     def _run_options(self, target: str) -> list[str]:
         cpu = ["--cpu", self._cpus[target]] if target in self._cpus else []
         tags = ["--tags", ",".join(self._settings.tags)] if self._settings.tags else []
-        return [*cpu, *tags, *self._settings.run_options]
+        return [*cpu, *tags, *self._settings.run_options.get(target, ())]
 
     def _watch(self, trial: Trial) -> Jumps:
         """Repeat the calls under observation, if coverage or secrets need that."""

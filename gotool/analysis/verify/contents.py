@@ -77,7 +77,7 @@ class Element:
                 if kind == "b":
                     data[at] &= 1
                 else:
-                    pack_into("<f" if width == 4 else "<d", data, at, _float(filler.pattern, random))
+                    pack_into("<f" if width == 4 else "<d", data, at, _float(filler.pattern, width, random))
         return bytes((data * (size // period + 1))[:size])
 
     def swapped(self, data: bytes | bytearray) -> bytes | bytearray:
@@ -97,11 +97,12 @@ class Element:
         return packer("<", parts, self.size), packer(">", parts, self.size)
 
 
-def _float(pattern: str, random: Random) -> float:
-    """Sums of these are exact, so the order in which a target adds them up does not show."""
+def _float(pattern: str, width: int, random: Random) -> float:
+    """Sums of these and of their products are exact, so the order in which a target adds them up does not show."""
     if pattern == EXTREMES:
         return random.choice(_SPECIAL_FLOATS)
-    return 1.0 if pattern == ONES else random.randrange(-128, 129) / 4
+    most, unit = (16, 4) if width == 4 else (1 << 17, 1024)
+    return 1.0 if pattern == ONES else random.randint(-most, most) / unit
 
 
 def _words(size: int, width: int, choices: Sequence[int], random: Random) -> bytes:

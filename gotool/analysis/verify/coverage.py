@@ -15,24 +15,26 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Input
-    from gotool.emu.machine import Conditions, Machine
+    from gotool.analysis.verify.sweep import Call
+    from gotool.emu.machine import Machine
     from gotool.obj.prog import Prog
     from gotool.source import SourceFile
 
     Jumps = Counter[tuple[int, int]]  # how often each instruction ran right after another; 0 is outside the call
 
 _SECONDS_A_CALL = 0.2
-_PLENTY = 3_000_000  # instructions, after which only a sample of the calls is watched
+# Instructions after which no more calls are watched if all has been reached, and else only a sample of them.
+_ENOUGH, _PLENTY = 50_000, 3_000_000
 
 
-def watch_calls(
-    subject: Subject, calls: Iterable[tuple[Input, Conditions]]
-) -> tuple[Jumps, list[tuple[Input, Conditions]]]:
+def watch_calls(subject: Subject, calls: Iterable[Call]) -> tuple[Jumps, list[Call]]:
     """What the calls ran, and those that were the first to take some step."""
     jumps: Jumps = Counter()
     firsts, pace, total = [], Pace(_SECONDS_A_CALL), 0
+    missing = [site for function in subject.reached() for site in _sites(subject.machine, function)]
     for given, conditions in calls:
+        if total > _ENOUGH and not missing:
+            break
         if (total > _PLENTY and conditions.junk) or not pace.start(given.weight):
             continue
         trace, known = [0], len(jumps)
@@ -42,7 +44,42 @@ def watch_calls(
         total += len(trace)
         if len(jumps) > known:
             firsts.append((given, conditions))
+            runs = _runs(jumps)
+            missing = [site for site in missing if not (runs[site.pc] and all(map(all, site.directions(jumps, runs))))]
     return jumps, firsts
+
+
+class _Site:
+    """The machine code of one statement."""
+
+    __slots__ = ("branches", "origin", "pc")
+
+    def __init__(self, machine: Machine, prog: Prog, pc: int) -> None:
+        self.origin = prog.origin
+        self.pc = pc
+        self.branches: list[tuple[int, int]] = []  #: each conditional one, and the instruction after it
+        while pc < self.pc + prog.size and (instruction := instruction_at(machine, pc)):
+            effects = machine.backend.effects(instruction)
+            if effects.conditional and effects.displacement != instruction.size:
+                self.branches.append((pc, pc + instruction.size))
+            pc += instruction.size
+
+    def directions(self, jumps: Jumps, runs: Counter[int]) -> list[list[int]]:
+        """How often each branch was taken, and not taken."""
+        return [[runs[pc] - jumps[pc, after], jumps[pc, after]] for pc, after in self.branches]
+
+
+def _sites(machine: Machine, function: Function) -> Iterator[_Site]:
+    for prog in function.text:
+        if prog.written and prog.size and not prog.code.is_data and not prog.mnemonic.startswith("PCALIGN"):
+            yield _Site(machine, prog, machine.program.address_of[function] + prog.pc)
+
+
+def _runs(jumps: Jumps) -> Counter[int]:
+    runs: Counter[int] = Counter()
+    for (pc, _), count in jumps.items():
+        runs[pc] += count
+    return runs
 
 
 class Line:
@@ -98,21 +135,16 @@ class Coverage:
 
     def add(self, machine: Machine, jumps: Jumps) -> None:
         """All of one target's code, with what its calls ran."""
-        runs: Counter[int] = Counter()
-        for (pc, _), count in jumps.items():
-            runs[pc] += count
+        runs = _runs(jumps)
         lines: dict[tuple[str, int], Line] = {}
         for function in machine.program.text.symbols:
             assert isinstance(function, Function)
-            start = machine.program.address_of[function]
-            self._add_function(function, runs[start])
-            for prog in function.text:
-                if prog.written and prog.size and not prog.code.is_data:
-                    branches = list(_branches(machine, prog, start + prog.pc, jumps, runs))
-                    for step in prog.origin.chain():
-                        line = lines.setdefault((self._file(step.source).name, step.line), Line())
-                        line.statements.append(runs[start + prog.pc])
-                        line.branches += branches
+            self._add_function(function, runs[machine.program.address_of[function]])
+            for site in _sites(machine, function):
+                for step in site.origin.chain():
+                    line = lines.setdefault((self._file(step.source).name, step.line), Line())
+                    line.statements.append(runs[site.pc])
+                    line.branches += site.directions(jumps, runs)
         for (name, number), line in lines.items():
             if (known := self.files[name].lines.setdefault(number, line)) is not line:
                 known.add(line)
@@ -148,16 +180,6 @@ class Coverage:
         from gotool.analysis.verify.page import coverage_page
 
         return coverage_page(self.sorted_files())
-
-
-def _branches(machine: Machine, prog: Prog, start: int, jumps: Jumps, runs: Counter[int]) -> Iterator[list[int]]:
-    pc = start
-    while pc < start + prog.size and (instruction := instruction_at(machine, pc)):
-        effects = machine.backend.effects(instruction)
-        if effects.conditional and effects.displacement != instruction.size:
-            passed = jumps[pc, pc + instruction.size]
-            yield [runs[pc] - passed, passed]
-        pc += instruction.size
 
 
 def _lcov_records(file: FileCoverage) -> Iterator[str]:

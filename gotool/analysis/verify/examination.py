@@ -10,6 +10,7 @@ from gotool.analysis.verify.excuses import Excuses, is_refusal, likely_precondit
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
 from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.shapes import Memory, NotRun, length_of
+from gotool.analysis.verify.stack import StackWatch
 from gotool.analysis.verify.subject import Pace
 from gotool.analysis.verify.sweep import BOTH_GUARDS
 from gotool.emu.faults import Fault
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.reference import Reference
     from gotool.analysis.verify.results import Verdict
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Input, Sweep
+    from gotool.analysis.verify.sweep import Call, Input, Sweep
     from gotool.emu.machine import Conditions
 
 _MOST_FAULTS = 8  # for a function on a target
@@ -40,9 +41,10 @@ class Trial:
         self.inquiry = Inquiry(subject, run_options)
         self.is_over = False
         self.repeatable = True
-        self.returned: list[tuple[Input, Conditions]] = []  #: the calls that did not fault
+        self.returned: list[Call] = []  #: the calls that did not fault
         self._sweep = sweep
         self._excuses = Excuses(subject, sweep)
+        self._stack = StackWatch(subject)
         self._pace = Pace(subject.time_limit / _SHARE_OF_LIMIT)
         self._found: dict[Hashable, list[Diagnostic]] = {}  # nothing, for what is silenced
         self._faults: dict[Hashable, Fault] = {}  # the first of each kind that is not silenced
@@ -61,6 +63,8 @@ class Trial:
                     return None
                 continue
             self.returned.append((given, conditions))
+            for store in self._stack.check(given, conditions):
+                self.note((store.code, store.pc), partial(self.inquiry.stray_store, store))
             if conditions is USUAL:
                 usual = outcome
             elif usual and self.repeatable and (difference := outcome.difference(usual)):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.outcomes import Difference
     from gotool.analysis.verify.reference import Reference
     from gotool.analysis.verify.secrets import Leak
+    from gotool.analysis.verify.stack import StrayStore
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Input
     from gotool.emu.machine import Conditions
@@ -121,7 +122,9 @@ class Inquiry:
         together, apart = (self.subject.call(each, USUAL) for each in (given, given.changed(in_place=False)))
         if isinstance(together, Fault) or isinstance(apart, Fault):
             return None
-        return first_difference(together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None})
+        return first_difference(
+            together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None}, self.subject.tolerance
+        )
 
     def unlike_apart(self, given: Input) -> list[Diagnostic]:
         given, difference = _smallest(given, self.in_place_difference)
@@ -135,6 +138,10 @@ class Inquiry:
         message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
         notes = [self.command(leak.given, leak.conditions, "--trace")]
         return self._finding(blame.origin_at(self.subject, leak.pc), leak.code, message, notes)
+
+    def stray_store(self, store: StrayStore) -> list[Diagnostic]:
+        notes = [self.command(store.given, store.conditions, "--trace")]
+        return self._finding(blame.origin_at(self.subject, store.pc), store.code, store.message, notes)
 
     def command(self, given: Input, conditions: Conditions, *options: str) -> str:
         return run_command(self.subject, given, conditions, [*self._run_options, *options])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from struct import pack, unpack
 
 from gotool.emu.values import Address
 
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 
 ADDRESS = "an address"  #: stands for any, since they differ with the placement and the target
 
-# Floats may differ this much, as they do where one target fuses a multiplication with an addition.
-_TOLERANCE_32, _TOLERANCE_64 = 1e-4, 1e-12
 _LONGEST_SHOWN = 60
 
 
@@ -44,7 +41,7 @@ class Outcome:
         theirs = other.arguments if same_order else other.subject.swapped(other.arguments)
         if self.arguments == theirs and repr(self.results) == repr(other.results):
             return None
-        return first_difference(self.values(), other.values())
+        return first_difference(self.values(), other.values(), self.subject.tolerance)
 
 
 class Difference:
@@ -64,39 +61,35 @@ def path_text(steps: Steps) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)[1:]
 
 
-def first_difference(ours: dict[str, Any], theirs: dict[str, Any]) -> Difference | None:
-    return next(_differences((), ours, theirs), None)
+def first_difference(ours: dict[str, Any], theirs: dict[str, Any], tolerance: float) -> Difference | None:
+    """`tolerance` is relative, and for floats only."""
+    return next(_differences((), ours, theirs, tolerance), None)
 
 
-def _differences(steps: Steps, ours: Any, theirs: Any) -> Iterator[Difference]:
+def _differences(steps: Steps, ours: Any, theirs: Any, tolerance: float) -> Iterator[Difference]:
     sequence = (list, tuple, bytes, bytearray)
     if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
         for key in ours:
-            yield from _differences((*steps, key), ours[key], theirs[key])
+            yield from _differences((*steps, key), ours[key], theirs[key], tolerance)
     elif isinstance(ours, sequence) and isinstance(theirs, sequence) and len(ours) == len(theirs):
         if not (isinstance(ours, bytes | bytearray) and ours == theirs):
             for index, (a, b) in enumerate(zip(ours, theirs, strict=True)):
                 if type(a) is not int or a != b:
-                    yield from _differences((*steps, index), a, b)
-    elif not _same(ours, theirs):
+                    yield from _differences((*steps, index), a, b, tolerance)
+    elif not _same(ours, theirs, tolerance):
         yield Difference(steps, ours, theirs)
 
 
-def _same(a: Any, b: Any) -> bool:
+def _same(a: Any, b: Any, tolerance: float) -> bool:
     if isinstance(a, Address) or isinstance(b, Address):
         return a is not None and b is not None
     if isinstance(a, complex) and isinstance(b, int | float | complex):
-        return _same(a.real, b.real) and _same(a.imag, b.imag)
+        return _same(a.real, b.real, tolerance) and _same(a.imag, b.imag, tolerance)
     if isinstance(a, float) and isinstance(b, float):
         if a == b:
             return math.copysign(1, a) == math.copysign(1, b)
-        tolerance = _TOLERANCE_32 if _is_single(a) and _is_single(b) else _TOLERANCE_64
         return (math.isnan(a) and math.isnan(b)) or math.isclose(a, b, rel_tol=tolerance)
     return bool(a == b)
-
-
-def _is_single(number: float) -> bool:
-    return abs(number) < 3e38 and bool(unpack("f", pack("f", number))[0] == number)
 
 
 def shown(value: Any) -> str:

@@ -30,11 +30,12 @@ table { border-collapse: collapse; width: 100% }
 .files th, .files td { padding: .45rem .9rem .45rem 0; border-bottom: 1px solid var(--rule) }
 .files td:first-child { overflow-wrap: anywhere; min-width: 10rem }
 .share { white-space: nowrap; font-variant-numeric: tabular-nums }
-.share b { display: inline-block; width: 2.9em; text-align: right; margin-right: .5em }
+.share b { display: inline-block; width: 3.4em; text-align: right; margin-right: .5em }
 .share small { color: var(--dim) }
 .bar { display: inline-block; width: 5rem; height: .5rem; border-radius: .25rem; background: var(--bad);
   overflow: hidden }
 .bar i { display: block; height: 100%; background: var(--good) }
+@media (max-width: 44rem) { .bar { display: none } .share b { text-align: left } .share small { display: block } }
 .key { margin-top: 1rem }
 .key span { padding: .15rem .55rem; border-radius: .25rem; color: var(--ink); white-space: nowrap }
 section { border: 1px solid var(--rule); border-radius: .4rem; margin-top: 1.5rem }

@@ -29,7 +29,7 @@ class Reference:
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
         if not self._latest or self._latest[0] is not given:  # each target asks in turn
             self._latest = given, self._expected(outcome.subject, given)
-        return first_difference(outcome.values(), self._latest[1])
+        return first_difference(outcome.values(), self._latest[1], outcome.subject.tolerance)
 
     def _expected(self, subject: Subject, given: Input) -> dict[str, Any]:
         parameters, names = subject.parameters, subject.result_names

@@ -12,11 +12,9 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.outcomes import Steps
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Input
+    from gotool.analysis.verify.sweep import Call, Input
     from gotool.analysis.verify.taint import Taint
     from gotool.emu.machine import Conditions
-
-    Call = tuple[Input, Conditions]
 
 BRANCH, ADDRESS = "secret-branch", "secret-address"
 

@@ -10,7 +10,7 @@ from gotool.emu.faults import Fault
 from gotool.emu.machine import Conditions
 from gotool.emu.memory import HEAP_START
 from gotool.emu.relocations import CALLS
-from gotool.emu.values import Exchange
+from gotool.emu.values import Array, Exchange, Record, Reference
 from gotool.obj.addr import CONSTANT, MEMORY
 from gotool.obj.symbol import Function as FunctionSymbol
 from gotool.types.model import UINTPTR
@@ -23,7 +23,10 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.shapes import Parameters
     from gotool.analysis.verify.sweep import Input
     from gotool.emu.package import Function, Package
+    from gotool.emu.values import Codec
 
+# Floats may differ this much, as they do where only one target fuses a multiplication with an addition.
+_TOLERANCE_32, _TOLERANCE_64 = 1e-5, 1e-12
 _STARVED = 0.02  # a call that had less than this share of its time on a CPU has not had its chance
 _ADDRESSES = range(HEAP_START, 1 << 46)  # of the stack and the buffers
 _SMALL = 4096  # bytes: an input of this size is always tried
@@ -40,6 +43,8 @@ class Subject:
         self.big_endian = self.machine.target.byte_order == "big"
         self.result_names = function.convention.results.names
         self.time_limit = package.time_limit or 0.0
+        codecs = [*function.convention.arguments.codecs, *function.convention.results.codecs]
+        self.tolerance = _TOLERANCE_32 if _has_float32(codecs) else _TOLERANCE_64
         self._exchange = Exchange(self.machine.cpu.memory)
         self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
         self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
@@ -118,6 +123,16 @@ class Subject:
             names = {each.symbol.name for each in symbol.relocations if each.symbol and each.kind in CALLS}
             found += [each for each in symbols if each.name in names and each not in found]
         return found
+
+
+def _has_float32(codecs: list[Codec]) -> bool:
+    """In the types, or in what they hold or point to."""
+    found = list(codecs)
+    for codec in found:
+        inner = [field for _, _, field in codec.fields] if isinstance(codec, Record) else []
+        inner += [codec.element] if isinstance(codec, Array | Reference) else []
+        found += [each for each in inner if each not in found]
+    return any((codec.number_kind, codec.size) in (("f", 4), ("c", 8)) for codec in found)
 
 
 def varied(conditions: Conditions, **changes: Any) -> Conditions:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.hints import Hints
     from gotool.analysis.verify.shapes import Parameters
 
+    Call = tuple["Input", Conditions]
+
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
 

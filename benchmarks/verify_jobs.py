@@ -1,0 +1,68 @@
+"""Vetting and verifying."""
+
+import itertools
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import GOTOOL, ROOT, Cost, Row, fastest, goroot, process
+from run_jobs import QEMU
+
+import gotool
+
+ARCHES = ("arm64", "ppc64le", "loong64")  # verify also takes ppc64, which shares its source with ppc64le
+#: What a maintainer would write instead. It has no guards, and so finds only wrong results.
+_TEST = """package bytesum
+import "testing"
+func TestLengths(t *testing.T) {
+	for n := 0; n <= 260; n++ {
+		p, q, want := make([]byte, n), make([]byte, n), uint64(0)
+		for i := range p { p[i] = byte(7*i); want += uint64(p[i]) }
+		Xor(q, p, q); Xor2(q, q, p)
+		if Sum(p) != want || Sum2(p) != want || Sum3(q) != 0 { t.Fail() }
+	}
+}
+"""
+
+
+def five_functions(folder: Path) -> None:
+    """The example's two functions, and three copies of them."""
+    shutil.copytree(ROOT / "testdata/bytesum", folder)
+    for path in folder.glob("*.s"):
+        text = path.read_text(encoding="utf-8")
+        _, first, second = text.split("TEXT ")
+        copies = (first.replace("·Sum", "·Sum2"), first.replace("·Sum", "·Sum3"), second.replace("·Xor", "·Xor2"))
+        path.write_text("TEXT ".join([text, *copies]), encoding="utf-8")
+    with (folder / "bytesum.go").open("a", encoding="utf-8") as file:
+        file.write("func Sum2(p []byte) uint64\nfunc Sum3(p []byte) uint64\nfunc Xor2(dst, a, b []byte)\n")
+    (folder / "bytesum_test.go").write_text(_TEST, encoding="utf-8")
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    folder, numbers = scratch / "five", itertools.count()
+    five_functions(folder)
+
+    def edit() -> None:
+        """So that no cache can answer."""
+        for path in folder.glob("*.s"):
+            with path.open("a", encoding="utf-8") as file:
+                file.write(f"GLOBL edited{next(numbers)}<>(SB), 8, $8\n")
+
+    def on_each_target(*command: str) -> Cost:
+        costs = [
+            process(
+                [word.format(QEMU[arch]) for word in command], cwd=folder, env={"GOARCH": arch}, before=edit, repeats=3
+            )
+            for arch in ARCHES
+        ]
+        return Cost(sum(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
+
+    go_vet, go_test = on_each_target("go", "vet", "."), on_each_target("go", "test", "-exec", "qemu-{}", ".")
+    job, peer = "five small functions, three architectures", "`go test` under qemu, with no guards"
+    yield Row(f"`gotool vet`, {job}", process([GOTOOL, "vet"], cwd=folder, before=edit), "`go vet` on each", go_vet)
+    yield Row("`gotool.vet` on that", fastest(lambda: gotool.vet(folder)), "the same", go_vet)
+    yield Row(f"`gotool verify`, {job}", process([GOTOOL, "verify"], cwd=folder, before=edit, repeats=3), peer, go_test)
+    yield Row("`gotool.verify` on that", fastest(lambda: gotool.verify(folder), repeats=3), "the same", go_test)
+    yield Row("`gotool verify --cover` on that", process([GOTOOL, "verify", "--cover"], cwd=folder, repeats=2))
+    big = [GOTOOL, "verify", "--require", "0 < s && s < 64", goroot() / "src/math/big"]
+    yield Row("`gotool verify` on `math/big`: six functions, four targets", process(big, repeats=2))
