@@ -1,4 +1,4 @@
-"""Names cgo as the cause, where errors come from leaving out the files that import "C"."""
+"""Names cgo as the cause, where errors come from leaving out the files that need it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _MISSING_NAME = r"(?:^undefined: (?:(\w+)\.)?|no field or method |missing method
 
 def needs_cgo(source: SourcePackage, *notes: str) -> Diagnostic:
     """Points to the package's first `import "C"`."""
-    file = source.cgo_files[0]
+    file = min(source.cgo_files, key=lambda each: cgo_import(each) is None)
     return Diagnostic(file.position(cgo_import(file) or 0), f"package {source.name} {NEEDS_CGO}", notes, "cgo")
 
 
@@ -62,4 +62,4 @@ def _in_cgo_files(missing: Missing, source: SourcePackage) -> Missing:
 
 def _note(missing: Missing) -> str:
     names = sorted(set(missing.values()))
-    return f'its files that import "C" are left out, and with them {", ".join(names[:5])}' + " …" * (len(names) > 5)
+    return f"its files for cgo are left out, and with them {', '.join(names[:5])}" + " …" * (len(names) > 5)

@@ -43,15 +43,14 @@ def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> l
     """
     locations: dict[str, Location] = {}
     files: list[tuple[Folder, str]] = []
-    for path in [os.fspath(each) for each in paths]:
+    arguments = [os.fspath(path) for path in paths]
+    for path in arguments:
         if path == "-":
             files.append((DiskFolder(".", {STDIN: sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)}), STDIN))
             continue
         above, name = os.path.split(path)
         if name == "..." or _is_zip(path):
             found = list(packages_below(_open_folder(above if name == "..." else path)))
-            if not found:
-                raise UsageError(f"{path}: matched no packages")
         elif not os.path.isdir(path) and (os.path.exists(path) or _open_folder(above, path).has(name)):
             files.append((_open_folder(above), name))
             continue
@@ -59,6 +58,8 @@ def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> l
             found = [Location(_open_folder(path))]
         for location in found:
             locations.setdefault(location.folder.key, location)
+    if arguments and not files and not locations:
+        raise UsageError(f"{' '.join(arguments)}: matched no packages")
     return [*([_group(files, kind)] if files else []), *locations.values()]
 
 

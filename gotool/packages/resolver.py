@@ -101,7 +101,7 @@ class Resolver:
     def _advice(self, path: str) -> list[str]:
         module = self._module
         if module is None or not module.file.path:
-            return ["no go.mod was found here or above"]
+            return [] if module else ["no go.mod was found here or above"]
         providers = self._providers(path)
         if not providers and not any(each.folder_of(path) for each in self._main_modules):
             return [f"no module in {module.folder.path_of('go.mod')} provides it"]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gotool.packages.modules import Module
 
 NEEDS_CGO = "needs cgo, which gotool does not run"
+_IGNORED = "documentation"  #: Go leaves out the files of a package of this name
 _TEST = "_test.go"
 
 
@@ -35,11 +36,17 @@ class SourcePackage:
     @cached_property
     def go_files(self) -> list[SourceFile]:
         """Without tests (unless they were named), and without the files that need cgo."""
-        return [source for source in self._go_and_cgo_files if cgo_import(source) is None]
+        taken = self._named(GO) or filter(self.context.takes_source, self._go_candidates)
+        return [each for each in taken if cgo_import(each) is None and header.package_name(each.text) != _IGNORED]
 
     @cached_property
     def cgo_files(self) -> list[SourceFile]:
-        return [source for source in self._go_and_cgo_files if source not in self.go_files]
+        """The files that only a build with cgo would take: they import "C", or ask for the `cgo` tag."""
+        if GO in self.location.named:
+            return [source for source in self._named(GO) if cgo_import(source) is not None]
+        with_cgo = BuildContext(self.context.goos, self.context.goarch, [*self.context.tags, "cgo"])
+        left_out = (source for source in self._go_candidates if source not in self.go_files)
+        return [each for each in left_out if with_cgo.takes_source(each) and header.package_name(each.text) != _IGNORED]
 
     @cached_property
     def test_files(self) -> list[SourceFile]:
@@ -49,7 +56,7 @@ class SourcePackage:
     @cached_property
     def name(self) -> str:
         """From the package clause; "" if there are no Go files."""
-        return next(filter(None, (header.package_name(source.text) for source in self._go_and_cgo_files)), "")
+        return next(filter(None, (header.package_name(source.text) for source in self.go_files or self.cgo_files)), "")
 
     @cached_property
     def module(self) -> Module | None:
@@ -79,8 +86,7 @@ class SourcePackage:
             return f"no Go files in {self.folder.path}"
         if all(name.endswith(_TEST) for name in names):
             return f"no non-test Go files in {self.folder.path} (--tests takes the others)"
-        with_cgo = SourcePackage(self.location, BuildContext(self.context.goos, self.context.goarch, ["cgo"]))
-        if self.cgo_files or with_cgo._go_and_cgo_files:
+        if self.cgo_files:
             return f"the package in {self.folder.path} {NEEDS_CGO}"
         return f"build constraints exclude all Go files in {self.folder.path} for {self.context}"
 
@@ -95,26 +101,25 @@ class SourcePackage:
         return self.folder.file_names()
 
     @cached_property
-    def _go_and_cgo_files(self) -> list[SourceFile]:
-        selected = self._named(GO) or self._select(self.go_names)
-        return [source for source in selected if header.package_name(source.text) != "documentation"]
+    def _go_candidates(self) -> list[SourceFile]:
+        return self._read(self.go_names)
 
     def _named(self, kind: str) -> list[SourceFile]:
         return [self.folder.source(name) for name in self.location.named.get(kind, ())]
 
     def _select(self, names: Iterable[str]) -> list[SourceFile]:
-        selected = []
-        for name in filter(self.context.takes_name, names):
+        return list(filter(self.context.takes_source, self._read(filter(self.context.takes_name, names))))
+
+    def _read(self, names: Iterable[str]) -> list[SourceFile]:
+        sources = []
+        for name in names:
             path, data = self.folder.path_of(name), self.folder.read(name)
             try:
-                source = SourceFile.decode(path, data)
+                sources.append(SourceFile.decode(path, data))
             except SourceError:  # which does not matter in a file that is left out
                 if self.context.takes_source(SourceFile(path, data[: 1 << 16].decode(errors="replace"))):
                     raise
-                continue
-            if self.context.takes_source(source):
-                selected.append(source)
-        return selected
+        return sources
 
     def __repr__(self) -> str:
         return f"<SourcePackage {self.folder.path} for {self.context}>"

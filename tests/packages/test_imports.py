@@ -117,7 +117,7 @@ def test_cgo_is_named_as_the_cause(tree, messages):
 
 
 def test_cgo_in_an_import_is_named_as_the_cause(tree, messages):
-    tree({"go.mod": "module m", "db/c.go": 'package db\nimport "C"\nfunc Open() {}', "db/db.go": "package db"})
+    tree({"go.mod": "module m", "db/c.go": "//go:build cgo\npackage db\nfunc Open() {}", "db/db.go": "package db"})
     tree({"a.go": 'package a\nimport "m/db"\nvar _, _, _ = db.Open, db.Open, db.Typo'})
     assert messages(".") == ["package m/db needs cgo, which gotool does not run", "undefined: db.Typo"]
 
