@@ -20,6 +20,12 @@ def require(program, version_argument, wanted):
 
 
 @pytest.fixture(scope="session")
+def tool():
+    """`require`, for the tests of one area."""
+    return require
+
+
+@pytest.fixture(scope="session")
 def go():
     """The path of the `go` command."""
     return require("go", "version", "go1.26")

@@ -64,5 +64,6 @@ def sum_problems(archive: Archive, sum_name: str, sum_text: str, progress: Progr
         subject = f"{archive.name}: {' '.join(key)}"
         if not wanted and not key[1].endswith("/go.mod"):
             problems.append(f"{subject}: {sum_name} has no hash for it")
-        problems += [f"{subject}: checksum mismatch: it is {have}, but {sum_name} has {w}" for w in wanted if w != have]
+        mismatch = f"{subject}: checksum mismatch: it is {have}, but {sum_name} has"
+        problems += [f"{mismatch} {other}" for other in wanted if other != have]
     return problems

@@ -25,7 +25,7 @@ class Entry:
     """A member's name and attributes. Its contents come from the archive."""
 
     __slots__ = (
-        "_attributes", "_dos_time", "_made_by", "compressed_size", "crc32", "extra", "flags", "method", "name",
+        "_attributes", "_made_by", "compressed_size", "crc32", "dos_time", "extra", "flags", "method", "name",
         "offset", "raw_name", "size",
     )  # fmt: skip
     size: int
@@ -35,12 +35,12 @@ class Entry:
     flags: int
     offset: int  #: of its local header, from the start of the archive proper
     _attributes: int
-    _dos_time: int
+    dos_time: int  #: the date is in the upper 16 bits
     _made_by: int
 
     def __init__(self, directory: bytes, start: int) -> None:
         (
-            self._made_by, _, self.flags, self.method, self._dos_time, self.crc32, self.compressed_size, self.size,
+            self._made_by, _, self.flags, self.method, self.dos_time, self.crc32, self.compressed_size, self.size,
             name_length, extra_length, _, _, _, self._attributes, self.offset,
         ) = CENTRAL.unpack(directory, start)  # fmt: skip
         name_end = start + CENTRAL.size + name_length
@@ -90,11 +90,15 @@ class Entry:
         microseconds = self._microseconds() if self.extra else None
         if microseconds is not None:
             return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=microseconds)
-        date, time = divmod(self._dos_time, 1 << 16)
+        date, time = divmod(self.dos_time, 1 << 16)
         try:
             return datetime(1980 + (date >> 9), date >> 5 & 15, date & 31, time >> 11, time >> 5 & 63, (time & 31) * 2)
         except ValueError:
             return None
+
+    def looks_like(self, other: Entry) -> bool:
+        """Whether the directory gives both the same contents, as when one file was added twice."""
+        return (self.size, self.crc32, self.is_symlink) == (other.size, other.crc32, other.is_symlink)
 
     def _microseconds(self) -> int | None:
         ntfs = extra_block(extra_block(self.extra, records.NTFS_TIMES)[4:], 1)
@@ -107,7 +111,7 @@ class Entry:
         else:
             seconds = (extra_block(self.extra, records.OLD_UNIX) or extra_block(self.extra, records.UNIX))[4:8]
         # The top bit means before 1970 or after 2038; the DOS date, which stops at 1980, says which.
-        signed = self._dos_time >> 25 == 0
+        signed = self.dos_time >> 25 == 0
         return int.from_bytes(seconds, "little", signed=signed) * 10**6 if len(seconds) == 4 else None
 
     def __repr__(self) -> str:

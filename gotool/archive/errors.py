@@ -14,5 +14,9 @@ class MissingMemberError(ZipError, KeyError):
 
 
 def about_member(archive_name: str, name: str, problem: object) -> str:
-    """A message of one line, whatever the member's name holds."""
-    return f"{archive_name}: {name}: {problem}".replace("\n", "\\n").replace("\t", "\\t")
+    return one_line(f"{archive_name}: {name}: {problem}")
+
+
+def one_line(message: str) -> str:
+    """A member's name in it must not start a line that looks like another message."""
+    return message.replace("\n", "\\n").replace("\t", "\\t")

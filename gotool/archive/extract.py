@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 1000
 _LONGEST_LINK = 4096
 _SHOWN_PROBLEMS = 20
+_JUNCTION = 0xA0000003  # its reparse tag, which `stat` has on Windows only
 
 
 class _RefusedError(Exception):
@@ -57,10 +58,12 @@ def _mode_on_disk(path: str) -> int | None:
     except OSError:  # if it is not simply absent, writing will say why
         return None
     # A Windows junction leads elsewhere as a link does.
-    return stat.S_IFLNK if getattr(status, "st_reparse_tag", 0) == 0xA0000003 else status.st_mode
+    return stat.S_IFLNK if getattr(status, "st_reparse_tag", 0) == _JUNCTION else status.st_mode
 
 
 class Extraction:
+    """One run of `extract`: a plan, which refuses all that it can foresee, and then the writing."""
+
     def __init__(
         self,
         archive_name: str,
@@ -78,6 +81,7 @@ class Extraction:
 
     def run(self, entries: list[Entry]) -> None:
         plan = self._plan(entries)
+        self._check_paths(plan)
         self._raise_problems("nothing was extracted")
         os.makedirs(self._target, exist_ok=True)
         needed, free = sum(entry.size for entry in plan.values()), shutil.disk_usage(self._target).free
@@ -91,6 +95,7 @@ class Extraction:
         self._raise_problems("the other members were extracted")
 
     def _plan(self, entries: list[Entry]) -> dict[Parts, Entry]:
+        """The member that goes to each path."""
         plan: dict[Parts, Entry] = {}
         for entry in entries:
             try:
@@ -98,11 +103,15 @@ class Extraction:
                 earlier = plan.get(parts, entry)
                 if earlier.is_dir != entry.is_dir:
                     raise _RefusedError("the archive has both a file and a folder of this name")
-                if (earlier.size, earlier.crc32) != (entry.size, entry.crc32) and not self._overwrite:
+                if not earlier.looks_like(entry) and not self._overwrite:
                     raise _RefusedError("the archive has another member of this name; --overwrite keeps the last")
                 plan[parts] = entry
             except _RefusedError as refusal:
                 self._note(entry, refusal)
+        return plan
+
+    def _check_paths(self, plan: dict[Parts, Entry]) -> None:
+        """Nothing but real folders may lie on the way to a member, in the archive or on disk."""
         checked: set[Parts] = {()}
         for parts, entry in plan.items():
             try:
@@ -116,7 +125,6 @@ class Extraction:
                     self._check_vacant(self._path(parts))
             except _RefusedError as refusal:
                 self._note(entry, refusal)
-        return plan
 
     def _path(self, parts: Parts) -> str:
         return os.path.join(self._target, os.sep.join(parts))

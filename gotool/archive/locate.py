@@ -7,6 +7,8 @@ from gotool.archive.records import CENTRAL, END, END64, LOCAL, LOCATOR64, SEE_ZI
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from gotool.archive.storage import Storage
 
 MAX_TRAILER = 16 << 20
@@ -31,18 +33,16 @@ class Location:
 
 def locate(storage: Storage) -> Location:
     """Take the last end record that leads to a directory, as Go does. A comment or junk may look like one too."""
-    for reach in (1024, END.size + _LONGEST_FIELD, MAX_TRAILER):
-        tail_start = max(storage.size - reach, 0)
-        tail = storage.read(tail_start, reach)
-        at = len(tail)
-        for _ in range(_MAX_CANDIDATES):
-            at = tail.rfind(END.signature, 0, at)
-            if at < 0:
-                break
-            end = END.read(tail, at)
-            location = end and _follow(storage, tail_start + at, end)
-            if location and not _is_member(storage, location.base):
-                return location
+    empty = None
+    for position, end in _end_records(storage):
+        location = _follow(storage, position, end)
+        if location is None or _is_member(storage, location.base):
+            continue
+        if location.start < location.end:
+            return location
+        empty = empty or location  # a signature and zeros make one, so it must not hide an archive before it
+    if empty:
+        return empty
     if _has_local_header(storage, 0):
         raise ZipError(f"{storage.name}: the archive is cut off or damaged: its central directory is missing")
     if storage.read(0, len(SPLIT_MARKER)) == SPLIT_MARKER:
@@ -50,28 +50,50 @@ def locate(storage: Storage) -> Location:
     raise ZipError(f"{storage.name}: not a zip archive" + ("" if storage.size else ": the file is empty"))
 
 
+def _end_records(storage: Storage) -> Iterator[tuple[int, dict[str, int]]]:
+    """What looks like an end record, and where, from the back. Most archives need only the first, short read."""
+    before = storage.size
+    for reach in (1024, END.size + _LONGEST_FIELD, MAX_TRAILER):
+        tail_start = max(storage.size - reach, 0)
+        tail = storage.read(tail_start, reach)
+        for _ in range(_MAX_CANDIDATES):
+            at = tail.rfind(END.signature, 0, before - tail_start)
+            if at < 0:
+                break
+            before = tail_start + at
+            if end := END.read(tail, at):
+                yield before, end
+
+
 def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | None:
+    """The directory that an end record describes, if it is there."""
     comment_start, comment_length = position + END.size, end["comment_length"]
     position, end = _zip64_end(storage, position) or (position, end)
-    size, offset = end["size"], end["offset"]
-    # The size tells where the directory starts whatever was put in front, but a few writers get it wrong.
-    placings = [(position - size, position - size - offset), (offset, 0)]
-    if not end["count"] and not size:
-        del placings[1]
-    else:
-        placings.sort(key=lambda placing: not _leads_to_member(storage, *placing))
-        placings = [placing for placing in placings if _first_entry(storage, placing[0])]
-    start, base = next(((start, base) for start, base in placings if base >= 0 and start <= position), (None, 0))
+    placing = _place_directory(storage, position, end)
     last_part = end["disk"] and comment_start + comment_length == storage.size  # its directory may be in another
-    if start is None and not last_part:
+    if placing is None and not last_part:
         return None
-    if start is None or end["disk"] not in (0, _LONGEST_FIELD):
+    if placing is None or end["disk"] not in (0, _LONGEST_FIELD):
         raise ZipError(f"{storage.name}: {_SPLIT}")
+    start, base = placing
     if comment_start + comment_length > storage.size:
         raise ZipError(f"{storage.name}: the archive is cut off in its comment")
     if position - start > MAX_DIRECTORY:
         raise ZipError(f"{storage.name}: the directory is larger than the limit of {MAX_DIRECTORY >> 30} GB")
     return Location(start, position, base, end["count"], storage.read(comment_start, comment_length))
+
+
+def _place_directory(storage: Storage, position: int, end: dict[str, int]) -> tuple[int, int] | None:
+    """Its start and the base. The size tells both whatever was put in front, but a few writers get the size wrong."""
+    by_size = position - end["size"], position - end["size"] - end["offset"]
+    if not end["count"] and not end["size"]:
+        return by_size if by_size[1] >= 0 else None
+    possible = [
+        (start, base)
+        for start, base in (by_size, (end["offset"], 0))
+        if base >= 0 and start <= position and _first_entry(storage, start)
+    ]
+    return max(possible, key=lambda placing: _leads_to_member(storage, *placing), default=None)
 
 
 def _first_entry(storage: Storage, start: int) -> dict[str, int] | None:

@@ -38,7 +38,13 @@ class Module:
 
 
 def find_module(archive: Archive) -> Module | None:
-    """The `module@version/` that most names start with, if at least half do."""
+    """The `module@vN.../` that at least half of the names start with. A folder such as `icons@2x/` is none."""
+    module, count = _likeliest_module(archive)
+    return module if module and module.version.startswith("v") and 2 * count >= len(archive) else None
+
+
+def _likeliest_module(archive: Archive) -> tuple[Module | None, int]:
+    """What most names seem to claim, however malformed, and how many do."""
     votes: dict[tuple[str, str], int] = {}
     for name in archive.names():
         path, _, rest = name.partition("@")
@@ -46,7 +52,7 @@ def find_module(archive: Archive) -> Module | None:
         if path and slash and version.removeprefix("v")[:1].isdigit():
             votes[path, version] = votes.get((path, version), 0) + 1
     winner = max(votes, key=votes.__getitem__, default=None)
-    return Module(*winner) if winner and 2 * votes[winner] >= len(archive) else None
+    return (Module(*winner), votes[winner]) if winner else (None, 0)
 
 
 def module_problems(archive: Archive) -> list[str]:
@@ -55,7 +61,7 @@ def module_problems(archive: Archive) -> list[str]:
 
 
 def _problems(archive: Archive) -> Iterator[str]:
-    module = find_module(archive)
+    module, _ = _likeliest_module(archive)
     if module is None:
         example = "".join(f", as {name} does not" for name in archive.names()[:1])
         yield f"not a module zip: its names must start with module@version/{example}"

@@ -7,7 +7,7 @@ import sys
 
 from gotool.archive.directory import Directory
 from gotool.archive.entry import Entry
-from gotool.archive.errors import MissingMemberError, ZipError, about_member
+from gotool.archive.errors import MissingMemberError, ZipError, about_member, one_line
 from gotool.archive.locate import locate
 from gotool.archive.records import CENTRAL
 from gotool.archive.storage import Storage
@@ -65,10 +65,12 @@ class Archive:
         return list(self)
 
     def entry(self, name: str) -> Entry:
+        if not isinstance(name, str):
+            raise TypeError(f"a member's name is a str, not {type(name).__name__}")
         entries = [self._directory.entry(index) for index in self._directory.find(name)]
         if not entries:
-            raise MissingMemberError(f"{self.name}: no member is named {name}")
-        if len({(entry.size, entry.crc32) for entry in entries}) > 1:
+            raise MissingMemberError(one_line(f"{self.name}: no member is named {name}"))
+        if not all(entry.looks_like(entries[0]) for entry in entries):
             raise ZipError(about_member(self.name, name, f"{len(entries)} different members have this name"))
         return entries[-1]
 
@@ -156,11 +158,12 @@ class Archive:
     def _entry_for(self, member: str | Entry) -> Entry:
         return member if isinstance(member, Entry) else self.entry(member)
 
-    def __contains__(self, name: str) -> bool:
-        return bool(self._directory.find(name))
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and bool(self._directory.find(name))
 
-    def __getitem__(self, index: int) -> Entry:
-        return self._directory.entry(index)
+    def __getitem__(self, key: int | str) -> Entry:
+        """An entry, by its place in the directory or by its name."""
+        return self._directory.entry(key) if isinstance(key, int) else self.entry(key)
 
     def __iter__(self) -> Iterator[Entry]:
         data = self._directory.data

@@ -34,9 +34,11 @@ class Storage:
                 raise UsageError(f"{self.name}: {error.strerror}") from error
         elif isinstance(source, io.TextIOBase):
             raise UsageError("an archive must be opened in binary mode")
-        else:
+        elif hasattr(source, "read"):
             self.name, self._file, self._owned = str(getattr(source, "name", "<file>")), source, False
-        if not self._file.seekable():
+        else:
+            raise TypeError(f"an archive is a path, bytes or a binary file, not {type(source).__name__}")
+        if not _can_seek(self._file):
             self._spool()
         self._file.seek(0, os.SEEK_END)
         self.size = self._file.tell()
@@ -66,3 +68,8 @@ class Storage:
     def close(self) -> None:
         if self._owned:
             self._file.close()
+
+
+def _can_seek(file: IO[bytes]) -> bool:
+    """Not all that can be read is a whole file object: a memory map cannot be asked, and a download cannot seek."""
+    return file.seekable() if hasattr(file, "seekable") else hasattr(file, "seek")

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
-import stat
 import sys
-from contextlib import ExitStack
-from itertools import islice
 
 from gotool.archive.errors import ZipError
 from gotool.archive.reader import open_zip
@@ -16,7 +13,7 @@ from gotool.cli.progress import Progress
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from gotool.archive.entry import Entry
@@ -25,7 +22,6 @@ if TYPE_CHECKING:
 EXAMPLE = "gotool zip verify --module --sum go.sum v1.2.3.zip"
 
 _UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
-_ROWS_AT_ONCE = 2000
 
 
 class _ActionParser(argparse.ArgumentParser):
@@ -43,7 +39,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True, parser_class=_ActionParser)
 
     def action(name: str, work: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
-        sub = actions.add_parser(name, help=summary, description=summary, epilog=f"example: gotool zip {example}")
+        sub = actions.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"example:\n  gotool zip {example}",
+            formatter_class=parser.formatter_class,
+        )
         sub.set_defaults(work=work, max_size=None)
         if work is not _diff:
             sub.add_argument("archive", metavar="ZIP", help="a path, or - for standard input")
@@ -113,50 +115,11 @@ def _select(archive: Archive, patterns: list[str]) -> Iterable[Entry]:
 
 
 def _list(archive: Archive, args: argparse.Namespace) -> int:
-    entries = iter(_select(archive, args.patterns))
-    batches = iter(lambda: list(islice(entries, _ROWS_AT_ONCE)), [])
-    sys.stdout.writelines(_json_text(batches) if args.json else _table_text(batches))
+    from gotool.cli.zip_listing import json_text, table_text
+
+    entries = _select(archive, args.patterns)
+    sys.stdout.writelines(json_text(entries) if args.json else table_text(entries))
     return 0
-
-
-def _json_text(batches: Iterator[list[Entry]]) -> Iterator[str]:
-    import json
-
-    yield "["
-    for index, batch in enumerate(batches):
-        yield (", " if index else "") + json.dumps([_as_dict(entry) for entry in batch])[1:-1]
-    yield "]\n"
-
-
-def _as_dict(entry: Entry) -> dict[str, object]:
-    modified = entry.modified
-    return {
-        "name": entry.name,
-        "size": entry.size,
-        "compressed_size": entry.compressed_size,
-        "method": entry.method_name,
-        "crc32": entry.crc32,
-        "modified": modified and modified.isoformat(),
-        "mode": entry.mode,
-        "type": "directory" if entry.is_dir else "symlink" if entry.is_symlink else "file",
-        "encrypted": entry.encrypted,
-    }
-
-
-def _table_text(batches: Iterator[list[Entry]]) -> Iterator[str]:
-    row = "{:10} {:>11} {:>11} {:9} {:17} {}\n".format
-    yield row("Mode", "Size", "Packed", "Method", "Modified", "Name")
-    for batch in batches:
-        yield "".join(row(*_cells(entry)) for entry in batch)
-
-
-def _cells(entry: Entry) -> tuple[object, ...]:
-    kind = "d" if entry.is_dir else "l" if entry.is_symlink else "-"
-    mode, modified = entry.mode, entry.modified
-    time = modified.isoformat(" ")[:16] + ("Z" if modified.tzinfo else "") if modified else "-"
-    method = "encrypted" if entry.encrypted else entry.method_name
-    permissions = stat.filemode(mode)[1:] if mode else ""
-    return kind + permissions, entry.size, entry.compressed_size, method, time, _plain(entry.name)
 
 
 def _cat(archive: Archive, args: argparse.Namespace) -> int:
@@ -208,6 +171,8 @@ def _hash(archive: Archive, args: argparse.Namespace) -> int:
 
 
 def _diff(args: argparse.Namespace) -> int:
+    from contextlib import ExitStack
+
     from gotool.archive import diff
 
     first, second = args.sides

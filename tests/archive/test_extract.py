@@ -144,3 +144,31 @@ def test_gos_archive(source, tmp_path, go_program):
     [data] = go_program(Path(__file__).with_name("writer.go"))([source])
     open_zip(bytes.fromhex(data)).extract(tmp_path / "out")
     assert tree(tmp_path / "out") == tree(source)
+
+
+ARCHIVERS = {
+    "zip": "zip -qry ARCHIVE .",
+    "zip, stored": "zip -qry -0 ARCHIVE .",
+    "zip, bzip2": "zip -qry -Z bzip2 ARCHIVE .",
+    "zip, zip64": "zip -qry -fz ARCHIVE .",
+    "zip, descriptors": "zip -qry -fd ARCHIVE .",
+    **{f"7z, {method}": f"7z a -mm={method} ARCHIVE ." for method in ("deflate", "deflate64", "bzip2", "lzma", "xz")},
+    "jar": "jar cfM ARCHIVE .",
+    "jar, stored": "jar cf0M ARCHIVE .",
+}
+#: The option that makes each say what it is, and what it then says.
+IDENTITIES = {"zip": ("-v", "Info-ZIP"), "7z": ("i", "7-Zip"), "jar": ("--version", "jar")}
+
+
+@pytest.mark.parametrize("archiver", ARCHIVERS)
+def test_other_archivers(source, tmp_path, tool, archiver):
+    program, *words = ARCHIVERS[archiver].split()
+    (source / "empty folder").mkdir()
+    if program == "zip":
+        (source / "link").symlink_to("noise")
+    path = tmp_path / "made.zip"
+    command = [tool(program, *IDENTITIES[program]), *(path if word == "ARCHIVE" else word for word in words)]
+    subprocess.run(command, cwd=source, env={**os.environ, "LC_ALL": "C.UTF-8"}, check=True, capture_output=True)
+    with open_zip(path) as archive:
+        archive.extract(tmp_path / "out")
+    assert tree(tmp_path / "out") == tree(source)

@@ -129,3 +129,13 @@ def test_differences(make_zip, tmp_path):
     assert differences(first, second) == differences(first, str(tmp_path / "checkout")) == list(expected.items())
     first.extract(tmp_path / "unpacked")
     assert differences(str(tmp_path / "unpacked"), first) == []
+
+
+def test_a_folder_with_an_at_sign_is_no_module(make_zip):
+    [line] = sum_lines(open_zip(make_zip({"icons@2x/a.png": b""})))
+    assert line.startswith("h1:")
+
+
+def test_strays_are_named_even_if_they_are_most(make_zip):
+    problems = module_problems(open_zip(make_zip(dict.fromkeys(["example.com/m@v1.0.0/a.go", "b", "c"], b""))))
+    assert problems == [f"<bytes>: {name}: the name does not start with example.com/m@v1.0.0/" for name in "bc"]

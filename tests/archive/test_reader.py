@@ -1,9 +1,11 @@
 import io
+import mmap
 import random
 import struct
 import subprocess
 import sys
 import tracemalloc
+import types
 import zipfile
 import zlib
 from datetime import UTC, datetime
@@ -106,6 +108,34 @@ def test_comments(make_zip):
         assert (archive.comment, archive.names()) == (comment, list(FILES))
     # The bytes can equally be read as an archive with a prefix, and Go reads them so.
     assert contents(make_zip({"outer": b""}, comment=make_zip(FILES))) == FILES
+
+
+def test_an_empty_end_record_hides_no_archive(make_zip):
+    for decoy in (make_zip({}), b"PK\5\6" + bytes(30)):
+        assert contents(make_zip(FILES, comment=decoy)) == contents(make_zip(FILES) + decoy) == FILES
+
+
+def test_things_that_are_only_partly_files(make_zip):
+    data = make_zip(FILES)
+    with mmap.mmap(-1, len(data)) as mapped:
+        mapped.write(data)
+        assert contents(mapped) == FILES
+    assert contents(types.SimpleNamespace(read=io.BytesIO(data).read)) == FILES
+    with pytest.raises(TypeError, match="a path, bytes or a binary file, not NoneType"):
+        open_zip(None)
+
+
+def test_entries_by_place_and_by_name(make_zip):
+    archive = open_zip(make_zip({"a": b"1", "b": b"22"}))
+    assert archive[-1].size == archive["b"].size == 2
+    assert b"a" not in archive
+    with pytest.raises(TypeError, match="a str, not bytes"):
+        archive.read(b"a")
+
+
+def test_a_link_and_a_file_of_one_name_differ(make_zip):
+    with pytest.raises(ZipError, match="2 different members"):
+        open_zip(make_zip([("a", "target"), ("a", b"target")])).entry("a")
 
 
 def test_empty_archive(make_zip):
