@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     Part = tuple[int, str]  # a scalar's offset, and its format for `struct`
     CodeAddress = Callable[[Any, model.Signature], int]
 
-_LARGEST_REAL_ARRAY = 1 << 20  # a pointer to a longer one is Go's idiom for "as many as there are"
+LARGEST_REAL_ARRAY = 1 << 20  # a pointer to a longer one is Go's idiom for "as many as there are"
 
 
 class Address(int):
@@ -390,7 +390,7 @@ class Pointer(Reference):
                 )
         else:
             buffer = arrays.as_buffer(value, self, None if untyped else element, name, pointer)
-        if isinstance(element, Array) and buffer.size < element.size <= _LARGEST_REAL_ARRAY:
+        if isinstance(element, Array) and buffer.size < element.size <= LARGEST_REAL_ARRAY:
             raise ArgumentError(f"{name} is a {self} and needs {element.size} bytes, but has {buffer.size}")
         exchange.buffers.append(buffer)
         scalars.append(0)

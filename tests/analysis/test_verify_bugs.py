@@ -233,7 +233,7 @@ def test_correct_code_passes_on_all_targets(tmp_path, declaration, body):
     ],
 )
 def test_stack_store_at_a_computed_offset(tmp_path, arch, reach, code):
-    index = f"{LENGTH_IS.format(reach)} | MOV $HEADER(SP_), R7 | SUB R9, R7 | ! MOVB R9, (R7)"
+    index = f"{LENGTH_IS.format(reach)} | MOV $t-16(SP), R7 | SUB R9, R7 | ! MOVB R9, (R7)"
     marked = write_package(tmp_path, F, {arch: summing(index)})
     (found,) = [each for each in gotool.verify(tmp_path).findings if each.code == code]
     assert places([found]) == marked

@@ -126,6 +126,7 @@ def test_the_missing_hint_is_worked_out(tmp_path, declaration, body, hints):
     ("declaration", "body", "reason"),
     [
         ("func f(m map[int]int)", "", "m is a map[int]int"),
+        ("func f(a *[64][8]*byte)", "", "limit of 200 buffers"),
         ("func f(a uintptr)", "MOV a+0(FP), R4 | MOV (R4), R4", "uses the uintptr a as an address"),
         ("func g() {}\nfunc f()", "CALL ·g(SB)", "calls p.g"),
         ("func f()", "MOV $0, R8 | SYSCALL", "system call"),
@@ -288,6 +289,13 @@ def test_secret(tmp_path, secret, body, code):
     assert sorted(places(found)) == sorted(marked)
     assert all(each.code == code and f"the secret {secret} " in each.message for each in found)
     assert all(paste(each)[0][0] == 0 for each in found)
+
+
+def test_a_promoted_field_can_be_named(tmp_path):
+    declaration = "type U struct{ k uint64 }\ntype T struct{ n uint64; *U }\n//gotool:require t.k > 0\nfunc f(t *T)"
+    body = "MOV t+0(FP), R4 | MOV 8(R4), R4 | MOV (R4), R5 | ! IFNONZERO a | MOV (R5), R5 | a:"
+    marked = write_package(tmp_path, declaration, {"loong64": body})
+    assert places(gotool.verify(tmp_path, secret="t.k").findings) == marked
 
 
 def test_a_secrets_length_is_public(tmp_path):

@@ -6,8 +6,9 @@ solver, sweep         which inputs to try, and where to place them
 subject, outcomes     one function on one target: calling it, and comparing what came of the calls
 examination           the sweep of one function over all of its targets
 excuses, shrinking    whether a fault only shows a missing hint; the smallest input that still fails
+reference, stack      what else a call is held against: a Python function, and the rules of the stack
 places, taint, blame  which line is behind a wrong value
-reporting, command    the findings' words, and the `gotool run` command that repeats one
+inquiry, command      from a suspect call to a finding, with the `gotool run` command that repeats it
 secrets, coverage     the two optional passes; `page` shows coverage as HTML
-api, results          `gotool.verify`
+api, preparation      `gotool.verify`, and which functions it calls; `results` is what it gives back
 """

@@ -38,14 +38,14 @@ def origin_at(subject: Subject, pc: int) -> Origin:
 def last_write(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, bool]:
     """The line that gave an output its value, and True; or, if none did, the line that returned."""
     watcher = _Writes(subject.function, steps)
-    subject.call_within(TIME_LIMIT, given, varied(conditions, stepper=watcher))
+    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=watcher))
     return origin_at(subject, watcher.writer or watcher.last), bool(watcher.writer)
 
 
 def unset_source(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, str]:
     """The line that reads the unset value which an output depends on, and what that value is."""
     tracker = _Unset(subject.function)
-    subject.call_within(TIME_LIMIT, given, varied(conditions, stepper=tracker))
+    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
     cells = tracker.places.cells(steps)
     if steps[0] in subject.result_names and not all(cell in tracker.taints for cell in cells):
         return origin_at(subject, tracker.last), "what was there before the call, since this path does not write it"

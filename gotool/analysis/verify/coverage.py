@@ -23,26 +23,28 @@ if TYPE_CHECKING:
     Jumps = Counter[tuple[int, int]]  # how often each instruction ran right after another; 0 is outside the call
 
 _SECONDS_A_CALL = 0.2
-# Instructions after which no more calls are watched if all has been reached, and else only a sample of them.
-_ENOUGH, _PLENTY = 50_000, 3_000_000
+_ENOUGH = 50_000  # instructions, after which no more calls are watched if all has been reached
+_PATIENCE = 500_000  # instructions with no new step, after which only calls of a new kind of length are watched
 
 
 def watch_calls(subject: Subject, calls: Iterable[Call]) -> tuple[Jumps, list[Call]]:
     """What the calls ran, and those that were the first to take some step."""
     jumps: Jumps = Counter()
-    firsts, pace, total = [], Pace(_SECONDS_A_CALL), 0
+    firsts, pace, total, stale, length = [], Pace(_SECONDS_A_CALL), 0, 0, -1
     missing = [site for function in subject.reached() for site in _sites(subject.machine, function)]
     for given, conditions in calls:
         if total > _ENOUGH and not missing:
             break
-        if (total > _PLENTY and conditions.junk) or not pace.start(given.weight):
+        is_new = given.length > 2 * length or (given.length > length and given.length in given.sweep.landmarks)
+        if (stale > _PATIENCE and not is_new) or not pace.start(given.weight):
             continue
         trace, known = [0], len(jumps)
         subject.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
         jumps.update(pairwise([*trace, 0]))
         pace.stop(given.weight)
-        total += len(trace)
+        total, stale, length = total + len(trace), stale + len(trace), max(length, given.length)
         if len(jumps) > known:
+            stale = 0
             firsts.append((given, conditions))
             runs = _runs(jumps)
             missing = [site for site in missing if not (runs[site.pc] and all(map(all, site.directions(jumps, runs))))]

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import permutations
 from time import monotonic
 
-from gotool.analysis.verify.excuses import Excuses, is_refusal, likely_precondition
+from gotool.analysis.verify.excuses import PROBE_SECONDS, Excuses, is_refusal, likely_precondition
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
 from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.shapes import Memory, NotRun, length_of
@@ -56,7 +56,7 @@ class Trial:
             return None
         usual: Outcome | None = None
         for conditions in placements:
-            outcome = self.subject.call(given, conditions)
+            outcome = self._call(given, conditions)
             self.verdict.calls += 1
             if isinstance(outcome, Fault):
                 if self._take_fault(outcome, given, conditions):
@@ -72,6 +72,14 @@ class Trial:
                 return None
         self._pace.stop(weight)
         return usual if self.repeatable else None
+
+    def _call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
+        """Only a slow call with no excuse gets the whole time limit. Most that are slow count up to a huge integer."""
+        subject = self.subject
+        outcome = subject.call_within(min(subject.time_limit, PROBE_SECONDS), given, conditions)
+        if isinstance(outcome, Fault) and outcome.kind == "time-limit" and not self._excuses.extents:
+            return subject.call(given, conditions)
+        return outcome
 
     def note(self, key: Hashable, inquire: Callable[[], list[Diagnostic]]) -> None:
         """Only the first suspect of a kind is looked into, since that has the smallest input."""

@@ -33,7 +33,7 @@ _ROOMY = 256  # elements of a slice, so that a small index is within it
 _MOST_ELEMENTS = 1 << 14  # behind a pointer
 _SMALL_VALUES = (64, 1, 0, 16, _ROOMY)
 _MOST_TRIALS = 24
-_PROBE_SECONDS = 0.15
+PROBE_SECONDS = 0.15
 _WORD = 8
 
 
@@ -68,13 +68,13 @@ class Excuses:
             if not fault.argument and fault.address is not None and abs(fault.address - given.variables[name]) < PAGE:
                 raise NotRun(f"it uses the uintptr {name} as an address")
         unsized = fault.argument in parameters.unsized and self._is_first_of_many(fault, given)
-        if unsized or as_byte or (parameters.unsized and self._extents):
+        if unsized or as_byte or (parameters.unsized and self.extents):
             hints = list(self._buffer_hints())
-            hints += [self._range_hint(name) for name in self._extents if not any(name in h.split()[-1] for h in hints)]
+            hints += [self._range_hint(name) for name in self.extents if not any(name in h.split()[-1] for h in hints)]
             raise NotRun("nothing says how many elements its pointers point to", hints)
-        if self._extents:
-            hints = [self._range_hint(name) for name in self._extents]
-            raise NotRun(f"nothing says which values {' and '.join(self._extents)} may have", hints)
+        if self.extents:
+            hints = [self._range_hint(name) for name in self.extents]
+            raise NotRun(f"nothing says which values {' and '.join(self.extents)} may have", hints)
 
     def _is_through_context(self, fault: Fault) -> bool:
         progs = (prog for prog in self._subject.function.symbol.text if prog.origin is fault.backtrace[0].origin)
@@ -90,7 +90,7 @@ class Excuses:
         return not self._passes(given.with_variables({length.name: _WORD // length.size}))
 
     def _passes(self, given: Input) -> bool:
-        outcome = self._subject.call_within(_PROBE_SECONDS, given, USUAL)
+        outcome = self._subject.call_within(PROBE_SECONDS, given, USUAL)
         return not isinstance(outcome, Fault) or is_refusal(outcome)
 
     @cached_property
@@ -110,7 +110,7 @@ class Excuses:
         return {name: min(value, self._parameters.variables[name].high) for name, value in values.items()}
 
     @cached_property
-    def _extents(self) -> list[str]:
+    def extents(self) -> list[str]:
         """The integers that are an index or a count: small values pass, and large ones do not."""
         harmless = self._harmless if self._integers else None
         if not harmless:

@@ -11,13 +11,14 @@ from gotool.errors import Error
 from gotool.syntax import nodes
 from gotool.syntax.printer import expr_string
 from gotool.types import model
+from gotool.types.objects import Field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-    from gotool.checker import Operand
+    from gotool.checker import Info, Operand
     from gotool.types.sizes import Sizes
 
     Values = Mapping[str, Any]
@@ -85,21 +86,12 @@ def conjuncts(e: nodes.Expr) -> list[nodes.Expr]:
     return conjuncts(e.x) + conjuncts(e.y) if isinstance(e, nodes.Binary) and e.op == "&&" else [e]
 
 
-def path_of(e: nodes.Expr) -> str:
-    """A parameter, or a field of one, as `d.key`."""
-    match e := nodes.unparen(e):
-        case nodes.Ident():
-            return e.name
-        case nodes.Selector():
-            return f"{path_of(e.x)}.{e.name.name}"
-    raise HintError(f"{expr_string(e)} is not a parameter or a field of one")
-
-
 class Translator:
     """Raises `HintError` for what is Go, but no function of the variables."""
 
-    def __init__(self, operands: Mapping[nodes.Expr, Operand], sizes: Sizes) -> None:
-        self._operands = operands
+    def __init__(self, info: Info, sizes: Sizes) -> None:
+        self._operands = info.operands
+        self._selections = info.selections
         self._sizes = sizes
         self.mentions_capacity = False
 
@@ -111,7 +103,7 @@ class Translator:
         builtin = self._operands[e.func].builtin if isinstance(e, nodes.Call) else ""
         match e:
             case nodes.Ident() | nodes.Selector():
-                return variable(path_of(e))
+                return variable(self.path_of(e))
             case nodes.Unary() if e.op in _UNARY:
                 return self._in_type(_apply(_UNARY[e.op], self.translate(e.x)), operand.type)
             case nodes.Binary():
@@ -120,12 +112,27 @@ class Translator:
                 return self._in_type(self.translate(e.args[0]), operand.type)
             case nodes.Call() if builtin in ("len", "cap"):
                 self.mentions_capacity |= builtin == "cap"
-                return variable(length_of(path_of(e.args[0])))
+                return variable(length_of(self.path_of(e.args[0])))
             case nodes.Call() if builtin in ("min", "max"):
                 parts = [self.translate(argument) for argument in e.args]
                 choose = min if builtin == "min" else max
                 return Expression(lambda values: choose(part.evaluate(values) for part in parts), parts)
         raise HintError(f"a hint cannot use {expr_string(e)}: only scalars, lengths, constants and arithmetic")
+
+    def path_of(self, e: nodes.Expr) -> str:
+        """A parameter, or a field of one, as `d.key`. Embedded structs on the way are spelled out."""
+        e = nodes.unparen(e)
+        if isinstance(e, nodes.Ident):
+            return e.name
+        selection = self._selections.get(e) if isinstance(e, nodes.Selector) else None
+        if not (isinstance(e, nodes.Selector) and selection and isinstance(selection.object, Field)):
+            raise HintError(f"{expr_string(e)} is not a parameter or a field of one")
+        path, type = self.path_of(e.x), self._operands[nodes.unparen(e.x)].type.underlying
+        for index in selection.path:
+            struct = type.element.underlying if isinstance(type, model.Pointer) else type
+            assert isinstance(struct, model.Struct)
+            path, type = f"{path}.{struct.fields[index].name}", struct.fields[index].type.underlying
+        return path
 
     def _binary(self, x: Expression, op: str, y: Expression, type: model.Type) -> Expression:
         if op in _COMPARISONS:

@@ -90,7 +90,7 @@ class Hints:
         self._file = file
         self._types = dict(zip(names, types, strict=True))
         assert declarations.info
-        self._translator = expressions.Translator(declarations.info.operands, declarations.sizes)
+        self._translator = expressions.Translator(declarations.info, declarations.sizes)
 
     @property
     def mentions_capacity(self) -> bool:
@@ -179,7 +179,7 @@ class Hints:
         if text.partition(".")[0] not in self._types:
             raise HintError(f"there is no parameter {text}")
         e, type = self._check(text)
-        return expressions.path_of(e), type
+        return self._translator.path_of(e), type
 
     def _buffer(self, text: str) -> str:
         path, type = self._path(text)

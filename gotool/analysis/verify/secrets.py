@@ -48,7 +48,7 @@ def find_leaks(subject: Subject, firsts: Sequence[Call], calls: Sequence[Call]) 
         if done >= len(firsts) and spent > _SAMPLE_INSTRUCTIONS:
             break
         tracker = _Secrets(subject, given)
-        subject.call_within(TIME_LIMIT, given, varied(conditions, stepper=tracker))
+        subject.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
         spent += tracker.count
         for (code, pc), taint in tracker.leaks.items():
             leaks.setdefault((code, pc), Leak(code, pc, taint, given, conditions))

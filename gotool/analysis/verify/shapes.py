@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 4 << 20  #: of one buffer
 MAX_ITEMS = 4  #: of a slice whose elements hold pointers, since each of those takes a buffer of its own
+_MOST_BUFFERS = 200  # of one call
 _MOST_POINTERS = 64  # in an array
-_LARGEST_REAL_ARRAY = 1 << 20
 
 SLICE = "slice"  #: or a string
 POINTER = "pointer"
@@ -123,6 +123,8 @@ class Memory(Shape):
                 codec.layout.pack_into(data, offset, builder.variables[variable.name])
         if self.is_buffer:
             builder.sizes[name] = size
+            if len(builder.sizes) > _MOST_BUFFERS:
+                raise NotRun(f"its arguments take more than the limit of {_MOST_BUFFERS} buffers")
         return bytes(self.element.swapped(data) if builder.big_endian else data)
 
     def decode(self, value: Any, big_endian: bool, exchange: Exchange) -> Any:
@@ -227,7 +229,7 @@ class Parameters:
         return Items(self._shape(element, f"{path}[]"), length)
 
     def _pointee(self, target: Codec, path: str) -> Shape:
-        if isinstance(target, values.Array) and target.size > _LARGEST_REAL_ARRAY:
+        if isinstance(target, values.Array) and target.size > values.LARGEST_REAL_ARRAY:
             target = target.element
         if not _is_plain(target):
             if isinstance(target, values.Array) or (isinstance(target, values.Record) and path not in self._sized):

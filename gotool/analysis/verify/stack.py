@@ -9,6 +9,7 @@ from __future__ import annotations
 from gotool.analysis.verify.subject import varied
 from gotool.analysis.verify.taint import TIME_LIMIT, Follower
 from gotool.asm.package import is_runtime_package
+from gotool.obj.addr import MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ class StackWatch:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
-        self._left = 0 if is_runtime_package(subject.package.go.path) else _MOST_FOLLOWED
+        is_needed = _computes_stack_addresses(subject) and not is_runtime_package(subject.package.go.path)
+        self._left = _MOST_FOLLOWED if is_needed else 0
         self._stretches: list[slice] = []
 
     def check(self, given: Input, conditions: Conditions) -> list[StrayStore]:
@@ -51,8 +53,9 @@ class StackWatch:
         before, earlier = self._first.setdefault(conditions.junk, (now, (given, conditions)))
         if now != before:
             suspects = [(given, conditions), earlier]
-        self._left -= len(suspects)
-        return [store for suspect in suspects for store in self._follow(*suspect)]
+        found = [store for suspect in suspects for store in self._follow(*suspect)]
+        self._left = 0 if found else self._left - len(suspects)
+        return found
 
     def _find_stretches(self) -> list[slice]:
         machine, symbol = self._subject.machine, self._subject.function.symbol
@@ -64,8 +67,20 @@ class StackWatch:
 
     def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
         stores = _Stores(self._subject.function)
-        self._subject.call_within(TIME_LIMIT, given, varied(conditions, stepper=stores))
+        self._subject.call_within(TIME_LIMIT, given, varied(conditions, observer=stores))
         return [StrayStore(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
+
+
+def _computes_stack_addresses(subject: Subject) -> bool:
+    """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
+    stack_pointer = subject.machine.target.stack_pointer
+    progs = (prog for symbol in subject.reached() for prog in symbol.text if not prog.inserted)
+    return any(
+        (stack_pointer in operand.units() or operand.space in ("SP", "FP"))
+        and (operand.kind != MEMORY or operand.index)
+        for prog in progs
+        for operand in prog.operands
+    )
 
 
 class _Stores(Follower):

@@ -127,6 +127,7 @@ class Sweep:
         self._dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  # two rounds of the widest loop, with each tail
         self.top = max(2 * self._dense, _LEAST_TOP)  #: every length up to this is tried
         self._seed = seed
+        self.landmarks = self._lengths_in_code()  #: those next to a number in the code
 
     def input(self, length: int, pattern: str, variant: int = 0, effort: int = BOTH_GUARDS) -> Input | None:
         """None if the requirements rule the length out."""
@@ -160,7 +161,7 @@ class Sweep:
         return sorted(found, key=lambda each: each.weight)
 
     def _by_length(self) -> Iterator[Input | None]:
-        special = self._special_lengths()
+        special = sorted(self.landmarks | self._lengths_in_hints())
         aligned = {*_ALIGNED_LENGTHS, self._dense - 1, *[length for length in special if length <= self.top][-6:]}
         patterns = cycle(_ROTATING)
         for length in sorted({*range(self.top + 1), *_LARGE, *special}):
@@ -174,18 +175,21 @@ class Sweep:
                 yield self.input(length, contents.RANDOM)
                 yield self.input(length, contents.ONES, 1)
 
-    def _special_lengths(self) -> list[int]:
-        """Those next to a number in the code, and those that the requirements are likely to allow."""
+    def _lengths_in_code(self) -> set[int]:
         sizes = {1, *(each.size or 1 for each in self.parameters.variables.values() if each.is_length)}
         numbers = {abs(number) // size for number in self.constants for size in sizes if not number % size}
         numbers = {number for number in numbers if 2 < number <= _LARGEST_CONSTANT}
         chosen = sorted(numbers, key=lambda number: (number <= self._dense, number))[:_MOST_CONSTANTS]
-        lengths = {number + step for number in chosen for step in ((-1, 0, 1) if number > self._dense else (0,))}
+        return {number + step for number in chosen for step in ((-1, 0, 1) if number > self._dense else (0,))}
+
+    def _lengths_in_hints(self) -> set[int]:
+        """Those that the requirements are likely to allow."""
+        lengths: set[int] = set()
         for number in self.solver.constants:
             if isinstance(number, int) and 1 < number <= _LARGEST_CONSTANT:
                 lengths.update(range(number, min(9 * number, _LARGEST_CONSTANT) + 1, number), (number - 1, number + 1))
                 lengths.update(large + -large % number for large in _LARGE)
-        return sorted(lengths)
+        return lengths
 
     def _by_scalars(self, lengths: list[int]) -> Iterator[Input]:
         """Each edge value of each scalar, then their combinations, then more until there are enough inputs."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     Taint = frozenset[Hashable]
 
 CLEAN: Taint = frozenset()
-TIME_LIMIT = 30.0  #: seconds for a call that is followed, which is a thousand times slower than a plain one
+TIME_LIMIT = 30.0  #: seconds for a call that is followed, which is hundreds of times slower than a plain one
 
 _UNKNOWN_SIZE = 16  # of a vector access whose length is in a register
 _LONGEST_COPY = 1 << 24
@@ -46,7 +46,7 @@ class Decoded:
 
 
 class Follower:
-    """A `Conditions.stepper` for one call. A subclass overrides `begin` and `step`."""
+    """A `Conditions.observer` for one call. The CPU is running, so of its registers only the integers can be read."""
 
     places: Places
 
@@ -58,8 +58,6 @@ class Follower:
         self._decoded: dict[int, Decoded | None] = {}
 
     def __call__(self, pc: int) -> None:
-        if not pc:
-            return
         if not self.count:
             self.places = Places(self.function)
             self.begin()
