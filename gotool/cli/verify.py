@@ -141,7 +141,7 @@ def _summary(result: VerifyResult) -> Iterator[str]:
         first = verdicts[0]
         if several and first.package != package:
             yield f"# {(package := first.package)}"
-        targets = " ".join(verdict.target for verdict in verdicts)
+        targets = " ".join(verdict.machine for verdict in verdicts)
         yield f"{first.status:8} {first.name:{width}}  {targets}: {_details(verdicts)}"
         yield from (f"\tadd {hint}" for hint in first.hints)
     if result.coverage:

@@ -304,6 +304,19 @@ def test_lost_carry(tmp_path):
     assert "z[2] is" in found.message
 
 
+def test_code_for_an_older_cpu_is_run_too(tmp_path):
+    declarations = f'import "internal/cpu"\nvar wide = cpu.Loong64.HasLASX\n{F}'
+    body = summing("LOADB ·wide(SB), R5 | IFNONZERO fine | ! LOADB (R4), R7")
+    marked = write_package(tmp_path, declarations, {"loong64": body})
+    result = gotool.verify(tmp_path)
+    assert [(each.machine, each.status) for each in result.functions] == [
+        ("loong64", "passed"),
+        ("loong64/la364", "failed"),
+    ]
+    assert places(result.findings) == marked
+    assert paste(result.findings[0])[0][0] == 1
+
+
 def test_a_clock_is_no_uninitialised_value(tmp_path):
     write_package(tmp_path, "func f() uint64", {"arm64": "MRS CNTVCT_EL0, R4 | MOV R4, ret+0(FP)"})
     assert gotool.verify(tmp_path).ok

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
 from gotool.analysis.findings import merge_targets
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.verify.coverage import Coverage, watch_calls
+from gotool.analysis.verify.cpus import Cpus
 from gotool.analysis.verify.examination import Examination, Trial
 from gotool.analysis.verify.hints import Hint
 from gotool.analysis.verify.preparation import Flags, entry_points, prepare
@@ -17,7 +18,6 @@ from gotool.analysis.verify.secrets import find_leaks
 from gotool.analysis.verify.shapes import NotRun
 from gotool.analysis.verify.sweep import Sweep
 from gotool.analysis.vet.driver import vet_package
-from gotool.emu.package import Package
 from gotool.errors import UsageError
 from gotool.source import SourceError
 
@@ -30,9 +30,11 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.coverage import Jumps
     from gotool.analysis.verify.subject import Subject
     from gotool.asm.package import AssemblyPackage
+    from gotool.emu.package import Package
     from gotool.source import Diagnostic
 
     Texts = str | Iterable[str]
+    Groups = dict[object, dict[Subject, Verdict]]
 
 TIME_LIMIT = 2.0  #: seconds for one call
 BUDGET = 20.0  #: seconds for one function on one target
@@ -134,69 +136,77 @@ class Verification:
         return result
 
     def _verify_package(self, builds: list[AssemblyPackage], progress: Callable[[float, str], object]) -> None:
-        static: dict[Package, list[Diagnostic]] = dict(filter(None, map(self._load, builds)))
-        groups: dict[object, dict[Subject, Verdict]] = {}
-        for package in static:
-            for name in entry_points(package):
-                if not self._settings.functions or name in self._settings.functions:
-                    self._enlist(package, name, groups)
+        static: dict[str, list[Diagnostic]] = {}
+        groups: Groups = {}
+        loaded = [cpus for build in builds if (cpus := self._load(build, static))]
+        for cpus in loaded:
+            for name in entry_points(cpus.usual):
+                if self._settings.functions and name not in self._settings.functions:
+                    continue
+                subject = self._enlist(cpus.usual, name, "", groups)
+                for cpu in cpus.others_for(subject.reached()) if subject else ():
+                    self._enlist(cpus.load(cpu), name, cpu, groups)
         if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
             raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
-        jumps: dict[Package, Jumps] = {package: Counter() for package in static}
+        jumps: dict[Package, Jumps] = defaultdict(Counter, {cpus.usual: Counter() for cpus in loaded})
         for done, group in enumerate(groups.values()):
             for trial in self._examine(group, _part_of(progress, done, len(groups))):
                 jumps[trial.subject.package] += self._watch(trial)
                 trial.conclude()
-                _add_static_findings(trial, static[trial.subject.package])
+                _add_static_findings(trial, static[trial.verdict.target])
                 self._findings += trial.verdict.findings
+                if trial.verdict.cpu and not (trial.returned or trial.verdict.findings):
+                    self._result.functions.remove(trial.verdict)  # on that CPU it leaves the work to Go code
         if self._result.coverage:
             for package, counted in jumps.items():
                 self._result.coverage.add(package.machine, counted)
 
-    def _load(self, build: AssemblyPackage) -> tuple[Package, list[Diagnostic]] | None:
-        """A package, and what vet finds in it."""
-        cpu = self._cpus.get(build.backend.arch)
+    def _load(self, build: AssemblyPackage, static: dict[str, list[Diagnostic]]) -> Cpus | None:
+        """What vet finds goes into `static`, by target."""
+        target = build.backend.arch
         try:
-            found = vet_package(build, cpu).findings
-            self._findings += found
-            package = Package(build, cpu)
+            static[target] = vet_package(build, self._cpus.get(target)).findings
+            self._findings += static[target]
+            return Cpus(build, self._cpus.get(target), self._set_up)
         except SourceError as error:
             self._findings += error.diagnostics
             self._all_loaded = False
             return None
+
+    def _set_up(self, package: Package) -> None:
         package.time_limit = self._settings.time_limit
         if self._settings.setup:
             self._settings.setup(package)
-        return package, found
 
-    def _enlist(self, package: Package, name: str, groups: dict[object, dict[Subject, Verdict]]) -> None:
+    def _enlist(self, package: Package, name: str, cpu: str, groups: Groups) -> Subject | None:
         """Put a function with those of its name on other targets, if they take the same inputs."""
-        verdict = Verdict(package.go.source.folder.path, name, package.arch)
+        verdict = Verdict(package.go.source.folder.path, name, package.arch, cpu)
         self._result.functions.append(verdict)
         try:
             subject = prepare(package, name, self._flags, verdict)
         except NotRun as refusal:
             verdict.reason = refusal.reason
             self._findings += verdict.findings
-            return
+            return None
         results = subject.function.convention.results
         outline = subject.parameters.outline(), *results.names, *map(str, results.codecs)
         groups.setdefault((name, outline, *map(str, subject.hints.given)), {})[subject] = verdict
+        return subject
 
     def _examine(self, group: dict[Subject, Verdict], progress: Callable[[float, str], object]) -> list[Trial]:
         settings, first = self._settings, next(iter(group))
         name, constants = first.function.name, sorted({number for each in group for number in each.constants()})
         sweep = Sweep(first.parameters, first.hints, constants, settings.seed)
-        trials = [Trial(each, verdict, sweep, self._run_options(each.target)) for each, verdict in group.items()]
+        trials = [Trial(each, verdict, sweep, self._run_options(verdict)) for each, verdict in group.items()]
         reference = settings.references.get(name) or settings.references.get("")
         examination = Examination(sweep, trials, Reference(reference) if reference else None, settings.in_place)
         examination.run(settings.budget, lambda share: progress(share, name))
         return trials
 
-    def _run_options(self, target: str) -> list[str]:
-        cpu = ["--cpu", self._cpus[target]] if target in self._cpus else []
-        tags = ["--tags", ",".join(self._settings.tags)] if self._settings.tags else []
-        return [*cpu, *tags, *self._settings.run_options.get(target, ())]
+    def _run_options(self, verdict: Verdict) -> list[str]:
+        given = {"--cpu": verdict.cpu or self._cpus.get(verdict.target), "--tags": ",".join(self._settings.tags)}
+        options = [word for option, value in given.items() if value for word in (option, value)]
+        return [*options, *self._settings.run_options.get(verdict.target, ())]
 
     def _watch(self, trial: Trial) -> Jumps:
         """Repeat the calls under observation, if coverage or secrets need that."""

@@ -38,7 +38,7 @@ class Trial:
     def __init__(self, subject: Subject, verdict: Verdict, sweep: Sweep, run_options: Sequence[str]) -> None:
         self.subject = subject
         self.verdict = verdict
-        self.inquiry = Inquiry(subject, run_options)
+        self.inquiry = Inquiry(subject, verdict.machine, run_options)
         self.is_over = False
         self.repeatable = True
         self.returned: list[Call] = []  #: the calls that did not fault

@@ -33,8 +33,9 @@ _SHRINKING_SECONDS = 0.1  # for each call, where the first one ran out of time
 class Inquiry:
     """Each method gives the finding, or nothing if it is silenced."""
 
-    def __init__(self, subject: Subject, run_options: Sequence[str]) -> None:
+    def __init__(self, subject: Subject, machine: str, run_options: Sequence[str]) -> None:
         self.subject = subject
+        self.machine = machine  #: what findings call the target
         self._run_options = run_options
 
     def fault(self, fault: Fault, given: Input, conditions: Conditions) -> list[Diagnostic]:
@@ -87,12 +88,10 @@ class Inquiry:
         """This target is one of `allies`, which give one outcome, while `others` give another."""
         other = others[0]
         given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.subject))
-        here, targets = (" and ".join(each.subject.target for each in camp) for camp in (allies, others))
+        here, targets = (" and ".join(each.machine for each in camp) for camp in (allies, others))
         ours = f"{difference.name} is {shown(difference.ours)} on {here}"
         origin, written = blame.last_write(other.subject, given, USUAL, difference.steps)
-        notes = [
-            f"{other.subject.target} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"
-        ]
+        notes = [f"{other.machine} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"]
         if not finding(origin, "target-mismatch", ""):
             return []  # neither side is more at fault than the other, so either may silence it
         notes += [self.command(given, USUAL), other.command(given, USUAL)]

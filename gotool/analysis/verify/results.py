@@ -13,10 +13,11 @@ PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
 class Verdict:
     """How one function did on one target."""
 
-    def __init__(self, package: str, name: str, target: str) -> None:
+    def __init__(self, package: str, name: str, target: str, cpu: str) -> None:
         self.package = package  #: its folder
         self.name = name
         self.target = target
+        self.cpu = cpu  #: an older one, if the function tests the CPU's flags and this is a further run for that
         self.findings: list[Diagnostic] = []
         self.calls = 0
         self.longest: int | None = None  #: the greatest length that it was tried with, if it takes any
@@ -24,16 +25,21 @@ class Verdict:
         self.hints: list[str] = []  #: comments to add to its declaration, so that it can be run
 
     @property
+    def machine(self) -> str:
+        """Such as `arm64` or `loong64/la364`."""
+        return f"{self.target}/{self.cpu}" if self.cpu else self.target
+
+    @property
     def status(self) -> str:
         return FAILED if self.findings else NOT_RUN if self.reason else PASSED
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""
-        names = ("package", "name", "target", "status", "calls", "longest", "reason", "hints")
+        names = ("package", "name", "target", "cpu", "status", "calls", "longest", "reason", "hints")
         return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:
-        return f"<Verdict {self.name} on {self.target}: {self.status}>"
+        return f"<Verdict {self.name} on {self.machine}: {self.status}>"
 
 
 class VerifyResult:
@@ -57,7 +63,7 @@ class VerifyResult:
         return ", ".join(f"{statuses.count(status)} {status}" for status in (PASSED, FAILED, NOT_RUN))
 
     def __str__(self) -> str:
-        not_run = [f"{each.name} was not run on {each.target}: {each.reason}" for each in self.not_run]
+        not_run = [f"{each.name} was not run on {each.machine}: {each.reason}" for each in self.not_run]
         return "\n".join([*map(str, self.findings), *not_run, self.summary()])
 
     def __repr__(self) -> str:
