@@ -47,6 +47,11 @@ class Node:
         return self.prog.mnemonic in ("WORD", "DWORD", "LONG")
 
     @property
+    def is_opaque(self) -> bool:
+        """Known only by the CPU feature that it needs, so that it may set any register."""
+        return "opaque" in self.instruction.row.traits
+
+    @property
     def ends_prog(self) -> bool:
         return self.pc + self.instruction.size == self.prog.pc + self.prog.size
 
@@ -87,7 +92,7 @@ class Graph:
         backend, prog = self._backend, self.function.prog_at(pc)
         word = backend.fetch(self.function.data, pc)
         if word not in self._decoded:
-            instruction = backend.table.decode(word)
+            instruction = backend.table.decode(word) or backend.outline(word)
             self._decoded[word] = (instruction, backend.effects(instruction)) if instruction else None
         if not (decoded := self._decoded[word]):
             self.undecoded[prog] = word

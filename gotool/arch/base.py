@@ -57,6 +57,7 @@ class Backend:
     reserved: Mapping[str, str]  #: register units that assembly must not change, each with what it holds
     kept_zero: tuple[str, ...] = ()  #: those of them that may be borrowed, if they are zero again in time
     callers_slots: dict[int, str] = {0: "the caller's saved return address"}  # noqa: RUF012 (from SP on entry)
+    records_pushes = False  #: whether Go tells its runtime of a load or store that moves SP
     stack_alignment = 1  #: the hardware refuses an access through SP unless SP is a multiple of this
     #: The names that `--cpu` takes, oldest first, each with the `cpu=` features of the rows that it runs.
     cpus: Mapping[str, frozenset[str]]
@@ -158,6 +159,10 @@ class Backend:
 
     def decode(self, data: bytes | bytearray, offset: int = 0) -> Instruction | None:
         return self.table.decode(self.fetch(data, offset))
+
+    def outline(self, word: int) -> Instruction | None:
+        """For a word of an extension that has no rows: an `opaque` instruction that names the CPU feature."""
+        return None
 
     def effects(self, instruction: Instruction) -> Effects:
         """A subclass adds what depends on operand values, such as the size of a list's load or a jump that returns."""

@@ -117,6 +117,8 @@ class Preprocessor:
         elif word in ("else", "endif"):
             if not self._conditions:
                 raise AsmError(f"unmatched #{word}")
+            if rest:
+                raise AsmError(f"expected newline after #{word}, found {rest[0].strip() or 'a continued line'}")
             taken, opening = self._conditions.pop()
             if word == "else":
                 self._conditions.append((not taken, opening))
@@ -129,7 +131,10 @@ class Preprocessor:
                 raise AsmError(f"#undef for undefined macro: {rest[0]}")
         elif word == "include":
             self._include(rest)
-        elif word != "line":  # diagnostics name the lines that were really read
+        elif word == "line":  # checked and no more: diagnostics name the lines that were really read
+            if len(rest) != 2 or not rest[0].isdigit() or not rest[1].startswith('"'):
+                raise AsmError('expected a number and a quoted name after #line, as in #line 12 "f.s"')
+        else:
             raise AsmError(
                 f"unexpected token after '#': {word}", ["Go has #define, #undef, #ifdef, #ifndef and #include"]
             )

@@ -25,8 +25,27 @@ TEXT ·f(SB), NOSPLIT, ${frame}-32
 TEXT helper<>(SB), NOSPLIT|NOFRAME, $0
 	ADD R6, R6, R8
 	RET
+TEXT needsR10<>(SB), NOSPLIT|NOFRAME, $0
+	ADD R10, R6, R8
+	ADD $0x123456789, R8
+	RET
+TEXT outer<>(SB), NOSPLIT, $0
+	CALL needsR10<>(SB)
+	RET
+TEXT fill<>(SB), NOSPLIT|NOFRAME, $0
+	MOV R6, (R7)
+	RET
 """
-GO = "package p\n\nfunc f(p []byte) uint64\nfunc inGo() {}\n"
+GO = """package p
+
+func f(p []byte) uint64
+func inGo() {}
+func twice(n int) int { return 2 * n }
+func wide(a, b, c, d, e int) {}
+"""
+FILL = "MOV $t-16(SP), R7 | MOV ${}, R5 | a: | {}MOV R6, (R7) | ADD $8, R7 | {}"
+COUNT_DOWN = "ADD $-1, R5 | IFZERO b | JMP a | b:"
+UP_TO_END = "MOVD $t{:+}(SP), R8 | CMP R8, R7 | BLO a"
 CASES = [  # the code (none if the body is clean), the architectures (all if none), the body
     ("", "", "MOV R6, t-8(SP) | MOV R6, u-16(SP) | MOV t-8(SP), R6"),
     ("", "", "MOV R6, TMP | MOV TMP, R6 | ADD $0x123456789, R5 | MOV R6, TMP | ADD TMP, R6"),
@@ -42,6 +61,38 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
     ("", "arm64", "VMOV R6, V1.D[0] | VMOV R6, V1.D[1] | VEXT $8, V2.B16, V1.B16, V3.B16 | VMOV V3.D[0], R6"),
     ("", "arm64", "LDP p+0(FP), (R4, R5) | STP (R4, R5), t-16(SP)"),
     ("", "ppc64", "MOVD $1, R0 | ADD R0, R6 | XOR R0, R0 | CMP R5, R6 | MOVW CR, R6 | SYSCALL $20"),
+    ("", "", "MOV $1, R10 | CALL outer<>(SB) | ADD R8, R6"),
+    ("", "", "MOV $t-8(SP), R7 | CALL fill<>(SB) | MOV t-8(SP), R6"),
+    ("", "", "MOV R5, n-16(SP) | CALL ·twice(SB) | MOV ret-8(SP), R6"),
+    ("", "", FILL.format(2, "", COUNT_DOWN)),
+    ("", "arm64", FILL.format(0, "", UP_TO_END.format(0))),
+    ("", "arm64", "MOVD R6, t-16(SP) | LDP t-16(SP), (R6, R7)"),
+    ("", "arm64", "WORD $0x04bf5027 | ADD R7, R6"),  # SVE's rdvl
+    ("", "arm64", "VMOV R6, V1.D2 | VTBL V1.B8, [V1.B8], V2.B8"),
+    ("", "ppc64", "MOVD LR, R0 | MOVD R0, t-8(SP) | MOVW CR, R9 | MOVD $0, R0 | MOVW R9, CR"),
+    ("", "ppc64", "MOVDU R1, -32(R1) | ADD $32, R1"),
+    ("unset-register", "", "! CALL needsR10<>(SB) | ADD R8, R6"),
+    ("unset-register", "", "! CALL outer<>(SB) | ADD R8, R6"),
+    ("unset-stack", "", "CALL helper<>(SB) | ! MOV t-8(SP), R6"),
+    ("unset-stack", "", "CALL ·inGo(SB) | ! MOV t-8(SP), R6"),
+    ("unset-stack", "", "! CALL ·twice(SB) | MOV ret-8(SP), R6"),
+    ("unset-stack", "arm64", "MOVD R6, t-16(SP) | ! LDP t-16(SP), (R6, R7) | ADD R7, R6"),
+    ("result-unwritten", "", "CALL helper<>(SB) | IFZERO a | ! RET | a:"),
+    ("result-unwritten", "", "IFZERO a | ! RET ·inGo(SB) | a:"),
+    ("result-unwritten", "", "IFZERO a | MOV $t-16(SP), R7 | ADD R5, R7 | MOV R6, (R7) | ! RET | a:"),
+    ("temporary-destroyed", "", "MOV R6, TMP | MOV R6, R10 | ! CALL needsR10<>(SB) | ADD TMP, R6"),
+    ("saved-slot", "", FILL.format(4, "! ", COUNT_DOWN)),
+    ("saved-slot", "arm64", FILL.format(0, "! ", UP_TO_END.format(8))),
+    ("saved-slot", "arm64", FILL.format(3, "! ", "SUBS $1, R5 | BNE a")),
+    ("saved-slot", "ppc64", "MOVD $t-24(SP), R7 | MOVD $3, R5 | MOVD R5, CTR | a: | ! MOVDU R6, 8(R7) | BDNZ a"),
+    ("saved-slot", "", "MOV SP_, R7 | a: | ! MOV R6, (R7) | ADD $8, R7 | IFZERO a"),
+    ("outside-frame", "", "MOV $t-8(SP), R7 | IFZERO a | ADD $400, R7 | a: | ! MOV R6, (R7)"),
+    ("outside-frame", "", "! MOV -64(SP_), R6"),
+    ("outside-frame", "", "MOV R6, ret+24(FP) | IFZERO a | ! RET ·wide(SB) | a:"),
+    ("outside-frame", "arm64", "MOVD $25, R8 | LSL $1, R8 | ! MOVD R6, (RSP)(R8<<3)"),
+    ("outside-frame", "ppc64", "VSPLTISB $0, V0 | MOVD $400, R7 | ! STVX V0, (R1)(R7)"),
+    ("stack-pointer", "", "MOV R6, ret+24(FP) | IFZERO a | ! JMP ·inGo(SB) | a:"),
+    ("stack-pointer", "arm64", "! MOVD.W R6, -16(RSP) | ! MOVD.P 16(RSP), R6"),
     ("argument-name", "", "! MOV q+8(FP), R7"),
     ("argument-name", "arm64", "! MOVD 48(RSP), R7"),
     ("argument-offset", "", "! MOV p_len+16(FP), R7"),
@@ -115,6 +166,7 @@ def test_bodies(tmp_path, arch, code, body):
         ("return-address", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4; MOV R4, ret+24(FP) | ! MOV R4, LINK | RET"),
         ("", "TEXT ·f(SB),4,$0 | MOV LINK, R5; MOV $0, R4; MOV R4, LINK; MOV R4, ret+24(FP); MOV R5, LINK; RET"),
         ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, ret+24(FP); ADD $-16, SP_ | ! RET"),
+        ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R5; ADD R5, SP_; MOV R5, ret+24(FP) | ! RET"),
         ("", "TEXT ·f(SB),0,$70000-32 | MOV $0, R4; MOV R4, t-8(SP); MOV t-8(SP), R4; MOV R4, ret+24(FP); RET"),
     ],
 )
@@ -141,11 +193,25 @@ def test_minimum_cpu_is_a_finding_only_when_asked(tmp_path):
         "arm64",
         TEMPLATE.format(frame=0, body="! LDADDD R5, (R4), R6\nVMOV R6, V0.D2\n! AESMC V0.B16, V0.B16"),
     )
-    assert gotool.vet(tmp_path).minimum_cpus == {"arm64": {"p.f": "v8.1+aes", "helper": "v8.0"}}
+    assert gotool.vet(tmp_path).minimum_cpus["arm64"].items() >= {"p.f": "v8.1+aes", "helper": "v8.0"}.items()
     assert found(tmp_path) == found(tmp_path, cpu="neoverse-n1") == set()
     assert found(tmp_path, cpu="armv8.0") == {(line, "minimum-cpu") for line in marked}
     with pytest.raises(gotool.UsageError, match="unknown CPU"):
         gotool.vet(tmp_path, cpu="z80")
+
+
+def test_sve_is_known_by_its_feature(tmp_path):
+    marked = package(tmp_path, "arm64", TEMPLATE.format(frame=0, body="! WORD $0x2518e3e1"))
+    assert found(tmp_path, cpu="neoverse-v1") == set()
+    assert found(tmp_path, cpu="apple-m1") == {(*marked, "minimum-cpu")}
+
+
+def test_a_line_has_one_finding_of_a_kind_and_names_the_other_line(tmp_path):
+    package(tmp_path, "arm64", TEMPLATE.format(frame=0, body="CALL needsR10<>(SB); ADD R11, R6; ADD R12, R6"))
+    (only,) = gotool.vet(tmp_path).findings
+    assert only.message == "R10 is not set, and needsR10<> uses it [unset-register]"
+    assert only.notes[0].endswith("f_arm64.s:14: ADD R10, R6, R8")
+    assert only.notes[-2:] == ("also: R11 is used before it is set", "also: R12 is used before it is set")
 
 
 def test_the_command(cli, tmp_path, testdata):

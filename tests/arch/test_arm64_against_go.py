@@ -86,7 +86,7 @@ def test_float_and_vector_constants(assembler):
 
 def test_lines_that_go_misreads(assembler):
     lines = ["MOVD 8(ZR), R1", "JMP (RSP)", "MOVD (R1)(RSP), R2", "LDXP (R1), (R2, RSP)", "PRFM 12(R1), $0"]
-    lines += ["FCMPD $1.0, F1", "VDUP V1.S[1], V2.B16", "VLD2 (R1), [V1.B16]", "VTBL V1.B8, [V2.S4], V3.B8"]
+    lines += ["FCMPD $1.0, F1", "VDUP V1.S[1], V2.B16", "VLD2 (R1), [V1.B16]"]
     lines += [
         "ADR 1(PC), R1; RET",
         "ADRP a, R1; a: RET",

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 def missing_bodies(build: Build) -> Iterator[Diagnostic]:
     source = build.package.source
-    if ASSEMBLY in source.location.named or (source.module and source.module.in_goroot):
-        return  # the body may be in a file that was not named, or pushed in by Go's runtime
+    if ASSEMBLY in source.location.named or (source.module and source.module.in_goroot) or not build.subjects:
+        return  # the body may be in a file that was not named, or pushed in by the linker, which an empty file allows
     declarations = build.package.declarations
     defined = {subject.go_name for subject in build.subjects}
     for file, declared in declarations.functions():

@@ -8,7 +8,7 @@ from gotool.analysis.vet import arguments, machine, registers, stack, unset
 from gotool.analysis.vet.subject import Build
 from gotool.collector import Paused
 from gotool.emu.faults import ArgumentError
-from gotool.source import SourceError
+from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
     from gotool.analysis.vet.subject import Subject
     from gotool.asm.package import AssemblyPackage
-    from gotool.source import Diagnostic
+
+_MOST_NOTES = 4
 
 CHECKS = (
     arguments.declaration,
@@ -28,6 +29,7 @@ CHECKS = (
     registers.return_address,
     registers.temporary_register,
     stack.stack_accesses,
+    stack.outgoing_arguments,
     stack.stack_pointer,
     unset.unset_values,
     unset.unset_results,
@@ -71,9 +73,19 @@ def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
 
 
 def _vet_function(subject: Subject) -> Iterator[Diagnostic]:
+    """A macro can repeat one mistake many times over, so each line gets one finding a code, and notes for the rest."""
+    by_line: dict[tuple[str, str], dict[str, Diagnostic]] = {}
     for check in CHECKS:
-        for prog, code, message in check(subject):
-            yield from finding(prog.origin, code, message)
+        for prog, code, message, *related in check(subject):
+            uses = [each.origin.outermost() for each in related]
+            for found in finding(prog.origin, code, message, [f"see {use}: {use.text.strip()}" for use in uses]):
+                by_line.setdefault((str(prog.origin.outermost()), code), {}).setdefault(message, found)
+    for findings in by_line.values():
+        (_, first), *rest = findings.items()
+        notes = [f"also: {message}" for message, _ in rest[:_MOST_NOTES]]
+        if len(rest) > _MOST_NOTES:
+            notes.append(f"and {len(rest) - _MOST_NOTES} more on this line")
+        yield Diagnostic(first.position, first.message, [*first.notes, *notes], first.code)
 
 
 def vet(

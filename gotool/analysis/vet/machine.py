@@ -43,7 +43,7 @@ def features(subject: Subject) -> dict[str, Node]:
 
 def minimum_cpu(subject: Subject) -> str:
     """The oldest CPU that runs the function and the assembly that it calls."""
-    needed = {feature for each in subject.with_callees() if each for feature in features(each)}
+    needed = {feature for each in subject.with_callees if each for feature in features(each)}
     return subject.backend.minimum_cpu(needed)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.vet.subject import register_name
-from gotool.analysis.vet.values import LOST, Values
+from gotool.analysis.vet.values import Values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def zero_register(subject: Subject) -> Iterator[Problem]:
     values = subject.fact(Values)
     for unit in subject.backend.kept_zero:
         for node in subject.graph.nodes:
-            kind, pc = values.before[node].get(unit, ("", 0))
-            if kind != LOST or node.effects.flow == "syscall":
+            culprit = values.culprit(node, unit)
+            if not culprit or node.effects.flow == "syscall":
                 continue
             if (callee := subject.build.defining(node.callee)) and callee.has_private_convention:
                 continue
@@ -54,7 +54,7 @@ def zero_register(subject: Subject) -> Iterator[Problem]:
                 problem = f"{unit} is left non-zero, and the assembler uses it as zero on {where}"
             else:
                 continue
-            yield subject.function.prog_at(pc), "reserved-register", problem
+            yield culprit, "reserved-register", problem, node.prog
 
 
 def return_address(subject: Subject) -> Iterator[Problem]:
@@ -62,26 +62,42 @@ def return_address(subject: Subject) -> Iterator[Problem]:
         return
     values = subject.fact(Values)
     for node in subject.graph.nodes:
-        kind, pc = values.before[node].get(values.link, ("", 0))
+        culprit = values.culprit(node, values.link)
         uses_link = node.is_tail_call or (node.returns and values.link in node.effects.all_reads)
         # An epilogue that loads a bad address is not to blame: the store that put it there has its own check.
-        if kind == LOST and uses_link and not (culprit := subject.function.prog_at(pc)).inserted:
+        if culprit and uses_link and not culprit.inserted:
             name, line = register_name(subject, values.link), node.prog.origin.outermost().line
-            yield culprit, "return-address", f"{name} is overwritten, and line {line} still needs it to return"
+            problem = f"{name} is overwritten, and line {line} still needs it to return"
+            yield culprit, "return-address", problem, node.prog
+
+
+def _is_incidental(node: Node, unit: str) -> bool:
+    """Whether a write of the temporary register is the assembler's doing, and not the line's result."""
+    return not (node.is_raw or (node.ends_prog and _names(node, unit)))
+
+
+def _destroys_temporary(helper: Subject) -> bool:
+    (unit,) = helper.backend.temporary.units
+    writers = [node for node in helper.reachable_nodes() or () if unit in node.effects.all_writes]
+    return bool(writers) and all(_is_incidental(node, unit) for node in writers)
 
 
 def temporary_register(subject: Subject) -> Iterator[Problem]:
     (unit,) = subject.backend.temporary.units
+    readers = [node for node in subject.graph.nodes if unit in node.effects.all_reads and _names(node, unit)]
+    if not readers:
+        return
 
-    def step(node: Node, destroyers: frozenset[Prog]) -> frozenset[Prog]:
-        if unit not in node.effects.all_writes:
-            return destroyers
-        is_result = node.is_raw or (node.ends_prog and _names(node, unit))
-        return frozenset() if is_result else frozenset([node.prog])
+    def step(node: Node, destroyer: Prog | None) -> Prog | None:
+        if unit in node.effects.all_writes:
+            return node.prog if _is_incidental(node, unit) else None
+        if (callee := subject.build.defining(node.callee)) and unit in (callee.all_writes or ()):
+            return node.prog if callee.fact(_destroys_temporary) else None
+        return destroyer
 
-    before = subject.graph.forward(frozenset["Prog"](), step, frozenset.union)
-    for node in subject.graph.nodes:
-        if unit in node.effects.all_reads and _names(node, unit):
-            for prog in before[node] - {node.prog}:
-                line = node.prog.origin.outermost().line
-                yield prog, "temporary-destroyed", f"this {prog.mnemonic} overwrites {unit}, which line {line} reads"
+    before = subject.graph.forward(None, step, lambda one, other: one or other)
+    for node in readers:
+        if (prog := before[node]) and prog is not node.prog:
+            what = f"this {prog.mnemonic}" if prog.written else "the prologue"
+            problem = f"{what} overwrites {unit}, which line {node.prog.origin.outermost().line} reads"
+            yield prog, "temporary-destroyed", problem, node.prog

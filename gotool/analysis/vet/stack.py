@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.vet.values import STACK, Values
+from gotool.analysis.vet.walks import addresses_on_walks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +19,38 @@ def stack_accesses(subject: Subject) -> Iterator[Problem]:
     if subject.build.is_runtime:
         return
     values = subject.fact(Values)
+    accesses = [(node, values.address(node)) for node in subject.graph.nodes if node.effects.access]
+    blamed = set()
+    for node, address in (*accesses, *addresses_on_walks(subject)):
+        if not address or address[0] != STACK or node.prog.inserted or node in blamed:
+            continue
+        problems = [_trespass(subject, node, start) for start in _starts(node, address[1])]
+        if problems[0] and all(problems):
+            blamed.add(node)
+            yield node.prog, *problems[0]
+
+
+def _starts(node: Node, address: int) -> list[int]:
+    """Where an access may start. How SP is aligned beyond 8 bytes is not known, so rounding has several outcomes."""
+    assert node.effects.access
+    alignment = node.effects.access.align
+    return [address - address % min(alignment, _WORD) - lower for lower in range(0, alignment, _WORD)]
+
+
+def outgoing_arguments(subject: Subject) -> Iterator[Problem]:
+    """A callee's arguments and results lie at the bottom of its caller's locals, or for a jump, in place of its own."""
+    function, values, header = subject.function, subject.fact(Values), subject.build.target.frame_header
     for node in subject.graph.nodes:
-        kind, offset = values.address(node) or ("", 0)
-        if kind == STACK and not node.prog.inserted and (problem := _trespass(subject, node, offset)):
-            yield node.prog, *problem
+        area, offset = subject.area_of_callee(node), values.stack_offset(node)
+        if not area or offset is None:
+            continue
+        if node.is_tail_call:
+            room, owner = subject.argument_bytes, "this function's own take"
+        else:
+            room, owner = max(function.locals_end - function.stack_size - offset - header, 0), "the frame has"
+        if room is not None and area.size > room:
+            problem = f"has {area.size} bytes of arguments and results, and {owner} {room}"
+            yield node.prog, "outside-frame", f"{subject.callee_name(node)} {problem}"
 
 
 def _trespass(subject: Subject, node: Node, start: int) -> tuple[str, str] | None:
@@ -36,9 +65,10 @@ def _trespass(subject: Subject, node: Node, start: int) -> tuple[str, str] | Non
         for at, content in slots.items():
             if start < at + _WORD and at < end:
                 return "saved-slot", f"{what} overwrites {content}"
-        kind, bottom = values.step(node, values.before[node]).get(values.stack_pointer, ("", 0))
-        if kind == STACK and start < min(bottom, values.stack_offset(node) or 0):
-            return "outside-frame", f"{what} is {bottom - start} bytes below the stack pointer"
+    bottom = values.stack_offset(node)
+    if bottom is not None and start < bottom and not _is_red_zone(subject, node, start):
+        return "outside-frame", f"{what} is {bottom - start} bytes below the stack pointer"
+    if access.stores:
         locals_start, locals_end = header - function.stack_size, function.locals_end - function.stack_size
         if function.stack_size and -function.stack_size <= start < locals_start:
             return "outside-frame", f"{what} is below the {function.frame_size} bytes of locals"
@@ -50,6 +80,15 @@ def _trespass(subject: Subject, node: Node, start: int) -> tuple[str, str] | Non
     if subject.area and (part := subject.area.scalar_at(start - header)) and _is_from_stack_pointer(subject, node):
         return "argument-name", f"use of {access.operand} should be {part}"
     return None
+
+
+def _is_red_zone(subject: Subject, node: Node, start: int) -> bool:
+    """Whether an access below SP is harmless: a push, or a look at the frame pointer that is saved there."""
+    access, values = node.effects.access, subject.fact(Values)
+    assert access
+    if access.update and access.operand.reg is subject.backend.stack_pointer:
+        return True
+    return not access.stores and start - (values.stack_offset(node) or 0) in subject.backend.callers_slots
 
 
 def _names_an_argument(node: Node) -> bool:
@@ -67,19 +106,34 @@ def stack_pointer(subject: Subject) -> Iterator[Problem]:
     values, function = subject.fact(Values), subject.function
     writers = [n for n in subject.graph.nodes if values.stack_pointer in n.effects.all_writes and not n.prog.inserted]
     for node in writers:
-        if node.is_raw:
+        is_push = bool(node.effects.access and node.effects.access.update) and not subject.build.is_runtime
+        if node.is_raw or (is_push and not subject.backend.records_pushes):
             yield node.prog, "stack-pointer", f"SP is changed behind the assembler's back, by {node.instruction}"
-    if not writers or subject.build.is_runtime:
+    if subject.build.is_runtime:
         return
-    alignment = subject.backend.stack_alignment
     for node in subject.graph.nodes:
-        offset, access = values.stack_offset(node), node.effects.access
-        if offset is None:
-            continue
-        moved = offset + function.stack_size
-        if (node.returns or node.is_tail_call) and offset:
-            yield node.prog, "stack-pointer", f"SP is {offset:+} bytes from where the caller had it"
-        elif moved and (named := next((each for each in node.prog.operands if each.space in ("FP", "SP")), None)):
-            yield node.prog, "stack-pointer", f"SP has moved by {moved:+} bytes, which Go does not allow for in {named}"
-        elif offset % alignment and access and access.operand.reg is subject.backend.stack_pointer:
-            yield node.prog, "stack-pointer", f"SP is not a multiple of {alignment}, so hardware refuses this access"
+        if node.returns or node.is_tail_call:
+            yield from _unbalanced(subject, node)
+        elif writers and (offset := values.stack_offset(node)) is not None:
+            yield from _displaced(subject, node, offset + function.stack_size)
+
+
+def _unbalanced(subject: Subject, exit: Node) -> Iterator[Problem]:
+    values = subject.fact(Values)
+    offset, culprit = values.stack_offset(exit), values.culprit(exit, values.stack_pointer)
+    if offset and not culprit:
+        cure = f"RET {subject.callee_name(exit)}(SB) would remove it"
+        yield exit.prog, "stack-pointer", f"this jump leaves the frame of {-offset} bytes on the stack; {cure}"
+    elif offset and culprit:
+        yield exit.prog, "stack-pointer", f"SP is {offset:+} bytes from where the caller had it", culprit
+    elif offset is None and culprit and not subject.has_private_convention:
+        yield exit.prog, "stack-pointer", "SP is not put back where the caller had it, on some path", culprit
+
+
+def _displaced(subject: Subject, node: Node, moved: int) -> Iterator[Problem]:
+    backend, access = subject.backend, node.effects.access
+    if moved and (named := next((each for each in node.prog.operands if each.space in ("FP", "SP")), None)):
+        yield node.prog, "stack-pointer", f"SP has moved by {moved:+} bytes, which Go does not allow for in {named}"
+    elif moved % backend.stack_alignment and access and access.operand.reg is backend.stack_pointer:
+        problem = f"SP is not a multiple of {backend.stack_alignment}, so hardware refuses this access"
+        yield node.prog, "stack-pointer", problem

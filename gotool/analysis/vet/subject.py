@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
-    #: What a check yields: the line to blame, a code from `findings.CODES`, and the message.
-    Problem = tuple[Prog, str, str]
+    #: What a check yields: the line to blame, a code from `findings.CODES`, the message, and perhaps a line to see.
+    Problem = tuple[Prog, str, str] | tuple[Prog, str, str, Prog]
     Fact = TypeVar("Fact")
 
 # These implement goroutines, signals and calls to C, so Go's conventions are theirs to break.
@@ -36,8 +36,6 @@ _RUNTIME = ("runtime/", "internal/runtime/", "reflect/", "syscall/")
 
 class Build:
     """A package for one target."""
-
-    UNIT_BITS = 192  #: more than any architecture has register units
 
     def __init__(self, package: AssemblyPackage, cpu: str | None) -> None:
         self.cpu = cpu  #: the oldest that must be supported
@@ -48,9 +46,28 @@ class Build:
         self.codecs = Codecs(self.target)
         self.prefix = symbol_prefix(package.path) + "."
         self.is_runtime = f"{package.path}/".startswith(_RUNTIME)
+        self._areas: dict[SymbolRef, ArgumentArea | None] = {}
         self.subjects = [Subject(self, made, function) for made in package.objects for function in made.functions]
         # Static symbols are told apart by identity, since each file has its own.
         self._by_symbol = {_key(subject.function.ref): subject for subject in self.subjects}
+
+    def go_name(self, symbol: SymbolRef) -> str:
+        """A symbol's name in this package's Go files; empty if it cannot have one."""
+        name = symbol.name.removeprefix(self.prefix)
+        return name if not symbol.static and name != symbol.name and name.isidentifier() else ""
+
+    def convention(self, symbol: SymbolRef) -> Convention | None:
+        """None without a Go declaration."""
+        declared = self.package.declarations.lookup(name) if (name := self.go_name(symbol)) else None
+        if not isinstance(declared, Func) or not isinstance(declared.type, Signature) or declared.type.type_params:
+            return None
+        return Convention(declared.type, symbol.abi != "ABI0", self.target, self.codecs)
+
+    def area(self, symbol: SymbolRef) -> ArgumentArea | None:
+        if symbol not in self._areas:
+            convention = self.convention(symbol)
+            self._areas[symbol] = ArgumentArea(convention, self.codecs.sizes) if convention else None
+        return self._areas[symbol]
 
     def defining(self, symbol: SymbolRef | None) -> Subject | None:
         return self._by_symbol.get(_key(symbol)) if symbol else None
@@ -103,22 +120,27 @@ class Subject:
 
     @cached_property
     def go_name(self) -> str:
-        """Its name in this package's Go files; empty if it cannot have one."""
-        ref, prefix = self.function.ref, self.build.prefix
-        name = ref.name.removeprefix(prefix)
-        return name if not ref.static and ref.name.startswith(prefix) and name.isidentifier() else ""
+        return self.build.go_name(self.function.ref)
 
     @cached_property
     def convention(self) -> Convention | None:
-        """None without a Go declaration."""
-        declared = self.build.package.declarations.lookup(self.go_name) if self.go_name else None
-        if not isinstance(declared, Func) or not isinstance(declared.type, Signature) or declared.type.type_params:
-            return None
-        return Convention(declared.type, self.function.ref.abi != "ABI0", self.build.target, self.build.codecs)
+        return self.build.convention(self.function.ref)
 
     @cached_property
     def area(self) -> ArgumentArea | None:
-        return ArgumentArea(self.convention, self.build.codecs.sizes) if self.convention else None
+        return self.build.area(self.function.ref)
+
+    def callee_name(self, node: Node) -> str:
+        """As the source spells it."""
+        name = str(node.callee)
+        return f"·{name.removeprefix(self.build.prefix)}" if name.startswith(self.build.prefix) else name
+
+    def area_of_callee(self, node: Node) -> ArgumentArea | None:
+        """For a call or jump to a function of this package that takes its arguments as Go's do."""
+        if not node.callee or node.callee.abi != "ABI0" or self.build.is_runtime:
+            return None
+        callee = self.build.defining(node.callee)
+        return None if callee and callee.has_private_convention else self.build.area(node.callee)
 
     @cached_property
     def has_private_convention(self) -> bool:
@@ -153,29 +175,42 @@ class Subject:
     def changed_by_call(self, node: Node) -> set[str] | None:
         """The register units that a callee may write. None if that is all but the fixed ones, as for a Go function."""
         callee = self.build.defining(node.callee)
-        return callee.fact(_all_writes) if callee else None
+        return callee.all_writes if callee else None
 
+    @cached_property
+    def callees(self) -> set[Subject | None]:
+        """None stands for code outside the package's assembly."""
+        calls = (n for n in self.graph.nodes if (n.effects.flow == "call" and n.prog.written) or n.is_tail_call)
+        return {self.build.defining(node.callee) for node in calls}
+
+    @cached_property
     def with_callees(self) -> set[Subject | None]:
-        """Itself and all that it can lead to. None stands for code outside the package's assembly."""
+        """Itself and all that it can lead to."""
         seen: set[Subject | None] = {self}
         pending = [self]
         while pending:
-            new = pending.pop().fact(_callees) - seen
+            new = pending.pop().callees - seen
             seen |= new
             pending += filter(None, new)
         return seen
 
+    def reachable_nodes(self) -> list[Node] | None:
+        """Every instruction that a call to it may run; None if there are some that we cannot see into."""
+        graphs = [each.graph for each in self.with_callees if each and not each.graph.undecoded]
+        nodes = [node for graph in graphs for node in graph.nodes]
+        return None if len(graphs) < len(self.with_callees) or any(node.is_opaque for node in nodes) else nodes
 
-def _callees(subject: Subject) -> set[Subject | None]:
-    nodes = (node for node in subject.graph.nodes if node.prog.written)
-    return {subject.build.defining(node.callee) for node in nodes if node.effects.flow == "call" or node.is_tail_call}
+    @cached_property
+    def all_writes(self) -> set[str] | None:
+        nodes = self.reachable_nodes()
+        return None if nodes is None else {unit for node in nodes for unit in node.effects.all_writes}
 
-
-def _all_writes(subject: Subject) -> set[str] | None:
-    graphs = [each.graph for each in subject.with_callees() if each and not each.graph.undecoded]
-    if len(graphs) < len(subject.with_callees()):
-        return None
-    return {unit for graph in graphs for node in graph.nodes for unit in node.effects.all_writes}
+    @cached_property
+    def may_store(self) -> bool:
+        if (nodes := self.reachable_nodes()) is None:
+            return True
+        written = (node.effects for node in nodes if not node.prog.inserted)
+        return any(effects.flow == "syscall" or (effects.access and effects.access.stores) for effects in written)
 
 
 def register_name(subject: Subject, unit: str, node: Node | None = None) -> str:

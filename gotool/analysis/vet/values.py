@@ -12,24 +12,41 @@ if TYPE_CHECKING:
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.subject import Subject
     from gotool.obj.addr import Addr
+    from gotool.obj.prog import Prog
 
     #: A kind, and a number.
     Value = tuple[str, int]
-    #: What is known of each register unit, and of each 8-byte stack slot by its offset.
-    State = dict[str | int, Value]
+    #: What is known of each register unit, and of each 8-byte stack slot by its offset. Under `(unit,)` is the pc
+    #: of the line that last changed SP, or that spoiled a register that should keep its value.
+    Key = str | int | tuple[str]
+    State = dict[Key, Value]
 
 NUMBER = "number"
 STACK = "stack"  #: the address at this offset
-SOMEWHERE_ON_STACK = ("somewhere on the stack", 0)
+IN_FRAME = ("somewhere", -1)  #: an unknown offset from an address in the frame
+ON_STACK = ("somewhere", 0)  #: likewise, from any stack address
 RETURN_ADDRESS = ("return address", 0)
-LOST = "lost"  #: a register that should keep its value was overwritten, by the instruction at this pc
-
 ZERO = (NUMBER, 0)
+_CULPRIT = "culprit"
+
+_MOST_KNOWN = 96  # past this many registers and slots, no further slot is followed, so that each step stays cheap
+_LEFT_SHIFTS = ("LSL", "SLD", "SLLV")
 _MOVES, _ADDS, _SUBTRACTS = ("MOVD", "MOVV"), ("ADD", "ADDV", "ADDVU"), ("SUB", "SUBV", "SUBVU")
 
 
 def is_on_stack(value: Value | None) -> bool:
-    return value is not None and (value[0] == STACK or value is SOMEWHERE_ON_STACK)
+    return value is not None and (value[0] == STACK or value in (IN_FRAME, ON_STACK))
+
+
+def _somewhere(*values: Value | None) -> Value | None:
+    """What is left of stack addresses after a change that we cannot follow."""
+    offsets = [value[1] for value in values if value and is_on_stack(value)]
+    return None if not offsets else IN_FRAME if max(offsets) < 0 else ON_STACK
+
+
+def transferred(node: Node) -> list[Addr]:
+    """The registers that a load or store moves, in address order."""
+    return [part for each in node.instruction.operands if each.kind != MEMORY for part in each.items or [each]]
 
 
 def _sum(left: Value | None, right: Value | None, sign: int = 1) -> Value | None:
@@ -37,21 +54,23 @@ def _sum(left: Value | None, right: Value | None, sign: int = 1) -> Value | None
         return (left[0], signed(left[1] + sign * right[1])) if right[1] else left
     if left and right and left[0] == NUMBER and sign > 0:
         return _sum(right, left)
-    return SOMEWHERE_ON_STACK if is_on_stack(left) != is_on_stack(right) else None
+    return _somewhere(left, right) if is_on_stack(left) != is_on_stack(right) else None
+
+
+def _shifted(value: Value | None, count: int) -> Value | None:
+    return (NUMBER, signed(value[1] << count % 64)) if value and value[0] == NUMBER else None
 
 
 def _join(first: State, second: State) -> State:
-    if first is second:
+    if first is second or first == second:
         return first
     joined = {}
     for key in first.keys() | second.keys():
         one, other = first.get(key), second.get(key)
-        if one and (one == other or one[0] == LOST):
-            joined[key] = one
-        elif other and other[0] == LOST:
-            joined[key] = other
-        elif is_on_stack(one) or is_on_stack(other):
-            joined[key] = SOMEWHERE_ON_STACK
+        if isinstance(key, tuple) or one == other:
+            joined[key] = one or second[key]
+        elif somewhere := _somewhere(one, other):
+            joined[key] = somewhere
     return joined
 
 
@@ -62,16 +81,23 @@ class Values:
         self._subject = subject
         backend = subject.backend
         (self.stack_pointer,), (self.link,) = backend.stack_pointer.units, backend.link_register.units
-        self._kept: State = {self.link: RETURN_ADDRESS, **dict.fromkeys(backend.kept_zero, ZERO)}
-        self.before = subject.graph.forward(self._kept | {self.stack_pointer: (STACK, 0)}, self.step, _join)
+        self._kept = {self.link: RETURN_ADDRESS, **dict.fromkeys(backend.kept_zero, ZERO)}
+        on_entry: State = {self.stack_pointer: (STACK, 0)}
+        on_entry.update(self._kept.items())
+        self.before = subject.graph.forward(on_entry, self.step, _join)
 
     def stack_offset(self, node: Node) -> int | None:
         """Where SP is before a node, if that is known."""
         kind, offset = self.before[node].get(self.stack_pointer, ("", 0))
         return offset if kind == STACK else None
 
+    def culprit(self, node: Node, unit: str) -> Prog | None:
+        """The line that, on some path to a node, last changed SP, or spoiled the link or a zero register."""
+        found = self.before[node].get((unit,))
+        return self._subject.function.prog_at(found[1]) if found else None
+
     def address(self, node: Node, state: State | None = None) -> Value | None:
-        """What a load or store accesses."""
+        """What a load or store accesses, before any rounding by the hardware."""
         access, prog = node.effects.access, node.prog
         if not access:
             return None
@@ -81,83 +107,94 @@ class Values:
             place = next((operand for operand in prog.operands if operand.kind == MEMORY), place)
         place = self._subject.backend.on_stack(self._subject.function, place)
         if access.update == "post" and place.reg:
-            return self._read(place.reg.operand, state)
-        value = self._locate(place, state)
-        # How SP is aligned beyond 8 bytes is not known, so neither is an address that the hardware rounds down.
-        return SOMEWHERE_ON_STACK if access.align > 8 and is_on_stack(value) else value
+            return self.read(place.reg.operand, state)
+        return self._locate(place, state)
 
     def _locate(self, place: Addr, state: State) -> Value | None:
         if not place.reg:
             return None
-        start = _sum(self._read(place.reg.operand, state), (NUMBER, place.offset))
-        return _sum(start, self._read(place.index, state)) if place.index else start
+        start = _sum(self.read(place.reg.operand, state), (NUMBER, place.offset))
+        return _sum(start, self.read(place.index, state)) if place.index else start
 
-    def _read(self, operand: Addr, state: State) -> Value | None:
+    def read(self, operand: Addr, state: State) -> Value | None:
         if operand.kind == CONSTANT:
             return NUMBER, operand.offset
         if operand.kind == ADDRESS:
             return self._locate(self._subject.backend.on_stack(self._subject.function, operand), state)
-        if operand.reg and (operand.kind == REGISTER or (operand.kind == SHIFT and not operand.offset)):
-            return state.get(operand.reg.units[0]) if operand.reg.units else ZERO
-        return None
+        if not operand.reg or operand.kind not in (REGISTER, SHIFT):
+            return None
+        value = state.get(operand.reg.units[0]) if operand.reg.units else ZERO
+        if operand.kind == SHIFT and operand.offset:
+            return _shifted(value, operand.offset) if operand.suffix == "<<" else None
+        return value
 
     def _arithmetic(self, node: Node, state: State) -> tuple[tuple[str, ...], Value | None] | None:
         """The result of a move, sum or difference. Of an expansion, the line says more than its last instruction."""
         prog, effects = node.prog, node.effects
         operands = prog.operands
         if len(operands) > 1 and operands[0].kind in (CONSTANT, ADDRESS) and not prog.code.surprise:
-            result, given = operands[-1], self._read(operands[0], state)
+            result, given = operands[-1], self.read(operands[0], state)
             if prog.mnemonic in _MOVES and result.kind == REGISTER and node.ends_prog:
                 return result.units(), given
+            if prog.mnemonic in _LEFT_SHIFTS:
+                return result.units(), _shifted(self.read(operands[1], state), operands[0].offset)
             if prog.mnemonic in _ADDS + _SUBTRACTS:  # the whole constant counts at the expansion's last instruction
-                source, sign = self._read(operands[1], state), -1 if prog.mnemonic in _SUBTRACTS else 1
+                source, sign = self.read(operands[1], state), -1 if prog.mnemonic in _SUBTRACTS else 1
                 return (result.units(), _sum(source, given, sign)) if node.ends_prog else (operands[1].units(), source)
         if not effects.op or not effects.sources:
             return None
-        first, *others = [self._read(source, state) for source in effects.sources]
+        first, *others = [self.read(source, state) for source in effects.sources]
         if others:
             first = _sum(others[0], first, -1 if effects.op == "sub" else 1)
         return node.instruction.operands[-1].units(), first
 
     def step(self, node: Node, state: State) -> State:
-        effects = node.effects
-        changes: dict[str | int, Value | None] = {}
-        if effects.flow == "call":
-            changed = self._subject.changed_by_call(node)
-            fixed = self._subject.build.fixed_units
-            changes = {
-                k: None for k in state if isinstance(k, str) and k not in fixed and (changed is None or k in changed)
-            }
-        if effects.writes:
-            derived = any(is_on_stack(state.get(unit)) for unit in effects.reads) and not effects.flow
-            for unit in effects.writes:
-                changes[unit] = SOMEWHERE_ON_STACK if derived and unit[0] == "R" else None
-            if found := self._arithmetic(node, state):
-                changes |= dict.fromkeys(found[0], found[1])
-            elif not effects.reads and node.instruction.row.name in ("xor", "subf"):  # of a register with itself
-                changes |= dict.fromkeys(node.instruction.operands[-1].units(), ZERO)
-        if effects.access:
-            self._access(node, state, changes)
-        for register, kept in self._kept.items():
-            if changes.get(register, kept) != kept:
-                changes[register] = LOST, node.pc
+        changes = self._changes(node, state)
+        for unit, kept in self._kept.items():
+            if unit in changes:
+                changes[(unit,)] = None if changes[unit] == kept else (_CULPRIT, node.pc)
+        if self.stack_pointer in changes and not node.prog.inserted:
+            changes[(self.stack_pointer,)] = _CULPRIT, node.pc
         if all(state.get(key) == value for key, value in changes.items()):
             return state
         return {key: value for key, value in (state | changes).items() if value}
 
-    def _access(self, node: Node, state: State, changes: dict[str | int, Value | None]) -> None:
+    def _changes(self, node: Node, state: State) -> dict[Key, Value | None]:
+        effects = node.effects
+        changes: dict[Key, Value | None] = {}
+        if effects.flow == "call" or node.is_opaque:
+            changed = self._subject.changed_by_call(node)
+            free = {key for key in state if isinstance(key, str)} - self._subject.build.fixed_units
+            changes = dict.fromkeys(free if changed is None else free & changed)
+            if node.is_opaque:  # it may step a pointer, but not turn it into something else
+                changes = {unit: _somewhere(state[unit]) for unit in free}
+        if effects.writes:
+            derived = None if effects.flow else _somewhere(*map(state.get, effects.reads))
+            for unit in effects.writes:
+                changes[unit] = derived if unit[0] == "R" else None
+            if found := self._arithmetic(node, state):
+                changes |= dict.fromkeys(found[0], found[1])
+            elif not effects.reads and node.instruction.row.name in ("xor", "subf"):  # of a register with itself
+                changes |= dict.fromkeys(node.instruction.operands[-1].units(), ZERO)
+            elif node.instruction.row.name == "bdnz":
+                changes["CTR"] = _sum(state.get("CTR"), (NUMBER, -1))
+        if effects.access:
+            self._access(node, state, changes)
+        return changes
+
+    def _access(self, node: Node, state: State, changes: dict[Key, Value | None]) -> None:
         access = node.effects.access
         assert access
         kind, offset = self.address(node, state) or ("", 0)
         if kind == STACK:
-            data = [part for each in node.instruction.operands if each.kind != MEMORY for part in each.items or [each]]
-            whole_words = access.size == 8 * len(data) and access.loads != access.stores
+            registers = transferred(node)
+            whole_words = access.size == 8 * len(registers) and access.loads != access.stores
             if access.stores:
                 changes |= {at: None for at in state if isinstance(at, int) and offset - 8 < at < offset + access.size}
-            for number, operand in enumerate(data if whole_words else ()):
-                if access.stores:
-                    changes[offset + 8 * number] = self._read(operand, state)
-                else:
+            for number, operand in enumerate(registers if whole_words else ()):
+                if access.loads:
                     changes |= dict.fromkeys(operand.units(), state.get(offset + 8 * number))
+                elif len(state) < _MOST_KNOWN:
+                    changes[offset + 8 * number] = self.read(operand, state)
         if access.update and access.operand.reg:
             changes |= dict.fromkeys(access.operand.reg.units, self._locate(access.operand, state))

@@ -6,19 +6,25 @@ from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, has_atomics
 from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
+from gotool.arch.arm64.fields import field_named
 from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.tables import TABLE
 from gotool.arch.base import Backend
+from gotool.isa.instruction import Instruction
+from gotool.isa.row import Row
 from gotool.obj.addr import NAME, format_instruction
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.isa.instruction import Effects, Instruction
+    from gotool.isa.instruction import Effects
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
+
+_GROUP_MASK = 0x1E000000
+_SVE = Row("sve - 04000000 | cpu=sve opaque", field_named)  # one group of encodings, with no branches in it
 
 
 def _misnamed_register(operands: tuple[Addr, ...]) -> AsmError | None:
@@ -76,7 +82,8 @@ class Arm64(Backend):
                 code = super().encode(mnemonic, misread)
             except AsmError:
                 raise _misnamed_register(operands) or refusal from None
-            code.surprise = f"Go assembles this as {format_instruction(mnemonic, misread)}"
+            if mnemonic not in ("VTBL", "VTBX"):  # their table is of whole registers, however it is written
+                code.surprise = f"Go assembles this as {format_instruction(mnemonic, misread)}"
             return code
 
     def build_frame(self, function: Function) -> None:
@@ -85,6 +92,9 @@ class Arm64(Backend):
     def arrange(self, function: Function) -> None:
         if pool.add_pools(function):
             self.encode_new_progs(function)
+
+    def outline(self, word: int) -> Instruction | None:
+        return Instruction(_SVE, word, ()) if word & _GROUP_MASK == _SVE.bits else None
 
     def effects(self, instruction: Instruction) -> Effects:
         effects = super().effects(instruction)

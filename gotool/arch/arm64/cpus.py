@@ -23,8 +23,8 @@ CPUS = {
     "v8.5": _V85,
     "apple-m1": _V85 | _RECENT_OPTIONS,
     "v8.6": _V86,
-    "neoverse-v1": _V84 | _RECENT_OPTIONS | {"bf16", "i8mm", "sm3", "sm4"},
-    "max": _V86 | _RECENT_OPTIONS | {"sm3", "sm4"},
+    "neoverse-v1": _V84 | _RECENT_OPTIONS | {"bf16", "i8mm", "sm3", "sm4", "sve"},
+    "max": _V86 | _RECENT_OPTIONS | {"sm3", "sm4", "sve"},
 }
 
 _VERSIONS = [*[f"v8.{minor}" for minor in range(10)], *[f"v9.{minor}" for minor in range(6)]]

@@ -51,6 +51,7 @@ class Ppc64(Backend):
         "R30": "the current goroutine",
     }
     kept_zero = ("R0",)
+    records_pushes = True
     cpus = _CPUS
 
     def __init__(self, arch: str, goos: str, level: str) -> None:

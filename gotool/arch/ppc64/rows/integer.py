@@ -101,9 +101,9 @@ setb                    SETB                    7c000100                    bfa 
 set{bc,bcr,nbc,nbcr}    SET{BC,BCR,NBC,NBCR}    7c000300+{0,40,80,c0}       ba =rt           | cpu=power10
 mcrf                    MOVFL                   4c000000                    bfa =bf
 mcrxrx                  -                       7c000480                    =bf              | reads=CA,OV cpu=power9
-mfcr                    MOVW,MOVWZ              7c000026                    CR =rt
+mfcr                    MOVW,MOVWZ              7c000026                    CR =rt | copies
 mfocrf                  MOVW,MOVWZ              7c100026                    one_field =rt
-mtcrf                   MOVW,MOVWZ,MOVFL        7c0ff120                    rs =CR
+mtcrf                   MOVW,MOVWZ,MOVFL        7c0ff120                    rs =CR | copies
 mtocrf                  MOVW,MOVWZ,MOVFL        7c100120                    rs =one_field
 mtocrf                  MOVFL                   7c100120                    rs one_fxm       | alias
 mtcrf                   MOVFL                   7c000120                    rs fxm
