@@ -7,9 +7,10 @@ from gotool.checker.calls import summarise
 from gotool.checker.context import LocalVar
 from gotool.checker.evaluate import is_blank, operand, refuse, use, value, value_for, value_list, values
 from gotool.checker.names import find
-from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, VARIABLE
+from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, NIL, VARIABLE
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Call, Ident, Selector, unparen
+from gotool.types.predicates import default_type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,8 +27,9 @@ def initialise(cx: Context, variable: Var, declared: Type | None, x: Operand, pl
     """A variable declared without a type takes that of its value."""
     if declared is INVALID_TYPE or x.type is INVALID_TYPE:
         return
-    if assign(cx, x, declared, place) and declared is None:
-        variable.type = x.type
+    assign(cx, x, declared, place)
+    if declared is None and x.mode is not INVALID and x.mode is not NIL:
+        variable.type = default_type(x.type)  # also of a constant that overflows it
 
 
 def initialise_all(cx: Context, variables: Sequence[Var], types: Sequence[Type | None], exprs: Sequence[Expr]) -> None:
@@ -107,7 +109,12 @@ def _local_variable(cx: Context, e: Expr) -> LocalVar | None:
 
 
 def use_targets(cx: Context, targets: Sequence[Expr]) -> bool:
-    return use(cx, [target for target in targets if _local_variable(cx, target) is None])
+    """As `evaluate.use`, but a variable that is only assigned to stays unused."""
+    valid = True
+    for target in targets:
+        local = _local_variable(cx, target)
+        valid &= use(cx, [target]) if local is None else local.type is not INVALID_TYPE
+    return valid
 
 
 def return_values(cx: Context, s: Return, results: Sequence[Var]) -> None:
@@ -121,7 +128,7 @@ def return_values(cx: Context, s: Return, results: Sequence[Var]) -> None:
     if len(operands) == len(results):
         for result, x in zip(results, operands, strict=True):
             initialise(cx, result, result.type, x, "return statement")
-    elif all(x.mode is not INVALID for x in operands):
+    elif all(x.type is not INVALID_TYPE for x in operands):
         have, want = summarise(cx, [x.type for x in operands]), summarise(cx, [result.type for result in results])
         if len(operands) > len(results):
             pos, amount = operands[len(results)].pos, "too many"

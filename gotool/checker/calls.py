@@ -6,7 +6,18 @@ from gotool.checker.assignability import assign
 from gotool.checker.conversions import convert
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value
-from gotool.checker.operand import BUILTIN, INVALID, INVALID_TYPE, NIL, NO_VALUE, TYPE, VALUE, Operand, invalid
+from gotool.checker.operand import (
+    BUILTIN,
+    INVALID,
+    INVALID_TYPE,
+    NIL,
+    NO_VALUE,
+    TYPE,
+    VALUE,
+    Conversion,
+    Operand,
+    invalid,
+)
 from gotool.types.identity import type_set
 from gotool.types.model import NUMERIC, UNTYPED, Interface, Signature, Slice, Tuple
 from gotool.types.predicates import default_type, is_interface
@@ -87,11 +98,11 @@ def _conversion(cx: Context, e: Call, target: Type) -> Operand:
     if isinstance(underlying, Interface) and is_interface(target) and not type_set(underlying).is_method_set:
         reason = "contains specific type constraints or is comparable"
         cx.error(e.pos, "cannot use interface %s in conversion (%s)", target, reason)
-        return invalid(e)
-    if e.ellipsis:
+    elif e.ellipsis:
         cx.error(x.pos, "invalid use of ... in conversion to %s", target)
-        return invalid(e)
-    return convert(cx, e, x, target)
+    else:
+        return convert(cx, e, x, target)
+    return Conversion(x.mode, e, x.type, x.value)  # the argument is sound, so what is done with it is still checked
 
 
 def parameter_types(cx: Context, e: Call, signature: Signature, args: Sequence[Operand]) -> list[Type] | None:

@@ -46,7 +46,7 @@ class Info:
         self.operands: dict[Expr, Operand] = {}
         self.defs: dict[Ident, Object] = {}
         self.uses: dict[Ident, Object] = {}
-        #: Objects declared without a name of their own: by an import, or by a clause of a type switch.
+        #: Objects declared without a name of their own: by an import, a parameter, or a clause of a type switch.
         self.implicits: dict[Node, Object] = {}
         self.selections: dict[Selector, Selection] = {}
         self.scopes: dict[Node, Scope] = {}

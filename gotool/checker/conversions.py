@@ -33,9 +33,8 @@ def convert(cx: Context, e: Call, x: Operand, target: Type) -> Operand:
     elif not _convertible(cx, x, target):
         return _refuse(cx, e, x, target, _convertibility_cause(cx, x, target))
     if x.type.flags & UNTYPED and x.mode is not NIL:
-        if x.mode is CONSTANT and isinstance(target.actual, TypeParam):
-            x.type = target
-        elif x.mode is CONSTANT or is_interface(target):
+        # So Go refuses `P(1 << 63)` even where each type of the parameter P could hold that.
+        if x.mode is CONSTANT or is_interface(target):
             give_default_type(cx, x)
         else:
             settle(cx, x, target)

@@ -130,6 +130,8 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
         cx.requires(minor, spec.type_params.fields[0].pos, feature)
         declare_type_params(cx, t, spec.type_params)
     t.rhs = _right_side(cx, t, spec.type)
+    if isinstance(t, Named):
+        t.claim_interface_methods()
     cx.scope = outer
     cx.unit.incomplete_types -= 1
     check_definition(cx, t)

@@ -163,9 +163,14 @@ def observed(rules: ExpressionRules, observer: Callable[[Context, Expr, Operand]
 
 def maybe_generic_type(cx: Context, e: Expr) -> Type:
     t = cx.type_rules[type(e)](cx, e)
+    if cx.info is not None:
+        record_type(cx, e, t)
+    return t
+
+
+def record_type(cx: Context, e: Expr, t: Type) -> None:
     if cx.info is not None and t is not INVALID_TYPE:
         cx.info.operands[e] = Operand(TYPE, e, t)
-    return t
 
 
 def type_expr(cx: Context, e: Expr) -> Type:

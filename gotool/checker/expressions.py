@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker import calls, indexing, literals, names, operators, selectors
-from gotool.checker.evaluate import not_generic, operand, refuse, type_expr, value, variable_type
+from gotool.checker.evaluate import not_generic, operand, record_type, refuse, type_expr, value, variable_type
 from gotool.checker.operand import COMMA_OK, INVALID, INVALID_TYPE, TYPE, VALUE, Operand, invalid
 from gotool.checker.signatures import function_signature
 from gotool.syntax import nodes
@@ -25,6 +25,7 @@ def _parenthesised(cx: Context, e: nodes.Paren) -> Operand:
 def _function_literal(cx: Context, e: nodes.FuncLit) -> Operand:
     signature = Signature()
     inner = function_signature(cx, signature, e.type)
+    record_type(cx, e.type, signature)
     if cx.unit.bodies:
         # The body may use the very variable or type whose declaration this literal is part of.
         cx.later(lambda: cx.unit.grammar.body(inner, signature, e.body))

@@ -6,7 +6,7 @@ from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
 from gotool.checker.operand import INVALID, INVALID_TYPE, VALUE, Operand, PartialInstance, invalid
 from gotool.checker.type_size import within_size_limit
-from gotool.types.infer import InferenceError, infer, rename_type_params
+from gotool.types.infer import InferenceError, fresh_type_params, infer
 from gotool.types.model import Signature, Tuple
 from gotool.types.objects import Var
 from gotool.types.substitute import bind, instantiate, substitute
@@ -36,7 +36,7 @@ class _Unknowns:
         unit, key = self._cx.unit, (signature, len(self.functions))
         fresh = unit.known.renamed_type_params.get(key)
         if fresh is None:
-            fresh, _ = rename_type_params(signature.type_params, INVALID_TYPE)
+            fresh = fresh_type_params(signature.type_params)
             if not unit.incomplete_types and all(param.constraint is not INVALID_TYPE for param in fresh):
                 unit.known.renamed_type_params[key] = fresh  # no solution mentions them, so they can serve again
         written = function.type_args if isinstance(function, PartialInstance) else ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _thread import allocate_lock
 
 from gotool.syntax.nodes import Node
 from gotool.types.substitute import TooManyInstances
@@ -17,21 +18,45 @@ if TYPE_CHECKING:
 MAX_DEPTH = 200_000
 
 
+class _RecursionLimit:
+    """Python has one limit for all threads, so the first check to start raises it and the last to end restores it."""
+
+    def __init__(self) -> None:
+        self._lock = allocate_lock()
+        self._checks = 0
+        self._usual = 0
+
+    def lift(self) -> None:
+        with self._lock:
+            if not self._checks:
+                self._usual = sys.getrecursionlimit()
+                sys.setrecursionlimit(max(self._usual, MAX_DEPTH))
+            self._checks += 1
+
+    def restore(self) -> None:
+        with self._lock:
+            self._checks -= 1
+            if not self._checks:
+                sys.setrecursionlimit(self._usual)
+
+
+_RECURSION_LIMIT = _RecursionLimit()
+
+
 class Guard:
     """A context manager around each entry into the checker."""
 
-    __slots__ = ("_limit", "_unit")
+    __slots__ = ("_unit",)
 
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
-        self._limit = sys.getrecursionlimit()
 
     def __enter__(self) -> None:
         self._unit.busy = True
-        sys.setrecursionlimit(max(self._limit, MAX_DEPTH))
+        _RECURSION_LIMIT.lift()
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
-        sys.setrecursionlimit(self._limit)
+        _RECURSION_LIMIT.restore()
         unit = self._unit
         unit.busy = False
         if not isinstance(error, Exception):

@@ -96,10 +96,13 @@ def _common_element(cx: Context, x: Operand) -> Element | None:
         return None
     mode, t, length, key = elements[0]
     for other in elements[1:]:
-        if other is None or not identical(t, other[1]) or not identical(key or INVALID_TYPE, other[3] or INVALID_TYPE):
+        if other is None:
             return None
-        mode = VALUE if other[0] is VALUE else mode
-        length = min((n for n in (length, other[2]) if n >= 0), default=-1)
+        other_mode, other_type, other_length, other_key = other
+        if not identical(t, other_type) or not identical(key or INVALID_TYPE, other_key or INVALID_TYPE):
+            return None
+        mode = VALUE if other_mode is VALUE else mode
+        length = min((n for n in (length, other_length) if n >= 0), default=-1)
     return mode, t, length, key
 
 

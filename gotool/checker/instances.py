@@ -64,6 +64,10 @@ def note_instance(
 
     if not cx.unit.lazy:
         cx.later(check)
+    record_instance(cx, e, args, instance)
+
+
+def record_instance(cx: Context, e: Expr, args: Sequence[Type], instance: Type) -> None:
     if cx.info is not None and (name := base_name(e)) is not None:
         cx.info.instances[name] = args, instance
 

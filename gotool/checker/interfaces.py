@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gotool.checker.context import Receiver
-from gotool.checker.evaluate import type_expr
-from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
+from gotool.checker.evaluate import record_type, type_expr
+from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.nodes import Binary, Selector, Unary, unparen
 from gotool.types.identity import identical, type_set
 from gotool.types.model import Interface, Signature, Term, TypeParam, Union
@@ -94,8 +94,7 @@ def _union(cx: Context, e: Expr) -> Type:
         cx.error(exprs[MAX_UNION_TERMS].pos, _TOO_MANY_TERMS)
         return INVALID_TYPE
     union = Union(terms)
-    if cx.info is not None:
-        cx.info.operands[e] = Operand(TYPE, e, union)
+    record_type(cx, e, union)
     cx.later(lambda: _check_terms(cx, terms, exprs))
     return union
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from gotool.checker.context import Parameter, Receiver, Result
-from gotool.checker.evaluate import maybe_generic_type, variable_type
+from gotool.checker.evaluate import maybe_generic_type, record_type, variable_type
+from gotool.checker.instances import record_instance
 from gotool.checker.interfaces import declare_type_params, new_type_params
-from gotool.checker.operand import INVALID_TYPE, TYPE, Operand
+from gotool.checker.operand import INVALID_TYPE
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Dots, Ident, Index, Star, unparen
 from gotool.types.model import UNSAFE_POINTER, Alias, Basic, Declared, Interface, Named, Pointer
@@ -47,8 +48,7 @@ def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Nam
         e = field.type
         if type(e) is Dots and e.elem is not None:
             t = cx.unit.known.slices[variable_type(cx, e.elem)]
-            if cx.info is not None:
-                cx.info.operands[e] = Operand(TYPE, e, t)
+            record_type(cx, e, t)
         else:
             t = variable_type(cx, e)
         for name in field.names:
@@ -56,6 +56,8 @@ def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Nam
             names.append((name, variables[-1]))
         if not field.names:
             variables.append(role("", t, cx.package, e.pos))
+            if cx.info is not None:
+                cx.info.implicits[field] = variables[-1]
     return variables
 
 
@@ -79,14 +81,15 @@ def _receiver(cx: Context, signature: Signature, fields: FieldList, names: Names
     if params:
         t = _generic_receiver(cx, signature, base, params)
         t = Pointer(t) if pointer and t is not INVALID_TYPE else t
-        if cx.info is not None:
-            cx.info.operands[field.type] = Operand(TYPE, field.type, t)
+        record_type(cx, field.type, t)
     else:
         t = variable_type(cx, field.type)
     name = field.names[0] if field.names else Ident(field.pos, "")
     signature.receiver = Receiver(name.name, t, cx.package, name.pos)
     if field.names:
         names.append((name, signature.receiver))
+    elif cx.info is not None:
+        cx.info.implicits[field] = signature.receiver
     cx.later(lambda: _check_receiver(cx, base.pos, t, bool(params)))
 
 
@@ -98,6 +101,10 @@ def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list
             cx.error(e.pos, "receiver type parameter %s must be an identifier", e)
     params = new_type_params(cx, [e if isinstance(e, Ident) else Ident(e.pos, "_") for e in exprs])
     signature.receiver_type_params = params
+    for e, param in zip(exprs, params, strict=True):
+        if cx.info is not None and isinstance(e, Ident):  # each name is both declared and used as a type argument
+            cx.info.uses[e] = param.object
+            record_type(cx, e, param)
     if generic.actual is INVALID_TYPE:
         return INVALID_TYPE
     if not isinstance(generic, Declared) or not is_generic(generic):
@@ -113,7 +120,9 @@ def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list
         for original, param in zip(generic.type_params, params, strict=True):
             param.constraint = substitute(original.bound, renaming)
             cx.unit.instantiations.receiver_params[param] = original
-        return instantiate(generic, params)
+        instance = instantiate(generic, params)
+        record_instance(cx, base, params, instance)
+        return instance
     return INVALID_TYPE
 
 

@@ -14,9 +14,8 @@ from gotool.checker.local_declarations import declaration, short_declaration
 from gotool.checker.operand import BUILTIN, INVALID, TYPE, Conversion
 from gotool.checker.operators import operate
 from gotool.checker.termination import ends_function
-from gotool.checker.untyped import give_default_type
 from gotool.syntax import nodes
-from gotool.types.model import BOOLEAN, NUMERIC, SEND, UNTYPED
+from gotool.types.model import BOOLEAN, NUMERIC, SEND
 from gotool.types.objects import Var
 from gotool.types.predicates import all_have
 
@@ -137,8 +136,6 @@ def _condition(cx: Context, e: nodes.Expr, keyword: str) -> None:
     x = value(cx, e)
     if x.mode is not INVALID and not all_have(x.type, BOOLEAN):
         cx.error(e.pos, "non-boolean condition in %s statement", keyword)
-    elif cx.info is not None and x.type.flags & UNTYPED:
-        give_default_type(cx, x)
 
 
 def _if(cx: Context, s: nodes.If, place: int) -> None:

@@ -34,7 +34,8 @@ def _truncated_quotient(x: int, y: int) -> int:
     return x // y if (x < 0) == (y < 0) else -(-x // y)
 
 
-_INTEGER: dict[str, Callable[[int, int], int]] = {
+#: Go's operators on integers and booleans. Integer division is spelt `//`.
+INTEGER_OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -53,7 +54,7 @@ _FLOAT: dict[str, Callable[[Any, Any], Any]] = {
     "*": operator.mul,
     "/": operator.truediv,
 }
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -90,14 +91,14 @@ def binary(op: str, x: Value | None, y: Value | None) -> Value | None:
     if op in ("/", "//", "%") and is_zero(y):
         return None
     if isinstance(x, int) and isinstance(y, int) and op != "/":
-        return _INTEGER[op](x, y)
+        return INTEGER_OPERATORS[op](x, y)
     if isinstance(x, (bytes, Rope)) and isinstance(y, (bytes, Rope)):
         if isinstance(x, bytes) and isinstance(y, bytes) and len(x) + len(y) <= _SHORT_STRING:
             return x + y
         return Rope(x, y)
     if op not in _FLOAT:
         whole_x, whole_y = to_int(x), to_int(y)
-        return None if whole_x is None or whole_y is None else _INTEGER[op](whole_x, whole_y)
+        return None if whole_x is None or whole_y is None else INTEGER_OPERATORS[op](whole_x, whole_y)
     if is_real(x) and is_real(y):
         return _real_binary(op, x, y)
     x, y = to_complex(x), to_complex(y)
@@ -139,7 +140,7 @@ def shift(op: str, x: Value | None, count: int) -> int | None:
 
 def compare(op: str, x: Value | None, y: Value | None) -> bool:
     """False if either value is unknown."""
-    holds = _COMPARISONS[op]
+    holds = COMPARISONS[op]
     if isinstance(x, (int, Ratio)) and isinstance(y, (int, Ratio)):
         return holds(x.numerator * y.denominator, y.numerator * x.denominator)
     if isinstance(x, (bytes, Rope)) and isinstance(y, (bytes, Rope)):

@@ -36,6 +36,19 @@ class Ratio:
     def __float__(self) -> float:
         return float64(self)
 
+    def __eq__(self, other: object) -> bool:
+        """Exact, against a Ratio, an int, a float or a Fraction."""
+        if isinstance(other, float):
+            other = from_float(other)
+        if not hasattr(other, "numerator") or not hasattr(other, "denominator"):
+            return NotImplemented
+        return bool(self.numerator == other.numerator and self.denominator == other.denominator)
+
+    def __hash__(self) -> int:
+        from fractions import Fraction
+
+        return hash(Fraction(self.numerator, self.denominator))
+
     def __repr__(self) -> str:
         return f"Ratio({self.numerator}, {self.denominator})"
 

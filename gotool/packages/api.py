@@ -13,7 +13,7 @@ from gotool.packages.selection import SourcePackage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from os import PathLike
 
     from gotool.checker import Info, Operand
@@ -58,6 +58,12 @@ class CheckResult:
     def __getitem__(self, name: str) -> Object:
         """A package-level object."""
         return self.package.scope[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.package.scope
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.package.scope)
 
     def position(self, node: Node) -> Position:
         return self._first.position(node)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     Show = Callable[[Type], str]
 
 _CHANNELS = {model.BOTH: "chan ", model.SEND: "chan<- ", model.RECEIVE: "<-chan "}
-_KEYWORDS = {objects.Const: "const", objects.Var: "var", objects.Field: "field", objects.Label: "label"}
+#: What lies deeper is left out. Nobody reads that far, and each level takes room on the C stack.
+_MAX_DEPTH = 100
 
 
 class Printer:
@@ -40,7 +41,7 @@ class Printer:
         if isinstance(type, model.TypeParam):
             name = type.object.name
             return f"{name}/* type parameter */" if name in UNIVERSE else name
-        if type in self._open:
+        if type in self._open or len(self._open) >= _MAX_DEPTH:
             return "…"
         self._open.add(type)
         try:
@@ -78,10 +79,11 @@ class Printer:
             return f"package {name}" + (f" ({quote(path.encode())})" if path != name else "")
         if isinstance(declared, objects.Nil):
             return "nil"
-        keyword = _KEYWORDS.get(declared.__class__)
-        if keyword in (None, "label"):
-            return f"{keyword or 'builtin'} {name}"
-        return f"{keyword} {name} {self(type)}"
+        if isinstance(declared, objects.Var):
+            return f"{'field' if isinstance(declared, objects.Field) else 'var'} {name} {self(type)}"
+        if isinstance(declared, objects.Const):
+            return f"const {name} {self(type)}"
+        return f"{'label' if isinstance(declared, objects.Label) else 'builtin'} {name}"
 
     def _type_declaration(self, name: str, type: Type) -> str:
         if isinstance(type, model.TypeParam):
@@ -89,6 +91,8 @@ class Printer:
         if not isinstance(type, model.Declared):
             return f"type {name}"
         head = f"type {name}{self._type_params(type.type_params)}"
+        if type is ANY:
+            return f"{head} = interface{{}}"  # which elsewhere prints as `any`
         if isinstance(type, model.Alias):
             return f"{head} = {self(type.rhs or model.INVALID)}"
         return f"{head} {self(type.underlying)}"

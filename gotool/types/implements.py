@@ -30,10 +30,6 @@ def implements(type: Type, interface: Type) -> bool:
     return _why_not(type, interface, False, _ANY_VERSION) is None
 
 
-def satisfies(type: Type, constraint: Type, go_minor: int = _ANY_VERSION) -> bool:
-    return _why_not(type, constraint, True, go_minor) is None
-
-
 def implements_cause(type: Type, interface: Type, show: Show, constraint: bool = False) -> str:
     """Such as `T does not implement I (missing method m)`; empty if it does."""
     explain = _why_not(type, interface, constraint, _ANY_VERSION)

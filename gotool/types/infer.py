@@ -31,7 +31,7 @@ class InferenceError(Error):
         self.index = index
 
 
-def rename_type_params(params: Sequence[TypeParam], type: Type) -> tuple[list[TypeParam], Type]:
+def fresh_type_params(params: Sequence[TypeParam]) -> list[TypeParam]:
     """Fresh copies of the parameters, so that in a recursive call those being inferred are not the caller's own."""
     fresh = []
     for param in params:
@@ -41,7 +41,7 @@ def rename_type_params(params: Sequence[TypeParam], type: Type) -> tuple[list[Ty
     bindings = dict(zip(params, fresh, strict=True))
     for param, copy in bindings.items():
         copy.constraint = substitute(param.bound, bindings)
-    return fresh, substitute(type, bindings)
+    return fresh
 
 
 def infer(

@@ -339,6 +339,12 @@ class Named(Declared):
     def add_method(self, method: Func) -> None:
         self._methods.setdefault(method.name, method)
 
+    def claim_interface_methods(self) -> None:
+        """The methods written in `type I interface{...}` have I as their receiver."""
+        for method in self._rhs.methods if isinstance(self._rhs, Interface) else ():
+            if isinstance(method.type, Signature) and method.type.receiver:
+                method.type.receiver.type = self
+
 
 class Alias(Declared):
     """Another name for `rhs`."""

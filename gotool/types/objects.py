@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from gotool.constant import Value
     from gotool.source import FileSet, Position
@@ -204,6 +204,9 @@ class Scope:
 
     def names(self) -> list[str]:
         return sorted({*self.objects, *(self.pending or ())})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names())
 
     def __contains__(self, name: str) -> bool:
         return name in self.objects or name in (self.pending or ())

@@ -24,18 +24,6 @@ _NUMERIC_ORDER = (model.UNTYPED_INT, model.UNTYPED_RUNE, model.UNTYPED_FLOAT, mo
 _NILABLE = (Pointer, Slice, Map, Chan, Signature, Interface)
 
 
-def is_integer(type: Type) -> bool:
-    return type.underlying.flags & model.INTEGER != 0
-
-
-def is_float(type: Type) -> bool:
-    return type.underlying.flags & model.FLOAT != 0
-
-
-def is_untyped(type: Type) -> bool:
-    return type.flags & model.UNTYPED != 0
-
-
 def is_typed(type: Type) -> bool:
     return type.flags & model.UNTYPED == 0
 

@@ -40,7 +40,11 @@ class Sizes:
     def alignof(self, type: Type) -> int:
         return self._measure(type)[1]
 
-    def offsets(self, struct: Struct) -> list[int]:
+    def offsets(self, type: Type) -> list[int]:
+        """Of each field of a struct type."""
+        struct = type.underlying
+        if not isinstance(struct, Struct):
+            raise TypeError(f"{type} is not a struct type")
         return [offset if offset < _LIMIT else TOO_LARGE for offset in self._lay_out(struct)[2]]
 
     def _measure(self, type: Type) -> tuple[int, int]:

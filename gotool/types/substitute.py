@@ -117,9 +117,11 @@ def instantiate(generic: Type, args: Sequence[Type]) -> Type:
     return instance
 
 
-def _key(type: Type) -> object:
+def _key(type: Type, levels: int = 8) -> object:
     """Equal keys mean identical types that print alike. Sharing instances only saves work, so some may be missed."""
-    return (type.__class__, *map(_key, parts(type))) if isinstance(type, (Pointer, Slice, Map)) else type
+    if not levels or not isinstance(type, (Pointer, Slice, Map)):
+        return type
+    return (type.__class__, *[_key(part, levels - 1) for part in parts(type)])
 
 
 def _expand(instance: Declared) -> Type | None:

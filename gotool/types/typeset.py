@@ -40,13 +40,12 @@ def no_common_cause(type: Type, show: Show) -> str:
     _, clash = _find_common(type)
     if clash is None:
         return "no specific type"
-    first, second, problem = clash
-    kind = "" if "underlying" in problem else "channels "
-    return f"{kind}{show(first)} and {show(second)} have {problem}"
+    template, first, second = clash
+    return template.format(show(first), show(second))
 
 
-def _find_common(type: Type) -> tuple[Type | None, tuple[Type, Type, str] | None]:
-    """The common underlying type so far, and two types that clash, with how."""
+def _find_common(type: Type) -> tuple[Type | None, tuple[str, Type, Type] | None]:
+    """The common underlying type so far, and a clash: its wording, and the two types."""
     types = specific_types(type)
     if not types:
         return None, None
@@ -55,11 +54,11 @@ def _find_common(type: Type) -> tuple[Type | None, tuple[Type, Type, str] | None
         a, b = chosen.underlying, other.underlying
         if not (isinstance(a, Chan) and isinstance(b, Chan)):
             if not identical(a, b):
-                return a, (chosen, other, "different underlying types")
+                return a, ("{} and {} have different underlying types", chosen, other)
         elif not identical(a.element, b.element):
-            return a, (chosen, other, "different element types")
+            return a, ("channels {} and {} have different element types", chosen, other)
         elif not a.direction & b.direction:
-            return a, (chosen, other, "conflicting directions")
+            return a, ("channels {} and {} have conflicting directions", chosen, other)
         elif a.direction == BOTH != b.direction:
             chosen = other
     return chosen.underlying, None

@@ -1,7 +1,10 @@
 """The side tables."""
 
+from fractions import Fraction
+
 import pytest
 
+import gotool
 from gotool.checker import Info
 from gotool.syntax import nodes
 from gotool.syntax.printer import expr_string
@@ -79,12 +82,40 @@ def test_instances_give_the_inferred_type_arguments(info):
 
 
 def test_each_clause_of_a_type_switch_has_a_variable_of_its_own(info):
-    assert [(str(v.type), info.scopes[clause]["v"] is v) for clause, v in info.implicits.items()] == [
-        ("string", True),
-        ("any", True),
-    ]
+    clauses = {node: v for node, v in info.implicits.items() if v.name == "v"}
+    assert [str(v) for v in clauses.values()] == ["var v string", "var v any"]
+    assert all(info.scopes[clause]["v"] is v for clause, v in clauses.items())
 
 
 def test_variables_are_initialised_after_those_they_need(info):
     order = [[variable.name for variable in variables] for variables, _ in info.init_order]
     assert order == [["base"], ["early"], ["late"], ["quotient", "remainder"]]
+
+
+def test_objects_print_as_declarations():
+    result = gotool.check(
+        source="""package p
+import "io"
+type Shape interface{ Area() int }
+type Box[T any] struct{ item T }
+func (Box[U]) get(r io.Reader) { read := r.Read; _ = read }
+"""
+    )
+    printed = {str(each) for table in (result.info.defs, result.info.uses) for each in table.values()}
+    assert printed >= {
+        "func (p.Shape).Area() int",
+        "func (io.Reader).Read(p []byte) (n int, err error)",
+        "field item T",
+        "var r io.Reader",
+        "var read func(p []byte) (n int, err error)",
+        "type any = interface{}",
+    }
+    assert [str(instance) for _, instance in result.info.instances.values()] == ["p.Box[U]"]
+
+
+def test_results_behave_as_python_values():
+    result = gotool.check(source="package p\nconst Half = 0.5\ntype Pair struct{ a byte; b int32 }")
+    assert list(result) == ["Half", "Pair"]
+    assert "Half" in result and "Whole" not in result
+    assert result["Half"].value == 0.5 == Fraction(1, 2) == result["Half"].value != 1
+    assert result.sizes.offsets(result["Pair"].type) == [0, 4]

@@ -1,11 +1,15 @@
 """Long input works, and input that would take too much is refused."""
 
 import sys
+import threading
 
 import pytest
 
-from gotool.checker import expressions
+from gotool.checker import Checker, Config, expressions, guard
+from gotool.source import FileSet, SourceFile
 from gotool.syntax import nodes
+from gotool.syntax.parser import parse_file
+from gotool.types.sizes import Sizes
 
 
 def lines(count, template):
@@ -40,6 +44,9 @@ EXCESSIVE = {
     "instances": 'import "unsafe"\ntype T0[P any] [1]P\n'
     + lines(40, "type T{j}[P any] struct {{ a T{i}[T{i}[P]] }}")
     + "const _ = unsafe.Sizeof(T40[int]{})",
+    "more than 20000 parts": "type G[T any] int\nfunc f[T any, U G[T]](T) U { panic(0) }\nvar p0 int\n"
+    + lines(30_000, "var p{j} = &p{i}")
+    + "var _ = f(p30000)",
     "nested too deeply": lines(30_000, "const c{i} = c{j} + 1") + "const c30000 = 0",
 }
 
@@ -62,6 +69,33 @@ def test_excessive_input_is_refused(program, message):
     assert message in first.message
     assert first.line > 1
     assert sys.getrecursionlimit() == limit
+
+
+def test_a_very_deep_type_is_printed_in_part(program):
+    [error] = check(program, "var p0 int\n" + lines(30_000, "var p{j} = &p{i}") + "var _ int = p30000")
+    assert f"(variable of type {'*' * 100}…)" in error.message
+
+
+def test_checks_that_overlap_in_threads_share_the_recursion_limit(program):
+    """The first check ends while the second is still under way."""
+    usual, limits = sys.getrecursionlimit(), []
+    second_started, first_ended = threading.Event(), threading.Event()
+
+    def check_importing(pause):
+        def importer(path):
+            pause()
+            limits.append(sys.getrecursionlimit())
+            return program(q="package q").checker("q").declare()
+
+        fileset = FileSet()
+        file = parse_file(fileset, SourceFile("p.go", 'package p\nimport _ "q"\n'))
+        Checker("p", fileset, [file], Config(importer, Sizes("arm64"))).check()
+
+    second = threading.Thread(target=check_importing, args=[lambda: (second_started.set(), first_ended.wait(60))])
+    check_importing(lambda: (second.start(), second_started.wait(60)))
+    first_ended.set()
+    second.join()
+    assert (limits, sys.getrecursionlimit()) == ([guard.MAX_DEPTH] * 2, usual)
 
 
 def test_an_internal_error_names_the_line_that_led_to_it(program, monkeypatch):

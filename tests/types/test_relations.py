@@ -4,9 +4,9 @@ import pytest
 
 from gotool.types.format import Printer
 from gotool.types.identity import identical, type_set
-from gotool.types.implements import implements, implements_cause, satisfies
+from gotool.types.implements import implements, implements_cause, unsatisfied
 from gotool.types.lookup import lookup, method_set
-from gotool.types.model import INT, INVALID, STRING_TYPE, Alias, Named, Slice
+from gotool.types.model import INT, INVALID, STRING_TYPE, Alias, Named, Slice, TypeParam
 from gotool.types.objects import Package, Scope, TypeName, Var
 from gotool.types.predicates import comparable, strictly_comparable
 from gotool.types.substitute import instantiate
@@ -109,6 +109,11 @@ def test_method_sets(T):
 def test_implementation(T, type, interface, cause):
     assert implements(T(type), T(interface)) == (not cause)
     assert implements_cause(T(type), T(interface), SHOW) == (cause and f"{type} does not implement {interface} {cause}")
+
+
+def satisfies(type, constraint, go_minor=26):
+    param = TypeParam(TypeName("P", constraint), 0, constraint)
+    return unsatisfied([param], [type], SHOW, go_minor) is None
 
 
 def test_constraints(T):

@@ -67,6 +67,7 @@ class _Reader:
         declared.type_params = params = self._type_params(type_params)
         declared.rhs = self._type(rhs, params)
         if isinstance(declared, model.Named):
+            declared.claim_interface_methods()
             for name, pointer_receiver, *signature in methods:
                 method = Func(name, model.INVALID, self._package, 0, pointer_receiver)
                 method.resolver = partial(self._resolve_method, declared, pointer_receiver, signature)
