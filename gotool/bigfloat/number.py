@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import sys
 
 from gotool.bigfloat import text
@@ -45,7 +46,11 @@ def _operator(
 def _comparison(*outcomes: int) -> Callable[[Float, object], bool]:
     def compare(left: Float, right: object) -> bool:
         if not isinstance(right, (Float, int, float)):
-            return NotImplemented  # type: ignore[no-any-return]
+            if not hasattr(right, "numerator") or not hasattr(right, "denominator"):
+                return NotImplemented  # type: ignore[no-any-return]
+            denominator = int(right.denominator)  # of a fraction, which no Float need equal
+            scaled = left.multiply(denominator, left.precision + denominator.bit_length())
+            return scaled.compare(int(right.numerator)) in outcomes
         return not (isinstance(right, float) and math.isnan(right)) and left.compare(right) in outcomes
 
     return compare
@@ -240,11 +245,18 @@ class Float:
         return self.float64()[0]
 
     def __int__(self) -> int:
-        """Truncates toward zero."""
-        if self.exponent <= 0 and not self._infinite:
-            return 0
-        numerator, denominator = self.as_integer_ratio()
-        return self.sign * (abs(numerator) // denominator)
+        return self._to_integer(Mode.TO_ZERO)
+
+    __trunc__ = __int__
+
+    def __floor__(self) -> int:
+        return self._to_integer(Mode.TO_NEGATIVE_INFINITY)
+
+    def __ceil__(self) -> int:
+        return self._to_integer(Mode.TO_POSITIVE_INFINITY)
+
+    def __round__(self) -> int:
+        return self._to_integer(Mode.NEAREST_EVEN)
 
     def as_integer_ratio(self) -> tuple[int, int]:
         if self._infinite:
@@ -269,6 +281,15 @@ class Float:
     def __str__(self) -> str:
         return self.text()
 
+    def __format__(self, spec: str) -> str:
+        """`.3f`, `.10e` and the like, as `text` prints them; or a string's alignment, such as `>20`."""
+        digits, style = spec[:-1], spec[-1:]
+        if style.isalpha() and (not digits or (digits[0] == "." and digits[1:].isdecimal())):
+            return self.text(style, int(digits[1:]) if digits else None)
+        if "." in spec or style.isalpha():
+            raise ValueError(f"unknown format {spec!r}: use digits and a style, such as .3f, or an alignment")
+        return format(str(self), spec)
+
     def __repr__(self) -> str:
         if self._mode is Mode.NEAREST_EVEN:
             return f"Float('{self}', {self._precision})"
@@ -277,6 +298,11 @@ class Float:
     def _check_expansion(self) -> None:
         if abs(self._exponent) > MAX_EXPANSION:
             raise OverflowError(f"writing this value out in full needs more than the limit of {MAX_EXPANSION} bits")
+
+    def _to_integer(self, mode: Mode) -> int:
+        if self._exponent >= 0:
+            return self.as_integer_ratio()[0]
+        return self.sign * drop_bits(self._mantissa, -self._exponent, self._negative, mode)[0]
 
     def _to_ieee(self, bits: int, max_exponent: int) -> tuple[float, Accuracy]:
         mantissa, exponent, accuracy = self._mantissa, self._exponent, Accuracy.EXACT
@@ -305,7 +331,7 @@ class Float:
         return result
 
     def _start(self, precision: int, mode: Mode | None) -> None:
-        if not 1 <= precision <= MAX_PRECISION:
+        if not 1 <= operator.index(precision) <= MAX_PRECISION:
             raise ValueError(f"precision must be from 1 to {MAX_PRECISION} bits")
         self._precision = precision
         self._mode = Mode(mode or Mode.NEAREST_EVEN)

@@ -116,3 +116,24 @@ def test_copies_keep_everything():
 
 def test_importing_gotool_is_enough():
     subprocess.run([sys.executable, "-c", "import gotool; assert gotool.bigfloat.Float(1) == 1"], check=True)
+
+
+def test_rounding_to_integers_is_exact():
+    for numerator in (0, 1, 2, 3, 6, 10, (1 << 80) + 1, (1 << 80) + 6):
+        for fraction in (Fraction(numerator, 4), Fraction(-numerator, 4)):
+            for to_integer in (int, round, math.trunc, math.floor, math.ceil):
+                assert to_integer(Float(fraction)) == to_integer(fraction)
+    assert (math.floor(Float("-1e-600000000")), math.ceil(Float("-1e-600000000"))) == (-1, 0)
+
+
+def test_fractions_compare_exactly():
+    third = Fraction(1, 3)
+    assert Float(0.75) == Fraction(3, 4)
+    assert Float(third, 200, Mode.TO_ZERO) < third < Float(third, 200, Mode.AWAY_FROM_ZERO)
+
+
+def test_format():
+    third = Float(1, 200) / 3
+    assert f"{third:.20f} {third:.1e} {Float(1.5):>5} {Float(1.5)}" == "0.33333333333333333333 3.3e-01   1.5 1.5"
+    with pytest.raises(ValueError, match="unknown format"):
+        format(third, "10.3")
