@@ -5,6 +5,8 @@ An architecture's package has a module `backend` whose `BACKEND` is its subclass
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gotool.arch.emitter import Align, Emitter, emit_branch
 from gotool.isa.instruction import Effects
 from gotool.obj import layout
@@ -15,7 +17,7 @@ from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping
+    from collections.abc import Callable, Collection, Mapping, Sequence
     from typing import Literal
 
     from gotool.isa.instruction import Instruction
@@ -28,11 +30,20 @@ if TYPE_CHECKING:
 
 #: These tell the runtime about the code, and take no space.
 MARKERS = frozenset({"TEXT", "PCDATA", "FUNCDATA", "END"})
+#: The frame pass replaces these.
+_FRAME_MNEMONICS = ("RET", "GETCALLERPC")
 _EMPTY = Code()
 _MOST_REMEMBERED = 1 << 16
 
 
+def numbered(bank: Sequence[Register]) -> Callable[[int], Register | None]:
+    """A value for `Backend.register_prefixes`."""
+    return dict(enumerate(bank)).get
+
+
 class Backend:
+    """One target's syntax, encodings and conventions. A subclass sets the attributes, and overrides what differs."""
+
     # Syntax.
     registers: Mapping[str, Register]
     #: The `R` of `R(3)`, and the like: each gives the register with a number, if there is one.
@@ -44,8 +55,8 @@ class Backend:
 
     # Encoding.
     table: Table
-    #: Mnemonics that need more than their rows, or have none. An expansion tries the rows itself, when it sees fit.
-    expansions: Mapping[str, Expansion]
+    #: Mnemonics that need more than their rows, or have none. Each is an `Expansion`, which tries the rows itself.
+    expansions: Mapping[str, Callable[..., None]]
     byte_order: Literal["little", "big"] = "little"
     size_multiple = 4  #: a function's size is rounded up to this
 
@@ -56,7 +67,8 @@ class Backend:
     temporary: Register  #: the one that expansions overwrite
     reserved: Mapping[str, str]  #: register units that assembly must not change, each with what it holds
     kept_zero: tuple[str, ...] = ()  #: those of them that may be borrowed, if they are zero again in time
-    callers_slots: dict[int, str] = {0: "the caller's saved return address"}  # noqa: RUF012 (from SP on entry)
+    #: The caller's words that a function must leave alone, by their offsets from SP on entry.
+    callers_slots: dict[int, str] = {0: "the caller's saved return address"}
     records_pushes = False  #: whether Go tells its runtime of a load or store that moves SP
     stack_alignment = 1  #: the hardware refuses an access through SP unless SP is a multiple of this
     #: The names that `--cpu` takes, oldest first, each with the `cpu=` features of the rows that it runs.
@@ -78,11 +90,10 @@ class Backend:
     def minimum_cpu(self, features: set[str]) -> str:
         return next((name for name, has in self.cpus.items() if features <= has), "+".join(sorted(features)))
 
-    def knows(self, mnemonic: str) -> bool:
-        return mnemonic in self.expansions or mnemonic in self.table.mnemonics() or mnemonic in MARKERS
-
+    @cached_property
     def mnemonics(self) -> set[str]:
-        return {*self.table.mnemonics(), *self.expansions, *self.aliases, *MARKERS}
+        """All that a line may start with."""
+        return {*self.table.mnemonics(), *self.expansions, *self.aliases, *MARKERS, *_FRAME_MNEMONICS}
 
     def assemble(self, function: Function) -> None:
         """Run the passes. Raises SourceError with every Prog that cannot be encoded."""

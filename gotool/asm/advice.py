@@ -27,7 +27,7 @@ def _suggestion(word: str, choices: Collection[str]) -> list[str]:
 def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
     """For a name from the CPU's manual, perhaps with the V that Go puts before a vector instruction."""
     name = mnemonic.lower()
-    if not name.isalnum() or backend.knows(mnemonic.upper()):
+    if not name.replace(".", "").isalnum() or mnemonic.upper() in backend.mnemonics:
         return []
     if rows := backend.table.named(name):
         spellings = list(dict.fromkeys(row.mnemonics[0] for row in rows if row.mnemonics))
@@ -39,7 +39,7 @@ def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
 
 
 def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
-    notes = _native_advice(mnemonic, backend) or _suggestion(mnemonic[:40], backend.mnemonics())
+    notes = _native_advice(mnemonic, backend) or _suggestion(mnemonic[:40], backend.mnemonics)
     if not notes and (operands.startswith("(") or "_" in mnemonic):
         notes = ["if it is a macro, it needs an #include or a #define"]
     return AsmError(f'unrecognized instruction "{mnemonic[:80]}" for {backend.arch}', notes)
@@ -65,6 +65,8 @@ def advise(error: AsmError, statement: str) -> AsmError:
         return AsmError(f"invalid character U+{ord(character):04X} ({name})", notes)
     if re.search(r"\. \w+ (< \w* ?> )?([-+] \w+ )?\( SB \)", unquoted):
         return AsmError("a symbol's name has the middle dot · (U+00B7), not a full stop")
+    if re.match(r"\. [a-z]", unquoted):
+        return AsmError("this is a directive of the GNU assembler, and gotool reads Go's assembly language")
     if "/ *" in unquoted:
         return AsmError("comment not terminated")
     if '"' in unquoted:

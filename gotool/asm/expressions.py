@@ -7,6 +7,7 @@ from gotool.obj.origin import AsmError
 MAX_NESTING = 100
 _ALL_ONES = (1 << 64) - 1
 _HIGH_BIT = 1 << 63
+_FLOAT_MARKS, _HEX_FLOAT_MARKS = frozenset(".eE"), frozenset(".pP")
 _UNSIGNED_ONLY = {"/": "divide", "%": "modulo", ">>": "right shift"}
 
 
@@ -15,7 +16,7 @@ def is_number(token: str) -> bool:
 
 
 def is_float(token: str) -> bool:
-    return is_number(token) and any(mark in token for mark in (".pP" if token[:2] in ("0x", "0X") else ".eE"))
+    return is_number(token) and not (_HEX_FLOAT_MARKS if token[:2] in ("0x", "0X") else _FLOAT_MARKS).isdisjoint(token)
 
 
 def integer_literal(token: str) -> int:
@@ -82,6 +83,8 @@ class Cursor:
         return integer_literal(self.take())
 
     def integer(self) -> int:
+        if self.token[:1].isdigit() and self.following not in _OPERATORS:  # nearly always
+            return integer_literal(self.take())
         value = self._product()
         while (operator := self.token) in ("+", "-", "|", "^"):
             self.take()

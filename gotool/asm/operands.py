@@ -57,7 +57,8 @@ class OperandParser:
             tokens = tokenize(text) if '"' in text or "'" in text else text.split(" ")
             cursor = Cursor(tokens)
             operand = self._operand(cursor, tokens)
-            cursor.expect("")
+            if cursor.token:
+                raise AsmError(f"unexpected {cursor.token} after the operand {operand}", ["is a comma missing?"])
             (self._with_symbols if operand.space == "SB" else self._common)[text] = operand
         return operand
 
@@ -81,6 +82,8 @@ class OperandParser:
             return Addr(addr.STRING, data=unquote(cursor.take()))
         if any(map(is_float, tokens)):
             return Addr(addr.FLOAT, real=cursor.real())
+        if len(tokens) == 2 and cursor.token[:1].isdigit():
+            return addr.constant(signed(cursor.integer()))
         if self._at_register(cursor):
             raise AsmError(f"prefix $ not allowed for register: ${cursor.token}")
         place = self._place(cursor, addr.ADDRESS)

@@ -88,7 +88,7 @@ class Parser:
             suffix, _, rest = rest[2:].partition(" ")
             mnemonic = f"{mnemonic}.{suffix}"
         mnemonic = backend.aliases.get(mnemonic, mnemonic)
-        if not backend.knows(mnemonic):
+        if mnemonic not in backend.mnemonics:
             from gotool.asm.advice import unknown_instruction
 
             raise unknown_instruction(mnemonic, rest, backend)

@@ -89,6 +89,9 @@ class Preprocessor:
             self._define_all(self._headers.go_declarations([source]), "go_asm.h")
 
     def _read(self, source: SourceFile) -> None:
+        if "\n" not in source.text and "\r" in source.text.rstrip():
+            problem = "lines end in carriage returns alone, so Go reads them as one: save the file with LF or CRLF"
+            raise SourceError([Origin(source, 1).diagnostic(problem)])
         self._note(source)
         names, add = self._macros.keys(), self._statements.append
         lines = scan(source.text)
@@ -102,12 +105,19 @@ class Preprocessor:
                     self._directive(_continued(tokens, lines) if self._active else list(tokens), origin, line)
                 elif not self._active:
                     continue
-                elif not names.isdisjoint(tokens):
-                    self._expand(tokens, origin)
-                else:
+                elif names.isdisjoint(tokens):
                     add((" ".join(tokens), origin))
+                elif names.isdisjoint(renamed := self._with_synonyms(tokens)):
+                    add((" ".join(renamed), origin))
+                else:
+                    self._expand(tokens, origin)
             except AsmError as error:
                 raise SourceError([error.diagnostic(origin)]) from None
+
+    def _with_synonyms(self, tokens: list[str]) -> list[str]:
+        """Most macros only give a name to a register or a number, and need none of the work of `_expand`."""
+        macros = self._macros
+        return [macros[token].synonym or token if token in macros else token for token in tokens]
 
     def _directive(self, tokens: list[str], origin: Origin, line: str = "") -> None:
         word, *rest = tokens[1:] or [""]

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 _QUOTED = r""" "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' """
 # A name may hold the middle dot and the division slash, which stand for the `.` and `/` of a package path.
 tokenize = re.compile(
-    rf"""(?x) [^\W\d][\w·∕]* | [,()$] | 0[xX](?:[pP][-+]|[\w.])* | \.?\d(?:[eE][-+]|[\w.])* | [·∕][\w·∕]*
-    | //.* | << | >> | -> | @> | {_QUOTED} | [^ \t\r]"""
+    rf"""(?x) [ \t]*+ ( [^\W\d][\w·∕]* | [,()$] | 0[xX](?:[pP][-+]|[\w.])* | \.?\d(?:[eE][-+]|[\w.])*
+    | [·∕][\w·∕]* | //.* | << | >> | -> | @> | {_QUOTED} | [^ \t\r] )"""
 ).findall
 
 
@@ -32,7 +32,8 @@ def scan(text: str) -> Iterator[Line]:
     number = 0
     for line in text.split("\n"):
         number += 1 + line.count("\r")
-        tokens = tokenize(line)
+        code = line.strip(" \t")
+        tokens = tokenize(code) if code and code[:2] != "//" else []
         if tokens and tokens[-1].startswith("//"):
             tokens.pop()
         yield number, line, tokens

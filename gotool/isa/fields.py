@@ -46,6 +46,10 @@ class Field:
         self.kind = kind  #: the kind of Addr that it takes
         self.mask = mask  #: the bits that it owns
 
+    def takes(self, kind: str) -> bool:
+        """Whether any operand of this kind fits."""
+        return kind == self.kind
+
     def encode(self, operand: Addr) -> int | None:
         """The operand's bits in place, or None if it does not fit."""
         raise NotImplementedError
@@ -255,6 +259,9 @@ class Both(Field):
     def __init__(self, first: Field, second: Field) -> None:
         super().__init__(first.kind, first.mask | second.mask)
         self.first, self.second = first, second
+
+    def takes(self, kind: str) -> bool:
+        return self.first.takes(kind)
 
     def encode(self, operand: Addr) -> int | None:
         first, second = self.first.encode(operand), self.second.encode(operand)

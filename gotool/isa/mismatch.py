@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.obj.addr import format_instruction
+from gotool.obj.addr import NAME, format_instruction
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -44,6 +44,9 @@ def explain(mnemonic: str, operands: tuple[Addr, ...], rows: list[Row]) -> AsmEr
     ]
     if not _distance(nearest)[0]:
         return out_of_range(mnemonic, culprit, _either(field.accepted() for field in rivals))
+    if culprit.kind == NAME and all(field.kind != NAME for field in rivals):
+        case = ", and Go writes registers in capitals" if culprit.suffix[0].islower() else ""
+        notes.insert(0, f"{culprit} is not the name of a register or a macro{case}")
     return AsmError(f"{mnemonic} cannot take {culprit} here: want {_either(field.form() for field in rivals)}", notes)
 
 
@@ -60,4 +63,5 @@ def _unique(texts: Iterable[str]) -> list[str]:
 
 
 def _either(texts: Iterable[str]) -> str:
-    return " or ".join(_unique(texts))
+    *others, last = _unique(texts)
+    return f"{', '.join(others)} or {last}" if others else last

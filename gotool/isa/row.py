@@ -75,6 +75,11 @@ class Row:
             return (*operands[: self.optional], operands[-1], *operands[self.optional :])
         return None if missing else operands
 
+    def takes_kinds_of(self, operands: tuple[Addr, ...]) -> bool:
+        """Whether the operands are right in number and kind, whatever their values."""
+        complete = self.complete(operands)
+        return complete is not None and all(f.takes(each.kind) for f, each in zip(self.fields, complete, strict=True))
+
     def encode(self, operands: tuple[Addr, ...]) -> int | None:
         """The instruction, or None if these operands do not fit this row."""
         complete = operands if len(operands) == len(self.fields) else self.complete(operands)

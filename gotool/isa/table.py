@@ -10,6 +10,8 @@ Rows are tried in table order. `#` starts a comment line. A line is parsed only 
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from gotool.isa.instruction import Instruction
 from gotool.isa.row import Row, parse_bits
 
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from gotool.obj.addr import Addr
 
     _RowsByMask = dict[int, dict[int, list[tuple[int, Row]]]]
+
+_KIND = attrgetter("kind")
 
 
 def _vary(text: str, opening: str, closing: str) -> list[str]:
@@ -51,6 +55,7 @@ class Table:
         self._indexes: dict[int, dict[str, dict[str, None]]] = {}
         self._by_mnemonic: dict[str, list[Row]] = {}
         self._by_name: dict[str, list[Row]] = {}
+        self._by_shape: dict[tuple[str, ...], list[Row]] = {}
         self._by_opcode: dict[int, _RowsByMask] = {}
 
     def _all_lines(self) -> list[str]:
@@ -104,9 +109,17 @@ class Table:
         """The rows of a Go mnemonic or, in lower case, of the manual's name."""
         return self.named(mnemonic) if mnemonic[0].islower() else self.rows(mnemonic)
 
+    def candidates(self, mnemonic: str, operands: tuple[Addr, ...]) -> list[Row]:
+        """The `choices` that take operands of these kinds. A move has dozens of rows, and this leaves one or two."""
+        shape = (mnemonic, *map(_KIND, operands))
+        rows = self._by_shape.get(shape)
+        if rows is None:
+            rows = self._by_shape[shape] = [row for row in self.choices(mnemonic) if row.takes_kinds_of(operands)]
+        return rows
+
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> int | None:
         """The first of the `choices` that the operands fit, encoded; None if there is none."""
-        for row in self._by_mnemonic.get(mnemonic) or self.choices(mnemonic):
+        for row in self.candidates(mnemonic, operands):
             word = row.encode(operands)
             if word is not None:
                 return word

@@ -178,6 +178,7 @@ def test_functions(tmp_path, arch, code, text):
 def test_parts_of_arguments_have_names(tmp_path):
     go = "package p\ntype T struct{ a byte; b [2]complex64 }\nfunc f(t T, s string, e error, _ int) (x, _ bool)\n"
     loads = "MOVBU t_a+0(FP), R4\nFMOVS t_b_1_imag+16(FP), F0\nMOVD s_len+32(FP), R4\nMOVD e_data+48(FP), R4\n"
+    loads += "MOVD _+56(FP), R4\n"
     marked = package(tmp_path, "arm64", f"TEXT ·f(SB),4,$0-66\n{loads}MOVB R4, x+64(FP)\n! RET\n", go)
     assert found(tmp_path) == {(*marked, "result-unwritten")}
 

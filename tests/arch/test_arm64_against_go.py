@@ -22,7 +22,7 @@ def assembler(goroot, tmp_path):
 
 def test_every_mnemonic_is_known(assembler, goroot):
     names = re.findall(r'"(\w+)",', (goroot / "src/cmd/internal/obj/arm64/anames.go").read_text(encoding="utf-8"))
-    assert {name for name in names if not assembler.backend.knows(name)} == UNUSABLE
+    assert {name for name in names if name not in assembler.backend.mnemonics} == UNUSABLE
 
 
 def test_every_row_that_go_can_write(assembler):

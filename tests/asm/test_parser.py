@@ -48,7 +48,7 @@ def test_symbol_names():
     [
         ("ADDD R1, R2", "did you mean ADD"),
         ("add R1, R2", "did you mean ADD?"),
-        ("ADD R1 R2", "expected the end of the operand, found R2"),
+        ("ADD R1 R2", "unexpected R2 after the operand R1"),
         ("MOVD $-1>>1, R1", "high bit set"),
         ("MOVD $1/0, R1", "division by zero"),
         ("MOVD $SIZE, R1", "SIZE is not defined"),

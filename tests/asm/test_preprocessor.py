@@ -78,3 +78,18 @@ def test_errors(text, line, message):
     (diagnostic,) = raised.value.diagnostics
     assert message in diagnostic.message
     assert diagnostic.line == line
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("// sums\rADD $1, R4\r", "carriage returns alone"),
+        ("#ifdef A\n#endif A\n", "expected newline after #endif"),
+        ("#line twelve\n", "expected a number and a quoted name"),
+        (".text\n", "directive of the GNU assembler"),
+        ("ADD r3, R4\n", "Go writes registers in capitals"),
+    ],
+)
+def test_slips_are_named(text, message):
+    with pytest.raises(gotool.SourceError, match=message):
+        gotool.assemble(text, arch="arm64")

@@ -9,6 +9,7 @@ import gotool
 from gotool.arch import backend
 from gotool.asm.listing import go_syntax, native_syntax
 from gotool.isa.table import expand_family
+from gotool.obj.addr import constant
 
 
 def samples(row, rng, count=2):
@@ -68,3 +69,12 @@ def test_capstone_knows_the_rows(sampled):
     target, words = sampled
     unknown = [row for row in words if not any(native_syntax(target, as_bytes(target, word)) for word in words[row])]
     assert len(unknown) < len(words) / 20, unknown
+
+
+@pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
+def test_no_field_encodes_a_kind_that_it_disowns(arch):
+    """Rows are passed over on the word of `takes`."""
+    fields = {field for row in backend(arch).table for field in row.fields}
+    samples = {operand.kind: operand for field in fields if (operand := field.decode(0))}
+    for operand in [*samples.values(), constant(0)]:
+        assert [field for field in fields if not field.takes(operand.kind) and field.encode(operand) is not None] == []

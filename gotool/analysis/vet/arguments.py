@@ -79,12 +79,12 @@ def _check_operand(area: ArgumentArea, operand: Addr, node: Node | None) -> tupl
         return "argument-name", f"unknown variable {name}" + (f"; offset {operand.offset} is {there}" if there else "")
     part = next((each for each in namesakes if each.offset == operand.offset), None)
     if not part:
-        what = f"offset {operand.offset} is {there.name if there else 'outside the arguments'}"
+        what = f"offset {operand.offset} is {there.name if there else 'in no argument'}"
         return "argument-offset", f"invalid offset {operand}; expected {namesakes[0]} ({what})"
     if node and operand.kind == MEMORY and not _fits(area, part, node):
         assert node.effects.access
-        moves = f"{node.prog.mnemonic} moves {node.effects.access.size}"
-        return "argument-width", f"invalid access of {operand}: {part.type} has {part.size} bytes, and {moves}"
+        moves = f"{node.prog.mnemonic} moves {node.effects.access.size} bytes"
+        return "argument-width", f"invalid access of {operand}: {part.type} has size {part.size}, and {moves}"
     return None
 
 

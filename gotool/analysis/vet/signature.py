@@ -74,9 +74,21 @@ class ArgumentArea:
         )
         self.parts = [part for whole in (*self.arguments, *self.results) for part in whole.walk()]
         self.size = max((part.end for part in self.parts), default=0)
+        self._named: dict[str, list[Part]] = {}
+        for part in (*self.parts, *self._blanks(convention, sizes)):
+            self._named.setdefault(part.name, []).append(part)
+
+    @staticmethod
+    def _blanks(convention: Convention, sizes: Sizes) -> Iterator[Part]:
+        """Those declared as `_` also go by that name, as in `go vet`."""
+        signature = convention.signature
+        for passage, variables in (convention.arguments, signature.params), (convention.results, signature.results):
+            for name, variable in zip(passage.names, variables, strict=True):
+                if variable.name == "_" and name in passage.offsets:
+                    yield from Part("_", variable.type, passage.offsets[name], sizes).walk()
 
     def named(self, name: str) -> list[Part]:
-        return [part for part in self.parts if part.name == name]
+        return self._named.get(name, [])
 
     def scalar_at(self, offset: int) -> Part | None:
         """The smallest part that holds a byte."""

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _UNIT_BITS = 192  # more than any architecture has register units; the stack's bytes come after them
 ALL_REGISTERS = (1 << _UNIT_BITS) - 1
 _LARGEST_FRAME = 1 << 16  # the bytes of a larger one are not followed
+_MOST_BITS = 1 << 28  # nor if a set of them for each instruction would take more than this
 _SYSTEM_BANKS = ("SPR(", "MSR", "FPSCR", "FCSR", "FPCR", "FPSR", "VSCR")
 
 
@@ -49,7 +50,8 @@ class Usage:
         build, function = subject.build, subject.function
         self._bits = build.unit_bits
         self._header = build.target.frame_header
-        self._stack_start = -function.stack_size if function.stack_size <= _LARGEST_FRAME else 0
+        largest = min(_LARGEST_FRAME, _MOST_BITS // (len(subject.graph.nodes) + 1))
+        self._stack_start = -function.stack_size if function.stack_size <= largest else 0
         self._stack_end = self._header + min(subject.area.size if subject.area else 0, _LARGEST_FRAME)
         self.free_registers = ALL_REGISTERS & ~self.mask(build.fixed_units)
         self.frame = self._span(self._stack_start, 0)

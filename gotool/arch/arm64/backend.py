@@ -10,7 +10,7 @@ from gotool.arch.arm64.fields import field_named
 from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.tables import TABLE
-from gotool.arch.base import Backend
+from gotool.arch.base import Backend, numbered
 from gotool.isa.instruction import Instruction
 from gotool.isa.row import Row
 from gotool.obj.addr import NAME, format_instruction
@@ -36,8 +36,8 @@ def _misnamed_register(operands: tuple[Addr, ...]) -> AsmError | None:
 
 class Arm64(Backend):
     registers = BY_NAME
-    register_prefixes = {bank[0].bank: dict(enumerate(bank)).get for bank in (R, F, V)}  # noqa: RUF012
-    aliases = {"B": "JMP", "BL": "CALL"}  # noqa: RUF012
+    register_prefixes = {bank[0].bank: numbered(bank) for bank in (R, F, V)}
+    aliases = {"B": "JMP", "BL": "CALL"}
     branches = frozenset({*CONDITIONAL, "JMP", "CALL"})
     label_loads = ("ADR", "ADRP")
 
@@ -49,8 +49,8 @@ class Arm64(Backend):
     link_register = LINK
     goroutine = GOROUTINE
     temporary = TEMPORARY
-    reserved = {"R18": "the platform's own state", "R28": "the current goroutine", "R29": "the frame pointer"}  # noqa: RUF012
-    callers_slots = {-8: "the caller's saved frame pointer", **Backend.callers_slots}  # noqa: RUF012
+    reserved = {"R18": "the platform's own state", "R28": "the current goroutine", "R29": "the frame pointer"}
+    callers_slots = {-8: "the caller's saved frame pointer", **Backend.callers_slots}
     stack_alignment = 16
     cpus = CPUS
 
@@ -66,9 +66,6 @@ class Arm64(Backend):
         versions = {name: has for name, has in self.cpus.items() if name.startswith("v8")}
         optional = features.difference(*versions.values())
         return "+".join([next(name for name, has in versions.items() if features - optional <= has), *sorted(optional)])
-
-    def knows(self, mnemonic: str) -> bool:
-        return super().knows(mnemonic) or mnemonic == "GETCALLERPC"
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         for operand in operands:

@@ -9,11 +9,18 @@ from __future__ import annotations
 
 from gotool.arch.arm64.registers import FRAME_POINTER, GOROUTINE, LINK, RSP, R
 from gotool.arch.arm64.temporary import R27
-from gotool.arch.depth import check_depth
-from gotool.obj.addr import MEMORY, PAIR, REGISTER, Addr, branch, constant, external, memory
+from gotool.arch.frames import (
+    BIG_FRAME,
+    SMALL_FRAME,
+    check_depth,
+    has_frame,
+    locals_size,
+    more_stack,
+    needs_stack_check,
+)
+from gotool.obj.addr import MEMORY, PAIR, REGISTER, Addr, branch, constant, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
-from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,8 +28,6 @@ if TYPE_CHECKING:
 
     _Line = tuple[str, *tuple[Addr, ...]]
 
-_SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
-_BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
 _MOST_PUSHED = 0xF0  # the largest frame that the store of the return address can also allocate
 _SP, _LINK, _FP = RSP.operand, LINK.operand, FRAME_POINTER.operand
 _LINKS = Addr(PAIR, items=(_FP, _LINK))
@@ -34,7 +39,7 @@ def build_frame(function: Function, goos: str) -> None:
     _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
     check_depth(function, RSP, {"ADD": -1, "SUB": 1})
     size, last = function.stack_size, function.text
-    if size and not function.flags & NOSPLIT and not (function.leaf and size < _SMALL_FRAME):
+    if size and needs_stack_check(function, size):
         last = _check_stack(function, body[-1] if body else None)
     for mnemonic, *operands in _prologue(size, goos) if size else ():
         last = last.append(mnemonic, *operands)
@@ -49,19 +54,14 @@ def build_frame(function: Function, goos: str) -> None:
 
 
 def _measure(function: Function, *, calls: bool) -> None:
-    declared = function.frame_size
-    if declared == -8:  # the way to say NOFRAME before that flag existed
-        function.flags |= NOFRAME
-        declared = 0
+    declared = locals_size(function)
     if declared < 0:
         raise AsmError(f"negative frame size {declared}: did you mean NOFRAME?")
     if declared % 8:
         raise AsmError(f"unaligned frame size {declared}: it must be a multiple of 8")
-    if function.flags & NOFRAME and declared:
-        raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
-    has_frame = not function.flags & NOFRAME and bool(declared or calls)
-    function.leaf = not (calls and has_frame)
-    if has_frame:
+    framed = has_frame(function, declared, calls=calls)
+    function.leaf = not (calls and framed)
+    if framed:
         function.locals_end = declared + 8
         function.stack_size = size = declared + 16 + declared % 16
         function.saved_slots = {
@@ -77,13 +77,12 @@ def _check_stack(function: Function, end: Prog | None) -> Prog:
     limit, lowest = R[16].operand, _SP
     last = first = function.text.append("MOVD", memory(GOROUTINE, 16), limit)
     grow = Prog("MOVD", (_LINK, R[3].operand), first.origin)
-    more_stack = external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
-    grow.append("CALL", more_stack).append("JMP", branch(), target=first)
+    grow.append("CALL", more_stack(function)).append("JMP", branch(), target=first)
     (end or first).link = grow
-    if function.stack_size > _SMALL_FRAME:
+    if function.stack_size > SMALL_FRAME:
         lowest = R[17].operand
-        may_wrap = function.stack_size > _BIG_FRAME
-        last = last.append("SUBS" if may_wrap else "SUB", constant(function.stack_size - _SMALL_FRAME), _SP, lowest)
+        may_wrap = function.stack_size > BIG_FRAME
+        last = last.append("SUBS" if may_wrap else "SUB", constant(function.stack_size - SMALL_FRAME), _SP, lowest)
         if may_wrap:
             last = last.append("BLO", branch(), target=grow)
     return last.append("CMP", limit, lowest).append("BLS", branch(), target=grow)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch.base import Backend
+from gotool.arch.base import Backend, numbered
 from gotool.arch.loong64 import frames
 from gotool.arch.loong64.expansions import CONDITIONAL_BRANCHES, EXPANSIONS
 from gotool.arch.loong64.registers import BANKS, GENERAL, GOROUTINE, LINK, REGISTERS, STACK_POINTER, TEMPORARY, ZERO
@@ -14,15 +14,11 @@ from gotool.obj.prog import NOT_ENCODED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gotool.isa.instruction import Effects, Instruction
-    from gotool.obj.addr import Register
     from gotool.obj.prog import Code, Prog
     from gotool.obj.symbol import Function
 
 _LOOP_ALIGNMENT = 16
-_FRAME_MNEMONICS = frozenset({"RET", "GETCALLERPC"})
 #: Shuffles that may not need both their registers: the immediate's bits that choose, and which value means the source.
 _SELECTING_BITS = {"xvpermi.q": ((1, 5), 0), "vshuf4i.d": ((1, 3), 1), "xvshuf4i.d": ((1, 3), 1)}
 _LA364 = frozenset({"crc32", "lsx"})
@@ -30,14 +26,10 @@ _LA464 = _LA364 | {"lasx"}
 _LA664 = _LA464 | {"frecipe", "lam_bh", "lamcas", "llacq", "scq"}
 
 
-def _numbered(bank: list[Register]) -> Callable[[int], Register | None]:
-    return lambda number: bank[number] if 0 <= number < len(bank) else None
-
-
 class Loong64(Backend):
     registers = REGISTERS
-    register_prefixes = {prefix: _numbered(bank) for prefix, bank in BANKS.items()}  # noqa: RUF012
-    aliases = {"JAL": "CALL"}  # noqa: RUF012
+    register_prefixes = {prefix: numbered(bank) for prefix, bank in BANKS.items()}
+    aliases = {"JAL": "CALL"}
     branches = frozenset({*CONDITIONAL_BRANCHES, "JMP", "CALL"})
 
     table = TABLE
@@ -47,14 +39,8 @@ class Loong64(Backend):
     link_register = LINK
     goroutine = GOROUTINE
     temporary = TEMPORARY
-    reserved = {"g": "the current goroutine", "R2": "the thread pointer"}  # noqa: RUF012
-    cpus = {"la64": frozenset(), "la364": _LA364, "la464": _LA464, "la664": _LA664}  # noqa: RUF012
-
-    def knows(self, mnemonic: str) -> bool:
-        return mnemonic in _FRAME_MNEMONICS or super().knows(mnemonic)
-
-    def mnemonics(self) -> set[str]:
-        return super().mnemonics() | _FRAME_MNEMONICS
+    reserved = {"g": "the current goroutine", "R2": "the thread pointer"}
+    cpus = {"la64": frozenset(), "la364": _LA364, "la464": _LA464, "la664": _LA664}
 
     def build_frame(self, function: Function) -> None:
         _branch_past_nops(function)

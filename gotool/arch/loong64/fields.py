@@ -29,6 +29,9 @@ class RegisterOrZero(RegisterField):
 
     __slots__ = ()
 
+    def takes(self, kind: str) -> bool:
+        return kind in (self.kind, CONSTANT)
+
     def encode(self, operand: Addr) -> int | None:
         return 0 if operand.kind == CONSTANT and not operand.offset else super().encode(operand)
 

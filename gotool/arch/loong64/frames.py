@@ -6,20 +6,25 @@ own return address, and then the arguments.
 
 from __future__ import annotations
 
-from gotool.arch.depth import check_depth
+from gotool.arch.frames import (
+    BIG_FRAME,
+    SMALL_FRAME,
+    check_depth,
+    has_frame,
+    more_stack,
+    needs_stack_check,
+)
 from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, external, memory
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, memory
 from gotool.obj.origin import AsmError
 from gotool.obj.prog import Prog
-from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
+from gotool.obj.symbol import NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.obj.addr import Addr
     from gotool.obj.symbol import Function
 
-_SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
-_BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
 _DEEPENING = {"ADD": -1, "ADDV": -1, "ADDVU": -1, "SUB": 1, "SUBV": 1, "SUBVU": 1}
 _STACK_LIMIT = memory(GOROUTINE, 16)
 _SAVED_LINK = memory(STACK_POINTER)
@@ -35,7 +40,7 @@ def build_frame(function: Function) -> dict[Prog, str]:
     check_depth(function, STACK_POINTER, _DEEPENING)
     size = function.stack_size
     last = function.text
-    if not function.flags & NOSPLIT and not (function.leaf and function.frame_size + 8 < _SMALL_FRAME):
+    if needs_stack_check(function, function.frame_size + 8):
         last = _check_stack(function, body[-1] if body else None)
     if size:
         # The link is stored before SP moves, for a traceback from a signal, and again after, in case one overwrote it.
@@ -57,9 +62,7 @@ def _measure(function: Function, *, calls: bool) -> None:
     declared = function.frame_size
     if declared < 0:
         raise AsmError(f"negative frame size {declared}: did you mean NOFRAME?")
-    if function.flags & NOFRAME and declared:
-        raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
-    size = 0 if function.flags & NOFRAME or not (declared or calls) else declared + 8
+    size = declared + 8 if has_frame(function, declared, calls=calls) else 0
     size += size & 4
     function.leaf = not calls or (not size and bool(function.flags & NOSPLIT))
     function.stack_size = function.locals_end = size
@@ -73,13 +76,12 @@ def _check_stack(function: Function, end: Prog | None) -> Prog:
     text = function.text
     first = text.append("MOVV", _STACK_LIMIT, _R20)
     grow = Prog("NOP", (), text.origin)
-    more_stack = external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
-    grow.append("MOVV", _LINK, _R31).append("CALL", more_stack).append("JMP", branch(), target=first)
+    grow.append("MOVV", _LINK, _R31).append("CALL", more_stack(function)).append("JMP", branch(), target=first)
     (end or first).link = grow
 
     last, lowest = first, _SP
-    excess = function.stack_size - _SMALL_FRAME
-    if function.stack_size > _BIG_FRAME:
+    excess = function.stack_size - SMALL_FRAME
+    if function.stack_size > BIG_FRAME:
         last = last.append("SGTU", constant(excess), _SP, _R24).append("BNE", _R24, branch(), target=grow)
     if excess > 0:
         last, lowest = last.append("ADDV", constant(-excess), _SP, _R24), _R24

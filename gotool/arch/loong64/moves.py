@@ -53,6 +53,13 @@ def _transfer(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> Trans
     return None
 
 
+def _is_near_access(operands: tuple[Addr, ...]) -> bool:
+    for operand in operands:
+        if operand.kind == MEMORY:
+            return operand.reg is not None and operand.offset in OFFSET_12
+    return False
+
+
 def require_register_base(mnemonic: str, place: Addr) -> None:
     if place.space:
         raise AsmError(f"{mnemonic} cannot take an operand based on {place.space}: load its address into a register")
@@ -60,6 +67,8 @@ def require_register_base(mnemonic: str, place: Addr) -> None:
 
 def move(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     """MOVB to MOVV, MOVF and MOVD."""
+    if _is_near_access(operands) and code.try_emit(mnemonic, *operands):
+        return
     if len(operands) == 2 and operands[0].kind == FLOAT and mnemonic in ("MOVF", "MOVD"):
         _move_float(code, mnemonic, *operands)
     elif mnemonic == "MOVD" and any(operand.kind == REGISTER and operand.reg in GENERAL for operand in operands):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch.base import Backend
+from gotool.arch.base import Backend, numbered
 from gotool.arch.ppc64 import moves
 from gotool.arch.ppc64.branches import CONDITIONAL_BRANCHES
 from gotool.arch.ppc64.builder import Builder, Prefixed
@@ -15,36 +15,29 @@ from gotool.obj.addr import ADDRESS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gotool.isa.instruction import Effects, Instruction
-    from gotool.obj.addr import Addr, Register
+    from gotool.obj.addr import Addr
     from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
 
 _CPUS = {"power8": frozenset[str](), "power9": frozenset({"power9"}), "power10": frozenset({"power9", "power10"})}
-_EXPANDED = frozenset({*EXPANSIONS, "RET", "GETCALLERPC"})
-
-
-def _numbered(bank: list[Register]) -> Callable[[int], Register | None]:
-    return lambda number: bank[number] if 0 <= number < len(bank) else None
 
 
 class Ppc64(Backend):
     registers = REGISTERS
-    register_prefixes = {"R": _numbered(GENERAL), "F": _numbered(FLOATS), "SPR": special_purpose}  # noqa: RUF012
-    aliases = {"BR": "JMP", "BL": "CALL"}  # noqa: RUF012
+    register_prefixes = {"R": numbered(GENERAL), "F": numbered(FLOATS), "SPR": special_purpose}
+    aliases = {"BR": "JMP", "BL": "CALL"}
     branches = frozenset({*CONDITIONAL_BRANCHES, "JMP", "CALL"})
     sums_registers = True
 
     table = TABLE
-    expansions = {}  # noqa: RUF012 (ours need to know the variant, so `encode` calls them)
+    expansions = EXPANSIONS
 
     stack_pointer = SP
     link_register = LR
     goroutine = G
     temporary = TEMPORARY
-    reserved = {  # noqa: RUF012
+    reserved = {
         "R0": "zero",
         "R2": "the table of contents",
         "R13": "the thread pointer",
@@ -64,12 +57,6 @@ class Ppc64(Backend):
         levels = list(_CPUS)
         return super().predefined_macros() + [f"GOPPC64_{each}" for each in levels[: levels.index(self.level) + 1]]
 
-    def knows(self, mnemonic: str) -> bool:
-        return mnemonic in _EXPANDED or super().knows(mnemonic)
-
-    def mnemonics(self) -> set[str]:
-        return super().mnemonics() | _EXPANDED
-
     def assemble(self, function: Function) -> None:
         super().assemble(function)
         for prog in function.text:
@@ -85,9 +72,10 @@ class Ppc64(Backend):
 
     def _encode_in(self, function: Function, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         """In POWER10's own mnemonics, Go forgets to add the frame to an FP or SP offset."""
-        place = next((operand for operand in operands if operand.space in ("FP", "SP")), None)
-        if not place or not any(row.cpu == "power10" for row in self.table.rows(mnemonic)):
+        places = [operand for operand in operands if operand.space in ("FP", "SP")]
+        if not places or not any(row.cpu == "power10" for row in self.table.rows(mnemonic)):
             return super()._encode_in(function, mnemonic, operands)
+        place = places[0]
         code = self.encode(mnemonic, tuple([place.based(SP, place.offset) if it is place else it for it in operands]))
         if self.on_stack(function, place).offset != place.offset:
             code.surprise = f"Go reads {place} as {place.offset}(R1) here"
@@ -102,7 +90,7 @@ class Ppc64(Backend):
                 moves.address_from_toc(code, mnemonic, *operands)
                 return code
             operands = tuple([moves.through_toc(code, operand) for operand in operands])
-        if expansion := EXPANSIONS.get(mnemonic):
+        if expansion := self.expansions.get(mnemonic):
             expansion(code, mnemonic, operands)
         else:
             code.select(mnemonic, *operands)

@@ -66,12 +66,11 @@ class Builder(Emitter):
 
     def select(self, mnemonic: str, *operands: Addr) -> None:
         """Add the one instruction that Go makes of a line, or explain why there is none."""
-        rows = self.table.choices(mnemonic)
-        for row in rows:
+        for row in self.table.candidates(mnemonic, operands):
             if (word := row.encode(operands)) is not None:
                 self._add(row, word, operands, "")
                 return
-        for row in rows:
+        for row in self.table.choices(mnemonic):
             if written := row.complete(operands):
                 taken, reason = _as_go_takes(row, written)
                 if (word := row.encode(taken)) is not None:

@@ -6,13 +6,20 @@ then the locals. Above it come the caller's own 32 bytes, and then the arguments
 
 from __future__ import annotations
 
-from gotool.arch.depth import follow_depth
+from gotool.arch.frames import (
+    BIG_FRAME,
+    SMALL_FRAME,
+    follow_depth,
+    has_frame,
+    locals_size,
+    more_stack,
+    needs_stack_check,
+)
 from gotool.arch.ppc64 import constants
 from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS
 from gotool.arch.ppc64.registers import GENERAL, LR, SP, TEMPORARY, G
-from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, branch, constant, external, memory
+from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, branch, constant, memory
 from gotool.obj.origin import AsmError
-from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +31,6 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
 FIXED_FRAME = 32
-_SMALL_FRAME = 128  # the runtime keeps this much free below the stack's limit
-_BIG_FRAME = 4096  # beyond this, SP minus the frame could wrap around zero
 _LARGEST_FRAME = (1 << 31) - 1
 _STACK_LIMIT, _SAVED_LINK = memory(G, 16), memory(SP)
 _SP, _LR = SP.operand, LR.operand
@@ -45,7 +50,7 @@ class FrameBuilder:
         self._measure(calls=any(prog.mnemonic in ("CALL", "BCL") for prog in body))
         follow_depth(function, self._lowering)
         last = function.text
-        if not function.flags & NOSPLIT and not (function.leaf and function.stack_size < _SMALL_FRAME):
+        if needs_stack_check(function, function.stack_size):
             last = self._check_stack()
         if function.stack_size:
             self._prologue(last)
@@ -57,16 +62,12 @@ class FrameBuilder:
 
     def _measure(self, *, calls: bool) -> None:
         function = self._function
-        declared = function.frame_size
-        if declared == -8:  # the old way to write NOFRAME
-            declared, function.flags = 0, function.flags | NOFRAME
+        declared = locals_size(function)
         if declared % 8:
             raise AsmError(f"frame size {declared} not a multiple of 8")
-        if function.flags & NOFRAME and declared:
-            raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
         if not 0 <= declared + FIXED_FRAME <= _LARGEST_FRAME:
             raise AsmError(f"frame size {declared} is out of range")
-        size = 0 if function.flags & NOFRAME or not (declared or calls) else declared + FIXED_FRAME
+        size = declared + FIXED_FRAME if has_frame(function, declared, calls=calls) else 0
         function.leaf = not calls
         function.stack_size = function.locals_end = size
         function.arguments_at = size + FIXED_FRAME
@@ -103,8 +104,8 @@ class FrameBuilder:
         function = self._function
         last = first = function.text.append("MOVD", _STACK_LIMIT, _R22)
         lowest, would_wrap = _SP, None
-        excess = function.stack_size - _SMALL_FRAME
-        if function.stack_size > _BIG_FRAME:
+        excess = function.stack_size - SMALL_FRAME
+        if function.stack_size > BIG_FRAME:
             if excess <= 0xFFFF:
                 last = last.append("CMPU", _SP, constant(excess))
             else:
@@ -116,8 +117,7 @@ class FrameBuilder:
         grow = fits.append("MOVD", _LR, _R5)
         if would_wrap:
             would_wrap.target = grow
-        morestack = external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
-        fits.target = grow.append("CALL", morestack).append("JMP", branch(), target=first).append("NOP")
+        fits.target = grow.append("CALL", more_stack(function)).append("JMP", branch(), target=first).append("NOP")
         return fits.target
 
     def _prologue(self, after: Prog) -> None:

@@ -1,19 +1,47 @@
-"""Go's check that a function's own changes to the stack pointer are plausible."""
+"""What the frames of all architectures share: the rules of Go's runtime for sizes, depth and growing the stack."""
 
 from __future__ import annotations
 
-from gotool.obj.addr import CONSTANT, signed
+from gotool.obj.addr import CONSTANT, external, signed
 from gotool.obj.origin import AsmError
+from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from gotool.obj.addr import Register
+    from gotool.obj.addr import Addr, Register
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
+SMALL_FRAME = 128  #: the runtime keeps this much free below the stack's limit
+BIG_FRAME = 4096  #: beyond this, SP minus the frame could wrap around zero
 _DEPTHS = range(-10_000, 1_100_000_001)  # how far below its place on entry Go lets SP be
+
+
+def locals_size(function: Function) -> int:
+    """The size on the TEXT line. `$-8`, which was the way to say NOFRAME before that flag existed, becomes the flag."""
+    if function.frame_size == -8:
+        function.flags |= NOFRAME
+        return 0
+    return function.frame_size
+
+
+def has_frame(function: Function, declared: int, *, calls: bool) -> bool:
+    if not function.flags & NOFRAME:
+        return bool(declared or calls)
+    if declared:
+        raise AsmError(f"NOFRAME functions must have a frame size of 0, not {declared}")
+    return False
+
+
+def needs_stack_check(function: Function, size: int) -> bool:
+    return not function.flags & NOSPLIT and not (function.leaf and size < SMALL_FRAME)
+
+
+def more_stack(function: Function) -> Addr:
+    """The runtime's function that grows the stack."""
+    return external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
 
 
 def check_depth(function: Function, stack_pointer: Register, deepening: Mapping[str, int]) -> None:
