@@ -44,6 +44,9 @@ func twice(n int) int { return 2 * n }
 func wide(a, b, c, d, e int) {}
 """
 FILL = "MOV $t-16(SP), R7 | MOV ${}, R5 | a: | {}MOV R6, (R7) | ADD $8, R7 | {}"
+CALLS_HELPER = (
+    "TEXT ·f(SB),4,$16-32 | MOV $0, R4; MOV R4, ret+24(FP); {}; CALL h<>(SB); RET | TEXT h<>(SB),516,$0 | {} | RET"
+)
 COUNT_DOWN = "ADD $-1, R5 | IFZERO b | JMP a | b:"
 UP_TO_END = "MOVD $t{:+}(SP), R8 | CMP R8, R7 | BLO a"
 CASES = [  # the code (none if the body is clean), the architectures (all if none), the body
@@ -167,12 +170,22 @@ def test_bodies(tmp_path, arch, code, body):
         ("", "TEXT ·f(SB),4,$0 | MOV LINK, R5; MOV $0, R4; MOV R4, LINK; MOV R4, ret+24(FP); MOV R5, LINK; RET"),
         ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, ret+24(FP); ADD $-16, SP_ | ! RET"),
         ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R5; ADD R5, SP_; MOV R5, ret+24(FP) | ! RET"),
+        ("unset-register", "TEXT ·f(SB),0,$4800-32 | ! ADD R20, R20, R4 | MOV R4, ret+24(FP); RET"),
+        ("saved-slot", CALLS_HELPER.format("MOV SP_, R7", "! MOV R4, (R7)")),
+        ("saved-slot", CALLS_HELPER.format("", "! MOV R4, (SP_)")),
+        ("outside-frame", CALLS_HELPER.format("", "! MOV R4, 400(SP_)")),
+        ("", CALLS_HELPER.format("MOV $t-8(SP), R7", "MOV R4, (R7)")),
         ("", "TEXT ·f(SB),0,$70000-32 | MOV $0, R4; MOV R4, t-8(SP); MOV t-8(SP), R4; MOV R4, ret+24(FP); RET"),
     ],
 )
 def test_functions(tmp_path, arch, code, text):
     marked = package(tmp_path, arch, "\n".join(text.split(" | ")))
     assert found(tmp_path) == {(line, code) for line in marked}
+
+
+def test_a_helper_that_leaves_r0_non_zero(tmp_path):
+    package(tmp_path, "ppc64", "\n".join(CALLS_HELPER.format("", "MOVD $1, R0").split(" | ")))
+    assert found(tmp_path) == {(2, "reserved-register")}
 
 
 def test_parts_of_arguments_have_names(tmp_path):

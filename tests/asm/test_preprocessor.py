@@ -92,4 +92,4 @@ def test_errors(text, line, message):
 )
 def test_slips_are_named(text, message):
     with pytest.raises(gotool.SourceError, match=message):
-        gotool.assemble(text, arch="arm64")
+        gotool.assemble(text, arch="ppc64")

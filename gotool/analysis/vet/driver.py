@@ -29,6 +29,7 @@ CHECKS = (
     registers.return_address,
     registers.temporary_register,
     stack.stack_accesses,
+    stack.stores_by_helpers,
     stack.outgoing_arguments,
     stack.stack_pointer,
     unset.unset_values,

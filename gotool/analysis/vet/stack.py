@@ -11,8 +11,10 @@ if TYPE_CHECKING:
 
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.subject import Problem, Subject
+    from gotool.isa.instruction import Access
 
 _WORD = 8
+_MOST_CALLS = 200  # of helpers with different pointers, that are followed in one function
 
 
 def stack_accesses(subject: Subject) -> Iterator[Problem]:
@@ -28,6 +30,28 @@ def stack_accesses(subject: Subject) -> Iterator[Problem]:
         if problems[0] and all(problems):
             blamed.add(node)
             yield node.prog, *problems[0]
+
+
+def stores_by_helpers(subject: Subject) -> Iterator[Problem]:
+    """A helper may store into its caller's frame, through SP or a pointer, but only where the caller itself may."""
+    values = subject.fact(Values)
+    followed: set[object] = set()
+    for call in subject.graph.nodes:
+        helper, bottom = subject.helper_called(call), values.stack_offset(call)
+        if not helper or bottom is None or not helper.may_store:
+            continue
+        pointers = {unit: at for unit, at in values.before[call].items() if at[0] == STACK}
+        if (key := (helper, *pointers.items())) in followed or len(followed) > _MOST_CALLS:
+            continue
+        followed.add(key)
+        inner = helper.fact(Values)
+        for node, state in inner.entered_with(pointers).items():
+            kind, start = inner.address(node, state) or ("", 0)
+            access = node.effects.access
+            if kind != STACK or start < bottom or not access or not access.stores or access.align > _WORD:
+                continue
+            if found := _outside_own_bytes(subject, access, start):
+                yield node.prog, found[0], f"{found[1]}, when {subject.function.name} is the caller", call.prog
 
 
 def _starts(node: Node, address: int) -> list[int]:
@@ -54,31 +78,52 @@ def outgoing_arguments(subject: Subject) -> Iterator[Problem]:
 
 
 def _trespass(subject: Subject, node: Node, start: int) -> tuple[str, str] | None:
-    function, access, values = subject.function, node.effects.access, subject.fact(Values)
+    """The code and message for an access at an offset from SP on entry, if it is wrong."""
+    access, bottom = node.effects.access, subject.fact(Values).stack_offset(node)
     assert access
-    end, header = start + max(access.size, 1), subject.build.target.frame_header
-    what = f"{'store' if access.stores else 'load'} of {access.size} bytes"
-    if access.stores:
-        slots = {at - function.stack_size: content for at, content in function.saved_slots.items()}
-        if not subject.has_private_convention:
-            slots = subject.backend.callers_slots | slots
-        for at, content in slots.items():
-            if start < at + _WORD and at < end:
-                return "saved-slot", f"{what} overwrites {content}"
-    bottom = values.stack_offset(node)
+    header = subject.build.target.frame_header
+    if access.stores and (slot := _saved_slot(subject, access, start)):
+        return slot
     if bottom is not None and start < bottom and not _is_red_zone(subject, node, start):
-        return "outside-frame", f"{what} is {bottom - start} bytes below the stack pointer"
-    if access.stores:
-        locals_start, locals_end = header - function.stack_size, function.locals_end - function.stack_size
-        if function.stack_size and -function.stack_size <= start < locals_start:
-            return "outside-frame", f"{what} is below the {function.frame_size} bytes of locals"
-        if start < header and end > locals_end and not (subject.has_private_convention and start >= 0):
-            return "outside-frame", f"{what} goes past the {function.frame_size} bytes of locals"
-    limit = subject.argument_bytes
-    if limit is not None and end > header + limit and not _names_an_argument(node):
-        return "outside-frame", f"{what} ends {end - header - limit} bytes past the arguments, in the caller's frame"
+        return "outside-frame", f"{_described(access)} is {bottom - start} bytes below the stack pointer"
+    is_named_load = not access.stores and any(operand.space == "FP" for operand in node.prog.operands)
+    if not is_named_load and (problem := _outside_own_bytes(subject, access, start)):
+        return problem  # a named load has its offset checked against the declaration instead
     if subject.area and (part := subject.area.scalar_at(start - header)) and _is_from_stack_pointer(subject, node):
         return "argument-name", f"use of {access.operand} should be {part}"
+    return None
+
+
+def _described(access: Access) -> str:
+    return f"{'store' if access.stores else 'load'} of {access.size} bytes"
+
+
+def _saved_slot(subject: Subject, store: Access, start: int) -> tuple[str, str] | None:
+    function = subject.function
+    slots = {at - function.stack_size: content for at, content in function.saved_slots.items()}
+    if not subject.has_private_convention:
+        slots = subject.backend.callers_slots | slots
+    for at, content in slots.items():
+        if at - max(store.size, 1) < start < at + _WORD:
+            return "saved-slot", f"{_described(store)} overwrites {content}"
+    return None
+
+
+def _outside_own_bytes(subject: Subject, access: Access, start: int) -> tuple[str, str] | None:
+    """A function may store to its locals and its arguments, and load from anything up to the arguments' end."""
+    function, header, what = subject.function, subject.build.target.frame_header, _described(access)
+    end, bottom = start + max(access.size, 1), -function.stack_size
+    if access.stores:
+        if slot := _saved_slot(subject, access, start):
+            return slot
+        if function.stack_size and bottom <= start < bottom + header:
+            return "outside-frame", f"{what} is below the {function.frame_size} bytes of locals"
+        is_callers = subject.has_private_convention and start >= 0
+        if start < header and end > bottom + function.locals_end and not is_callers:
+            return "outside-frame", f"{what} goes past the {function.frame_size} bytes of locals"
+    limit = subject.argument_bytes
+    if limit is not None and end > header + limit:
+        return "outside-frame", f"{what} ends {end - header - limit} bytes past the arguments, in the caller's frame"
     return None
 
 
@@ -89,12 +134,6 @@ def _is_red_zone(subject: Subject, node: Node, start: int) -> bool:
     if access.update and access.operand.reg is subject.backend.stack_pointer:
         return True
     return not access.stores and start - (values.stack_offset(node) or 0) in subject.backend.callers_slots
-
-
-def _names_an_argument(node: Node) -> bool:
-    return any(operand.space == "FP" for operand in node.prog.operands) and not (
-        node.effects.access and node.effects.access.stores
-    )
 
 
 def _is_from_stack_pointer(subject: Subject, node: Node) -> bool:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 # These implement goroutines, signals and calls to C, so Go's conventions are theirs to break.
 _RUNTIME = ("runtime/", "internal/runtime/", "reflect/", "syscall/")
+_MOST_HELPERS = 50  # a call that can lead to more functions than this is not followed
 
 
 class Build:
@@ -129,6 +130,13 @@ class Subject:
     @cached_property
     def area(self) -> ArgumentArea | None:
         return self.build.area(self.function.ref)
+
+    def helper_called(self, node: Node) -> Subject | None:
+        """The helper that a node calls or jumps to, if we can follow it to its end."""
+        helper = self.build.defining(node.callee)
+        if not helper or not helper.has_private_convention or self.build.is_runtime:
+            return None
+        return None if self in helper.with_callees or len(helper.with_callees) > _MOST_HELPERS else helper
 
     def callee_name(self, node: Node) -> str:
         """As the source spells it."""

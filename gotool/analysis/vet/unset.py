@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.subject import Problem, Subject
 
-_MOST_HELPERS = 50  # a call that can lead to more functions than this is not followed
-
 
 def _unset_on_entry(subject: Subject) -> int:
     usage, known = subject.fact(Usage), subject.set_on_entry
@@ -37,11 +35,8 @@ def _still_unset(usage: Usage, node: Node, unset: int) -> int:
 
 def _passed_to_helper(subject: Subject, node: Node) -> dict[str, Node]:
     """The registers that a call's helper expects, each with a node that uses it."""
-    helper = subject.build.defining(node.callee)
-    if not helper or not helper.has_private_convention or subject.build.is_runtime:
-        return {}
-    reached = helper.with_callees
-    return {} if subject in reached or len(reached) > _MOST_HELPERS else helper.fact(_expected_registers)
+    helper = subject.helper_called(node)
+    return helper.fact(_expected_registers) if helper else {}
 
 
 def _expected_registers(helper: Subject) -> dict[str, Node]:

@@ -104,6 +104,8 @@ class Usage:
             step.sets = ALL_REGISTERS | self.frame
         elif (effects.op == "add" and len(effects.sources) == 1) or "copies" in node.instruction.row.traits:
             step.copies, step.reads = step.reads, 0
+        if not node.prog.written and node.prog.origin is self._subject.function.origin:
+            step.sets &= ~self.free_registers  # what the prologue leaves in its scratch registers is of no use
         return step
 
     def _describe_access(self, node: Node, step: Step) -> None:

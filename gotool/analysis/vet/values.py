@@ -74,6 +74,12 @@ def _join(first: State, second: State) -> State:
     return joined
 
 
+def _zeros_spoiled(helper: Subject) -> list[str]:
+    """The zero registers that a helper may leave non-zero for its caller."""
+    values, exits = helper.fact(Values), [node for node in helper.graph.nodes if node.returns]
+    return [unit for unit in helper.backend.kept_zero if any(values.culprit(node, unit) for node in exits)]
+
+
 class Values:
     """`subject.fact(Values)`."""
 
@@ -85,6 +91,10 @@ class Values:
         on_entry: State = {self.stack_pointer: (STACK, 0)}
         on_entry.update(self._kept.items())
         self.before = subject.graph.forward(on_entry, self.step, _join)
+
+    def entered_with(self, state: State) -> dict[Node, State]:
+        """The states before a helper's nodes, with offsets that count from its caller's SP on entry."""
+        return self._subject.graph.forward(state, self.step, _join)
 
     def stack_offset(self, node: Node) -> int | None:
         """Where SP is before a node, if that is known."""
@@ -168,6 +178,8 @@ class Values:
             changes = dict.fromkeys(free if changed is None else free & changed)
             if node.is_opaque:  # it may step a pointer, but not turn it into something else
                 changes = {unit: _somewhere(state[unit]) for unit in free}
+        if node.callee and (helper := self._subject.helper_called(node)):
+            changes |= dict.fromkeys(helper.fact(_zeros_spoiled))
         if effects.writes:
             derived = None if effects.flow else _somewhere(*map(state.get, effects.reads))
             for unit in effects.writes:
