@@ -13,6 +13,9 @@ resolvers, and no two modules import each other.
     statements     statements, blocks, switches, ranges, labels, termination
 
 A rule reports its own errors and then gives an invalid operand or type, about which nothing more is said.
+
+The rules share a few short names: `cx` is the context, `e` an expression's node, `s` a statement's, `x` and `y` are
+operands, and `t` is a type.
 """
 
 from gotool.checker.config import Config, ImportFailure, Info

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from gotool.checker.assignability import assign
 from gotool.checker.calls import summarise
-from gotool.checker.context import LocalVar
 from gotool.checker.evaluate import is_blank, operand, refuse, use, value, value_for, value_list, values
 from gotool.checker.names import find
 from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, NIL, VARIABLE
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Call, Ident, Selector, unparen
+from gotool.types.objects import LocalVar
 from gotool.types.predicates import default_type
 
 TYPE_CHECKING = False

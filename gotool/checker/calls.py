@@ -37,7 +37,7 @@ def call(cx: Context, e: Call) -> Operand:
     callee = operand(cx, e.func)
     signature: Type | None = callee.type
     if callee.mode is BUILTIN:
-        return cx.unit.grammar.builtin(cx, e, callee.builtin)
+        return cx.unit.dispatch.builtin(cx, e, callee.builtin)
     if callee.mode is TYPE:
         return _conversion(cx, e, callee.type) if not_generic(cx, callee).mode is TYPE else invalid(e)
     if type(signature) is not Signature or callee.mode is INVALID:

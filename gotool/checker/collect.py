@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from gotool.checker.config import LATEST_MINOR, minor_version
 from gotool.checker.context import Context, Declaration, FileState
-from gotool.checker.declarations import check_variable_count, constant_specs, resolve
+from gotool.checker.declarations import check_variable_count, constant_lines, resolve
 from gotool.checker.imports import check_import_conflicts, declare_import
 from gotool.checker.operand import INVALID_TYPE
 from gotool.checker.signatures import split_receiver
 from gotool.syntax import nodes
-from gotool.types.objects import Const, Func, Scope, TypeName, Var
+from gotool.types.objects import Func, Scope, TypeName, Var
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,11 +89,9 @@ class _Collector:
         return cx
 
     def _constants(self, cx: Context, group: nodes.GenDecl) -> None:
-        for iota, spec, source in constant_specs(cx, group):
-            for index, name in enumerate(spec.names):
-                e = source.values[index] if index < len(source.values) else None
-                declaration = Declaration(cx.file, spec, source.type, e, iota, source is not spec)
-                self._declare(cx, name, Const(name.name, INVALID_TYPE, cx.package, name.pos), declaration)
+        for line in constant_lines(cx, group):
+            for name, declared, declaration in line:
+                self._declare(cx, name, declared, declaration)
 
     def _variables(self, cx: Context, spec: nodes.ValueSpec) -> None:
         check_variable_count(cx, spec)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.known import Known
 from gotool.checker.report import Reporter
-from gotool.types.objects import Package, Scope, Var
+from gotool.types.objects import Package, Scope
 from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gotool.source import FileSet
     from gotool.syntax import nodes
     from gotool.types.model import Signature, Type, TypeParam
-    from gotool.types.objects import Func, Object, PackageName
+    from gotool.types.objects import Func, Object, PackageName, Var
 
     # Each table is keyed by the class of node that the rule takes.
     ExpressionRules = Mapping[type, Callable[["Context", Any], Operand]]
@@ -26,30 +26,8 @@ if TYPE_CHECKING:
     StatementRules = Mapping[type, Callable[["Context", Any, int], None]]
 
 
-class LocalVar(Var):
-    """A variable whose scope is inside a function."""
-
-    __slots__ = ()
-    role = "local variable"
-
-
-class Parameter(LocalVar):
-    __slots__ = ()
-    role = "parameter"
-
-
-class Result(LocalVar):
-    __slots__ = ()
-    role = "result variable"
-
-
-class Receiver(LocalVar):
-    __slots__ = ()
-    role = "receiver"
-
-
-class Grammar:
-    """The dispatch tables, through which the rules of one module reach those of the others."""
+class Dispatch:
+    """The tables through which the rules of one module reach those of the others."""
 
     __slots__ = ("body", "builtin", "expressions", "instantiate", "types")
 
@@ -122,12 +100,12 @@ class Instantiations:
 class Unit:
     """One package being checked."""
 
-    def __init__(self, path: str, fileset: FileSet, config: Config, info: Info | None, grammar: Grammar) -> None:
+    def __init__(self, path: str, fileset: FileSet, config: Config, info: Info | None, dispatch: Dispatch) -> None:
         self.package = Package(path, "", UNIVERSE)
         self.package.fileset = fileset
         self.config = config
         self.info = info
-        self.grammar = grammar
+        self.dispatch = dispatch
         self.reporter = Reporter(fileset, self.package)
         self.lazy = True  #: only what is asked for is resolved, and imports wait until they are needed
         self.bodies = False
@@ -182,8 +160,8 @@ class Context:
         self.package = unit.package
         self.info = unit.info
         self.sizes = unit.config.sizes
-        self.rules = unit.grammar.expressions
-        self.type_rules = unit.grammar.types
+        self.rules = unit.dispatch.expressions
+        self.type_rules = unit.dispatch.types
         self.iota: int | None = None
         self.error_pos = 0  #: takes every error, while the expression at hand was written for an earlier constant
         self.has_call = False  #: a call or a receive was met, so `len` of an array is not constant

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.assignability import assign
 from gotool.checker.assignments import initialise, initialise_all
-from gotool.checker.context import Context
+from gotool.checker.context import Context, Declaration
 from gotool.checker.cycles import check_definition, check_finite
 from gotool.checker.evaluate import refuse, type_expr, value, value_for, variable_type
 from gotool.checker.guard import Guard
@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.checker.context import Declaration, Unit
+    from gotool.checker.context import Unit
     from gotool.types.model import Type
     from gotool.types.objects import Object
 
@@ -51,8 +51,8 @@ def _resolve(unit: Unit, declared: Object) -> None:
     del unit.resolving[declared]
 
 
-def constant_specs(cx: Context, group: nodes.GenDecl) -> Iterator[tuple[int, nodes.ValueSpec, nodes.ValueSpec]]:
-    """Each line of a constant declaration: its iota, the line, and the line whose type and values it has."""
+def constant_lines(cx: Context, group: nodes.GenDecl) -> Iterator[list[tuple[nodes.Ident, Const, Declaration]]]:
+    """The constants of each line, not yet defined. A line with no type or values repeats the last that had some."""
     source = None
     for iota, spec in enumerate(group.specs):
         assert isinstance(spec, nodes.ValueSpec)
@@ -60,7 +60,12 @@ def constant_specs(cx: Context, group: nodes.GenDecl) -> Iterator[tuple[int, nod
             source = spec
         if len(spec.names) != len(source.values):
             _report_count(cx, spec, source)
-        yield iota, spec, source
+        line = []
+        for index, name in enumerate(spec.names):
+            e = source.values[index] if index < len(source.values) else None
+            declaration = Declaration(cx.file, spec, source.type, e, iota, inherited=source is not spec)
+            line.append((name, Const(name.name, INVALID_TYPE, cx.package, name.pos), declaration))
+        yield line
 
 
 def check_variable_count(cx: Context, spec: nodes.ValueSpec) -> None:
@@ -179,4 +184,4 @@ def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
         if signature.type_params:
             cx.error(decl.name.pos, "generic function is missing function body")
     elif cx.unit.bodies:
-        cx.later(lambda: cx.unit.grammar.body(inner, signature, body))
+        cx.later(lambda: cx.unit.dispatch.body(inner, signature, body))

@@ -6,13 +6,13 @@ from gotool.checker import expressions, type_exprs
 from gotool.checker.builtins import call_builtin
 from gotool.checker.collect import collect_objects
 from gotool.checker.config import LATEST_MINOR
-from gotool.checker.context import Context, FileState, Grammar, Parameter, Unit
+from gotool.checker.context import Context, Dispatch, FileState, Unit
 from gotool.checker.evaluate import not_generic, observed, operand
 from gotool.checker.guard import Guard
 from gotool.checker.imports import check_imports_used
 from gotool.checker.operand import INVALID, invalid
 from gotool.syntax.nodes import TypeSpec
-from gotool.types.objects import Scope
+from gotool.types.objects import Parameter, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,8 +33,8 @@ class Checker:
         self, path: str, fileset: FileSet, files: Sequence[File], config: Config, info: Info | None = None
     ) -> None:
         rules = expressions.RULES if info is None else observed(expressions.RULES, _record)
-        grammar = Grammar(rules, type_exprs.RULES, _check_body, call_builtin, _instantiate_value)
-        self._unit = Unit(path, fileset, config, info, grammar)
+        dispatch = Dispatch(rules, type_exprs.RULES, _check_body, call_builtin, _instantiate_value)
+        self._unit = Unit(path, fileset, config, info, dispatch)
         self._unit.package.go_version = config.go_version
         self._uncollected: Sequence[File] | None = files
 

@@ -61,7 +61,7 @@ def value_for(cx: Context, e: Expr, target: Type | None, name: str | Expr) -> Op
     if mode is VARIABLE or mode is CONSTANT:
         return x
     if is_generic_function(x) and target is not None and isinstance(target.underlying, Signature):
-        cx.unit.grammar.instantiate(cx, x, target, name)
+        cx.unit.dispatch.instantiate(cx, x, target, name)
     return single_value(cx, not_generic(cx, x))
 
 
@@ -123,7 +123,7 @@ def not_generic(cx: Context, x: Operand) -> Operand:
         if t.type_params and x.mode is VALUE:
             if not isinstance(x, PartialInstance):
                 return refuse(cx, x, "cannot use generic function %s without instantiation", x.expr)
-            cx.unit.grammar.instantiate(cx, x, None, "")
+            cx.unit.dispatch.instantiate(cx, x, None, "")
     elif x.mode is TYPE and is_generic(t):
         return refuse(cx, x, "cannot use generic type %s without instantiation", x.expr)
     return x

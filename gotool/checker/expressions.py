@@ -28,7 +28,7 @@ def _function_literal(cx: Context, e: nodes.FuncLit) -> Operand:
     record_type(cx, e.type, signature)
     if cx.unit.bodies:
         # The body may use the very variable or type whose declaration this literal is part of.
-        cx.later(lambda: cx.unit.grammar.body(inner, signature, e.body))
+        cx.later(lambda: cx.unit.dispatch.body(inner, signature, e.body))
     return Operand(VALUE, e, signature)
 
 

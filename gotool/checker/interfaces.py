@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from gotool.checker.context import Receiver
 from gotool.checker.evaluate import record_type, type_expr
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.nodes import Binary, Selector, Unary, unparen
 from gotool.types.identity import identical, type_set
 from gotool.types.model import Interface, Signature, Term, TypeParam, Union
-from gotool.types.objects import Func, TypeName
+from gotool.types.objects import Func, Receiver, TypeName
 from gotool.types.typeset import duplicate_methods, overlapping_term
 from gotool.types.universe import COMPARABLE
 

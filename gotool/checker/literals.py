@@ -5,9 +5,9 @@ from __future__ import annotations
 from gotool import constant
 from gotool.checker.assignability import assign
 from gotool.checker.cycles import require_complete
-from gotool.checker.evaluate import type_expr, use, value, variable_type
+from gotool.checker.evaluate import record_type, type_expr, use, value, variable_type
 from gotool.checker.indexing import index_value
-from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, TYPE, VALUE, Operand, invalid
+from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, VALUE, Operand, invalid
 from gotool.checker.selectors import near_miss
 from gotool.checker.untyped import MAX_CONSTANT_BITS, bound_constant
 from gotool.syntax.literals import rune_value, string_value
@@ -86,8 +86,7 @@ def composite_literal(cx: Context, e: CompositeLit, implied: Type | None = None)
     if type(written) is ArrayType and type(written.length) is Dots:
         element = variable_type(cx, written.elem)
         array = Array(element, _indexed_elements(cx, e.elements, element, -1))
-        if cx.info is not None:
-            cx.info.operands[written] = Operand(TYPE, written, array)
+        record_type(cx, written, array)
         return Operand(VALUE, e, array)
     if written is not None:
         t = base = type_expr(cx, written)
@@ -220,5 +219,6 @@ def _report_unknown_field(cx: Context, key: Ident, t: Type, struct: Struct) -> N
     if relation == "private":
         cx.error(key.pos, "cannot refer to unexported field %s in struct literal of type %s", key, t)
         return
-    advice = f", but does have {'unexported ' * (relation == 'unexported')}{other.name}" if other and relation else ""
+    hidden = "unexported " if relation == "unexported" else ""
+    advice = f", but does have {hidden}{other.name}" if other and relation else ""
     cx.error(key.pos, "unknown field %s in struct literal of type %s%s", key, t, advice)

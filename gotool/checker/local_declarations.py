@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from gotool.checker.assignments import initialise_all, use_targets
-from gotool.checker.context import Declaration, LocalVar
 from gotool.checker.declarations import (
     check_variable_count,
-    constant_specs,
+    constant_lines,
     define_constant,
     define_type,
     define_variables,
@@ -14,7 +13,7 @@ from gotool.checker.declarations import (
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax import nodes
 from gotool.types.model import TypeParam
-from gotool.types.objects import Const, TypeName, Var
+from gotool.types.objects import LocalVar, TypeName, Var
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,8 +26,7 @@ if TYPE_CHECKING:
 
 def declaration(cx: Context, s: nodes.DeclStmt, place: int) -> None:
     if s.decl.keyword == "const":
-        for iota, line, source in constant_specs(cx, s.decl):
-            _constants(cx, iota, line, source)
+        _constants(cx, s.decl)
         return
     for spec in s.decl.specs:
         if isinstance(spec, nodes.ValueSpec):
@@ -43,16 +41,13 @@ def declare_locals(cx: Context, declared: Iterable[tuple[nodes.Ident, Object]]) 
             cx.function.variables.append(local)
 
 
-def _constants(cx: Context, iota: int, spec: nodes.ValueSpec, source: nodes.ValueSpec) -> None:
-    start = len(cx.unit.delayed)
-    constants = [Const(name.name, INVALID_TYPE, cx.package, name.pos) for name in spec.names]
-    for index, declared in enumerate(constants):
-        e = source.values[index] if index < len(source.values) else None
-        define_constant(
-            cx.nested(cx.scope), declared, Declaration(cx.file, spec, source.type, e, iota, source is not spec)
-        )
-    cx.unit.run_delayed(start)
-    declare_locals(cx, zip(spec.names, constants, strict=True))
+def _constants(cx: Context, group: nodes.GenDecl) -> None:
+    for line in constant_lines(cx, group):
+        start = len(cx.unit.delayed)
+        for _, declared, definition in line:
+            define_constant(cx.nested(cx.scope), declared, definition)
+        cx.unit.run_delayed(start)
+        declare_locals(cx, [(name, declared) for name, declared, _ in line])
 
 
 def _variables(cx: Context, spec: nodes.ValueSpec) -> None:

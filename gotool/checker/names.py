@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gotool.checker.context import LocalVar
 from gotool.checker.cycles import may_refer_to
 from gotool.checker.imports import UnboundImport, find_through_imports
 from gotool.checker.operand import (
@@ -18,7 +17,7 @@ from gotool.checker.operand import (
     invalid,
 )
 from gotool.syntax.nodes import Ident
-from gotool.types.objects import Builtin, Const, Func, Nil, PackageName, TypeName, Var, is_exported
+from gotool.types.objects import Builtin, Const, Func, LocalVar, Nil, PackageName, TypeName, Var, is_exported
 from gotool.types.universe import ANY, COMPARABLE, IOTA
 
 TYPE_CHECKING = False
@@ -30,14 +29,6 @@ if TYPE_CHECKING:
     from gotool.types.objects import Object, Scope
 
 _MODES: dict[type, Mode] = {Func: VALUE, TypeName: TYPE, Var: VARIABLE, Nil: NIL}
-_ROLES: dict[type, str] = {
-    Const: "constant",
-    Var: "package-level variable",
-    Func: "function",
-    PackageName: "package name",
-    Builtin: "built-in function",
-    Nil: "untyped nil",
-}
 
 
 def find(cx: Context, name: str) -> Object | None:
@@ -83,8 +74,7 @@ def type_name(cx: Context, e: Ident) -> Type:
     if found is None:
         _report_undefined(cx, e)
     else:
-        role = found.role if isinstance(found, LocalVar) else _ROLES[type(found)]
-        cx.error(e.pos, "%s (%s) is not a type", e, role)
+        cx.error(e.pos, "%s (%s) is not a type", e, found.role)
         if isinstance(found, LocalVar):
             found.used = True
     return INVALID_TYPE

@@ -5,7 +5,6 @@ from __future__ import annotations
 from gotool.checker.assignability import assign
 from gotool.checker.assignments import assign_to, initialise, target_type
 from gotool.checker.blocks import IN_LOOP, block
-from gotool.checker.context import LocalVar
 from gotool.checker.evaluate import core_type, value
 from gotool.checker.indexing import array_behind
 from gotool.checker.local_declarations import declare_locals
@@ -13,6 +12,7 @@ from gotool.checker.operand import INVALID, INVALID_TYPE, VALUE, Operand
 from gotool.syntax.nodes import Ident
 from gotool.types.identity import identical
 from gotool.types.model import BOOL, BOOLEAN, INT, INTEGER, RECEIVE, RUNE, STRING, Array, Chan, Map, Signature, Slice
+from gotool.types.objects import LocalVar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gotool.checker.context import Parameter, Receiver, Result
 from gotool.checker.evaluate import maybe_generic_type, record_type, variable_type
 from gotool.checker.instances import record_instance
 from gotool.checker.interfaces import declare_type_params, new_type_params
@@ -10,15 +9,16 @@ from gotool.checker.operand import INVALID_TYPE
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Dots, Ident, Index, Star, unparen
 from gotool.types.model import UNSAFE_POINTER, Alias, Basic, Declared, Interface, Named, Pointer
+from gotool.types.objects import Parameter, Receiver, Result
 from gotool.types.predicates import is_generic
 from gotool.types.substitute import instantiate, substitute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.checker.context import Context, LocalVar
+    from gotool.checker.context import Context
     from gotool.syntax.nodes import Expr, FieldList, FuncType
     from gotool.types.model import Signature, Type, TypeParam
-    from gotool.types.objects import Var
+    from gotool.types.objects import LocalVar, Var
 
     #: The parameters that have names, which come into scope only once all their types are known.
     Names = list[tuple[Ident, Var]]
@@ -77,10 +77,13 @@ def _receiver(cx: Context, signature: Signature, fields: FieldList, names: Names
     if len(fields.fields) > 1 or len(field.names) > 1:
         last = fields.fields[-1]
         cx.error((last.names[-1] if last is field else last).pos, "method has multiple receivers")
-    pointer, base, params = split_receiver(field.type)
+    _, base, params = split_receiver(field.type)
     if params:
         t = _generic_receiver(cx, signature, base, params)
-        t = Pointer(t) if pointer and t is not INVALID_TYPE else t
+        written = unparen(field.type)
+        if isinstance(written, Star) and t is not INVALID_TYPE:
+            record_type(cx, written.x, t)
+            t = Pointer(t)
         record_type(cx, field.type, t)
     else:
         t = variable_type(cx, field.type)

@@ -7,7 +7,6 @@ from gotool.checker import blocks
 from gotool.checker.assignability import assign
 from gotool.checker.blocks import IN_LOOP, MAY_BREAK, simple_statement, statements
 from gotool.checker.comparisons import compare
-from gotool.checker.context import LocalVar
 from gotool.checker.evaluate import refuse, value, variable_type
 from gotool.checker.expressions import impossible_dynamic_type
 from gotool.checker.literals import ConstantSet
@@ -17,7 +16,7 @@ from gotool.checker.untyped import convert_untyped
 from gotool.syntax import nodes
 from gotool.types.identity import identical
 from gotool.types.model import BOOL, UNTYPED_NIL, Interface, Named, Pointer, Slice, TypeParam
-from gotool.types.objects import Nil
+from gotool.types.objects import LocalVar, Nil
 from gotool.types.predicates import comparable, has_nil
 
 TYPE_CHECKING = False

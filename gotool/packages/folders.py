@@ -156,6 +156,8 @@ class VirtualFolder(Folder):
 
     def _locate(self, name: str) -> str:
         path = posixpath.normpath(posixpath.join(self.inner, name))
+        if path.startswith("/"):
+            return ".." + path  # outside the tree, where nothing exists
         return "" if path == "." else path
 
     def file_names(self) -> list[str]:

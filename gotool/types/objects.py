@@ -27,6 +27,7 @@ class Object:
     """
 
     __slots__ = ("_type", "name", "package", "pos", "resolver", "used")
+    role = "object"  #: what a message calls it
 
     def __init__(self, name: str, type: Type, package: Package | None = None, pos: int = 0) -> None:
         self.name = name
@@ -84,6 +85,7 @@ class Object:
 
 class Const(Object):
     __slots__ = ("_value",)
+    role = "constant"
 
     @property
     def value(self) -> Value | None:
@@ -100,10 +102,34 @@ class Var(Object):
     """A variable, parameter or result."""
 
     __slots__ = ()
+    role = "package-level variable"
+
+
+class LocalVar(Var):
+    """A variable whose scope is inside a function."""
+
+    __slots__ = ()
+    role = "local variable"
+
+
+class Parameter(LocalVar):
+    __slots__ = ()
+    role = "parameter"
+
+
+class Result(LocalVar):
+    __slots__ = ()
+    role = "result variable"
+
+
+class Receiver(LocalVar):
+    __slots__ = ()
+    role = "receiver"
 
 
 class Field(Var):
     __slots__ = ("embedded", "tag")
+    role = "field"
 
     def __init__(
         self,
@@ -123,6 +149,7 @@ class Func(Object):
     """A function or method. Its type is a Signature."""
 
     __slots__ = ("origin", "pointer_receiver")
+    role = "function"
 
     def __init__(
         self,
@@ -147,6 +174,7 @@ class PackageName(Object):
     """The name that an import declares."""
 
     __slots__ = ("imported",)
+    role = "package name"
     imported: Package
 
 
@@ -158,10 +186,12 @@ class Builtin(Object):
     """A built-in function. Its name is its id: `len`, `Sizeof`."""
 
     __slots__ = ()
+    role = "built-in function"
 
 
 class Nil(Object):
     __slots__ = ()
+    role = "untyped nil"
 
 
 class Scope:

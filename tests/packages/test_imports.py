@@ -193,3 +193,9 @@ def test_random_go_mod_is_read_or_refused():
 def test_version_order():
     versions = ["v0.0.0-2019-abc", "v1.2.0-rc.2", "v1.2.0-rc.10", "v1.2.0", "v1.10.0", "v2.0.0+incompatible"]
     assert sorted(versions[3:] + versions[2::-1], key=version_order) == versions
+
+
+def test_an_absolute_replacement_is_outside_a_tree_in_memory():
+    go_mod = "module m\ngo 1.16\nrequire example.com/d v1.0.0\nreplace example.com/d => /\n"
+    [error] = gotool.check(source={"go.mod": go_mod, "a.go": 'package a\nimport _ "example.com/d"'}).diagnostics
+    assert error.message.startswith("could not import example.com/d (no Go files in ")
