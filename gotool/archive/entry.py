@@ -73,9 +73,14 @@ class Entry:
 
     @property
     def is_dir(self) -> bool:
+        """Most writers end a folder's name in a slash. Some mark it only in its attributes."""
         if self.name.endswith("/"):
             return True
-        return not self.size and (stat.S_ISDIR(self.mode or 0) or (self.name.endswith("\\") and not self.from_unix))
+        if self.size:
+            return False
+        if self.from_unix:
+            return stat.S_ISDIR(self._attributes >> 16)
+        return self.name.endswith("\\") or self._attributes & stat.FILE_ATTRIBUTE_DIRECTORY != 0
 
     @property
     def is_symlink(self) -> bool:

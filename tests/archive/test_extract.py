@@ -40,6 +40,13 @@ def test_modes_and_times(make_zip, tmp_path):
         assert (status.st_mode, status.st_mtime) == (mode, entry.modified.timestamp())
 
 
+def test_a_folder_that_only_its_dos_attribute_marks(make_zip, tmp_path):
+    folder = zipfile.ZipInfo("docs")
+    folder.create_system, folder.external_attr = 0, stat.FILE_ATTRIBUTE_DIRECTORY
+    open_zip(make_zip([(folder, b""), ("docs/a", b"a")])).extract(tmp_path)
+    assert tree(tmp_path) == {"docs": None, "docs/a": b"a"}
+
+
 def test_backslashes_from_windows_separate_folders(make_zip, tmp_path):
     infos = [zipfile.ZipInfo(name) for name in ("a\\", "a\\b", "..\\evil")]
     for info in infos:
