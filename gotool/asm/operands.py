@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from gotool.asm.expressions import Cursor, is_float, unquote
+from gotool.asm.expressions import Cursor, integer_literal, is_float, unquote
 from gotool.asm.tokens import is_name, tokenize
 from gotool.obj import addr
 from gotool.obj.addr import Addr, Register, SymbolRef, signed
@@ -55,11 +55,29 @@ class OperandParser:
             if not text:
                 raise AsmError("missing operand")
             tokens = tokenize(text) if '"' in text or "'" in text else text.split(" ")
-            cursor = Cursor(tokens)
-            operand = self._operand(cursor, tokens)
-            if cursor.token:
-                raise AsmError(f"unexpected {cursor.token} after the operand {operand}", ["is a comma missing?"])
+            operand = self._plain(tokens) or self._whole(tokens)
             (self._with_symbols if operand.space == "SB" else self._common)[text] = operand
+        return operand
+
+    def _plain(self, tokens: list[str]) -> Addr | None:
+        """The commonest forms, which need no cursor."""
+        match tokens:
+            case ["$", number] if number[0].isdigit() and not is_float(number):
+                return addr.constant(signed(integer_literal(number)))
+            case [number, "(", base, ")"] if number.isdigit() and base in self._backend.registers:
+                return addr.memory(self._backend.registers[base], signed(integer_literal(number)))
+            case [name, "+", number, "(", "SB" | "FP" as space, ")"] if number.isdigit() and self._is_symbol(name):
+                return self._named(addr.MEMORY, name, signed(integer_literal(number)), space)
+        return None
+
+    def _is_symbol(self, token: str) -> bool:
+        return is_name(token) and token not in self._backend.registers
+
+    def _whole(self, tokens: list[str]) -> Addr:
+        cursor = Cursor(tokens)
+        operand = self._operand(cursor, tokens)
+        if cursor.token:
+            raise AsmError(f"unexpected {cursor.token} after the operand {operand}", ["is a comma missing?"])
         return operand
 
     def _operand(self, cursor: Cursor, tokens: list[str]) -> Addr:
@@ -82,8 +100,6 @@ class OperandParser:
             return Addr(addr.STRING, data=unquote(cursor.take()))
         if any(map(is_float, tokens)):
             return Addr(addr.FLOAT, real=cursor.real())
-        if len(tokens) == 2 and cursor.token[:1].isdigit():
-            return addr.constant(signed(cursor.integer()))
         if self._at_register(cursor):
             raise AsmError(f"prefix $ not allowed for register: ${cursor.token}")
         place = self._place(cursor, addr.ADDRESS)
@@ -129,6 +145,9 @@ class OperandParser:
         cursor.take()
         space = cursor.take()
         cursor.expect(")")
+        return self._named(kind, written, offset, space, static, abi)
+
+    def _named(self, kind: str, written: str, offset: int, space: str, static: bool = False, abi: str = "ABI0") -> Addr:
         name = (self._prefix if written[0] == "·" else "") + written.replace("·", ".").replace("∕", "/")
         symbol = SymbolRef(name, static, abi)
         if space == "SB":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.arch.emitter import Emitter
 from gotool.asm.data import write_data
-from gotool.asm.expressions import Cursor
+from gotool.asm.expressions import Cursor, integer_literal
 from gotool.asm.operands import OperandParser, split_operands
 from gotool.asm.tokens import is_name, tokenize
 from gotool.obj import addr
@@ -189,7 +189,7 @@ class Parser:
             raise AsmError("expect /size for DATA argument")
         name, value = self._symbol("DATA", place), self._operands.parse(operands[1])
         write_data(
-            self._data_symbol(name, origin), name.offset, Cursor([width]).integer(), value, self._backend.byte_order
+            self._data_symbol(name, origin), name.offset, integer_literal(width), value, self._backend.byte_order
         )
 
     def _name_and_flags(self, directive: str, operands: list[str]) -> tuple[Addr, int]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 
 from gotool.asm.headers import Headers
+from gotool.asm.macro import Macro
 from gotool.asm.tokens import is_name, scan, tokenize
 from gotool.obj.origin import AsmError, Origin
 from gotool.packages.folders import DiskFolder
@@ -27,22 +28,6 @@ MAX_INCLUDE_DEPTH = 50
 MAX_INCLUDES = 10_000
 MAX_MACRO_DEPTH = 100
 MAX_EXPANDED_TOKENS = 10_000_000
-
-
-class Macro:
-    __slots__ = ("body", "line", "name", "parameters", "slots", "source", "synonym")
-
-    def __init__(self, name: str, parameters: list[str] | None, body: list[str], origin: Origin) -> None:
-        self.name = name
-        self.parameters = parameters
-        self.body = body[::-1]  #: reversed, ready to go on the stack of unread tokens
-        self.synonym = body[0] if parameters is None and len(body) == 1 else ""
-        self.source, self.line = origin.source, origin.line
-        #: Where in `body` each parameter is used, and which; last first, so that splicing keeps the rest valid.
-        self.slots: list[tuple[int, int]] = []
-        if parameters:
-            numbers: dict[str, int] = {parameter: number for number, parameter in enumerate(parameters)}
-            self.slots = [(at, numbers[token]) for at, token in enumerate(self.body) if token in numbers][::-1]
 
 
 #: What the table of macros holds for the tokens that end a statement, so that one look-up classifies any token.
@@ -217,7 +202,7 @@ class Preprocessor:
                 while macros.get(stack[-1]) is not _SEPARATOR:
                     directive.append(stack.pop())
                 self._directive(directive, origin)
-            elif not macro or not self._active or (body := _substitute(macro, stack)) is None:
+            elif not macro or not self._active or (body := macro.substitute(stack)) is None:
                 statement.append(token)
             else:
                 self._account_for(macro, len(body), len(uses))
@@ -249,33 +234,6 @@ def _lone_name(directive: str, tokens: list[str]) -> str:
     if len(tokens) != 1 or not is_name(tokens[0]):
         raise AsmError(f"expected one name after #{directive}")
     return tokens[0]
-
-
-def _substitute(macro: Macro, stack: list[str]) -> list[str] | None:
-    """Take the arguments off the stack and put them in the body. A name without `(` after it is no use of the macro."""
-    if macro.parameters is None:
-        return macro.body
-    if stack[-1] != "(":
-        return None
-    arguments: list[list[str]] = []
-    at = end = len(stack) - 1
-    depth = 1
-    while depth:
-        at -= 1
-        if at < 0 or (token := stack[at])[0] == "\n":
-            raise AsmError(f"unterminated arg list invoking macro: {macro.name}")
-        depth += (token == "(") - (token == ")")
-        if not depth or (depth == 1 and token == ","):
-            arguments.append(stack[at + 1 : end])
-            end = at
-    del stack[at:]
-    wanted = len(macro.parameters)
-    if len(arguments) != wanted and (wanted or arguments != [[]]):
-        raise AsmError(f"wrong arg count for macro {macro.name}: want {wanted}, got {len(arguments)}")
-    body = macro.body.copy()
-    for at, number in macro.slots:
-        body[at : at + 1] = arguments[number] or [macro.parameters[number]]  # Go leaves the name for an empty one
-    return body
 
 
 @functools.lru_cache(maxsize=32)

@@ -83,16 +83,23 @@ class RegisterField(Field):
         self._encodings: dict[Register | None, int] = {}
 
     def place(self, register: Register | None) -> int | None:
-        if not self._encodings:
-            self._encodings = {r: self.bits.insert(number) for number, r in enumerate(self.registers) if r}
-        return self._encodings.get(register)
+        return (self._encodings or self._tabulate()).get(register)
+
+    def _tabulate(self) -> dict[Register | None, int]:
+        """Done on first use, since most programs meet few of the fields."""
+        self._encodings = {register: self.bits.insert(number) for register, number in self.numbers().items()}
+        return self._encodings
+
+    def numbers(self) -> dict[Register, int]:
+        """Each register that fits, with the number that stands for it."""
+        return {register: number for number, register in enumerate(self.registers) if register}
 
     def register(self, word: int) -> Register | None:
         number = self.bits.extract(word)
         return self.registers[number] if number < len(self.registers) else None
 
     def encode(self, operand: Addr) -> int | None:
-        return self.place(operand.reg) if operand.kind == REGISTER else None
+        return (self._encodings or self._tabulate()).get(operand.reg) if operand.kind == REGISTER else None
 
     def decode(self, word: int) -> Addr | None:
         register = self.register(word)

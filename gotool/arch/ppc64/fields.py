@@ -25,14 +25,12 @@ class Registers(RegisterField):
 
     __slots__ = ()
 
-    def place(self, register: Register | None) -> int | None:
-        if not self._encodings:
-            for number, each in enumerate(self.registers):
-                if each:
-                    self._encodings[each] = self._encodings[REGISTERS[each.name]] = self.bits.insert(number)
-            if self.registers is VECTOR_SCALARS:
-                self._encodings.update({each: self.bits.insert(32 + each.number) for each in VECTORS})
-        return self._encodings.get(register)
+    def numbers(self) -> dict[Register, int]:
+        numbers = super().numbers()
+        numbers |= {REGISTERS[each.name]: number for each, number in numbers.items()}
+        if self.registers is VECTOR_SCALARS:
+            numbers |= {each: 32 + each.number for each in VECTORS}
+        return numbers
 
     def form(self) -> str:
         allowed = [register for register in self.registers if register]
