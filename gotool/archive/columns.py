@@ -45,15 +45,19 @@ class ArrayDirectory(Directory):
     def _adopt(self, starts: NDArray[np.intp]) -> bool:
         """Take these for the records, and say whether each begins where the last one ended."""
         self._starts = starts
-        self._name_lengths, self._extra_lengths = self._field("name_length"), self._field("extra_length")
-        ends = starts + CENTRAL.size + self._name_lengths + self._extra_lengths + self._field("comment_length")
+        # The three lengths lie side by side, and each pass over the records costs as much whatever it fetches.
+        lengths = _at_every_byte(self.data, "V8", CENTRAL.offsets["name_length"])[starts].view("<u2")
+        self._name_lengths, self._extra_lengths, comment_lengths = lengths[0::4], lengths[1::4], lengths[2::4]
+        ends = starts + CENTRAL.size
+        for each in (self._name_lengths, self._extra_lengths, comment_lengths):
+            ends += each
         return bool(len(starts) and starts[0] == 0 and ends[-1] <= len(self.data) and (ends[:-1] == starts[1:]).all())
 
     def _raw_column(self, field: str) -> list[int]:
         values: list[int] = self._field(field).tolist()
         return values
 
-    def _decode_names(self) -> list[str]:
+    def names(self) -> list[str]:
         names: list[str] = []
         for first in range(0, len(self._starts), _NAMES_AT_ONCE):
             batch = slice(first, first + _NAMES_AT_ONCE)

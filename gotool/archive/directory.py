@@ -20,7 +20,6 @@ class Directory:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.starts = self._find_starts()
-        self._names: list[str] | None = None
         self._index: dict[str, int] | None = None
         self._repeats: dict[str, list[int]] = {}
         self._searches = 0
@@ -29,9 +28,12 @@ class Directory:
         return Entry(self.data, self.starts[index])
 
     def names(self) -> list[str]:
-        if self._names is None:
-            self._names = self._decode_names()
-        return self._names
+        unpack, data, names = CENTRAL.pick("flags", "name_length", "extra_length").unpack_from, self.data, []
+        for start in self.starts:
+            flags, name_length, extra_length = unpack(data, start)
+            end = start + CENTRAL.size + name_length
+            names.append(decode_name(data[end - name_length : end], flags, data[end : end + extra_length]))
+        return names
 
     def column(self, field: str) -> list[int]:
         """`size`, `compressed_size` or `offset`, of every entry."""
@@ -79,11 +81,3 @@ class Directory:
     def _raw_column(self, field: str) -> list[int]:
         unpack, data = CENTRAL.pick(field).unpack_from, self.data
         return [unpack(data, start)[0] for start in self.starts]
-
-    def _decode_names(self) -> list[str]:
-        unpack, data, names = CENTRAL.pick("flags", "name_length", "extra_length").unpack_from, self.data, []
-        for start in self.starts:
-            flags, name_length, extra_length = unpack(data, start)
-            end = start + CENTRAL.size + name_length
-            names.append(decode_name(data[end - name_length : end], flags, data[end : end + extra_length]))
-        return names

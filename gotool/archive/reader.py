@@ -59,7 +59,7 @@ class Archive:
 
     def names(self) -> list[str]:
         """In the directory's order."""
-        return self._directory.names().copy()
+        return self._directory.names()
 
     def entries(self) -> list[Entry]:
         return list(self)

@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+import stat
 import subprocess
 import zipfile
 from pathlib import Path
