@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.types.identity import identical, same_restrictions, type_set
 from gotool.types.lookup import lookup
-from gotool.types.model import BOTH, Basic, Chan, Interface, Named, TypeParam
+from gotool.types.model import BOTH, Basic, Chan, Interface, Named, Signature, TypeParam
 from gotool.types.objects import Func
 from gotool.types.predicates import is_interface
 from gotool.types.structure import paired_parts
@@ -103,13 +103,20 @@ class Unifier:
             return isinstance(y, Interface) and self._unify_methods(x, y, True)
         if mode == EXACT and isinstance(x, Chan) and isinstance(y, Chan) and x.direction != y.direction:
             return False
+        # Type arguments and parameters go first, so that a message about the rest can show what they gave.
         if isinstance(x, Named) and isinstance(y, Named):
-            # The arguments go first, so that a message about two different generic types can show what was inferred.
-            pairs = zip(x.type_args, y.type_args, strict=False)
-            same_count = len(x.type_args) == len(y.type_args)
-            return same_count and all(self.unify(a, b, mode) for a, b in pairs) and x.origin is y.origin
+            return self._unify_each(x.type_args, y.type_args, mode) and x.origin is y.origin
+        inner_mode = EXACT if mode == ASSIGNABLE else mode
+        if isinstance(x, Signature) and isinstance(y, Signature):
+            return x.variadic == y.variadic and all(
+                self._unify_each([each.type for each in ours], [each.type for each in theirs], inner_mode)
+                for ours, theirs in ((x.params, y.params), (x.results, y.results))
+            )
         parts = paired_parts(x, y)
-        return parts is not None and all(self.unify(a, b, EXACT if mode == ASSIGNABLE else mode) for a, b in parts)
+        return parts is not None and all(self.unify(a, b, inner_mode) for a, b in parts)
+
+    def _unify_each(self, xs: Sequence[Type], ys: Sequence[Type], mode: int) -> bool:
+        return len(xs) == len(ys) and all(self.unify(x, y, mode) for x, y in zip(xs, ys, strict=True))
 
     def _unify_methods(self, interface: Type, other: Type, same_methods: bool) -> bool:
         """The other type must have the interface's methods. Of two interfaces, either may have more."""

@@ -25,3 +25,7 @@ func assignments() {
 
 func unknownResult() int { return 1, missing } //! 38: undefined: missing
 func typeAsResult() int  { return 1, int } //! 38: int (type) is not an expression //! 38: too many return values
+
+func same[T any](x T) T { return x }
+
+var _ func(int) = same //! 19: inferred type func(x int) int for func(x T) T does not match type func(int) of _
