@@ -21,7 +21,7 @@ CODES = {
     "argument-width": "the instruction moves more or fewer bytes than the value has",
     "argument-size": "the runtime copies and scans the arguments by this size",
     "no-declaration": "without a Go declaration, nothing can call the function or check its arguments",
-    "no-body": "the package does not link for this target",
+    "no-body": "a program that calls it does not link for this target",
     "result-unwritten": "the caller gets whatever was on the stack",
     "reserved-register": "a signal can arrive at any instruction, and its handler relies on this register",
     "temporary-destroyed": "the assembler expands this line into several instructions, using its temporary register",
