@@ -129,14 +129,13 @@ class Parser:
     def _end_function(self) -> None:
         progs = self._progs
         targets = [self._labels.get(to.suffix, -1) if to.suffix else at + to.offset for at, to in self._branches]
-        if len(progs) in targets and self.functions[-1] is self.snippet:
+        in_snippet = bool(progs) and self.functions[-1] is self.snippet
+        if in_snippet and len(progs) in targets:
             progs.append(progs[-1].append("END"))  # a snippet may branch to its own end
         for (at, operand), target in zip(self._branches, targets, strict=True):
-            if 0 <= target < len(progs):
+            if (1 if in_snippet else 0) <= target < len(progs):  # a snippet's TEXT is not one of its lines
                 progs[at].target = progs[target]
-            elif self.functions[-1] is self.snippet and not operand.suffix and self._leave_snippet(progs[at], operand):
-                continue
-            else:
+            elif not in_snippet or operand.suffix or not self._leave_snippet(progs[at], operand):
                 from gotool.asm.advice import missing_target
 
                 self.diagnostics.append(missing_target(operand, self._labels).diagnostic(progs[at].origin))

@@ -137,6 +137,7 @@ def test_error(text, message):
         ("BC 12, EQ, LR", "EQ is not defined"),
         ("PLD x+8(FP), $0, R3", "as 8(R1)"),
         ("DMUL F1, F2, F3", "DMUL F0, F2, F3"),
+        ("RLDCLCC R3, R4, $255, R5", "RLDICLCC $3, R4"),
     ],
 )
 def test_surprise(text, surprise):

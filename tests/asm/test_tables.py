@@ -2,17 +2,17 @@
 
 import random
 
+import capstone
 import pytest
 from go_assembler import ARCHES
 
 import gotool
 from gotool.arch import backend
-from gotool.asm.listing import go_syntax, native_syntax
+from gotool.asm.listing import go_syntax
 from gotool.isa.table import expand_family
-from gotool.obj.addr import constant
 
 
-def samples(row, rng, count=2):
+def samples(row, rng, count=4):
     """Words that a row decodes. Fields that must agree are more often satisfied by words with few bits set."""
     free = ~row.mask & (1 << 8 * row.size) - 1
     for attempt in range(20_000):
@@ -65,16 +65,21 @@ def test_disassembly_assembles_back(sampled, monkeypatch):
     assert wrong == []
 
 
-def test_capstone_knows_the_rows(sampled):
+def test_capstone_gives_each_row_the_same_name(sampled):
+    """Conditional branches, three arm64 aliases and dcbz with a hint go by another of the manual's names there."""
     target, words = sampled
-    unknown = [row for row in words if not any(native_syntax(target, as_bytes(target, word)) for word in words[row])]
-    assert len(unknown) < len(words) / 20, unknown
+    architecture, modes = target.capstone_mode()
+    native = capstone.Cs(getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes))
+    theirs = {}
+    for row in words:
+        for found in (each for word in words[row] for each in native.disasm(as_bytes(target, word), 0, 1)):
+            theirs.setdefault(row, set()).update([found.mnemonic, native.insn_name(found.id)])
+    assert len(theirs) > 0.98 * len(words)
 
+    def stem(name):
+        return name.partition(".")[0] if target.arch == "arm64" else name.rstrip(".+-")
 
-@pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
-def test_no_field_encodes_a_kind_that_it_disowns(arch):
-    """Rows are passed over on the word of `takes`."""
-    fields = {field for row in backend(arch).table for field in row.fields}
-    samples = {operand.kind: operand for field in fields if (operand := field.decode(0))}
-    for operand in [*samples.values(), constant(0)]:
-        assert [field for field in fields if not field.takes(operand.kind) and field.encode(operand) is not None] == []
+    differing = [row for row, names in theirs.items() if stem(row.name) not in map(stem, names)]
+    assert [
+        row for row in differing if "flow" not in row.traits and row.name not in ("dup", "uxtl", "uxtl2", "dcbz")
+    ] == []

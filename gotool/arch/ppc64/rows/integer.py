@@ -79,7 +79,9 @@ rlwimi{,.}              RLWMI{,CC}              50000000+{0,1}              sh5 
 rldic[l,r,]{,.}         RLDIC[L,R,]{,CC}        78000000+[0,4,8]+{0,1}      sh6 rs mb6 =ra   | writes={,CR0}
 rldic{,.}               RLDC{,CC}               78000008+{0,1}              rs sh6_u8 mb6_u8 =ra  | alias
 rldimi{,.}              RLDIMI{,CC}             7800000c+{0,1}              sh6_u15 rs mb6_32 ~ra  | writes={,CR0}
-rldcl{,.}               RLDCL{,CC}              78000001+{f,0}              rb rs low_ones =ra  | writes={,CR0}
+rldcl                   RLDCL                   78000010                    rb rs low_ones =ra
+# Go leaves the extended opcode out of RLDCLCC, which makes it a rotation by a constant.
+rldcl.                  RLDCLCC                 78000001                    rb rs low_ones =ra  | alias misread
 rldcr{,.}               RLDCR{,CC}              78000012+{0,1}              rb rs high_ones =ra  | writes={,CR0}
 rldc[l,r]{,.}           -                       78000010+[0,2]+{0,1}        rb rs mb6 =ra    | writes={,CR0}
 
