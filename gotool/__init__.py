@@ -9,7 +9,7 @@ _HOMES = {
     "vet": "gotool.analysis.vet.driver",
     "assemble": "gotool.asm.api",
     "disassemble": "gotool.asm.api",
-    "Conditions": "gotool.emu.machine",
+    "Conditions": "gotool.emu.conditions",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
     "Fault": "gotool.emu.faults",
@@ -48,9 +48,9 @@ if TYPE_CHECKING:
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble
+    from gotool.emu.conditions import Conditions
     from gotool.emu.faults import Fault
     from gotool.emu.loader import load
-    from gotool.emu.machine import Conditions
     from gotool.emu.snippet import run
     from gotool.errors import Error, UsageError
     from gotool.packages.api import check

@@ -24,6 +24,7 @@ CODES = {
     "no-body": "a program that calls it does not link for this target",
     "result-unwritten": "the caller gets whatever was on the stack",
     "reserved-register": "a signal can arrive at any instruction, and its handler relies on this register",
+    "runtime-state": "the scheduler and the garbage collector rely on it, and its layout changes between releases",
     "temporary-destroyed": "the assembler expands this line into several instructions, using its temporary register",
     "unset-register": "the value is whatever the caller left there, which is often zero only by luck",
     "unset-stack": "the value is whatever an earlier call left there, which is often zero only by luck",

@@ -6,9 +6,10 @@ import re
 from itertools import count
 
 from gotool.cli import literals, output
+from gotool.emu.conditions import Conditions
 from gotool.emu.faults import ArgumentError, Fault
 from gotool.emu.loader import load
-from gotool.emu.machine import DEFAULT_TIME_LIMIT, Conditions
+from gotool.emu.machine import DEFAULT_TIME_LIMIT
 from gotool.errors import UsageError
 
 TYPE_CHECKING = False

@@ -13,6 +13,7 @@ import ctypes
 import mmap
 from contextlib import suppress
 
+from gotool.emu.canary import PATTERN, PERIOD
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.faults import ArgumentError
 from gotool.emu.memory import PAGE, round_up
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
+    from gotool.emu.canary import Canary
     from gotool.emu.memory import Memory, Region
 
 MAX_BUFFERS = 500  # unicorn aborts the process when it has too many regions
@@ -32,11 +34,6 @@ _FIRST_SLOT, _SLOT_SPACING = 1 << 40, 1 << 34
 _TLB_REACH = 1 << 20  # addresses this far apart evict each other from unicorn's TLB
 _HUGE_BYTES = 4 << 20
 _KEPT_BYTES = 64 << 20  # a larger mapping is given back after its call
-
-#: No byte of it is a likely one to store: none is ASCII, or a favourite for filling memory. Its period is prime.
-CANARY_PERIOD = 89
-_FAVOURITES = bytes.fromhex("88 90 99 a0 a5 aa ab ad b0 bb be c0 c3 ca cc cd d0 dd de")
-CANARY = bytes(range(0x81, 0xFF)).translate(None, _FAVOURITES)[:CANARY_PERIOD] * (3 * PAGE // CANARY_PERIOD)
 
 
 class Buffer:
@@ -78,7 +75,7 @@ class Buffer:
 class _Slot:
     """A range of addresses for one buffer, or several that overlap. Its mapping is kept from call to call."""
 
-    __slots__ = ("gaps", "index", "members", "region", "view")
+    __slots__ = ("index", "members", "region", "view")
     region: Region
     view: memoryview
 
@@ -91,8 +88,6 @@ class _Slot:
                 self.region.data.madvise(mmap.MADV_HUGEPAGE)
         self.view = memoryview(self.region.data)
         self.members: Sequence[Buffer] = ()
-        #: Offset and contents of each stretch that the guest can write, but must not.
-        self.gaps: list[tuple[int, bytes]] = []
 
 
 class Heap:
@@ -103,10 +98,11 @@ class Heap:
         self._slots: list[_Slot] = []
         self._used: list[_Slot] = []
         self.buffers: list[Buffer] = []
+        self.canaries: list[Canary] = []
 
     def place(self, buffers: Sequence[Buffer], at_start: bool, gaps: Mapping[str, int], canary: bytes) -> None:
         """Give each buffer its address. `gaps` sets some apart from their boundary, by name."""
-        before, self._used, self.buffers = self._used, [], []
+        before, self._used, self.buffers, self.canaries = self._used, [], [], []
         try:
             self.add(buffers, at_start, gaps, canary)
         finally:
@@ -118,7 +114,7 @@ class Heap:
         buffers: Sequence[Buffer],
         at_start: bool = False,
         gaps: Mapping[str, int] | None = None,
-        canary: bytes = CANARY,
+        canary: bytes = PATTERN,
     ) -> None:
         """Place more buffers, beside those that the call has."""
         groups, first = _group(buffers), len(self._used)
@@ -133,7 +129,8 @@ class Heap:
             for buffer in slot.members:
                 view[buffer.address - start : buffer.address - start + buffer.size] = buffer.contents()
             if len(slot.members) > 1 and slot.region.permissions & WRITE:
-                slot.gaps += [(low - start, bytes(view[low - start : high - start])) for low, high in _read_only(slot)]
+                for low, high in _read_only(slot):
+                    self.canaries.append((slot.region, low - start, bytes(view[low - start : high - start])))
 
     def _arrange(
         self,
@@ -167,14 +164,13 @@ class Heap:
         for buffer, offset in zip(members, offsets, strict=True):
             buffer.settle(start + first + offset)
         slot.members = members
-        slot.gaps = []
         # Each slot's canary is shifted, or copying from before one buffer to before another would change nothing.
         for begin, end in ((low, first), (first + size, high)):
             if begin < end:
-                shift = (index * 7 + begin - end) % CANARY_PERIOD
+                shift = (index * 7 + begin - end) % PERIOD
                 slot.view[begin:end] = pattern = canary[shift : shift + end - begin]
                 if permissions & WRITE:
-                    slot.gaps.append((begin, pattern))
+                    self.canaries.append((region, begin, pattern))
         return slot
 
     def _slot(self, index: int, name: str, size: int) -> _Slot:
@@ -191,20 +187,6 @@ class Heap:
         self._slots[index : index + 1] = [_Slot(self._memory, index, size)]
         return self._slots[index]
 
-    def damage(self) -> int | None:
-        """The address of a byte that the guest changed and should not have."""
-        for slot in self._used:
-            for offset, pattern in slot.gaps:
-                found = slot.region.data[offset : offset + len(pattern)]
-                if found != pattern:
-                    return slot.region.start + offset + first_difference(found, pattern)
-        return None
-
-    def forbidden(self) -> list[range]:
-        """The addresses that `damage` looks at."""
-        gaps = [(slot.region.start + offset, len(pattern)) for slot in self._used for offset, pattern in slot.gaps]
-        return [range(start, start + size) for start, size in gaps]
-
     def copy_back(self) -> None:
         for slot in self._used:
             start = slot.region.start
@@ -216,7 +198,7 @@ class Heap:
         """Let go of the caller's objects, which cannot be resized while we have a view of them."""
         for buffer in self.buffers:
             buffer.data.release()
-        self.buffers = []
+        self.buffers, self.canaries = [], []
         for slot in self._used:
             slot.members = ()
             if len(slot.view) > _KEPT_BYTES:
@@ -230,10 +212,6 @@ class Heap:
 
         buffer = min(self.buffers, key=distance, default=None)
         return buffer if buffer and distance(buffer)[0] < _SLOT_SPACING // 2 else None
-
-
-def first_difference(a: bytes, b: bytes) -> int:
-    return next(index for index, (x, y) in enumerate(zip(a, b, strict=True)) if x != y)
 
 
 def _group(buffers: Sequence[Buffer]) -> list[tuple[list[Buffer], list[int], int]]:

@@ -38,6 +38,7 @@ UNBALANCED = "unbalanced"  #: the stack pointer is not where it was
 BAD_RESULT = "bad result"  #: a result points to `Stop.access`
 
 _PATCHED_OFFSET = 0x8000_0000
+_WIDEST_STORE = 8  # unicorn makes a wider one in pieces
 
 
 class Stop:
@@ -97,6 +98,7 @@ class Cpu:
         self._steps_left = -1
         self._code_hook = 0
         self._store_hooks: list[int] = []
+        self._hooked_stretches: Sequence[range] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
 
     def install(self, code: Code) -> range:
@@ -189,15 +191,38 @@ class Cpu:
             self._code_hook = 0
         self.engine.forget_code(self._host_code.start, self._host_code.stop)
 
+    @property
+    def is_forbidding(self) -> bool:
+        return bool(self._store_hooks)
+
     def forbid_stores(self, stretches: Sequence[range]) -> None:
-        """Make a store to any of these addresses fault, until the next call of this. It slows all loads and stores."""
-        for handle in self._store_hooks:
-            self.engine.unhook(handle)
+        """Make a store to these addresses, and no others, fault. All accesses are slower until `allow_stores`."""
+        if stretches and stretches != self._hooked_stretches:
+            self._hook_stores(stretches)
         self.memory.forbidden = stretches
+
+    def allow_stores(self) -> None:
+        self.memory.forbidden = ()
+        if self._store_hooks:
+            self._hook_stores(())
+            # unicorn lets go of a hook only as a run ends, so make one that stops at once.
+            registers = self.engine.save()
+            self.run_stub(0)
+            self.engine.restore(registers)
+            self.memory.bad_fetch = False
+
+    def _hook_stores(self, stretches: Sequence[range]) -> None:
+        before, self._hooked_stretches = self._store_hooks, stretches
         # A hook is chosen by a store's first byte, which may lie before the stretch.
-        self._store_hooks = [self.engine.hook(HOOK_WRITE, self._on_store, r.start - 64, r.stop) for r in stretches]
-        self.engine.forget_code(self._host_code.start, self._host_code.stop)
-        self.engine.flush_tlb()
+        self._store_hooks = [
+            self.engine.hook(HOOK_WRITE, self._on_store, each.start - _WIDEST_STORE + 1, each.stop - 1)
+            for each in stretches
+        ]
+        for handle in before:
+            self.engine.unhook(handle)
+        if bool(before) != bool(stretches):  # unicorn compiles accesses in another way while it has such a hook
+            self.engine.forget_code(self._host_code.start, self._host_code.stop)
+            self.engine.flush_tlb()
 
     def _on_store(self, _engine: int, _access: int, address: int, size: int, _value: int, _user: int) -> None:
         if not self.memory.bad_access and self.memory.forbids(address, size):
@@ -255,12 +280,18 @@ class Cpu:
             self._observer(pc)
 
 
-def map_native_code(memory: Memory, code: Code, patches: Mapping[int, bytes]) -> range:
+def patch(code: Code, patches: Mapping[int, bytes]) -> bytes:
+    """The code, with other bytes at some addresses."""
+    data = bytearray(code.data)
+    for address, replacement in patches.items():
+        data[address - code.start : address - code.start + len(replacement)] = replacement
+    return bytes(data)
+
+
+def map_native_code(memory: Memory, code: Code, patched: bytes) -> range:
     """Map code that the engine runs itself. Only fetching sees the patches: loads see the constants among it."""
     region = memory.map("the code", code.start, len(code.data), READ | EXECUTE)
-    patched = memory.map("the code", code.start + _PATCHED_OFFSET, len(code.data), 0)
-    region.data[: len(code.data)] = patched.data[: len(code.data)] = code.data
+    region.data.write(code.data)
+    memory.map("the code", code.start + _PATCHED_OFFSET, len(patched), 0).data.write(patched)
     region.fetch_offset = _PATCHED_OFFSET
-    for address, patch in patches.items():
-        patched.data[address - code.start : address - code.start + len(patch)] = patch
     return range(code.start, code.start + len(code.data))

@@ -137,6 +137,8 @@ class Diagnosis:
         if variable and not variable.is_set:
             return "unset-variable", f"{name}: Go code computes {variable.name}, so set it before the call"
         region = machine.cpu.memory.region_at(address)
+        if is_write and region and region.start == machine.stack.g:
+            return "runtime-state", f"{name}, which is the runtime's record of the goroutine"
         if is_write and region and not region.permissions & WRITE:
             return "read-only", f"{name}, which is read-only"
         if variable or inspection.symbol_at(machine, address):

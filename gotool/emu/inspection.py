@@ -6,7 +6,7 @@ import re
 
 from gotool.emu.faults import Frame
 from gotool.emu.link import CONSTANTS_START, VARIABLES_START
-from gotool.emu.memory import AccessError
+from gotool.emu.memory import PAGE, AccessError
 from gotool.obj.addr import EXTEND, SHIFT, format_instruction, signed
 
 TYPE_CHECKING = False
@@ -87,6 +87,8 @@ def place_name(machine: Machine, address: int, stack_pointer: int) -> str:
         return f"{buffer.name}{address - buffer.address:+}"
     if machine.stack.region.low <= address < machine.stack.region.high:
         return f"SP{address - stack_pointer:+}"
+    if 0 <= address - machine.stack.g < PAGE:
+        return f"g{address - machine.stack.g:+}"
     if variable := machine.variables.at(address):
         return f"{unqualified(variable.name)}{address - variable.address:+}"
     found = symbol_at(machine, address)
@@ -94,12 +96,15 @@ def place_name(machine: Machine, address: int, stack_pointer: int) -> str:
 
 
 def symbol_at(machine: Machine, address: int) -> tuple[Symbol, int] | None:
-    """The symbol of the assembly that is nearest below an address, and the offset from it."""
+    """The symbol of the assembly that an address is in or nearest to, and the offset from it."""
     program = machine.program
     if address < CONSTANTS_START:
         return program.text.find(address) if address < program.text.end else None
     segment = program.constants if address < program.data.start else program.data
-    return segment.find(address) if address < min(segment.end + (1 << 20), VARIABLES_START) else None
+    if address >= min(segment.end + (1 << 20), VARIABLES_START):
+        return None
+    offsets = [(symbol, address - start) for symbol, start in zip(segment.symbols, segment.addresses, strict=True)]
+    return min(offsets, key=lambda each: max(-each[1], each[1] - each[0].size + 1), default=None)
 
 
 def backtrace(machine: Machine, pc: int, depth: int = _DEEPEST_BACKTRACE) -> list[Frame]:

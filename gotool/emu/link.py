@@ -10,7 +10,7 @@ from bisect import bisect_right
 from struct import pack_into, unpack_from
 
 from gotool.emu.cpu import Code
-from gotool.emu.memory import PROGRAM_START, round_up
+from gotool.emu.memory import PAGE, PROGRAM_START, round_up
 from gotool.emu.relocations import CALLS, PATCHES
 from gotool.obj.symbol import DUPOK, RODATA, Function
 from gotool.source import SourceError
@@ -74,6 +74,28 @@ class Segment:
         return (self.symbols[index], address - self.addresses[index]) if index >= 0 else None
 
 
+class DataSegment(Segment):
+    """Each symbol ends at a hole, as nearly as its alignment allows, so that no access runs on into the next."""
+
+    def __init__(self, start: int, what: str) -> None:
+        super().__init__(start, MAX_DATA_BYTES, what)
+        self.holes: set[int] = set()
+
+    def add_apart(self, symbol: Symbol) -> int:
+        alignment = max(symbol.natural_alignment, symbol.align)
+        size = round_up(symbol.size or 1, alignment)
+        self._add_hole()
+        self.data += bytes(-size % PAGE)
+        address = self.add(symbol, alignment)
+        self._add_hole()
+        return address
+
+    def _add_hole(self) -> None:
+        if self.data and self.end - PAGE not in self.holes:
+            self.data += bytes(-self.end % PAGE + PAGE)
+            self.holes.add(self.end - PAGE)
+
+
 class Program:
     """Code and data at their addresses."""
 
@@ -82,8 +104,8 @@ class Program:
     ) -> None:
         """`variable` gives the address of a Go variable that assembly names, if there is one."""
         self.text = Segment(PROGRAM_START, MAX_CODE_BYTES, "code")
-        self.constants = Segment(CONSTANTS_START, MAX_DATA_BYTES, "read-only data")
-        self.data = Segment(DATA_START, MAX_DATA_BYTES, "data")
+        self.constants = DataSegment(CONSTANTS_START, "read-only data")
+        self.data = DataSegment(DATA_START, "data")
         self.address_of: dict[Symbol, int] = {}
         self.globals: dict[str, list[Symbol]] = {}  #: a function may be defined once for each ABI
         self.stubs: dict[int, Stub] = {}
@@ -105,7 +127,10 @@ class Program:
                         self._relocate(symbol, relocation, statics)
 
     def _segment(self, symbol: Symbol) -> Segment:
-        return self.text if isinstance(symbol, Function) else self.constants if symbol.flags & RODATA else self.data
+        return self.text if isinstance(symbol, Function) else self._data_segment(symbol)
+
+    def _data_segment(self, symbol: Symbol) -> DataSegment:
+        return self.constants if symbol.flags & RODATA else self.data
 
     def _new_word(self) -> int:
         self.text.data += bytes(4)
@@ -122,8 +147,10 @@ class Program:
             if isinstance(symbol, Function):
                 self.address_of[symbol] = self.text.add(symbol, 64)
                 self.ends.add(self._new_word())
+            elif symbol.name.startswith("$"):  # one of the assembler's constants, which only it refers to
+                self.address_of[symbol] = self._data_segment(symbol).add(symbol, symbol.natural_alignment)
             else:
-                self.address_of[symbol] = self._segment(symbol).add(symbol, symbol.natural_alignment)
+                self.address_of[symbol] = self._data_segment(symbol).add_apart(symbol)
         return statics
 
     def _declare(self, symbol: Symbol) -> Symbol:

@@ -6,7 +6,7 @@ from gotool.asm.assembler import Object
 from gotool.asm.package import AssemblyPackage, sole_target
 from gotool.emu.machine import DEFAULT_TIME_LIMIT
 from gotool.emu.package import Package
-from gotool.errors import UsageError
+from gotool.errors import ReadingPaths
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import ASSEMBLY, GO, Location, find_location
 
@@ -28,14 +28,12 @@ def load(
 
     `cpu` names an older CPU, on which newer instructions are illegal. `time_limit` is in seconds for each call.
     """
-    try:
+    with ReadingPaths():
         if isinstance(source, Object):
             no_declarations = Location(DiskFolder(".", {"<text>": b"package main"}), {GO: ["<text>"]})
             package = Package(AssemblyPackage(no_declarations, source.arch), cpu, [source])
         else:
             location = find_location(source, ASSEMBLY)
             package = Package(AssemblyPackage(location, sole_target(location, arch), tags=tags), cpu)
-    except OSError as error:
-        raise UsageError(f"{error.filename}: {error.strerror}") from error
     package.time_limit = time_limit
     return package

@@ -1,21 +1,21 @@
-"""A linked program on a CPU, and the course of one call: place, run, check, and give back or explain."""
+"""A linked program on a CPU, with all that lasts from one call to the next."""
 
 from __future__ import annotations
 
 from _thread import RLock
 
-from gotool.emu import cpu as stops
+from gotool.asm.package import is_runtime_package
+from gotool.emu import canary
 from gotool.emu.abi import Convention
-from gotool.emu.buffers import CANARY, CANARY_PERIOD, Heap
-from gotool.emu.cpu import Stop
+from gotool.emu.buffers import Heap
+from gotool.emu.call import Call
+from gotool.emu.conditions import USUAL
 from gotool.emu.faults import ArgumentError
-from gotool.emu.inspection import access_at
 from gotool.emu.link import Stub
 from gotool.emu.memory import AccessError
 from gotool.emu.runtime import StandIn, built_in
 from gotool.emu.stack import CallerFrame, Stack
 from gotool.emu.values import Exchange
-from gotool.emu.watchdog import Watch
 from gotool.errors import UsageError
 
 TYPE_CHECKING = False
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.arch.base import Backend
+    from gotool.emu.conditions import Conditions
     from gotool.emu.cpu import Cpu
-    from gotool.emu.faults import Fault
     from gotool.emu.link import Program
-    from gotool.emu.variables import Saved, Variables
+    from gotool.emu.variables import Variables
     from gotool.obj.symbol import Function
     from gotool.types.model import Signature
 
@@ -36,38 +36,6 @@ DEFAULT_TIME_LIMIT = 10.0
 _RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
 _JUNK_DEPTH = 64 << 10
 _REMEMBERED = 64  # seeds of junk for each routine
-_SEARCH_SECONDS = 3.0  # for running a call again, slowly, to find where it went wrong
-
-
-class Conditions:
-    """The circumstances of a call, which a correct function's results do not depend on, and who watches it."""
-
-    __slots__ = ("gaps", "guard", "junk", "observer", "spare", "stepper")
-
-    def __init__(
-        self,
-        *,
-        guard: str = "end",
-        gaps: Mapping[str, int] | None = None,
-        junk: int = 0,
-        spare: int = 0,
-        observer: Callable[[int], object] | None = None,
-        stepper: Callable[[int], object] | None = None,
-    ) -> None:
-        if guard not in ("end", "start") or not 0 <= spare < 1 << 62:
-            raise UsageError('the guard is at the "end" or the "start", and the spare capacity cannot be negative')
-        self.guard = guard  #: which side of each buffer touches unmapped memory: "end" or "start"
-        self.gaps = gaps or {}  #: bytes between a buffer and its guard, by name; they change its alignment
-        #: Unless 0, the seed of what fills unset registers, the stack, the result slots and the bytes around buffers.
-        self.junk = junk
-        self.spare = spare  #: how much larger than its length each slice's capacity is said to be
-        self.observer = observer  #: gets the address of each instruction before it runs
-        #: The same, ten times slower, but with the CPU stopped, so that it can read any register and memory.
-        #: It also gets 0 when the run has ended.
-        self.stepper = stepper
-
-
-USUAL = Conditions()
 
 
 class Routine:
@@ -80,6 +48,7 @@ class Routine:
         self.function = function
         self.argument_bytes = argument_bytes
         self.starts: dict[int, tuple[CallerFrame, object]] = {}  #: the stack and the registers, by seed of junk
+        self.runs_long = False  #: whether a call has taken too long to have its stores hooked
 
     def flatten(self, arguments: Any, exchange: Exchange) -> list[Any]:
         raise NotImplementedError
@@ -103,9 +72,11 @@ class Machine:
         self.variables = variables
         self.lacking = lacking
         self.codecs = variables.codecs
-        self.stack = Stack(cpu.memory, program.target)
+        self.stack = Stack(cpu.memory, program.target, is_runtime=is_runtime_package(variables.go.path))
         self.heap = Heap(cpu.memory)
         self.time_limit: float | None = DEFAULT_TIME_LIMIT
+        #: Whether short calls look for a store beside a buffer that leaves the canary as it was.
+        self.hooks_stores = True
         self.stand_ins: dict[str, StandIn] = {}
         self._callbacks: dict[int, StandIn] = {}
         self._lock = RLock()
@@ -122,7 +93,7 @@ class Machine:
             self._busy = True
             saved = self.variables.save()
             try:
-                return _Call(self, routine, arguments, conditions, saved).complete()
+                return Call(self, routine, arguments, conditions, saved).complete()
             except BaseException:
                 self.cpu.recover()
                 self.variables.restore(saved)
@@ -131,6 +102,10 @@ class Machine:
                 self._busy = False
                 self._callbacks.clear()
                 self.heap.release()
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return bool(self.stand_ins or self._callbacks)
 
     def code_address(self, function: Callable[..., Any], signature: Signature) -> int:
         """An address that calls a Python function, for the length of this call."""
@@ -208,152 +183,4 @@ class Machine:
 def _junk_bytes(seed: int) -> bytes:
     from random import Random
 
-    return Random(seed).randbytes(len(CANARY))
-
-
-class _Call:
-    """One call. It can be run again from its start, with hooks, to find the instruction behind a fault."""
-
-    __slots__ = ("conditions", "exchange", "frame", "machine", "registers", "routine", "saved", "scalars")
-
-    def __init__(
-        self, machine: Machine, routine: Routine, arguments: Any, conditions: Conditions, saved: Saved
-    ) -> None:
-        self.machine = machine
-        self.routine = routine
-        self.conditions = conditions
-        self.saved = saved
-        self.exchange = Exchange(machine.cpu.memory, machine.code_address)
-        self.exchange.spare = conditions.spare
-        self.scalars = routine.flatten(arguments, self.exchange)
-        self.frame, self.registers = routine.starts.get(conditions.junk) or machine.start_of(routine, conditions.junk)
-
-    def complete(self) -> Any:
-        self._place()
-        stop = self._run(self.conditions.observer, self.conditions.stepper, self.machine.time_limit)
-        if stop is None:
-            try:
-                results = self.routine.leave(self.machine, self.frame, self.exchange)
-                self.machine.heap.copy_back()
-                return results
-            except AccessError as access:
-                stop = Stop(stops.BAD_RESULT, 0, access=access)
-        raise self._explain(stop)
-
-    def _place(self) -> None:
-        machine, conditions = self.machine, self.conditions
-        canary = _junk_canary(conditions.junk) if conditions.junk else CANARY
-        machine.heap.place(self.exchange.buffers, conditions.guard == "start", conditions.gaps, canary)
-        self.frame.reset()
-        machine.cpu.restore(self.registers)
-        junk = int.from_bytes(canary[:8]) if conditions.junk else 0
-        self.routine.enter(self.scalars, machine, self.frame, junk)
-
-    def _run(
-        self, observer: Callable[[int], object] | None, stepper: Callable[[int], object] | None, seconds: float | None
-    ) -> Stop | None:
-        """None means a clean return."""
-        machine, routine = self.machine, self.routine
-        cpu = machine.cpu
-        cpu.observe(observer or (stepper and _ignore))
-        with Watch(cpu, seconds) as watch:
-            stop = self._run_to_end(stepper)
-        if stepper:
-            stepper(0)
-        if watch.error:
-            raise watch.error
-        if stop:
-            return stop
-        if (address := self._damage()) is not None:
-            return Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True))
-        if routine.keeps_conventions and cpu.read(machine.target.stack_pointer) != self.frame.pointer:
-            return Stop(stops.UNBALANCED, 0, str(cpu.read(machine.target.stack_pointer) - self.frame.pointer))
-        return None
-
-    def _run_to_end(self, stepper: Callable[[int], object] | None) -> Stop | None:
-        machine = self.machine
-        cpu, program = machine.cpu, machine.program
-        pc = program.address_of[self.routine.function]
-        while True:
-            if stepper and pc not in cpu.code.stops and program.locate(pc):
-                stepper(pc)
-            stop = cpu.step(pc) if stepper else cpu.run(pc)
-            pc = stop.pc
-            if pc in (program.exit, self.routine.exit) and stop.reason != stops.HALTED:
-                return None
-            if stop.reason == stops.STEPPED or (stop.access and self._sets_variable(stop.access, pc)):
-                continue
-            stub = machine.stub_at(pc) if stop.reason in (stops.REACHED, stops.BAD_JUMP) else None
-            if not stub or not (stand_in := machine.stand_in_for(pc, stub)):
-                return stop
-            try:
-                pc = machine.call_stand_in(stand_in, stub, self.conditions.junk)
-            except AccessError as access:
-                return Stop(stops.MEMORY, pc, access=access)
-
-    def _sets_variable(self, access: AccessError, pc: int) -> bool:
-        stretch = access_at(self.machine, pc) if access.is_write and self.machine.variables.at(access.address) else None
-        return stretch is not None and self.machine.variables.accept_store(stretch)
-
-    def _damage(self) -> int | None:
-        address = self.machine.heap.damage()
-        return self.frame.damage() if address is None and self.routine.keeps_conventions else address
-
-    def _explain(self, stop: Stop) -> Fault:
-        from gotool.emu.diagnosis import Diagnosis
-
-        diagnosis = Diagnosis(self.machine, self.routine.function, self.frame)
-        # Damage came before whatever else ended the run, and may be its cause.
-        if (address := self._damage()) is not None:
-            return diagnosis.explain(self._find_store() or Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True)))
-        if diagnosis.needs_last_instruction(stop):
-            return diagnosis.explain(stop, self._find_last_instruction())
-        return diagnosis.explain(stop)
-
-    def _place_again(self) -> None:
-        self.machine.variables.restore(self.saved)
-        self._place()
-
-    def _find_last_instruction(self) -> int | None:
-        program, last = self.machine.program, [0]
-
-        def note(pc: int) -> None:
-            if pc < program.exit and not pc % 4:
-                last[0] = pc
-
-        self._place_again()
-        stop = self._run(note, None, _SEARCH_SECONDS)
-        return last[0] if stop and stop.reason != stops.HALTED else None
-
-    def _find_store(self) -> Stop | None:
-        """The first store to a canary."""
-        machine = self.machine
-        self._place_again()
-        machine.cpu.forbid_stores(machine.heap.forbidden() + self.frame.forbidden())
-        try:
-            stop = self._run(None, None, machine.time_limit)
-        finally:
-            machine.cpu.forbid_stores(())
-        if stop and stop.reason == stops.MEMORY:
-            return stop
-        # unicorn's hooks miss a few kinds of store, such as dcbz, so look after each instruction.
-        suspects: list[int] = []
-
-        def look(pc: int) -> None:
-            if pc and self._damage() is None:
-                suspects[:] = [pc]
-
-        self._place_again()
-        self._run(None, look, _SEARCH_SECONDS)
-        address = self._damage()
-        return None if address is None else Stop(stops.DAMAGE, suspects[0], access=AccessError(address, 1, True))
-
-
-def _ignore(_pc: int) -> None:
-    pass
-
-
-def _junk_canary(seed: int) -> bytes:
-    """The canary in other values, which are just as unlikely to be stored."""
-    shift = 1 + seed * 29 % (CANARY_PERIOD - 1)
-    return CANARY[shift:] + CANARY[:shift]
+    return Random(seed).randbytes(len(canary.PATTERN))

@@ -3,9 +3,13 @@
 The address space, in which nothing lies at a round number:
 
     0x0017_0000 .. 0x4023_0000   the linked program (ppc64 code can only address the low 2 GB)
-    0x4023_0000 .. 0x8000_0000   private to the CPU: translated code, register files, stubs
+    0x4023_0000 .. 0x8000_0000   private to the CPU: translated code and stubs, which only run
     0x8000_0000 .. 2**36         unmapped, so that a pointer cut to 32 bits faults
     2**36 ..                     the stack, g, and the arguments' buffers
+    0x6b93_d5a7_2c00_0000 ..     the CPU's own data, such as a register file
+
+Translated code and the guest use the same TLB, so nothing can keep the guest from the CPU's data. It lies where no
+pointer, number or text that a program has comes near, and a random address hits one of its pages once in 2**52 tries.
 """
 
 from __future__ import annotations
@@ -27,12 +31,13 @@ from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
     from gotool.emu.engine import Engine
 
 PAGE = 4096
 PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x17_0000, 0x4023_0000, 0x8000_0000, 1 << 36
+HIDDEN_START = 0x6B93_D5A7_2C00_0000
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
 _NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}
@@ -40,6 +45,10 @@ _NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}
 
 def round_up(value: int, alignment: int) -> int:
     return -(-value // alignment) * alignment
+
+
+def _pages(address: int, size: int) -> range:
+    return range(address & -PAGE, address + size, PAGE)
 
 
 class AccessError(Error):
@@ -55,7 +64,7 @@ class AccessError(Error):
 class Region:
     """Host memory at a guest address. The guest may use the pages from `low` to `high`, as `permissions` say."""
 
-    __slots__ = ("data", "fetch_offset", "high", "low", "name", "permissions", "start")
+    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "permissions", "start")
 
     def __init__(self, name: str, start: int, size: int, permissions: int) -> None:
         self.name = name
@@ -64,6 +73,7 @@ class Region:
         self.permissions = permissions
         self.data = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)  # so that a forked child gets its own
         self.fetch_offset = 0  #: instructions come from this far away, where a patched copy is
+        self.holes: Collection[int] = ()  #: the addresses of pages between `low` and `high` that it may not use
 
 
 class Memory:
@@ -106,7 +116,7 @@ class Memory:
 
     def region_at(self, address: int) -> Region | None:
         region = self._regions[bisect_right(self._starts, address) - 1]
-        return region if region.low <= address < region.high else None
+        return region if region.low <= address < region.high and address & -PAGE not in region.holes else None
 
     def read(self, address: int, size: int) -> bytes:
         """Read as the guest would. Raises `AccessError`."""
@@ -128,7 +138,9 @@ class Memory:
 
     def allows(self, address: int, size: int, permission: int) -> bool:
         region = self.region_at(address)
-        return not size or bool(region and address + size <= region.high and region.permissions & permission)
+        if not (region and address + size <= region.high and region.permissions & permission):
+            return not size
+        return not region.holes or all(page not in region.holes for page in _pages(address, size))
 
     def _allowing(self, address: int, size: int, needed: int) -> Region:
         region = self.region_at(address)
@@ -137,7 +149,7 @@ class Memory:
         if needed == WRITE and self.forbids(address, size):
             raise AccessError(address, size, True)
         if self._journal is not None:
-            for page in range(address - address % PAGE, address + size, PAGE):
+            for page in _pages(address, size):
                 self._remember(region, page)
         return region
 
@@ -161,14 +173,14 @@ class Memory:
                 yield page, before, now
 
     def _remember(self, region: Region, page: int) -> None:
-        private = PRIVATE_START <= page < PRIVATE_END
-        if self._journal is not None and region.permissions & WRITE and not private and page not in self._journal:
+        is_guests = region.permissions & WRITE and page < HIDDEN_START
+        if self._journal is not None and is_guests and page not in self._journal:
             self._journal[page] = region.data[page - region.start : page - region.start + PAGE]
 
     def _fill_tlb(self, _engine: int, page: int, access: int, entry: list[int], _user: int) -> bool:
         # Stores to an executable page take unicorn's slow path, so data must not be mapped as executable.
         region = self._regions[bisect_right(self._starts, page) - 1]
-        if region.low <= page < region.high and region.permissions & _NEEDED[access]:
+        if region.low <= page < region.high and region.permissions & _NEEDED[access] and page not in region.holes:
             if self._journal is not None:
                 self._remember(region, page)
             if not region.fetch_offset:

@@ -59,9 +59,10 @@ class Model:
         self._family = backend.arch.removesuffix("le")
         self._given = name
         built_for = backend.level if backend.level == "power10" else None  # such a build does not look at the flags
-        self.name = name.lower().removeprefix("arm") if name else built_for or DEFAULTS[self._family]
-        if self.name not in backend.cpus:
+        known = backend.cpu_named(name or built_for or DEFAULTS[self._family])
+        if not known:
             raise UsageError(f"unknown CPU {name!r} for {backend.arch}: choose from {', '.join(backend.cpus)}")
+        self.name = known
         self.features = backend.cpus[self.name]
         self.usable = self.features - NOT_EMULATED  #: what the guest is told of
         self.absent = frozenset().union(*backend.cpus.values()) - self.usable

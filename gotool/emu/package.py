@@ -5,15 +5,16 @@ from __future__ import annotations
 from itertools import count
 
 from gotool.emu.abi import Convention
+from gotool.emu.conditions import USUAL, Conditions
 from gotool.emu.faults import ArgumentError, UnknownName
 from gotool.emu.go_code import GoCode
 from gotool.emu.inspection import unqualified
 from gotool.emu.link import Program
-from gotool.emu.machine import USUAL, Conditions, Machine
+from gotool.emu.machine import Machine
 from gotool.emu.models import Model
 from gotool.emu.routines import GoFunction
 from gotool.emu.runtime import StandIn
-from gotool.emu.targets import target
+from gotool.emu.targets import Target
 from gotool.emu.values import Codecs
 from gotool.emu.variables import Variables
 from gotool.errors import UsageError
@@ -86,7 +87,7 @@ class Package:
         self.arch = backend.arch
         self.cpu = model.name
         self.go = go
-        abi = target(backend.arch)
+        abi = Target(backend)
         processor = abi.new_cpu()
         processor.set_features(model.usable, model.absent)
         self._variables = Variables(processor.memory, Codecs(abi), go, model)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from gotool.asm.api import assemble
+from gotool.emu.conditions import USUAL, Conditions
 from gotool.emu.inspection import under_written_names
 from gotool.emu.loader import load
-from gotool.emu.machine import DEFAULT_TIME_LIMIT, USUAL, Conditions
+from gotool.emu.machine import DEFAULT_TIME_LIMIT
 from gotool.emu.routines import Snippet
 from gotool.errors import UsageError
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from struct import pack_into
 
-from gotool.emu.buffers import CANARY, first_difference
+from gotool.emu.canary import PATTERN
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.memory import HEAP_START, PAGE, round_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.emu.canary import Canary
     from gotool.emu.memory import Memory
     from gotool.emu.targets import Target
 
@@ -22,13 +23,14 @@ _NOSPLIT_BYTES = 2 * PAGE  # below g's guard, for functions that do not check it
 
 
 class Stack:
-    def __init__(self, memory: Memory, target: Target) -> None:
+    def __init__(self, memory: Memory, target: Target, *, is_runtime: bool) -> None:
+        """Only the runtime's own packages may write to g."""
         self.target = target
         self.region = memory.map("the stack", _STACK_START, STACK_BYTES, READ | WRITE)
         self.view = memoryview(self.region.data)
         self.g = _G
         low, high = self.region.low, self.region.high
-        g = memory.map("g", _G, 2 * PAGE, READ | WRITE)
+        g = memory.map("g", _G, 2 * PAGE, READ | WRITE if is_runtime else READ)
         # The stack's bounds, its two guards, no panic, no defer, and an m whose first field is its g0.
         guard, m = low + _NOSPLIT_BYTES, _G + PAGE
         pack_into(f"{target.order}7Q", g.data, 0, low, high, guard, guard, 0, 0, m)
@@ -38,7 +40,7 @@ class Stack:
 class CallerFrame:
     """The top of the stack for calls to one function: the caller's frame with the arguments, and room below it."""
 
-    __slots__ = ("_guarded", "_image", "_low", "_stack", "arguments", "pointer")
+    __slots__ = ("_image", "_low", "_stack", "arguments", "canaries", "pointer")
 
     def __init__(self, stack: Stack, argument_bytes: int, depth: int, junk: bytes = b"") -> None:
         """The `depth` bytes below the stack pointer start as zeros, or as repeats of `junk`, and so do the results."""
@@ -51,23 +53,13 @@ class CallerFrame:
         size, fill = STACK_BYTES - self._low, junk or b"\0"
         image = bytearray((fill * (size // len(fill) + 1))[:size])
         above = self.arguments + round_up(argument_bytes, 8)
-        self._guarded = [(offset, CANARY[:8]), (above, CANARY[: STACK_BYTES - above])]
-        for start, pattern in self._guarded:
+        self.canaries: list[Canary] = [
+            (stack.region, offset, PATTERN[:8]),
+            (stack.region, above, PATTERN[: STACK_BYTES - above]),
+        ]
+        for _, start, pattern in self.canaries:
             image[start - self._low : start - self._low + len(pattern)] = pattern
         self._image = bytes(image)
 
     def reset(self) -> None:
         self._stack.view[self._low :] = self._image
-
-    def damage(self) -> int | None:
-        """The address of a byte of the caller's that the guest changed."""
-        region = self._stack.region
-        for start, pattern in self._guarded:
-            found = region.data[start : start + len(pattern)]
-            if found != pattern:
-                return region.start + start + first_difference(found, pattern)
-        return None
-
-    def forbidden(self) -> list[range]:
-        base = self._stack.region.start
-        return [range(base + start, base + start + len(pattern)) for start, pattern in self._guarded]

@@ -1,44 +1,41 @@
-"""What differs between targets for a caller: the registers that Go gives a role, and the CPU."""
+"""What a caller must know of a target beyond what its back end says: Go's internal ABI, and the CPU."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Literal
-
+    from gotool.arch.base import Backend
     from gotool.emu.cpu import Cpu
+
+#: By family: the numbers of the integer and the floating-point registers that carry arguments, in order.
+_ARGUMENTS = {
+    "arm64": (range(16), range(16)),
+    "ppc64": ((*range(3, 11), *range(14, 18)), range(1, 13)),
+    "loong64": (range(4, 20), range(16)),
+}
+_CLOSURE = {"arm64": "R26", "ppc64": "R11", "loong64": "R29"}
+_FIXED = {"arm64": "R29 FPCR FPSR", "ppc64": "R0 R2 R13 FPSCR VSCR", "loong64": "R0 R2 FCSR0"}
 
 
 class Target:
-    """Go's internal ABI on one architecture."""
+    """Registers are named as `Cpu.read` takes them."""
 
-    def __init__(
-        self,
-        name: str,
-        *,
-        stack_pointer: str,
-        link: str,
-        g: str,
-        closure: str,
-        integers: Iterable[int],
-        floats: Iterable[int],
-        fixed: Iterable[str],
-    ) -> None:
-        self.name = name
-        self.family = name.removesuffix("le")
-        self.byte_order: Literal["little", "big"] = "big" if name == "ppc64" else "little"
-        self.order = ">" if name == "ppc64" else "<"  #: the same, as `struct` spells it
-        self.stack_pointer = stack_pointer
-        self.link = link
-        self.g = g
-        self.closure = closure
-        self.integers = [f"R{n}" for n in integers]  #: those that carry arguments and results, in order
+    def __init__(self, backend: Backend) -> None:
+        self.name = backend.arch
+        self.family = family = backend.arch.removesuffix("le")
+        self.byte_order = backend.byte_order
+        self.order = ">" if self.byte_order == "big" else "<"  #: the same, as `struct` spells it
+        self.stack_pointer = backend.stack_pointer.name
+        self.link = backend.link_register.name
+        self.g = f"R{backend.goroutine.number}"
+        self.closure = _CLOSURE[family]
+        integers, floats = _ARGUMENTS[family]
+        self.integers = [f"R{n}" for n in integers]
         self.floats = [f"F{n}" for n in floats]
         #: Registers whose value a function may rely on at entry.
-        self.fixed = frozenset((stack_pointer, link, g, *fixed))
+        self.fixed = frozenset((self.stack_pointer, self.link, self.g, *_FIXED[family].split()))
         #: Bytes between a caller's stack pointer and the arguments that it passes.
-        self.frame_header = 32 if self.family == "ppc64" else 8
+        self.frame_header = 32 if family == "ppc64" else 8
 
     def new_cpu(self) -> Cpu:
         if self.family == "arm64":
@@ -52,34 +49,3 @@ class Target:
         from gotool.emu.loong64.cpu import Loong64
 
         return Loong64()
-
-
-def target(arch: str) -> Target:
-    if arch == "arm64":
-        fixed = ["R29", "FPCR", "FPSR"]
-        return Target(
-            arch,
-            stack_pointer="RSP",
-            link="R30",
-            g="R28",
-            closure="R26",
-            integers=range(16),
-            floats=range(16),
-            fixed=fixed,
-        )
-    if arch == "loong64":
-        fixed = ["R0", "R2", "FCSR0"]
-        return Target(
-            arch,
-            stack_pointer="R3",
-            link="R1",
-            g="R22",
-            closure="R29",
-            integers=range(4, 20),
-            floats=range(16),
-            fixed=fixed,
-        )
-    integers, fixed = [*range(3, 11), *range(14, 18)], ["R0", "R2", "R13", "FPSCR", "VSCR"]
-    return Target(
-        arch, stack_pointer="R1", link="LR", g="R30", closure="R11", integers=integers, floats=range(1, 13), fixed=fixed
-    )

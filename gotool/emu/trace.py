@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from gotool.emu import inspection
+from gotool.emu.conditions import Conditions
 from gotool.emu.faults import Fault
-from gotool.emu.machine import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

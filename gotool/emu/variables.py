@@ -6,6 +6,7 @@ One whose value only Go code can compute stays unmapped until it is set, so read
 from __future__ import annotations
 
 from gotool.emu.buffers import MAX_BUFFER_BYTES
+from gotool.emu.canary import PATTERN
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.faults import ArgumentError
 from gotool.emu.link import MISSING_START, VARIABLES_START
@@ -18,8 +19,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gotool.emu.canary import Canary
     from gotool.emu.go_code import GoCode
-    from gotool.emu.link import Program
+    from gotool.emu.link import DataSegment, Program
     from gotool.emu.memory import Memory, Region
     from gotool.emu.models import Model
     from gotool.emu.values import Codec, Codecs
@@ -51,6 +53,7 @@ class Variable:
 class Variables:
     def __init__(self, memory: Memory, codecs: Codecs, go: GoCode, model: Model) -> None:
         self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
+        self.canaries: list[Canary] = []
         self.memory = memory
         self.codecs = codecs
         self.go = go
@@ -62,15 +65,30 @@ class Variables:
 
     def adopt(self, program: Program) -> None:
         """Map the assembly's own data, which can then be reached by name too."""
-        for segment, permissions in ((program.constants, READ), (program.data, READ | WRITE)):
-            if segment.data:
-                region = self.memory.map("the package's data", segment.start, len(segment.data), permissions)
-                region.data[: len(segment.data)] = segment.data
-                if permissions & WRITE:
-                    self.writable.append(region)
+        if program.constants.data:
+            self._map_segment(program.constants, READ)
+        if program.data.data:
+            region = self._map_segment(program.data, READ | WRITE)
+            self.writable.append(region)
+            for symbol, address in zip(program.data.symbols, program.data.addresses, strict=True):
+                self._surround(region, address, symbol.size)
         for symbol, address in program.address_of.items():
             if not isinstance(symbol, Function):
                 self._in_assembly.setdefault(symbol.name, (symbol, address))
+
+    def _map_segment(self, segment: DataSegment, permissions: int) -> Region:
+        region = self.memory.map("the package's data", segment.start, len(segment.data), permissions)
+        region.data.write(segment.data)
+        region.holes = segment.holes
+        return region
+
+    def _surround(self, region: Region, address: int, size: int) -> None:
+        """Fill the rest of a variable's first and last pages with canaries."""
+        start = address - region.start
+        for low, high in ((start & -PAGE, start), (start + size, round_up(start + size, PAGE))):
+            if low < high:
+                region.data[low:high] = pattern = PATTERN[: high - low]
+                self.canaries.append((region, low, pattern))
 
     def address(self, name: str) -> int | None:
         """Where a variable is, by its full name. None if there is none."""
@@ -169,6 +187,7 @@ class Variables:
             raise Error(f"no room for the variable {name}: the limit is {limit}")
         region = self.memory.map(name, self._next, size, 0)
         self._next = region.high + PAGE
+        self._surround(region, region.high - size, codec.size)
         return Variable(name, region.high - size, codec.size, region, codec)
 
     def _encode(self, variable: Variable, codec: Codec, value: Any) -> bytes:

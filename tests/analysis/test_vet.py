@@ -1,18 +1,14 @@
 """Each case is a function body. Lines marked `!` must get the finding, and no other line any."""
 
 import json
-import re
 
 import pytest
+from dialect import spell
 
 import gotool
 from gotool.analysis.findings import CODES
 
-DIALECTS = {
-    "arm64": {"MOV": "MOVD", "XOR": "EOR", "SP_": "RSP", "TMP": "R27", "IFZERO": "CBZ R5,", "LINK": "R30"},
-    "ppc64": {"MOV": "MOVD", "SP_": "R1", "TMP": "R31", "IFZERO": "CMP R5, $0; BEQ", "LINK": "LR"},
-    "loong64": {"MOV": "MOVV", "ADD": "ADDV", "SP_": "R3", "TMP": "R30", "IFZERO": "BEQ R5,", "LINK": "R1"},
-}
+FAMILIES = ("arm64", "ppc64", "loong64")
 TEMPLATE = """#include "textflag.h"
 #define LENGTH(r) MOV p_len+16(FP), r
 TEXT ·f(SB), NOSPLIT, ${frame}-32
@@ -102,6 +98,9 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
     ("argument-offset", "", "! LENGTH(R7)"),
     ("argument-width", "", "! MOVW p_len+8(FP), R7"),
     ("result-unwritten", "", "IFZERO a | JMP b | a: | ! RET | b:"),
+    ("outside-frame", "arm64", "MOVD $t+400(SP), R7 | ! DC ZVA, R7"),
+    ("saved-slot", "arm64", "MOVD RSP, R7 | ! DC ZVA, R7"),
+    ("runtime-state", "", "MOV 16(g), R7 | ! MOV R7, 16(g)"),
     ("reserved-register", "", "MOV g, R8 | ! MOV R6, g | ! MOV R8, g"),
     ("reserved-register", "arm64", "! MOVD R6, R18_PLATFORM | ! WORD $0xaa0603fc | ! MOVD.P 8(R29), R7"),
     ("reserved-register", "ppc64", "! MOVD $1, R0"),
@@ -139,8 +138,7 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
 
 
 def package(folder, arch, text, go=GO):
-    words = DIALECTS[arch.removesuffix("le")]
-    text = re.sub(r"\b\w+\b", lambda word: words.get(word[0], word[0]), text)
+    text = spell(text, arch)
     (folder / "p.go").write_text(go)
     (folder / f"f_{arch}.s").write_text(text.replace("! ", ""), encoding="utf-8")
     return {number for number, line in enumerate(text.splitlines(), 1) if "! " in line}
@@ -151,14 +149,14 @@ def found(folder, **options):
 
 
 @pytest.mark.parametrize(
-    ("arch", "code", "body"), [(arch, code, body) for code, only, body in CASES for arch in DIALECTS if only in arch]
+    ("arch", "code", "body"), [(arch, code, body) for code, only, body in CASES for arch in FAMILIES if only in arch]
 )
 def test_bodies(tmp_path, arch, code, body):
     marked = package(tmp_path, arch, TEMPLATE.format(frame=16, body="\n".join(body.split(" | "))))
     assert found(tmp_path) == {(line, code) for line in marked}
 
 
-@pytest.mark.parametrize("arch", DIALECTS)
+@pytest.mark.parametrize("arch", FAMILIES)
 @pytest.mark.parametrize(
     ("code", "text"),
     [
@@ -230,7 +228,7 @@ def test_a_line_has_one_finding_of_a_kind_and_names_the_other_line(tmp_path):
 
 def test_the_command(cli, tmp_path, testdata):
     assert cli("vet", testdata / "bytesum").returncode == 0
-    for arch in DIALECTS:
+    for arch in FAMILIES:
         package(tmp_path, arch, TEMPLATE.format(frame=0, body="LENGTH(R7)"))
     done = cli("vet", "--sarif", "out.sarif", cwd=tmp_path)
     assert done.returncode == 1

@@ -2,20 +2,13 @@
 
 import re
 
+import dialect
 import pytest
 
 import gotool
 
-# The tests write these words, and R4 to R10, which are free everywhere.
-DIALECTS = {
-    "arm64": {"MOV": "MOVD", "LOADB": "MOVBU", "SP_": "RSP", "IFZERO": "CBZ R5,", "SYSCALL": "SVC", "FMOV": "FMOVD"},
-    "ppc64": {"MOV": "MOVD", "LOADB": "MOVBZ", "SP_": "R1", "IFZERO": "CMP R5, $0; BEQ", "FMOV": "FMOVD"},
-    "loong64": {"MOV": "MOVV", "LOADB": "MOVBU", "ADD": "ADDV", "SP_": "R3", "IFZERO": "BEQ R5,", "FMOV": "MOVD"},
-}
-HEADERS = {"arm64": 8, "ppc64": 32, "loong64": 8}
 
-
-@pytest.fixture(params=["arm64", "ppc64", "ppc64le", "loong64"])
+@pytest.fixture(params=dialect.TARGETS)
 def arch(request):
     return request.param
 
@@ -23,11 +16,10 @@ def arch(request):
 @pytest.fixture
 def spell(arch):
     """Turns the tests' words into the target's. `ARG8` is the place of a callee's argument at offset 8."""
-    family = arch.removesuffix("le")
+    header = int(dialect.spell("HEADER", arch))
 
     def spell(text):
-        text = re.sub(r"\bARG(\d+)", lambda match: f"{HEADERS[family] + int(match[1])}(SP_)", text)
-        return re.sub(r"\w+", lambda match: DIALECTS[family].get(match[0], match[0]), text)
+        return dialect.spell(re.sub(r"\bARG(\d+)", lambda match: f"{header + int(match[1])}(SP_)", text), arch)
 
     return spell
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gotool
-from gotool.emu.machine import Conditions
+from gotool.emu.conditions import Conditions
 
 TYPES = """
 import "unsafe"

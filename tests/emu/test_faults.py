@@ -7,9 +7,12 @@ import threading
 import pytest
 
 import gotool
-from gotool.emu.machine import Conditions
+from gotool.emu.conditions import Conditions
+from gotool.emu.engine import READ, WRITE
+from gotool.emu.memory import PAGE, PRIVATE_END, PRIVATE_START, PROGRAM_START
 
 END = "MOV p_base+0(FP), R4\nMOV p_len+8(FP), R5\nADD R5, R4\n"  # so the next line is 6
+POKE_BEFORE = "MOV p_base+0(FP), R4; MOV b+24(FP), R5; MOVB R5, -1(R4)"
 
 
 def fault_of(call, *arguments):
@@ -79,6 +82,7 @@ def test_a_write_to_the_read_only_part_of_overlapping_views(function):
         ("MOV $1, R4\nMOV ·nothing(SB), R4", "missing-symbol", 4),
         ("MOV $·f(SB), R4\nMOV R5, (R4)", "read-only", 4),
         ("MOV SP_, R4\nMOV R5, 200(R4)", "caller-frame", 4),
+        ("MOV g, R4\nMOV R5, 16(R4)", "runtime-state", 4),
         ("ADD $-16, SP_", "stack-pointer", 4),
         ("CALL ·f(SB)", "stack-overflow", 2),
     ],
@@ -161,10 +165,79 @@ def test_an_endless_loop_of_an_instruction_that_python_computes():
         gotool.run("loop: MRS DIT, R0; B loop", arch="arm64", time_limit=0.05)
 
 
-def test_no_likely_byte_hides_in_the_canary(function):
-    poke = function("(p []byte, b int)", "MOV p_base+0(FP), R4; MOV b+24(FP), R5; MOVB R5, -1(R4)")
-    for size, value in enumerate([0, 1, 0x55, 0x7F, 0x80, 0xA5, 0xAA, 0xCC, 0xDE, 0xEE, 0xFE, 0xFF]):
+def test_no_likely_byte_hides_in_the_canary_of_a_large_buffer(function):
+    poke = function("(p []byte, b int)", POKE_BEFORE)
+    for size, value in enumerate([0, 1, 0x55, 0x7F, 0x80, 0xA5, 0xAA, 0xCC, 0xDE, 0xEE, 0xFE, 0xFF], 100_000):
         assert fault_of(poke, bytearray(size), value).offset == -1
+
+
+def test_no_byte_at_all_hides_before_a_small_buffer(function):
+    poke = function("(p []byte, b int)", POKE_BEFORE)
+    assert {fault_of(poke, bytearray(5), value).offset for value in range(0x81, 0x100)} == {-1}
+
+
+def test_a_long_call_on_a_small_buffer_changes_it_once(function):
+    body = """MOV p_base+0(FP), R4; MOV n+24(FP), R5
+        loop: MOV (R4), R6; ADD $1, R6; MOV R6, (R4); ADD $-1, R5; IFNONZERO loop"""
+    counter = [0]
+    function("(p []int, n int)", body)(counter, 10_000_000)
+    assert counter == [10_000_000]
+
+
+def test_writing_back_what_lay_before_the_start(function):
+    body = "MOV p_base+0(FP), R4; MOV at+24(FP), R5; ADD R5, R4; MOV (R4), R5\nMOV R5, (R4)"
+    rewrite = function("(p []byte, at int)", body)
+    for size in (8, 100_000, 9):  # the large call ends the watch, and the next starts it again
+        rewrite(bytearray(size), 0)
+    fault = fault_of(rewrite, bytearray(9), -7)
+    assert (fault.kind, fault.line, fault.offset, fault.size) == ("out-of-bounds", 4, -7, 8)
+
+
+@pytest.mark.parametrize(
+    ("flags", "access", "place"),
+    [
+        ("RODATA", "MOV 16(R4), R5", "read of 8 bytes at b+16"),
+        ("RODATA", "MOV 12(R4), R5", "read of 8 bytes at b+12"),
+        ("NOPTR", "MOV R5, 16(R4)", "write of 8 bytes at b+16"),
+        ("NOPTR", "MOV R5, -8(R4)", "write of 8 bytes at b-8"),
+    ],
+)
+def test_an_access_cannot_run_from_one_symbol_into_another(build, flags, access, place):
+    data = "; ".join(f"GLOBL {name}<>(SB), {flags}, $16" for name in "abc")
+    package = build("func f()", f"{data}\nTEXT ·f(SB), $0\nMOV $b<>(SB), R4; MOV 8(R4), R5\n{access}\nRET")
+    fault = fault_of(package["f"])
+    assert (fault.kind, fault.line, fault.message) == ("out-of-bounds", 5, f"{place}, outside it")
+
+
+def test_a_write_before_a_go_variable(function):
+    fault = fault_of(function("()", "MOV $·v(SB), R4\nMOV R5, -8(R4)", go="var v [2]int"))
+    assert (fault.kind, fault.line, fault.message) == ("out-of-bounds", 4, "write of 8 bytes at v-8, outside it")
+
+
+@pytest.mark.parametrize("arch", ["arm64"])
+def test_a_misaligned_jump_to_bytes_that_would_abort_unicorn(function):
+    """The last half of one instruction and the first of the next make 0x0e402c00, an undefined FP16 operation."""
+    body = "ADR bytes, R4; ADD $2, R4\nJMP (R4)\nbytes: WORD $0x2c000000; WORD $0x91000e40"
+    fault = fault_of(function("()", body))
+    assert (fault.kind, fault.line) == ("bad-jump", 4)
+
+
+def test_zeroing_a_cache_line_is_one_wide_store():
+    with pytest.raises(gotool.Fault, match="write of 64 bytes at R1-54, before the start of R1"):
+        gotool.run("DC ZVA, R1", {"R1": bytearray(10)}, arch="arm64")
+
+
+@pytest.mark.parametrize("word", [0xFF81710C, 0xFC03058E, 0xFFFE058E])
+def test_setting_the_decimal_rounding_mode_is_refused(word):
+    with pytest.raises(gotool.Fault, match="cannot run this instruction"):
+        gotool.run(f"WORD ${word}", arch="ppc64")
+
+
+def test_the_guest_can_read_nothing_of_the_emulators_in_the_low_addresses(function):
+    peek = function("(p uintptr)", "MOV p+0(FP), R4; LOADB (R4), R5")
+    peek(PROGRAM_START)
+    memory = peek.machine.cpu.memory
+    assert not any(memory.allows(page, 1, READ | WRITE) for page in range(PRIVATE_START, PRIVATE_END, PAGE))
 
 
 def test_nothing_lies_at_a_round_address(function):

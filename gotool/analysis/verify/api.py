@@ -18,7 +18,7 @@ from gotool.analysis.verify.secrets import find_leaks
 from gotool.analysis.verify.shapes import NotRun
 from gotool.analysis.verify.sweep import Sweep
 from gotool.analysis.vet.driver import vet_package
-from gotool.errors import UsageError
+from gotool.errors import ReadingPaths, UsageError
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -100,10 +100,8 @@ def verify(
     settings.references = {"": reference} if callable(reference) else dict(reference or {})
     settings.in_place, settings.cover, settings.setup, settings.seed = in_place, cover, setup, seed
     settings.time_limit, settings.budget = time_limit, budget
-    try:
+    with ReadingPaths():
         return Verification(settings).run(paths or ["."], arch)
-    except OSError as error:
-        raise UsageError(f"{error.filename}: {error.strerror}") from error
 
 
 def _texts(texts: Texts) -> list[str]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Input
     from gotool.analysis.verify.taint import Decoded, Taint
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
     from gotool.emu.package import Function
     from gotool.obj.origin import Origin
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Input
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
 
 _SHORT = 16  # bytes that are clearest as they are
 

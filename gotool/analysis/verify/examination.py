@@ -13,8 +13,8 @@ from gotool.analysis.verify.shapes import Memory, NotRun, length_of
 from gotool.analysis.verify.stack import StackWatch
 from gotool.analysis.verify.subject import Pace
 from gotool.analysis.verify.sweep import BOTH_GUARDS
+from gotool.emu.conditions import USUAL
 from gotool.emu.faults import Fault
-from gotool.emu.machine import USUAL
 from gotool.source import Diagnostic
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.results import Verdict
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Call, Input, Sweep
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
 
 _MOST_FAULTS = 8  # for a function on a target
 _REPEATS = 3

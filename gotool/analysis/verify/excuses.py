@@ -13,8 +13,8 @@ from math import gcd
 
 from gotool.analysis.verify import contents
 from gotool.analysis.verify.shapes import NotRun
+from gotool.emu.conditions import USUAL
 from gotool.emu.faults import Fault
-from gotool.emu.machine import USUAL
 from gotool.emu.memory import PAGE
 from gotool.obj.addr import MEMORY
 

@@ -7,6 +7,7 @@ import operator
 from gotool import constant
 from gotool.analysis.verify.shapes import length_of
 from gotool.checker.operand import CONSTANT, TYPE
+from gotool.constant.arithmetic import COMPARISONS, INTEGER_OPERATORS
 from gotool.errors import Error
 from gotool.syntax import nodes
 from gotool.syntax.printer import expr_string
@@ -23,14 +24,6 @@ if TYPE_CHECKING:
 
     Values = Mapping[str, Any]
 
-_COMPARISONS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _WIDEST_SHIFT = 64
 
 
@@ -75,7 +68,7 @@ def variable(name: str) -> Expression:
 
 
 def compare(left: Expression, op: str, right: Expression) -> Expression:
-    expression = _apply(_COMPARISONS[op], left, right)
+    expression = _apply(COMPARISONS[op], left, right)
     expression.comparisons.append(Comparison(left, op, right))
     return expression
 
@@ -135,7 +128,7 @@ class Translator:
         return path
 
     def _binary(self, x: Expression, op: str, y: Expression, type: model.Type) -> Expression:
-        if op in _COMPARISONS:
+        if op in COMPARISONS:
             return compare(x, op, y)
         if op == "&&":
             return Expression(lambda values: x.evaluate(values) and y.evaluate(values), (x, y))
@@ -172,11 +165,6 @@ def _apply(function: Callable[..., Any], x: Expression, y: Expression | None = N
     return Expression(lambda values: function(first(values), second(values)), (x, y))
 
 
-def _quotient(x: int, y: int) -> int:
-    """Go rounds towards zero."""
-    return x // y if (x < 0) == (y < 0) else -(-x // y)
-
-
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "+": operator.pos,
     "-": operator.neg,
@@ -184,15 +172,8 @@ _UNARY: dict[str, Callable[[Any], Any]] = {
     "!": operator.not_,
 }
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _quotient,
-    "%": lambda x, y: x - y * _quotient(x, y),
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "&^": lambda x, y: x & ~y,
+    **INTEGER_OPERATORS,
+    "/": INTEGER_OPERATORS["//"],
     "<<": lambda x, y: x << min(y, _WIDEST_SHIFT),
     ">>": operator.rshift,
 }

@@ -9,8 +9,8 @@ from gotool.analysis.verify.outcomes import Outcome, first_difference, shown
 from gotool.analysis.verify.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.subject import varied
 from gotool.analysis.verify.sweep import JUNK_SEEDS
+from gotool.emu.conditions import USUAL
 from gotool.emu.faults import Fault
-from gotool.emu.machine import USUAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.stack import StrayStore
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Input
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
     from gotool.obj.origin import Origin
     from gotool.source import Diagnostic
 

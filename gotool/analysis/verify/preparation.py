@@ -9,9 +9,10 @@ from gotool.analysis.verify.expressions import HintError
 from gotool.analysis.verify.hints import Hints, written_hints
 from gotool.analysis.verify.shapes import Memory, NotRun, Parameters
 from gotool.analysis.verify.subject import Subject
+from gotool.arch import backend
 from gotool.emu.faults import ArgumentError
 from gotool.emu.inspection import unqualified
-from gotool.emu.targets import target
+from gotool.emu.targets import Target
 from gotool.emu.values import Codecs
 from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
@@ -91,7 +92,7 @@ def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Subj
     if function.symbol.flags & NEEDCTXT:
         raise NotRun("it takes a closure's context")
     # These codecs are little-endian. Sizes are the same on every target.
-    parameters = Parameters(arguments.names, types, Codecs(target("arm64")), hints.sized)
+    parameters = Parameters(arguments.names, types, Codecs(Target(backend("arm64"))), hints.sized)
     _refuse(mistakes + hints.unknown_variables(parameters), verdict)
     hints.read_only |= _named_as_inputs(parameters)
     return Subject(package, function, parameters, hints)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Call, Input
     from gotool.analysis.verify.taint import Taint
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
 
 BRANCH, ADDRESS = "secret-branch", "secret-address"
 

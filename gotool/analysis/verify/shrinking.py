@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from gotool.analysis.verify.sweep import Input
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
 
 
 def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:

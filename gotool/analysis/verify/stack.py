@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.sweep import Call, Input
     from gotool.analysis.verify.taint import Decoded
-    from gotool.emu.machine import Conditions
+    from gotool.emu.conditions import Conditions
     from gotool.emu.package import Function
 
 _DEPTH = 2048  # bytes below the frame, which the runner resets before each call

@@ -6,8 +6,8 @@ from time import process_time
 
 from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.analysis.verify.shapes import Memory, mutable_copy
+from gotool.emu.conditions import Conditions
 from gotool.emu.faults import Fault
-from gotool.emu.machine import Conditions
 from gotool.emu.memory import HEAP_START
 from gotool.emu.relocations import CALLS
 from gotool.emu.values import Array, Exchange, Record, Reference
@@ -39,6 +39,7 @@ class Subject:
         self.parameters = parameters
         self.hints = hints
         self.machine = function.machine
+        self.machine.hooks_stores = False  # a sweep puts the guard at each end in turn, which is quicker
         self.target = package.arch
         self.big_endian = self.machine.target.byte_order == "big"
         self.result_names = function.convention.results.names

@@ -9,7 +9,7 @@ from gotool.analysis.verify import contents
 from gotool.analysis.verify.contents import Filler
 from gotool.analysis.verify.shapes import Builder, NotRun
 from gotool.analysis.verify.solver import Solver
-from gotool.emu.machine import USUAL, Conditions
+from gotool.emu.conditions import USUAL, Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

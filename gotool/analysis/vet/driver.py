@@ -8,6 +8,7 @@ from gotool.analysis.vet import arguments, machine, registers, stack, unset
 from gotool.analysis.vet.subject import Build
 from gotool.collector import Paused
 from gotool.emu.faults import ArgumentError
+from gotool.errors import ReadingPaths
 from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
@@ -25,6 +26,7 @@ CHECKS = (
     arguments.argument_size,
     arguments.argument_operands,
     registers.reserved_registers,
+    registers.stores_through_g,
     registers.zero_register,
     registers.return_address,
     registers.temporary_register,
@@ -93,7 +95,11 @@ def vet(
     *paths: str | PathLike[str], arch: str | None = None, cpu: str | None = None, tags: str | Iterable[str] = ()
 ) -> VetResult:
     """Check packages' assembly without running it: by default, for every target that each has assembly for."""
-    packages = select(paths or ["."], arch, tags)
+    with ReadingPaths():
+        return _vet_packages(select(paths or ["."], arch, tags), cpu)
+
+
+def _vet_packages(packages: list[list[AssemblyPackage]], cpu: str | None) -> VetResult:
     cpus = cpus_by_target(packages, cpu)
     result = VetResult()
     found: dict[str, list[Diagnostic]] = {}

@@ -31,6 +31,18 @@ def reserved_registers(subject: Subject) -> Iterator[Problem]:
                 yield node.prog, "reserved-register", f"{name} is overwritten, but it holds {backend.reserved[unit]}"
 
 
+def stores_through_g(subject: Subject) -> Iterator[Problem]:
+    if subject.build.is_runtime:
+        return
+    (unit,) = subject.backend.goroutine.units
+    nodes = subject.graph.nodes
+    if any(unit in node.effects.all_writes for node in nodes):  # it may point anywhere, and that has its own finding
+        return
+    for node in nodes:
+        if (access := node.effects.access) and access.stores and unit in access.operand.units():
+            yield node.prog, "runtime-state", "this store through g changes the runtime's record of the goroutine"
+
+
 def zero_register(subject: Subject) -> Iterator[Problem]:
     """ppc64's R0 may be borrowed, but Go's code and its assembler's expansions take it for zero."""
     if subject.build.is_runtime:

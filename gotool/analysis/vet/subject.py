@@ -8,7 +8,7 @@ from gotool.analysis.flow import Graph
 from gotool.analysis.vet.signature import ArgumentArea
 from gotool.asm.operands import symbol_prefix
 from gotool.emu.abi import Convention
-from gotool.emu.targets import target
+from gotool.emu.targets import Target
 from gotool.emu.values import Codecs
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NEEDCTXT, WRAPPER
 from gotool.types.model import Signature
@@ -43,7 +43,7 @@ class Build:
         self.unit_bits: dict[str, int] = {}  #: each register unit's place in a bit set, as they are met
         self.package = package
         self.backend = package.backend
-        self.target = target(self.backend.arch)
+        self.target = Target(self.backend)
         self.codecs = Codecs(self.target)
         self.prefix = symbol_prefix(package.path) + "."
         self.is_runtime = f"{package.path}/".startswith(_RUNTIME)

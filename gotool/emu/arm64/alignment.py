@@ -1,4 +1,4 @@
-"""Alignment that hardware insists on and unicorn does not: of ordered accesses, and of the stack pointer.
+"""Alignment that hardware insists on and unicorn does not: of ordered accesses, the stack pointer and jumps.
 
 These look at the words' bits, since decoding a whole package would take longer than most runs.
 """
@@ -32,6 +32,13 @@ def ordered_access(word: int) -> tuple[int, int, int] | None:
     if word & 0x3F20_0C00 == 0x1900_0000:  # LDAPUR and STLUR
         return word >> 5 & 31, signed(word >> 12, 9), 1 << (word >> 30)
     return None
+
+
+def jump_register(word: int) -> int | None:
+    """The register that an indirect jump, call or return goes to. RETAA and RETAB name none, and use R30."""
+    if word >> 25 != 0x6B:
+        return None
+    return min(word >> 5 & 31, 30)
 
 
 def accesses_stack(word: int) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gotool.emu.cpu import ILLEGAL, MISALIGNED, Stop
 from gotool.obj.addr import signed
 
@@ -19,6 +21,7 @@ _THREE_REGISTERS = frozenset(range(32)) - {0x05, 0x0B, 0x0C, 0x0D, 0x11, 0x19, 0
 _TWO_REGISTERS = frozenset(bytes.fromhex("1a 1b 1c 1d 2c 2d 2e 3a 3b 3d 5a 5b 5c 5d 6c 6d 7a 7b 7d"))
 _TWO_VECTORS = _TWO_REGISTERS | frozenset(bytes.fromhex("18 19 2f 38 39 58 59 6f 79 7f"))
 _TWO_SCALARS = _TWO_REGISTERS | {0x3F}
+_HALF_PRECISION_TOP_BYTE = rb"[\x0e\x2e\x4e\x6e\x5e\x7e]"
 
 
 def correction_of(word: int) -> Correction | None:
@@ -30,6 +33,12 @@ def correction_of(word: int) -> Correction | None:
     if word & 0xFFFF_FC00 == 0x1E7E_0000:
         return _javascript_convert
     return _refuse if _is_undefined_half_precision(word) else None
+
+
+def hides_fatal_word(code: bytes) -> bool:
+    """Whether a jump to a misaligned address could meet a word that aborts unicorn, as it does before any hook runs."""
+    ends = (match.end() for match in re.finditer(_HALF_PRECISION_TOP_BYTE, code))
+    return any(_is_undefined_half_precision(int.from_bytes(code[end - 4 : end], "little")) for end in ends if end % 4)
 
 
 def _refuse(cpu: Arm64Host, pc: int, word: int) -> Stop:

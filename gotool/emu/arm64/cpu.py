@@ -43,7 +43,12 @@ class Arm64(Arm64Host):
             self.engine.hook(HOOK_CODE, self._check_alignment, first, last)
         wrong = set(filter(corrections.correction_of, set(self._words)))
         corrected = [code.start + 4 * index for index, word in enumerate(self._words) if word in wrong] if wrong else []
-        return cpu.map_native_code(self.memory, code, dict.fromkeys([*corrected, *code.stops], _BRK))
+        patched = cpu.patch(code, dict.fromkeys([*corrected, *code.stops], _BRK))
+        if corrections.hides_fatal_word(patched):  # only then is it worth a hook on every return
+            for index, word in enumerate(self._words):
+                if alignment.jump_register(word) is not None:
+                    self.engine.hook(HOOK_CODE, self._check_jump, code.start + 4 * index, code.start + 4 * index)
+        return cpu.map_native_code(self.memory, code, patched)
 
     def read(self, register: str) -> int:
         if register in _SCALARS:
@@ -99,6 +104,12 @@ class Arm64(Arm64Host):
     def _check_block(self, _engine: int, block: list[int], _before: int, _user: int) -> None:
         if block[0] % 4:
             self.halt(Stop(cpu.BAD_JUMP, block[0]))
+
+    def _check_jump(self, _engine: int, pc: int, _size: int, _user: int) -> None:
+        register = alignment.jump_register(self._word_at(pc))
+        if register is not None and (target := self.engine.read(X[register])) % 4 and pc not in self.code.stops:
+            self._on_code(0, pc, 4, 0)  # an observer's hook comes after this one, and would miss the jump
+            self.halt(Stop(cpu.BAD_JUMP, target))
 
     def _check_alignment(self, _engine: int, pc: int, _size: int, _user: int) -> None:
         if pc in self.code.stops:

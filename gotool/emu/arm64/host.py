@@ -5,7 +5,7 @@ from __future__ import annotations
 from struct import pack
 
 from gotool.emu.cpu import Cpu
-from gotool.emu.engine import ARCH_ARM64, EXECUTE, READ, SET_CPU_MODEL, SET_PAGE_SIZE, Engine
+from gotool.emu.engine import ARCH_ARM64, EXECUTE, SET_CPU_MODEL, SET_PAGE_SIZE, Engine
 from gotool.emu.memory import PAGE, PRIVATE_END
 
 # unicorn's numbers for registers.
@@ -37,7 +37,7 @@ class Arm64Host(Cpu):
         super().__init__(Engine(ARCH_ARM64, 0, {SET_CPU_MODEL: _NEWEST_MODEL, SET_PAGE_SIZE: PAGE}), PC)
         for (op0, op1, crn, crm, op2), value in _USER_MODE:
             self.engine.write_record(_SYSTEM_REGISTER, pack("5IQ", crn, crm, op0, op1, op2, value))
-        self._stub = self.memory.map("the emulator", _STUB, PAGE, READ | EXECUTE)
+        self._stub = self.memory.map("the emulator", _STUB, PAGE, EXECUTE)
         self.execute(_ERET)
 
     def execute(self, word: int) -> None:

@@ -9,14 +9,11 @@ from gotool.emu.engine import READ, WRITE
 from gotool.emu.loong64 import emitter
 from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FILE_SIZE, Registers
 from gotool.emu.loong64.translator import JUMP_TARGET, Translator
-from gotool.emu.memory import PAGE, PRIVATE_END
+from gotool.emu.memory import HIDDEN_START
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
-
-# The guest could reach this page too, so it lies where no round number and no nearby pointer leads.
-_REGISTER_FILE = PRIVATE_END - 0x4C2B * PAGE
 
 _VECTOR_SIZES = {"F": 8, "V": 16, "X": 32}
 _STOPS = {
@@ -41,10 +38,10 @@ class Loong64(arm64.Arm64Host):
 
     def __init__(self) -> None:
         super().__init__()
-        file = self.memory.map("the emulator", _REGISTER_FILE, FILE_SIZE, READ | WRITE)
+        file = self.memory.map("the emulator", HIDDEN_START, FILE_SIZE, READ | WRITE)
         self.guest = Registers(self.engine, file.data)
         self._is_observed = False
-        self.engine.write(arm64.SP, _REGISTER_FILE)
+        self.engine.write(arm64.SP, HIDDEN_START)
 
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.guest.missing_features = frozenset(absent)

@@ -22,7 +22,7 @@ from gotool.emu.loong64.emitter import INTERPRET, JUMP, Emitter
 from gotool.emu.loong64.host import R, at, constant
 from gotool.emu.loong64.instruction import decode
 from gotool.emu.loong64.registers import INTEGER_TEMPORARIES
-from gotool.emu.memory import PAGE, PRIVATE_START, round_up
+from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START, round_up
 from gotool.errors import Error
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ _REGION_BYTES = 64 << 10
 _BRANCH_REACH = (1 << 20) - 4
 _MOST_GROWTH = 512  # host bytes for a guest byte
 _MOST_HOST_BYTES = 512 << 20
-_TABLES = PRIVATE_START + _MOST_HOST_BYTES + 0x3D5 * PAGE  # readable, so away from round numbers
+_TABLES = HIDDEN_START + 5 * PAGE  # after the register file
 
 _FCSR_MOVES = 0x0114C  # the upper 20 bits of movgr2fcsr and movfcsr2gr
 _COMPARISONS = {"beq": "BEQ", "bne": "BNE", "blt": "BLT", "bge": "BGE", "bltu": "BLO", "bgeu": "BHS"}

@@ -7,7 +7,7 @@ from struct import pack, unpack
 from gotool.emu import cpu
 from gotool.emu.cpu import Code, Cpu, Stop
 from gotool.emu.engine import ARCH_PPC, EXECUTE, MODE_BIG_ENDIAN, MODE_PPC64, READ, WRITE, Engine
-from gotool.emu.memory import PAGE, PRIVATE_START
+from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START
 from gotool.emu.ppc64 import corrections
 
 TYPE_CHECKING = False
@@ -38,8 +38,8 @@ _WIDTHS = {
 }
 
 # unicorn has no access to the other registers, so stubs move them through R3, or the memory that it points to.
-_STUBS, _SCRATCH = PRIVATE_START, PRIVATE_START + PAGE
-_COPIES = _SCRATCH + PAGE  # of the instructions that are trapped, for a correction to start from
+_STUBS, _SCRATCH = PRIVATE_START, HIDDEN_START
+_COPIES = _STUBS + PAGE  # of the instructions that are trapped, for a correction to start from
 _R3 = _R0 + 3
 _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
 _LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
@@ -64,7 +64,7 @@ class Ppc64(Cpu):
         self.engine.write(_MSR, _USER_MODE | (_LITTLE_ENDIAN if byte_order == "little" else 0))
 
     def _add_stubs(self, start: int, words: Collection[int]) -> None:
-        stubs = self.memory.map("the emulator", start, 8 * len(words), READ | EXECUTE)
+        stubs = self.memory.map("the emulator", start, 8 * len(words), EXECUTE)
         for index, word in enumerate(words):
             stubs.data.write(pack(f"{self._order}2I", word, corrections.TRAP))
             self._stub_addresses[word] = start + 8 * index
@@ -85,7 +85,7 @@ class Ppc64(Cpu):
             self._add_stubs(_COPIES, trapped)
         changes |= dict.fromkeys(code.stops, corrections.TRAP)
         patches = {pc: word.to_bytes(4, self.byte_order) for pc, word in changes.items()}
-        return cpu.map_native_code(self.memory, code, patches)
+        return cpu.map_native_code(self.memory, code, cpu.patch(code, patches))
 
     def read(self, register: str) -> int:
         if register in _DIRECT:

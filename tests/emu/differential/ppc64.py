@@ -7,6 +7,7 @@ from emu.differential.target import RECORD, Target
 _INTEGERS = {f"R{n}": "g" if n == 30 else f"R{n}" for n in range(32) if n != 20}
 _VECTORS = {(f"VS{n}" if n < 32 else f"V{n - 32}"): f"VS{n}" for n in range(64)}
 _INSERTED_BYTES = {"vinserth": 2, "vinsertw": 4, "vinsertd": 8}
+_NON_JAVA, _LEAST_NORMAL = 0x1_0000, 0x80_0000
 _MFVSCR_V0, _MTVSCR_V0 = "WORD $0x10000604", "WORD $0x10000644"
 _MTFSF_WHOLE_F0 = "WORD $0xfffe058e"  # the upper word too, or the decimal rounding mode would outlast a case
 
@@ -90,7 +91,8 @@ class Ppc64(Target):
             source = case.instruction["frb"].units()[0]
             registers[source] &= ~(0xFFFF_FFFF_0000_00F8 << 64)  # qemu traps on an enabled exception; Linux does not
         elif name in ("fres", "fres."):
-            registers[operands[0].units()[0]] |= 1 << 116  # qemu gives a half for zero
+            # The manual defines it only for a single's precision. qemu gives a half for zero.
+            registers[operands[0].units()[0]] = registers[operands[0].units()[0]] >> 93 << 93 | 1 << 116
         elif re.match("xs(max|min)[cj]dp", name):
             # qemu orders the zeros in the C forms, and misses a signalling NaN after a quiet one.
             registers[operands[0].units()[0]] = registers[operands[0].units()[0]] & ~(1 << 125) | 1 << 116
@@ -107,6 +109,12 @@ class Ppc64(Target):
         registers["FPSCR"] &= 0xFFF9_F7FF  # a reserved bit, and FR and FI, which qemu keeps only at times
         if re.fullmatch("lxs.*x|mtvsr(d|wa|wz)", name):
             registers[case.instruction["xt"].units()[0]] >>= 64  # qemu keeps the low half, which hardware clears
+        elif name in ("vmaddfp", "vnmsubfp") and case.start.registers["VSCR"] & _NON_JAVA:
+            # The manual flushes a result that is tiny before rounding; qemu keeps one that rounds to the least normal.
+            result = case.instruction.operands[-1].units()[0]
+            for lane in range(0, 128, 32):
+                if registers[result] >> lane & 0x7FFF_FFFF == _LEAST_NORMAL:
+                    registers[result] ^= _LEAST_NORMAL << lane
         elif name.startswith("mtfsb1"):
             registers["FPSCR"] &= 0x7FFF_FFFF  # qemu leaves FX alone
             registers["CR"] &= 0xF7FF_FFFF

@@ -5,8 +5,8 @@ from emu.differential.cases import SLOT_SIZE, State
 from emu.differential.target import BRANCHED, FELL_THROUGH, RECORD, SLOTS, WINDOW, WINDOW_SIZE
 
 from gotool.emu import cpu as stops
-from gotool.emu import targets
 from gotool.emu.engine import READ, WRITE
+from gotool.emu.targets import Target
 
 UNSUPPORTED = 102  #: an ending that qemu has no signal for
 
@@ -23,7 +23,7 @@ _SIGNALS = {
 class Subject:
     def __init__(self, target, cases):
         self._target = target
-        self._cpu = cpu = targets.target(target.arch).new_cpu()
+        self._cpu = cpu = Target(target.backend).new_cpu()
         code, ends = bytearray(SLOT_SIZE * len(cases)), set()
         for case in cases:
             code[case.address - SLOTS : case.next - SLOTS] = target.instruction_bytes(case.instruction.word)
