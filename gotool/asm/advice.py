@@ -61,8 +61,7 @@ def advise(error: AsmError, statement: str) -> AsmError:
         name = unicodedata.name(character, "a control character")
         if character in _LOOKS_LIKE_MIDDLE_DOT:
             return AsmError(f"invalid character U+{ord(character):04X} ({name})", ["a symbol's dot is U+00B7: ·"])
-        notes = ["save the file as UTF-8, not UTF-16"] if character == "\0" else []
-        return AsmError(f"invalid character U+{ord(character):04X} ({name})", notes)
+        return AsmError(f"invalid character U+{ord(character):04X} ({name})")
     if re.search(r"\. \w+ (< \w* ?> )?([-+] \w+ )?\( SB \)", unquoted):
         return AsmError("a symbol's name has the middle dot · (U+00B7), not a full stop")
     if re.match(r"\. [a-z]", unquoted):

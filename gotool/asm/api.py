@@ -8,7 +8,7 @@ from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import Object, assemble_source
 from gotool.asm.headers import Headers
 from gotool.asm.package import AssemblyPackage, chosen_target, required_target, sole_target, targets_of
-from gotool.errors import Error, UsageError
+from gotool.errors import Error, ReadingPaths, UsageError
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import ASSEMBLY, find_locations
 from gotool.source import SourceError, SourceFile
@@ -34,11 +34,12 @@ def assemble(
     """
     folders = [os.fspath(folder) for folder in include]
     macros = {name: str(value) for name, value in (defines or {}).items()}
-    if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
-        target = backend(required_target(arch), os.environ.get("GOOS") or "linux")
-        file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
-        return assemble_source(file, target, package or "main", headers, macros, allow_snippet=True)
-    first, *others = assemble_paths([os.fspath(source)], arch, package, folders, macros)
+    with ReadingPaths():
+        if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
+            target = backend(required_target(arch), os.environ.get("GOOS") or "linux")
+            file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
+            return assemble_source(file, target, package or "main", headers, macros, allow_snippet=True)
+        first, *others = assemble_paths([os.fspath(source)], arch, package, folders, macros)
     if others:
         raise UsageError(f"{os.fspath(source)} has several assembly files: name one")
     return first

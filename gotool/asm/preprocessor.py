@@ -74,9 +74,8 @@ class Preprocessor:
             self._define_all(self._headers.go_declarations([source]), "go_asm.h")
 
     def _read(self, source: SourceFile) -> None:
-        if "\n" not in source.text and "\r" in source.text.rstrip():
-            problem = "lines end in carriage returns alone, so Go reads them as one: save the file with LF or CRLF"
-            raise SourceError([Origin(source, 1).diagnostic(problem)])
+        if advice := source.advice_on_saving():  # or a file that starts with a comment would assemble to nothing
+            raise SourceError([Origin(source, 1).diagnostic(advice[0])])
         self._note(source)
         names, add = self._macros.keys(), self._statements.append
         lines = scan(source.text)
@@ -97,7 +96,9 @@ class Preprocessor:
                 else:
                     self._expand(tokens, origin)
             except AsmError as error:
-                raise SourceError([error.diagnostic(origin)]) from None
+                from gotool.asm.advice import advise
+
+                raise SourceError([advise(error, " ".join(tokens)).diagnostic(origin)]) from None
 
     def _with_synonyms(self, tokens: list[str]) -> list[str]:
         """Most macros only give a name to a register or a number, and need none of the work of `_expand`."""

@@ -68,6 +68,7 @@ DOUBLING = "#define M0 x x x x x x x x\n" + "".join(f"#define M{n + 1} M{n} M{n}
         ("#define A(x) x\nA(1, 2)", 2, "want 1, got 2"),
         ("#define A(x) x\nA(1", 2, "unterminated"),
         ("#ifdef A\nB", 1, "unclosed #ifdef"),
+        ('#include\u00a0"textflag.h"', 1, "NO-BREAK SPACE"),
         ("#endif", 1, "unmatched #endif"),
         ("#if 1\n#endif", 1, "unexpected token after '#': if"),
     ],
@@ -83,7 +84,7 @@ def test_errors(text, line, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("// sums\rADD $1, R4\r", "carriage returns alone"),
+        ("// sums\rADD $1, R4\r", "bare carriage return"),
         ("#ifdef A\n#endif A\n", "expected newline after #endif"),
         ("#line twelve\n", "expected a number and a quoted name"),
         (".text\n", "directive of the GNU assembler"),
