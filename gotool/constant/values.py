@@ -244,7 +244,10 @@ def decode(data: Any) -> Value | None:
     if data is None or isinstance(data, (int, bytes)):
         return data
     if isinstance(data, tuple):
-        return Ratio(*data)
+        numerator, denominator = data
+        if not (isinstance(numerator, int) and isinstance(denominator, int) and denominator > 0):
+            raise ValueError(f"not a fraction: {data!r}")
+        return Ratio(numerator, denominator)
     if isinstance(data, list):
         return make_complex(*map(decode, data))
     from gotool.bigfloat import Float

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from gotool import cache
 from gotool.checker import Checker, Config, ImportFailure
-from gotool.errors import Error
+from gotool.errors import Error, describe_os_error
 from gotool.packages.export.reader import decode_package
 from gotool.packages.folders import digest
 from gotool.packages.graph import ImportGraph, LinkedPackage
@@ -57,8 +57,10 @@ class Exports:
             loaded[own_path] = "import cycle not allowed"  # which stands only if making it leads back here
             try:
                 loaded[own_path] = self._from_source(own_path, folder) if folder else self._as_shipped(own_path)
-            except (Error, OSError) as failure:
+            except Error as failure:
                 loaded[own_path] = str(failure)
+            except OSError as failure:
+                loaded[own_path] = describe_os_error(failure)
         if isinstance(export := loaded[own_path], str):
             raise ImportFailure(export)
         return export
@@ -69,15 +71,15 @@ class Exports:
     def _from_source(self, path: str, folder: Folder) -> Export:
         package = SourcePackage(Location(folder), self._library.context)
         name, key = cache_key(package)
-        if entry := cache.load("exports", name, (path, key)):
-            data, checksum, consulted = entry
-            if all(self._digest(each, folder) == expected for each, expected in consulted):
-                return Export(path, data, checksum)
+        match cache.load("exports", name, (path, key)):
+            case bytes(data), checksum, consulted if checksum == _checksum(data, consulted):
+                if all(self._digest(each, folder) == expected for each, expected in consulted):
+                    return Export(path, data, checksum)
         importer = Importer(self, folder)
         data = _export(path, package, importer)
         # In the order of loading, so that validation stops at a changed package before any that it no longer leads to.
         consulted = [(each, self._digest(each, folder)) for each in importer.packages]
-        checksum = digest(data + repr(consulted).encode())
+        checksum = _checksum(data, consulted)
         cache.store("exports", name, (path, key), (data, checksum, consulted))
         return Export(path, data, checksum)
 
@@ -104,6 +106,10 @@ class Importer:
             package = self.packages[export.path] = LinkedPackage(export.path, self._exports.graph, self._folder)
             decode_package(export.data, package, self)
         return self.packages[export.path]
+
+
+def _checksum(data: bytes, consulted: object) -> bytes:
+    return digest(data + repr(consulted).encode())
 
 
 def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:

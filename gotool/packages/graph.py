@@ -53,13 +53,14 @@ class ImportGraph:
     def _read(self, path: str, folder: Folder | None) -> tuple[str, list[str]]:
         library = self._resolver.library
         if folder is None:
-            return decode_outline(library.shipped.read(path))
+            return decode_outline(library.shipped.read(path), path)
         package = SourcePackage(Location(folder), library.context)
         name, key = cache_key(package)
-        outline: tuple[str, list[str]] | None = cache.load("outlines", name, key)
-        if outline is None:
-            outline = package.name, package.imports
-            cache.store("outlines", name, key, outline)
+        match cache.load("outlines", name, key):
+            case str(package_name), list(imports) if all(isinstance(each, str) for each in imports):
+                return package_name, imports
+        outline = package.name, package.imports
+        cache.store("outlines", name, key, outline)
         return outline
 
     def route_back(self, path: str, start: Folder) -> list[str]:

@@ -11,7 +11,7 @@ import os
 import zlib
 
 from gotool.errors import Error
-from gotool.packages.export import MARSHAL_VERSION
+from gotool.packages.export import MALFORMED, MARSHAL_VERSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,17 +36,21 @@ class ShippedLibrary:
             self._start = file.tell()
         if checksum != zlib.crc32(index).to_bytes(_WORD):
             raise self._damaged()
-        self.version: str
-        self.version, targets = marshal.loads(index)
-        self.spans: dict[str, tuple[int, int]] = marshal.loads(targets[target]) if target in targets else {}
+        try:
+            version, targets = marshal.loads(index)
+            self.version: str = version
+            self.spans: dict[str, tuple[int, int]] = dict(marshal.loads(targets[target])) if target in targets else {}
+        except MALFORMED:
+            raise self._damaged() from None
 
     def read(self, import_path: str) -> bytes:
-        offset, size = self.spans[import_path]
+        span = self.spans[import_path]
         with open(self._path, "rb") as file:
-            file.seek(self._start + offset)
             try:
+                offset, size = span
+                file.seek(self._start + offset)
                 return zlib.decompress(file.read(size))  # which verifies a checksum of its own
-            except zlib.error:
+            except (zlib.error, *MALFORMED):
                 raise self._damaged() from None
 
     def _damaged(self) -> Error:

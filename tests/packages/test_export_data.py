@@ -1,5 +1,6 @@
 """Export data says what the source says, and its cache is never stale."""
 
+import marshal
 import os
 import random
 import shutil
@@ -9,12 +10,15 @@ from pathlib import Path
 import pytest
 
 import gotool
-from gotool.packages import exports, folders, shipped
+from gotool import cache
+from gotool.packages import export, exports, folders, shipped
 from gotool.packages.context import BuildContext
+from gotool.packages.export.reader import decode_package
 from gotool.packages.loader import Loader
 from gotool.packages.locations import find_location
 from gotool.packages.selection import SourcePackage
 from gotool.types.model import Named
+from gotool.types.objects import Package
 
 LIBRARY = """package lib
 import ("io"; "time"; "unsafe")
@@ -87,6 +91,32 @@ def test_a_damaged_cache_is_only_a_miss(chain):
             data[rng.randrange(len(data))] ^= 1 << rng.randrange(8)
             entry.write_bytes(data[: rng.choice([len(data), len(data) // 2, 1])])
         assert gotool.check(".")["N"].value == 1
+
+
+@pytest.mark.parametrize("value", [7, (b"", b""), (b"(", b"", []), ("b", [1]), ("b", 1)])
+def test_a_cache_entry_of_another_shape_is_only_a_miss(chain, monkeypatch, value):
+    monkeypatch.setattr(cache, "load", lambda kind, name, key: None if kind == "grammar" else value)
+    assert gotool.check(".")["N"].value == 1
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        (),
+        (export.VAR, 99),
+        (export.VAR, "Missing"),
+        (export.VAR, (export.ARRAY, 2, "long")),
+        (export.VAR, (export.SIGNATURE, [], [], True)),
+        (export.CONST, 2, (1, 0)),
+        (export.CONST, 2, b"text"),
+        (export.NAMED, [], 2, [(1, False)]),
+    ],
+)
+def test_a_malformed_record_is_a_clear_error(record):
+    package = Package("lib", "")
+    decode_package(marshal.dumps(("lib", [], {"X": marshal.dumps(record)}, "")), package, None)
+    with pytest.raises(gotool.Error, match="the export data of lib is damaged"):
+        str(package.scope["X"])
 
 
 def test_concurrent_runs_share_a_cache(chain, cli):

@@ -20,3 +20,6 @@ FOREIGN, INSTANCE, TYPE_PARAM, POINTER, SLICE, ARRAY, MAP, CHAN, STRUCT, SIGNATU
 
 #: The newest format in which equal values always give equal bytes. Every Python 3 reads it.
 MARSHAL_VERSION = 2
+
+#: What taking apart data of another shape raises. `marshal` runs out of memory on a length that makes no sense.
+MALFORMED = (ArithmeticError, AttributeError, EOFError, LookupError, MemoryError, TypeError, ValueError)

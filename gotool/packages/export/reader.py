@@ -5,7 +5,8 @@ from __future__ import annotations
 import marshal
 from functools import partial
 
-from gotool import constant
+from gotool import cache, constant
+from gotool.errors import Error
 from gotool.packages import export
 from gotool.types import model
 from gotool.types.objects import Const, Field, Func, TypeName, Var
@@ -14,23 +15,50 @@ from gotool.types.universe import UNIVERSE
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import Any
+    from typing import Any, TypeVar
 
     from gotool.types.objects import Object, Package
 
+    T = TypeVar("T")
     TypeParams = Sequence[model.TypeParam]
 
 
-def decode_outline(data: bytes) -> tuple[str, list[str]]:
+def decode_outline(data: bytes, path: str) -> tuple[str, list[str]]:
     """The package's name, and the paths that it imports."""
-    name, imports, _, _ = marshal.loads(data)
-    return name, imports
+    with _Decoding(path):
+        name, imports, _, _ = marshal.loads(data)
+        return _expect(str, name), [_expect(str, each) for each in imports]
 
 
 def decode_package(data: bytes, package: Package, importer: Callable[[str], Package]) -> None:
     """Fill in a package from data whose checksum has been verified. `importer` gives those that it refers to."""
-    package.name, _, records, others = marshal.loads(data)
-    package.scope.pending = dict.fromkeys([*records, *others.split()], _Reader(package, records, importer).object)
+    with _Decoding(package.path):
+        name, _, records, others = marshal.loads(data)
+        package.name = _expect(str, name)
+        names = [_expect(str, each) for each in records] + _expect(str, others).split()
+        package.scope.pending = dict.fromkeys(names, _Reader(package, _expect(dict, records), importer).object)
+
+
+class _Decoding:
+    """A context manager that turns the failure to take data apart into an `Error`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, export.MALFORMED):
+            advice = f"delete {cache.folder()}, or else install gotool again"
+            raise Error(f"the export data of {self._path} is damaged: {advice}") from error
+
+
+def _expect(kind: type[T], value: object) -> T:
+    """For values that would otherwise only fail later, in the checker."""
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
 
 
 class _Reader:
@@ -38,16 +66,19 @@ class _Reader:
         self._package = package
         self._records = records
         self._importer = importer
+        self._decoding = _Decoding(package.path)
 
     def object(self, name: str) -> Object:
+        with self._decoding:
+            return self._object(name)
+
+    def _object(self, name: str) -> Object:
         package = self._package
         if name not in self._records:
             return Var(name, model.INVALID, package)  # unexported, and no exported name leads to it
         match marshal.loads(self._records[name]):
             case export.CONST, type, value:
-                declared = Const(name, self._type(type, ()), package)
-                declared.value = constant.decode(value)
-                return declared
+                return self._constant(name, self._type(type, ()), constant.decode(value))
             case export.VAR, type:
                 return Var(name, self._type(type, ()), package)
             case export.FUNC, type_params, type:
@@ -60,24 +91,35 @@ class _Reader:
                 type_name.type = named = model.Named(type_name) if kind == export.NAMED else model.Alias(type_name)
                 named.loader = partial(self._define, definition)
                 return type_name
-        raise AssertionError(name)
+        raise ValueError(name)
+
+    def _constant(self, name: str, type: model.Type, value: constant.Value | None) -> Const:
+        flags = _expect(model.Basic, type.underlying).flags
+        wanted = {"bool": model.BOOLEAN, "string": model.STRING}.get(constant.kind(value), model.NUMERIC)
+        if value is not None and not flags & wanted:
+            raise ValueError(value)
+        declared = Const(name, type, self._package)
+        declared.value = value
+        return declared
 
     def _define(self, definition: Any, declared: model.Declared) -> None:
-        type_params, rhs, methods = definition
-        declared.type_params = params = self._type_params(type_params)
-        declared.rhs = self._type(rhs, params)
-        if isinstance(declared, model.Named):
-            declared.claim_interface_methods()
-            for name, pointer_receiver, *signature in methods:
-                method = Func(name, model.INVALID, self._package, 0, pointer_receiver)
-                method.resolver = partial(self._resolve_method, declared, pointer_receiver, signature)
-                declared.add_method(method)
+        with self._decoding:
+            type_params, rhs, methods = definition
+            declared.type_params = params = self._type_params(type_params)
+            declared.rhs = self._type(rhs, params)
+            if isinstance(declared, model.Named):
+                declared.claim_interface_methods()
+                for name, pointer_receiver, *signature in methods:
+                    method = Func(_expect(str, name), model.INVALID, self._package, 0, pointer_receiver)
+                    method.resolver = partial(self._resolve_method, declared, pointer_receiver, signature)
+                    declared.add_method(method)
 
     def _resolve_method(self, base: model.Named, pointer_receiver: bool, data: Any, method: Object) -> None:
-        receiver_name, type_params, type = data
-        params = self._type_params(type_params)
-        receiver = _instantiate(base, params) if params else base
-        signature = self._signature(type, params)
+        with self._decoding:
+            receiver_name, type_params, type = data
+            params = self._type_params(type_params)
+            receiver = _instantiate(base, params) if params else base
+            signature = self._signature(type, params)
         signature.receiver = Var(
             receiver_name, model.Pointer(receiver) if pointer_receiver else receiver, self._package
         )
@@ -85,7 +127,7 @@ class _Reader:
         method.type = signature
 
     def _type_params(self, data: Any) -> TypeParams:
-        names = [TypeName(name, model.INVALID, self._package) for name, _ in data]
+        names = [TypeName(_expect(str, name), model.INVALID, self._package) for name, _ in data]
         params = [model.TypeParam(name, index) for index, name in enumerate(names)]
         for param, (_, constraint) in zip(params, data, strict=True):
             param.object.type = param
@@ -110,7 +152,7 @@ class _Reader:
             case export.INSTANCE, generic, args:
                 return _instantiate(self._type(generic, params), [self._type(arg, params) for arg in args])
             case export.ARRAY, element, length:
-                return model.Array(self._type(element, params), length)
+                return model.Array(self._type(element, params), _expect(int, length))
             case export.MAP, key, element:
                 return model.Map(self._type(key, params), self._type(element, params))
             case export.CHAN, element, direction:
@@ -124,7 +166,7 @@ class _Reader:
         return self._signature(data, params)
 
     def _field(self, params: TypeParams, name: str, type: Any, owner: str | None, embedded: bool, tag: bytes) -> Field:
-        return Field(name, self._type(type, params), self._owner(owner), 0, embedded, tag)
+        return Field(_expect(str, name), self._type(type, params), self._owner(owner), 0, embedded, _expect(bytes, tag))
 
     def _interface(self, methods: Any, embeddeds: list[model.Type], implicit: bool, params: TypeParams) -> model.Type:
         functions: list[Func] = []
@@ -132,22 +174,23 @@ class _Reader:
         for name, type, owner in methods:
             signature = self._signature(type, params)
             signature.receiver = Var("", interface, self._package)
-            functions.append(Func(name, signature, self._owner(owner)))
+            functions.append(Func(_expect(str, name), signature, self._owner(owner)))
         return interface
 
     def _signature(self, data: Any, params: TypeParams) -> model.Signature:
         _, inputs, outputs, variadic = data
-        package = self._package
-        return model.Signature(
-            [Var(name, self._type(type, params), package) for name, type in inputs],
-            [Var(name, self._type(type, params), package) for name, type in outputs],
-            variadic,
-        )
+        parameters = self._variables(inputs, params)
+        if variadic:
+            _expect(model.Slice, parameters[-1].type)
+        return model.Signature(parameters, self._variables(outputs, params), variadic)
+
+    def _variables(self, data: Any, params: TypeParams) -> list[Var]:
+        return [Var(_expect(str, name), self._type(type, params), self._package) for name, type in data]
 
     def _owner(self, path: str | None) -> Package | None:
         if not path:
             return self._package if path is None else None
-        return self._importer(path)
+        return self._importer(_expect(str, path))
 
 
 def _instantiate(generic: model.Type, args: Sequence[model.Type]) -> model.Type:
