@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 MAX_SOURCE_BYTES = 256 << 20
+SAVE_AS_UTF8 = "save the file as UTF-8, not UTF-16 or Latin-1"
 
 
 class Position:
@@ -90,18 +91,23 @@ class SourceFile:
         self._last = 0, Position(name, 0, 0)
 
     @classmethod
-    def decode(cls, name: str, data: bytes) -> SourceFile:
-        """Go source and assembly are UTF-8, with an optional byte order mark."""
+    def decode(cls, name: str, data: bytes, errors: str = "strict") -> SourceFile:
+        """Go source and assembly are UTF-8, with an optional byte order mark. `errors` is as for `bytes.decode`."""
         if len(data) > MAX_SOURCE_BYTES:
             problem = f"file is larger than the limit of {MAX_SOURCE_BYTES >> 20} MB"
             raise SourceError([Diagnostic(Position(name, 1, 1), problem)])
         try:
-            return cls(name, data.decode("utf-8-sig"))
+            return cls(name, data.decode("utf-8-sig", errors))
         except UnicodeDecodeError as error:
             before = error.object[: error.start]
             position = Position(name, before.count(b"\n") + 1, len(before) - before.rfind(b"\n"))
-            advice = "save the file as UTF-8, not UTF-16 or Latin-1"
-            raise SourceError([Diagnostic(position, "illegal UTF-8 encoding", [advice])]) from None
+            raise SourceError([Diagnostic(position, "illegal UTF-8 encoding", [SAVE_AS_UTF8])]) from None
+
+    def advice_on_saving(self) -> list[str]:
+        """For a file that did not parse: a note, if the cause is its line ends or its encoding."""
+        if "\r" in self.text.rstrip() and "\n" not in self.text.rstrip():
+            return ["lines here end in a bare carriage return; save the file with LF or CRLF"]
+        return [SAVE_AS_UTF8] if "\0" * 4 in (self.text[1:8:2], self.text[:8:2]) else []
 
     def _starts(self) -> list[int]:
         if not self._line_starts:

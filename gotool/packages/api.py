@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.collector import Paused
-from gotool.errors import UsageError
+from gotool.errors import ReadingPaths, UsageError
 from gotool.packages.checking import check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
 from gotool.packages.folders import memory_folder
@@ -95,13 +95,10 @@ def check(
     if any(isinstance(path, str) and path.lstrip().startswith("package ") for path in paths):
         raise UsageError("that looks like Go source, not a path: give it as source=")
     loader = Loader(BuildContext(os, arch, tags))
-    try:
-        with Paused():
-            locations = find_locations(paths) if source is None else _in_memory(source)
-            sources = (SourcePackage(location, loader.context) for location in locations)
-            found = [check_package(loader, each, tests=tests, record=record) for each in sources]
-    except OSError as error:
-        raise UsageError(f"{error.filename}: {error.strerror}") from error
+    with ReadingPaths(), Paused():
+        locations = find_locations(paths) if source is None else _in_memory(source)
+        sources = (SourcePackage(location, loader.context) for location in locations)
+        found = [check_package(loader, each, tests=tests, record=record) for each in sources]
     return CheckResult([package for packages in found for package in packages])
 
 

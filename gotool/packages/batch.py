@@ -7,7 +7,7 @@ import os
 import time
 from functools import cache, partial
 
-from gotool.errors import Error
+from gotool.errors import Error, describe_os_error
 from gotool.packages.checking import check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
 from gotool.packages.folders import DiskFolder
@@ -74,7 +74,7 @@ def _check(loader: Loader, tests: bool, location: Location) -> Outcome:
     except Error as error:
         outcome.failures.append(str(error))
     except OSError as error:
-        outcome.failures.append(f"{error.filename}: {error.strerror}")
+        outcome.failures.append(describe_os_error(error))
     return outcome
 
 

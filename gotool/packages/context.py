@@ -100,7 +100,8 @@ class BuildContext:
         try:
             constraint = constraints.file_constraint(source.text)
         except constraints.ConstraintError as error:
-            raise SourceError([Diagnostic(source.position(error.offset), str(error))]) from None
+            problem = Diagnostic(source.position(error.offset), str(error), source.advice_on_saving())
+            raise SourceError([problem]) from None
         return constraint is None or constraints.satisfied(constraint, self.tags)
 
     def __str__(self) -> str:

@@ -59,8 +59,8 @@ class Folder:
         """Whether `other` is this folder, or is below it."""
         return f"{other.key}/".startswith(f"{self.key}/")
 
-    def source(self, name: str) -> SourceFile:
-        return SourceFile.decode(self.path_of(name), self.read(name))
+    def source(self, name: str, errors: str = "strict") -> SourceFile:
+        return SourceFile.decode(self.path_of(name), self.read(name), errors)
 
     def __repr__(self) -> str:
         return f"<Folder {self.path}>"
@@ -89,7 +89,7 @@ class DiskFolder(Folder):
             return []
 
     def file_names(self) -> list[str]:
-        return sorted([entry.name for entry in self._entries() if entry.is_file()])
+        return sorted([entry.name for entry in self._entries() if _is_file(entry)])
 
     def folder_names(self) -> list[str]:
         return sorted(entry.name for entry in self._entries() if entry.is_dir(follow_symlinks=False))
@@ -121,6 +121,11 @@ class DiskFolder(Folder):
             content = digest(self.read(name)) if modified > settled or changed > settled else None
             stamps.append((name, status.st_size, modified, changed, status.st_ino, content))
         return stamps
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """A broken link counts, so that it is an error if it is needed, and only then."""
+    return not os.path.isdir(entry) if entry.is_symlink() else entry.is_file()
 
 
 class VirtualTree:

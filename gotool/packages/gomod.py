@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 
-from gotool.source import Diagnostic, SourceError
+from gotool.source import SAVE_AS_UTF8, Diagnostic, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from gotool.packages.folders import Folder
     from gotool.source import SourceFile
 
 _UNUSED_DIRECTIVES = ("exclude", "godebug", "retract", "tool", "toolchain")
@@ -36,6 +37,11 @@ class ModuleFile:
         self.replacements: dict[tuple[str, str], tuple[str, str]] = {}
         self.ignored: list[str] = []  #: folders that `...` passes over
         self.uses: list[str] = []  #: the folders of a workspace
+
+
+def module_source(folder: Folder, name: str) -> SourceFile:
+    """Go takes any bytes in these files' comments. Elsewhere, parsing refuses what stands for them."""
+    return folder.source(name, errors="surrogateescape")
 
 
 def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
@@ -86,10 +92,9 @@ def _directives(source: SourceFile) -> Iterator[tuple[int, list[str]]]:
 
 def _words(line: str, source: SourceFile, offset: int) -> list[str]:
     code = line.partition("//")[0]
-    if not code.replace("\t", "").rstrip("\r").isprintable():
-        odd = next(character for character in code if not character.isprintable() and character != "\t")
-        advice = "; end lines with LF or CRLF" if odd == "\r" else "; type a plain space instead" * odd.isspace()
-        raise _error(source, offset + code.index(odd), f"unexpected input character U+{ord(odd):04X}{advice}")
+    if not code.replace("\t", "").rstrip("\r").isprintable() or "\u201c" in code:
+        odd = next(each for each in code if each == "\u201c" or not (each.isprintable() or each == "\t"))
+        raise _error(source, offset + code.index(odd), _describe_odd(odd))
     if '"' not in code and "`" not in code:
         return code.replace("(", " ( ").replace(")", " ) ").split()
 
@@ -102,13 +107,23 @@ def _words(line: str, source: SourceFile, offset: int) -> list[str]:
                 words.append(string_value(word).decode(errors="replace") if word[0] in '"`' else word)
         except LiteralError as error:
             raise _error(source, offset, str(error)) from None
+        except UnicodeEncodeError:  # after a `//` inside the quotes
+            raise _error(source, offset, _describe_odd("\udc80")) from None
     if any("\0" in word for word in words):
         raise _error(source, offset, "unexpected input character U+0000")
     return words
 
 
+def _describe_odd(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":
+        return f"illegal UTF-8 encoding; {SAVE_AS_UTF8}"
+    advice = {"\r": "; end lines with LF or CRLF", "\u201c": "; type a neutral quotation mark instead"}.get(character)
+    advice = advice or "; type a plain space instead" * character.isspace()
+    return f"unexpected input character U+{ord(character):04X}{advice}"
+
+
 def _error(source: SourceFile, offset: int, message: str) -> SourceError:
-    return SourceError([Diagnostic(source.position(offset), message)])
+    return SourceError([Diagnostic(source.position(offset), message, source.advice_on_saving())])
 
 
 def version_order(version: str) -> tuple[object, ...]:

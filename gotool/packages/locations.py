@@ -94,7 +94,8 @@ def _open_folder(path: str, argument: str = "") -> Folder:
         for folder in root.child(inner), top.child(inner):
             if folder.file_names() or folder.folder_names():
                 return folder
-    raise UsageError(f"{argument or path}: no such file or directory")
+    problem = "permission denied" if os.path.isdir(archive) and not os.access(archive, os.X_OK) else ""
+    raise UsageError(f"{argument or path}: {problem or 'no such file or directory'}")
 
 
 def packages_below(root: Folder) -> Iterator[Location]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from gotool.packages.folders import DiskFolder
-from gotool.packages.gomod import ModuleFile, parse_module_file
+from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
 from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
@@ -70,10 +70,10 @@ def find_module(start: Folder) -> Module | None:
 
 def read_module(folder: Folder) -> Module:
     """Raises `SourceError` for a malformed go.mod."""
-    source = folder.source("go.mod")
+    source = module_source(folder, "go.mod")
     file = parse_module_file(source)
     if not file.path:
-        raise SourceError([Diagnostic(source.position(0), "missing module declaration")])
+        raise SourceError([Diagnostic(source.position(0), "missing module declaration", source.advice_on_saving())])
     return Module(folder, file)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gotool.checker.config import ImportFailure
 from gotool.packages.folders import DiskFolder, zip_folder
-from gotool.packages.gomod import ModuleFile, parse_module_file, version_order
+from gotool.packages.gomod import ModuleFile, module_source, parse_module_file, version_order
 from gotool.packages.library import has_go_files, is_plain, may_be_standard
 from gotool.packages.modules import Module, go_setting, gopath, gopath_modules, read_module
 from gotool.source import SourceError
@@ -121,7 +121,7 @@ class Resolver:
             folder = folder.parent()
         if folder is None:
             return None
-        file = parse_module_file(folder.source(name))
+        file = parse_module_file(module_source(folder, name))
         return Module(folder, file) if any(folder.child(use).key == module.folder.key for use in file.uses) else None
 
     @cached_property
@@ -163,9 +163,9 @@ class Resolver:
         source: SourceFile | None = None
         if isinstance(replaced := self._replaced(path, version), tuple):
             downloads, name = self._downloads(replaced[0]), f"{_escape(replaced[1])}.mod"
-            source = downloads.source(name) if downloads.has(name) else None
+            source = module_source(downloads, name) if downloads.has(name) else None
         if source is None and (root := self._dependency(path, version)).has("go.mod"):
-            source = root.source("go.mod")
+            source = module_source(root, "go.mod")
         return parse_module_file(source, strict=False) if source else ModuleFile()
 
     def _dependency(self, path: str, version: str) -> Folder:

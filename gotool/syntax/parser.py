@@ -72,8 +72,6 @@ def _parse(goal: str, source: SourceFile, base: int, spans: list[tuple[int, int]
 
 
 def _source_error(mistakes: list[Mistake], source: SourceFile, base: int) -> SourceError:
-    if "\r" in source.text and "\n" not in source.text.rstrip():
-        mistakes[0].notes = ("lines here end in a bare carriage return; save the file with LF or CRLF",)
-    elif source.text[1:8:2] == "\0" * 4 or source.text[:8:2] == "\0" * 4:
-        mistakes = [Mistake(base, "illegal character NUL", "save the file as UTF-8, not UTF-16")]
+    if advice := source.advice_on_saving():  # which explains all the other mistakes too
+        mistakes = [Mistake(mistakes[0].pos, mistakes[0].message, *advice)]
     return SourceError(Diagnostic(source.position(m.pos - base), m.message, m.notes, "syntax") for m in mistakes)

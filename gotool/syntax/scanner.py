@@ -247,7 +247,7 @@ def _illegal_character(offset: int, character: str) -> Mistake:
     if character.isascii() or not name:
         return Mistake(offset, message)
     advice = "type a plain space instead" if character.isspace() else "remove it, or retype it in ASCII"
-    return Mistake(offset, message, f"this is a {name}, which often comes with pasted text; {advice}")
+    return Mistake(offset, message, f"this {name} may have come with pasted text; {advice}")
 
 
 _FIXED = {
