@@ -31,7 +31,8 @@ def folder() -> str:
         root = os.path.expanduser("~/Library/Caches")
     else:
         root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(root, "gotool")
+    # With no home, the path is relative. Nothing can be written below the null device.
+    return os.path.join(root if os.path.isabs(root) else os.devnull, "gotool")
 
 
 def _path(kind: str, name: str) -> str:
@@ -47,7 +48,7 @@ def load(kind: str, name: str, key: object) -> Any:
         if checksum != crc32(data).to_bytes(_CHECKSUM_BYTES):
             return None
         stored_name, stored_key, value = marshal.loads(data)
-    except (OSError, EOFError, ValueError, TypeError):
+    except (OSError, EOFError, MemoryError, ValueError, TypeError):
         return None
     return value if stored_name == name and stored_key == key else None
 

@@ -118,7 +118,8 @@ def _optional(module: str, entry: Entry) -> Any:
     try:
         return __import__(module, fromlist=["_"])
     except ImportError:
-        raise CodecError(f"{entry.method_name} needs the codecs extra: pip install 'gotool[codecs]'") from None
+        advice = f"install the package {module}, which gotool's codecs extra includes"
+        raise CodecError(f"{entry.method_name} needs another decoder: {advice}") from None
 
 
 _DECODERS = {0: _stored, 8: _deflate, 9: _deflate64, 12: _bzip2, 14: _lzma, 20: _zstd, 93: _zstd, 95: _xz}

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from gotool.asm.assembler import Object
 
-EXAMPLE = "gotool asm -S testdata/bytesum/sum_arm64.s\n  gotool asm --arch loong64 -c 'MOVV $0x12345678, R4'"
+EXAMPLE = "gotool asm -S testdata/bytesum/bytesum_arm64.s\n  gotool asm --arch loong64 -c 'MOVV $0x12345678, R4'"
 
 
 def configure(parser: ArgumentParser) -> None:

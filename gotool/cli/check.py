@@ -27,8 +27,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-c", dest="expression", metavar="EXPR", help="describe an expression, in PATH's scope if given"
     )
-    parser.add_argument("-e", dest="all_errors", action="store_true", help="show all errors, not only the first ten")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    output.add_diagnostic_options(parser)
 
 
 def run(args: Namespace) -> int:

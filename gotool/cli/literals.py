@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import os
 import re
+import stat
 from struct import unpack
 
 from gotool import constant
@@ -128,8 +130,7 @@ def _utf8(text: str) -> bytearray:
 
 def _raw_bytes(text: str, name: str) -> bytearray | None:
     if text.startswith("@"):
-        with open(text[1:], "rb") as file:
-            return bytearray(file.read())
+        return _file_bytes(text[1:], name)
     form, _, rest = text.partition(":")
     if form == "hex":
         try:
@@ -149,6 +150,16 @@ def _raw_bytes(text: str, name: str) -> bytearray | None:
         del data[int(size) :]
         return data
     return None
+
+
+def _file_bytes(path: str, name: str) -> bytearray:
+    status = os.stat(path)
+    if stat.S_ISCHR(status.st_mode) and path != os.devnull:
+        raise ArgumentError(f"{name}: {path} is a device, which may never end; zero: and repeat: take a length")
+    if status.st_size > MAX_BUFFER_BYTES:
+        raise ArgumentError(f"{name}: {path} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
+    with open(path, "rb") as file:
+        return bytearray(file.read())
 
 
 def _split(text: str) -> list[str]:

@@ -12,7 +12,7 @@ import sys
 
 from gotool import __version__
 from gotool.cli import output
-from gotool.errors import Error, UsageError
+from gotool.errors import Error, UsageError, describe_os_error
 from gotool.source import SourceError
 
 COMMANDS = {
@@ -37,63 +37,81 @@ def _top_parser() -> argparse.ArgumentParser:
 
 def _help_formatter(prog: str) -> argparse.HelpFormatter:
     """argparse makes one for each option. Left to find the width itself, it imports shutil and three compressors."""
-    return argparse.RawDescriptionHelpFormatter(prog, width=min(_terminal_columns(), 120) - 2)
+    return argparse.RawDescriptionHelpFormatter(prog, width=min(output.terminal_columns(sys.stdout) or 100, 120) - 2)
 
 
-def _terminal_columns() -> int:
-    return (sys.stdout.isatty() and os.get_terminal_size().columns) or 100
-
-
-def _dispatch(argv: list[str]) -> int:
+def _parse(argv: list[str]) -> argparse.Namespace:
+    """Exits after `--help`, `--version` or wrong usage."""
     if not argv or argv[0] not in COMMANDS:
-        _top_parser().parse_args(argv)
-        return 2
-    command = __import__(f"gotool.cli.{argv[0]}", fromlist=["run"])
+        parser = _top_parser()
+        parser.parse_args(argv)
+        parser.error("the command comes first")
+    name, *words = argv
+    command = __import__(f"gotool.cli.{name}", fromlist=["run"])
     parser = argparse.ArgumentParser(
-        prog=f"gotool {argv[0]}",
-        description=COMMANDS[argv[0]],
+        prog=f"gotool {name}",
+        description=COMMANDS[name],
         epilog=f"example:\n  {command.EXAMPLE}",
         formatter_class=_help_formatter,
     )
     command.configure(parser)
-    args = parser.parse_intermixed_args(argv[1:]) if argv[0] == "run" else parser.parse_args(argv[1:])
+    parser.set_defaults(run=command.run)
+    args, unknown = parser.parse_known_args(words)
+    if unknown and name != "zip":  # options between paths; argparse cannot do that for a command with actions
+        args, unknown = parser.parse_known_intermixed_args(words)
+    if unknown:
+        parser.error(f"unrecognized arguments: {output.printable(' '.join(unknown))}")
+    return args
+
+
+def _run(argv: list[str]) -> int:
+    args = argparse.Namespace()
     try:
-        return int(command.run(args))
+        try:
+            args = _parse(argv)
+            return int(args.run(args))
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        raise
     except SourceError as error:
         output.print_diagnostics(error.diagnostics, show_all=getattr(args, "all_errors", False))
         if getattr(args, "json", False):
             output.print_json({"diagnostics": [diagnostic.as_dict() for diagnostic in error.diagnostics]})
         return 1
+    except Exception as error:
+        status, message = _explain(error)
+        output.print_error(message)
+        if getattr(args, "json", False):
+            output.print_json({"diagnostics": [], "failures": [message]})
+        return status
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    """The exit status, and the message."""
+    if isinstance(error, Error):
+        return 2 if isinstance(error, UsageError) else 1, str(error)
+    if isinstance(error, OSError):
+        return 2, describe_os_error(error)
+    if isinstance(error, MemoryError):
+        return 1, "out of memory"
+    if os.environ.get("GOTOOL_TRACEBACK"):
+        raise error
+    notes = [*getattr(error, "__notes__", ()), "please report it; GOTOOL_TRACEBACK=1 shows where it happened"]
+    return 3, "\n\t".join([f"internal error, a bug in gotool: {type(error).__name__}: {error}", *notes])
 
 
 def main(argv: list[str] | None = None) -> int:
     # Syntax trees and Progs live until the process ends, and collecting them halves the speed.
     gc.disable()
-    output.use_utf8()
+    output.prepare_streams()
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
-        sys.stdout.flush()
-        return status
+        return _run(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 141
     except KeyboardInterrupt:
         return 130
-    except Error as error:
-        output.print_error(str(error))
-        return 2 if isinstance(error, UsageError) else 1
-    except OSError as error:
-        output.print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        return 2
-    except MemoryError:
-        output.print_error("out of memory")
-        return 1
-    except Exception as bug:
-        if os.environ.get("GOTOOL_TRACEBACK"):
-            raise
-        notes = [*getattr(bug, "__notes__", ()), "please report it; GOTOOL_TRACEBACK=1 shows where it happened"]
-        output.print_error("\n\t".join([f"internal error, a bug in gotool: {type(bug).__name__}: {bug}", *notes]))
-        return 3
     finally:
+        output.drop_unwritable()
         gc.freeze()  # or Python would walk all that we built, on its way out
         gc.enable()

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
     from collections.abc import Iterable, Sequence
+    from typing import TextIO
 
     from gotool.source import Diagnostic, Position
 
@@ -17,11 +18,36 @@ SHOWN_BY_DEFAULT = 10
 _BOLD, _RED, _RESET = "\x1b[1m", "\x1b[1;31m", "\x1b[0m"
 
 
-def use_utf8() -> None:
-    """Go's text is UTF-8, whatever the locale says."""
+def prepare_streams() -> None:
+    """Go's text is UTF-8, whatever the locale says. A stream that the shell closed becomes the null device."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def drop_unwritable() -> None:
+    """Python flushes the streams as it exits, and would complain of one that has failed already."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def is_terminal(stream: TextIO) -> bool:
+    """Whether it understands escape sequences."""
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def terminal_columns(stream: TextIO) -> int:
+    """0 if unknown."""
+    try:
+        return os.get_terminal_size(stream.fileno()).columns
+    except OSError:
+        return 0
 
 
 def printable(text: str, keep: str = "\t") -> str:
@@ -58,7 +84,8 @@ def print_diagnostics(diagnostics: Sequence[Diagnostic], *, show_all: bool = Fal
     """Write to standard error. A terminal also gets colour, and the source line with a caret."""
     shown = diagnostics if show_all else diagnostics[:SHOWN_BY_DEFAULT]
     terminal = sys.stderr.isatty()
-    bold, red, reset = (_BOLD, _RED, _RESET) if terminal and not os.environ.get("NO_COLOR") else ("", "", "")
+    colour = is_terminal(sys.stderr) and not os.environ.get("NO_COLOR")
+    bold, red, reset = (_BOLD, _RED, _RESET) if colour else ("", "", "")
     lines = []
     for diagnostic in shown:
         first, *rest = diagnostic.message.split("\n")
@@ -77,4 +104,13 @@ def _excerpt(position: Position, reach: int = 100) -> tuple[str, str]:
     data = position.text.encode(errors="replace")
     before = printable(data[: position.column - 1].decode(errors="ignore")[-reach:])
     after = printable(data[position.column - 1 :].decode(errors="ignore")[:reach])
-    return before + after, "".join(c if c == "\t" else " " for c in before)
+    return before + after, "".join(map(_blank, before))
+
+
+def _blank(character: str) -> str:
+    """What takes as much room on a terminal."""
+    from unicodedata import category, east_asian_width
+
+    if category(character) in ("Mn", "Me"):
+        return ""
+    return "\t" if character == "\t" else "  " if east_asian_width(character) in "WF" else " "

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 
-from gotool.cli.output import printable
+from gotool.cli.output import is_terminal, printable, terminal_columns
 
 _DELAY, _INTERVAL = 0.5, 0.1  # seconds before the first drawing, and between drawings
 _BAR_WIDTH = 20
@@ -18,7 +17,7 @@ class Progress:
     __slots__ = ("_done", "_due", "_label", "_shown", "_total", "enabled")
 
     def __init__(self, label: str, total: int) -> None:
-        self.enabled = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self.enabled = is_terminal(sys.stderr)
         self._label = label
         self._total = max(total, 1)
         self._done = 0
@@ -33,7 +32,7 @@ class Progress:
         self._due, self._shown = time.monotonic() + _INTERVAL, True
         share = min(self._done / self._total, 1)
         line = f"{self._label} [{'#' * int(share * _BAR_WIDTH):<{_BAR_WIDTH}}] {share:4.0%} {detail}"
-        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        columns = terminal_columns(sys.stderr) or 80
         self._draw(printable(line, keep="")[: columns - 1])
 
     def clear(self) -> None:

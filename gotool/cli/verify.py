@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gotool.emu.package import Package
 
 EXAMPLE = """gotool verify ./...
-  gotool verify --require 'block: len(p)%64 == 0' --secret key --html cover.html ./cipher"""
+  gotool verify --require 'Sum: len(p) > 0' --secret 'Sum: p' --html cover.html testdata/bytesum"""
 
 _HINT_HELP = {
     "require": "call it only with arguments that meet this Go condition",
@@ -76,12 +76,12 @@ def run(args: Namespace) -> int:
     more: dict[str, object] = {"functions": [verdict.as_dict() for verdict in result.functions]}
     if coverage := result.coverage:
         more["coverage"] = coverage.as_dict()
+        for path, render in (args.lcov, coverage.lcov), (args.html, coverage.html):
+            if path:
+                write_atomically(path, render().encode(errors="backslashreplace"))
     status = report.report(args, result.findings, more)
     if not args.json and args.sarif != "-":
         output.print_lines(_summary(result))
-    for path, render in ((args.lcov, coverage.lcov), (args.html, coverage.html)) if coverage else ():
-        if path:
-            write_atomically(path, render().encode(errors="backslashreplace"))
     return 1 if args.strict and result.not_run else status
 
 

@@ -72,7 +72,7 @@ def test_methods_that_zipfile_lacks(make_zip, method):
 
 def test_a_missing_codec_names_the_extra(make_zip, monkeypatch):
     monkeypatch.setitem(sys.modules, "inflate64", None)
-    with pytest.raises(ZipError, match=r"a.txt: deflate64 needs .*gotool\[codecs\]"):
+    with pytest.raises(ZipError, match=r"a.txt: deflate64 needs .*package inflate64.*codecs extra"):
         contents(patched(make_zip(FILES), method=9))
 
 
