@@ -128,6 +128,15 @@ def test_a_closed_pipe_ends_quietly(home, command):
     os.close(writer)
 
 
+def test_output_that_cannot_be_written(home):
+    with open("m.zip", "rb") as read_only:
+        environment = {**os.environ, "PYTHONUNBUFFERED": "1"}
+        done = subprocess.run(
+            [*GOTOOL, *job("vet"), "--json"], stdout=read_only, stderr=subprocess.PIPE, env=environment
+        )
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
 def test_streams_that_the_shell_closed(home):
     assert subprocess.run(f"{shlex.join(GOTOOL + job('run'))} <&- >&- 2>&-", shell=True).returncode == 0
 
@@ -154,6 +163,11 @@ def test_a_terminal_gets_colour_and_a_caret(home):
     assert caret == "\t\t" + " " * 16 + "\x1b[1;31m^\x1b[0m"
     for variables in {"NO_COLOR": "1"}, {"TERM": "dumb"}:
         assert on_terminal("check", "a.go", **variables)[::2] == ["a.go:2:21: undefined: x", "\t\t" + " " * 16 + "^"]
+
+
+def test_a_terminal_shows_a_faulting_line_once():
+    shown = on_terminal("run", "--arch", "arm64", "-c", "MOVD (R0), R1")
+    assert shown.count("\tMOVD (R0), R1") == 1
 
 
 def test_an_ascii_locale(cli, home):

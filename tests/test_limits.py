@@ -115,6 +115,25 @@ def test_source_size(refusal, tmp_path, command, name):
     assert "larger than the limit of 256 MB" in refusal({}, command, name)
 
 
+def test_archive_depth(refusal, tmp_path):
+    with zipfile.ZipFile(tmp_path / "deep.zip", "w") as archive:
+        archive.writestr("a/" * 1001 + "f", "")
+    assert "1000" in refusal({}, "zip", "extract", "deep.zip").replace(",", "")
+    assert not (tmp_path / "a").exists()
+
+
+def test_archive_dictionary(refusal, tmp_path):
+    path = tmp_path / "lzma.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_LZMA) as archive:
+        archive.writestr("f", "text")
+        archive.getinfo("f").file_size = 3 << 30
+    data = bytearray(path.read_bytes())
+    size_field = data.index(b"\5\0\x5d") + 3  # after the length of the properties, and their first byte
+    data[size_field : size_field + 4] = b"\xff" * 4
+    path.write_bytes(data)
+    assert "the limit of 2 GB" in refusal({}, "zip", "verify", "lzma.zip")
+
+
 @pytest.mark.parametrize("action", [["verify"], ["extract", "-d", "out"]])
 def test_archive_expansion(refusal, tmp_path, action):
     with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:

@@ -109,6 +109,8 @@ def main(argv: list[str] | None = None) -> int:
         return _run(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
         return 141
+    except OSError:  # even the report of a failure could not be written
+        return 2
     except KeyboardInterrupt:
         return 130
     finally:

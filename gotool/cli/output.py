@@ -90,8 +90,10 @@ def print_diagnostics(diagnostics: Sequence[Diagnostic], *, show_all: bool = Fal
     for diagnostic in shown:
         first, *rest = diagnostic.message.split("\n")
         lines.append(f"{bold}{printable(str(diagnostic.position))}:{reset} {red}{printable(first)}{reset}")
-        lines += ["\t" + printable(note.removeprefix("\t")) for note in (*rest, *diagnostic.notes)]
-        if terminal and diagnostic.position.text:
+        source_line = diagnostic.position.text if terminal else ""
+        notes = [note for note in (*rest, *diagnostic.notes) if not source_line or note.split() != source_line.split()]
+        lines += ["\t" + printable(note.removeprefix("\t")) for note in notes]
+        if source_line:
             text, padding = _excerpt(diagnostic.position)
             lines += [f"\t{text}", f"\t{padding}{red}^{reset}"]
     if len(shown) < len(diagnostics):
