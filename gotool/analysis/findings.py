@@ -52,6 +52,7 @@ CODES = {
     "uninitialised": "the value is whatever earlier code left there, which is often harmless only by luck",
     "alignment": "the allocator and the caller's slicing decide where a buffer lies",
     "capacity": "the elements between a slice's length and its capacity are not a part of it",
+    "bad-bool": "Go tests a bool by its lowest bit in some places and by its whole byte in others",
     "target-mismatch": "the same program gives different answers on different machines",
     "wrong-result": "the function does not do what its reference does",
     "overlap": "callers that work in place get a wrong answer",

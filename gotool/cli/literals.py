@@ -57,7 +57,7 @@ class Reader:
         if values.is_byte(element):
             return _utf8(text)
         raise ArgumentError(
-            f"{name} is a {codec} and takes [1,2,3], {{field:1}}, hex:, zero:, @file or nil, not {text!r}"
+            f"{name} is {codec.with_article} and takes [1,2,3], {{field:1}}, hex:, zero:, @file or nil, not {text!r}"
         )
 
     def read_all(self, texts: Sequence[str], parameters: Passage, read_only: Collection[str]) -> list[Any]:
@@ -79,7 +79,7 @@ class Reader:
             key, colon, rest = item.partition(":")
             if not (colon and key.strip() in codecs):
                 if position >= len(codecs):
-                    raise ArgumentError(f"{name} is a {record}, which has no field for {item!r}")
+                    raise ArgumentError(f"{name} is {record.with_article}, which has no field for {item!r}")
                 key, rest = list(codecs)[position], item
             fields[key.strip()] = self.read(rest.strip(), codecs[key.strip()], f"{name}.{key.strip()}")
         return fields
@@ -95,7 +95,7 @@ class Reader:
             whole = constant.to_int(value)
             return real if whole is None else whole
         if math.isinf(real) or math.isinf(imaginary):
-            raise ArgumentError(f"{name} is a {codec}, and {text} is out of its range")
+            raise ArgumentError(f"{name} is {codec.with_article}, and {text} is out of its range")
         return complex(real, imaginary) if imaginary else real
 
     def _constant(self, text: str, name: str, wanted: str) -> Any:

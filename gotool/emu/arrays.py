@@ -28,7 +28,7 @@ def as_buffer(value: Any, owner: Codec, element: Codec | None, name: str, pointe
     except (TypeError, ValueError):
         raise owner.mismatch(name, value, "a buffer (bytes, a bytearray, a numpy array) or a list") from None
     if not view.c_contiguous:
-        raise ArgumentError(f"{name} is a {owner}, but the buffer is not contiguous")
+        raise ArgumentError(f"{name} is {owner.with_article}, but the buffer is not contiguous")
     data = view.cast("B") if view.nbytes else memoryview(b"")
     buffer = Buffer(name, data, alignment if element else _natural(len(data)), pointer)
     if getattr(value, "base", value) is None:  # a numpy array that is no view
@@ -41,7 +41,7 @@ def as_buffer(value: Any, owner: Codec, element: Codec | None, name: str, pointe
 
         dtype = numpy.asarray(view).dtype
     if not _holds(dtype, element, len(data)):
-        raise ArgumentError(f"{name} is a {owner}, but the array's dtype is {dtype}")
+        raise ArgumentError(f"{name} is {owner.with_article}, but the array's dtype is {dtype}")
     buffer.convert = _converter(dtype, owner.codecs.order)
     return buffer
 

@@ -20,7 +20,7 @@ from gotool.emu.memory import PAGE, round_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
     from gotool.emu.canary import Canary
@@ -72,15 +72,22 @@ class Buffer:
         self.data[:] = self.convert(contents) if self.convert else contents
 
 
+class Text(Buffer):
+    """The bytes of a string."""
+
+    __slots__ = ()
+
+
 class _Slot:
     """A range of addresses for one buffer, or several that overlap. Its mapping is kept from call to call."""
 
-    __slots__ = ("index", "members", "region", "view")
+    __slots__ = ("_first", "_layout", "_memory", "canaries", "index", "members", "region", "view")
     region: Region
     view: memoryview
 
     def __init__(self, memory: Memory, index: int, size: int) -> None:
         self.index = index
+        self._memory = memory
         start = _FIRST_SLOT + index * _SLOT_SPACING + (1 + index % 14) * BOUNDARY
         self.region = memory.map("a buffer", start, round_up(size or 1, _TLB_REACH), 0)
         if size > _HUGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE"):  # most of the time of filling it is page faults
@@ -88,6 +95,58 @@ class _Slot:
                 self.region.data.madvise(mmap.MADV_HUGEPAGE)
         self.view = memoryview(self.region.data)
         self.members: Sequence[Buffer] = ()
+        self.canaries: list[Canary] = []
+        self._layout: tuple[object, ...] = ()  # the arguments of the last `_lay_out`, which the next call often repeats
+        self._first = 0
+
+    def take(
+        self, members: Sequence[Buffer], offsets: Sequence[int], size: int, at_start: bool, gap: int, canary: bytes
+    ) -> None:
+        """Give addresses to buffers that lie at these offsets in `size` bytes."""
+        alignment, lead, permissions = 1, 0, READ
+        for buffer, offset in zip(members, offsets, strict=True):
+            if buffer.alignment > alignment:
+                alignment, lead = buffer.alignment, offset
+            if buffer.writable:
+                permissions = READ | WRITE
+        layout = size, alignment, lead, permissions, at_start, gap, canary
+        if layout == self._layout:
+            for _, offset, pattern in self.canaries:
+                self.view[offset : offset + len(pattern)] = pattern
+        else:
+            self._lay_out(*layout)
+            self._layout = layout
+        for buffer, offset in zip(members, offsets, strict=True):
+            buffer.settle(self._first + offset)
+        self.members = members
+
+    def _lay_out(
+        self, size: int, alignment: int, lead: int, permissions: int, at_start: bool, gap: int, canary: bytes
+    ) -> None:
+        """Open the pages for `size` bytes, of which the one at `lead` is aligned, and fill the rest with the canary."""
+        if at_start:
+            first = round_up(gap + lead, alignment) - lead
+            low, high = 0, round_up(first + size, PAGE)
+        else:
+            high = len(self.view)
+            first = high - size - gap
+            first -= (first + lead) % alignment
+            low = first - first % PAGE
+        region, start = self.region, self.region.start
+        if (region.low, region.high, region.permissions) != (start + low, start + high, permissions):
+            self._memory.protect(region, start + low, start + high, permissions)
+        self._first, self.canaries = start + first, []
+        # Each slot's canary is shifted, or copying from before one buffer to before another would change nothing.
+        for begin, end in ((low, first), (first + size, high)):
+            if begin < end:
+                shift = (self.index * 7 + begin - end) % PERIOD
+                self.view[begin:end] = pattern = canary[shift : shift + end - begin]
+                if permissions & WRITE:
+                    self.canaries.append((region, begin, pattern))
+
+    def close(self) -> None:
+        self._layout = ()
+        self._memory.protect(self.region, 0, 0, 0)
 
 
 class Heap:
@@ -99,15 +158,17 @@ class Heap:
         self._used: list[_Slot] = []
         self.buffers: list[Buffer] = []
         self.canaries: list[Canary] = []
+        self.size = 0  #: of all the buffers
 
     def place(self, buffers: Sequence[Buffer], at_start: bool, gaps: Mapping[str, int], canary: bytes) -> None:
         """Give each buffer its address. `gaps` sets some apart from their boundary, by name."""
-        before, self._used, self.buffers, self.canaries = self._used, [], [], []
+        before = self._used
+        self._used, self.buffers, self.canaries, self.size = [], [], [], 0
         try:
             self.add(buffers, at_start, gaps, canary)
         finally:
             for slot in before[len(self._used) :]:
-                self._memory.protect(slot.region, 0, 0, 0)
+                slot.close()
 
     def add(
         self,
@@ -123,7 +184,11 @@ class Heap:
         self.buffers += buffers
         for index, (members, offsets, size) in enumerate(groups, first):
             gap = max(gaps.get(member.name, 0) for member in members) % PAGE if gaps else 0
-            self._used.append(self._arrange(index, members, offsets, size, at_start, gap, canary))
+            self.size += size
+            slot = self._slot(index, members[0].name, size)
+            slot.take(members, offsets, size, at_start, gap, canary)
+            self._used.append(slot)
+            self.canaries += slot.canaries
         for slot in self._used[first:]:
             start, view = slot.region.start, slot.view
             for buffer in slot.members:
@@ -131,47 +196,6 @@ class Heap:
             if len(slot.members) > 1 and slot.region.permissions & WRITE:
                 for low, high in _read_only(slot):
                     self.canaries.append((slot.region, low - start, bytes(view[low - start : high - start])))
-
-    def _arrange(
-        self,
-        index: int,
-        members: Sequence[Buffer],
-        offsets: Sequence[int],
-        size: int,
-        at_start: bool,
-        gap: int,
-        canary: bytes,
-    ) -> _Slot:
-        slot = self._slot(index, members[0].name, size)
-        region = slot.region
-        strictest, lead, permissions = 1, 0, READ
-        for buffer, offset in zip(members, offsets, strict=True):
-            if buffer.alignment > strictest:
-                strictest, lead = buffer.alignment, offset
-            if buffer.writable:
-                permissions = READ | WRITE
-        if at_start:
-            first = gap + -(gap + lead) % strictest
-            low, high = 0, first + size + -(first + size) % PAGE
-        else:
-            high = len(slot.view)
-            first = high - size - gap
-            first -= (first + lead) % strictest
-            low = first - first % PAGE
-        start = region.start
-        if region.low != start + low or region.high != start + high or region.permissions != permissions:
-            self._memory.protect(region, start + low, start + high, permissions)
-        for buffer, offset in zip(members, offsets, strict=True):
-            buffer.settle(start + first + offset)
-        slot.members = members
-        # Each slot's canary is shifted, or copying from before one buffer to before another would change nothing.
-        for begin, end in ((low, first), (first + size, high)):
-            if begin < end:
-                shift = (index * 7 + begin - end) % PERIOD
-                slot.view[begin:end] = pattern = canary[shift : shift + end - begin]
-                if permissions & WRITE:
-                    self.canaries.append((region, begin, pattern))
-        return slot
 
     def _slot(self, index: int, name: str, size: int) -> _Slot:
         needed = size + 2 * PAGE
@@ -204,14 +228,15 @@ class Heap:
             if len(slot.view) > _KEPT_BYTES:
                 self._used[slot.index] = self._remap(slot.index, 0)
 
-    def nearest(self, address: int) -> Buffer | None:
-        """The buffer that an access at this address was most likely meant for."""
 
-        def distance(buffer: Buffer) -> tuple[int, bool]:
-            return max(buffer.address - address, address - (buffer.address + buffer.size) + 1, 0), not buffer.writable
+def nearest(buffers: Iterable[Buffer], address: int) -> Buffer | None:
+    """The buffer that an access at this address was most likely meant for."""
 
-        buffer = min(self.buffers, key=distance, default=None)
-        return buffer if buffer and distance(buffer)[0] < _SLOT_SPACING // 2 else None
+    def distance(buffer: Buffer) -> tuple[int, bool]:
+        return max(buffer.address - address, address - (buffer.address + buffer.size) + 1, 0), not buffer.writable
+
+    buffer = min(buffers, key=distance, default=None)
+    return buffer if buffer and distance(buffer)[0] < _SLOT_SPACING // 2 else None
 
 
 def _group(buffers: Sequence[Buffer]) -> list[tuple[list[Buffer], list[int], int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from time import thread_time
+from time import monotonic
 
 from gotool.emu import canary
 from gotool.emu import cpu as stops
@@ -65,6 +65,7 @@ class Call:
         machine, conditions = self.machine, self.conditions
         pattern = canary.junk_pattern(conditions.junk) if conditions.junk else canary.PATTERN
         machine.heap.place(self.exchange.buffers, conditions.guard == "start", conditions.gaps, pattern)
+        machine.variables.surround_constants(conditions.junk)
         self.frame.reset()
         machine.cpu.restore(self.registers)
         junk = int.from_bytes(pattern[:8]) if conditions.junk else 0
@@ -74,26 +75,29 @@ class Call:
         machine, observer, stepper = self.machine, self.conditions.observer, self.conditions.stepper
         limit = machine.time_limit
         is_hooked = machine.hooks_stores and self._hook_stores()
-        can_start_over = not (observer or stepper or machine.has_stand_ins)
-        if is_hooked and can_start_over and (limit is None or limit > _HOOKED_SECONDS):
-            started = thread_time()
-            stop = self._run(None, None, _HOOKED_SECONDS)
-            if not stop or stop.reason != stops.HALTED:
-                return stop
-            self.routine.runs_long = thread_time() - started > _HOOKED_SECONDS / 2  # and not just a busy host
-            machine.cpu.allow_stores()
-            self._place_again()
-        return self._run(observer, stepper, limit)
+        if not is_hooked or observer or stepper or machine.has_stand_ins or (limit and limit <= _HOOKED_SECONDS):
+            return self._run(observer, stepper, limit)
+        stop = self._run(None, None, _HOOKED_SECONDS)
+        return self._start_over_unhooked() if stop and stop.reason == stops.HALTED else stop
 
     def _hook_stores(self) -> bool:
         """Make a store to a buffer's canary fault at once, if this call is one for that."""
         cpu, heap = self.machine.cpu, self.machine.heap
-        size = sum([buffer.size for buffer in heap.buffers])
-        if size > _UNHOOK_ABOVE_BYTES or self.routine.runs_long:
+        if heap.size > _UNHOOK_ABOVE_BYTES or self.routine.runs_long:
             cpu.allow_stores()
-        elif cpu.is_forbidding or (heap.canaries and size <= _HOOK_UP_TO_BYTES):
-            cpu.forbid_stores(canary.addresses(heap.canaries))
+            return False
+        if cpu.is_forbidding or (heap.canaries and heap.size <= _HOOK_UP_TO_BYTES):
+            cpu.forbid_stores(heap.canaries)
         return cpu.is_forbidding
+
+    def _start_over_unhooked(self) -> Stop | None:
+        """Nothing outside the guest has seen the run so far. If the host was only busy, the next call is hooked."""
+        self.machine.cpu.allow_stores()
+        self._place_again()
+        started = monotonic()
+        stop = self._run(None, None, self.machine.time_limit)
+        self.routine.runs_long = monotonic() - started > _HOOKED_SECONDS / 10
+        return stop
 
     def _run(
         self, observer: Callable[[int], object] | None, stepper: Callable[[int], object] | None, seconds: float | None
@@ -178,7 +182,7 @@ class Call:
         """The first store to a canary."""
         machine = self.machine
         self._place_again()
-        machine.cpu.forbid_stores(canary.addresses(self._canaries()))
+        machine.cpu.forbid_stores(self._canaries())
         try:
             stop = self._run(None, None, machine.time_limit)
         finally:

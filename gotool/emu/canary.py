@@ -32,7 +32,3 @@ def first_damage(canaries: Iterable[Canary]) -> int | None:
         if found != pattern:
             return region.start + offset + next(index for index, byte in enumerate(found) if byte != pattern[index])
     return None
-
-
-def addresses(canaries: Iterable[Canary]) -> list[range]:
-    return [range(region.start + at, region.start + at + len(pattern)) for region, at, pattern in canaries]

@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping, Sequence
 
+    from gotool.emu.canary import Canary
     from gotool.emu.engine import Context, Engine
 
 # Why a CPU stopped.
@@ -89,6 +90,7 @@ class Cpu:
         self.memory = Memory(engine, self._keep_registers)
         self.code = Code(0, b"", [], ())
         self.cancelled = False
+        self.is_forbidding = False  #: see `forbid_stores`
         self._host_pc = host_pc
         self._host_code = range(0)
         self._interrupt: int | None = None
@@ -98,7 +100,7 @@ class Cpu:
         self._steps_left = -1
         self._code_hook = 0
         self._store_hooks: list[int] = []
-        self._hooked_stretches: Sequence[range] = ()
+        self._forbidden: Sequence[Canary] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
 
     def install(self, code: Code) -> range:
@@ -191,18 +193,16 @@ class Cpu:
             self._code_hook = 0
         self.engine.forget_code(self._host_code.start, self._host_code.stop)
 
-    @property
-    def is_forbidding(self) -> bool:
-        return bool(self._store_hooks)
-
-    def forbid_stores(self, stretches: Sequence[range]) -> None:
-        """Make a store to these addresses, and no others, fault. All accesses are slower until `allow_stores`."""
-        if stretches and stretches != self._hooked_stretches:
-            self._hook_stores(stretches)
-        self.memory.forbidden = stretches
+    def forbid_stores(self, canaries: Sequence[Canary]) -> None:
+        """Make a store to these, and no others, fault. All accesses are slower until `allow_stores`."""
+        if canaries != self._forbidden:
+            self._forbidden = list(canaries)
+            self.memory.forbidden = [range(r.start + at, r.start + at + len(pattern)) for r, at, pattern in canaries]
+            if canaries:
+                self._hook_stores(self.memory.forbidden)
 
     def allow_stores(self) -> None:
-        self.memory.forbidden = ()
+        self._forbidden = self.memory.forbidden = ()
         if self._store_hooks:
             self._hook_stores(())
             # unicorn lets go of a hook only as a run ends, so make one that stops at once.
@@ -212,7 +212,7 @@ class Cpu:
             self.memory.bad_fetch = False
 
     def _hook_stores(self, stretches: Sequence[range]) -> None:
-        before, self._hooked_stretches = self._store_hooks, stretches
+        before, self.is_forbidding = self._store_hooks, bool(stretches)
         # A hook is chosen by a store's first byte, which may lie before the stretch.
         self._store_hooks = [
             self.engine.hook(HOOK_WRITE, self._on_store, each.start - _WIDEST_STORE + 1, each.stop - 1)

@@ -105,12 +105,12 @@ class Diagnosis:
         whole = inspection.access_at(self._machine, pc) if stop.reason == stops.MEMORY and not stub else None
         if whole and whole.start < address + max(size, 1) and address < whole.stop:
             address, size = whole.start, len(whole)
-        action = f"{'write' if is_write else 'read'} of {size} byte{'s' * (size != 1)}"
+        action = f"{'write' if is_write else 'read'} of {_bytes(size)}"
         if stop.reason == stops.BAD_RESULT:
-            action = f"result that points to {size} bytes"
+            action = f"result that points to {_bytes(size)}"
         elif stub:
             action = f"{action} by {stub.name}"
-        buffer = self._machine.heap.nearest(address)
+        buffer = inspection.buffer_near(self._machine, address)
         kind, place = (
             _describe_near(buffer, address, size, is_write) if buffer else self._describe_far(address, is_write)
         )
@@ -154,4 +154,8 @@ def _describe_near(buffer: Buffer, address: int, size: int, is_write: bool) -> t
     if 0 <= offset <= buffer.size - size and is_write:
         return "read-only", f"{place}, but {buffer.name} is read-only"
     side = "before the start" if offset < 0 else "past the end"
-    return "out-of-bounds", f"{place}, {side} of {buffer.name} ({buffer.size} byte{'s' * (buffer.size != 1)})"
+    return "out-of-bounds", f"{place}, {side} of {buffer.name} ({_bytes(buffer.size)})"
+
+
+def _bytes(count: int) -> str:
+    return f"{count} byte{'s' * (count != 1)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.emu.buffers import nearest
 from gotool.emu.faults import Frame
 from gotool.emu.link import CONSTANTS_START, VARIABLES_START
 from gotool.emu.memory import PAGE, AccessError
@@ -13,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from gotool.emu.buffers import Buffer
     from gotool.emu.machine import Machine
     from gotool.isa.instruction import Access, Instruction
     from gotool.obj.addr import Addr, Register
@@ -81,9 +83,14 @@ def _index(machine: Machine, index: Addr) -> int:
     return value << index.offset if index.kind in (SHIFT, EXTEND) else value
 
 
+def buffer_near(machine: Machine, address: int) -> Buffer | None:
+    """What an argument or a variable points to, if an access at this address was likely meant for that."""
+    return nearest(machine.heap.buffers, address) or nearest(machine.variables.pointees(), address)
+
+
 def place_name(machine: Machine, address: int, stack_pointer: int) -> str:
     """An address as `dst+16`, `table+8` or, from a stack pointer, `SP+24`."""
-    if buffer := machine.heap.nearest(address):
+    if buffer := buffer_near(machine, address):
         return f"{buffer.name}{address - buffer.address:+}"
     if machine.stack.region.low <= address < machine.stack.region.high:
         return f"SP{address - stack_pointer:+}"

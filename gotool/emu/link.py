@@ -80,6 +80,7 @@ class DataSegment(Segment):
     def __init__(self, start: int, what: str) -> None:
         super().__init__(start, MAX_DATA_BYTES, what)
         self.holes: set[int] = set()
+        self.apart: list[tuple[int, int]] = []  #: the address and size of each symbol that has pages of its own
 
     def add_apart(self, symbol: Symbol) -> int:
         alignment = max(symbol.natural_alignment, symbol.align)
@@ -87,6 +88,7 @@ class DataSegment(Segment):
         self._add_hole()
         self.data += bytes(-size % PAGE)
         address = self.add(symbol, alignment)
+        self.apart.append((address, symbol.size))
         self._add_hole()
         return address
 

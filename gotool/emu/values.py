@@ -11,7 +11,7 @@ from operator import index as as_integer
 from struct import Struct, calcsize, pack
 
 from gotool.emu import arrays
-from gotool.emu.buffers import Buffer
+from gotool.emu.buffers import Buffer, Text
 from gotool.emu.faults import ArgumentError
 from gotool.emu.lists import Item, Items
 from gotool.emu.memory import AccessError
@@ -126,7 +126,12 @@ class Codec:
         return self.load(data, 1, Exchange(memory))[0]
 
     def mismatch(self, name: str, value: object, wanted: str) -> ArgumentError:
-        return ArgumentError(f"{name} is a {self} and takes {wanted}, not {type(value).__name__}")
+        return ArgumentError(f"{name} is {self.with_article} and takes {wanted}, not {type(value).__name__}")
+
+    @property
+    def with_article(self) -> str:
+        name = str(self)
+        return f"{'an' if name[0] in 'aeioAEIO' else 'a'} {name}"
 
     def __str__(self) -> str:
         return type_name(self.type)
@@ -146,16 +151,22 @@ class Number(Codec):
 
 
 class Boolean(Number):
+    """A byte other than 0 and 1, which Go's code takes for true in some places and false in others, stays an int."""
+
     number_kind = "b"
 
     @cached_property
     def parts(self) -> list[Part]:
-        return [(0, "?")]
+        return [(0, "B")]
 
     def flatten(self, value: Any, scalars: list[Any], exchange: Exchange, name: str) -> None:
         if type(value).__name__ not in ("bool", "bool_"):  # numpy's is not a subclass
             raise self.mismatch(name, value, "a bool")
         scalars.append(bool(value))
+
+    def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
+        byte = next(scalars)
+        return bool(byte) if byte < 2 else byte
 
 
 class Integer(Number):
@@ -174,7 +185,9 @@ class Integer(Number):
             raise self.mismatch(name, value, "an int") from None
         if not self._least <= number <= self._most:
             shown = number if number.bit_length() < 200 else "the value"
-            raise ArgumentError(f"{name} is a {self}, and {shown} is out of its range {self._least} to {self._most}")
+            raise ArgumentError(
+                f"{name} is {self.with_article}, and {shown} is out of its range {self._least} to {self._most}"
+            )
         scalars.append(number)
 
 
@@ -194,7 +207,7 @@ class Float(Number):
         try:
             pack("<" + self.parts[0][1], float(value))
         except OverflowError:
-            raise ArgumentError(f"{name} is a {self}, and the value is out of its range") from None
+            raise ArgumentError(f"{name} is {self.with_article}, and the value is out of its range") from None
         except TypeError:
             raise self.mismatch(name, value, "one number") from None
         scalars.append(float(value))
@@ -225,7 +238,7 @@ class String(Codec):
             data = value.encode(errors="surrogateescape") if isinstance(value, str) else memoryview(value).cast("B")
         except (TypeError, UnicodeError):
             raise self.mismatch(name, value, "a str that UTF-8 can encode, or bytes") from None
-        buffer = Buffer(name, memoryview(data).toreadonly(), 1, (scalars, len(scalars)))
+        buffer = Text(name, memoryview(data).toreadonly(), 1, (scalars, len(scalars)))
         if type(data) is bytes:
             buffer.owner = data
         exchange.buffers.append(buffer)
@@ -269,11 +282,13 @@ class Array(Codec):
         else:
             data = arrays.as_buffer(value, self, self.element, name, (items, 0)).contents()
             if len(data) != self.size:
-                raise ArgumentError(f"{name} is a {self} of {self.size} bytes, but the buffer has {len(data)}")
+                raise ArgumentError(
+                    f"{name} is {self.with_article} of {self.size} bytes, but the buffer has {len(data)}"
+                )
             count = self.length
             scalars += self.layout.unpack(data)
         if count != self.length:
-            raise ArgumentError(f"{name} is a {self}, but the list has {count} items")
+            raise ArgumentError(f"{name} is {self.with_article}, but the list has {count} items")
 
     def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
         if self._packed:
@@ -307,12 +322,12 @@ class Record(Codec):
         names = [field for field, _, _ in self.fields if field != "_"]
         if isinstance(value, list | tuple):
             if len(value) != len(names):
-                raise ArgumentError(f"{name} is a {self} with {len(names)} fields, not {len(value)}")
+                raise ArgumentError(f"{name} is {self.with_article} with {len(names)} fields, not {len(value)}")
             value = dict(zip(names, value, strict=True))
         if not isinstance(value, dict):
             raise self.mismatch(name, value, "a dict or a tuple")
         if unknown := [key for key in value if key not in names]:
-            raise ArgumentError(f"{name} is a {self}, which has no field {unknown[0]}")
+            raise ArgumentError(f"{name} is {self.with_article}, which has no field {unknown[0]}")
         for field, _, codec in self.fields:
             if field in value:
                 codec.flatten(value[field], scalars, exchange, f"{name}.{field}")
@@ -351,7 +366,9 @@ class Slice(Reference):
             buffer = arrays.as_buffer(value, self, element, name, pointer)
             length, rest = divmod(buffer.size, element.size or 1)
             if rest:
-                raise ArgumentError(f"{name} is a {self}, but {buffer.size} bytes are not a multiple of {element.size}")
+                raise ArgumentError(
+                    f"{name} is {self.with_article}, but {buffer.size} bytes are not a multiple of {element.size}"
+                )
         exchange.buffers.append(buffer)
         scalars += 0, length, length + exchange.spare
 
@@ -391,7 +408,7 @@ class Pointer(Reference):
         else:
             buffer = arrays.as_buffer(value, self, None if untyped else element, name, pointer)
         if isinstance(element, Array) and buffer.size < element.size <= LARGEST_REAL_ARRAY:
-            raise ArgumentError(f"{name} is a {self} and needs {element.size} bytes, but has {buffer.size}")
+            raise ArgumentError(f"{name} is {self.with_article} and needs {element.size} bytes, but has {buffer.size}")
         exchange.buffers.append(buffer)
         scalars.append(0)
 

@@ -5,10 +5,11 @@ One whose value only Go code can compute stays unmapped until it is set, so read
 
 from __future__ import annotations
 
-from gotool.emu.buffers import MAX_BUFFER_BYTES
-from gotool.emu.canary import PATTERN
+from gotool.emu.buffers import MAX_BUFFER_BYTES, Text
+from gotool.emu.canary import PATTERN, junk_pattern
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.faults import ArgumentError
+from gotool.emu.inspection import unqualified
 from gotool.emu.link import MISSING_START, VARIABLES_START
 from gotool.emu.memory import HEAP_START, PAGE, round_up
 from gotool.emu.values import Address, Exchange
@@ -19,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gotool.emu.buffers import Buffer
     from gotool.emu.canary import Canary
     from gotool.emu.go_code import GoCode
     from gotool.emu.link import DataSegment, Program
@@ -32,10 +34,17 @@ if TYPE_CHECKING:
 MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
 
 _POINTEES_START = 1 << 44
+_MOST_APART = 64  # of one variable's pointees
+
+
+def _slack(offset: int, size: int) -> list[tuple[int, int]]:
+    """The offset and length of what some bytes leave of their first page and of their last."""
+    stretches = (offset & -PAGE, offset % PAGE), (offset + size, -(offset + size) % PAGE)
+    return [stretch for stretch in stretches if stretch[1]]
 
 
 class Variable:
-    __slots__ = ("address", "codec", "name", "pointees", "region", "size")
+    __slots__ = ("address", "buffers", "codec", "name", "pointees", "region", "size")
 
     def __init__(self, name: str, address: int, size: int, region: Region, codec: Codec | None) -> None:
         self.name = name
@@ -44,6 +53,7 @@ class Variable:
         self.region = region
         self.codec = codec  #: None for data that only assembly declares
         self.pointees: Region | None = None  #: what its slices, strings and pointers lead to
+        self.buffers: list[Buffer] = []  #: the names and places of those
 
     @property
     def is_set(self) -> bool:
@@ -62,16 +72,20 @@ class Variables:
         self._in_assembly: dict[str, tuple[Symbol, int]] = {}
         self._set_by_guest: set[Region] = set()
         self._next = VARIABLES_START
+        self._constants: tuple[Region, list[tuple[int, int]]] | None = None  # with the slack around each
+        self._junk = 0
 
     def adopt(self, program: Program) -> None:
         """Map the assembly's own data, which can then be reached by name too."""
         if program.constants.data:
-            self._map_segment(program.constants, READ)
+            region = self._map_segment(program.constants, READ)
+            slack = [each for at, size in program.constants.apart for each in _slack(at - region.start, size)]
+            self._constants = region, slack
         if program.data.data:
             region = self._map_segment(program.data, READ | WRITE)
             self.writable.append(region)
-            for symbol, address in zip(program.data.symbols, program.data.addresses, strict=True):
-                self._surround(region, address, symbol.size)
+            for address, size in program.data.apart:
+                self._surround(region, address, size)
         for symbol, address in program.address_of.items():
             if not isinstance(symbol, Function):
                 self._in_assembly.setdefault(symbol.name, (symbol, address))
@@ -84,11 +98,20 @@ class Variables:
 
     def _surround(self, region: Region, address: int, size: int) -> None:
         """Fill the rest of a variable's first and last pages with canaries."""
-        start = address - region.start
-        for low, high in ((start & -PAGE, start), (start + size, round_up(start + size, PAGE))):
-            if low < high:
-                region.data[low:high] = pattern = PATTERN[: high - low]
-                self.canaries.append((region, low, pattern))
+        for offset, length in _slack(address - region.start, size):
+            region.data[offset : offset + length] = pattern = PATTERN[:length]
+            self.canaries.append((region, offset, pattern))
+
+    def surround_constants(self, junk: int) -> None:
+        """Fill the rest of the pages of read-only data with zeros, or with junk that a stray read will show."""
+        if self._constants and junk != self._junk:
+            self._junk, pattern = junk, junk_pattern(junk) if junk else bytes(PAGE)
+            region, stretches = self._constants
+            for offset, length in stretches:
+                region.data[offset : offset + length] = pattern[:length]
+
+    def pointees(self) -> list[Buffer]:
+        return [buffer for variable in self._known.values() for buffer in variable.buffers]
 
     def address(self, name: str) -> int | None:
         """Where a variable is, by its full name. None if there is none."""
@@ -194,20 +217,40 @@ class Variables:
         """The variable's own bytes. What they point to is copied into a region that it keeps."""
         exchange = Exchange(self.memory)
         scalars: list[Any] = []
-        codec.flatten(value, scalars, exchange, variable.name)
+        codec.flatten(value, scalars, exchange, unqualified(variable.name))
+        if exchange.buffers:
+            self._place_pointees(variable, exchange.buffers)
+        return codec.layout.pack(*scalars)
+
+    def _place_pointees(self, variable: Variable, buffers: list[Buffer]) -> None:
+        """Each ends at a hole, unless there are so many that saving their pages would slow every call."""
         start = end = _POINTEES_START + list(self._known).index(variable.name) * HEAP_START
-        for buffer in exchange.buffers:
-            buffer.settle(round_up(end, 16))
-            end = buffer.address + buffer.size
+        apart, holes = len(buffers) <= _MOST_APART, set()
+        for buffer in buffers:
+            if apart:
+                size = round_up(buffer.size, natural_alignment(buffer.size))
+                hole = round_up(end + size + 1, PAGE)
+                buffer.settle(hole - size)
+                holes.add(hole)
+                end = hole + PAGE
+            else:
+                buffer.settle(round_up(end, 16))
+                end = buffer.address + buffer.size
         if end - start > MAX_BUFFER_BYTES:
             raise ArgumentError(f"{variable.name} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
-        contents = [(buffer.address, bytes(buffer.contents())) for buffer in exchange.buffers]
-        if variable.pointees and contents:
-            self.writable.remove(variable.pointees)
-            self.memory.unmap(variable.pointees)
-        if contents:
-            variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
-            self.writable.append(variable.pointees)
-        for address, data in contents:
-            self.memory.write(address, data)
-        return codec.layout.pack(*scalars)
+        contents = [bytes(buffer.contents()) for buffer in buffers]
+        if old := variable.pointees:
+            self.writable.remove(old)
+            self.canaries = [each for each in self.canaries if each[0] is not old]
+            self.memory.unmap(old)
+        region = variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
+        region.holes, variable.buffers = holes, buffers
+        self.writable.append(region)
+        for buffer, data in zip(buffers, contents, strict=True):
+            offset = buffer.address - start
+            region.data[offset : offset + len(data)] = data
+            buffer.data.release()  # so that the caller can resize its object
+            buffer.writable = not isinstance(buffer, Text)
+            if apart:
+                self._surround(region, buffer.address, buffer.size)
+                self.canaries += [] if buffer.writable else [(region, offset, data)]

@@ -320,3 +320,23 @@ def test_code_for_an_older_cpu_is_run_too(tmp_path):
 def test_a_clock_is_no_uninitialised_value(tmp_path):
     write_package(tmp_path, "func f() uint64", {"arm64": "MRS CNTVCT_EL0, R4 | MOV R4, ret+0(FP)"})
     assert gotool.verify(tmp_path).ok
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+@pytest.mark.parametrize(
+    ("declaration", "body", "message"),
+    [
+        ("func f(p []byte) bool", "MOV p_len+8(FP), R5 | ! MOVB R5, ret+24(FP)", "its byte is 2 [bad-bool]"),
+        (
+            "func f(i int8) uint8",
+            "MOVB i+0(FP), R4 | MOV $t<>(SB), R5 | ADD R4, R5 | ! LOADB (R5), R6 | MOVB R6, ret+8(FP)",
+            "which is outside t [uninitialised]",
+        ),
+        ("func f()", "MOV $0, R4 | ! MOV R4, 16(g)", "[runtime-state]"),
+    ],
+)
+def test_bugs_that_need_no_buffer(tmp_path, arch, declaration, body, message):
+    marked = write_package(tmp_path, declaration, {arch: body}, after="GLOBL t<>(SB), 8, $256")
+    findings = gotool.verify(tmp_path).findings
+    assert places(findings) == marked
+    assert findings[0].message.endswith(message)

@@ -209,6 +209,19 @@ def test_an_access_cannot_run_from_one_symbol_into_another(build, flags, access,
     assert (fault.kind, fault.line, fault.message) == ("out-of-bounds", 5, f"{place}, outside it")
 
 
+@pytest.mark.parametrize(
+    ("value", "access", "message"),
+    [
+        ("[]int{1, 2}", "MOV 16(R4), R5", "read of 8 bytes at v+16, past the end of v (16 bytes)"),
+        ('[]byte("abc")', "MOVB R5, (R4); MOVB R5, -1(R4)", "write of 1 byte at v-1, before the start of v (3 bytes)"),
+        ('"abc"', "MOVB R5, 1(R4)", "write of 1 byte at v+1, but v is read-only"),
+    ],
+)
+def test_what_a_variable_points_to_is_guarded(function, value, access, message):
+    fault = fault_of(function("()", f"MOV ·v(SB), R4\n{access}", go=f"var v = {value}"))
+    assert (fault.line, fault.message) == (4, message)
+
+
 def test_a_write_before_a_go_variable(function):
     fault = fault_of(function("()", "MOV $·v(SB), R4\nMOV R5, -8(R4)", go="var v [2]int"))
     assert (fault.kind, fault.line, fault.message) == ("out-of-bounds", 4, "write of 8 bytes at v-8, outside it")

@@ -41,6 +41,7 @@ BUDGET = 20.0  #: seconds for one function on one target
 
 #: Where vet has reported a line, these findings would say the same again.
 _ALSO_STATIC = (
+    "runtime-state",
     "uninitialised",
     "caller-frame",
     "saved-slot",

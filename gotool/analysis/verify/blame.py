@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.sweep import Input
     from gotool.analysis.verify.taint import Decoded, Taint
     from gotool.emu.conditions import Conditions
+    from gotool.emu.machine import Machine
     from gotool.emu.package import Function
     from gotool.obj.origin import Origin
 
@@ -66,6 +67,14 @@ def endless_loop(subject: Subject, given: Input, conditions: Conditions) -> tupl
     return origin_at(subject, target), origin_at(subject, source)
 
 
+def _strayed_from(machine: Machine, address: int) -> str:
+    """The name of the buffer or the read-only data that an address lies beside, and not in."""
+    if buffer := inspection.buffer_near(machine, address):
+        return "" if 0 <= address - buffer.address < buffer.size else buffer.name
+    symbol, offset = inspection.symbol_at(machine, address) or (None, 0)
+    return inspection.unqualified(symbol.name) if symbol and not 0 <= offset < symbol.size else ""
+
+
 class _Writes(Follower):
     def __init__(self, function: Function, steps: Steps) -> None:
         super().__init__(function)
@@ -107,8 +116,8 @@ class _Unset(Tracker):
         elif machine.stack.region.low <= cell < machine.stack.region.high:
             place = inspection.place_name(machine, cell, machine.cpu.read(machine.target.stack_pointer))
             kind, name = _UNSET, f"the stack at {place}, which is not set"
-        elif (buffer := machine.heap.nearest(cell)) and not any(cell in each for each in self.places.buffers.values()):
-            kind, name = _OUTSIDE, f"the byte at {buffer.name}{cell - buffer.address:+}, which is outside {buffer.name}"
+        elif owner := _strayed_from(machine, cell):
+            kind, name = _OUTSIDE, f"the byte at {inspection.place_name(machine, cell, 0)}, which is outside {owner}"
         else:
             return CLEAN
         self.read.setdefault((kind, pc), (self.count, name))

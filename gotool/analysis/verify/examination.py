@@ -67,6 +67,8 @@ class Trial:
                 self.note((store.code, store.pc), partial(self.inquiry.stray_store, store))
             if conditions is USUAL:
                 usual = outcome
+                if outcome.bad_bool():
+                    self.note("bad-bool", partial(self.inquiry.bad_bool, given))
             elif usual and self.repeatable and (difference := outcome.difference(usual)):
                 self._take_instability(difference.steps[0], usual, given, conditions)
                 return None

@@ -88,7 +88,7 @@ class Inquiry:
         """This target is one of `allies`, which give one outcome, while `others` give another."""
         other = others[0]
         given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.subject))
-        here, targets = (" and ".join(each.machine for each in camp) for camp in (allies, others))
+        here, targets = (_listed([each.machine for each in camp]) for camp in (allies, others))
         ours = f"{difference.name} is {shown(difference.ours)} on {here}"
         origin, written = blame.last_write(other.subject, given, USUAL, difference.steps)
         notes = [f"{other.machine} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"]
@@ -132,6 +132,15 @@ class Inquiry:
         notes = [self.command(each, USUAL) for each in (given, given.changed(in_place=False))]
         return self._wrong(given, difference, "overlap", message, notes)
 
+    def bad_bool(self, given: Input) -> list[Diagnostic]:
+        def contrast(each: Input) -> Difference | None:
+            outcome = self.subject.call(each, USUAL)
+            return outcome.bad_bool() if isinstance(outcome, Outcome) else None
+
+        given, difference = _smallest(given, contrast)
+        message = f"{difference.name} is a bool, but its byte is {difference.ours}"
+        return self._wrong(given, difference, "bad-bool", message, [self.command(given, USUAL)])
+
     def leak(self, leak: Leak) -> list[Diagnostic]:
         what = "this branch" if leak.code == "secret-branch" else "this address"
         message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
@@ -165,6 +174,10 @@ class Inquiry:
 
 class Unrepeatable(Exception):
     """The same call does not give the same outcome twice: the function reads a clock, or random numbers."""
+
+
+def _listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 def _smallest(given: Input, contrast: Callable[[Input], Difference | None]) -> tuple[Input, Difference]:

@@ -43,6 +43,14 @@ class Outcome:
             return None
         return first_difference(self.values(), other.values(), self.subject.tolerance)
 
+    def bad_bool(self) -> Difference | None:
+        """The first result that is a bool, and neither false nor true."""
+        results = self.subject.function.convention.results
+        for name, codec, value in zip(results.names, results.codecs, self.results, strict=True):
+            if codec.number_kind == "b" and not isinstance(value, bool):
+                return Difference((name,), value, True)
+        return None
+
 
 class Difference:
     __slots__ = ("ours", "steps", "theirs")

@@ -188,7 +188,7 @@ class Parameters:
         self.shapes = [self._shape(codec, name) for name, codec in zip(names, self.codecs, strict=True)]
         for name, codec in zip(names, self.codecs, strict=True):
             if name in self.left_nil:
-                raise NotRun(f"{name} is a {codec}, which verify cannot make")
+                raise NotRun(f"{name} is {codec.with_article}, which verify cannot make")
 
     def outline(self) -> object:
         """Equal for declarations that take the same inputs. A struct of one name may differ between targets."""
