@@ -198,13 +198,13 @@ def snapshot(value: Any) -> object:
 def typed(value: Any, codec: Codec) -> Any:
     """Raw bytes as the numbers that they hold, where the Go type tells."""
     element = _element(codec)
-    if isinstance(value, bytearray) and element.number_kind and not len(value) % element.size:
-        return (
-            value
-            if values.is_byte(element)
-            else [complex(*row) if len(row) > 1 else row[0] for row in element.layout.iter_unpack(value)]
-        )
-    return value
+    if not isinstance(value, bytearray) or not element.number_kind or values.is_byte(element):
+        return value
+    if len(value) % element.size:
+        return value
+    if element.number_kind == "b":
+        return [values.truth(byte) for byte in value]
+    return [complex(*row) if len(row) > 1 else row[0] for row in element.layout.iter_unpack(value)]
 
 
 class Bits:

@@ -15,6 +15,7 @@ from gotool.errors import UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
+    from collections.abc import Collection
     from typing import Any
 
     from gotool.emu.machine import Machine
@@ -79,14 +80,12 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
     except ArgumentError as error:
         raise function.refusal(error) from None
     before = [literals.snapshot(argument) for argument in arguments]
-    returned = function.call(arguments, report.conditions(package.machine))
+    returned = function.call(arguments, report.conditions(package.machine, parameters.names))
     values = [returned] if len(results.names) == 1 else returned or []
     report.add("results", dict(zip(results.names, values, strict=True)))
     after = zip(parameters.names, parameters.codecs, before, arguments, strict=True)
-    report.add(
-        "buffers",
-        {name: literals.typed(new, codec) for name, codec, old, new in after if old != literals.snapshot(new)},
-    )
+    changed = {name: literals.typed(new, codec) for name, codec, old, new in after if old != literals.snapshot(new)}
+    report.add("buffers", changed)
 
 
 def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
@@ -96,17 +95,11 @@ def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
     pairs = _pairs(args.words, "after a snippet come registers, such as R4=10")
     registers = {name: literals.read_register(text, name) for name, text in pairs}
     before = {name: literals.snapshot(value) for name, value in registers.items()}
-    final = snippet.run(registers, report.conditions(snippet.machine))
-    report.add(
-        "registers",
-        {
-            name: literals.Bits(name, value, snippet.machine.cpu.registers[name])
-            for name, value in final.changed.items()
-        },
-    )
-    report.add(
-        "buffers", {f"({name})": new for name, new in registers.items() if literals.snapshot(new) != before[name]}
-    )
+    final = snippet.run(registers, report.conditions(snippet.machine, registers))
+    widths = snippet.machine.cpu.registers
+    report.add("registers", {name: literals.Bits(name, value, widths[name]) for name, value in final.changed.items()})
+    changed = {f"({name})": new for name, new in registers.items() if literals.snapshot(new) != before[name]}
+    report.add("buffers", changed)
 
 
 def _pairs(texts: list[str], complaint: str) -> list[tuple[str, str]]:
@@ -124,11 +117,14 @@ class _Report:
         self._json: dict[str, Any] = {"trace": []} if args.trace else {}
         self._instructions = count()
 
-    def conditions(self, machine: Machine) -> Conditions:
+    def conditions(self, machine: Machine, arguments: Collection[str]) -> Conditions:
         args = self._args
         gaps = _pairs(args.gap, "--gap takes ARG=BYTES")
         if not all(size.isdecimal() for _, size in gaps):
             raise UsageError("--gap takes ARG=BYTES")
+        for name, _ in gaps:
+            if name.replace("[", ".").partition(".")[0] not in arguments:  # a buffer may be d.key or p[0]
+                raise UsageError(f"--gap: there is no argument {name}")
         conditions = Conditions(
             guard=args.guard, gaps={name: int(size) for name, size in gaps}, junk=args.junk, spare=args.spare
         )

@@ -30,6 +30,7 @@ CALLBACKS = 32  #: how many Python functions one call can pass as Go function va
 
 CONSTANTS_START, DATA_START, VARIABLES_START, MISSING_START = 0x0405_0000, 0x150A_0000, 0x260F_0000, 0x3800_0000
 _MISSING_SPACING = 0x1_0000
+_MOST_APART = 2000  # symbols of a segment: each takes two pages, which every call pays for if they are writable
 
 
 class Stub:
@@ -82,8 +83,10 @@ class DataSegment(Segment):
         self.holes: set[int] = set()
         self.apart: list[tuple[int, int]] = []  #: the address and size of each symbol that has pages of its own
 
-    def add_apart(self, symbol: Symbol) -> int:
+    def add_data(self, symbol: Symbol) -> int:
         alignment = max(symbol.natural_alignment, symbol.align)
+        if symbol.name.startswith("$") or len(self.apart) == _MOST_APART:  # only the assembler uses its own constants
+            return self.add(symbol, alignment)
         size = round_up(symbol.size or 1, alignment)
         self._add_hole()
         self.data += bytes(-size % PAGE)
@@ -149,10 +152,8 @@ class Program:
             if isinstance(symbol, Function):
                 self.address_of[symbol] = self.text.add(symbol, 64)
                 self.ends.add(self._new_word())
-            elif symbol.name.startswith("$"):  # one of the assembler's constants, which only it refers to
-                self.address_of[symbol] = self._data_segment(symbol).add(symbol, symbol.natural_alignment)
             else:
-                self.address_of[symbol] = self._data_segment(symbol).add_apart(symbol)
+                self.address_of[symbol] = self._data_segment(symbol).add_data(symbol)
         return statics
 
     def _declare(self, symbol: Symbol) -> Symbol:

@@ -150,9 +150,12 @@ class Number(Codec):
         return next(scalars)
 
 
-class Boolean(Number):
+def truth(byte: int) -> bool | int:
     """A byte other than 0 and 1, which Go's code takes for true in some places and false in others, stays an int."""
+    return bool(byte) if byte < 2 else byte
 
+
+class Boolean(Number):
     number_kind = "b"
 
     @cached_property
@@ -165,8 +168,7 @@ class Boolean(Number):
         scalars.append(bool(value))
 
     def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
-        byte = next(scalars)
-        return bool(byte) if byte < 2 else byte
+        return truth(next(scalars))
 
 
 class Integer(Number):

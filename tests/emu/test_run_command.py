@@ -102,3 +102,8 @@ def test_shared_repeated_and_read_only_buffers(cli, testdata):
     words = ["run", "--arch", "arm64", testdata / "bytesum", "Xor", "repeat:3:0102", "same:dst", "hex:101010"]
     assert cli(*words).stdout == "dst = hex:111211\na = hex:111211\n"
     assert "dst is read-only" in cli(*words[:6], "abc", "abc", "--read-only", "dst").stderr
+
+
+def test_a_gap_for_no_argument_is_refused(cli, testdata):
+    done = cli("run", "--arch", "arm64", "--gap", "q=3", testdata / "bytesum", "Sum", "a")
+    assert (done.returncode, done.stderr) == (2, "gotool: --gap: there is no argument q\n")
