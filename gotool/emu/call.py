@@ -78,7 +78,7 @@ class Call:
         if not is_hooked or observer or stepper or machine.has_stand_ins or (limit and limit <= _HOOKED_SECONDS):
             return self._run(observer, stepper, limit)
         stop = self._run(None, None, _HOOKED_SECONDS)
-        return self._start_over_unhooked() if stop and stop.reason == stops.HALTED else stop
+        return self._start_over_unhooked() if stop and machine.cpu.cancelled else stop
 
     def _hook_stores(self) -> bool:
         """Make a store to a buffer's canary fault at once, if this call is one for that."""
