@@ -15,8 +15,8 @@ from gotool.arch import backend
 
 ARCHES = ("arm64", "ppc64le", "loong64")
 _SPELLINGS = {"arm64": ("MOVD", "ADD", "EOR"), "ppc64le": ("MOVD", "ADD", "XOR"), "loong64": ("MOVV", "ADDV", "XOR")}
-_LIBRARY = """import ast, sys, gotool
-for path, package, header in ast.literal_eval(sys.argv[2]):
+_LIBRARY = """import sys, gotool
+for path, package, header in zip(sys.argv[2::3], sys.argv[3::3], sys.argv[4::3]):
     gotool.assemble(path, arch=sys.argv[1], package=package, include=[header])"""
 
 
@@ -75,7 +75,7 @@ def library_rows(arch: str, scratch: Path) -> Iterator[Row]:
             command = go_asm(scratch, "-p", package, "-I", headers, "-I", goroot() / "pkg/include", *defines, path)
             subprocess.run(list(map(str, command)), env={"GOOS": "linux", "GOARCH": arch}, check=True)
 
-    ours = process([sys.executable, "-c", _LIBRARY, arch, repr(files)])
+    ours = process([sys.executable, "-c", _LIBRARY, arch, *itertools.chain(*files)])
     job = f"The standard library's {len(files)} files in one new process, {arch}"
     yield Row(job, ours, "Go's asm, a process a file", fastest(go), 1)
 

@@ -8,6 +8,7 @@ from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import Object, assemble_source
 from gotool.asm.headers import Headers
 from gotool.asm.package import AssemblyPackage, chosen_target, required_target, sole_target, targets_of
+from gotool.collector import Paused
 from gotool.errors import Error, ReadingPaths, UsageError
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import ASSEMBLY, find_locations
@@ -34,7 +35,7 @@ def assemble(
     """
     folders = [os.fspath(folder) for folder in include]
     macros = {name: str(value) for name, value in (defines or {}).items()}
-    with ReadingPaths():
+    with ReadingPaths(), Paused():
         if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
             target = backend(required_target(arch), os.environ.get("GOOS") or "linux")
             file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
