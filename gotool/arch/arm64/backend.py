@@ -97,7 +97,7 @@ class Arm64(Backend):
         effects = super().effects(instruction)
         if instruction.row.name == "br" and instruction["target"].reg is LINK:
             effects.flow = "return"
-        elif instruction.row.name == "dc" and instruction["usercache"].suffix == "ZVA":
+        elif instruction.row.name == "dc" and instruction.operands[0].suffix == "ZVA":
             effects.access = Access(Addr(MEMORY, instruction["rd"].reg), _ZEROED_BLOCK)
             effects.reads.clear()
         return effects
