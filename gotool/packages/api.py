@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from gotool.collector import Paused
 from gotool.errors import ReadingPaths, UsageError
-from gotool.packages.checking import check_package, merge_diagnostics
+from gotool.packages.checking import CheckedPackage, check_package, merge_diagnostics
 from gotool.packages.context import BuildContext
 from gotool.packages.folders import memory_folder
 from gotool.packages.loader import Loader
 from gotool.packages.locations import GO, Location, find_locations, packages_below
 from gotool.packages.selection import SourcePackage
+from gotool.source import SourceError
+from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +19,9 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from gotool.checker import Info, Operand
-    from gotool.packages.checking import CheckedPackage
     from gotool.source import Position
     from gotool.syntax.nodes import File, Node
     from gotool.types.objects import Object, Package
-    from gotool.types.sizes import Sizes
 
 
 class CheckResult:
@@ -96,7 +96,10 @@ def check(
         raise UsageError("that looks like Go source, not a path: give it as source=")
     loader = Loader(BuildContext(os, arch, tags))
     with ReadingPaths(), Paused():
-        locations = find_locations(paths) if source is None else _in_memory(source)
+        try:
+            locations = find_locations(paths) if source is None else _in_memory(source)
+        except SourceError as error:  # in a go.work
+            return CheckResult([CheckedPackage("", Sizes(loader.context.goarch), error.diagnostics)])
         sources = (SourcePackage(location, loader.context) for location in locations)
         found = [check_package(loader, each, tests=tests, record=record) for each in sources]
     return CheckResult([package for packages in found for package in packages])

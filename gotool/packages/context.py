@@ -61,7 +61,7 @@ _FEATURES: dict[str, tuple[str, str, tuple[str, ...]]] = {
 class BuildContext:
     """A target and its build tags, as with `CGO_ENABLED=0`.
 
-    What is not given comes from the environment (GOOS, GOARCH, GOPPC64, GOEXPERIMENT …), else from the host.
+    What is not given comes from the environment (GOOS, GOARCH, GOPPC64, GOFLAGS …), else from the host.
     `level` is the value of the architecture's feature variable, such as "power9".
     """
 
@@ -79,6 +79,7 @@ class BuildContext:
         for what, value, known in ("GOOS", self.goos, SYSTEMS), ("GOARCH", self.goarch, ARCHITECTURES):
             if value not in known:
                 raise UsageError(f"unknown {what} {value!r}; Go has {', '.join(sorted(known))}")
+        tags = tags or go_flag("tags")
         if isinstance(tags, str):
             tags = tags.replace(",", " ").split()
         self.tags = frozenset(
@@ -106,6 +107,12 @@ class BuildContext:
 
     def __str__(self) -> str:
         return f"{self.goos}/{self.goarch}"
+
+
+def go_flag(name: str) -> str:
+    """The value of `-name=value` in GOFLAGS, or ""."""
+    flags = (word.strip("'\"").lstrip("-").partition("=") for word in os.environ.get("GOFLAGS", "").split())
+    return {flag: value for flag, _, value in flags}.get(name, "")
 
 
 def name_tags(name: str) -> list[str]:

@@ -3,7 +3,7 @@
 A cached entry is never stale, because it is used only if all of these are as they were when it was made:
 
 - gotool's own code, the build tags, and the package's import path;
-- the names of its Go files, and each one's size, times and inode (or contents, if it changed only just now);
+- the names of its Go files, and each one's size, times and inode (and contents, where those may not tell);
 - the digest of each package that was consulted for it. A digest covers the data, and those packages' digests in turn.
 """
 
@@ -72,14 +72,14 @@ class Exports:
         package = SourcePackage(Location(folder), self._library.context)
         name, key = cache_key(package)
         match cache.load("exports", name, (path, key)):
-            case bytes(data), checksum, consulted if checksum == _checksum(data, consulted):
+            case bytes(data), checksum, consulted if checksum == _checksum(path, data, consulted):
                 if all(self._digest(each, folder) == expected for each, expected in consulted):
                     return Export(path, data, checksum)
         importer = Importer(self, folder)
         data = _export(path, package, importer)
         # In the order of loading, so that validation stops at a changed package before any that it no longer leads to.
-        consulted = [(each, self._digest(each, folder)) for each in importer.packages]
-        checksum = _checksum(data, consulted)
+        consulted = [(each, self._digest(each, folder)) for each in importer.asked]
+        checksum = _checksum(path, data, consulted)
         cache.store("exports", name, (path, key), (data, checksum, consulted))
         return Export(path, data, checksum)
 
@@ -97,19 +97,22 @@ class Importer:
         self._exports = exports
         self._folder = folder
         self.packages: dict[str, Package] = {}  #: by their own paths
+        self.asked: list[str] = []  #: the paths as written, which a new `vendor` folder can give another meaning
 
     def __call__(self, path: str) -> Package:
         if path in self.packages:
             return self.packages[path]
         export = self._exports.load(path, self._folder)
+        if path not in self.asked:
+            self.asked.append(path)
         if export.path not in self.packages:
             package = self.packages[export.path] = LinkedPackage(export.path, self._exports.graph, self._folder)
             decode_package(export.data, package, self)
         return self.packages[export.path]
 
 
-def _checksum(data: bytes, consulted: object) -> bytes:
-    return digest(data + repr(consulted).encode())
+def _checksum(path: str, data: bytes, consulted: object) -> bytes:
+    return digest(data + repr((path, consulted)).encode())
 
 
 def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:

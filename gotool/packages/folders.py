@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 # A file system's clock may tick this slowly, so a file that changed within it can change again unnoticed.
 _CLOCK_TICK_NS = 2_000_000_000
+# On Windows `st_ctime` is when a file was created, so an edit that restores the modification time leaves no trace.
+_HAS_CHANGE_TIME = os.name != "nt"
 
 
 class Folder:
@@ -118,7 +120,8 @@ class DiskFolder(Folder):
         for name in names:
             status = os.stat(prefix + name)
             modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            content = digest(self.read(name)) if modified > settled or changed > settled else None
+            times_tell = _HAS_CHANGE_TIME and modified <= settled and changed <= settled
+            content = None if times_tell else digest(self.read(name))
             stamps.append((name, status.st_size, modified, changed, status.st_ino, content))
         return stamps
 

@@ -13,11 +13,12 @@ if TYPE_CHECKING:
     from gotool.packages.folders import Folder
     from gotool.source import SourceFile
 
-_UNUSED_DIRECTIVES = ("exclude", "godebug", "retract", "tool", "toolchain")
+_UNUSED_DIRECTIVES = ("godebug", "retract", "tool", "toolchain")
 _USAGES = {
     "module": "module module/path",
     "go": "go 1.23.0",
     "require": "require module/path v1.2.3",
+    "exclude": "exclude module/path v1.2.3",
     "ignore": "ignore ./local/dir",
     "use": "use local/dir",
     "replace": "replace module/path [v1.2.3] => other/module v1.4.5, or => ../local/directory",
@@ -27,7 +28,7 @@ _USAGES = {
 class ModuleFile:
     """What a `go.mod` or `go.work` file says about finding packages."""
 
-    __slots__ = ("go_version", "ignored", "path", "replacements", "requirements", "uses")
+    __slots__ = ("excluded", "go_version", "ignored", "path", "replacements", "requirements", "uses")
 
     def __init__(self, path: str = "") -> None:
         self.path = path  #: of the module
@@ -35,8 +36,13 @@ class ModuleFile:
         self.requirements: dict[str, str] = {}  #: versions, by module path
         #: From a path and version ("" for any) to another. A folder is a path with no version.
         self.replacements: dict[tuple[str, str], tuple[str, str]] = {}
+        self.excluded: set[tuple[str, str]] = set()  #: paths and versions
         self.ignored: list[str] = []  #: folders that `...` passes over
         self.uses: list[str] = []  #: the folders of a workspace
+
+    def is_at_least(self, go_version: str) -> bool:
+        """Whether it has a `go` line, for this version or a later one."""
+        return version_order(self.go_version or "1") >= version_order(go_version)
 
 
 def module_source(folder: Folder, name: str) -> SourceFile:
@@ -55,6 +61,8 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                 file.go_version = version
             case ["require", path, version]:
                 file.requirements[path] = max(version, file.requirements.get(path, version), key=version_order)
+            case ["exclude", path, version]:
+                file.excluded.add((path, version))
             case ["ignore", folder]:
                 file.ignored.append(folder)
             case ["use", folder]:

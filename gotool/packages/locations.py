@@ -7,13 +7,14 @@ import sys
 
 from gotool.errors import UsageError
 from gotool.packages.folders import DiskFolder, zip_folder
-from gotool.source import MAX_SOURCE_BYTES
+from gotool.source import MAX_SOURCE_BYTES, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from gotool.packages.folders import Folder
+    from gotool.packages.modules import Module
 
 GO, ASSEMBLY = ".go", ".s"
 STDIN = "<stdin>"
@@ -99,23 +100,43 @@ def _open_folder(path: str, argument: str = "") -> Folder:
 
 
 def packages_below(root: Folder) -> Iterator[Location]:
-    """The folders that `root/...` means to Go: not hidden or ignored ones, `testdata`, `vendor`, or other modules.
+    """The folders that `root/...` means to Go: not hidden or ignored ones, `testdata`, vendored ones or other modules.
 
-    From a workspace, or from a folder outside any module, the modules below are meant too.
+    From a workspace its modules are meant too, and from a folder outside any module all those below.
     """
-    from gotool.packages.modules import find_module
+    from gotool.packages.gomod import module_source, parse_module_file
 
-    module = None if root.has("go.work") else find_module(root)
-    pending = [root]
+    if not root.has("go.work") or os.environ.get("GOWORK") == "off":
+        return _walk(root)
+    used = {each.key: each for each in map(root.child, parse_module_file(module_source(root, "go.work")).uses)}
+    tops = [root] if root.has("go.mod") else []
+    tops += [folder for key, folder in sorted(used.items()) if key != root.key and root.holds(folder)]
+    return (location for top in tops for location in _walk(top))
+
+
+def _walk(root: Folder) -> Iterator[Location]:
+    pending = [(root, _module_of(root))]
     while pending:
-        folder = pending.pop()
+        folder, module = pending.pop()
         names = folder.file_names()
-        if module and module.file.path and folder is not root and ("go.mod" in names or module.ignores(folder)):
-            continue
+        if folder is not root:
+            if module and module.file.path and ("go.mod" in names or module.ignores(folder)):
+                continue
+            module = _module_of(folder) if "go.mod" in names else module
         if any(name.endswith((GO, ASSEMBLY)) for name in names):
             yield Location(folder, matched=True)
-        below = [name for name in folder.folder_names() if name[0] not in "._" and name not in ("testdata", "vendor")]
-        pending += map(folder.child, reversed(below))
+        if folder is root or not folder.key.endswith("/vendor"):
+            below = [name for name in folder.folder_names() if name[0] not in "._" and name != "testdata"]
+            pending += [(folder.child(name), module) for name in reversed(below)]
+
+
+def _module_of(folder: Folder) -> Module | None:
+    from gotool.packages.modules import find_module
+
+    try:
+        return find_module(folder)
+    except SourceError:  # which is reported for the module's packages
+        return None
 
 
 def _group(files: list[tuple[Folder, str]], default_kind: str) -> Location:

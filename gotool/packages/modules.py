@@ -13,20 +13,19 @@ if TYPE_CHECKING:
     from gotool.packages.folders import Folder
 
 _VERSION_WITHOUT_GO_LINE = "1.16"
+_UNSAFE_FROM = {"std": "unsafe/unsafe.go", "cmd": "../unsafe/unsafe.go"}
 
 
 class Module:
     """A tree of packages under one import path. A GOPATH's `src` folder is a module whose path is ""."""
 
-    __slots__ = ("file", "folder")
+    __slots__ = ("file", "folder", "in_goroot")
 
     def __init__(self, folder: Folder, file: ModuleFile) -> None:
         self.folder = folder
         self.file = file
-
-    @property
-    def in_goroot(self) -> bool:
-        return self.file.path in ("std", "cmd")
+        # Anyone may call a module "std" or "cmd".
+        self.in_goroot = file.path in _UNSAFE_FROM and folder.has(_UNSAFE_FROM[file.path])
 
     @property
     def go_version(self) -> str:
@@ -40,7 +39,8 @@ class Module:
         inner = folder.key[len(self.folder.key) :].strip("/")
         if inner.startswith("vendor/") and not self.in_goroot:
             return inner.removeprefix("vendor/")
-        return "/".join(filter(None, ("" if self.file.path == "std" else self.file.path, inner)))
+        is_library = self.in_goroot and self.file.path == "std"
+        return "/".join(filter(None, ("" if is_library else self.file.path, inner)))
 
     def ignores(self, folder: Folder) -> bool:
         """Whether an `ignore` directive names the folder: from the module's root if it starts with `./`."""

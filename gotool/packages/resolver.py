@@ -6,15 +6,17 @@ import os
 from functools import cached_property
 
 from gotool.checker.config import ImportFailure
+from gotool.packages.context import go_flag
 from gotool.packages.folders import DiskFolder, zip_folder
-from gotool.packages.gomod import ModuleFile, module_source, parse_module_file, version_order
+from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
 from gotool.packages.library import has_go_files, is_plain, may_be_standard
 from gotool.packages.modules import Module, go_setting, gopath, gopath_modules, read_module
+from gotool.packages.versions import lists_all_requirements, select_versions
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from gotool.packages.folders import Folder
     from gotool.packages.library import Library
@@ -76,11 +78,23 @@ class Resolver:
             if (folder := local.folder_of(path)) and not _in_nested_module(folder, local):
                 yield path, folder
         vendor = (self._workspace or module).folder.child("vendor")
-        if vendor.has("modules.txt"):
-            yield ("cmd/vendor/" + path if module.file.path == "cmd" else path), vendor.child(path)
-        for provider in self._providers(path):
-            root = self._dependency(provider, self._versions.get(provider, ""))
+        own_path = f"cmd/vendor/{path}" if module.in_goroot and module.file.path == "cmd" else path
+        vendored = [(own_path, vendor.child(path))] if vendor.has("modules.txt") else []
+        if vendored and self._prefers(vendor, module):
+            yield vendored.pop()
+        for provider, root in self._providers(path):
             yield path, root.child(path[len(provider) + 1 :] or ".")
+        yield from vendored
+
+    def _prefers(self, vendor: Folder, module: Module) -> bool:
+        """Whether Go would build from the `vendor` folder. If not, it is only the last resort."""
+        if module.in_goroot:
+            return True
+        if mode := go_flag("mod"):
+            return mode == "vendor"
+        if self._workspace:
+            return vendor.read("modules.txt").startswith(b"## workspace")
+        return not module.file.go_version or module.file.is_at_least("1.14")
 
     def _gopath_candidates(self, path: str, importer: Folder) -> Iterator[tuple[str, Folder]]:
         modules = gopath_modules()
@@ -93,19 +107,25 @@ class Resolver:
             folder = folder.parent()
         yield from ((path, each.folder.child(path)) for each in modules)
 
-    def _providers(self, path: str) -> list[str]:
-        """The required modules that could hold a package, likeliest first."""
-        known = {*self._versions, *(replaced for replaced, _ in self._replacements)}
-        return sorted((each for each in known if f"{path}/".startswith(f"{each}/")), key=len, reverse=True)
+    def _providers(self, path: str) -> Iterator[tuple[str, Folder]]:
+        """The required modules that could hold a package, with their roots, likeliest first."""
+
+        def among(modules: Iterable[str]) -> list[str]:
+            return sorted((each for each in modules if f"{path}/".startswith(f"{each}/")), key=len, reverse=True)
+
+        main = [module.file for module in self._main_modules]
+        listed = len(main) == 1 and lists_all_requirements(main[0]) and among(main[0].requirements)
+        versions = main[0].requirements if listed else self._versions
+        for provider in among({*versions, *(replaced for replaced, _ in self._replacements)}):
+            yield provider, self._dependency(provider, versions.get(provider, ""))
 
     def _advice(self, path: str) -> list[str]:
         module = self._module
         if module is None or not module.file.path:
             return [] if module else ["no go.mod was found here or above"]
-        providers = self._providers(path)
-        if not providers and not any(each.folder_of(path) for each in self._main_modules):
+        roots = [root for _, root in self._providers(path)]
+        if not roots and not any(each.folder_of(path) for each in self._main_modules):
             return [f"no module in {module.folder.path_of('go.mod')} provides it"]
-        roots = [self._dependency(provider, self._versions.get(provider, "")) for provider in providers]
         missing = any(self._module_cache.holds(root) and not root.file_names() for root in roots)
         return ["gotool downloads nothing: run `go mod download`"] if missing else []
 
@@ -133,28 +153,18 @@ class Resolver:
 
     @cached_property
     def _replacements(self) -> dict[tuple[str, str], Folder | tuple[str, str]]:
-        """A workspace's replacements win over its modules'."""
+        """A workspace's replacements win over its modules', even one for any version over one for just one."""
+        overridden = self._workspace.file.replacements if self._workspace else {}
         return {
             old: (path, version) if version else owner.folder.child(path.replace("\\", "/"))
             for owner in [*self._main_modules, *filter(None, [self._workspace])]
             for old, (path, version) in owner.file.replacements.items()
+            if owner is self._workspace or (old[0], "") not in overridden
         }
 
     @cached_property
     def _versions(self) -> dict[str, str]:
-        """The highest version of each module that anything requires. Since Go 1.17, one go.mod lists them all."""
-        files = [module.file for module in self._main_modules]
-        if len(files) == 1 and version_order(files[0].go_version or "1") >= version_order("1.17"):
-            return files[0].requirements
-        versions: dict[str, str] = {}
-        seen = set()
-        while files:
-            for path, version in files.pop().requirements.items():
-                if (path, version) not in seen:
-                    seen.add((path, version))
-                    versions[path] = max(version, versions.get(path, version), key=version_order)
-                    files.append(self._dependency_file(path, version))
-        return versions
+        return select_versions([module.file for module in self._main_modules], self._dependency_file)
 
     def _replaced(self, path: str, version: str) -> Folder | tuple[str, str]:
         return self._replacements.get((path, version)) or self._replacements.get((path, "")) or (path, version)

@@ -9,7 +9,7 @@ def tree(tmp_path, monkeypatch):
     root = tmp_path / "my códe"
     root.mkdir()
     monkeypatch.chdir(root)
-    for name in ("GOROOT", "GOWORK", "GOMODCACHE", "GO111MODULE", "GOEXPERIMENT", "GOPPC64", "GOARM64"):
+    for name in ("GOROOT", "GOWORK", "GOMODCACHE", "GO111MODULE", "GOEXPERIMENT", "GOPPC64", "GOARM64", "GOFLAGS"):
         monkeypatch.delenv(name, raising=False)
     settings = {"PATH": "", "GOENV": "off", "GOPATH": str(root / "gopath"), "GOOS": "linux", "GOARCH": "arm64"}
     for name, value in settings.items():

@@ -83,6 +83,29 @@ def test_new_files_tags_and_replacements_are_seen(chain):
     assert gotool.check(".")["N"].value == 5
 
 
+def test_an_edit_is_seen_where_files_have_no_change_time(tree, monkeypatch):
+    tree({"a.go": "package a"})
+    status = os.stat("a.go")
+    monkeypatch.setattr(folders, "_CLOCK_TICK_NS", -(10**12))
+    monkeypatch.setattr(folders, "_HAS_CHANGE_TIME", False)
+    stamps = []
+    for text in ("package a", "package b"):
+        tree({"a.go": text})
+        with monkeypatch.context() as frozen:
+            frozen.setattr(os, "stat", lambda path: status)
+            stamps.append(folders.DiskFolder(".").stamp(["a.go"]))
+    assert stamps[0] != stamps[1]
+
+
+def test_a_nearer_vendor_folder_is_seen(tree):
+    app = "gopath/src/app"
+    tree({f"{app}/a.go": 'package a\nimport "app/b"\nconst N = b.N'})
+    tree({f"{app}/b/b.go": 'package b\nimport "x.org/c"\nconst N = c.N'})
+    for value, folder in enumerate([app, f"{app}/b"]):
+        tree({f"{folder}/vendor/x.org/c/c.go": f"package c\nconst N = {value}"})
+        assert gotool.check(app)["N"].value == value
+
+
 def test_a_damaged_cache_is_only_a_miss(chain):
     rng = random.Random(1)
     for _ in range(20):

@@ -61,6 +61,69 @@ def test_workspace(tree, monkeypatch, messages):
     assert "no module in" in messages("app")[0]
 
 
+@pytest.mark.parametrize(
+    ("files", "selected"),
+    [
+        ({"go.mod": "module m\ngo 1.22\nrequire x.org/b v1.0.0"}, "v1.2.0"),
+        ({"go.mod": "module m\ngo 1.16\nrequire x.org/b v1.0.0"}, "v1.3.0"),
+        ({"go.mod": "module m\ngo 1.16\nrequire x.org/b v1.0.0\nexclude x.org/Dep v1.3.0"}, "v1.2.0"),
+        ({"go.work": "use .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/b v1.0.0"}, "v1.2.0"),
+        ({"go.work": "use .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/c v1.0.0"}, "v1.3.0"),
+    ],
+)
+def test_indirect_requirements_are_pruned_and_excluded(tree, files, selected):
+    tree({"go.mod": "module m\ngo 1.22\nrequire x.org/Dep v1.1.0", "main.go": USER} | files)
+    tree({f"{CACHE}/x.org/b@v1.0.0/go.mod": "go 1.17\nrequire x.org/Dep v1.2.0\nrequire x.org/c v1.0.0"})
+    tree({f"{CACHE}/x.org/c@v1.0.0/go.mod": "go 1.17\nrequire x.org/Dep v1.3.0"})
+    for version in ("v1.1.0", "v1.2.0", "v1.3.0"):
+        tree(dependency(f"{CACHE}/x.org/!dep@{version}", version))
+    assert where() == selected
+
+
+def test_a_workspace_replaces_what_its_module_replaces(tree):
+    tree({"go.mod": "module m\nrequire x.org/Dep v1.0.0\nreplace x.org/Dep v1.0.0 => ./a", "main.go": USER})
+    tree({"go.work": "use .\nreplace x.org/Dep => ./b"} | dependency("a", "module") | dependency("b", "workspace"))
+    assert where() == "workspace"
+
+
+def test_dots_in_a_workspace_mean_its_modules_without_what_they_ignore(tree):
+    tree({"go.work": "use .\nuse ./x/b", "go.mod": "module m\nignore junk", "a.go": "package a", "junk/j.go": "?"})
+    tree({"x/go.mod": "module unused", "x/x.go": "?", "x/b/go.mod": "module b", "x/b/b.go": "package b"})
+    tree({"c/vendor/v.go": "package vendor", "c/vendor/d/d.go": "?"})
+    assert [each.package.path for each in gotool.check("./...").packages] == ["m", "m/c/vendor", "b"]
+
+
+@pytest.mark.parametrize(
+    ("version", "flags", "workspace", "expected"),
+    [
+        ("1.22", "-mod=mod", {}, "cache"),
+        ("1.13", "", {}, "cache"),
+        ("1.13", "-v --mod=vendor", {}, "vendor"),
+        ("1.22", "", {"go.work": "use ."}, "cache"),
+        ("1.22", "", {"go.work": "use .", "vendor/modules.txt": "## workspace\n"}, "vendor"),
+    ],
+)
+def test_vendor_comes_first_only_where_go_uses_it(tree, monkeypatch, version, flags, workspace, expected):
+    monkeypatch.setenv("GOFLAGS", flags)
+    tree({"go.mod": f"module m\ngo {version}\nrequire x.org/Dep v1.0.0", "main.go": USER, "vendor/modules.txt": ""})
+    tree(dependency("vendor/x.org/Dep", "vendor") | workspace)
+    assert where() == "vendor"
+    tree(dependency(f"{CACHE}/x.org/!dep@v1.0.0", "cache"))
+    assert where() == expected
+
+
+def test_tags_come_from_goflags_unless_given(tree, monkeypatch, messages):
+    monkeypatch.setenv("GOFLAGS", "-trimpath -tags=x,y")
+    tree({"a.go": "package a\nvar _ = X", "x.go": "//go:build x && y\npackage a\nvar X int"})
+    assert (messages("."), messages(".", tags="x")) == ([], ["undefined: X"])
+
+
+@pytest.mark.parametrize("name", ["std", "cmd"])
+def test_a_module_may_have_the_name_of_one_of_gos(tree, messages, name):
+    tree({"go.mod": f"module {name}", "a/a.go": f'package a\nimport (_ "fmt"; _ "{name}/b")', "b/b.go": "package b"})
+    assert messages("./...") == []
+
+
 def test_gopath(tree):
     tree({"gopath/src/app/main.go": USER, **dependency("gopath/src/x.org/Dep", "gopath")})
     assert where("gopath/src/app") == "gopath"
@@ -159,6 +222,12 @@ def test_malformed_go_mod(tree, messages, text, message):
     tree({"go.mod": text, "a.go": "package p"})
     (found,) = messages(".")
     assert message in found
+
+
+@pytest.mark.parametrize("name", ["go.mod", "go.work"])
+def test_dots_report_a_malformed_module_file_once(tree, messages, name):
+    tree({"go.mod": "module m", "a.go": "package a", "b/b.go": "package b"} | {name: "oops"})
+    assert messages("./...") == ["unknown directive: oops"]
 
 
 def test_random_go_mod_is_read_or_refused():
