@@ -34,6 +34,7 @@ MARKERS = frozenset({"TEXT", "PCDATA", "FUNCDATA", "END"})
 _FRAME_MNEMONICS = ("RET", "GETCALLERPC")
 _EMPTY = Code()
 _MOST_REMEMBERED = 1 << 16
+_KEPT_BETWEEN_FILES = 1 << 9
 
 
 def numbered(bank: Sequence[Register]) -> Callable[[int], Register | None]:
@@ -107,6 +108,11 @@ class Backend:
         except AsmError as error:
             raise SourceError([error.diagnostic(function.origin)]) from None
 
+    def end_file(self) -> None:
+        """Forget a large file's encodings. Few would be used again, and every collection would walk them all."""
+        if len(self._encodings) > _KEPT_BETWEEN_FILES:
+            self._encodings.clear()
+
     def build_frame(self, function: Function) -> None:
         """Fill in the function's stack layout, add its prologue and stack check, and turn each RET into an epilogue."""
         raise NotImplementedError
@@ -128,7 +134,7 @@ class Backend:
                 except Exception as bug:
                     bug.add_note(f"at {prog.origin.outermost()}")
                     raise
-                if isinstance(code.fixup, Align):
+                if code.fixup and isinstance(code.fixup, Align):
                     function.align = max(function.align, code.fixup.boundary)
         if problems:
             raise SourceError(problems)

@@ -8,7 +8,7 @@ from gotool.obj.symbol import NEEDCTXT, NOFRAME, NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Collection, Mapping
 
     from gotool.obj.addr import Addr, Register
     from gotool.obj.prog import Prog
@@ -49,19 +49,24 @@ def check_depth(function: Function, stack_pointer: Register, deepening: Mapping[
 
     def change(prog: Prog) -> int:
         operands = prog.operands
-        if prog.mnemonic in deepening and operands and operands[-1] is stack_pointer.operand:
+        if operands and operands[-1] is stack_pointer.operand:
             return deepening[prog.mnemonic] * operands[0].offset if operands[0].kind == CONSTANT else 0
         return 0
 
-    follow_depth(function, change)
+    follow_depth(function, deepening, change)
 
 
-def follow_depth(function: Function, change: Callable[[Prog], int]) -> None:
-    """Go follows SP through the lines in their order, ignoring branches, and refuses depths that look absurd."""
+def follow_depth(function: Function, mnemonics: Collection[str], change: Callable[[Prog], int]) -> None:
+    """Go follows SP through the lines in their order, ignoring branches, and refuses depths that look absurd.
+
+    `change` says how far a Prog with one of the `mnemonics` lowers SP.
+    """
     depth = function.stack_size
     for prog in function.text:
-        if lowered := change(prog):
+        if prog.mnemonic in mnemonics and (lowered := change(prog)):
             depth += signed(lowered, 32)
+        elif prog.mnemonic not in ("TEXT", "RET"):
+            continue
         reached = depth - function.stack_size if prog.mnemonic == "RET" else depth
         if reached not in _DEPTHS:
             raise AsmError(

@@ -103,6 +103,7 @@ def assemble_source(
             except Exception as bug:
                 bug.add_note(f"in the function at {function.origin.outermost()}")
                 raise
+        backend.end_file()
     if problems:
         distinct = {str(problem): problem for problem in problems}.values()
         raise SourceError(sorted(distinct, key=lambda problem: (problem.file, problem.line)))

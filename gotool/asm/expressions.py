@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+
 from gotool.obj.origin import AsmError
 
 MAX_NESTING = 100
 _ALL_ONES = (1 << 64) - 1
 _HIGH_BIT = 1 << 63
 _FLOAT_MARKS, _HEX_FLOAT_MARKS = frozenset(".eE"), frozenset(".pP")
+_PRECEDENCE = {"+": 1, "-": 1, "|": 1, "^": 1, "*": 2, "/": 2, "%": 2, "<<": 2, ">>": 2, "&": 2}
 _UNSIGNED_ONLY = {"/": "divide", "%": "modulo", ">>": "right shift"}
 
 
@@ -19,6 +22,7 @@ def is_float(token: str) -> bool:
     return is_number(token) and not (_HEX_FLOAT_MARKS if token[:2] in ("0x", "0X") else _FLOAT_MARKS).isdisjoint(token)
 
 
+@functools.lru_cache(maxsize=1024)
 def integer_literal(token: str) -> int:
     try:
         value = int(token, 8 if token[0] == "0" and token[1:2] in "0123456789_" else 0)
@@ -82,29 +86,21 @@ class Cursor:
             raise self.unexpected("a number")
         return integer_literal(self.take())
 
-    def integer(self) -> int:
-        if self.token[:1].isdigit() and self.following not in _OPERATORS:  # nearly always
-            return integer_literal(self.take())
-        value = self._product()
-        while (operator := self.token) in ("+", "-", "|", "^"):
-            self.take()
-            value = _apply(operator, value, self._product())
-        return value
-
-    def _product(self) -> int:
+    def integer(self, lowest: int = 1) -> int:
+        """An expression, as far as its operators have at least this precedence."""
         value = self._factor()
-        while (operator := self.token) in ("*", "/", "%", "<<", ">>", "&"):
-            self.take()
-            value = _apply(operator, value, self._factor())
+        while (precedence := _PRECEDENCE.get(self.token, 0)) >= lowest:
+            operator = self.take()
+            value = _apply(operator, value, self.integer(precedence + 1))
         return value
 
     def _factor(self) -> int:
         token = self.token
-        if token[:1].isdigit():
-            return integer_literal(self.take())
-        if token[:1] == "'" and len(token) > 1:
-            return _character(self.take())
-        if token not in ("+", "-", "~", "("):
+        if token not in ("(", "-", "+", "~"):
+            if token[:1].isdigit():
+                return integer_literal(self.take())
+            if token[:1] == "'" and len(token) > 1:
+                return _character(self.take())
             if token.isidentifier():
                 raise AsmError(f"{token} is not defined: want a number, or a macro from an #include or #define")
             raise self.unexpected("a number")
@@ -116,6 +112,7 @@ class Cursor:
         self._depth -= 1
         if token == "(":
             self.expect(")")
+            return value
         return (-value if token == "-" else ~value if token == "~" else value) & _ALL_ONES
 
     def real(self) -> float:

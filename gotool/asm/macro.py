@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from gotool.obj.origin import AsmError
+import re
+
+from gotool.asm.tokens import tokenize
+from gotool.obj.origin import AsmError, Origin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.obj.origin import Origin
+    from gotool.source import SourceFile
 
 
 class Macro:
@@ -55,3 +58,29 @@ class Macro:
                 end = at
         del stack[at:]
         return arguments
+
+
+class _Constant(Macro):
+    """A macro whose body stays text until it is first used."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, name: str, text: str, source: SourceFile, line: int) -> None:
+        self.name, self._text, self.source, self.line = name, text, source, line
+
+    def __getattr__(self, unset: str) -> object:
+        """Python calls this only for a slot that has no value yet."""
+        super().__init__(self.name, None, tokenize(self._text), Origin(self.source, self.line))
+        return self.__getattribute__(unset)
+
+
+def constants_in(header: SourceFile) -> dict[str, Macro] | None:
+    """The macros of a header that only names numbers and strings. A go_asm.h has thousands, and few are used."""
+    lines = re.findall(r'(?ma)^(?:#define ([A-Za-z_]\w*) (-?\w+|"(?:\\.|[^"\\\n])*")|//.*|)$', header.text)
+    if len(lines) <= header.text.count("\n"):
+        return None
+    macros: dict[str, Macro] = {
+        name: _Constant(name, text, header, number) for number, (name, text) in enumerate(lines, 1) if name
+    }
+    is_redefined = len(macros) + lines.count(("", "")) < len(lines)
+    return None if is_redefined else macros

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 from gotool.asm.expressions import Cursor, integer_literal, is_float, unquote
 from gotool.asm.tokens import is_name, tokenize
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _PSEUDO_REGISTERS = ("SB", "FP", "SP", "PC")
 _SHIFTS = ("<<", ">>", "->", "@>")
 _MOST_REMEMBERED = 1 << 16
+_is_integer = re.compile("0x[0-9a-fA-F]+|[0-9]+").fullmatch
 
 
 def symbol_prefix(package: str) -> str:
@@ -62,11 +64,11 @@ class OperandParser:
     def _plain(self, tokens: list[str]) -> Addr | None:
         """The commonest forms, which need no cursor."""
         match tokens:
-            case ["$", number] if number[0].isdigit() and not is_float(number):
+            case ["$", number] if _is_integer(number):
                 return addr.constant(signed(integer_literal(number)))
-            case [number, "(", base, ")"] if number.isdigit() and base in self._backend.registers:
+            case [number, "(", base, ")"] if _is_integer(number) and base in self._backend.registers:
                 return addr.memory(self._backend.registers[base], signed(integer_literal(number)))
-            case [name, "+", number, "(", "SB" | "FP" as space, ")"] if number.isdigit() and self._is_symbol(name):
+            case [name, "+", number, "(", "SB" | "FP" as space, ")"] if _is_integer(number) and self._is_symbol(name):
                 return self._named(addr.MEMORY, name, signed(integer_literal(number)), space)
         return None
 
@@ -157,12 +159,12 @@ class OperandParser:
     def _at_register(self, cursor: Cursor) -> bool:
         backend = self._backend
         return cursor.token in backend.registers or (
-            cursor.following == "(" and cursor.token in backend.register_prefixes
+            cursor.token in backend.register_prefixes and cursor.following == "("
         )
 
     def _register(self, cursor: Cursor) -> Register:
         backend = self._backend
-        if cursor.following == "(" and cursor.token in backend.register_prefixes:
+        if cursor.token in backend.register_prefixes and cursor.following == "(":
             prefix = cursor.take()
             cursor.take()
             number = cursor.integer_literal()

@@ -16,6 +16,7 @@ from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NOFRAME, NOSPLIT, Function, Sym
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import ClassVar
 
     from gotool.arch.base import Backend
     from gotool.asm.preprocessor import Statement
@@ -38,7 +39,6 @@ class Parser:
         self._backend = backend
         self._allow_snippet = allow_snippet
         self._operands = OperandParser(backend, package)
-        self._directives = {"TEXT": self._text, "DATA": self._data, "GLOBL": self._globl}
         self._parsed: dict[str, tuple[_Written, Addr | None]] = {}  # each text's instruction and BRANCH operand
         self._declared: dict[SymbolRef, Origin] = {}
         self._data_symbols: dict[SymbolRef, Symbol] = {}
@@ -70,8 +70,8 @@ class Parser:
                 word, _, rest = text.partition(" ")
             if not word:
                 return
-            if word in self._directives:
-                self._directives[word](split_operands(rest), origin)
+            if word in self._DIRECTIVES:
+                self._DIRECTIVES[word](self, split_operands(rest), origin)
                 return
             parsed = self._parsed[text] = self._instruction(word, rest)
         written, target = parsed
@@ -190,6 +190,9 @@ class Parser:
         write_data(
             self._data_symbol(name, origin), name.offset, integer_literal(width), value, self._backend.byte_order
         )
+
+    # Not bound methods, whose cycle would leave the parser and all that it made to the collector.
+    _DIRECTIVES: ClassVar = {"TEXT": _text, "DATA": _data, "GLOBL": _globl}
 
     def _name_and_flags(self, directive: str, operands: list[str]) -> tuple[Addr, int]:
         if len(operands) not in (2, 3):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 
 from gotool.asm.headers import Headers
-from gotool.asm.macro import Macro
+from gotool.asm.macro import Macro, constants_in
 from gotool.asm.tokens import is_name, scan, tokenize
 from gotool.obj.origin import AsmError, Origin
 from gotool.packages.folders import DiskFolder
@@ -80,15 +80,13 @@ class Preprocessor:
         names, add = self._macros.keys(), self._statements.append
         lines = scan(source.text)
         for number, line, tokens in lines:
-            if not tokens:
+            if not tokens or not (self._active or tokens[0] == "#"):
                 continue
             origin = Origin(source, number)
             try:
                 if tokens[0] == "#":
                     # In an arm that is not taken, Go reads each line by itself.
                     self._directive(_continued(tokens, lines) if self._active else list(tokens), origin, line)
-                elif not self._active:
-                    continue
                 elif names.isdisjoint(tokens):
                     add((" ".join(tokens), origin))
                 elif names.isdisjoint(renamed := self._with_synonyms(tokens)):
@@ -194,7 +192,8 @@ class Preprocessor:
             if not statement:
                 origin = use.origin
             if macro is _SEPARATOR:
-                self._finish(statement, origin)
+                if statement and self._active:
+                    self._statements.append((" ".join(statement), origin))
                 statement = []
                 if token != ";":
                     use.origin = Origin(use.macro.source, int(token), use.macro.name, use.origin.parent)
@@ -209,10 +208,6 @@ class Preprocessor:
                 self._account_for(macro, len(body), len(uses))
                 uses.append(_Use(len(stack), macro, Origin(macro.source, macro.line, macro.name, use.origin)))
                 stack += body
-
-    def _finish(self, statement: list[str], origin: Origin) -> None:
-        if statement and self._active:
-            self._statements.append((" ".join(statement), origin))
 
     def _account_for(self, macro: Macro, size: int, depth: int) -> None:
         if depth > MAX_MACRO_DEPTH:
@@ -240,10 +235,13 @@ def _lone_name(directive: str, tokens: list[str]) -> str:
 @functools.lru_cache(maxsize=32)
 def _definitions_in(name: str, text: str) -> dict[str, Macro] | None:
     """The macros of a header that does nothing but define some. Many files share such a header, and it is long."""
+    header = SourceFile(name, text)
+    if constants := constants_in(header):
+        return constants
     if text.count("#") != text.count("#define"):
         return None
     alone = Preprocessor(Headers(DiskFolder(".")), {})
     try:
-        return None if alone.run(SourceFile(name, text)) else alone._macros
+        return None if alone.run(header) else alone._macros
     except SourceError:
         return None

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
 
 _QUOTED = r""" "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' """
 # A name may hold the middle dot and the division slash, which stand for the `.` and `/` of a package path.
+# The ASCII ranges are there for speed: they spare most characters a look-up in Unicode's tables.
 tokenize = re.compile(
-    rf"""(?x) [ \t]*+ ( [^\W\d][\w·∕]* | [,()$] | 0[xX](?:[pP][-+]|[\w.])* | \.?\d(?:[eE][-+]|[\w.])*
-    | [·∕][\w·∕]* | //.* | << | >> | -> | @> | {_QUOTED} | [^ \t\r] )"""
+    rf"""(?x) [ \t]*+ ( [A-Za-z_][A-Za-z0-9_\w·∕]* | [,()$] | 0[xX][0-9A-Fa-f]*+(?:[pP][-+]|[\w.])*+
+    | \.?\d(?:[eE][-+]|[\w.])*+ | [\w·∕]+ | //.* | << | >> | -> | @> | {_QUOTED} | [^ \t\r] )"""
 ).findall
 
 
@@ -32,11 +33,12 @@ def scan(text: str) -> Iterator[Line]:
     number = 0
     for line in text.split("\n"):
         number += 1 + line.count("\r")
-        code = line.strip(" \t")
-        tokens = tokenize(code) if code and code[:2] != "//" else []
-        if tokens and tokens[-1].startswith("//"):
-            tokens.pop()
-        yield number, line, tokens
+        code, comment, _ = line.partition("//")
+        if comment and ('"' in code or "'" in code):  # the slashes may be in a string
+            yield number, line, [token for token in tokenize(line.strip(" \t")) if token[:2] != "//"]
+        else:
+            code = code.strip(" \t")
+            yield number, line, tokenize(code) if code else []
 
 
 def _without_block_comment(match: re.Match[str]) -> str:

@@ -94,3 +94,17 @@ def test_errors(text, line, message):
 def test_slips_are_named(text, message):
     with pytest.raises(gotool.SourceError, match=message):
         gotool.assemble(text, arch="ppc64")
+
+
+CONSTANTS = '// generated\n\n#define A 1\n#define B -2\n#define S "a // b"\n#define C A\n'
+
+
+def test_a_header_of_constants_acts_like_any_other():
+    text = '#include "k.h"\nX A, B, S, C\n#undef A\n#ifdef B\nX C\n#endif'
+    assert [statement for statement, _ in preprocess(text, k=CONSTANTS)] == ['X 1 , - 2 , "a // b" , 1', "X A"]
+
+
+@pytest.mark.parametrize(("text", "more"), [("#define B 3", ""), ("", "#define B 3\n")])
+def test_redefining_a_headers_constant_names_its_line(text, more):
+    with pytest.raises(gotool.SourceError, match=r"(?s)redefinition of macro: B.*k\.h:4"):
+        preprocess(f'#include "k.h"\n{text}', k=CONSTANTS + more)

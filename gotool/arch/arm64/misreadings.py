@@ -6,7 +6,7 @@ We emit what Go does, since that is what will run, and record the difference as 
 from __future__ import annotations
 
 from gotool.arch.arm64.registers import RSP, ZR
-from gotool.arch.arm64.vector_fields import consecutive
+from gotool.arch.arm64.vector_fields import consecutive, is_consecutive
 from gotool.obj.addr import ELEMENT, FLOAT, LIST, MEMORY, PAIR, REGISTER, VECTOR, Addr
 
 _LIST_ARRANGEMENTS = ("B8", "B16", "H4", "H8", "S2", "S4", "D1", "D2")
@@ -53,7 +53,7 @@ def _misread_list(mnemonic: str, registers: Addr) -> Addr:
     first, count = registers.items[0], len(registers.items)
     if first.kind != VECTOR or first.suffix not in _LIST_ARRANGEMENTS:
         return registers
-    if count > 4 or str(registers) != str(consecutive(first, count)):
+    if count > 4 or not is_consecutive(registers):
         return registers
     if mnemonic in ("VTBL", "VTBX"):
         return consecutive(Addr(VECTOR, first.reg, 0, "B16"), count)

@@ -109,6 +109,16 @@ def consecutive(first: Addr, count: int) -> Addr:
     return Addr(LIST, items=tuple(items))
 
 
+def is_consecutive(registers: Addr) -> bool:
+    """Whether `consecutive` would make this list."""
+    first = registers.items[0]
+    number, shape = first.reg.number if first.reg else 0, (first.kind, first.offset, first.suffix)
+    return all(
+        item.reg is V[at % 32] and (item.kind, item.offset, item.suffix) == shape
+        for at, item in enumerate(registers.items, number)
+    )
+
+
 class RegisterList(Field):
     """`[V1.B16, V2.B16]`. Only the first is stored."""
 
@@ -119,10 +129,10 @@ class RegisterList(Field):
         self.first, self.count = first, count
 
     def encode(self, operand: Addr) -> int | None:
-        bits = (
-            self.first.encode(operand.items[0]) if operand.kind == LIST and len(operand.items) == self.count else None
-        )
-        return bits if bits is not None and str(operand) == str(consecutive(operand.items[0], self.count)) else None
+        if operand.kind != LIST or len(operand.items) != self.count:
+            return None
+        bits = self.first.encode(operand.items[0])
+        return bits if bits is not None and is_consecutive(operand) else None
 
     def decode(self, word: int) -> Addr | None:
         first = self.first.decode(word)

@@ -48,7 +48,7 @@ class FrameBuilder:
         function = self._function
         body = function.progs[1:]
         self._measure(calls=any(prog.mnemonic in ("CALL", "BCL") for prog in body))
-        follow_depth(function, self._lowering)
+        follow_depth(function, ("MOVDU", "ADD", "SUB"), self._lowering)
         last = function.text
         if needs_stack_check(function, function.stack_size):
             last = self._check_stack()
@@ -79,7 +79,7 @@ class FrameBuilder:
         operands = prog.operands
         if prog.mnemonic == "MOVDU":
             return -sum(place.offset for place in operands if place.kind == MEMORY and place.reg is SP)
-        if prog.mnemonic in ("ADD", "SUB") and operands and operands[-1] is _SP and operands[0].kind == CONSTANT:
+        if operands and operands[-1] is _SP and operands[0].kind == CONSTANT:
             addend = operands[0].offset if prog.mnemonic == "ADD" else -operands[0].offset
             return -constants.last_addend(addend, self._new_code().prefixes)
         return 0
