@@ -9,12 +9,12 @@ _HOMES = {
     "vet": "gotool.analysis.vet.driver",
     "assemble": "gotool.asm.api",
     "disassemble": "gotool.asm.api",
-    "Conditions": "gotool.emu.conditions",
+    "Conditions": "gotool.runner.conditions",
     "Diagnostic": "gotool.source",
     "Error": "gotool.errors",
-    "Fault": "gotool.emu.faults",
-    "load": "gotool.emu.loader",
-    "run": "gotool.emu.snippet",
+    "Fault": "gotool.runner.faults",
+    "load": "gotool.runner.loader",
+    "run": "gotool.runner.snippet",
     "SourceError": "gotool.source",
     "UsageError": "gotool.errors",
     "ZipError": "gotool.archive.errors",
@@ -48,12 +48,12 @@ if TYPE_CHECKING:
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble
-    from gotool.emu.conditions import Conditions
-    from gotool.emu.faults import Fault
-    from gotool.emu.loader import load
-    from gotool.emu.snippet import run
     from gotool.errors import Error, UsageError
     from gotool.packages.api import check
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.faults import Fault
+    from gotool.runner.loader import load
+    from gotool.runner.snippet import run
     from gotool.source import Diagnostic, SourceError
 else:
 

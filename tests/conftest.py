@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["package_fixtures"]
+
 QEMU_NAMES = {"arm64": "aarch64", "ppc64": "ppc64", "ppc64le": "ppc64le", "loong64": "loongarch64"}
 
 

@@ -9,19 +9,19 @@ import stat
 from struct import unpack
 
 from gotool import constant
-from gotool.emu import values
-from gotool.emu.buffers import MAX_BUFFER_BYTES
-from gotool.emu.faults import ArgumentError
 from gotool.errors import Error
+from gotool.runner.faults import ArgumentError
+from gotool.runner.guards.buffers import MAX_BUFFER_BYTES
+from gotool.runner.values import codecs as values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from typing import Any
 
-    from gotool.emu.abi import Passage
-    from gotool.emu.go_code import GoCode
-    from gotool.emu.values import Codec
+    from gotool.runner.arguments import Passage
+    from gotool.runner.go_code import GoCode
+    from gotool.runner.values.codecs import Codec
 
 _LONGEST_SHOWN = 4096  # bytes or items; --json has them all
 _LARGEST_COPIED = 1 << 24

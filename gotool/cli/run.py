@@ -6,11 +6,11 @@ import re
 from itertools import count
 
 from gotool.cli import literals, output
-from gotool.emu.conditions import Conditions
-from gotool.emu.faults import ArgumentError, Fault
-from gotool.emu.loader import load
-from gotool.emu.machine import DEFAULT_TIME_LIMIT
 from gotool.errors import UsageError
+from gotool.runner.conditions import Conditions
+from gotool.runner.faults import ArgumentError, Fault
+from gotool.runner.loader import load
+from gotool.runner.machine import DEFAULT_TIME_LIMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from gotool.emu.machine import Machine
-    from gotool.emu.trace import Step
+    from gotool.runner.machine import Machine
+    from gotool.runner.reports.trace import Step
 
 EXAMPLE = """gotool run --arch arm64 testdata/bytesum Sum hello
   gotool run --arch ppc64 -c 'MOVD $2, R4; ADD R3, R4' R3=40
@@ -89,7 +89,7 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
 
 
 def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
-    from gotool.emu.snippet import LoadedSnippet
+    from gotool.runner.snippet import LoadedSnippet
 
     snippet = LoadedSnippet(args.snippet, args.arch, args.cpu, args.time_limit or None)
     pairs = _pairs(args.words, "after a snippet come registers, such as R4=10")
@@ -131,7 +131,7 @@ class _Report:
         if args.count:
             conditions.observer = lambda pc: next(self._instructions)
         if args.trace:
-            from gotool.emu.trace import Tracer
+            from gotool.runner.reports.trace import Tracer
 
             conditions.stepper = Tracer(machine, self._add_step)
         return conditions

@@ -6,23 +6,23 @@ import gc
 from contextlib import suppress
 
 from gotool.analysis.verify.api import BUDGET, TIME_LIMIT, Settings, Verification
-from gotool.analysis.verify.hints import KINDS, Hint
-from gotool.analysis.verify.results import NOT_RUN
+from gotool.analysis.verify.inputs.hints import KINDS, Hint
+from gotool.analysis.verify.report.results import NOT_RUN
 from gotool.cli import output, report
 from gotool.cli.literals import Reader
 from gotool.cli.progress import Progress
-from gotool.emu.faults import UnknownName
 from gotool.errors import UsageError
 from gotool.files import write_atomically
+from gotool.runner.faults import UnknownName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable, Iterator
 
-    from gotool.analysis.verify.coverage import Coverage
-    from gotool.analysis.verify.results import Verdict, VerifyResult
-    from gotool.emu.package import Package
+    from gotool.analysis.coverage.lines import Coverage
+    from gotool.analysis.verify.report.results import Verdict, VerifyResult
+    from gotool.runner.package import Package
 
 EXAMPLE = """gotool verify ./...
   gotool verify --require 'Sum: len(p) > 0' --secret 'Sum: p' --html cover.html testdata/bytesum"""

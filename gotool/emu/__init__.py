@@ -1,1 +1,1 @@
-"""Running machine code: linking, guest memory, Go's calling conventions, and a CPU for each target."""
+"""A CPU for each target, and its memory. Nothing here knows of Go."""

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from functools import partial
 
+from gotool.analysis.coverage.lines import Coverage, watch_calls
 from gotool.analysis.findings import merge_targets
 from gotool.analysis.selection import cpus_by_target, select
-from gotool.analysis.verify.coverage import Coverage, watch_calls
-from gotool.analysis.verify.cpus import Cpus
 from gotool.analysis.verify.examination import Examination, Trial
-from gotool.analysis.verify.hints import Hint
+from gotool.analysis.verify.inputs.cpus import Cpus
+from gotool.analysis.verify.inputs.hints import Hint
+from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.sweep import Sweep
+from gotool.analysis.verify.oracles.reference import Reference
 from gotool.analysis.verify.preparation import Flags, entry_points, prepare
-from gotool.analysis.verify.reference import Reference
-from gotool.analysis.verify.results import Verdict, VerifyResult
-from gotool.analysis.verify.secrets import find_leaks
-from gotool.analysis.verify.shapes import NotRun
-from gotool.analysis.verify.sweep import Sweep
+from gotool.analysis.verify.report.results import Verdict, VerifyResult
+from gotool.analysis.verify.tracing.secrets import find_leaks
 from gotool.analysis.vet.driver import vet_package
 from gotool.errors import ReadingPaths, UsageError
 from gotool.source import SourceError
@@ -27,10 +27,10 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
-    from gotool.analysis.verify.coverage import Jumps
+    from gotool.analysis.coverage.lines import Jumps
     from gotool.analysis.verify.subject import Subject
     from gotool.asm.package import AssemblyPackage
-    from gotool.emu.package import Package
+    from gotool.runner.package import Package
     from gotool.source import Diagnostic
 
     Texts = str | Iterable[str]

@@ -7,25 +7,25 @@ from itertools import permutations
 from time import monotonic
 
 from gotool.analysis.verify.excuses import PROBE_SECONDS, Excuses, is_refusal, likely_precondition
+from gotool.analysis.verify.inputs.shapes import Memory, NotRun, length_of
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
-from gotool.analysis.verify.outcomes import Outcome
-from gotool.analysis.verify.shapes import Memory, NotRun, length_of
-from gotool.analysis.verify.stack import StackWatch
+from gotool.analysis.verify.oracles.outcomes import Outcome
 from gotool.analysis.verify.subject import Pace
-from gotool.analysis.verify.sweep import BOTH_GUARDS
-from gotool.emu.conditions import USUAL
-from gotool.emu.faults import Fault
+from gotool.analysis.verify.tracing.stack import StackWatch
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault
 from gotool.source import Diagnostic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterator, Sequence
 
-    from gotool.analysis.verify.reference import Reference
-    from gotool.analysis.verify.results import Verdict
+    from gotool.analysis.verify.inputs.sweep import Call, Input, Sweep
+    from gotool.analysis.verify.oracles.reference import Reference
+    from gotool.analysis.verify.report.results import Verdict
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Call, Input, Sweep
-    from gotool.emu.conditions import Conditions
+    from gotool.runner.conditions import Conditions
 
 _MOST_FAULTS = 8  # for a function on a target
 _REPEATS = 3

@@ -11,19 +11,19 @@ from bisect import bisect_left
 from functools import cached_property
 from math import gcd
 
-from gotool.analysis.verify import contents
-from gotool.analysis.verify.shapes import NotRun
-from gotool.emu.conditions import USUAL
-from gotool.emu.faults import Fault
+from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.shapes import NotRun
 from gotool.emu.memory import PAGE
 from gotool.obj.addr import MEMORY
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping
 
+    from gotool.analysis.verify.inputs.sweep import Input, Sweep
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Input, Sweep
 
 #: Faults that say what gotool cannot do, and nothing about the code.
 _BEYOND_US = ("unsupported", "missing-symbol", "system-call", "unset-variable")

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from gotool.analysis.findings import finding
-from gotool.analysis.verify import blame
-from gotool.analysis.verify.command import run_command
-from gotool.analysis.verify.outcomes import Outcome, first_difference, shown
-from gotool.analysis.verify.shrinking import shrink_conditions, shrink_input
+from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
+from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
+from gotool.analysis.verify.oracles.outcomes import Outcome, first_difference, shown
+from gotool.analysis.verify.report.command import run_command
 from gotool.analysis.verify.subject import varied
-from gotool.analysis.verify.sweep import JUNK_SEEDS
-from gotool.emu.conditions import USUAL
-from gotool.emu.faults import Fault
+from gotool.analysis.verify.tracing import blame
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-    from gotool.analysis.verify.outcomes import Difference
-    from gotool.analysis.verify.reference import Reference
-    from gotool.analysis.verify.secrets import Leak
-    from gotool.analysis.verify.stack import StrayStore
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.outcomes import Difference
+    from gotool.analysis.verify.oracles.reference import Reference
     from gotool.analysis.verify.subject import Subject
-    from gotool.analysis.verify.sweep import Input
-    from gotool.emu.conditions import Conditions
+    from gotool.analysis.verify.tracing.secrets import Leak
+    from gotool.analysis.verify.tracing.stack import StrayStore
     from gotool.obj.origin import Origin
+    from gotool.runner.conditions import Conditions
     from gotool.source import Diagnostic
 
 _MOST_NAMED = 4

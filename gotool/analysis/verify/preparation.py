@@ -5,26 +5,26 @@ from __future__ import annotations
 import re
 
 from gotool.analysis.findings import finding_at
-from gotool.analysis.verify.expressions import HintError
-from gotool.analysis.verify.hints import Hints, written_hints
-from gotool.analysis.verify.shapes import Memory, NotRun, Parameters
+from gotool.analysis.verify.inputs.expressions import HintError
+from gotool.analysis.verify.inputs.hints import Hints, written_hints
+from gotool.analysis.verify.inputs.shapes import Memory, NotRun, Parameters
 from gotool.analysis.verify.subject import Subject
 from gotool.arch import backend
-from gotool.emu.faults import ArgumentError
-from gotool.emu.inspection import unqualified
-from gotool.emu.targets import Target
-from gotool.emu.values import Codecs
 from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
+from gotool.runner.faults import ArgumentError
+from gotool.runner.reports.inspection import unqualified
+from gotool.runner.targets import Target
+from gotool.runner.values.codecs import Codecs
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.analysis.verify.hints import Hint
-    from gotool.analysis.verify.results import Verdict
-    from gotool.emu.package import Package
+    from gotool.analysis.verify.inputs.hints import Hint
+    from gotool.analysis.verify.report.results import Verdict
+    from gotool.runner.package import Package
 
 
 class Flags:

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from time import process_time
 
-from gotool.analysis.verify.outcomes import ADDRESS, Outcome
-from gotool.analysis.verify.shapes import Memory, mutable_copy
-from gotool.emu.conditions import Conditions
-from gotool.emu.faults import Fault
+from gotool.analysis.verify.inputs.shapes import Memory, mutable_copy
+from gotool.analysis.verify.oracles.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
-from gotool.emu.relocations import CALLS
-from gotool.emu.values import Array, Exchange, Record, Reference
+from gotool.link.relocations import CALLS
 from gotool.obj.addr import CONSTANT, MEMORY
 from gotool.obj.symbol import Function as FunctionSymbol
+from gotool.runner.conditions import Conditions
+from gotool.runner.faults import Fault
+from gotool.runner.values.codecs import Array, Exchange, Record, Reference
 from gotool.types.model import UINTPTR
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gotool.analysis.verify.hints import Hints
-    from gotool.analysis.verify.shapes import Parameters
-    from gotool.analysis.verify.sweep import Input
-    from gotool.emu.package import Function, Package
-    from gotool.emu.values import Codec
+    from gotool.analysis.verify.inputs.hints import Hints
+    from gotool.analysis.verify.inputs.shapes import Parameters
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.runner.package import Function, Package
+    from gotool.runner.values.codecs import Codec
 
 # Floats may differ this much, as they do where only one target fuses a multiplication with an addition.
 _TOLERANCE_32, _TOLERANCE_64 = 1e-5, 1e-12

@@ -7,8 +7,8 @@ from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.vet import arguments, machine, registers, stack, unset
 from gotool.analysis.vet.subject import Build
 from gotool.collector import Paused
-from gotool.emu.faults import ArgumentError
 from gotool.errors import ReadingPaths
+from gotool.runner.faults import ArgumentError
 from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False

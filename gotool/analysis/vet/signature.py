@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gotool.emu.abi import Convention
+    from gotool.runner.arguments import Convention
     from gotool.types.sizes import Sizes
 
 _MOST_ELEMENTS = 4096  # of a longer array, the rest has no names

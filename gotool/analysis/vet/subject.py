@@ -7,10 +7,10 @@ from functools import cached_property
 from gotool.analysis.flow import Graph
 from gotool.analysis.vet.signature import ArgumentArea
 from gotool.asm.operands import symbol_prefix
-from gotool.emu.abi import Convention
-from gotool.emu.targets import Target
-from gotool.emu.values import Codecs
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NEEDCTXT, WRAPPER
+from gotool.runner.arguments import Convention
+from gotool.runner.targets import Target
+from gotool.runner.values.codecs import Codecs
 from gotool.types.model import Signature
 from gotool.types.objects import Func
 

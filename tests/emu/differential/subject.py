@@ -6,7 +6,7 @@ from emu.differential.target import BRANCHED, FELL_THROUGH, RECORD, SLOTS, WINDO
 
 from gotool.emu import cpu as stops
 from gotool.emu.engine import READ, WRITE
-from gotool.emu.targets import Target
+from gotool.runner.targets import Target
 
 UNSUPPORTED = 102  #: an ending that qemu has no signal for
 

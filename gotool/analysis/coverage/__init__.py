@@ -1,0 +1,1 @@
+"""Which assembly lines and branch directions ran, and the reports of that."""

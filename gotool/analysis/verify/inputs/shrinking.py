@@ -1,0 +1,64 @@
+"""Makes a failing call as small and plain as it can be while it still fails."""
+
+from __future__ import annotations
+
+from gotool.analysis.verify.subject import varied
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.runner.conditions import Conditions
+
+
+def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
+    """The shortest length with the same kind of contents, then zeros for each buffer and 0 or 1 for each scalar."""
+    given = _shortest(given, fails)
+    for name in given.sizes:
+        if name not in given.zeroed and fails(plainer := given.changed(zeroed=given.zeroed | {name})):
+            given = plainer
+    solver = given.sweep.solver
+    for name, edges in solver.edges.items():
+        for value in edges[:2]:
+            if repr(value) == repr(given.variables[name]):
+                break
+            plainer = given.with_variables({name: value})
+            if solver.admits(plainer.variables) and fails(plainer):
+                given = plainer
+                break
+    return given
+
+
+def _shortest(given: Input, fails: Callable[[Input], object]) -> Input:
+    sweep = given.sweep
+    for length in range(min(given.length, sweep.top + 1)):
+        if (shorter := sweep.resized(given, length)) and fails(shorter):
+            return shorter
+    passing = sweep.top
+    while given.length > passing + 1:
+        middle = (passing + given.length) // 2
+        if (shorter := sweep.resized(given, middle)) and fails(shorter):
+            given = shorter
+        else:
+            passing = middle
+    return given
+
+
+def shrink_conditions(conditions: Conditions, fails: Callable[[Conditions], object]) -> Conditions:
+    """Take away each departure from the usual conditions that the failure does not need."""
+    while plainer := next((each for each in _plainer(conditions) if fails(each)), None):
+        conditions = plainer
+    return conditions
+
+
+def _plainer(conditions: Conditions) -> Iterator[Conditions]:
+    if conditions.junk:
+        yield varied(conditions, junk=0)
+    if conditions.spare:
+        yield varied(conditions, spare=0)
+        return  # the gaps are where the spare capacity is
+    for name in conditions.gaps:
+        yield varied(conditions, gaps={other: gap for other, gap in conditions.gaps.items() if other != name})
+    if conditions.guard != "end":
+        yield varied(conditions, guard="end")

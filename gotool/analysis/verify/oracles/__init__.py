@@ -1,0 +1,1 @@
+"""What says whether the outcome of a call is right."""

@@ -1,0 +1,70 @@
+"""A Python function that says what an assembly function should do."""
+
+from __future__ import annotations
+
+from ctypes import c_float
+
+from gotool.analysis.verify.oracles.outcomes import first_difference
+from gotool.errors import UsageError
+from gotool.runner.values import codecs as values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.outcomes import Difference, Outcome
+    from gotool.analysis.verify.subject import Subject
+    from gotool.runner.values.codecs import Codec
+
+
+class Reference:
+    """It gets bytes as a `bytearray`, other slices and arrays as lists, and structs as dicts, to change in place."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._latest: tuple[Input, dict[str, Any]] | None = None
+
+    def difference(self, given: Input, outcome: Outcome) -> Difference | None:
+        if not self._latest or self._latest[0] is not given:  # each target asks in turn
+            self._latest = given, self._expected(outcome.subject, given)
+        return first_difference(outcome.values(), self._latest[1], outcome.subject.tolerance)
+
+    def _expected(self, subject: Subject, given: Input) -> dict[str, Any]:
+        parameters, names = subject.parameters, subject.result_names
+        arguments = subject.decode((given.changed(nil=False) if given.nil else given).arguments(subject.big_endian))
+        if given.copy and given.in_place:
+            arguments[given.copy[1]] = arguments[given.copy[0]]
+        try:
+            returned = self._function(*arguments.values())
+        except Exception as error:
+            error.add_note(f"in the reference for {subject.function.name}, with {given.variables}")
+            raise
+        results = [returned] if len(names) == 1 else returned if names else []
+        if not isinstance(results, list | tuple) or len(results) != len(names):
+            raise UsageError(f"the reference for {subject.function.name} must return {len(names)} results")
+        codecs = [*subject.function.convention.results.codecs, *parameters.codecs]
+        named = zip([*names, *arguments], [*results, *arguments.values()], codecs, strict=True)
+        expected = {name: _as_go(value, codec) for name, value, codec in named}
+        return expected | {name: None for name in parameters.slices if given.nil and expected.get(name) in ([], b"")}
+
+
+def _as_go(value: Any, codec: Codec) -> Any:
+    """Python's value as Go would hold it: an integer wraps round, as in a conversion."""
+    if hasattr(value, "tolist"):  # numpy's
+        value = value.tolist()
+    if isinstance(value, str):
+        return value.encode(errors="surrogateescape")
+    if isinstance(codec, values.Pointer) and isinstance(codec.element, values.Array | values.Record):
+        codec = codec.element if isinstance(value, dict) or isinstance(codec.element, values.Array) else codec
+    if isinstance(codec, values.Record) and isinstance(value, dict):
+        return value | {name: _as_go(value[name], field) for name, _, field in codec.fields if name in value}
+    if isinstance(codec, values.Reference | values.Array) and isinstance(value, list | tuple):
+        return [_as_go(item, codec.element) for item in value]
+    if codec.number_kind in ("i", "u") and isinstance(value, int):
+        half = (1 << 8 * codec.size - 1) * (codec.number_kind == "i")
+        return (value + half) % (1 << 8 * codec.size) - half
+    if codec.number_kind == "f" and codec.size == 4 and isinstance(value, float):
+        return c_float(value).value
+    return value

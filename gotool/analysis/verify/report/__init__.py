@@ -1,0 +1,1 @@
+"""What `verify` tells its user."""

@@ -1,0 +1,1 @@
+"""Running a call again, one instruction at a time, to learn why it went as it did."""

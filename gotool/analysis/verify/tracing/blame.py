@@ -1,0 +1,129 @@
+"""Finds the instruction behind a wrong value or an endless loop, by running the call again, watched."""
+
+from __future__ import annotations
+
+from collections import deque
+from itertools import pairwise
+
+from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.tracing.places import units_of
+from gotool.analysis.verify.tracing.taint import CLEAN, TIME_LIMIT, Follower, Tracker
+from gotool.runner.reports import inspection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.outcomes import Steps
+    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.tracing.places import Cell
+    from gotool.analysis.verify.tracing.taint import Decoded, Taint
+    from gotool.obj.origin import Origin
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.machine import Machine
+    from gotool.runner.package import Function
+
+_LOOP_SECONDS = 0.1
+_LOOP_WINDOW = 20_000  # instructions
+
+# Unset values, by how likely each is to be the cause: the last two are often harmless, and masked off later.
+_UNSET, _OUTSIDE, _MERGED = range(3)
+
+
+def origin_at(subject: Subject, pc: int) -> Origin:
+    found = subject.machine.program.locate(pc)
+    return found[1].origin if found else subject.function.symbol.origin
+
+
+def last_write(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, bool]:
+    """The line that gave an output its value, and True; or, if none did, the line that returned."""
+    watcher = _Writes(subject.function, steps)
+    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=watcher))
+    return origin_at(subject, watcher.writer or watcher.last), bool(watcher.writer)
+
+
+def unset_source(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, str]:
+    """The line that reads the unset value which an output depends on, and what that value is."""
+    tracker = _Unset(subject.function)
+    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
+    cells = tracker.places.cells(steps)
+    if steps[0] in subject.result_names and not all(cell in tracker.taints for cell in cells):
+        return origin_at(subject, tracker.last), "what was there before the call, since this path does not write it"
+    sources: Any = tracker.control.union(*(tracker.taints.get(cell, CLEAN) for cell in cells))
+    if not sources:
+        return last_write(subject, given, conditions, steps)[0], "what the caller left in registers or in memory"
+    kind, pc = min(sources, key=lambda source: (source[0], tracker.read[source][0]))
+    return origin_at(subject, pc), tracker.read[kind, pc][1]
+
+
+def endless_loop(subject: Subject, given: Input, conditions: Conditions) -> tuple[Origin, Origin]:
+    """The first line of the loop that a call is stuck in, and the branch that closes it."""
+    recent: deque[int] = deque(maxlen=_LOOP_WINDOW)
+    subject.call_within(_LOOP_SECONDS, given, varied(conditions, observer=recent.append))
+    trace = list(recent)[len(recent) // 2 :]
+    backwards = [(source, target) for source, target in pairwise(trace) if target <= source]
+    source, target = max(backwards, key=lambda jump: jump[0] - jump[1], default=(0, 0))
+    return origin_at(subject, target), origin_at(subject, source)
+
+
+def _strayed_from(machine: Machine, address: int) -> str:
+    """The name of the buffer or the read-only data that an address lies beside, and not in."""
+    if buffer := inspection.buffer_near(machine, address):
+        return "" if 0 <= address - buffer.address < buffer.size else buffer.name
+    symbol, offset = inspection.symbol_at(machine, address) or (None, 0)
+    return inspection.unqualified(symbol.name) if symbol and not 0 <= offset < symbol.size else ""
+
+
+class _Writes(Follower):
+    def __init__(self, function: Function, steps: Steps) -> None:
+        super().__init__(function)
+        self.writer = 0
+        self._steps = steps
+        self._cells: set[Cell] = set()
+
+    def begin(self) -> None:
+        self._cells.update(self.places.cells(self._steps))
+
+    def step(self, pc: int, decoded: Decoded) -> None:
+        stored = self.addresses(decoded.access) if decoded.access and decoded.access.stores else ()
+        if not (self._cells.isdisjoint(stored) and self._cells.isdisjoint(decoded.effects.writes)):
+            self.writer = pc
+
+
+class _Unset(Tracker):
+    """A source is a kind of unset value, and the instruction that reads it."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self.read: dict[tuple[int, int], tuple[int, str]] = {}  #: when each source was first met, and its name
+        self.control = CLEAN  #: the sources that a branch or an address depended on
+
+    def begin(self) -> None:
+        machine, arguments = self.machine, self.function.convention.arguments
+        registers = [*machine.target.fixed, *(register for _, register, _ in arguments.registers)]
+        self.taints.update({unit: CLEAN for register in registers for unit in units_of(machine, register)})
+        for name, codec in zip(arguments.names, arguments.codecs, strict=True):
+            if name in arguments.offsets:
+                start = self.places.arguments + arguments.offsets[name]
+                self.taints.update(dict.fromkeys(range(start, start + codec.size), CLEAN))
+
+    def untouched(self, cell: Cell, pc: int, merged: bool = False) -> Taint:
+        machine = self.machine
+        if isinstance(cell, str):
+            kind, name = (_MERGED, f"the part of {cell} that this line keeps") if merged else (_UNSET, cell)
+            name += ", which is not set"
+        elif machine.stack.region.low <= cell < machine.stack.region.high:
+            place = inspection.place_name(machine, cell, machine.cpu.read(machine.target.stack_pointer))
+            kind, name = _UNSET, f"the stack at {place}, which is not set"
+        elif owner := _strayed_from(machine, cell):
+            kind, name = _OUTSIDE, f"the byte at {inspection.place_name(machine, cell, 0)}, which is outside {owner}"
+        else:
+            return CLEAN
+        self.read.setdefault((kind, pc), (self.count, name))
+        return frozenset([(kind, pc)])
+
+    def steered(self, pc: int, taint: Taint) -> None:
+        self.control |= taint
+
+    addressed = steered

@@ -1,0 +1,112 @@
+"""Finds stores below the stack pointer and over saved registers, where vet cannot tell the offset.
+
+They seldom change a result, so the stack itself is looked at. Those parts of it should be the same after every call.
+A call that leaves them otherwise is run again an instruction at a time, which says whether it was a store at fault.
+"""
+
+from __future__ import annotations
+
+from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.tracing.taint import TIME_LIMIT, Follower
+from gotool.asm.package import is_runtime_package
+from gotool.obj.addr import MEMORY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.analysis.verify.inputs.sweep import Call, Input
+    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.tracing.taint import Decoded
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.package import Function
+
+_DEPTH = 2048  # bytes below the frame, which the runner resets before each call
+_MOST_FOLLOWED = 12  # calls: a function's callees use the stack below it, so that it may differ every time
+
+
+class StrayStore:
+    __slots__ = ("code", "conditions", "given", "message", "pc")
+
+    def __init__(self, pc: int, code: str, message: str, given: Input, conditions: Conditions) -> None:
+        self.pc = pc
+        self.code = code
+        self.message = message
+        self.given = given
+        self.conditions = conditions
+
+
+class StackWatch:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
+        is_needed = _computes_stack_addresses(subject) and not is_runtime_package(subject.package.go.path)
+        self._left = _MOST_FOLLOWED if is_needed else 0
+        self._stretches: list[slice] = []
+
+    def check(self, given: Input, conditions: Conditions) -> list[StrayStore]:
+        """Right after a call that returned."""
+        if self._left <= 0:
+            return []
+        suspects = [] if self._first else [(given, conditions)]
+        data = self._subject.machine.stack.region.data
+        self._stretches = self._stretches or self._find_stretches()
+        now = b"".join([data[stretch] for stretch in self._stretches])
+        before, earlier = self._first.setdefault(conditions.junk, (now, (given, conditions)))
+        if now != before:
+            suspects = [(given, conditions), earlier]
+        found = [store for suspect in suspects for store in self._follow(*suspect)]
+        self._left = 0 if found else self._left - len(suspects)
+        return found
+
+    def _find_stretches(self) -> list[slice]:
+        machine, symbol = self._subject.machine, self._subject.function.symbol
+        bottom = machine.cpu.read(machine.target.stack_pointer) - symbol.stack_size - machine.stack.region.start
+        return [
+            slice(max(bottom - _DEPTH, 0), bottom),
+            *(slice(bottom + at, bottom + at + 8) for at in symbol.saved_slots),
+        ]
+
+    def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
+        stores = _Stores(self._subject.function)
+        self._subject.call_within(TIME_LIMIT, given, varied(conditions, observer=stores))
+        return [StrayStore(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
+
+
+def _computes_stack_addresses(subject: Subject) -> bool:
+    """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
+    stack_pointer = subject.machine.target.stack_pointer
+    progs = (prog for symbol in subject.reached() for prog in symbol.text if not prog.inserted)
+    return any(
+        (stack_pointer in operand.units() or operand.space in ("SP", "FP"))
+        and (operand.kind != MEMORY or operand.index)
+        for prog in progs
+        for operand in prog.operands
+    )
+
+
+class _Stores(Follower):
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self.problems: dict[int, tuple[str, str]] = {}
+        self._slots: dict[int, str] = {}
+
+    def begin(self) -> None:
+        symbol = self.function.symbol
+        bottom = self.machine.cpu.read(self.machine.target.stack_pointer) - symbol.stack_size
+        self._slots = {bottom + at: content for at, content in symbol.saved_slots.items()}
+
+    def step(self, pc: int, decoded: Decoded) -> None:
+        machine, access = self.machine, decoded.access
+        if not (access and access.stores and access.size) or pc in self.problems:
+            return
+        stored, stack = self.addresses(access), machine.stack.region
+        if not stack.low <= stored.start < stack.high or not (found := machine.program.locate(pc)) or found[1].inserted:
+            return
+        store = f"store of {access.size} byte{'s' * (access.size != 1)}"
+        depth = machine.cpu.read(machine.target.stack_pointer) - stored.start
+        pushes = access.update and machine.target.stack_pointer in decoded.address_units
+        if content := next(
+            (each for at, each in self._slots.items() if at < stored.stop and stored.start < at + 8), ""
+        ):
+            self.problems[pc] = "saved-slot", f"{store} overwrites {content}"
+        elif depth > 0 and not pushes:
+            self.problems[pc] = "outside-frame", f"{store} is {depth} bytes below the stack pointer"

@@ -1,0 +1,1 @@
+"""What makes a stray access visible: unmapped pages beside buffers, and canaries."""

@@ -1,0 +1,114 @@
+"""CPU models: which instructions a chosen one lacks, and what Go's feature flags say on it."""
+
+from __future__ import annotations
+
+from gotool.errors import UsageError
+from gotool.runner.values.codecs import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.arch.base import Backend
+    from gotool.link.program import Program
+    from gotool.runner.values.codecs import Codec
+
+#: The newest of each family that runs in full.
+DEFAULTS = {"arm64": "max", "ppc64": "power9", "loong64": "la664"}
+
+NOT_EMULATED = frozenset({"bf16", "i8mm"})
+_UNKNOWN = "illegal instruction, or one that gotool does not know"
+_FLAG_PACKAGES = ("internal/cpu", "golang.org/x/sys/cpu", "vendor/golang.org/x/sys/cpu")
+_FLAG_VARIABLES = {"arm64": "ARM64", "ppc64": "PPC64", "loong64": "Loong64"}
+#: The feature of the instruction tables that each flag stands for; "" is the baseline. Other flags are false.
+_FLAGS = {
+    **dict.fromkeys(("HasCPUID", "HasFP", "HasASIMD", "IsPOWER8"), ""),
+    "HasAES": "aes",
+    "HasPMULL": "aes",
+    "HasSHA1": "sha1",
+    "HasSHA2": "sha2",
+    "HasSHA512": "sha512",
+    "HasSHA3": "sha3",
+    "HasSM3": "sm3",
+    "HasSM4": "sm4",
+    "HasATOMICS": "lse",
+    "HasDIT": "dit",
+    "HasFPHP": "fp16",
+    "HasASIMDHP": "fp16",
+    "HasASIMDRDM": "rdm",
+    "HasASIMDDP": "dotprod",
+    "HasASIMDFHM": "fhm",
+    "HasJSCVT": "jscvt",
+    "HasFCMA": "fcma",
+    "HasLRCPC": "rcpc",
+    "HasI8MM": "i8mm",
+    "HasCRC32": "crc crc32",
+    "IsPOWER9": "power9",
+    "HasDARN": "power9",
+    "IsPOWER10": "power10",
+    "HasLSX": "lsx",
+    "HasLASX": "lasx",
+    "HasLAMCAS": "lamcas",
+    "HasLAM_BH": "lam_bh",
+}
+
+
+class Model:
+    def __init__(self, backend: Backend, name: str | None) -> None:
+        self._backend = backend
+        self._family = backend.arch.removesuffix("le")
+        self._given = name
+        built_for = backend.level if backend.level == "power10" else None  # such a build does not look at the flags
+        known = backend.cpu_named(name or built_for or DEFAULTS[self._family])
+        if not known:
+            raise UsageError(f"unknown CPU {name!r} for {backend.arch}: choose from {', '.join(backend.cpus)}")
+        self.name = known
+        self.features = backend.cpus[self.name]
+        self.usable = self.features - NOT_EMULATED  #: what the guest is told of
+        self.absent = frozenset().union(*backend.cpus.values()) - self.usable
+
+    def flags(self, variable: str, codec: Codec) -> dict[str, bool] | None:
+        """The value of a variable such as `internal/cpu.ARM64`, or None for any other."""
+        package, _, name = variable.rpartition(".")
+        if package not in _FLAG_PACKAGES or name not in _FLAG_VARIABLES.values() or not isinstance(codec, Record):
+            return None
+        ours = name == _FLAG_VARIABLES[self._family]
+        return {field: ours and self._has(field) for field, _, each in codec.fields if each.number_kind == "b"}
+
+    def _has(self, flag: str) -> bool:
+        return flag in _FLAGS and (not _FLAGS[flag] or not self.usable.isdisjoint(_FLAGS[flag].split()))
+
+    def lacking(self, program: Program) -> dict[int, str]:
+        """The address of each word that must not run, and why.
+
+        Only a model that was asked for by name makes instructions illegal. A raw word that no row describes is always
+        refused, since nothing has checked what unicorn makes of it.
+        """
+        text, fetch, lacking = program.text, self._backend.fetch, {}
+        verdicts: dict[int, str] = {}
+        raw = set(_raw_words(program))
+        for offset in range(0, len(text.data), 4) if self._given else raw:
+            word = fetch(text.data, offset)
+            if word not in verdicts:
+                verdicts[word] = self._objection(word)
+            is_suffix = offset and fetch(text.data, offset - 4) >> 32
+            if verdicts[word] and not is_suffix and (offset in raw or verdicts[word] != _UNKNOWN):
+                lacking[text.start + offset] = verdicts[word]
+        return lacking
+
+    def _objection(self, word: int) -> str:
+        instruction = self._backend.table.decode(word)
+        if not instruction:
+            return _UNKNOWN
+        if self._given and instruction.row.cpu and instruction.row.cpu not in self.features:
+            return f"illegal instruction on {self._given}, which lacks {instruction.row.cpu}"
+        return ""
+
+
+def _raw_words(program: Program) -> Iterator[int]:
+    """Their offsets in the code."""
+    for function in program.functions:
+        start = program.address_of[function] - program.text.start
+        for prog in function.text:
+            if prog.mnemonic in ("WORD", "DWORD"):
+                yield from range(start + prog.pc, start + prog.pc + prog.size, 4)

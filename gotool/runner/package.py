@@ -1,0 +1,178 @@
+"""A loaded package as Python sees it: functions to call, variables to set, and Go functions to stand in for."""
+
+from __future__ import annotations
+
+from itertools import count
+
+from gotool.errors import UsageError
+from gotool.link.program import Program
+from gotool.obj import symbol as symbols
+from gotool.runner.arguments import Convention
+from gotool.runner.conditions import USUAL, Conditions
+from gotool.runner.faults import ArgumentError, UnknownName
+from gotool.runner.go_code import GoCode
+from gotool.runner.machine import Machine
+from gotool.runner.models import Model
+from gotool.runner.reports.inspection import unqualified
+from gotool.runner.routines import GoFunction
+from gotool.runner.runtime import StandIn
+from gotool.runner.targets import Target
+from gotool.runner.values.codecs import Codecs
+from gotool.runner.variables import Variables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
+
+    from gotool.asm.assembler import Object
+    from gotool.asm.package import AssemblyPackage
+    from gotool.runner.reports.trace import Trace
+    from gotool.runner.values.codecs import Codec
+    from gotool.types.model import Signature
+
+
+class Function:
+    """An assembly function. Calling it raises `Fault` if the code misbehaves."""
+
+    def __init__(self, machine: Machine, symbol: symbols.Function, signature: Signature) -> None:
+        self.machine = machine
+        self.symbol = symbol
+        self.signature = signature
+        self.name = unqualified(symbol.name)
+        self.convention = Convention(signature, symbol.ref.abi != "ABI0", machine.target, machine.codecs)
+        self._routine = GoFunction(symbol, self.convention)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.call(arguments)
+
+    def call(self, arguments: Sequence[Any], conditions: Conditions = USUAL) -> Any:
+        """Call it with another placement of the buffers, with junk in what is unset, or under observation."""
+        try:
+            return self.machine.call(self._routine, arguments, conditions)
+        except ArgumentError as error:
+            raise self.refusal(error) from None
+
+    def refusal(self, error: ArgumentError) -> ArgumentError:
+        return ArgumentError(f"cannot call {self.name}: {error}\n\t{self}")
+
+    def count(self, *arguments: Any) -> int:
+        """Call it, and return how many machine instructions ran."""
+        counter = count()
+        self.call(arguments, Conditions(observer=lambda pc: next(counter)))
+        return next(counter)
+
+    def trace(self, *arguments: Any) -> Trace:
+        """Call it a line at a time. A `Fault` carries the steps that led to it."""
+        from gotool.runner.reports.trace import record
+
+        return record(self.machine, lambda conditions: self.call(arguments, conditions))
+
+    def __str__(self) -> str:
+        from gotool.types.format import signature_string
+
+        return f"func {self.name}{signature_string(self.signature, lambda package: '')}"
+
+    def __repr__(self) -> str:
+        return f"<Function {self}>"
+
+
+class Package:
+    """A package's assembly, linked and on a CPU of its own. `package[name]` is a function, or a variable's value."""
+
+    def __init__(self, assembly: AssemblyPackage, cpu: str | None = None, objects: Sequence[Object] = ()) -> None:
+        """`objects` replace those of the package's own files."""
+        backend, go, model = assembly.backend, GoCode(assembly), Model(assembly.backend, cpu)
+        objects = objects or assembly.objects
+        self.arch = backend.arch
+        self.cpu = model.name
+        self.go = go
+        abi = Target(backend)
+        processor = abi.new_cpu()
+        processor.set_features(model.usable, model.absent)
+        self._variables = Variables(processor.memory, Codecs(abi), go, model)
+        program = Program([each.symbols for each in objects], abi.byte_order, self._variables.address)
+        self.machine = Machine(processor, program, backend, self._variables, model.lacking(program))
+        self._functions: dict[str, Function] = {}
+
+    @property
+    def time_limit(self) -> float | None:
+        """Seconds that a call may take; None for no limit."""
+        return self.machine.time_limit
+
+    @time_limit.setter
+    def time_limit(self, seconds: float | None) -> None:
+        if seconds is not None and not seconds > 0:
+            raise UsageError(f"the time limit must be a positive number of seconds, not {seconds}")
+        self.machine.time_limit = seconds
+
+    def function(self, name: str, signature: str | None = None) -> Function:
+        """A function by name. A signature such as `func(p []byte) int` replaces its Go declaration, from now on."""
+        if signature or name not in self._functions:
+            symbol = self._find_function(name)
+            if not symbol:
+                raise self._unknown(name, "assembly function")
+            self._functions[name] = Function(self.machine, symbol, self._signature(symbol.name, signature))
+        return self._functions[name]
+
+    def stand_in(self, name: str, function: Callable[..., Any], signature: str | None = None) -> None:
+        """Call a Python function where the assembly calls a Go function, such as `helper` or `runtime.gopanic`."""
+        full_name = self._full_name(name)
+        if full_name in self.machine.program.globals:
+            raise UsageError(f"{name} is defined in assembly, so nothing can stand in for it")
+        self.machine.stand_ins[full_name] = StandIn(function, self._signature(full_name, signature))
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._functions or self._find_function(name):
+            return self.function(name)
+        return self._variables.get(self._variable_name(name))
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._variables.set(self._variable_name(name), value)
+
+    def codec_of(self, name: str) -> Codec | None:
+        """A variable's Go type; None if only assembly declares it."""
+        return self._variables.codec(self._variable_name(name))
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the functions that Go code could call."""
+        functions = self.machine.program.functions
+        return iter(dict.fromkeys(unqualified(symbol.name) for symbol in functions if not symbol.ref.static))
+
+    def __contains__(self, name: str) -> bool:
+        return self._find_function(name) is not None
+
+    def __repr__(self) -> str:
+        return f"<Package {self.go.path} for {self.arch}>"
+
+    def _full_name(self, name: str) -> str:
+        name = name.replace("·", ".").replace("∕", "/").removeprefix(".")
+        return name if "." in name else f"{self.go.path}.{name}"
+
+    def _find_function(self, name: str) -> symbols.Function | None:
+        """The package's own function of that name, or else any: a static one, or one defined for another package."""
+        program = self.machine.program
+        others = (symbol for symbol in program.functions if name.removesuffix("<>") == unqualified(symbol.name))
+        found = next(iter(program.globals.get(self._full_name(name), others)), None)
+        return found if isinstance(found, symbols.Function) else None
+
+    def _variable_name(self, name: str) -> str:
+        for candidate in (self._full_name(name), name.removesuffix("<>")):
+            if self._variables.address(candidate) is not None:
+                return candidate
+        raise self._unknown(name, "assembly function or variable")
+
+    def _signature(self, full_name: str, text: str | None) -> Signature:
+        signature = self.go.parse_signature(text) if text else self.go.signature(full_name)
+        if not signature:
+            raise UsageError(f"{full_name} has no Go declaration: give its signature, such as 'func(p []byte) int'")
+        return signature
+
+    def _unknown(self, name: str, what: str) -> UnknownName:
+        from difflib import get_close_matches
+
+        if self.go.signature(self._full_name(name)):
+            return UnknownName(f"{name} has no assembly for {self.arch}, and gotool does not run Go code")
+        close = get_close_matches(name, list(self), 3)
+        hint = f"did you mean {' or '.join(close)}?" if close else f"there are: {', '.join(list(self)[:20]) or 'none'}"
+        return UnknownName(f"no {what} {name} for {self.arch}; {hint}")

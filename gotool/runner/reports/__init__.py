@@ -1,0 +1,1 @@
+"""Faults and traces, told in the program's own terms."""

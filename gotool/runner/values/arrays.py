@@ -1,0 +1,104 @@
+"""Objects with the buffer protocol as arguments: raw bytes, and typed arrays whose type and byte order matter."""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import takewhile
+
+from gotool.runner.faults import ArgumentError
+from gotool.runner.guards.buffers import Buffer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from gotool.runner.values.codecs import Codec
+
+
+def as_buffer(value: Any, owner: Codec, element: Codec | None, name: str, pointer: tuple[list[Any], int]) -> Buffer:
+    """`owner` is the parameter's type, and `element` is what its memory holds: None for anything."""
+    alignment = element.alignment if element else 8
+    if type(value) is bytes or type(value) is bytearray:
+        buffer = Buffer(name, memoryview(value), alignment if element else _natural(len(value)), pointer)
+        buffer.owner = value
+        return buffer
+    try:
+        view = memoryview(value)
+    except (TypeError, ValueError):
+        raise owner.mismatch(name, value, "a buffer (bytes, a bytearray, a numpy array) or a list") from None
+    if not view.c_contiguous:
+        raise ArgumentError(f"{name} is {owner.with_article}, but the buffer is not contiguous")
+    data = view.cast("B") if view.nbytes else memoryview(b"")
+    buffer = Buffer(name, data, alignment if element else _natural(len(data)), pointer)
+    if getattr(value, "base", value) is None:  # a numpy array that is no view
+        buffer.owner = value
+    dtype = getattr(value, "dtype", None)
+    if dtype is None:
+        if view.format.lstrip("@=<>") in ("B", "c"):
+            return buffer
+        import numpy
+
+        dtype = numpy.asarray(view).dtype
+    if not _holds(dtype, element, len(data)):
+        raise ArgumentError(f"{name} is {owner.with_article}, but the array's dtype is {dtype}")
+    buffer.convert = _converter(dtype, owner.codecs.order)
+    return buffer
+
+
+def _natural(size: int) -> int:
+    """The alignment that keeps a buffer of unknown type flush with its boundary."""
+    return min(size & -size, 8) or 1
+
+
+def _holds(dtype: Any, element: Codec | None, size: int) -> bool:
+    """Whether `size` bytes of this dtype are right for the start of a value, or for several values."""
+    if dtype.hasobject:
+        return False
+    if element is None:
+        return True
+    element = element.innermost
+    if dtype.names is None:
+        if element.number_kind:
+            return bool(dtype.kind == element.number_kind and dtype.itemsize == element.size)
+        if dtype.kind == "u" and dtype.itemsize == 1:
+            return True  # no dtype of one number describes a struct, so this one is meant as raw memory
+    elif dtype.itemsize != element.size:
+        return False
+    return _numbers_agree(dtype, element, size)
+
+
+def _numbers_agree(dtype: Any, element: Codec, size: int) -> bool:
+    own = set(_numbers(dtype, 0))
+    covered = takewhile(lambda number: number[0] < size, element.numbers())
+    return all((offset % dtype.itemsize, kind, width) in own for offset, kind, width in covered)
+
+
+def _numbers(dtype: Any, start: int) -> Iterator[tuple[int, str, int]]:
+    """As `Codec.numbers`, of a dtype."""
+    if dtype.names:
+        for field, offset, *_ in dtype.fields.values():
+            yield from _numbers(field, start + offset)
+    elif dtype.subdtype:
+        for offset in range(0, dtype.itemsize, dtype.base.itemsize):
+            yield from _numbers(dtype.base, start + offset)
+    else:
+        yield start, dtype.kind, dtype.itemsize
+
+
+@cache
+def _converter(dtype: Any, order: str) -> Callable[[memoryview], bytes] | None:
+    """What changes an array's bytes to a byte order, and back again."""
+    wanted = dtype.newbyteorder(order)
+    if wanted == dtype:
+        return None
+    import numpy
+
+    return lambda data: numpy.frombuffer(data, dtype).astype(wanted).tobytes()
+
+
+def numpy_view(data: memoryview, element: Codec) -> Any:
+    """An array over guest memory."""
+    import numpy
+
+    return numpy.frombuffer(data, f"{element.codecs.order}{element.number_kind}{element.size}")

@@ -1,0 +1,256 @@
+"""The variables that assembly refers to. Each Go variable is laid out when it is first named, in pages of its own.
+
+One whose value only Go code can compute stays unmapped until it is set, so reading it is a fault.
+"""
+
+from __future__ import annotations
+
+from gotool.emu.canary import PATTERN, junk_pattern
+from gotool.emu.engine import READ, WRITE
+from gotool.emu.memory import HEAP_START, PAGE, round_up
+from gotool.errors import Error
+from gotool.link.program import MISSING_START, VARIABLES_START
+from gotool.obj.symbol import Function, natural_alignment
+from gotool.runner.faults import ArgumentError
+from gotool.runner.guards.buffers import MAX_BUFFER_BYTES, Text
+from gotool.runner.reports.inspection import unqualified
+from gotool.runner.values.codecs import Address, Exchange
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from gotool.emu.canary import Canary
+    from gotool.emu.memory import Memory, Region
+    from gotool.link.program import DataSegment, Program
+    from gotool.obj.symbol import Symbol
+    from gotool.runner.go_code import GoCode
+    from gotool.runner.guards.buffers import Buffer
+    from gotool.runner.models import Model
+    from gotool.runner.values.codecs import Codec, Codecs
+
+    Saved = list[tuple[Region, bytes]]
+
+MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
+
+_POINTEES_START = 1 << 44
+_MOST_APART = 64  # of one variable's pointees
+
+
+def _slack(offset: int, size: int) -> list[tuple[int, int]]:
+    """The offset and length of what some bytes leave of their first page and of their last."""
+    stretches = (offset & -PAGE, offset % PAGE), (offset + size, -(offset + size) % PAGE)
+    return [stretch for stretch in stretches if stretch[1]]
+
+
+class Variable:
+    __slots__ = ("address", "buffers", "codec", "name", "pointees", "region", "size")
+
+    def __init__(self, name: str, address: int, size: int, region: Region, codec: Codec | None) -> None:
+        self.name = name
+        self.address = address
+        self.size = size
+        self.region = region
+        self.codec = codec  #: None for data that only assembly declares
+        self.pointees: Region | None = None  #: what its slices, strings and pointers lead to
+        self.buffers: list[Buffer] = []  #: the names and places of those
+
+    @property
+    def is_set(self) -> bool:
+        return bool(self.region.permissions)
+
+
+class Variables:
+    def __init__(self, memory: Memory, codecs: Codecs, go: GoCode, model: Model) -> None:
+        self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
+        self.canaries: list[Canary] = []
+        self.memory = memory
+        self.codecs = codecs
+        self.go = go
+        self._model = model
+        self._known: dict[str, Variable] = {}
+        self._in_assembly: dict[str, tuple[Symbol, int]] = {}
+        self._set_by_guest: set[Region] = set()
+        self._next = VARIABLES_START
+        self._constants: tuple[Region, list[tuple[int, int]]] | None = None  # with the slack around each
+        self._junk = 0
+
+    def adopt(self, program: Program) -> None:
+        """Map the assembly's own data, which can then be reached by name too."""
+        if program.constants.data:
+            region = self._map_segment(program.constants, READ)
+            slack = [each for at, size in program.constants.apart for each in _slack(at - region.start, size)]
+            self._constants = region, slack
+        if program.data.data:
+            region = self._map_segment(program.data, READ | WRITE)
+            self.writable.append(region)
+            for address, size in program.data.apart:
+                self._surround(region, address, size)
+        for symbol, address in program.address_of.items():
+            if not isinstance(symbol, Function):
+                self._in_assembly.setdefault(symbol.name, (symbol, address))
+
+    def _map_segment(self, segment: DataSegment, permissions: int) -> Region:
+        region = self.memory.map("the package's data", segment.start, len(segment.data), permissions)
+        region.data.write(segment.data)
+        region.holes = segment.holes
+        return region
+
+    def _surround(self, region: Region, address: int, size: int) -> None:
+        """Fill the rest of a variable's first and last pages with canaries."""
+        for offset, length in _slack(address - region.start, size):
+            region.data[offset : offset + length] = pattern = PATTERN[:length]
+            self.canaries.append((region, offset, pattern))
+
+    def surround_constants(self, junk: int) -> None:
+        """Fill the rest of the pages of read-only data with zeros, or with junk that a stray read will show."""
+        if self._constants and junk != self._junk:
+            self._junk, pattern = junk, junk_pattern(junk) if junk else bytes(PAGE)
+            region, stretches = self._constants
+            for offset, length in stretches:
+                region.data[offset : offset + length] = pattern[:length]
+
+    def pointees(self) -> list[Buffer]:
+        return [buffer for variable in self._known.values() for buffer in variable.buffers]
+
+    def address(self, name: str) -> int | None:
+        """Where a variable is, by its full name. None if there is none."""
+        if name not in self._known:
+            self._lay_out(name)
+        return self._known[name].address if name in self._known else None
+
+    def place(self, name: str) -> tuple[Address, Codec] | None:
+        """A Go variable's address and type."""
+        address = self.address(name)
+        codec = None if address is None else self.codec(name)
+        return (Address(address, self.memory), codec) if address and codec else None
+
+    def at(self, address: int) -> Variable | None:
+        """The Go variable in whose pages an address is, or right after them."""
+        if not VARIABLES_START <= address < self._next:
+            return None
+        ours = (variable for variable in self._known.values() if VARIABLES_START <= variable.region.start <= address)
+        return max(ours, key=lambda variable: variable.address)
+
+    def accept_store(self, stretch: range) -> bool:
+        """Let a store go ahead if it gives all of an unset variable a value."""
+        variable = self.at(stretch.start)
+        if not variable or variable.is_set or stretch != range(variable.address, variable.address + variable.size):
+            return False
+        self._open(variable)
+        self._set_by_guest.add(variable.region)
+        return True
+
+    def save(self) -> Saved:
+        return [(region, region.data[:]) for region in self.writable]
+
+    def restore(self, saved: Saved) -> None:
+        """Undo a call. A variable that it was the first to set is unset again."""
+        kept = dict(saved)
+        for region, data in saved:
+            region.data[:] = data
+        for region in [region for region in self.writable if region not in kept and region in self._set_by_guest]:
+            self.memory.protect(region, region.low, region.high, 0)
+            self.writable.remove(region)
+
+    def codec(self, name: str) -> Codec | None:
+        return self._known[name].codec
+
+    def get(self, name: str) -> Any:
+        variable = self._known[name]
+        if not variable.is_set:
+            raise Error(f"Go code computes {name}, so it has no value until you set one")
+        data = self.memory.read(variable.address, variable.size)
+        return variable.codec.decode(data, self.memory) if variable.codec else data
+
+    def set(self, name: str, value: Any) -> None:
+        variable = self._known[name]
+        if not variable.codec and not isinstance(value, bytes | bytearray):
+            raise ArgumentError(f"{name} has no Go declaration, so it takes bytes, not {type(value).__name__}")
+        data = self._encode(variable, variable.codec, value) if variable.codec else value
+        if len(data) != variable.size:
+            raise ArgumentError(f"{name} has {variable.size} bytes, not {len(data)}")
+        offset = variable.address - variable.region.start
+        variable.region.data[offset : offset + variable.size] = data
+        if not variable.is_set:
+            self._open(variable)
+
+    def _open(self, variable: Variable) -> None:
+        self.memory.protect(variable.region, variable.region.low, variable.region.high, READ | WRITE)
+        self.writable.append(variable.region)
+
+    def _lay_out(self, name: str) -> None:
+        declared = self.go.variable(name)
+        try:
+            codec = self.codecs.of(declared.type) if declared else None
+        except ArgumentError:  # its type has errors
+            codec = None
+        if name in self._in_assembly:
+            symbol, address = self._in_assembly[name]
+            if region := self.memory.region_at(address):
+                codec = codec if codec and codec.size <= symbol.size else None
+                self._known[name] = Variable(name, address, codec.size if codec else symbol.size, region, codec)
+        elif declared and codec:
+            from gotool.runner.initialisers import Initialiser, NeedsGoCode
+
+            self._known[name] = self._allocate(name, codec)
+            try:
+                value = self._model.flags(name, codec) or Initialiser(self.go, self).value(declared, codec)
+            except NeedsGoCode:
+                return
+            if value is None:
+                self._open(self._known[name])
+            else:
+                self.set(name, value)
+
+    def _allocate(self, name: str, codec: Codec) -> Variable:
+        size = round_up(codec.size or 1, natural_alignment(codec.size))
+        if not 0 <= codec.size < MISSING_START - self._next - 2 * PAGE or len(self._known) == MAX_VARIABLES:
+            limit = f"{MAX_VARIABLES} variables in {(MISSING_START - VARIABLES_START) >> 20} MB"
+            raise Error(f"no room for the variable {name}: the limit is {limit}")
+        region = self.memory.map(name, self._next, size, 0)
+        self._next = region.high + PAGE
+        self._surround(region, region.high - size, codec.size)
+        return Variable(name, region.high - size, codec.size, region, codec)
+
+    def _encode(self, variable: Variable, codec: Codec, value: Any) -> bytes:
+        """The variable's own bytes. What they point to is copied into a region that it keeps."""
+        exchange = Exchange(self.memory)
+        scalars: list[Any] = []
+        codec.flatten(value, scalars, exchange, unqualified(variable.name))
+        if exchange.buffers:
+            self._place_pointees(variable, exchange.buffers)
+        return codec.layout.pack(*scalars)
+
+    def _place_pointees(self, variable: Variable, buffers: list[Buffer]) -> None:
+        """Each ends at a hole, unless there are so many that saving their pages would slow every call."""
+        start = end = _POINTEES_START + list(self._known).index(variable.name) * HEAP_START
+        apart, holes = len(buffers) <= _MOST_APART, set()
+        for buffer in buffers:
+            if apart:
+                size = round_up(buffer.size, natural_alignment(buffer.size))
+                hole = round_up(end + size + 1, PAGE)
+                buffer.settle(hole - size)
+                holes.add(hole)
+                end = hole + PAGE
+            else:
+                buffer.settle(round_up(end, 16))
+                end = buffer.address + buffer.size
+        if end - start > MAX_BUFFER_BYTES:
+            raise ArgumentError(f"{variable.name} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
+        contents = [bytes(buffer.contents()) for buffer in buffers]
+        if old := variable.pointees:
+            self.writable.remove(old)
+            self.canaries = [each for each in self.canaries if each[0] is not old]
+            self.memory.unmap(old)
+        region = variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
+        region.holes, variable.buffers = holes, buffers
+        self.writable.append(region)
+        for buffer, data in zip(buffers, contents, strict=True):
+            offset = buffer.address - start
+            region.data[offset : offset + len(data)] = data
+            buffer.data.release()  # so that the caller can resize its object
+            buffer.writable = not isinstance(buffer, Text)
+            if apart:
+                self._surround(region, buffer.address, buffer.size)
+                self.canaries += [] if buffer.writable else [(region, offset, data)]
