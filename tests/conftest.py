@@ -13,12 +13,17 @@ pytest_plugins = ["package_fixtures"]
 QEMU_NAMES = {"arm64": "aarch64", "ppc64": "ppc64", "ppc64le": "ppc64le", "loong64": "loongarch64"}
 
 
+def lacking(what):
+    """Skips the test. CI installs every tool, so there it fails instead."""
+    (pytest.fail if os.environ.get("GOTOOL_REQUIRE_TOOLS") else pytest.skip)(f"needs {what}")
+
+
 def require(program, version_argument, wanted):
-    """The path of a program at the version that gotool follows. CI installs them all, so there a lack fails."""
+    """The path of a program at the version that gotool follows."""
     path = shutil.which(program)
     if path and wanted in subprocess.run([path, version_argument], capture_output=True, text=True).stdout:
         return path
-    return (pytest.fail if os.environ.get("GOTOOL_REQUIRE_TOOLS") else pytest.skip)(f"needs {program}: {wanted}")
+    return lacking(f"{program}: {wanted}")
 
 
 @pytest.fixture(scope="session")
@@ -30,12 +35,19 @@ def tool():
 @pytest.fixture(scope="session")
 def go():
     """The path of the `go` command."""
-    return require("go", "version", "go1.26")
+    return require("go", "version", "go1.27")
 
 
 @pytest.fixture(scope="session")
 def goroot(go):
     return Path(subprocess.run([go, "env", "GOROOT"], capture_output=True, text=True, check=True).stdout.strip())
+
+
+@pytest.fixture(scope="session")
+def older_goroot():
+    """The tree of the release before the one that gotool follows, which `OLDER_GOROOT` names."""
+    root = os.environ.get("OLDER_GOROOT")
+    return Path(root) if root and Path(root, "VERSION").is_file() else lacking("Go 1.26 in OLDER_GOROOT")
 
 
 @pytest.fixture(scope="session")

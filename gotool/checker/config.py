@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gotool.types.sizes import Sizes
 
 #: The newest language that the checker knows is Go 1.<this>.
-LATEST_MINOR = 26
+LATEST_MINOR = 27
 
 
 class ImportFailure(Error):

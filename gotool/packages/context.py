@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from gotool.source import SourceFile
 
-GO_MINOR = 26
+GO_MINOR = 27
 
 UNIX_SYSTEMS = (
     *("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd", "openbsd"),
@@ -151,7 +151,7 @@ def _features(goarch: str, level: str | None) -> Iterable[str]:
 
 
 def _experiments(goos: str, goarch: str) -> set[str]:
-    enabled = {"greenteagc", "randomizedheapbase64"}
+    enabled = {"greenteagc", "jsonv2", "randomizedheapbase64", "sizespecializedmalloc"}
     if goos not in ("aix", "darwin", "ios"):
         enabled.add("dwarf5")
     for name in filter(None, os.environ.get("GOEXPERIMENT", "").split(",")):
