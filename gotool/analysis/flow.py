@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from heapq import heappop, heappush
 
+from gotool.isa.instruction import Flow
 from gotool.obj.addr import BRANCH
 
 TYPE_CHECKING = False
@@ -35,11 +36,11 @@ class Node:
 
     @property
     def returns(self) -> bool:
-        return self.effects.flow == "return"
+        return self.effects.flow is Flow.RETURN
 
     @property
     def is_tail_call(self) -> bool:
-        return self.effects.flow == "jump" and self.callee is not None
+        return self.effects.flow is Flow.JUMP and self.callee is not None
 
     @property
     def is_raw(self) -> bool:
@@ -104,11 +105,11 @@ class Graph:
 
     def _next_addresses(self, node: Node) -> Iterator[int]:
         effects, flow = node.effects, node.effects.flow
-        if flow == "call" and not node.prog.written:
+        if flow is Flow.CALL and not node.prog.written:
             return  # the call that grows the stack, after which the function starts again as it first did
-        if flow in ("", "call", "syscall") or effects.conditional:
+        if flow in (Flow.NEXT, Flow.CALL, Flow.SYSCALL) or effects.conditional:
             yield node.pc + node.instruction.size
-        if flow in ("jump", "branch") and not node.callee:
+        if flow in (Flow.JUMP, Flow.BRANCH) and not node.callee:
             if effects.displacement is not None:
                 yield node.pc + effects.displacement
             else:  # through a register: to any label whose address is taken

@@ -1,6 +1,14 @@
 """What a back end provides, and the passes that take a function from Progs to bytes.
 
-An architecture's package has a module `backend` whose `BACKEND` is its subclass of `Backend`.
+Every architecture's package uses the same names for the same jobs:
+
+    backend.py      `BACKEND`, its subclass of `Backend`
+    registers.py    the registers, by Go's names
+    rows/           one row for each machine instruction; `fields.py` has their operands, and `table.py` joins them
+    effects.py      what an instruction does that its row cannot say
+    expansions.py   the mnemonics that need more than a row; most are in `moves.py`, `constants.py`, `branches.py`
+                    and `directives.py`
+    frames.py       the stack check, the prologue and the epilogues
 """
 
 from __future__ import annotations
@@ -8,7 +16,6 @@ from __future__ import annotations
 from functools import cached_property
 
 from gotool.arch.emitter import Align, Emitter, emit_branch
-from gotool.isa.instruction import Effects
 from gotool.obj import layout
 from gotool.obj.addr import BRANCH
 from gotool.obj.origin import AsmError
@@ -20,7 +27,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping, Sequence
     from typing import Literal
 
-    from gotool.isa.instruction import Instruction
+    from gotool.isa.instruction import Effects, Instruction
     from gotool.isa.table import Table
     from gotool.obj.addr import Addr, Register
     from gotool.obj.symbol import Function
@@ -182,8 +189,8 @@ class Backend:
         return None
 
     def effects(self, instruction: Instruction) -> Effects:
-        """A subclass adds what depends on operand values, such as the size of a list's load or a jump that returns."""
-        return Effects(instruction)
+        """What an instruction reads and writes, and where it leads. Each back end's `effects.py` works this out."""
+        raise NotImplementedError
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
         """The names of capstone's constants for this target: its architecture, and its modes."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from gotool.isa.row import MERGE, READ, READ_WRITE, WRITE
 from gotool.obj.addr import BRANCH, MEMORY, format_instruction
 
@@ -9,6 +11,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.isa.row import Row
     from gotool.obj.addr import Addr
+
+
+class Flow(StrEnum):
+    """Where control goes after an instruction. The values are those of a row's `flow=` trait."""
+
+    NEXT = ""  #: on to the next instruction. This is the only member that is false.
+    JUMP = "jump"
+    BRANCH = "branch"  #: to its target or to the next instruction
+    CALL = "call"
+    RETURN = "return"
+    TRAP = "trap"  #: nowhere: the program stops
+    SYSCALL = "syscall"
 
 
 class Instruction:
@@ -62,8 +76,8 @@ class Effects:
         self.sources: list[Addr] = []  #: the operands that it reads, in order
         self.access: Access | None = None
         self.op = traits.get("op", "")
-        self.flow = traits.get("flow", "")
-        self.conditional = self.flow == "branch" or "conditional" in traits
+        self.flow = Flow(traits.get("flow", ""))
+        self.conditional = self.flow is Flow.BRANCH or "conditional" in traits
         self.displacement: int | None = None  #: bytes to its target, unless that is in a register
         for role, operand in zip(instruction.row.roles, instruction.operands, strict=True):
             if operand.kind == BRANCH:

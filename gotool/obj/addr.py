@@ -25,12 +25,13 @@ NAME = "name"  # EQ  PLDL1KEEP               suffix
 class Register:
     """A register as Go names it. There is one object for each, so compare them with `is`."""
 
-    __slots__ = ("bank", "name", "number", "operand", "units")
+    __slots__ = ("bank", "name", "number", "operand", "size", "units")
 
-    def __init__(self, name: str, bank: str, number: int, units: tuple[str, ...] | None = None) -> None:
+    def __init__(self, name: str, bank: str, number: int, units: tuple[str, ...] | None = None, size: int = 8) -> None:
         self.name = name
         self.bank = bank  #: "R", "F", "V" and so on
         self.number = number
+        self.size = size  #: its width in bytes. A register of a few bits, such as a condition, counts as one byte.
         #: The storage behind it, for data flow. Overlapping registers share a unit, and a zero register has none.
         self.units = (name,) if units is None else units
         self.operand = Addr(REGISTER, self)

@@ -11,7 +11,7 @@ import pytest
 import gotool
 from gotool.arch import backend
 from gotool.arch.arm64 import constants, immediates
-from gotool.arch.arm64.tables import TABLE
+from gotool.arch.arm64.table import TABLE
 from gotool.errors import UsageError
 
 ARM64 = backend("arm64", level="")

@@ -8,7 +8,7 @@ import pytest
 from go_assembler import GoAssembler
 
 from gotool.arch.arm64 import system
-from gotool.arch.arm64.tables import TABLE
+from gotool.arch.arm64.table import TABLE
 from gotool.obj.addr import BRANCH, format_instruction
 
 # Names that Go lists but assembles in no form.

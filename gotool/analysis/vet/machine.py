@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.asm.package import is_runtime_package, selector_uses
+from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def unknown_instructions(subject: Subject) -> Iterator[Problem]:
 
 def missing_return(subject: Subject) -> Iterator[Problem]:
     for node in subject.graph.nodes:
-        if node.falls_out and node.effects.flow not in ("call", "syscall") and not subject.build.is_runtime:
+        if node.falls_out and node.effects.flow not in (Flow.CALL, Flow.SYSCALL) and not subject.build.is_runtime:
             yield node.prog, "no-return", "execution can run past the end of the function from here"
 
 

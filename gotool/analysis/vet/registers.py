@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.analysis.vet.subject import register_name
 from gotool.analysis.vet.values import Values
+from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,13 +52,13 @@ def zero_register(subject: Subject) -> Iterator[Problem]:
     for unit in subject.backend.kept_zero:
         for node in subject.graph.nodes:
             culprit = values.culprit(node, unit)
-            if not culprit or node.effects.flow == "syscall":
+            if not culprit or node.effects.flow is Flow.SYSCALL:
                 continue
             if (callee := subject.build.defining(node.callee)) and callee.has_private_convention:
                 continue
             where = f"line {node.prog.origin.outermost().line}"
             if (
-                node.effects.flow == "call"
+                node.effects.flow is Flow.CALL
                 or node.is_tail_call
                 or (node.returns and not subject.has_private_convention)
             ):

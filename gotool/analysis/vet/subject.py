@@ -7,6 +7,7 @@ from functools import cached_property
 from gotool.analysis.flow import Graph
 from gotool.analysis.vet.signature import ArgumentArea
 from gotool.asm.operands import symbol_prefix
+from gotool.isa.instruction import Flow
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NEEDCTXT, WRAPPER
 from gotool.runner.arguments import Convention
 from gotool.runner.targets import Target
@@ -188,7 +189,7 @@ class Subject:
     @cached_property
     def callees(self) -> set[Subject | None]:
         """None stands for code outside the package's assembly."""
-        calls = (n for n in self.graph.nodes if (n.effects.flow == "call" and n.prog.written) or n.is_tail_call)
+        calls = (n for n in self.graph.nodes if (n.effects.flow is Flow.CALL and n.prog.written) or n.is_tail_call)
         return {self.build.defining(node.callee) for node in calls}
 
     @cached_property
@@ -218,7 +219,7 @@ class Subject:
         if (nodes := self.reachable_nodes()) is None:
             return True
         written = (node.effects for node in nodes if not node.prog.inserted)
-        return any(effects.flow == "syscall" or (effects.access and effects.access.stores) for effects in written)
+        return any(effects.flow is Flow.SYSCALL or (effects.access and effects.access.stores) for effects in written)
 
 
 def register_name(subject: Subject, unit: str, node: Node | None = None) -> str:

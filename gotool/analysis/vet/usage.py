@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.vet.values import IN_FRAME, STACK, Values, is_on_stack, transferred
+from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ class Usage:
     def _describe(self, node: Node) -> Step:
         effects = node.effects
         step = Step(self.mask(effects.all_reads), self.mask(effects.all_writes), self.mask(effects.merges))
-        if effects.flow in ("call", "syscall") or node.is_tail_call:
+        if effects.flow in (Flow.CALL, Flow.SYSCALL) or node.is_tail_call:
             self._describe_call(node, step)
         elif effects.access:
             self._describe_access(node, step)

@@ -5,6 +5,7 @@ Stack offsets count from SP as it was on entry, so the frame is below 0 and the 
 
 from __future__ import annotations
 
+from gotool.isa.instruction import Flow
 from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, SHIFT, signed
 
 TYPE_CHECKING = False
@@ -172,7 +173,7 @@ class Values:
     def _changes(self, node: Node, state: State) -> dict[Key, Value | None]:
         effects = node.effects
         changes: dict[Key, Value | None] = {}
-        if effects.flow == "call" or node.is_opaque:
+        if effects.flow is Flow.CALL or node.is_opaque:
             changed = self._subject.changed_by_call(node)
             free = {key for key in state if isinstance(key, str)} - self._subject.build.fixed_units
             changes = dict.fromkeys(free if changed is None else free & changed)

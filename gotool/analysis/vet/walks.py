@@ -9,6 +9,7 @@ from __future__ import annotations
 import operator
 
 from gotool.analysis.vet.values import NUMBER, STACK, ZERO, Values
+from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def _walk(values: Values, node: Node, state: State) -> Iterator[tuple[Node, Stat
         compared |= {unit: sides for unit in node.effects.writes if unit[0] != "R"}
         if len(node.successors) == 1 and not node.effects.conditional:
             node = node.successors[0]
-        elif len(node.successors) == 2 and node.effects.flow == "branch":
+        elif len(node.successors) == 2 and node.effects.flow is Flow.BRANCH:
             flags = [compared[unit] for unit in node.effects.reads if unit in compared]
             taken = _outcome(node.instruction.row.name, flags[0] if flags else sides)
             if taken is None:

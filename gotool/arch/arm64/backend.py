@@ -9,11 +9,11 @@ from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
 from gotool.arch.arm64.fields import field_named
 from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
-from gotool.arch.arm64.tables import TABLE
+from gotool.arch.arm64.table import TABLE
 from gotool.arch.base import Backend, numbered
-from gotool.isa.instruction import Access, Instruction
+from gotool.isa.instruction import Instruction
 from gotool.isa.row import Row
-from gotool.obj.addr import MEMORY, NAME, Addr, format_instruction
+from gotool.obj.addr import NAME, Addr, format_instruction
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
 
-_ZEROED_BLOCK = {"store": "64", "align": "64"}  # of DC ZVA, on nearly every CPU
 _GROUP_MASK = 0x1E000000
 _SVE = Row("sve - 04000000 | cpu=sve opaque", field_named)  # one group of encodings, with no branches in it
 
@@ -94,13 +93,9 @@ class Arm64(Backend):
         return Instruction(_SVE, word, ()) if word & _GROUP_MASK == _SVE.bits else None
 
     def effects(self, instruction: Instruction) -> Effects:
-        effects = super().effects(instruction)
-        if instruction.row.name == "br" and instruction["target"].reg is LINK:
-            effects.flow = "return"
-        elif instruction.row.name == "dc" and instruction.operands[0].suffix == "ZVA":
-            effects.access = Access(Addr(MEMORY, instruction["rd"].reg), _ZEROED_BLOCK)
-            effects.reads.clear()
-        return effects
+        from gotool.arch.arm64.effects import effects_of
+
+        return effects_of(instruction)
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
         return "CS_ARCH_AARCH64", ("CS_MODE_ARM",)

@@ -9,7 +9,7 @@ _RENAMED = {18: "R18_PLATFORM", 28: "g"}
 
 R = [Register(_RENAMED.get(number, f"R{number}"), "R", number, (f"R{number}",)) for number in range(31)]
 F = [Register(f"F{number}", "F", number, (f"V{number}",)) for number in range(32)]
-V = [Register(f"V{number}", "V", number) for number in range(32)]
+V = [Register(f"V{number}", "V", number, size=16) for number in range(32)]
 
 # Number 31 is one or the other, depending on the instruction.
 ZR = Register("ZR", "R", 31, ())

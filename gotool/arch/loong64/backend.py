@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from gotool.arch.base import Backend, numbered
 from gotool.arch.loong64 import frames
-from gotool.arch.loong64.expansions import CONDITIONAL_BRANCHES, EXPANSIONS
+from gotool.arch.loong64.branches import CONDITIONAL_BRANCHES
+from gotool.arch.loong64.expansions import EXPANSIONS
 from gotool.arch.loong64.registers import BANKS, GENERAL, GOROUTINE, LINK, REGISTERS, STACK_POINTER, TEMPORARY, ZERO
 from gotool.arch.loong64.table import TABLE
 from gotool.obj import layout
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
 _LOOP_ALIGNMENT = 16
-#: Shuffles that may not need both their registers: the immediate's bits that choose, and which value means the source.
-_SELECTING_BITS = {"xvpermi.q": ((1, 5), 0), "vshuf4i.d": ((1, 3), 1), "xvshuf4i.d": ((1, 3), 1)}
 _LA364 = frozenset({"crc32", "lsx"})
 _LA464 = _LA364 | {"lasx"}
 _LA664 = _LA464 | {"frecipe", "lam_bh", "lamcas", "llacq", "scq"}
@@ -88,13 +87,9 @@ class Loong64(Backend):
         return super().encode(mnemonic, operands)
 
     def effects(self, instruction: Instruction) -> Effects:
-        effects = super().effects(instruction)
-        if instruction.row.name in _SELECTING_BITS:
-            bits, means_source = _SELECTING_BITS[instruction.row.name]
-            choice, source, destination = instruction.operands
-            picked = [source if choice.offset >> bit & 1 == means_source else destination for bit in bits]
-            effects.reads = {unit for operand in picked for unit in operand.units()}
-        return effects
+        from gotool.arch.loong64.effects import effects_of
+
+        return effects_of(instruction)
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:
         return "CS_ARCH_LOONGARCH", ("CS_MODE_LOONGARCH64",)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from gotool.arch.loong64.registers import TEMPORARY, ZERO
 from gotool.isa.mismatch import out_of_range
-from gotool.obj.addr import CONSTANT, constant, signed
+from gotool.obj.addr import CONSTANT, constant, format_instruction, signed
+from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ def require(mnemonic: str, operand: Addr, allowed: range) -> None:
         steps = f", in steps of {allowed.step}" if allowed.step > 1 else ""
         what = "" if operand.kind == CONSTANT else "an offset of "
         raise out_of_range(mnemonic, operand, f"{what}{allowed[0]} to {allowed[-1]}{steps}")
+
+
+def expect(mnemonic: str, operands: tuple[Addr, ...], kinds: tuple[str, ...], form: str) -> None:
+    if tuple(operand.kind for operand in operands) != kinds:
+        raise AsmError(f"{format_instruction(mnemonic, operands)}: want {mnemonic} {form}")
 
 
 def claim_temporary(code: Emitter, *sources: Addr) -> Addr:

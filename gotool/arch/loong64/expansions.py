@@ -1,13 +1,12 @@
-"""The mnemonics that need more than their rows: the list of them, and those that are not moves or arithmetic."""
+"""The mnemonics that need more than their rows: the list of them, and those that belong to no larger group."""
 
 from __future__ import annotations
 
-from gotool.arch.emitter import Align, Branch, emit_branch
-from gotool.arch.loong64 import constants, moves
-from gotool.arch.loong64.constants import require
+from gotool.arch.loong64 import branches, constants, directives, moves
+from gotool.arch.loong64.constants import expect, require
 from gotool.arch.loong64.registers import ZERO
 from gotool.isa.table import expand_family
-from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, REGISTER, branch, constant, format_instruction, memory, signed
+from gotool.obj.addr import CONSTANT, MEMORY, constant, memory, signed
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -15,60 +14,9 @@ if TYPE_CHECKING:
     from gotool.arch.base import Expansion
     from gotool.arch.emitter import Emitter
     from gotool.obj.addr import Addr
-    from gotool.obj.prog import Prog
 
-_NO_OP = 0x03400000
-_INTEGER_BRANCHES = ("BEQ", "BNE", "BLT", "BGE", "BLTU", "BGEU", "BLTZ", "BGEZ", "BLEZ", "BGTZ")
-CONDITIONAL_BRANCHES = (*_INTEGER_BRANCHES, "BFPT", "BFPF")
 #: Go 1.26 gives these the opcode of the next larger element.
 _MISTAKEN_FOR = {"XVSADDHU": "XVSADDWU", "VADDWEVWHU": "VADDWEVVWU"}
-
-
-def _expect(mnemonic: str, operands: tuple[Addr, ...], kinds: tuple[str, ...], form: str) -> None:
-    if tuple(operand.kind for operand in operands) != kinds:
-        raise AsmError(f"{format_instruction(mnemonic, operands)}: want {mnemonic} {form}")
-
-
-class ConditionalBranch(Branch):
-    """Too far from its target, it goes by way of a JMP, over which a second JMP leads when it is not taken."""
-
-    __slots__ = ()
-
-    def relax(self, prog: Prog) -> bool:
-        # Go allows beqz and bnez only the reach of beq and bne, although theirs is longer.
-        reach = 1 << (17 if self.mnemonic in _INTEGER_BRANCHES else 22)
-        if -reach <= self.distance(prog) < reach:
-            return False
-        prog.target = prog.append("JMP", branch(), target=prog.link).append("JMP", branch(), target=prog.target)
-        return True
-
-
-def _branch_if(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    emit_branch(code, mnemonic, operands, ConditionalBranch)
-
-
-def _jump(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """JMP and CALL."""
-    if len(operands) == 1 and operands[0].kind == MEMORY and operands[0].space == "SB":
-        code.relocate("R_CALLLOONG64", 4, operands[0])
-        code.emit(mnemonic, branch())
-    elif operands and operands[-1].kind == BRANCH:
-        emit_branch(code, mnemonic, operands)
-    else:
-        code.emit(mnemonic, *operands)
-
-
-def _trap_if(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """TEQ and TNE: a branch on the opposite condition, over a BREAK."""
-    if len(operands) == 2:
-        operands = (operands[0], ZERO.operand, operands[1])
-    _expect(mnemonic, operands, (CONSTANT, REGISTER, REGISTER), "$code, Rn or $code, Rn, Rn")
-    reason, left, right = operands
-    require(mnemonic, reason, range(-2048, 2048))
-    # By name, the row with two registers: Go does not use beqz here.
-    if not code.try_emit("bne" if mnemonic == "TEQ" else "beq", left, right, branch(8)):
-        raise AsmError(f"{mnemonic} compares general registers")
-    code.emit("BREAK", constant(reason.offset & 0x7FFF))
 
 
 def _atomic(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
@@ -87,7 +35,7 @@ def _bit_string(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> Non
 
 def _prefetch_blocks(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     """PRELDX. Go packs its description of the blocks in one way, and the hardware in another."""
-    _expect(mnemonic, operands, (MEMORY, CONSTANT, CONSTANT), "offset(Rn), $blocks, $hint")
+    expect(mnemonic, operands, (MEMORY, CONSTANT, CONSTANT), "offset(Rn), $blocks, $hint")
     place, blocks, hint = operands
     if place.index:
         raise AsmError(f"{mnemonic} cannot take {place} here: want offset(Rn)")
@@ -126,30 +74,6 @@ def _formless(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     raise AsmError(f"Go has the name {mnemonic}, but assembles no form of it", ["write the instruction as a WORD"])
 
 
-def _word(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    _expect(mnemonic, operands, (CONSTANT,), "$n")
-    value = operands[0].offset
-    code.words.append(value & 0xFFFFFFFF)
-    if not -(1 << 31) <= value < 1 << 32:
-        code.surprise = f"Go keeps only the low 32 bits of {value:#x}"
-
-
-def _nothing(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """NOP takes no space. Its operand only tells `go vet` that a register has changed."""
-    for operand in operands:
-        is_scalar = operand.kind == REGISTER and operand.reg and operand.reg.bank in ("R", "F")
-        if len(operands) > 1 or not (is_scalar or operand.kind == CONSTANT):
-            raise AsmError("NOP takes at most one R or F register, or a constant")
-
-
-def _align(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    _expect(mnemonic, operands, (CONSTANT,), "$n")
-    boundary = operands[0].offset
-    if not 8 <= boundary <= 2048 or boundary & boundary - 1:
-        raise AsmError(f"PCALIGN: {boundary} is out of range: want a power of two from 8 to 2048")
-    code.fixup = Align(boundary, _NO_OP)
-
-
 def _names(pattern: str) -> list[str]:
     return [mnemonic for family in pattern.split() for mnemonic in expand_family(family)]
 
@@ -160,17 +84,17 @@ _MNEMONICS: dict[Expansion, str] = {
     moves.move_aligned: "MOVWP MOVVP LL LLV SC SCV",
     constants.operate: " ".join(constants.CONSTANT_BITS),
     constants.subtract: " ".join(constants.SUBTRACTIONS),
-    _branch_if: " ".join(CONDITIONAL_BRANCHES),
-    _jump: "JMP CALL",
-    _trap_if: "TEQ TNE",
+    branches.branch_if: " ".join(branches.CONDITIONAL_BRANCHES),
+    branches.jump: "JMP CALL",
+    branches.trap_if: "TEQ TNE",
     _atomic: "AM[SWAP,SWAPDB,CAS,CASDB]{B,H,W,V} AM[MAX,MAXDB,MIN,MINDB]{W,V,WU,VU} AM[ADD,AND,OR,XOR]{W,V,DBW,DBV}",
     _bit_string: "BSTR[INS,PICK]{W,V}",
     _prefetch_blocks: "PRELDX",
     _compare_less: "[V,XV]SLT{B,H,W,V,BU,HU,WU,VU}",
     _mistaken: " ".join(_MISTAKEN_FOR),
     _formless: "LU12IW LU32ID LU52ID PCALAU12I PCADDU12I JIRL LUI RFE",
-    _word: "WORD",
-    _nothing: "NOP",
-    _align: "PCALIGN",
+    directives.word: "WORD",
+    directives.nothing: "NOP",
+    directives.align: "PCALIGN",
 }
 EXPANSIONS = {mnemonic: expansion for expansion, pattern in _MNEMONICS.items() for mnemonic in _names(pattern)}

@@ -5,8 +5,7 @@ from __future__ import annotations
 from itertools import chain
 
 from gotool.arch.loong64.fields import field_named
-from gotool.arch.loong64.scalar_rows import ROWS
-from gotool.arch.loong64.vector_rows import vector_rows
+from gotool.arch.loong64.rows import control, floating, integer, memory, vector
 from gotool.isa.table import Table
 from gotool.obj.addr import ELEMENT, MEMORY
 
@@ -14,7 +13,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.obj.addr import Addr
 
-TABLE = Table(chain([ROWS], vector_rows()), field_named, opcode_mask=0xFC000000)
+TABLE = Table(
+    chain([integer.ROWS, control.ROWS, memory.ROWS, floating.ROWS], vector.vector_rows()),
+    field_named,
+    opcode_mask=0xFC000000,
+)
 
 #: The immediates that share an instruction with another, or are not values. The rest are all `imm`.
 _IMMEDIATE_NAMES = {"msb": "msb", "lsb": "lsb", "hint": "hint", "idx": "idx", "lane": "idx"}

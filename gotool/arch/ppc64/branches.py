@@ -1,9 +1,9 @@
-"""Branches and alignment."""
+"""Calls, jumps and conditional branches of any length."""
 
 from __future__ import annotations
 
-from gotool.arch.emitter import Align, Branch, emit_branch
-from gotool.arch.ppc64.builder import NO_OP, Builder, Operands, Prefixed
+from gotool.arch.emitter import Branch, emit_branch
+from gotool.arch.ppc64.builder import Builder, Operands, Prefixed
 from gotool.arch.ppc64.registers import CR_BITS, CTR, LR
 from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, NAME, Addr, branch, constant
 from gotool.obj.origin import AsmError
@@ -129,11 +129,3 @@ def conditional_branch(code: Builder, mnemonic: str, operands: Operands) -> None
     if condition and condition[0].kind == CONSTANT:
         condition[0] = constant(condition[0].offset & 31)
     code.fixup = ConditionalBranch(code.table, mnemonic, (*condition, target))
-
-
-def align(code: Builder, mnemonic: str, operands: Operands) -> None:
-    if len(operands) != 1 or operands[0].kind != CONSTANT:
-        raise AsmError(f"{mnemonic} takes one constant")
-    if operands[0].offset not in (8, 16, 32, 64):
-        raise code.out_of_range(mnemonic, operands[0], "8, 16, 32 or 64")
-    code.fixup = Align(operands[0].offset, NO_OP)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.arch.ppc64.branches import IGNORES_CONDITION, IGNORES_COUNT
-from gotool.isa.instruction import Access, Effects
+from gotool.isa.instruction import Access, Effects, Flow
 from gotool.obj.addr import memory
 
 TYPE_CHECKING = False
@@ -33,14 +33,14 @@ def _branch(instruction: Instruction, effects: Effects) -> None:
         effects.writes.add("CTR")
     effects.conditional = not (options & IGNORES_CONDITION and options & IGNORES_COUNT)
     if effects.conditional and instruction.row.name == "bc":
-        effects.flow = "branch"
+        effects.flow = Flow.BRANCH
 
 
 def _trap(instruction: Instruction, effects: Effects) -> None:
     conditions, first, second = instruction.operands
     unequal = any(conditions.offset & both == both for both in (_TRAP_IF_LESS_OR_GREATER, _TRAP_IF_BELOW_OR_ABOVE))
     if conditions.offset & _TRAP_IF_EQUAL and (unequal or first is second):
-        effects.flow = "trap"
+        effects.flow = Flow.TRAP
         effects.reads.clear()
 
 

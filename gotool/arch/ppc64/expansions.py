@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from gotool.arch.ppc64 import branches, constants, moves, rotates
-from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS, Builder, Operands, is_general, is_register, is_zero
-from gotool.arch.ppc64.fields import ANY_32
+from gotool.arch.ppc64 import branches, constants, directives, moves, rotates
+from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS, Builder, Operands, is_general, is_zero
 from gotool.arch.ppc64.registers import R0
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, memory
+from gotool.obj.addr import CONSTANT, MEMORY, memory
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -70,36 +69,6 @@ def _cache(code: Builder, mnemonic: str, operands: Operands) -> None:
         code.select(mnemonic, *operands)
 
 
-def _no_op(code: Builder, mnemonic: str, operands: Operands) -> None:
-    """NOP takes no space. Its operand only tells `go vet` that a register is used."""
-    if len(operands) == 1 and operands[0].kind == CONSTANT:
-        if operands[0].offset not in ANY_32:
-            raise code.out_of_range(mnemonic, operands[0], ANY_32)
-    elif len(operands) > 1 or not all(is_general(each) or is_register(each, "F") for each in operands):
-        raise AsmError("NOP takes at most a general register, a floating-point register or a constant")
-
-
-def _word(code: Builder, mnemonic: str, operands: Operands) -> None:
-    if len(operands) != 1 or operands[0].kind != CONSTANT:
-        raise AsmError("WORD takes one constant")
-    if operands[0].offset not in ANY_32:
-        raise code.out_of_range(mnemonic, operands[0], ANY_32)
-    code.words.append(operands[0].offset & 0xFFFFFFFF)
-
-
-def _doubleword(code: Builder, mnemonic: str, operands: Operands) -> None:
-    value = 0
-    if len(operands) == 1 and operands[0].kind == ADDRESS and operands[0].space == "SB":
-        code.relocate("R_ADDR", 8, operands[0])
-    elif len(operands) == 1 and operands[0].kind == CONSTANT:
-        value = operands[0].offset
-    else:
-        raise AsmError("DWORD takes one constant, or the address of a symbol")
-    halves = [value >> 32 & 0xFFFFFFFF, value & 0xFFFFFFFF]
-    code.words += halves if code.byte_order == "big" else reversed(halves)
-    code.is_data = True
-
-
 def _with_cc(mnemonics: str) -> str:
     return " ".join(f"{mnemonic} {mnemonic}CC" for mnemonic in mnemonics.split())
 
@@ -114,13 +83,13 @@ _GROUPS: dict[Callable[[Builder, str, Operands], None], str] = {
     rotates.clear_and_shift: "CLRLSLWI CLRLSLDI",
     branches.jump: "JMP CALL",
     branches.conditional_branch: " ".join(branches.CONDITIONAL_BRANCHES),
-    branches.align: "PCALIGN",
+    directives.align: "PCALIGN",
     _remainder: " ".join(_REMAINDERS),
     _system_call: "SYSCALL RFI RFCI RFID HRFID",
     _trap: "TW TD",
     _cache: "DCBF DCBI DCBST DCBT DCBTST DCBZ ICBI",
-    _no_op: "NOP",
-    _word: "WORD",
-    _doubleword: "DWORD",
+    directives.nothing: "NOP",
+    directives.word: "WORD",
+    directives.doubleword: "DWORD",
 }
 EXPANSIONS = {mnemonic: expansion for expansion, mnemonics in _GROUPS.items() for mnemonic in mnemonics.split()}

@@ -12,13 +12,15 @@ from gotool.obj.addr import Register
 
 GENERAL = [Register("g" if n == 30 else f"R{n}", "R", n, (f"R{n}",)) for n in range(32)]
 FLOATS = [Register(f"F{n}", "F", n, (f"VS{n}",)) for n in range(32)]
-VECTORS = [Register(f"V{n}", "V", n) for n in range(32)]
-VECTOR_SCALARS = [Register(f"VS{n}", "VS", n, (f"VS{n}" if n < 32 else f"V{n - 32}",)) for n in range(64)]
-ACCUMULATORS = [Register(f"A{n}", "A", n, tuple(f"VS{4 * n + k}" for k in range(4))) for n in range(8)]
-CR_FIELDS = [Register(f"CR{n}", "CR", n) for n in range(8)]
-CR_BITS = [Register(f"CR{n // 4}{('LT', 'GT', 'EQ', 'SO')[n % 4]}", "CR bit", n, (f"CR{n // 4}",)) for n in range(32)]
+VECTORS = [Register(f"V{n}", "V", n, size=16) for n in range(32)]
+VECTOR_SCALARS = [Register(f"VS{n}", "VS", n, (f"VS{n}" if n < 32 else f"V{n - 32}",), 16) for n in range(64)]
+ACCUMULATORS = [Register(f"A{n}", "A", n, tuple(f"VS{4 * n + k}" for k in range(4)), 64) for n in range(8)]
+CR_FIELDS = [Register(f"CR{n}", "CR", n, size=1) for n in range(8)]
+CR_BITS = [
+    Register(f"CR{n // 4}{('LT', 'GT', 'EQ', 'SO')[n % 4]}", "CR bit", n, (f"CR{n // 4}",), 1) for n in range(32)
+]
 
-CR = Register("CR", "special", 0, tuple(field.name for field in CR_FIELDS))
+CR = Register("CR", "special", 0, tuple(field.name for field in CR_FIELDS), 4)
 FPSCR = Register("FPSCR", "special", 1)
 MSR = Register("MSR", "special", 2)
 XER = Register("XER", "SPR", 1, ("CA", "OV"))
@@ -48,6 +50,6 @@ def special_purpose(number: int) -> Register | None:
 def pairs(bank: list[Register]) -> list[Register]:
     """The even registers, each standing for itself and the next."""
     return [
-        Register(even.name, even.bank, even.number, even.units + odd.units)
+        Register(even.name, even.bank, even.number, even.units + odd.units, 2 * even.size)
         for even, odd in zip(bank[::2], bank[1::2], strict=True)
     ]

@@ -1,11 +1,13 @@
 """ppc64's instruction table."""
 
 from gotool.arch.ppc64.fields import field_named
-from gotool.arch.ppc64.rows import control, floating, integer, memory, vmx, vsx
+from gotool.arch.ppc64.rows import control, floating, integer, memory, vector, vector_scalar
 from gotool.isa.table import Table
 
 TABLE = Table(
-    (integer.ROWS, memory.ROWS, control.ROWS, floating.ROWS, vmx.ROWS, vsx.ROWS), field_named, opcode_mask=0xFC000000
+    (integer.ROWS, memory.ROWS, control.ROWS, floating.ROWS, vector.ROWS, vector_scalar.ROWS),
+    field_named,
+    opcode_mask=0xFC000000,
 )
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache, lru_cache
 
 from gotool.arch.arm64 import registers
-from gotool.arch.arm64.tables import TABLE
+from gotool.arch.arm64.table import TABLE
 from gotool.obj import addr
 from gotool.obj.addr import Addr
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from gotool.analysis.verify.tracing.places import Places, units_of
 from gotool.emu.engine import READ
+from gotool.isa.instruction import Flow
 from gotool.obj.addr import PAIR
 from gotool.runner.reports import inspection
 
@@ -37,7 +38,7 @@ class Decoded:
         self.effects = effects
         self.access = effects.access
         self.address_units = effects.access.operand.units() if effects.access else ()
-        self.steers = effects.flow in ("branch", "jump", "call", "return")
+        self.steers = effects.flow in (Flow.BRANCH, Flow.JUMP, Flow.CALL, Flow.RETURN)
         self.callee = callee  #: the Go function that it goes to, if any
         pairs = [operand for operand in instruction.operands if operand.kind == PAIR]
         is_plain = effects.access and effects.access.loads != effects.access.stores and len(pairs) == 1
@@ -120,7 +121,7 @@ class Tracker(Follower):
         taint = self.taint_of(effects.reads, pc)
         if taint and decoded.steers:
             self.steered(pc, taint)
-            if effects.flow == "call":
+            if effects.flow is Flow.CALL:
                 taint = CLEAN  # the return address
         if decoded.access:
             self._access(pc, decoded, decoded.access, taint)
