@@ -113,6 +113,8 @@ class _Collector:
             function.pointer_receiver, base, _ = split_receiver(decl.recv.fields[0].type)
             if isinstance(base, nodes.Ident) and name.name != "_":
                 self.methods.append((function, base.name))
+            if decl.type.type_params is not None:
+                cx.requires(27, decl.type.type_params.fields[0].pos, "generic method")
             return
         if decl.recv is not None:
             cx.error(decl.recv.pos, "method has no receiver")

@@ -35,7 +35,7 @@ def check_instantiations_end(unit: Unit) -> None:
         return  # the flows are not all known
     own = unit.instantiations.receiver_params
     flows = [
-        _Flow(own.get(source, source), target, argument, pos, source is not argument.actual)
+        _Flow(own.get(source, source), target.origin, argument, pos, source is not argument.actual)
         for target, argument, pos in unit.instantiations.arguments
         for source in _mentioned(unit, argument)
     ]

@@ -6,10 +6,10 @@ from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
 from gotool.checker.operand import INVALID, INVALID_TYPE, VALUE, Operand, PartialInstance, invalid
 from gotool.checker.type_size import within_size_limit
-from gotool.types.infer import InferenceError, fresh_type_params, infer
+from gotool.types.infer import InferenceError, infer
 from gotool.types.model import Signature, Tuple
 from gotool.types.objects import Var
-from gotool.types.substitute import bind, instantiate, substitute
+from gotool.types.substitute import bind, fresh_type_params, instantiate, substitute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -51,7 +51,7 @@ def selector(cx: Context, e: Selector) -> Operand:
             return Operand(VALUE, e, _method_expression(x.type, signature))
         return Operand(VALUE, e, cx.unit.known.method_values.get(signature) or _method_value(cx, signature))
     if mode is TYPE:
-        cx.error(e.name.pos, "%s undefined (type %s has no method %s)", e, x.type, e.name)
+        cx.error(e.pos, "operand for field selector %s must be value of type %s", e.name, x.type)
         return invalid(e)
     return Operand(VARIABLE if mode is VARIABLE or selection.indirect else VALUE, e, member.type)
 
@@ -97,7 +97,7 @@ def near_miss(cx: Context, name: str, other: Object | None) -> str:
 
 def _method_value(cx: Context, method: Signature) -> Signature:
     """`x.m` has its receiver bound."""
-    bound = Signature(method.params, method.results, method.variadic)
+    bound = Signature(method.params, method.results, method.variadic, type_params=method.type_params)
     if not cx.unit.resolving:  # else the method's own signature may be the one that is being filled in
         cx.unit.known.method_values[method] = bound
     return bound
@@ -108,7 +108,8 @@ def _method_expression(receiver: Type, method: Signature) -> Signature:
     name = ""
     if method.params and method.params[0].name:
         name = (method.receiver.name if method.receiver else "") or "_"
-    return Signature([Var(name, receiver), *method.params], method.results, method.variadic)
+    params = [Var(name, receiver), *method.params]
+    return Signature(params, method.results, method.variadic, type_params=method.type_params)
 
 
 def _report_missing(cx: Context, e: Selector, x: Operand, selection: Selection) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from gotool.types.format import Printer
 from gotool.types.identity import holds_only_comparable, identical, is_subset, type_set
-from gotool.types.lookup import lookup
+from gotool.types.lookup import can_implement, lookup
 from gotool.types.model import INVALID, Interface, Pointer, Signature, Struct, Term, TypeParam, Union
 from gotool.types.objects import Func
 from gotool.types.predicates import comparable, strictly_comparable
@@ -60,7 +60,7 @@ def missing_method(type: Type, interface: Type, static: bool = True, match: Matc
         found = lookup(type, method.name, method.package).object
         if found is None and not static and isinstance(shape, Interface):
             continue
-        if not isinstance(found, Func) or not match(found.type, method.type):
+        if not can_implement(found) or not match(found.type, method.type):
             return None if has_invalid_embedded_field(type) else method
     return None
 

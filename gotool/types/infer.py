@@ -5,8 +5,7 @@ from __future__ import annotations
 from gotool.errors import Error
 from gotool.types.identity import type_set
 from gotool.types.implements import explain_missing, missing_method
-from gotool.types.model import INVALID, UNTYPED_NIL, Alias, Signature, TypeParam
-from gotool.types.objects import TypeName
+from gotool.types.model import UNTYPED_NIL, Alias, Signature, TypeParam
 from gotool.types.predicates import default_type, is_typed, larger_untyped
 from gotool.types.structure import parts
 from gotool.types.substitute import substitute
@@ -29,19 +28,6 @@ class InferenceError(Error):
         super().__init__(message)
         self.message = message
         self.index = index
-
-
-def fresh_type_params(params: Sequence[TypeParam]) -> list[TypeParam]:
-    """Fresh copies of the parameters, so that in a recursive call those being inferred are not the caller's own."""
-    fresh = []
-    for param in params:
-        name = TypeName(param.object.name, INVALID, param.object.package, param.object.pos)
-        name.type = copy = TypeParam(name, param.index)
-        fresh.append(copy)
-    bindings = dict(zip(params, fresh, strict=True))
-    for param, copy in bindings.items():
-        copy.constraint = substitute(param.bound, bindings)
-    return fresh
 
 
 def infer(

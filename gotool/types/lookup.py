@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from gotool.types.identity import identical, method_order, type_set
-from gotool.types.model import Interface, Named, Pointer, Struct
+from gotool.types.model import Interface, Named, Pointer, Signature, Struct
 from gotool.types.objects import Func
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
+    from typing import TypeGuard
 
     from gotool.types.model import Type
     from gotool.types.objects import Object, Package
@@ -79,6 +80,11 @@ def method_set(type: Type) -> list[Func]:
     candidates = {member.key: member for owner in owners for member in _members(owner)}
     selected = (lookup(type, member.name, member.package).object for member in candidates.values())
     return sorted((member for member in selected if isinstance(member, Func)), key=method_order)
+
+
+def can_implement(member: Object | None) -> TypeGuard[Func]:
+    """Whether a member is a method that an interface could ask for, which a generic method never is."""
+    return isinstance(member, Func) and not (isinstance(member.type, Signature) and member.type.type_params)
 
 
 def _members(type: Type) -> list[Object]:

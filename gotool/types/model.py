@@ -385,13 +385,14 @@ class Alias(Declared):
 class TypeParam(Type):
     """Its underlying type is its constraint's interface."""
 
-    __slots__ = ("constraint", "index", "object")
+    __slots__ = ("constraint", "index", "object", "origin")
 
     def __init__(self, object: TypeName, index: int, constraint: Type = INVALID) -> None:
         self.actual = self
         self.object = object
         self.index = index  #: its place in its list
         self.constraint = constraint
+        self.origin = self  #: the parameter that the source declares, if this one is a copy of it
 
     @property
     def bound(self) -> Type:

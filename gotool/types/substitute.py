@@ -26,7 +26,7 @@ from gotool.types.model import (
     TypeParam,
     Union,
 )
-from gotool.types.objects import Field, Func, Var
+from gotool.types.objects import Field, Func, TypeName, Var
 from gotool.types.structure import parts
 
 TYPE_CHECKING = False
@@ -49,6 +49,20 @@ class TooManyInstances(Error):
 def bind(params: Sequence[TypeParam], args: Sequence[Type]) -> dict[TypeParam, Type]:
     """A parameter without an argument, after an error, is invalid."""
     return {param: args[at] if at < len(args) else INVALID for at, param in enumerate(params)}
+
+
+def fresh_type_params(params: Sequence[TypeParam], outer: Mapping[TypeParam, Type] | None = None) -> list[TypeParam]:
+    """Copies of the parameters, whose constraints mention the copies, and also have the `outer` bindings applied."""
+    fresh = []
+    for param in params:
+        name = TypeName(param.object.name, INVALID, param.object.package, param.object.pos)
+        name.type = copy = TypeParam(name, param.index)
+        copy.origin = param.origin
+        fresh.append(copy)
+    bindings = {**(outer or {}), **bind(params, fresh)}
+    for param, copy in zip(params, fresh, strict=True):
+        copy.constraint = substitute(param.bound, bindings)
+    return fresh
 
 
 def substitute(type: Type, bindings: Mapping[TypeParam, Type]) -> Type:
@@ -170,5 +184,8 @@ class _NamedInstance(Named):
             return
         old = generic.receiver or Var("", INVALID)
         receiver = Var(old.name, Pointer(self) if method.pointer_receiver else self, old.package, old.pos)
-        signature = Signature(generic.params, generic.results, generic.variadic, receiver)
-        method.type = substitute(signature, bind(generic.receiver_type_params, self.type_args))
+        bindings = bind(generic.receiver_type_params, self.type_args)
+        # The constraints of a generic method may mention its receiver's parameters: `func (G[E]) m[P *E]()`.
+        own = fresh_type_params(generic.type_params, bindings)
+        signature = Signature(generic.params, generic.results, generic.variadic, receiver, own)
+        method.type = substitute(signature, bindings | bind(generic.type_params, own))

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from gotool.types.identity import identical, same_restrictions, type_set
-from gotool.types.lookup import lookup
+from gotool.types.lookup import can_implement, lookup
 from gotool.types.model import BOTH, Basic, Chan, Interface, Named, Signature, TypeParam
-from gotool.types.objects import Func
 from gotool.types.predicates import is_interface
 from gotool.types.structure import paired_parts
 from gotool.types.typeset import common_underlying
@@ -133,6 +132,6 @@ class Unifier:
             return True
         self._assumed.append((shape, other_shape))
         pairs = ((method, lookup(other, method.name, method.package).object) for method in wanted.methods)
-        unified = all(isinstance(found, Func) and self.unify(want.type, found.type, EXACT) for want, found in pairs)
+        unified = all(can_implement(found) and self.unify(want.type, found.type, EXACT) for want, found in pairs)
         self._assumed.pop()
         return unified

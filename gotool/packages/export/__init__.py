@@ -12,7 +12,8 @@ A record is marshalled, and is one of:
     (NAMED, type parameters, type, [(name, pointer receiver, receiver name, type parameters, signature), ...])
 
 A type is an index into `BASICS`, the name of a type of the same package, or a tuple that starts with one of the tags
-below. Type parameters are `[(name, constraint), ...]`, and a record has only one such list in force at a time.
+below. Type parameters are `[(name, constraint), ...]`, and a type refers to one by its index in the list in force. In a
+method, that list has the parameters of the receiver and then the method's own.
 """
 
 CONST, VAR, FUNC, ALIAS, NAMED = range(5)

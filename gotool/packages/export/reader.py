@@ -118,12 +118,15 @@ class _Reader:
         with self._decoding:
             receiver_name, type_params, type = data
             params = self._type_params(type_params)
-            receiver = _instantiate(base, params) if params else base
+            inherited, own = params[: len(base.type_params)], params[len(base.type_params) :]
+            receiver = _instantiate(base, inherited) if inherited else base
             signature = self._signature(type, params)
         signature.receiver = Var(
             receiver_name, model.Pointer(receiver) if pointer_receiver else receiver, self._package
         )
-        signature.receiver_type_params = params
+        signature.receiver_type_params, signature.type_params = inherited, own
+        for index, param in enumerate(own):
+            param.index = index
         method.type = signature
 
     def _type_params(self, data: Any) -> TypeParams:

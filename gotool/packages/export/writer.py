@@ -46,6 +46,7 @@ class _Writer:
         self.wanted = wanted  #: names that need a record
         self._name = ""
         self._parts = self._depth = 0
+        self._param_indices: dict[model.TypeParam, int] = {}
 
     def record(self, declared: Object) -> Any:
         self._name, self._parts = declared.name, 0
@@ -70,10 +71,11 @@ class _Writer:
         if not isinstance(signature, model.Signature):
             signature = model.Signature()  # its error has been reported
         receiver = signature.receiver.name if signature.receiver else ""
-        params = self._type_params(signature.receiver_type_params)
+        params = self._type_params([*signature.receiver_type_params, *signature.type_params])
         return method.name, method.pointer_receiver, receiver, params, self._type(signature)
 
     def _type_params(self, params: Sequence[model.TypeParam]) -> Any:
+        self._param_indices = {param: index for index, param in enumerate(params)}
         return [(param.object.name, self._type(param.constraint)) for param in params]
 
     def _type(self, type: model.Type) -> Any:
@@ -105,7 +107,7 @@ class _Writer:
             case model.Signature():
                 return export.SIGNATURE, self._variables(type.params), self._variables(type.results), type.variadic
             case model.TypeParam():
-                return export.TYPE_PARAM, type.index
+                return export.TYPE_PARAM, self._param_indices[type]
             case model.Array():
                 return export.ARRAY, self._type(type.element), type.length
             case model.Map():

@@ -1,4 +1,4 @@
-"""The grammar of Go 1.26, in the notation of `gotool.syntax.rules`.
+"""The grammar of Go 1.27, in the notation of `gotool.syntax.rules`.
 
 It accepts what go/parser accepts. So a type may stand wherever an expression may, and the checker refuses it there.
 Each ambiguity is explained beside the rule that settles it.

@@ -192,6 +192,4 @@ def function(keyword: int, name: Ident, params: FieldList | None, signature: Sig
 def method(
     keyword: int, recv: FieldList, name: Ident, params: FieldList | None, signature: Signature, body: Block | None
 ) -> Decl:
-    if params:
-        raise Mistake(params.pos, "method must have no type parameters")
-    return FuncDecl(recv, name, FuncType(keyword, None, *signature), body)
+    return FuncDecl(recv, name, FuncType(keyword, params, *signature), body)
