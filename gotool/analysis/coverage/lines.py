@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import pairwise
 
-from gotool.analysis.verify.subject import Pace, varied
+from gotool.analysis.verify.harness import Pace, varied
 from gotool.analysis.verify.tracing.taint import TIME_LIMIT
 from gotool.obj.symbol import Function
 from gotool.runner.reports.inspection import instruction_at, unqualified
@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call
-    from gotool.analysis.verify.subject import Subject
     from gotool.obj.prog import Prog
     from gotool.runner.machine import Machine
     from gotool.source import SourceFile
@@ -27,11 +27,11 @@ _ENOUGH = 50_000  # instructions, after which no more calls are watched if all h
 _PATIENCE = 500_000  # instructions with no new step, after which only calls of a new kind of length are watched
 
 
-def watch_calls(subject: Subject, calls: Iterable[Call]) -> tuple[Jumps, list[Call]]:
+def watch_calls(harness: Harness, calls: Iterable[Call]) -> tuple[Jumps, list[Call]]:
     """What the calls ran, and those that were the first to take some step."""
     jumps: Jumps = Counter()
     firsts, pace, total, stale, length = [], Pace(_SECONDS_A_CALL), 0, 0, -1
-    missing = [site for function in subject.reached() for site in _sites(subject.machine, function)]
+    missing = [site for function in harness.reached() for site in _sites(harness.machine, function)]
     for given, conditions in calls:
         if total > _ENOUGH and not missing:
             break
@@ -39,7 +39,7 @@ def watch_calls(subject: Subject, calls: Iterable[Call]) -> tuple[Jumps, list[Ca
         if (stale > _PATIENCE and not is_new) or not pace.start(given.weight):
             continue
         trace, known = [0], len(jumps)
-        subject.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
+        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
         jumps.update(pairwise([*trace, 0]))
         pace.stop(given.weight)
         total, stale, length = total + len(trace), stale + len(trace), max(length, given.length)

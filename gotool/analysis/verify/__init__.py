@@ -3,7 +3,7 @@
 hints, expressions    what a function's comments and the flags say of its preconditions
 shapes, contents      from parameter types to argument values
 solver, sweep         which inputs to try, and where to place them
-subject, outcomes     one function on one target: calling it, and comparing what came of the calls
+harness, outcomes     one function on one target: calling it, and comparing what came of the calls
 cpus                  the older CPUs that a function has other code for
 examination           the sweep of one function over all of its targets
 excuses, shrinking    whether a fault only shows a missing hint; the smallest input that still fails

@@ -28,13 +28,13 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.coverage.lines import Jumps
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.harness import Harness
     from gotool.asm.package import AssemblyPackage
     from gotool.runner.package import Package
     from gotool.source import Diagnostic
 
     Texts = str | Iterable[str]
-    Groups = dict[object, dict[Subject, Verdict]]
+    Groups = dict[object, dict[Harness, Verdict]]
 
 TIME_LIMIT = 2.0  #: seconds for one call
 BUDGET = 20.0  #: seconds for one function on one target
@@ -142,15 +142,15 @@ class Verification:
             for name in entry_points(cpus.usual):
                 if self._settings.functions and name not in self._settings.functions:
                     continue
-                subject = self._enlist(cpus.usual, name, "", groups)
-                for cpu in cpus.others_for(subject.reached()) if subject else ():
+                harness = self._enlist(cpus.usual, name, "", groups)
+                for cpu in cpus.others_for(harness.reached()) if harness else ():
                     self._enlist(cpus.load(cpu), name, cpu, groups)
         if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
             raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
         jumps: dict[Package, Jumps] = defaultdict(Counter, {cpus.usual: Counter() for cpus in loaded})
         for done, group in enumerate(groups.values()):
             for trial in self._examine(group, _part_of(progress, done, len(groups))):
-                jumps[trial.subject.package] += self._watch(trial)
+                jumps[trial.harness.package] += self._watch(trial)
                 trial.conclude()
                 _add_static_findings(trial, static[trial.verdict.target])
                 self._findings += trial.verdict.findings
@@ -177,22 +177,22 @@ class Verification:
         if self._settings.setup:
             self._settings.setup(package)
 
-    def _enlist(self, package: Package, name: str, cpu: str, groups: Groups) -> Subject | None:
+    def _enlist(self, package: Package, name: str, cpu: str, groups: Groups) -> Harness | None:
         """Put a function with those of its name on other targets, if they take the same inputs."""
         verdict = Verdict(package.go.source.folder.path, name, package.arch, cpu)
         self._result.functions.append(verdict)
         try:
-            subject = prepare(package, name, self._flags, verdict)
+            harness = prepare(package, name, self._flags, verdict)
         except NotRun as refusal:
             verdict.reason = refusal.reason
             self._findings += verdict.findings
             return None
-        results = subject.function.convention.results
-        outline = subject.parameters.outline(), *results.names, *map(str, results.codecs)
-        groups.setdefault((name, outline, *map(str, subject.hints.given)), {})[subject] = verdict
-        return subject
+        results = harness.function.convention.results
+        outline = harness.parameters.outline(), *results.names, *map(str, results.codecs)
+        groups.setdefault((name, outline, *map(str, harness.hints.given)), {})[harness] = verdict
+        return harness
 
-    def _examine(self, group: dict[Subject, Verdict], progress: Callable[[float, str], object]) -> list[Trial]:
+    def _examine(self, group: dict[Harness, Verdict], progress: Callable[[float, str], object]) -> list[Trial]:
         settings, first = self._settings, next(iter(group))
         name, constants = first.function.name, sorted({number for each in group for number in each.constants()})
         sweep = Sweep(first.parameters, first.hints, constants, settings.seed)
@@ -209,11 +209,11 @@ class Verification:
 
     def _watch(self, trial: Trial) -> Jumps:
         """Repeat the calls under observation, if coverage or secrets need that."""
-        subject = trial.subject
-        if not (self._settings.cover or subject.hints.secrets):
+        harness = trial.harness
+        if not (self._settings.cover or harness.hints.secrets):
             return Counter()
-        jumps, firsts = watch_calls(subject, trial.returned)
-        for leak in find_leaks(subject, firsts, trial.returned) if subject.hints.secrets else ():
+        jumps, firsts = watch_calls(harness, trial.returned)
+        for leak in find_leaks(harness, firsts, trial.returned) if harness.hints.secrets else ():
             trial.note((leak.code, leak.pc), partial(trial.inquiry.leak, leak))
         return jumps
 
@@ -224,7 +224,7 @@ def _part_of(progress: Callable[[float, str], object], done: int, total: int) ->
 
 def _add_static_findings(trial: Trial, static: list[Diagnostic]) -> None:
     """A function fails by vet's findings too, in its own lines and in those of what it calls."""
-    origins = (prog.origin.outermost() for symbol in trial.subject.reached() for prog in symbol.text)
+    origins = (prog.origin.outermost() for symbol in trial.harness.reached() for prog in symbol.text)
     lines = {(origin.source.name, origin.line) for origin in origins} if static else set()
     ours = [each for each in static if (each.file, each.line) in lines]
     reported = {(each.file, each.line) for each in ours}

@@ -7,11 +7,11 @@ from itertools import permutations
 from time import monotonic
 
 from gotool.analysis.verify.excuses import PROBE_SECONDS, Excuses, is_refusal, likely_precondition
+from gotool.analysis.verify.harness import Pace
 from gotool.analysis.verify.inputs.shapes import Memory, NotRun, length_of
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
-from gotool.analysis.verify.oracles.outcomes import Outcome
-from gotool.analysis.verify.subject import Pace
+from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.tracing.stack import StackWatch
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault
@@ -21,10 +21,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterator, Sequence
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call, Input, Sweep
     from gotool.analysis.verify.oracles.reference import Reference
     from gotool.analysis.verify.report.results import Verdict
-    from gotool.analysis.verify.subject import Subject
     from gotool.runner.conditions import Conditions
 
 _MOST_FAULTS = 8  # for a function on a target
@@ -35,17 +35,17 @@ _SHARE_OF_LIMIT = 4  # a large input is left out if its calls are likely to take
 class Trial:
     """One target's part in an examination."""
 
-    def __init__(self, subject: Subject, verdict: Verdict, sweep: Sweep, run_options: Sequence[str]) -> None:
-        self.subject = subject
+    def __init__(self, harness: Harness, verdict: Verdict, sweep: Sweep, run_options: Sequence[str]) -> None:
+        self.harness = harness
         self.verdict = verdict
-        self.inquiry = Inquiry(subject, verdict.machine, run_options)
+        self.inquiry = Inquiry(harness, verdict.machine, run_options)
         self.is_over = False
         self.repeatable = True
         self.returned: list[Call] = []  #: the calls that did not fault
         self._sweep = sweep
-        self._excuses = Excuses(subject, sweep)
-        self._stack = StackWatch(subject)
-        self._pace = Pace(subject.time_limit / _SHARE_OF_LIMIT)
+        self._excuses = Excuses(harness, sweep)
+        self._stack = StackWatch(harness)
+        self._pace = Pace(harness.time_limit / _SHARE_OF_LIMIT)
         self._found: dict[Hashable, list[Diagnostic]] = {}  # nothing, for what is silenced
         self._faults: dict[Hashable, Fault] = {}  # the first of each kind that is not silenced
         self._failed: set[int] = set()  # lengths
@@ -77,10 +77,10 @@ class Trial:
 
     def _call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
         """Only a slow call with no excuse gets the whole time limit. Most that are slow count up to a huge integer."""
-        subject = self.subject
-        outcome = subject.call_within(min(subject.time_limit, PROBE_SECONDS), given, conditions)
+        harness = self.harness
+        outcome = harness.call_within(min(harness.time_limit, PROBE_SECONDS), given, conditions)
         if isinstance(outcome, Fault) and outcome.kind == "time-limit" and not self._excuses.extents:
-            return subject.call(given, conditions)
+            return harness.call(given, conditions)
         return outcome
 
     def note(self, key: Hashable, inquire: Callable[[], list[Diagnostic]]) -> None:
@@ -109,13 +109,13 @@ class Trial:
             self._faults.setdefault(key, fault)
             self._failed.add(given.length)
         if fault.kind == "time-limit":
-            self.give_up(NotRun(f"its other inputs, since one takes more than {self.subject.time_limit:g} s"))
+            self.give_up(NotRun(f"its other inputs, since one takes more than {self.harness.time_limit:g} s"))
         return bool(self._found.get(key)) or self.is_over
 
     def _take_instability(self, output: str, usual: Outcome, given: Input, conditions: Conditions) -> None:
         key = ("unstable", output, conditions.spare)
         if key not in self._found:
-            again = [self.subject.call(given, USUAL) for _ in range(_REPEATS)]
+            again = [self.harness.call(given, USUAL) for _ in range(_REPEATS)]
             self.repeatable = not any(isinstance(each, Fault) or each.difference(usual) for each in again)
         if self.repeatable:
             self.note(key, lambda: self.inquiry.unstable(given, conditions))
@@ -154,8 +154,8 @@ class Trial:
 
 def _credibility(camp: list[Trial]) -> tuple[int, bool]:
     """Targets that share their source are one opinion. In a tie, the usual slip is to forget big-endian."""
-    sources = {trial.subject.function.symbol.origin.source.name for trial in camp}
-    return len(sources), not all(trial.subject.big_endian for trial in camp)
+    sources = {trial.harness.function.symbol.origin.source.name for trial in camp}
+    return len(sources), not all(trial.harness.big_endian for trial in camp)
 
 
 class Examination:
@@ -222,7 +222,7 @@ class Examination:
         parameters, pairs = self._sweep.parameters, self._sweep.hints.overlaps
         if not pairs and not self._guesses_overlaps:
             return
-        before = given.arguments(outcome.subject.big_endian)
+        before = given.arguments(outcome.harness.big_endian)
         kinds = {
             name: (str(shape.element.codec), len(value))
             for name, shape, value in zip(parameters.names, parameters.shapes, before, strict=True)

@@ -22,8 +22,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
-    from gotool.analysis.verify.subject import Subject
 
 #: Faults that say what gotool cannot do, and nothing about the code.
 _BEYOND_US = ("unsupported", "missing-symbol", "system-call", "unset-variable")
@@ -44,8 +44,8 @@ def is_refusal(fault: Fault) -> bool:
 
 
 class Excuses:
-    def __init__(self, subject: Subject, sweep: Sweep) -> None:
-        self._subject = subject
+    def __init__(self, harness: Harness, sweep: Sweep) -> None:
+        self._harness = harness
         self._sweep = sweep
         self._parameters = parameters = sweep.parameters
         self._integers = [name for name in sweep.solver.free if parameters.variables[name].is_integer]
@@ -77,9 +77,9 @@ class Excuses:
             raise NotRun(f"nothing says which values {' and '.join(self.extents)} may have", hints)
 
     def _is_through_context(self, fault: Fault) -> bool:
-        progs = (prog for prog in self._subject.function.symbol.text if prog.origin is fault.backtrace[0].origin)
+        progs = (prog for prog in self._harness.function.symbol.text if prog.origin is fault.backtrace[0].origin)
         bases = {each.reg.name for prog in progs for each in prog.operands if each.kind == MEMORY and each.reg}
-        return self._subject.machine.target.closure in bases
+        return self._harness.machine.target.closure in bases
 
     def _is_first_of_many(self, fault: Fault, given: Input) -> bool:
         """It is not, if the function only moves a `*uint32` with an instruction that is too wide."""
@@ -90,7 +90,7 @@ class Excuses:
         return not self._passes(given.with_variables({length.name: _WORD // length.size}))
 
     def _passes(self, given: Input) -> bool:
-        outcome = self._subject.call_within(PROBE_SECONDS, given, USUAL)
+        outcome = self._harness.call_within(PROBE_SECONDS, given, USUAL)
         return not isinstance(outcome, Fault) or is_refusal(outcome)
 
     @cached_property

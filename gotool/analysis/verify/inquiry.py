@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from gotool.analysis.findings import finding
+from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
-from gotool.analysis.verify.oracles.outcomes import Outcome, first_difference, shown
+from gotool.analysis.verify.outcomes import Outcome, first_difference, shown
 from gotool.analysis.verify.report.command import run_command
-from gotool.analysis.verify.subject import varied
 from gotool.analysis.verify.tracing import blame
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault
@@ -16,10 +16,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.oracles.outcomes import Difference
     from gotool.analysis.verify.oracles.reference import Reference
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.outcomes import Difference
     from gotool.analysis.verify.tracing.secrets import Leak
     from gotool.analysis.verify.tracing.stack import StrayStore
     from gotool.obj.origin import Origin
@@ -33,17 +33,17 @@ _SHRINKING_SECONDS = 0.1  # for each call, where the first one ran out of time
 class Inquiry:
     """Each method gives the finding, or nothing if it is silenced."""
 
-    def __init__(self, subject: Subject, machine: str, run_options: Sequence[str]) -> None:
-        self.subject = subject
+    def __init__(self, harness: Harness, machine: str, run_options: Sequence[str]) -> None:
+        self.harness = harness
         self.machine = machine  #: what findings call the target
         self._run_options = run_options
 
     def fault(self, fault: Fault, given: Input, conditions: Conditions) -> list[Diagnostic]:
-        subject, latest = self.subject, [fault]
+        harness, latest = self.harness, [fault]
         endless = fault.kind == "time-limit"
 
         def fails(given: Input, conditions: Conditions) -> bool:
-            again = subject.call_within(_SHRINKING_SECONDS if endless else subject.time_limit, given, conditions)
+            again = harness.call_within(_SHRINKING_SECONDS if endless else harness.time_limit, given, conditions)
             if isinstance(again, Fault) and identity(again) == identity(fault):
                 latest.append(again)
             return latest[-1] is again
@@ -51,7 +51,7 @@ class Inquiry:
         conditions = shrink_conditions(conditions, lambda plainer: fails(given, plainer))
         given = shrink_input(given, lambda smaller: fails(smaller, conditions))
         if endless:
-            first, origin = blame.endless_loop(subject, given, conditions)
+            first, origin = blame.endless_loop(harness, given, conditions)
             notes = [f"in the loop that starts at {first.outermost()}"]
         else:
             fault, origin = latest[-1], latest[-1].backtrace[0].origin
@@ -74,12 +74,12 @@ class Inquiry:
         given, difference = _smallest(given, lambda each: self._contrast(each, placed, USUAL))
         code, cause = ("capacity", "a slice's capacity") if placed.spare else ("alignment", "where the buffers lie")
         message = f"{difference.name} depends on {cause}: it is {shown(difference.ours)} or {shown(difference.theirs)}"
-        origin, _ = blame.last_write(self.subject, given, placed, difference.steps)
+        origin, _ = blame.last_write(self.harness, given, placed, difference.steps)
         return self._finding(origin, code, message, [self.command(given, each) for each in (placed, USUAL)])
 
     def _uninitialised(self, given: Input, plain: Conditions, junk: Conditions) -> list[Diagnostic]:
         given, difference = _smallest(given, lambda each: self._contrast(each, junk, plain))
-        origin, source = blame.unset_source(self.subject, given, junk, difference.steps)
+        origin, source = blame.unset_source(self.harness, given, junk, difference.steps)
         notes = [f"it is {shown(difference.ours)} or {shown(difference.theirs)}"]
         notes += [self.command(given, each) for each in (junk, plain)]
         return self._finding(origin, "uninitialised", f"{difference.name} depends on {source}", notes)
@@ -87,10 +87,10 @@ class Inquiry:
     def mismatch(self, given: Input, allies: Sequence[Inquiry], others: Sequence[Inquiry]) -> list[Diagnostic]:
         """This target is one of `allies`, which give one outcome, while `others` give another."""
         other = others[0]
-        given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.subject))
+        given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.harness))
         here, targets = (_listed([each.machine for each in camp]) for camp in (allies, others))
         ours = f"{difference.name} is {shown(difference.ours)} on {here}"
-        origin, written = blame.last_write(other.subject, given, USUAL, difference.steps)
+        origin, written = blame.last_write(other.harness, given, USUAL, difference.steps)
         notes = [f"{other.machine} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"]
         if not finding(origin, "target-mismatch", ""):
             return []  # neither side is more at fault than the other, so either may silence it
@@ -105,7 +105,7 @@ class Inquiry:
 
     def unlike_reference(self, given: Input, reference: Reference) -> list[Diagnostic]:
         def contrast(each: Input) -> Difference | None:
-            outcome = self.subject.call(each, USUAL)
+            outcome = self.harness.call(each, USUAL)
             return reference.difference(each, outcome) if isinstance(outcome, Outcome) else None
 
         given, difference = _smallest(given, contrast)
@@ -118,11 +118,11 @@ class Inquiry:
     def in_place_difference(self, given: Input) -> Difference | None:
         """From the same call with the two buffers apart."""
         assert given.copy
-        together, apart = (self.subject.call(each, USUAL) for each in (given, given.changed(in_place=False)))
+        together, apart = (self.harness.call(each, USUAL) for each in (given, given.changed(in_place=False)))
         if isinstance(together, Fault) or isinstance(apart, Fault):
             return None
         return first_difference(
-            together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None}, self.subject.tolerance
+            together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None}, self.harness.tolerance
         )
 
     def unlike_apart(self, given: Input) -> list[Diagnostic]:
@@ -134,7 +134,7 @@ class Inquiry:
 
     def bad_bool(self, given: Input) -> list[Diagnostic]:
         def contrast(each: Input) -> Difference | None:
-            outcome = self.subject.call(each, USUAL)
+            outcome = self.harness.call(each, USUAL)
             return outcome.bad_bool() if isinstance(outcome, Outcome) else None
 
         given, difference = _smallest(given, contrast)
@@ -145,31 +145,31 @@ class Inquiry:
         what = "this branch" if leak.code == "secret-branch" else "this address"
         message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
         notes = [self.command(leak.given, leak.conditions, "--trace")]
-        return self._finding(blame.origin_at(self.subject, leak.pc), leak.code, message, notes)
+        return self._finding(blame.origin_at(self.harness, leak.pc), leak.code, message, notes)
 
     def stray_store(self, store: StrayStore) -> list[Diagnostic]:
         notes = [self.command(store.given, store.conditions, "--trace")]
-        return self._finding(blame.origin_at(self.subject, store.pc), store.code, store.message, notes)
+        return self._finding(blame.origin_at(self.harness, store.pc), store.code, store.message, notes)
 
     def command(self, given: Input, conditions: Conditions, *options: str) -> str:
-        return run_command(self.subject, given, conditions, [*self._run_options, *options])
+        return run_command(self.harness, given, conditions, [*self._run_options, *options])
 
     def _contrast(
-        self, given: Input, ours: Conditions, theirs: Conditions, other: Subject | None = None
+        self, given: Input, ours: Conditions, theirs: Conditions, other: Harness | None = None
     ) -> Difference | None:
-        a, b = self.subject.call(given, ours), (other or self.subject).call(given, theirs)
+        a, b = self.harness.call(given, ours), (other or self.harness).call(given, theirs)
         return a.difference(b) if isinstance(a, Outcome) and isinstance(b, Outcome) else None
 
     def _wrong(
         self, given: Input, difference: Difference, code: str, message: str, notes: list[str]
     ) -> list[Diagnostic]:
-        origin, written = blame.last_write(self.subject, given, USUAL, difference.steps)
+        origin, written = blame.last_write(self.harness, given, USUAL, difference.steps)
         return self._finding(origin, code, message, notes if written else ["it returns without writing that", *notes])
 
     def _finding(self, origin: Origin, code: str, message: str, notes: Iterable[str]) -> list[Diagnostic]:
-        if code in self.subject.hints.ignored:
+        if code in self.harness.hints.ignored:
             return []
-        return finding(origin, code, f"{self.subject.function.name}: {message}", notes)
+        return finding(origin, code, f"{self.harness.function.name}: {message}", notes)
 
 
 class Unrepeatable(Exception):

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from gotool.analysis.findings import finding_at
+from gotool.analysis.verify.harness import Harness
 from gotool.analysis.verify.inputs.expressions import HintError
 from gotool.analysis.verify.inputs.hints import Hints, written_hints
 from gotool.analysis.verify.inputs.shapes import Memory, NotRun, Parameters
-from gotool.analysis.verify.subject import Subject
 from gotool.arch import backend
 from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
@@ -67,7 +67,7 @@ def _is_declared(package: Package, name: str) -> bool:
     return True
 
 
-def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Subject:
+def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Harness:
     """Raises `NotRun`. Mistakes in the function's comments go into the verdict."""
     try:
         function = package.function(name)
@@ -95,7 +95,7 @@ def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Subj
     parameters = Parameters(arguments.names, types, Codecs(Target(backend("arm64"))), hints.sized)
     _refuse(mistakes + hints.unknown_variables(parameters), verdict)
     hints.read_only |= _named_as_inputs(parameters)
-    return Subject(package, function, parameters, hints)
+    return Harness(package, function, parameters, hints)
 
 
 def _refuse(mistakes: list[tuple[Hint, str]], verdict: Verdict) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.harness import varied
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

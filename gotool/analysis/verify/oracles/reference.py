@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctypes import c_float
 
-from gotool.analysis.verify.oracles.outcomes import first_difference
+from gotool.analysis.verify.outcomes import first_difference
 from gotool.errors import UsageError
 from gotool.runner.values import codecs as values
 
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.oracles.outcomes import Difference, Outcome
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.outcomes import Difference, Outcome
     from gotool.runner.values.codecs import Codec
 
 
@@ -28,23 +28,23 @@ class Reference:
 
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
         if not self._latest or self._latest[0] is not given:  # each target asks in turn
-            self._latest = given, self._expected(outcome.subject, given)
-        return first_difference(outcome.values(), self._latest[1], outcome.subject.tolerance)
+            self._latest = given, self._expected(outcome.harness, given)
+        return first_difference(outcome.values(), self._latest[1], outcome.harness.tolerance)
 
-    def _expected(self, subject: Subject, given: Input) -> dict[str, Any]:
-        parameters, names = subject.parameters, subject.result_names
-        arguments = subject.decode((given.changed(nil=False) if given.nil else given).arguments(subject.big_endian))
+    def _expected(self, harness: Harness, given: Input) -> dict[str, Any]:
+        parameters, names = harness.parameters, harness.result_names
+        arguments = harness.decode((given.changed(nil=False) if given.nil else given).arguments(harness.big_endian))
         if given.copy and given.in_place:
             arguments[given.copy[1]] = arguments[given.copy[0]]
         try:
             returned = self._function(*arguments.values())
         except Exception as error:
-            error.add_note(f"in the reference for {subject.function.name}, with {given.variables}")
+            error.add_note(f"in the reference for {harness.function.name}, with {given.variables}")
             raise
         results = [returned] if len(names) == 1 else returned if names else []
         if not isinstance(results, list | tuple) or len(results) != len(names):
-            raise UsageError(f"the reference for {subject.function.name} must return {len(names)} results")
-        codecs = [*subject.function.convention.results.codecs, *parameters.codecs]
+            raise UsageError(f"the reference for {harness.function.name} must return {len(names)} results")
+        codecs = [*harness.function.convention.results.codecs, *parameters.codecs]
         named = zip([*names, *arguments], [*results, *arguments.values()], codecs, strict=True)
         expected = {name: _as_go(value, codec) for name, value, codec in named}
         return expected | {name: None for name in parameters.slices if given.nil and expected.get(name) in ([], b"")}

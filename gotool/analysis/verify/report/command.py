@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.subject import Subject
     from gotool.runner.conditions import Conditions
 
 _SHORT = 16  # bytes that are clearest as they are
 
 
-def run_command(subject: Subject, given: Input, conditions: Conditions, options: Sequence[str]) -> str:
+def run_command(harness: Harness, given: Input, conditions: Conditions, options: Sequence[str]) -> str:
     """`options` are those that the package was loaded with."""
-    conditions, names = subject.aligned(given, conditions), subject.parameters.names
-    words = ["gotool", "run", "--arch", subject.target, *options]
+    conditions, names = harness.aligned(given, conditions), harness.parameters.names
+    words = ["gotool", "run", "--arch", harness.target, *options]
     if conditions.guard != "end":
         words += "--guard", conditions.guard
     for name, gap in conditions.gaps.items():
@@ -30,16 +30,16 @@ def run_command(subject: Subject, given: Input, conditions: Conditions, options:
     for option, number in (("--spare", conditions.spare), ("--junk", conditions.junk)):
         words += (option, str(number)) if number else ()
     shared = sorted(given.copy, key=names.index) if given.copy and given.in_place else []
-    for name in sorted(subject.hints.read_only.difference(shared)):
+    for name in sorted(harness.hints.read_only.difference(shared)):
         words += "--read-only", name
-    arguments = dict(zip(names, map(_literal, given.arguments(subject.big_endian)), strict=True))
+    arguments = dict(zip(names, map(_literal, given.arguments(harness.big_endian)), strict=True))
     if shared:
         arguments[shared[1]] = f"same:{shared[0]}"
-    return shlex.join([*words, _path(subject), subject.function.name, *arguments.values()])
+    return shlex.join([*words, _path(harness), harness.function.name, *arguments.values()])
 
 
-def _path(subject: Subject) -> str:
-    source = subject.package.go.source
+def _path(harness: Harness) -> str:
+    source = harness.package.go.source
     named = source.location.named.get(ASSEMBLY, ())
     path = source.folder.path_of(named[0]) if len(named) == 1 else source.folder.path
     return f"./{path}" if path.startswith("-") else path

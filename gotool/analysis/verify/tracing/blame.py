@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from itertools import pairwise
 
-from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.tracing.places import units_of
 from gotool.analysis.verify.tracing.taint import CLEAN, TIME_LIMIT, Follower, Tracker
 from gotool.runner.reports import inspection
@@ -14,9 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.oracles.outcomes import Steps
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.outcomes import Steps
     from gotool.analysis.verify.tracing.places import Cell
     from gotool.analysis.verify.tracing.taint import Decoded, Taint
     from gotool.obj.origin import Origin
@@ -31,40 +31,40 @@ _LOOP_WINDOW = 20_000  # instructions
 _UNSET, _OUTSIDE, _MERGED = range(3)
 
 
-def origin_at(subject: Subject, pc: int) -> Origin:
-    found = subject.machine.program.locate(pc)
-    return found[1].origin if found else subject.function.symbol.origin
+def origin_at(harness: Harness, pc: int) -> Origin:
+    found = harness.machine.program.locate(pc)
+    return found[1].origin if found else harness.function.symbol.origin
 
 
-def last_write(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, bool]:
+def last_write(harness: Harness, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, bool]:
     """The line that gave an output its value, and True; or, if none did, the line that returned."""
-    watcher = _Writes(subject.function, steps)
-    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=watcher))
-    return origin_at(subject, watcher.writer or watcher.last), bool(watcher.writer)
+    watcher = _Writes(harness.function, steps)
+    harness.call_within(TIME_LIMIT, given, varied(conditions, observer=watcher))
+    return origin_at(harness, watcher.writer or watcher.last), bool(watcher.writer)
 
 
-def unset_source(subject: Subject, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, str]:
+def unset_source(harness: Harness, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, str]:
     """The line that reads the unset value which an output depends on, and what that value is."""
-    tracker = _Unset(subject.function)
-    subject.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
+    tracker = _Unset(harness.function)
+    harness.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
     cells = tracker.places.cells(steps)
-    if steps[0] in subject.result_names and not all(cell in tracker.taints for cell in cells):
-        return origin_at(subject, tracker.last), "what was there before the call, since this path does not write it"
+    if steps[0] in harness.result_names and not all(cell in tracker.taints for cell in cells):
+        return origin_at(harness, tracker.last), "what was there before the call, since this path does not write it"
     sources: Any = tracker.control.union(*(tracker.taints.get(cell, CLEAN) for cell in cells))
     if not sources:
-        return last_write(subject, given, conditions, steps)[0], "what the caller left in registers or in memory"
+        return last_write(harness, given, conditions, steps)[0], "what the caller left in registers or in memory"
     kind, pc = min(sources, key=lambda source: (source[0], tracker.read[source][0]))
-    return origin_at(subject, pc), tracker.read[kind, pc][1]
+    return origin_at(harness, pc), tracker.read[kind, pc][1]
 
 
-def endless_loop(subject: Subject, given: Input, conditions: Conditions) -> tuple[Origin, Origin]:
+def endless_loop(harness: Harness, given: Input, conditions: Conditions) -> tuple[Origin, Origin]:
     """The first line of the loop that a call is stuck in, and the branch that closes it."""
     recent: deque[int] = deque(maxlen=_LOOP_WINDOW)
-    subject.call_within(_LOOP_SECONDS, given, varied(conditions, observer=recent.append))
+    harness.call_within(_LOOP_SECONDS, given, varied(conditions, observer=recent.append))
     trace = list(recent)[len(recent) // 2 :]
     backwards = [(source, target) for source, target in pairwise(trace) if target <= source]
     source, target = max(backwards, key=lambda jump: jump[0] - jump[1], default=(0, 0))
-    return origin_at(subject, target), origin_at(subject, source)
+    return origin_at(harness, target), origin_at(harness, source)
 
 
 def _strayed_from(machine: Machine, address: int) -> str:

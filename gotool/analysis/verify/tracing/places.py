@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.analysis.verify.oracles.outcomes import path_text
+from gotool.analysis.verify.outcomes import path_text
 from gotool.runner.values import codecs as values
 
 TYPE_CHECKING = False
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from gotool.analysis.verify.oracles.outcomes import Steps
+    from gotool.analysis.verify.outcomes import Steps
     from gotool.runner.arguments import Passage
     from gotool.runner.machine import Machine
     from gotool.runner.package import Function

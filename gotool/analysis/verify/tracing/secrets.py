@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.tracing.taint import CLEAN, TIME_LIMIT, Tracker
 
 TYPE_CHECKING = False
@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call, Input
-    from gotool.analysis.verify.oracles.outcomes import Steps
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.outcomes import Steps
     from gotool.analysis.verify.tracing.taint import Taint
     from gotool.runner.conditions import Conditions
 
@@ -33,7 +33,7 @@ class Leak:
         self.conditions = conditions
 
 
-def find_leaks(subject: Subject, firsts: Sequence[Call], calls: Sequence[Call]) -> list[Leak]:
+def find_leaks(harness: Harness, firsts: Sequence[Call], calls: Sequence[Call]) -> list[Leak]:
     """Each with the first call that shows it. The secrets' values do not matter, only the paths that calls take.
 
     `firsts` are the calls that together take every step that any does. A sample of the others follows, since a value
@@ -47,8 +47,8 @@ def find_leaks(subject: Subject, firsts: Sequence[Call], calls: Sequence[Call]) 
     for done, (given, conditions) in enumerate([*firsts, *sample]):
         if done >= len(firsts) and spent > _SAMPLE_INSTRUCTIONS:
             break
-        tracker = _Secrets(subject, given)
-        subject.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
+        tracker = _Secrets(harness, given)
+        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
         spent += tracker.count
         for (code, pc), taint in tracker.leaks.items():
             leaks.setdefault((code, pc), Leak(code, pc, taint, given, conditions))
@@ -58,11 +58,11 @@ def find_leaks(subject: Subject, firsts: Sequence[Call], calls: Sequence[Call]) 
 class _Secrets(Tracker):
     """A source is a secret's name."""
 
-    def __init__(self, subject: Subject, given: Input) -> None:
-        super().__init__(subject.function)
+    def __init__(self, harness: Harness, given: Input) -> None:
+        super().__init__(harness.function)
         self.leaks: dict[tuple[str, int], Taint] = {}
-        self._secrets = subject.hints.secrets
-        self._arguments = dict(zip(subject.parameters.names, given.arguments(subject.big_endian), strict=True))
+        self._secrets = harness.hints.secrets
+        self._arguments = dict(zip(harness.parameters.names, given.arguments(harness.big_endian), strict=True))
 
     def begin(self) -> None:
         for secret in self._secrets:

@@ -6,15 +6,15 @@ A call that leaves them otherwise is run again an instruction at a time, which s
 
 from __future__ import annotations
 
-from gotool.analysis.verify.subject import varied
+from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.tracing.taint import TIME_LIMIT, Follower
 from gotool.asm.package import is_runtime_package
 from gotool.obj.addr import MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call, Input
-    from gotool.analysis.verify.subject import Subject
     from gotool.analysis.verify.tracing.taint import Decoded
     from gotool.runner.conditions import Conditions
     from gotool.runner.package import Function
@@ -35,10 +35,10 @@ class StrayStore:
 
 
 class StackWatch:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
         self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
-        is_needed = _computes_stack_addresses(subject) and not is_runtime_package(subject.package.go.path)
+        is_needed = _computes_stack_addresses(harness) and not is_runtime_package(harness.package.go.path)
         self._left = _MOST_FOLLOWED if is_needed else 0
         self._stretches: list[slice] = []
 
@@ -47,7 +47,7 @@ class StackWatch:
         if self._left <= 0:
             return []
         suspects = [] if self._first else [(given, conditions)]
-        data = self._subject.machine.stack.region.data
+        data = self._harness.machine.stack.region.data
         self._stretches = self._stretches or self._find_stretches()
         now = b"".join([data[stretch] for stretch in self._stretches])
         before, earlier = self._first.setdefault(conditions.junk, (now, (given, conditions)))
@@ -58,7 +58,7 @@ class StackWatch:
         return found
 
     def _find_stretches(self) -> list[slice]:
-        machine, symbol = self._subject.machine, self._subject.function.symbol
+        machine, symbol = self._harness.machine, self._harness.function.symbol
         bottom = machine.cpu.read(machine.target.stack_pointer) - symbol.stack_size - machine.stack.region.start
         return [
             slice(max(bottom - _DEPTH, 0), bottom),
@@ -66,15 +66,15 @@ class StackWatch:
         ]
 
     def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
-        stores = _Stores(self._subject.function)
-        self._subject.call_within(TIME_LIMIT, given, varied(conditions, observer=stores))
+        stores = _Stores(self._harness.function)
+        self._harness.call_within(TIME_LIMIT, given, varied(conditions, observer=stores))
         return [StrayStore(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
 
 
-def _computes_stack_addresses(subject: Subject) -> bool:
+def _computes_stack_addresses(harness: Harness) -> bool:
     """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
-    stack_pointer = subject.machine.target.stack_pointer
-    progs = (prog for symbol in subject.reached() for prog in symbol.text if not prog.inserted)
+    stack_pointer = harness.machine.target.stack_pointer
+    progs = (prog for symbol in harness.reached() for prog in symbol.text if not prog.inserted)
     return any(
         (stack_pointer in operand.units() or operand.space in ("SP", "FP"))
         and (operand.kind != MEMORY or operand.index)

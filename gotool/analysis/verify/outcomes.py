@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from gotool.analysis.verify.subject import Subject
+    from gotool.analysis.verify.harness import Harness
 
     Steps = tuple[Any, ...]  # the name of a parameter or a result, then indexes and field names
 
@@ -23,29 +23,29 @@ _LONGEST_SHOWN = 60
 class Outcome:
     """The results of a call that returned, and its arguments afterwards."""
 
-    __slots__ = ("arguments", "results", "subject")
+    __slots__ = ("arguments", "harness", "results")
 
-    def __init__(self, subject: Subject, results: list[Any], arguments: list[Any]) -> None:
-        self.subject = subject
+    def __init__(self, harness: Harness, results: list[Any], arguments: list[Any]) -> None:
+        self.harness = harness
         self.results = results
         self.arguments = arguments
 
     def values(self) -> dict[str, Any]:
         """By name, in a form that is the same on every target."""
-        subject = self.subject
-        return dict(zip(subject.result_names, self.results, strict=True)) | subject.decode(self.arguments)
+        harness = self.harness
+        return dict(zip(harness.result_names, self.results, strict=True)) | harness.decode(self.arguments)
 
     def difference(self, other: Outcome) -> Difference | None:
         # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
-        same_order = self.subject.big_endian == other.subject.big_endian
-        theirs = other.arguments if same_order else other.subject.swapped(other.arguments)
+        same_order = self.harness.big_endian == other.harness.big_endian
+        theirs = other.arguments if same_order else other.harness.swapped(other.arguments)
         if self.arguments == theirs and repr(self.results) == repr(other.results):
             return None
-        return first_difference(self.values(), other.values(), self.subject.tolerance)
+        return first_difference(self.values(), other.values(), self.harness.tolerance)
 
     def bad_bool(self) -> Difference | None:
         """The first result that is a bool, and neither false nor true."""
-        results = self.subject.function.convention.results
+        results = self.harness.function.convention.results
         for name, codec, value in zip(results.names, results.codecs, self.results, strict=True):
             if codec.number_kind == "b" and not isinstance(value, bool):
                 return Difference((name,), value, True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import process_time
 
 from gotool.analysis.verify.inputs.shapes import Memory, mutable_copy
-from gotool.analysis.verify.oracles.outcomes import ADDRESS, Outcome
+from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
 from gotool.link.relocations import CALLS
 from gotool.obj.addr import CONSTANT, MEMORY
@@ -32,7 +32,7 @@ _ADDRESSES = range(HEAP_START, 1 << 46)  # of the stack and the buffers
 _SMALL = 4096  # bytes: an input of this size is always tried
 
 
-class Subject:
+class Harness:
     def __init__(self, package: Package, function: Function, parameters: Parameters, hints: Hints) -> None:
         self.package = package
         self.function = function
