@@ -1,87 +1,116 @@
-"""Findings: diagnostics that have a stable code, and can be silenced at their line."""
+"""Findings: diagnostics that have a code and a level, and that a user can accept."""
 
 from __future__ import annotations
 
 import re
+from enum import StrEnum
 
+from gotool.analysis.codes import Level
 from gotool.source import Diagnostic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Hashable, Iterable
 
+    from gotool.analysis.codes import Code
     from gotool.obj.origin import Origin
     from gotool.source import Position
 
-#: Each code, with why it matters. docs/findings.md has an example of each.
-CODES = {
-    # vet
-    "argument-name": "the name is not in the Go declaration, so the operand may be a different argument than meant",
-    "argument-offset": "the offset decides which bytes are used, whatever the name says",
-    "argument-width": "the instruction moves more or fewer bytes than the value has",
-    "argument-size": "the runtime copies and scans the arguments by this size",
-    "no-declaration": "without a Go declaration, nothing can call the function or check its arguments",
-    "no-body": "a program that calls it does not link for this target",
-    "result-unwritten": "the caller gets whatever was on the stack",
-    "reserved-register": "a signal can arrive at any instruction, and its handler relies on this register",
-    "runtime-state": "the scheduler and the garbage collector rely on it, and its layout changes between releases",
-    "temporary-destroyed": "the assembler expands this line into several instructions, using its temporary register",
-    "unset-register": "the value is whatever the caller left there, which is often zero only by luck",
-    "unset-stack": "the value is whatever an earlier call left there, which is often zero only by luck",
-    "saved-slot": "returning, profiling and tracebacks rely on this word",
-    "outside-frame": "this memory belongs to the caller, or a signal or call can overwrite it",
-    "stack-pointer": "the runtime finds frames from the sizes that the assembler recorded",
-    "misassembled": "the machine code that Go ships does something else than the line says",
-    "return-address": "the function returns to the wrong place",
-    "no-return": "the CPU goes on into padding, data or the next function",
-    "abi-selector": "Go refuses to assemble this outside its runtime",
-    "unknown-instruction": "it may be illegal, and nothing after it on this path is checked",
-    "minimum-cpu": "the program dies with an illegal instruction on that CPU",
-    # verify
-    "out-of-bounds": "a read there crashes when the buffer lies at the edge of a page, and a write corrupts other data",
-    "read-only": "the caller's data changes, or the program crashes if that is a constant or a mapped file",
-    "nil-pointer": "the program panics",
-    "wild-pointer": "the program crashes, or corrupts other data",
-    "caller-frame": "this memory belongs to the caller",
-    "stack-overflow": "the program dies",
-    "bad-jump": "the program crashes",
-    "illegal-instruction": "the program dies with SIGILL",
-    "misaligned": "the program dies with SIGBUS",
-    "trap": "the program dies with SIGTRAP",
-    "time-limit": "a goroutine in assembly cannot be preempted, so the whole program hangs",
-    "uninitialised": "the value is whatever earlier code left there, which is often harmless only by luck",
-    "alignment": "the allocator and the caller's slicing decide where a buffer lies",
-    "capacity": "the elements between a slice's length and its capacity are not a part of it",
-    "bad-bool": "Go tests a bool by its lowest bit in some places and by its whole byte in others",
-    "target-mismatch": "the same program gives different answers on different machines",
-    "wrong-result": "the function does not do what its reference does",
-    "overlap": "callers that work in place get a wrong answer",
-    "secret-branch": "the time that the call takes tells about the secret",
-    "secret-address": "the cache lines that the call touches tell about the secret",
-    "bad-hint": "the function is not run until its hints can be understood",
-}
 _IGNORE = re.compile(r"//\s*gotool:ignore\b([^/]*)")
 
 
-def finding(origin: Origin, code: str, message: str, notes: Iterable[str] = ()) -> list[Diagnostic]:
-    """The finding, or nothing if the line, or that of a macro that led to it, silences it."""
-    if any(_silences(step.text, code) for step in origin.chain()):
-        return []
-    return finding_at(origin.position(), code, message, [*notes, *origin.macro_notes()])
+class Acceptance(StrEnum):
+    """The ways in which a user accepts a finding. It is then counted, but has no effect on the exit status."""
+
+    IGNORE = "ignore"
+    SKIP = "skip"
+    BASELINE = "baseline"
 
 
-def finding_at(position: Position, code: str, message: str, notes: Iterable[str] = ()) -> list[Diagnostic]:
-    if _silences(position.text, code):
-        return []
-    return [Diagnostic(position, f"{message} [{code}]", [*notes, CODES[code]], code)]
+class Finding(Diagnostic):
+    """An error, a warning, or something that is undecided."""
+
+    __slots__ = ("accepted", "details", "function", "hints", "idiom", "level", "origin", "text")
+    code: Code
+
+    def __init__(self, position: Position, code: Code, text: str, details: Iterable[str] = ()) -> None:
+        self.position = position
+        self.code = code
+        self.level = code.level
+        self.text = text  #: The message, without the level and the code.
+        self.details = tuple(details)  #: The notes that are particular to this finding.
+        self.origin: Origin | None = None  #: The statement of assembly, with the macros that led to it.
+        self.function = ""  #: The name of the function that it is in, if any.
+        self.hints: tuple[str, ...] = ()  #: Comments whose addition would settle what is undecided.
+        self.idiom: Hashable = None  #: Findings of one code and file that share this are reported as one.
+        self.accepted: Acceptance | None = None
+
+    @property
+    def message(self) -> str:  # type: ignore[override]
+        if self.level is Level.UNDECIDED:
+            return f"undecided: {self.text} ({self.code})"
+        return f"{'warning: ' * (self.level is Level.WARNING)}{self.text} [{self.code}]"
+
+    @property
+    def notes(self) -> tuple[str, ...]:  # type: ignore[override]
+        macros = self.origin.macro_notes() if self.origin else ()
+        return (*self.details, *macros, *(f"add {hint}" for hint in self.hints), self.code.why)
+
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
+        """Copying and pickling must pass over `message` and `notes`, which are computed here."""
+        return None, {name: getattr(self, name) for name in ("position", "code", *Finding.__slots__)}
+
+    def noting(self, *details: str) -> Finding:
+        """A copy with further notes."""
+        from copy import copy
+
+        other = copy(self)
+        other.details += details
+        return other
+
+    def unconfirmed(self, reason: str, hints: Iterable[str] = ()) -> Finding:
+        """A copy that is undecided, for a failure on an input that callers may rule out."""
+        other = self.noting(reason)
+        other.level, other.hints = Level.UNDECIDED, tuple(hints)
+        return other
+
+    def as_dict(self) -> dict[str, object]:
+        return super().as_dict() | {"level": self.level, "function": self.function, "hints": list(self.hints)}
 
 
-def _silences(line: str, code: str) -> bool:
-    """`//gotool:ignore CODE[,CODE] reason`."""
+def finding(origin: Origin, code: Code, text: str, details: Iterable[str] = (), function: str = "") -> Finding:
+    """A finding at a statement of assembly. `//gotool:ignore` accepts it, on that line or in a macro that led to it."""
+    found = finding_at(origin.position(), code, text, details, function)
+    found.origin = origin
+    if any(_ignores(step.text, code) for step in origin.chain()[1:]):
+        found.accepted = Acceptance.IGNORE
+    return found
+
+
+def finding_at(position: Position, code: Code, text: str, details: Iterable[str] = (), function: str = "") -> Finding:
+    """A finding at any place. `//gotool:ignore` on that line accepts it."""
+    found = Finding(position, code, text, details)
+    found.function = function
+    if _ignores(position.text, code):
+        found.accepted = Acceptance.IGNORE
+    return found
+
+
+def _ignores(line: str, code: Code) -> bool:
+    """Whether the line has a comment `//gotool:ignore CODE[,CODE] reason` that names the code."""
     return any(code in re.split(r"[\s,]+", comment) for comment in _IGNORE.findall(line))
 
 
-def merge_targets(by_target: Mapping[str, Iterable[Diagnostic]]) -> list[Diagnostic]:
-    """In source order, each once, though ppc64 and ppc64le read the same files."""
-    distinct = {(d.file, d.line, d.column, d.message): d for found in by_target.values() for d in found}
-    return [distinct[key] for key in sorted(distinct)]
+def level_of(diagnostic: Diagnostic) -> Level:
+    """A diagnostic that is no finding, such as a syntax error, is an error."""
+    return diagnostic.level if isinstance(diagnostic, Finding) else Level.ERROR
+
+
+def is_accepted(diagnostic: Diagnostic) -> bool:
+    return isinstance(diagnostic, Finding) and diagnostic.accepted is not None
+
+
+def distinct(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The diagnostics in source order, each once, though several builds read the same file."""
+    by_place = {(each.file, each.line, each.column, each.message): each for each in diagnostics}
+    return [by_place[key] for key in sorted(by_place)]

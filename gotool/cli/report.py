@@ -1,12 +1,15 @@
-"""The options and output that `vet` and `verify` share."""
+"""The options and output that `vet`, `verify` and `test` share."""
 
 from __future__ import annotations
 
 import os
 
 from gotool import __version__
-from gotool.analysis.findings import CODES
+from gotool.analysis.codes import CODES
+from gotool.analysis.reports import summary
+from gotool.analysis.results import MIN_COVER
 from gotool.cli import output
+from gotool.errors import UsageError
 from gotool.files import write_atomically
 
 TYPE_CHECKING = False
@@ -14,39 +17,71 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Mapping, Sequence
 
+    from gotool.analysis.results import Result
     from gotool.source import Diagnostic
 
 
 def add_options(parser: ArgumentParser) -> None:
+    """Add the options that choose what to check, and those of the reports."""
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a package, a .s file, folder/..., a module zip, or - (default: .)")
     output.add_target_option(parser, "all that the package has assembly for")
     add("--cpu", help="the oldest CPU to support, such as armv8.0, power8 or la64; one a target, with commas between")
     add("--tags", default="", help="build tags, separated by commas")
+    add("--strict", action="store_true", help="exit with 1 for warnings and for the undecided too")
     output.add_diagnostic_options(parser)
+    add("--sarif", metavar="FILE", help="also write SARIF 2.1, for code scanning; - is standard output")
+    parser.set_defaults(cover=False, lcov=None, html=None)
+
+
+def add_coverage_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--cover", action="store_true", help="print which share of the lines and branch directions was reached")
+    add("--lcov", metavar="FILE", help="write that coverage as LCOV")
+    add("--html", metavar="FILE", help="write that coverage as a page of annotated source")
     add(
-        "--sarif", metavar="FILE", help="also write the findings as SARIF 2.1, for code scanning; - for standard output"
+        "--min-cover",
+        type=float,
+        default=MIN_COVER,
+        metavar="PERCENT",
+        help="a function is undecided if fewer of its lines are reached (default: %(default)g)",
     )
 
 
-def report(args: Namespace, findings: Sequence[Diagnostic], more: Mapping[str, object]) -> int:
-    """Print the findings as asked, and give the exit status. `more` goes into the JSON."""
+def wants_coverage(args: Namespace) -> bool:
+    return bool(args.cover or args.lcov or args.html)
+
+
+def check_options(args: Namespace) -> None:
+    """Refuse options that cannot work. A command calls this before it starts on its work."""
+    if args.json and args.sarif == "-":
+        raise UsageError("--json and --sarif - both need standard output; give --sarif a file")
+
+
+def report(args: Namespace, result: Result, more: Mapping[str, object] | None = None) -> int:
+    """Print and write the result as the options ask, and give the exit status. `more` goes into the JSON."""
+    if coverage := result.coverage:
+        for path, render in (args.lcov, coverage.lcov), (args.html, coverage.html):
+            if path:
+                write_atomically(path, render().encode(errors="backslashreplace"))
     if args.sarif == "-":
-        output.print_json(_sarif(findings))
+        output.print_json(_sarif(result.findings))
     elif args.sarif:
         import json
 
-        write_atomically(args.sarif, json.dumps(_sarif(findings), indent=1).encode())
+        write_atomically(args.sarif, json.dumps(_sarif(result.findings), indent=1).encode())
     if args.json:
-        output.print_json({"diagnostics": [each.as_dict() for each in findings], **more})
-    else:
-        output.print_diagnostics(findings, show_all=args.all_errors)
-    return 1 if findings else 0
+        output.print_json(result.as_dict() | dict(more or {}))
+        return result.exit_status
+    output.print_diagnostics(result.diagnostics, show_all=args.all_errors)
+    if args.sarif != "-":
+        output.print_lines(summary.lines(result))
+    return result.exit_status
 
 
 def _sarif(findings: Sequence[Diagnostic]) -> dict[str, object]:
     codes = sorted({each.code for each in findings} & CODES.keys())
-    rules = [{"id": code, "shortDescription": {"text": CODES[code]}} for code in codes]
+    rules = [{"id": code, "shortDescription": {"text": CODES[code].title}} for code in codes]
     run = {
         "tool": {"driver": {"name": "gotool", "version": __version__, "rules": rules}},
         "results": [_sarif_result(each) for each in findings],

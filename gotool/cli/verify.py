@@ -7,21 +7,17 @@ from contextlib import suppress
 
 from gotool.analysis.verify.api import BUDGET, TIME_LIMIT, Settings, Verification
 from gotool.analysis.verify.inputs.hints import KINDS, Hint
-from gotool.analysis.verify.report.results import NOT_RUN
-from gotool.cli import output, report
+from gotool.cli import report
 from gotool.cli.literals import Reader
 from gotool.cli.progress import Progress
 from gotool.errors import UsageError
-from gotool.files import write_atomically
 from gotool.runner.faults import UnknownName
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
 
-    from gotool.analysis.coverage.lines import Coverage
-    from gotool.analysis.verify.report.results import Verdict, VerifyResult
     from gotool.runner.package import Package
 
 EXAMPLE = """gotool verify ./...
@@ -44,10 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     report.add_options(parser)
     add = parser.add_argument
     add("--function", action="append", default=[], metavar="NAME", help="call only this function")
-    add("--strict", action="store_true", help="also exit with 1 if a function was not run")
-    add("--cover", action="store_true", help="print which share of the lines and branch directions was reached")
-    add("--lcov", metavar="FILE", help="write that coverage as LCOV")
-    add("--html", metavar="FILE", help="write that coverage as a page of annotated source")
+    report.add_coverage_options(parser)
     add("--set", action="append", default=[], metavar="VAR=VALUE", help="set a Go variable before the calls")
     add("--seed", type=int, default=0, help="choose other contents and scalars")
     add("--time-limit", type=float, default=TIME_LIMIT, metavar="SECONDS", help="for a call (default: %(default)g)")
@@ -64,6 +57,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    report.check_options(args)
     gc.enable()  # calls leave cycles behind, and each package a CPU
     settings = _settings(args)
     assignments = _Assignments(args.set, settings)
@@ -73,16 +67,7 @@ def run(args: Namespace) -> int:
         result = Verification(settings).run(args.paths or ["."], args.arch)
     if result.functions:
         assignments.check_all_used()
-    more: dict[str, object] = {"functions": [verdict.as_dict() for verdict in result.functions]}
-    if coverage := result.coverage:
-        more["coverage"] = coverage.as_dict()
-        for path, render in (args.lcov, coverage.lcov), (args.html, coverage.html):
-            if path:
-                write_atomically(path, render().encode(errors="backslashreplace"))
-    status = report.report(args, result.findings, more)
-    if not args.json and args.sarif != "-":
-        output.print_lines(_summary(result))
-    return 1 if args.strict and result.not_run else status
+    return report.report(args, result)
 
 
 def _advancing(progress: Progress) -> Callable[[float, str], None]:
@@ -100,7 +85,7 @@ def _settings(args: Namespace) -> Settings:
     settings = Settings()
     settings.cpu, settings.tags, settings.functions = args.cpu, args.tags.replace(",", " ").split(), args.function
     settings.hints = [Hint(kind, text) for kind in KINDS for text in getattr(args, kind)]
-    settings.cover = bool(args.cover or args.lcov or args.html)
+    settings.cover, settings.strict = report.wants_coverage(args), args.strict
     settings.seed, settings.time_limit, settings.budget = args.seed, args.time_limit, args.budget
     return settings
 
@@ -127,41 +112,3 @@ class _Assignments:
     def check_all_used(self) -> None:
         for text in self._unused:
             raise UsageError(f"--set {text}: no package has that variable")
-
-
-def _summary(result: VerifyResult) -> Iterator[str]:
-    """A line for each function, and one more where its targets did not fare alike."""
-    rows: dict[tuple[str, ...], list[Verdict]] = {}
-    for each in sorted(result.functions, key=lambda verdict: (verdict.package, verdict.name)):
-        rows.setdefault((each.package, each.name, each.status, each.reason, *each.hints), []).append(each)
-    several = len({verdict.package for verdict in result.functions}) > 1
-    width = max((len(verdict.name) for verdict in result.functions), default=0)
-    package = None
-    for verdicts in rows.values():
-        first = verdicts[0]
-        if several and first.package != package:
-            yield f"# {(package := first.package)}"
-        targets = " ".join(verdict.machine for verdict in verdicts)
-        yield f"{first.status:8} {first.name:{width}}  {targets}: {_details(verdicts)}"
-        yield from (f"\tadd {hint}" for hint in first.hints)
-    if result.coverage:
-        yield from _coverage_summary(result.coverage)
-    if result.functions:
-        yield result.summary()
-
-
-def _details(verdicts: list[Verdict]) -> str:
-    first = verdicts[0]
-    if first.reason:
-        return first.reason if first.status == NOT_RUN else f"also not run: {first.reason}"
-    longest = min(verdict.longest or 0 for verdict in verdicts)
-    return f"{sum(verdict.calls for verdict in verdicts):,} calls" + f", lengths up to {longest:,}" * bool(longest)
-
-
-def _coverage_summary(coverage: Coverage) -> Iterator[str]:
-    for file in coverage.sorted_files():
-        counts = (("lines", *file.line_counts), ("branch directions", *file.direction_counts))
-        shares = [
-            f"{reached} of {total} {what} ({100 * reached // total}%)" for what, reached, total in counts if total
-        ]
-        yield f"coverage {file.name}: {', '.join(shares)}"

@@ -18,8 +18,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    result = vet(*args.paths, arch=args.arch, cpu=args.cpu, tags=args.tags)
+    report.check_options(args)
+    result = vet(*args.paths, arch=args.arch, cpu=args.cpu, tags=args.tags, strict=args.strict)
     if args.minimum_cpu and not args.json:
         needs = result.minimum_cpus
         output.print_lines(f"{arch}\t{name}\t{cpu}" for arch in needs for name, cpu in needs[arch].items())
-    return report.report(args, result.findings, {"minimum_cpus": result.minimum_cpus})
+    return report.report(args, result, {"minimum_cpus": result.minimum_cpus})

@@ -220,7 +220,7 @@ def test_stale_flag(tmp_path, arch, use):
 def test_correct_code_passes_on_all_targets(tmp_path, declaration, body):
     write_package(tmp_path, declaration, dict.fromkeys(TARGETS, body))
     result = gotool.verify(tmp_path)
-    assert (str(result), result.ok) == ("4 passed, 0 failed, 0 not run", True)
+    assert (str(result), result.ok) == ("ok: no findings; functions: 4 passed", True)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_clean_package(cli, testdata):
     done = cli("verify", testdata / "bytesum")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("passed   Sum  arm64 ppc64 ppc64le loong64: ")
-    assert done.stdout.endswith("\n8 passed, 0 failed, 0 not run\n")
+    assert done.stdout.endswith("\nok: no findings; functions: 8 passed\n")
 
 
 def test_findings_as_text_json_and_sarif(cli, tmp_path):
@@ -54,8 +54,8 @@ def test_findings_as_text_json_and_sarif(cli, tmp_path):
 def test_not_run_and_flags_for_hints(cli, tmp_path):
     write_package(tmp_path, "func f(p *uint64)", {"arm64": "MOV p+0(FP), R4 | MOV 8(R4), R4"})
     done = cli("verify", tmp_path)
-    assert done.returncode == 0
-    assert done.stdout.endswith("\tadd //gotool:buffer p 2\n0 passed, 0 failed, 1 not run\n")
+    assert done.returncode == 4
+    assert done.stdout.endswith("\tadd //gotool:buffer p 2\nUNDECIDED: 1 undecided; functions: 1 not run\n")
     assert cli("verify", "--strict", tmp_path).returncode == 1
     assert cli("verify", "--strict", "--buffer", "f: p 2", tmp_path).returncode == 0
     done = cli("verify", "--secret", "key", tmp_path)
@@ -79,7 +79,7 @@ def test_a_function_fails_by_vets_findings(tmp_path):
     write_package(tmp_path, F, {"arm64": summing("ADD R10, R6")})
     result = gotool.verify(tmp_path)
     assert [each.code for each in result.findings] == ["unset-register"]
-    assert result.summary() == "0 passed, 1 failed, 0 not run"
+    assert result.summary() == "FAIL: 1 error; functions: 1 failed"
 
 
 def test_coverage_summary_and_lcov(cli, partly_reached, tmp_path):

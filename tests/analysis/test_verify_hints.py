@@ -85,7 +85,7 @@ def test_requirements_shape_the_inputs(tmp_path, declaration, describe, holds, a
 def test_a_likely_precondition_is_suggested(tmp_path):
     write_package(tmp_path, "func f(p []byte)", {"loong64": BLOCKS})
     (found,) = gotool.verify(tmp_path).findings
-    hint = found.notes[-1].partition("say so: ")[2]
+    hint = found.notes[-2].partition("say so: ")[2]
     assert hint == "//gotool:require len(p)%64 == 0 && len(p) >= 64"
     assert gotool.verify(tmp_path, hints=hint).ok
 
@@ -116,7 +116,7 @@ def test_a_likely_precondition_is_suggested(tmp_path):
 def test_the_missing_hint_is_worked_out(tmp_path, declaration, body, hints):
     write_package(tmp_path, declaration, {"arm64": body})
     result = gotool.verify(tmp_path, time_limit=0.3)
-    assert (result.findings, result.ok, result.summary()) == ([], False, "0 passed, 0 failed, 1 not run")
+    assert (result.findings, result.ok, len(result.not_run)) == ([], False, 1)
     assert result.not_run[0].hints == hints
     write_package(tmp_path, "\n".join([*hints, declaration]), {"arm64": body})
     assert gotool.verify(tmp_path).ok
@@ -131,7 +131,7 @@ def test_the_missing_hint_is_worked_out(tmp_path, declaration, body, hints):
         ("func g() {}\nfunc f()", "CALL ·g(SB)", "calls p.g"),
         ("func f()", "MOV $0, R8 | SYSCALL", "system call"),
         ("func g() int { return 1 }\nvar v = g()\nfunc f()", "MOV ·v(SB), R4", "Go code computes p.v"),
-        ("//gotool:skip it needs the kernel\nfunc f()", "", "skipped: it needs the kernel"),
+        ("//gotool:skip it needs the kernel\nfunc f()", "", "it needs the kernel"),
         ("//gotool:require len(p) < 0\nfunc f(p []byte)", "", "meets its requirements"),
         ("func f(a *[1 << 17]struct{ x [64]byte; y [1 << 23]byte })", "", "more than the limit of 4 MB"),
     ],
@@ -140,7 +140,7 @@ def test_not_run(tmp_path, declaration, body, reason):
     write_package(tmp_path, declaration, {"arm64": body})
     (tmp_path / "go.mod").write_text("module p\n")
     result = gotool.verify(tmp_path)
-    assert (result.findings, result.ok) == ([], False)
+    assert (result.findings, result.ok) == ([], "skip" in declaration)
     assert reason in result.not_run[0].reason
 
 

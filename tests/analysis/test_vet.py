@@ -6,7 +6,7 @@ import pytest
 from dialect import spell
 
 import gotool
-from gotool.analysis.findings import CODES
+from gotool.analysis.codes import CODES, Level
 
 FAMILIES = ("arm64", "ppc64", "loong64")
 TEMPLATE = """#include "textflag.h"
@@ -145,7 +145,11 @@ def package(folder, arch, text, go=GO):
 
 
 def found(folder, **options):
-    return {(each.line, each.code) for each in gotool.vet(folder, **options).findings}
+    return {
+        (each.line, each.code)
+        for each in gotool.vet(folder, **options).everything()
+        if not getattr(each, "accepted", None)
+    }
 
 
 @pytest.mark.parametrize(
@@ -223,7 +227,7 @@ def test_a_line_has_one_finding_of_a_kind_and_names_the_other_line(tmp_path):
     (only,) = gotool.vet(tmp_path).findings
     assert only.message == "R10 is not set, and needsR10<> uses it [unset-register]"
     assert only.notes[0].endswith("f_arm64.s:14: ADD R10, R6, R8")
-    assert only.notes[-2:] == ("also: R11 is used before it is set", "also: R12 is used before it is set")
+    assert only.notes[-3:-1] == ("also: R11 is used before it is set", "also: R12 is used before it is set")
 
 
 def test_the_command(cli, tmp_path, testdata):
@@ -242,7 +246,7 @@ def test_the_command(cli, tmp_path, testdata):
 
 def test_every_code_is_documented(testdata):
     page = (testdata.parent / "docs/findings.md").read_text(encoding="utf-8")
-    assert [code for code in CODES if f"`{code}`" not in page] == []
+    assert [code for code in CODES if f"`{code}`" not in page and code.level is not Level.UNDECIDED] == []
 
 
 def test_only_true_findings_in_gos_library(goroot):

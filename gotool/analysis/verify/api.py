@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from functools import partial
 
+from gotool.analysis.codes import undecided
 from gotool.analysis.coverage.lines import Coverage, watch_calls
-from gotool.analysis.findings import merge_targets
+from gotool.analysis.findings import is_accepted
+from gotool.analysis.results import Result, Verdict
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.verify.examination import Examination, Trial
 from gotool.analysis.verify.inputs.cpus import Cpus
@@ -15,10 +17,10 @@ from gotool.analysis.verify.inputs.shapes import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.oracles.reference import Reference
 from gotool.analysis.verify.preparation import Flags, entry_points, prepare
-from gotool.analysis.verify.report.results import Verdict, VerifyResult
 from gotool.analysis.verify.tracing.secrets import find_leaks
 from gotool.analysis.vet.driver import vet_package
 from gotool.errors import ReadingPaths, UsageError
+from gotool.runner.reports.inspection import unqualified
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.asm.package import AssemblyPackage
     from gotool.runner.package import Package
-    from gotool.source import Diagnostic
+    from gotool.source import Diagnostic, Position
 
     Texts = str | Iterable[str]
     Groups = dict[object, dict[Harness, Verdict]]
@@ -63,6 +65,7 @@ class Settings:
         self.references: dict[str, Callable[..., Any]] = {}
         self.in_place = True
         self.cover = False
+        self.strict = False
         self.seed = 0
         self.time_limit = TIME_LIMIT
         self.budget = BUDGET
@@ -86,7 +89,7 @@ def verify(
     seed: int = 0,
     time_limit: float = TIME_LIMIT,
     budget: float = BUDGET,
-) -> VerifyResult:
+) -> Result:
     """Vet packages, then call their functions under guards: by default, for every target that has assembly.
 
     `reference` has a Python function to compare with, by name; a lone one is for all `functions`. Unless `in_place`
@@ -115,12 +118,12 @@ class Verification:
             raise UsageError("the time limit and the budget must be positive numbers of seconds")
         self._settings = settings
         self._flags = Flags(settings.hints)
-        self._result = VerifyResult(Coverage() if settings.cover else None)
-        self._findings: list[Diagnostic] = []
+        self._result = Result(strict=settings.strict)
+        self._result.coverage = Coverage() if settings.cover else None
         self._cpus: dict[str, str] = {}
         self._all_loaded = True
 
-    def run(self, paths: Sequence[str | PathLike[str]], arch: str | None) -> VerifyResult:
+    def run(self, paths: Sequence[str | PathLike[str]], arch: str | None) -> Result:
         settings, result = self._settings, self._result
         packages = select(paths, arch, ",".join(settings.tags))
         self._cpus, total = cpus_by_target(packages, settings.cpu), len(packages)
@@ -131,7 +134,6 @@ class Verification:
             known = {"", *(verdict.name for verdict in result.functions)}
             for name in {*settings.functions, *settings.references} - known:
                 raise UsageError(f"no assembly function {name} was selected")
-        result.findings = merge_targets({"": self._findings})
         return result
 
     def _verify_package(self, builds: list[AssemblyPackage], progress: Callable[[float, str], object]) -> None:
@@ -153,8 +155,7 @@ class Verification:
                 jumps[trial.harness.package] += self._watch(trial)
                 trial.conclude()
                 _add_static_findings(trial, static[trial.verdict.target])
-                self._findings += trial.verdict.findings
-                if trial.verdict.cpu and not (trial.returned or trial.verdict.findings):
+                if trial.verdict.cpu and not trial.returned and trial.verdict.status != "failed":
                     self._result.functions.remove(trial.verdict)  # on that CPU it leaves the work to Go code
         if self._result.coverage:
             for package, counted in jumps.items():
@@ -164,11 +165,11 @@ class Verification:
         """What vet finds goes into `static`, by target."""
         target = build.backend.arch
         try:
-            static[target] = vet_package(build, self._cpus.get(target)).findings
-            self._findings += static[target]
+            static[target] = list(vet_package(build, self._cpus.get(target)).everything())
+            self._result.add(static[target])
             return Cpus(build, self._cpus.get(target), self._set_up)
         except SourceError as error:
-            self._findings += error.diagnostics
+            self._result.add(error.diagnostics)
             self._all_loaded = False
             return None
 
@@ -179,13 +180,14 @@ class Verification:
 
     def _enlist(self, package: Package, name: str, cpu: str, groups: Groups) -> Harness | None:
         """Put a function with those of its name on other targets, if they take the same inputs."""
-        verdict = Verdict(package.go.source.folder.path, name, package.arch, cpu)
+        verdict = Verdict(package.go.source.folder.path, name, package.arch, _position(package, name))
+        verdict.cpu = cpu
         self._result.functions.append(verdict)
         try:
             harness = prepare(package, name, self._flags, verdict)
         except NotRun as refusal:
-            verdict.reason = refusal.reason
-            self._findings += verdict.findings
+            if not verdict.undecided:
+                verdict.leave_undecided(undecided.NOT_RUN, refusal.reason)
             return None
         results = harness.function.convention.results
         outline = harness.parameters.outline(), *results.names, *map(str, results.codecs)
@@ -218,6 +220,11 @@ class Verification:
         return jumps
 
 
+def _position(package: Package, name: str) -> Position:
+    symbols = package.machine.program.text.symbols
+    return next(each for each in symbols if unqualified(each.name) == name).origin.position()
+
+
 def _part_of(progress: Callable[[float, str], object], done: int, total: int) -> Callable[[float, str], object]:
     return lambda share, name: progress((done + share) / total, name)
 
@@ -227,7 +234,7 @@ def _add_static_findings(trial: Trial, static: list[Diagnostic]) -> None:
     origins = (prog.origin.outermost() for symbol in trial.harness.reached() for prog in symbol.text)
     lines = {(origin.source.name, origin.line) for origin in origins} if static else set()
     ours = [each for each in static if (each.file, each.line) in lines]
-    reported = {(each.file, each.line) for each in ours}
+    reported = {(each.file, each.line) for each in ours if not is_accepted(each)}
     verdict = trial.verdict
     verdict.findings = ours + [
         each for each in verdict.findings if each.code not in _ALSO_STATIC or (each.file, each.line) not in reported

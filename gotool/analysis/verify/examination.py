@@ -6,6 +6,7 @@ from functools import partial
 from itertools import permutations
 from time import monotonic
 
+from gotool.analysis.codes import undecided
 from gotool.analysis.verify.excuses import PROBE_SECONDS, Excuses, is_refusal, likely_precondition
 from gotool.analysis.verify.harness import Pace
 from gotool.analysis.verify.inputs.shapes import Memory, NotRun, length_of
@@ -15,16 +16,16 @@ from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.tracing.stack import StackWatch
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault
-from gotool.source import Diagnostic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterator, Sequence
 
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.results import Verdict
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call, Input, Sweep
     from gotool.analysis.verify.oracles.reference import Reference
-    from gotool.analysis.verify.report.results import Verdict
     from gotool.runner.conditions import Conditions
 
 _MOST_FAULTS = 8  # for a function on a target
@@ -46,7 +47,7 @@ class Trial:
         self._excuses = Excuses(harness, sweep)
         self._stack = StackWatch(harness)
         self._pace = Pace(harness.time_limit / _SHARE_OF_LIMIT)
-        self._found: dict[Hashable, list[Diagnostic]] = {}  # nothing, for what is silenced
+        self._found: dict[Hashable, list[Finding]] = {}
         self._faults: dict[Hashable, Fault] = {}  # the first of each kind that is not silenced
         self._failed: set[int] = set()  # lengths
 
@@ -83,7 +84,7 @@ class Trial:
             return harness.call(given, conditions)
         return outcome
 
-    def note(self, key: Hashable, inquire: Callable[[], list[Diagnostic]]) -> None:
+    def note(self, key: Hashable, inquire: Callable[[], list[Finding]]) -> None:
         """Only the first suspect of a kind is looked into, since that has the smallest input."""
         if key not in self._found:
             try:
@@ -105,12 +106,13 @@ class Trial:
             self.give_up(refusal)
             return True
         self.note(key, lambda: self.inquiry.fault(fault, given, conditions))
-        if self._found[key]:
+        counts = any(not each.accepted for each in self._found[key])
+        if counts:
             self._faults.setdefault(key, fault)
             self._failed.add(given.length)
         if fault.kind == "time-limit":
             self.give_up(NotRun(f"its other inputs, since one takes more than {self.harness.time_limit:g} s"))
-        return bool(self._found.get(key)) or self.is_over
+        return counts or self.is_over
 
     def _take_instability(self, output: str, usual: Outcome, given: Input, conditions: Conditions) -> None:
         key = ("unstable", output, conditions.spare)
@@ -122,7 +124,7 @@ class Trial:
 
     def give_up(self, refusal: NotRun) -> None:
         self.is_over = True
-        self.verdict.reason, self.verdict.hints = refusal.reason, refusal.hints
+        self.verdict.leave_undecided(undecided.NOT_RUN, refusal.reason, refusal.hints)
         if refusal.hints:  # what it did so far may have been just as far outside its preconditions
             self._found.clear()
             self.returned.clear()
@@ -134,10 +136,10 @@ class Trial:
             verdict.longest = max(lengths)
         verdict.findings += self._fault_findings(lengths - self._failed)
         verdict.findings += [each for key, found in self._found.items() if key not in self._faults for each in found]
-        if not (self.returned or verdict.reason or verdict.findings):
-            verdict.reason = "no call returned"
+        if not (self.returned or verdict.findings):
+            verdict.leave_undecided(undecided.NOT_RUN, "no call returned")
 
-    def _fault_findings(self, passed: set[int]) -> list[Diagnostic]:
+    def _fault_findings(self, passed: set[int]) -> list[Finding]:
         """Faults that one condition on the length would rule out are one finding, which names that condition."""
         found, common = [each for key in self._faults for each in self._found.get(key, ())], self._sweep.solver.common
         if not (found and common):
@@ -149,7 +151,7 @@ class Trial:
         first, *others = found
         notes = [f"also at {each.file}:{each.line}" for each in others]
         notes.append(f"if callers rule this out, say so: //gotool:require {condition}")
-        return [Diagnostic(first.position, first.message, [*first.notes, *notes], first.code)]
+        return [first.noting(*notes)]
 
 
 def _credibility(camp: list[Trial]) -> tuple[int, bool]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from gotool.analysis.findings import finding
+from gotool.analysis.codes import CODES, dynamic
+from gotool.analysis.findings import Acceptance, Finding, finding
 from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
@@ -24,21 +25,20 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.tracing.stack import StrayStore
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
-    from gotool.source import Diagnostic
 
 _MOST_NAMED = 4
 _SHRINKING_SECONDS = 0.1  # for each call, where the first one ran out of time
 
 
 class Inquiry:
-    """Each method gives the finding, or nothing if it is silenced."""
+    """Each method gives the finding, which a hint may have accepted."""
 
     def __init__(self, harness: Harness, machine: str, run_options: Sequence[str]) -> None:
         self.harness = harness
         self.machine = machine  #: what findings call the target
         self._run_options = run_options
 
-    def fault(self, fault: Fault, given: Input, conditions: Conditions) -> list[Diagnostic]:
+    def fault(self, fault: Fault, given: Input, conditions: Conditions) -> list[Finding]:
         harness, latest = self.harness, [fault]
         endless = fault.kind == "time-limit"
 
@@ -63,7 +63,7 @@ class Inquiry:
             notes.append(f"only when {' and '.join(given.copy)} are the same buffer")
         return self._finding(origin, fault.kind, fault.message, [*notes, self.command(given, conditions)])
 
-    def unstable(self, given: Input, conditions: Conditions) -> list[Diagnostic]:
+    def unstable(self, given: Input, conditions: Conditions) -> list[Finding]:
         """The outcome in these conditions is not that in the usual ones."""
         placed = varied(conditions, junk=0)
         for base in (USUAL, placed):
@@ -77,14 +77,14 @@ class Inquiry:
         origin, _ = blame.last_write(self.harness, given, placed, difference.steps)
         return self._finding(origin, code, message, [self.command(given, each) for each in (placed, USUAL)])
 
-    def _uninitialised(self, given: Input, plain: Conditions, junk: Conditions) -> list[Diagnostic]:
+    def _uninitialised(self, given: Input, plain: Conditions, junk: Conditions) -> list[Finding]:
         given, difference = _smallest(given, lambda each: self._contrast(each, junk, plain))
         origin, source = blame.unset_source(self.harness, given, junk, difference.steps)
         notes = [f"it is {shown(difference.ours)} or {shown(difference.theirs)}"]
         notes += [self.command(given, each) for each in (junk, plain)]
         return self._finding(origin, "uninitialised", f"{difference.name} depends on {source}", notes)
 
-    def mismatch(self, given: Input, allies: Sequence[Inquiry], others: Sequence[Inquiry]) -> list[Diagnostic]:
+    def mismatch(self, given: Input, allies: Sequence[Inquiry], others: Sequence[Inquiry]) -> list[Finding]:
         """This target is one of `allies`, which give one outcome, while `others` give another."""
         other = others[0]
         given, difference = _smallest(given, lambda each: self._contrast(each, USUAL, USUAL, other.harness))
@@ -92,7 +92,7 @@ class Inquiry:
         ours = f"{difference.name} is {shown(difference.ours)} on {here}"
         origin, written = blame.last_write(other.harness, given, USUAL, difference.steps)
         notes = [f"{other.machine} {'writes it' if written else 'leaves it, and returns'} at {origin.outermost()}"]
-        if not finding(origin, "target-mismatch", ""):
+        if finding(origin, dynamic.TARGET_MISMATCH, "").accepted:
             return []  # neither side is more at fault than the other, so either may silence it
         notes += [self.command(given, USUAL), other.command(given, USUAL)]
         if scalars := given.sweep.solver.free:
@@ -103,7 +103,7 @@ class Inquiry:
             given, difference, "target-mismatch", f"{ours}, but {shown(difference.theirs)} on {targets}", notes
         )
 
-    def unlike_reference(self, given: Input, reference: Reference) -> list[Diagnostic]:
+    def unlike_reference(self, given: Input, reference: Reference) -> list[Finding]:
         def contrast(each: Input) -> Difference | None:
             outcome = self.harness.call(each, USUAL)
             return reference.difference(each, outcome) if isinstance(outcome, Outcome) else None
@@ -125,14 +125,14 @@ class Inquiry:
             together.values() | {given.copy[1]: None}, apart.values() | {given.copy[1]: None}, self.harness.tolerance
         )
 
-    def unlike_apart(self, given: Input) -> list[Diagnostic]:
+    def unlike_apart(self, given: Input) -> list[Finding]:
         given, difference = _smallest(given, self.in_place_difference)
         shared = f"when {' and '.join(given.copy or ())} are the same buffer"
         message = f"{difference.name} is {shown(difference.ours)} {shared}, but else {shown(difference.theirs)}"
         notes = [self.command(each, USUAL) for each in (given, given.changed(in_place=False))]
         return self._wrong(given, difference, "overlap", message, notes)
 
-    def bad_bool(self, given: Input) -> list[Diagnostic]:
+    def bad_bool(self, given: Input) -> list[Finding]:
         def contrast(each: Input) -> Difference | None:
             outcome = self.harness.call(each, USUAL)
             return outcome.bad_bool() if isinstance(outcome, Outcome) else None
@@ -141,13 +141,13 @@ class Inquiry:
         message = f"{difference.name} is a bool, but its byte is {difference.ours}"
         return self._wrong(given, difference, "bad-bool", message, [self.command(given, USUAL)])
 
-    def leak(self, leak: Leak) -> list[Diagnostic]:
+    def leak(self, leak: Leak) -> list[Finding]:
         what = "this branch" if leak.code == "secret-branch" else "this address"
         message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
         notes = [self.command(leak.given, leak.conditions, "--trace")]
         return self._finding(blame.origin_at(self.harness, leak.pc), leak.code, message, notes)
 
-    def stray_store(self, store: StrayStore) -> list[Diagnostic]:
+    def stray_store(self, store: StrayStore) -> list[Finding]:
         notes = [self.command(store.given, store.conditions, "--trace")]
         return self._finding(blame.origin_at(self.harness, store.pc), store.code, store.message, notes)
 
@@ -160,16 +160,16 @@ class Inquiry:
         a, b = self.harness.call(given, ours), (other or self.harness).call(given, theirs)
         return a.difference(b) if isinstance(a, Outcome) and isinstance(b, Outcome) else None
 
-    def _wrong(
-        self, given: Input, difference: Difference, code: str, message: str, notes: list[str]
-    ) -> list[Diagnostic]:
+    def _wrong(self, given: Input, difference: Difference, code: str, message: str, notes: list[str]) -> list[Finding]:
         origin, written = blame.last_write(self.harness, given, USUAL, difference.steps)
         return self._finding(origin, code, message, notes if written else ["it returns without writing that", *notes])
 
-    def _finding(self, origin: Origin, code: str, message: str, notes: Iterable[str]) -> list[Diagnostic]:
+    def _finding(self, origin: Origin, code: str, message: str, notes: Iterable[str]) -> list[Finding]:
+        name = self.harness.function.name
+        found = finding(origin, CODES[code], f"{name}: {message}", notes, name)
         if code in self.harness.hints.ignored:
-            return []
-        return finding(origin, code, f"{self.harness.function.name}: {message}", notes)
+            found.accepted = Acceptance.IGNORE
+        return [found]
 
 
 class Unrepeatable(Exception):

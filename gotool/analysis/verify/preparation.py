@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.harness import Harness
 from gotool.analysis.verify.inputs.expressions import HintError
@@ -22,8 +23,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from gotool.analysis.results import Verdict
     from gotool.analysis.verify.inputs.hints import Hint
-    from gotool.analysis.verify.report.results import Verdict
     from gotool.runner.package import Package
 
 
@@ -88,7 +89,8 @@ def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Harn
             mistakes.append((hint, str(error)))
     flags.apply(name, hints)
     if hints.skip:
-        raise NotRun(f"skipped: {hints.skip}")
+        verdict.skip(hints.skip)
+        raise NotRun(hints.skip)
     if function.symbol.flags & NEEDCTXT:
         raise NotRun("it takes a closure's context")
     # These codecs are little-endian. Sizes are the same on every target.
@@ -102,7 +104,7 @@ def _refuse(mistakes: list[tuple[Hint, str]], verdict: Verdict) -> None:
     for hint, message in mistakes:
         if not hint.position:
             raise UsageError(f"{hint}: {message}")
-        verdict.findings += finding_at(hint.position, "bad-hint", f"//gotool:{hint.kind}: {message}")
+        verdict.findings.append(finding_at(hint.position, dynamic.BAD_HINT, f"//gotool:{hint.kind}: {message}"))
     if mistakes:
         raise NotRun("a hint has a mistake")
 

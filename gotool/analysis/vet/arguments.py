@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.analysis.codes import static
 from gotool.analysis.findings import finding_at
 from gotool.obj.addr import MEMORY
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NOSPLIT, WRAPPER
@@ -33,7 +34,7 @@ def missing_bodies(build: Build) -> Iterator[Diagnostic]:
             continue
         if not re.search(rf"^//go:linkname {name}\b", file.source.text, re.MULTILINE):
             message = f"{name} has no body, and no assembly for {build.backend.arch} defines it"
-            yield from finding_at(declarations.fileset.position(declared.name.pos), "no-body", message)
+            yield finding_at(declarations.fileset.position(declared.name.pos), static.NO_BODY, message, function=name)
 
 
 def declaration(subject: Subject) -> Iterator[Problem]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from gotool.analysis.findings import finding, merge_targets
+from gotool.analysis.codes import CODES
+from gotool.analysis.findings import Finding, finding
+from gotool.analysis.results import Result
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.vet import arguments, machine, registers, stack, unset
 from gotool.analysis.vet.subject import Build
@@ -44,13 +46,10 @@ CHECKS = (
 )
 
 
-class VetResult:
-    def __init__(self) -> None:
-        self.findings: list[Diagnostic] = []  #: with any errors that stop a package from being assembled
+class VetResult(Result):
+    def __init__(self, *, strict: bool = False) -> None:
+        super().__init__(strict=strict)
         self.minimum_cpus: dict[str, dict[str, str]] = {}  #: by target, then by function
-
-    def __repr__(self) -> str:
-        return f"<VetResult: {len(self.findings)} findings>"
 
 
 def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
@@ -68,7 +67,7 @@ def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
         except Exception as bug:
             bug.add_note(f"in the function at {subject.function.origin.outermost()}")
             raise
-    result.findings = merge_targets({"": found})
+    result.add(found)
     result.minimum_cpus[package.backend.arch] = {
         each.function.name: machine.minimum_cpu(each) for each in build.subjects
     }
@@ -77,41 +76,43 @@ def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
 
 def _vet_function(subject: Subject) -> Iterator[Diagnostic]:
     """A macro can repeat one mistake many times over, so each line gets one finding a code, and notes for the rest."""
-    by_line: dict[tuple[str, str], dict[str, Diagnostic]] = {}
+    by_line: dict[tuple[str, str, object], dict[str, Finding]] = {}
     for check in CHECKS:
         for prog, code, message, *related in check(subject):
-            uses = [each.origin.outermost() for each in related]
-            for found in finding(prog.origin, code, message, [f"see {use}: {use.text.strip()}" for use in uses]):
-                by_line.setdefault((str(prog.origin.outermost()), code), {}).setdefault(message, found)
+            notes = [f"see {use}: {use.text.strip()}" for use in (each.origin.outermost() for each in related)]
+            found = finding(prog.origin, CODES[code], message, notes, subject.go_name)
+            by_line.setdefault((str(prog.origin.outermost()), code, found.accepted), {}).setdefault(message, found)
     for findings in by_line.values():
         (_, first), *rest = findings.items()
         notes = [f"also: {message}" for message, _ in rest[:_MOST_NOTES]]
         if len(rest) > _MOST_NOTES:
             notes.append(f"and {len(rest) - _MOST_NOTES} more on this line")
-        yield Diagnostic(first.position, first.message, [*first.notes, *notes], first.code)
+        yield first.noting(*notes)
 
 
 def vet(
-    *paths: str | PathLike[str], arch: str | None = None, cpu: str | None = None, tags: str | Iterable[str] = ()
+    *paths: str | PathLike[str],
+    arch: str | None = None,
+    cpu: str | None = None,
+    tags: str | Iterable[str] = (),
+    strict: bool = False,
 ) -> VetResult:
     """Check packages' assembly without running it: by default, for every target that each has assembly for."""
     with ReadingPaths():
-        return _vet_packages(select(paths or ["."], arch, tags), cpu)
+        return _vet_packages(select(paths or ["."], arch, tags), cpu, strict)
 
 
-def _vet_packages(packages: list[list[AssemblyPackage]], cpu: str | None) -> VetResult:
+def _vet_packages(packages: list[list[AssemblyPackage]], cpu: str | None, strict: bool) -> VetResult:
     cpus = cpus_by_target(packages, cpu)
-    result = VetResult()
-    found: dict[str, list[Diagnostic]] = {}
+    result = VetResult(strict=strict)
     for builds in packages:
         for package in builds:
             target = package.backend.arch
             try:
                 one = vet_package(package, cpus.get(target))
             except SourceError as error:
-                found.setdefault(target, []).extend(error.diagnostics)
+                result.add(error.diagnostics)
                 continue
-            found.setdefault(target, []).extend(one.findings)
+            result.add(one.everything())
             result.minimum_cpus.setdefault(target, {}).update(one.minimum_cpus[target])
-    result.findings = merge_targets(found)
     return result

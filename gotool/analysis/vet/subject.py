@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
-    #: What a check yields: the line to blame, a code from `findings.CODES`, the message, and perhaps a line to see.
+    #: What a check yields: the line to blame, a code from `analysis.codes`, the message, and perhaps a line to see.
     Problem = tuple[Prog, str, str] | tuple[Prog, str, str, Prog]
     Fact = TypeVar("Fact")
 

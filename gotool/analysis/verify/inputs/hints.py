@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gotool.analysis.findings import CODES
+from gotool.analysis.codes import CODES
 from gotool.analysis.verify.inputs import expressions
 from gotool.analysis.verify.inputs.expressions import HintError
 from gotool.analysis.verify.inputs.shapes import length_of

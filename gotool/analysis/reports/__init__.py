@@ -1,0 +1,1 @@
+"""The forms in which a result is shown or stored."""
