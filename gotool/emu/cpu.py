@@ -1,4 +1,4 @@
-"""What the runner asks of a CPU, and the part of it that all targets share.
+"""What is asked of a CPU, and the part of it that all targets share.
 
 A CPU runs *guest* code on a unicorn engine. For arm64 and ppc64 the engine runs that code itself. For loong64 it
 runs a translation, the *host* code, which lives in the CPU's private addresses (see `memory`). Data has the same
@@ -12,33 +12,49 @@ address for both. Stepping, tracing, coverage and faults are written here once, 
 
 from __future__ import annotations
 
-from gotool.emu.engine import EXECUTE, HOOK_CODE, HOOK_INTERRUPT, HOOK_WRITE, READ
+from enum import StrEnum
+from time import monotonic
+
+from gotool.emu.code import Code, LoadedCode
+from gotool.emu.engine import HOOK_CODE, HOOK_INTERRUPT, HOOK_NEW_BLOCK, HOOK_WRITE
 from gotool.emu.memory import AccessError, Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
     from gotool.emu.canary import Canary
-    from gotool.emu.engine import Context, Engine
+    from gotool.emu.engine import Block, Context, Engine
 
-# Why a CPU stopped.
-REACHED = "reached"  #: it is at one of `Code.stops`
-STEPPED = "stepped"  #: `step` ran its instruction
-HALTED = "halted"  #: another thread called `cancel`; the place is approximate, and running cannot resume
-MEMORY = "memory"  #: a load or store that `Stop.access` describes
-BAD_JUMP = "bad jump"  #: `Stop.pc` is not an instruction
-MISALIGNED = "misaligned"
-ILLEGAL = "illegal"  #: undefined or privileged: hardware would refuse it too
-UNSUPPORTED = "unsupported"  #: hardware would run it, but we cannot
-TRAP = "trap"  #: a breakpoint, or a trap or bounds check whose condition held
-SYSTEM_CALL = "system call"
+__all__ = ["Code", "Cpu", "Reason", "Stop"]
+
+
+class Reason(StrEnum):
+    """Why a CPU stopped."""
+
+    REACHED = "reached"  #: it is at one of `Code.stops`
+    STEPPED = "stepped"  #: `step` ran its instruction
+    EXHAUSTED = "exhausted"  #: it has come to `Cpu.block_limit`, as it would on any host
+    HALTED = "halted"  #: it is past `Cpu.deadline`, or was cancelled; that says nothing about the code
+    MEMORY = "memory"  #: a load or store that `Stop.access` describes
+    BAD_JUMP = "bad jump"  #: `Stop.pc` is not an instruction
+    MISALIGNED = "misaligned"
+    ILLEGAL = "illegal"  #: undefined or privileged: hardware would refuse it too
+    UNSUPPORTED = "unsupported"  #: hardware would run it, but we cannot
+    TRAP = "trap"  #: a breakpoint, or a trap or bounds check whose condition held
+    SYSTEM_CALL = "system call"
+
+
+REACHED, STEPPED, EXHAUSTED, HALTED, MEMORY, BAD_JUMP, MISALIGNED, ILLEGAL, UNSUPPORTED, TRAP, SYSTEM_CALL = Reason
 # What only its caller can tell, after a return.
 DAMAGE = "damage"  #: a canary has changed, at `Stop.access`
 UNBALANCED = "unbalanced"  #: the stack pointer is not where it was
 BAD_RESULT = "bad result"  #: a result points to `Stop.access`
 
-_PATCHED_OFFSET = 0x8000_0000
+EMULATED_BLOCKS = 1000  #: what an instruction that runs in Python counts as, since it takes about as long
+NO_LIMIT = 1 << 62
+
+_SLICE_BLOCKS = 1 << 16  # between two looks at the clock, when Python also handles signals
 _WIDEST_STORE = 8  # unicorn makes a wider one in pieces
 
 
@@ -57,25 +73,11 @@ class Stop:
         return f"<Stop {self.reason} at {self.pc:#x} {self.detail or self.access or ''}>"
 
 
-class Code:
-    """A linked program's instructions. They never change."""
-
-    __slots__ = ("data", "functions", "start", "stops")
-
-    def __init__(self, start: int, data: bytes, functions: list[range], stops: Collection[int]) -> None:
-        self.start = start
-        self.data = data  #: in the guest's byte order, with relocations applied; constants may lie among it
-        self.functions = functions  #: the addresses of each, in order; a stand-in for a Go function is one word
-        #: Where to stop with `REACHED`, whatever the word there: stand-ins for Go functions, the address that a
-        #: call returns to, and instructions that the chosen CPU model lacks.
-        self.stops = stops
-
-
 class Cpu:
     """One emulated processor with its memory. A subclass supplies the methods down to `interrupted`."""
 
-    #: Width in bits of each register that `read` and `write` take, by Go's name for it, in the order to show them.
-    #: Integer registers are R0 and up (g too), and F0 and up give a floating-point register's 64 bits.
+    #: Width in bits of each register that `read` and `write` take, by its name in assembly, in the order to show them.
+    #: Integer registers are R0 and up, and F0 and up give a floating-point register's 64 bits.
     registers: Mapping[str, int]
     #: Those that are only a part of another, like F0 of V0. A trace does not list them separately.
     aliases: Collection[str] = ()
@@ -88,11 +90,17 @@ class Cpu:
         """`host_pc` is unicorn's number for the engine's program counter."""
         self.engine = engine
         self.memory = Memory(engine, self._keep_registers)
-        self.code = Code(0, b"", [], ())
+        self.code = LoadedCode(self.memory)
+        self.blocks = 0  #: how many straight runs of instructions it has entered
+        self.block_limit = NO_LIMIT  #: the value of `blocks` at which `run` stops
+        self.deadline: float | None = None  #: the value of `time.monotonic` after which `run` stops
+        self.reached: set[int] = set()  #: see `record`
         self.cancelled = False
         self.is_forbidding = False  #: see `forbid_stores`
         self._host_pc = host_pc
         self._host_code = range(0)
+        self._recorded = range(0)
+        self._block_hook = 0
         self._interrupt: int | None = None
         self._before_fault: Context | None = None
         self._pending: Stop | None = None
@@ -103,8 +111,12 @@ class Cpu:
         self._forbidden: Sequence[Canary] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
 
-    def install(self, code: Code) -> range:
-        """Make the code runnable, and readable by the guest at its own address. Returns where host code can be."""
+    def prepare(self) -> range:
+        """Set up for the area that `code` has just been given. Returns where host code can be."""
+        return self.code.make_runnable()
+
+    def install(self, addresses: range, strict: bool) -> None:
+        """Make the instructions that `code` now has at these addresses runnable, in place of any before them."""
         raise NotImplementedError
 
     def read(self, register: str) -> int:
@@ -130,6 +142,10 @@ class Cpu:
         """The guest instruction that a host instruction is part of. None for code that they share."""
         return host_pc
 
+    def guest_addresses(self, host_code: range) -> Iterable[int]:
+        """The guest instructions that a block of host code is for."""
+        return host_code[::4]
+
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
         """The engine raised an exception. Say why, or deal with it and return the guest address to go on from.
 
@@ -140,22 +156,77 @@ class Cpu:
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.features = present
 
-    def load(self, code: Code) -> None:
-        self.code = code
-        self._host_code = self.install(code)
+    def load_cache(self) -> None:
+        """Read what earlier runs have worked out about instructions. That pays only before loading a large program."""
 
-    def run(self, pc: int) -> Stop:
-        """Run from a guest address until something needs the runner."""
+    def save_cache(self) -> None:
+        """Keep what this run has added to that."""
+
+    def load(self, code: Code, room: int | None = None) -> None:
+        """Add code, or replace some, with its stops. The first sets where all must lie: in `room` bytes from it."""
+        if not self.code.area:
+            self.code.reserve(code, room)
+            self._host_code = self.prepare()
+        if code.data:
+            self.install(self.code.write(code), code.strict)
+
+    def add_stops(self, addresses: Iterable[int]) -> None:
+        for pc in addresses:
+            self.code.stops.add(pc)
+            self.install(range(pc, pc + 4), self.code.is_strict(pc))
+
+    def remove_stops(self, addresses: Iterable[int]) -> None:
+        for pc in addresses:
+            self.code.stops.discard(pc)
+            self.install(range(pc, pc + 4), self.code.is_strict(pc))
+
+    def run(self, pc: int, past_stop: bool = False) -> Stop:
+        """Run from a guest address until something needs the caller. With `past_stop`, a stop there is passed once."""
+        if past_stop and (stop := self._pass_stop(pc)):
+            if stop.reason != EXHAUSTED or self.blocks >= self.block_limit:
+                return stop
+            pc = stop.pc
         while not self.cancelled:
             host_pc = self.host_address(pc)
             if host_pc is None:
                 return Stop(BAD_JUMP, pc)
-            self.engine.start(host_pc)
-            outcome = self._outcome()
+            if self.blocks >= self.block_limit:
+                return Stop(EXHAUSTED, pc)
+            outcome = self._run_slice(host_pc)
             if isinstance(outcome, Stop):
                 return outcome
             pc = outcome
+            if self.deadline and monotonic() > self.deadline:
+                self.cancelled = True
         return Stop(HALTED, pc)
+
+    def _pass_stop(self, pc: int) -> Stop:
+        """Run one block without the stop."""
+        limit, self.block_limit = self.block_limit, self.blocks + 1
+        self.remove_stops([pc])
+        try:
+            return self.run(pc)
+        finally:
+            self.block_limit = limit
+            self.add_stops([pc])
+
+    def _run_slice(self, host_pc: int) -> Stop | int:
+        """Run a bounded number of blocks. Unless it stops, returns the guest address to go on from."""
+        if self.memory.misses_left < 0:
+            self.memory.grow_tlb()
+        most = min(self.block_limit - self.blocks, _SLICE_BLOCKS)
+        while True:
+            entered = self.engine.start(host_pc, most)
+            if entered <= most:
+                self.blocks += entered
+                return self._outcome()
+            self.blocks += most
+            host_pc, most = self.engine.read(self._host_pc), 1
+            if self._pending:
+                return self._outcome()
+            pc = self.guest_address(host_pc)
+            if pc is not None and self.host_address(pc) == host_pc:  # or else it is inside a guest instruction
+                return pc
 
     def step(self, pc: int) -> Stop:
         """Run one guest instruction. The CPU must be observed, if only by a function that does nothing."""
@@ -166,7 +237,7 @@ class Cpu:
             self._steps_left = -1
 
     def cancel(self) -> None:
-        """End `run` from another thread, and every later one until `cancelled` is cleared."""
+        """End `run` from a hook, for good, and every later one until `cancelled` is cleared."""
         self.cancelled = True
         self.engine.stop()
 
@@ -191,7 +262,18 @@ class Cpu:
         else:
             self.engine.unhook(self._code_hook)
             self._code_hook = 0
-        self.engine.forget_code(self._host_code.start, self._host_code.stop)
+        self.forget_code()
+
+    def record(self, addresses: range) -> None:
+        """From now on, have in `reached` those of these addresses that are in a block that has been entered."""
+        self.reached, self._recorded = set(), addresses
+        self._block_hook = self._block_hook or self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block)
+        self.forget_code()
+
+    def forget_code(self) -> None:
+        """Have unicorn compile all code anew."""
+        if self.code.end > self.code.start:
+            self.engine.forget_code(self.code.start, self.code.end)
 
     def forbid_stores(self, canaries: Sequence[Canary]) -> None:
         """Make a store to these, and no others, fault. All accesses are slower until `allow_stores`."""
@@ -221,7 +303,7 @@ class Cpu:
         for handle in before:
             self.engine.unhook(handle)
         if bool(before) != bool(stretches):  # unicorn compiles accesses in another way while it has such a hook
-            self.engine.forget_code(self._host_code.start, self._host_code.stop)
+            self.forget_code()
             self.engine.flush_tlb()
 
     def _on_store(self, _engine: int, _access: int, address: int, size: int, _value: int, _user: int) -> None:
@@ -269,6 +351,11 @@ class Cpu:
         self._interrupt = number
         self.engine.stop()
 
+    def _on_new_block(self, _engine: int, blocks: Sequence[Block], _before: int, _user: int) -> None:
+        block = blocks[0]
+        guests = self.guest_addresses(range(block.start, block.start + block.size))
+        self.reached.update(filter(self._recorded.__contains__, guests))
+
     def _on_code(self, _engine: int, host_pc: int, _size: int, _user: int) -> None:
         pc = self.guest_address(host_pc)
         if pc is None or self.host_address(pc) != host_pc:
@@ -278,20 +365,3 @@ class Cpu:
         elif self._observer and pc not in self.code.stops:
             self._steps_left -= 1
             self._observer(pc)
-
-
-def patch(code: Code, patches: Mapping[int, bytes]) -> bytes:
-    """The code, with other bytes at some addresses."""
-    data = bytearray(code.data)
-    for address, replacement in patches.items():
-        data[address - code.start : address - code.start + len(replacement)] = replacement
-    return bytes(data)
-
-
-def map_native_code(memory: Memory, code: Code, patched: bytes) -> range:
-    """Map code that the engine runs itself. Only fetching sees the patches: loads see the constants among it."""
-    region = memory.map("the code", code.start, len(code.data), READ | EXECUTE)
-    region.data.write(code.data)
-    memory.map("the code", code.start + _PATCHED_OFFSET, len(patched), 0).data.write(patched)
-    region.fetch_offset = _PATCHED_OFFSET
-    return range(code.start, code.start + len(code.data))

@@ -1,4 +1,4 @@
-"""The part of unicorn's C API that the runner uses.
+"""The part of unicorn's C API that the CPUs use.
 
 The library is the one in the `unicorn` package. That package's Python wrapper takes 20 ms to import and adds
 microseconds to each operation, which is most of what a short call costs, so we call the C functions ourselves.
@@ -7,9 +7,10 @@ microseconds to each operation, which is most of what a short call costs, so we 
 from __future__ import annotations
 
 import ctypes
+import mmap
 import os
 import sys
-from ctypes import CFUNCTYPE, byref, c_bool, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import CFUNCTYPE, byref, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 
 from gotool.errors import Error
@@ -17,7 +18,6 @@ from gotool.errors import Error
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from mmap import mmap
     from typing import Any
 
 # These are the values in unicorn.h.
@@ -25,35 +25,94 @@ ARCH_ARM64, ARCH_PPC = 2, 5
 MODE_PPC64, MODE_BIG_ENDIAN = 8, 1 << 30
 READ, WRITE, EXECUTE = 1, 2, 4
 ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH = 16, 17, 18
-HOOK_INTERRUPT, HOOK_CODE, HOOK_UNMAPPED = 1, 4, 48
+HOOK_INTERRUPT, HOOK_CODE, _HOOK_BLOCK, HOOK_UNMAPPED = 1, 4, 8, 48
 HOOK_WRITE, HOOK_NEW_BLOCK, HOOK_TLB_FILL = 1 << 11, 1 << 15, 1 << 17
 SET_PAGE_SIZE, SET_CPU_MODEL = 1, 7
 _USE_EXITS, _REMOVE_CODE, _FLUSH_TLB, _SET_TLB_TYPE, _SET_CODE_BUFFER_SIZE = 4, 9, 11, 12, 13
 _TLB_VIRTUAL = 1
 
 _CODE_BUFFER_BYTES = 64 << 20  # the default reserves 1 GB an engine
+_OTHER_BYTES = 32 << 20  # more than all else that a new engine allocates
 _LIBRARY_NAMES = {"darwin": "libunicorn.2.dylib", "win32": "unicorn.dll"}
+
+#: The result and the parameters of each function that we call. Of a variadic one, only the fixed parameters are listed:
+#: that is how ctypes tells the others, which Apple silicon passes on the stack.
+DECLARATIONS: dict[str, tuple[Any, ...]] = {
+    "uc_open": (c_int, c_int, c_int, c_void_p),
+    "uc_close": (c_int, c_void_p),
+    "uc_ctl": (c_int, c_void_p, c_int),
+    "uc_strerror": (c_char_p, c_int),
+    "uc_emu_start": (c_int, c_void_p, c_uint64, c_uint64, c_uint64, c_size_t),
+    "uc_emu_stop": (c_int, c_void_p),
+    "uc_reg_read": (c_int, c_void_p, c_int, c_void_p),
+    "uc_reg_write": (c_int, c_void_p, c_int, c_void_p),
+    "uc_context_alloc": (c_int, c_void_p, c_void_p),
+    "uc_context_save": (c_int, c_void_p, c_void_p),
+    "uc_context_restore": (c_int, c_void_p, c_void_p),
+    "uc_context_free": (c_int, c_void_p),
+    "uc_mem_map_ptr": (c_int, c_void_p, c_uint64, c_uint64, c_uint32, c_void_p),
+    "uc_mem_unmap": (c_int, c_void_p, c_uint64, c_uint64),
+    "uc_hook_add": (c_int, c_void_p, c_void_p, c_int, c_void_p, c_void_p, c_uint64, c_uint64),
+    "uc_hook_del": (c_int, c_void_p, c_size_t),
+}
+
+_MARK = 0x5EED_C0DE_0B10_C5  # an instruction count that nothing else in an engine's structure equals
+_SEARCHED_BYTES = 4096  # of that structure, which is several times as large
+
+
+class Block(ctypes.Structure):
+    """unicorn's `uc_tb`: a straight run of instructions that it has compiled."""
+
+    _fields_ = (("start", c_uint64), ("count", ctypes.c_uint16), ("size", ctypes.c_uint16))
+
+
+class _Hook(ctypes.Structure):
+    """The start of what a hook's handle points to."""
+
+    _fields_ = (("kind", c_int), ("other", c_int * 5), ("first", c_uint64), ("last", c_uint64), ("callback", c_void_p))
+
 
 # What a hook is called with, between the engine and a user pointer that we have no use for.
 _HOOK_SIGNATURES: dict[int, tuple[Any, ...]] = {
     HOOK_INTERRUPT: (None, c_uint32),  # number
     HOOK_CODE: (None, c_uint64, c_uint32),  # address, size
-    HOOK_NEW_BLOCK: (None, ctypes.POINTER(c_uint64), c_void_p),  # [its address], the block before
+    HOOK_NEW_BLOCK: (None, ctypes.POINTER(Block), c_void_p),  # [the block], the one before
     HOOK_UNMAPPED: (c_bool, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_WRITE: (None, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_TLB_FILL: (c_bool, c_uint64, c_int, ctypes.POINTER(c_uint64)),  # page, access, [physical page, permissions]
 }
 
 
+class _Library:
+    """The functions of `DECLARATIONS`, and no others. Only running releases Python's lock; the rest are too short."""
+
+    def __init__(self, path: str) -> None:
+        locked, unlocked = ctypes.PyDLL(path), ctypes.CDLL(path)
+        for name, (result, *parameters) in DECLARATIONS.items():
+            function = (unlocked if name == "uc_emu_start" else locked)[name]
+            function.restype, function.argtypes = result, parameters
+            setattr(self, name, function)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
 @cache
-def _libraries() -> tuple[ctypes.PyDLL, ctypes.CDLL]:
-    """The library twice: for short calls, which keep Python's lock, and for running, which releases it."""
+def library() -> _Library:
     for finder in sys.meta_path:
         if (spec := finder.find_spec("unicorn", None)) and spec.origin:
             name = _LIBRARY_NAMES.get(sys.platform, "libunicorn.so.2")
-            path = os.path.join(os.path.dirname(spec.origin), "lib", name)
-            return ctypes.PyDLL(path), ctypes.CDLL(path)
+            return _Library(os.path.join(os.path.dirname(spec.origin), "lib", name))
     raise Error("running code needs the unicorn package, which is not installed")
+
+
+def allocate(size: int) -> mmap.mmap:
+    """Zeros that cost nothing until they are touched, and of which a forked child gets its own."""
+    try:
+        return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    except (OSError, OverflowError):
+        raise MemoryError(f"the emulator cannot reserve {size >> 20} MB more") from None
 
 
 class Engine:
@@ -61,18 +120,18 @@ class Engine:
 
     def __init__(self, arch: int, mode: int, settings: dict[int, int] | None = None) -> None:
         self._handle = c_void_p()
-        self._library, unlocked = _libraries()
-        self._start = unlocked.uc_emu_start
+        self._library = library()
         self._callbacks: dict[int, object] = {}  # ctypes frees a callback that nothing refers to
-        self._begin, self._zero = c_uint64(), c_uint64()
         self._word = c_uint64()
-        self._word_pointer = byref(self._word)
+        self._word_pointer = c_void_p(ctypes.addressof(self._word))
+        allocate(_CODE_BUFFER_BYTES + _OTHER_BYTES).close()  # unicorn would end the process for lack of memory
         self._check(self._library.uc_open(arch, mode, byref(self._handle)))
         for setting, value in {**(settings or {}), _SET_CODE_BUFFER_SIZE: _CODE_BUFFER_BYTES}.items():
             self._control(setting, c_int(value))
         self._control(_SET_TLB_TYPE, c_int(_TLB_VIRTUAL))
         # With an empty list of exits there is no end address, which unicorn would compile anew on every start.
         self._control(_USE_EXITS, c_int(1))
+        self._counter = self._count_blocks()
 
     def __del__(self) -> None:
         if self._handle:
@@ -80,17 +139,38 @@ class Engine:
 
     def _check(self, status: int) -> None:
         if status:
-            describe = self._library.uc_strerror
-            describe.restype = ctypes.c_char_p
-            raise Error(f"the emulator failed: {describe(status).decode()}")
+            raise Error(f"the emulator failed: {self._library.uc_strerror(status).decode()}")
 
     def _control(self, operation: int, *arguments: object) -> None:
         self._check(self._library.uc_ctl(self._handle, operation | len(arguments) << 26 | 1 << 30, *arguments))
 
-    def start(self, begin: int) -> None:
-        """Run until `stop` is called or an access is refused. The hooks know which."""
-        self._begin.value = begin
-        self._start(self._handle, self._begin, self._zero, self._zero, self._zero)
+    def _count_blocks(self) -> c_size_t:
+        """Make unicorn count blocks where it would count instructions, and return its counter.
+
+        A stop from another thread can fall inside an instruction, and counting instructions is several times as slow
+        as running them. A count of blocks is cheap, stops between two instructions, and is the same on every run.
+        The API has none, so we find the C function that counts instructions, and hook it to blocks instead. Its hook,
+        the counter and the limit are neighbours in the engine's structure, which we only read.
+        """
+        self._library.uc_emu_start(self._handle, 0, 0, 0, _MARK)  # nothing is mapped, so this only adds the hook
+        found = ctypes.string_at(self._handle, _SEARCHED_BYTES).find(_MARK.to_bytes(8, sys.byteorder))
+        limit = (self._handle.value or 0) + found
+        handle = c_size_t.from_address(limit - 16).value if found >= 16 else 0
+        hook = _Hook.from_address(handle) if handle else _Hook()
+        if (hook.kind, hook.first, hook.last) != (HOOK_CODE, 1, 0):
+            raise Error("this build of unicorn is not the one that gotool requires; install gotool again")
+        self._check(self._library.uc_hook_add(self._handle, byref(c_size_t()), _HOOK_BLOCK, hook.callback, None, 1, 0))
+        self._check(self._library.uc_hook_del(self._handle, handle))
+        self._library.uc_emu_start(self._handle, 0, 0, 0, _MARK)  # a hook is dropped only as a run ends
+        return c_size_t.from_address(limit - 8)
+
+    def start(self, begin: int, most_blocks: int = _MARK) -> int:
+        """Run until `stop` is called, an access is refused, or one block too many is next. The hooks know which.
+
+        Returns how many blocks it came to, that one included. `most_blocks` must be positive.
+        """
+        self._library.uc_emu_start(self._handle, begin, 0, 0, most_blocks)
+        return self._counter.value
 
     def stop(self) -> None:
         self._library.uc_emu_stop(self._handle)
@@ -127,14 +207,13 @@ class Engine:
     def restore(self, context: Context) -> None:
         self._library.uc_context_restore(self._handle, context.handle)
 
-    def map(self, address: int, backing: mmap) -> None:
+    def map(self, address: int, backing: mmap.mmap) -> None:
         """Put host memory at a physical address. The TLB alone decides what the guest may do with it."""
         pointer = c_void_p(ctypes.addressof(ctypes.c_char.from_buffer(backing)))
-        size, anything = c_uint64(len(backing)), READ | WRITE | EXECUTE
-        self._check(self._library.uc_mem_map_ptr(self._handle, c_uint64(address), size, anything, pointer))
+        self._check(self._library.uc_mem_map_ptr(self._handle, address, len(backing), READ | WRITE | EXECUTE, pointer))
 
     def unmap(self, address: int, size: int) -> None:
-        self._check(self._library.uc_mem_unmap(self._handle, c_uint64(address), c_uint64(size)))
+        self._check(self._library.uc_mem_unmap(self._handle, address, size))
 
     def flush_tlb(self) -> None:
         self._control(_FLUSH_TLB)
@@ -148,13 +227,12 @@ class Engine:
         result, *arguments = _HOOK_SIGNATURES[kind]
         function = CFUNCTYPE(result, c_void_p, *arguments, c_void_p)(callback)
         handle = c_size_t()
-        bounds = c_uint64(first), c_uint64(last)
-        self._check(self._library.uc_hook_add(self._handle, byref(handle), kind, function, None, *bounds))
+        self._check(self._library.uc_hook_add(self._handle, byref(handle), kind, function, None, first, last))
         self._callbacks[handle.value] = function
         return handle.value
 
     def unhook(self, handle: int) -> None:
-        self._check(self._library.uc_hook_del(self._handle, c_size_t(handle)))
+        self._check(self._library.uc_hook_del(self._handle, handle))
         del self._callbacks[handle]
 
 
@@ -163,7 +241,7 @@ class Context:
 
     __slots__ = ("_library", "handle")
 
-    def __init__(self, library: ctypes.PyDLL) -> None:
+    def __init__(self, library: _Library) -> None:
         self._library = library
         self.handle = c_void_p()
 

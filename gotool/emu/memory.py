@@ -2,11 +2,12 @@
 
 The address space, in which nothing lies at a round number:
 
-    0x0017_0000 .. 0x4023_0000   the linked program (ppc64 code can only address the low 2 GB)
+    0x0017_0000 .. 0x4023_0000   code and its data (ppc64 code can only address the low 2 GB)
     0x4023_0000 .. 0x8000_0000   private to the CPU: translated code and stubs, which only run
     0x8000_0000 .. 2**36         unmapped, so that a pointer cut to 32 bits faults
-    2**36 ..                     the stack, g, and the arguments' buffers
+    2**36 ..                     stacks and buffers
     0x6b93_d5a7_2c00_0000 ..     the CPU's own data, such as a register file
+    0xffff_ffff_fe00_0000 ..     ppc64's detours, which only run
 
 Translated code and the guest use the same TLB, so nothing can keep the guest from the CPU's data. It lies where no
 pointer, number or text that a program has comes near, and a random address hits one of its pages once in 2**52 tries.
@@ -14,7 +15,6 @@ pointer, number or text that a program has comes near, and a random address hits
 
 from __future__ import annotations
 
-import mmap
 from bisect import bisect_right
 
 from gotool.emu.engine import (
@@ -26,6 +26,7 @@ from gotool.emu.engine import (
     HOOK_UNMAPPED,
     READ,
     WRITE,
+    allocate,
 )
 from gotool.errors import Error
 
@@ -40,6 +41,7 @@ PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x17_0000, 0x4023_0000, 
 HIDDEN_START = 0x6B93_D5A7_2C00_0000
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
+_LEAST_PATIENCE, _MOST_PATIENCE = 1 << 9, 1 << 18  # twice the entries that the TLB starts with, and may grow to
 _NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}
 
 
@@ -64,16 +66,25 @@ class AccessError(Error):
 class Region:
     """Host memory at a guest address. The guest may use the pages from `low` to `high`, as `permissions` say."""
 
-    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "permissions", "start")
+    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "pages", "permissions", "start")
 
     def __init__(self, name: str, start: int, size: int, permissions: int) -> None:
         self.name = name
         self.start = self.low = start
         self.high = start + size
         self.permissions = permissions
-        self.data = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)  # so that a forked child gets its own
+        self.data = allocate(size)
         self.fetch_offset = 0  #: instructions come from this far away, where a patched copy is
         self.holes: Collection[int] = ()  #: the addresses of pages between `low` and `high` that it may not use
+        self.pages: bytearray | None = None  #: if set, the permissions of each page, within `permissions`
+
+    def pages_allow(self, address: int, size: int, permission: int) -> bool:
+        """Whether neither `holes` nor `pages` stands in the way of an access."""
+        if self.pages is not None:
+            offset = address - self.start
+            if not all(each & permission for each in set(self.pages[offset // PAGE : -(-(offset + size) // PAGE)])):
+                return False
+        return not self.holes or all(page not in self.holes for page in _pages(address, size))
 
 
 class Memory:
@@ -89,6 +100,8 @@ class Memory:
         self.bad_fetch = False
         self.forbidden: Sequence[range] = ()  #: see `Cpu.forbid_stores`
         self._journal: dict[int, bytes] | None = None
+        self._patience = _LEAST_PATIENCE
+        self.misses_left = _LEAST_PATIENCE  #: when the TLB has missed this many times more, call `grow_tlb`
         engine.hook(HOOK_TLB_FILL, self._fill_tlb)
         engine.hook(HOOK_UNMAPPED, self._fall_into_hole, _HOLE, _HOLE + PAGE - 1)
 
@@ -103,16 +116,27 @@ class Memory:
 
     def unmap(self, region: Region) -> None:
         # unicorn looks for compiled code in the region as it unmaps it, and must not be refused.
+        region.pages = None
         self.protect(region, region.start, region.start + len(region.data), EXECUTE)
         self._engine.unmap(region.start, len(region.data))
         self._starts.remove(region.start)
         self._regions.remove(region)
-        self._engine.flush_tlb()
+        self.flush_tlb()
 
     def protect(self, region: Region, low: int, high: int, permissions: int) -> None:
         """Change which pages of a region the guest may use, and how."""
         region.low, region.high, region.permissions = low, high, permissions
+        self.flush_tlb()
+
+    def flush_tlb(self) -> None:
+        """Call this after taking a permission away. Granting one needs no flush."""
+        self.misses_left = self._patience
         self._engine.flush_tlb()
+
+    def grow_tlb(self) -> None:
+        """Each miss calls on Python. unicorn doubles a full TLB, but only when that is flushed."""
+        self._patience = min(2 * self._patience, _MOST_PATIENCE)
+        self.flush_tlb()
 
     def region_at(self, address: int) -> Region | None:
         region = self._regions[bisect_right(self._starts, address) - 1]
@@ -140,7 +164,7 @@ class Memory:
         region = self.region_at(address)
         if not (region and address + size <= region.high and region.permissions & permission):
             return not size
-        return not region.holes or all(page not in region.holes for page in _pages(address, size))
+        return region.pages_allow(address, size, permission)
 
     def _allowing(self, address: int, size: int, needed: int) -> Region:
         region = self.region_at(address)
@@ -159,11 +183,11 @@ class Memory:
     def start_journal(self) -> None:
         """Keep a copy of each page from before its next use, for `end_journal`."""
         self._journal = {}
-        self._engine.flush_tlb()
+        self.flush_tlb()
 
     def drop_journal(self) -> None:
         self._journal = None
-        self._engine.flush_tlb()
+        self.flush_tlb()
 
     def end_journal(self) -> Iterator[tuple[int, bytes, bytes]]:
         """The address of each page that has changed, with its contents before and now."""
@@ -180,11 +204,15 @@ class Memory:
     def _fill_tlb(self, _engine: int, page: int, access: int, entry: list[int], _user: int) -> bool:
         # Stores to an executable page take unicorn's slow path, so data must not be mapped as executable.
         region = self._regions[bisect_right(self._starts, page) - 1]
-        if region.low <= page < region.high and region.permissions & _NEEDED[access] and page not in region.holes:
+        permissions = region.permissions if region.low <= page < region.high and page not in region.holes else 0
+        if permissions and region.pages is not None:
+            permissions &= region.pages[(page - region.start) // PAGE]
+        if permissions & _NEEDED[access]:
+            self.misses_left -= 1
             if self._journal is not None:
                 self._remember(region, page)
             if not region.fetch_offset:
-                entry[0], entry[1] = page, region.permissions
+                entry[0], entry[1] = page, permissions
             elif access == ACCESS_FETCH:
                 entry[0], entry[1] = page + region.fetch_offset, EXECUTE
             else:

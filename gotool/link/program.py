@@ -219,7 +219,5 @@ class Program:
         return (found[0], found[0].prog_at(found[1])) if found and isinstance(found[0], Function) else None
 
     def code(self, more_stops: Sequence[int] = ()) -> Code:
-        functions = [range(self.address_of[f], self.address_of[f] + f.size) for f in self.functions]
-        functions += [range(address, address + 4) for address in range(self._text_end, self.text.end, 4)]
         stops = {*range(self._text_end, self.text.end, 4), *self.ends, *self.unlinked, *more_stops}
-        return Code(self.text.start, bytes(self.text.data), functions, stops)
+        return Code(self.text.start, bytes(self.text.data), stops)

@@ -8,7 +8,7 @@ import pytest
 import gotool
 from gotool.arch.ppc64.table import TABLE
 from gotool.emu.cpu import REACHED, Code
-from gotool.emu.ppc64 import corrections
+from gotool.emu.ppc64 import corrections, interpreter
 from gotool.emu.ppc64.cpu import Ppc64
 from gotool.emu.ppc64.interpreter import SEMANTICS
 
@@ -125,8 +125,8 @@ def test_unicorn_never_gets_to_mistake_a_power10_instruction(monkeypatch):
     words = [row.bits | rng.getrandbits(32) & ~row.mask for row in rows for _ in range(60)] + [row.bits for row in rows]
     words = [word for word in words if not corrections.is_wrong(word)]
     refused = []
-    monkeypatch.setattr(corrections, "emulate", lambda cpu, pc, rest: refused.append(rest[0]) or pc + 4)
+    monkeypatch.setattr(interpreter, "interpret", lambda cpu, pc, rest: refused.append(rest[0]) or pc + 4)
     cpu, end = Ppc64("big"), 0x10000 + 4 * len(words)
-    cpu.load(Code(0x10000, struct.pack(f">{len(words) + 1}I", *words, 0), [], {end}))
+    cpu.load(Code(0x10000, struct.pack(f">{len(words) + 1}I", *words, 0), {end}))
     assert cpu.run(0x10000).reason == REACHED
     assert refused == words

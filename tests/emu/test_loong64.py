@@ -9,8 +9,8 @@ import pytest
 import gotool
 from gotool.arch.loong64.table import TABLE
 from gotool.emu.loong64.emitter import Emitter
+from gotool.emu.loong64.fragments import rule_for
 from gotool.emu.loong64.instruction import decode
-from gotool.emu.loong64.translator import rule_for
 
 ONES = (1 << 64) - 1
 #: Registers for the places d, j, k and a: in the host's registers, and in the register file.

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from struct import pack, unpack
+from struct import pack
 
 from gotool.emu import cpu
 from gotool.emu.arm64 import alignment, corrections, system
 from gotool.emu.arm64.host import BREAKPOINT, D0, DATA_ABORT, FPCR, FPSR, NZCV, Q0, SP, SUPERVISOR_CALL, Arm64Host, X
-from gotool.emu.cpu import Code, Stop
+from gotool.emu.cpu import Stop
 from gotool.emu.engine import HOOK_CODE, HOOK_NEW_BLOCK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.emu.engine import Block
 
 _SCALARS = {
     **{f"R{n}": number for n, number in enumerate(X)},
@@ -21,8 +27,7 @@ _SCALARS = {
 _VECTORS = {f"V{n}": Q0 + n for n in range(32)}
 _WIDTHS = {**dict.fromkeys(_SCALARS, 64), "NZCV": 32, "FPCR": 32, "FPSR": 32, **dict.fromkeys(_VECTORS, 128)}
 _BRK = pack("<I", 0xD420_0000)
-_MOST_HOOKS = 200  # unicorn searches its hooks one by one; beyond this, one hook sees every instruction
-_WATCH_STACK = "watch the stack pointer"
+_MOST_HOOKS = 200  # unicorn searches its hooks one by one; beyond this, one hook sees all that is being loaded
 
 
 class Arm64(Arm64Host):
@@ -31,24 +36,39 @@ class Arm64(Arm64Host):
 
     def __init__(self) -> None:
         super().__init__()
-        self._words: tuple[int, ...] = ()
+        self._hooked: list[range] = []
+        self._checked_jumps: set[int] = set()
+        self._wants_stack_watched = False
         self._system = system.Registers()
         self._watches_stack = False
         self.engine.hook(HOOK_NEW_BLOCK, self._check_block)
 
-    def install(self, code: Code) -> range:
-        self._words = unpack(f"<{len(code.data) // 4}I", code.data)
-        sites = [code.start + 4 * index for index in alignment.sites(self._words)]
-        for first, last in zip(sites, sites, strict=True) if len(sites) <= _MOST_HOOKS else [(sites[0], sites[-1])]:
-            self.engine.hook(HOOK_CODE, self._check_alignment, first, last)
-        wrong = set(filter(corrections.correction_of, set(self._words)))
-        corrected = [code.start + 4 * index for index, word in enumerate(self._words) if word in wrong] if wrong else []
-        patched = cpu.patch(code, dict.fromkeys([*corrected, *code.stops], _BRK))
-        if corrections.hides_fatal_word(patched):  # only then is it worth a hook on every return
-            for index, word in enumerate(self._words):
-                if alignment.jump_register(word) is not None:
-                    self.engine.hook(HOOK_CODE, self._check_jump, code.start + 4 * index, code.start + 4 * index)
-        return cpu.map_native_code(self.memory, code, patched)
+    def install(self, addresses: range, strict: bool) -> None:
+        code = self.code
+        words = code.words(addresses, "<")
+        replaced = [*code.places(addresses, words, corrections.wrong_among(words)), *code.stops_in(addresses)]
+        runnable = code.run_as(addresses, dict.fromkeys(replaced, _BRK))
+        if strict:
+            self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(words)])
+            if self._checked_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
+                self._hook_jumps(addresses if self._checked_jumps else range(code.start, code.end))
+        self.engine.forget_code(addresses.start, addresses.stop)
+
+    def _hook_alignment(self, sites: list[int]) -> None:
+        sites = [pc for pc in sites if not any(pc in stretch for stretch in self._hooked)]
+        stretches = [range(pc, pc + 1) for pc in sites]
+        if sites and len(self._hooked) + len(sites) > _MOST_HOOKS:
+            stretches = [range(sites[0], sites[-1] + 1)]
+        for stretch in stretches:
+            self.engine.hook(HOOK_CODE, self._check_alignment, stretch[0], stretch[-1])
+        self._hooked += stretches
+
+    def _hook_jumps(self, addresses: range) -> None:
+        for pc, word in zip(addresses[::4], self.code.words(addresses, "<"), strict=True):
+            if alignment.jump_register(word) is not None and pc not in self._checked_jumps and self.code.is_strict(pc):
+                self._checked_jumps.add(pc)
+                self.engine.hook(HOOK_CODE, self._check_jump, pc, pc)
+        self.engine.forget_code(addresses.start, addresses.stop)
 
     def read(self, register: str) -> int:
         if register in _SCALARS:
@@ -60,19 +80,20 @@ class Arm64(Arm64Host):
             self.engine.write_wide(_VECTORS[register], value)
             return
         self.engine.write(_SCALARS[register], value)
-        if register == "RSP" and value % 16 and self._words:
+        if register == "RSP" and value % 16 and self.code.area:
             self._watch_stack()
 
     def restore(self, saved: object) -> None:
         super().restore(saved)
         self._system.data_independent_timing = 0
 
-    def run(self, pc: int) -> Stop:
-        stop = super().run(pc)
+    def run(self, pc: int, past_stop: bool = False) -> Stop:
+        stop = super().run(pc, past_stop)
         if stop.pc % 4:  # so that the next such jump is seen too
-            self.engine.forget_code(self.code.start, self.code.start + len(self.code.data))
-        if stop.reason != _WATCH_STACK:
+            self.forget_code()
+        if not self._wants_stack_watched:
             return stop
+        self._wants_stack_watched = False
         self._watch_stack()
         return super().run(stop.pc)
 
@@ -82,28 +103,28 @@ class Arm64(Arm64Host):
                 return Stop(cpu.REACHED, host_pc)
             word = self._word_at(host_pc)
             correction = corrections.correction_of(word)
+            self.blocks += cpu.EMULATED_BLOCKS
             return correction(self, host_pc, word) if correction else Stop(cpu.TRAP, host_pc)
         if number == SUPERVISOR_CALL:
             return Stop(cpu.SYSTEM_CALL, host_pc - 4)
         if number == DATA_ABORT:
             return Stop(cpu.MISALIGNED, host_pc)
+        self.blocks += cpu.EMULATED_BLOCKS
         return self._system.emulate(self, host_pc, self._word_at(host_pc))
 
     def _word_at(self, pc: int) -> int:
-        index = (pc - self.code.start) // 4
-        return self._words[index] if 0 <= index < len(self._words) else 0
+        return self.code.word(pc, "little")
 
     def _watch_stack(self) -> None:
         """From now on look at every instruction. That is slow, but the stack pointer has been seen misaligned."""
         if not self._watches_stack:
             self._watches_stack = True
-            start, end = self.code.start, self.code.start + len(self.code.data)
-            self.engine.hook(HOOK_CODE, self._check_alignment, start, end)
-            self.engine.forget_code(start, end)
+            self.engine.hook(HOOK_CODE, self._check_alignment, self.code.area[0], self.code.area[-1])
+            self.forget_code()
 
-    def _check_block(self, _engine: int, block: list[int], _before: int, _user: int) -> None:
-        if block[0] % 4:
-            self.halt(Stop(cpu.BAD_JUMP, block[0]))
+    def _check_block(self, _engine: int, blocks: Sequence[Block], _before: int, _user: int) -> None:
+        if (start := blocks[0].start) % 4:
+            self.halt(Stop(cpu.BAD_JUMP, start))
 
     def _check_jump(self, _engine: int, pc: int, _size: int, _user: int) -> None:
         register = alignment.jump_register(self._word_at(pc))
@@ -117,7 +138,8 @@ class Arm64(Arm64Host):
         word = self._word_at(pc)
         if self.engine.read(SP) % 16:
             if not self._watches_stack:
-                self.halt(Stop(_WATCH_STACK, pc))
+                self._wants_stack_watched = not self._pending
+                self.halt(Stop(cpu.STEPPED, pc))
             elif alignment.accesses_stack(word):
                 self.halt(Stop(cpu.MISALIGNED, pc, "the stack pointer is not a multiple of 16"))
         if ordered := alignment.ordered_access(word):

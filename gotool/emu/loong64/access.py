@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gotool.emu.loong64 import host
-from gotool.emu.loong64.emitter import MISALIGNED, RESERVED
+from gotool.emu.loong64.causes import MISALIGNED, RESERVED
 from gotool.emu.loong64.host import FLOAT_MOVES, RSP, STORES, UNSIGNED_LOADS, ZR, F, at, constant, whole
 from gotool.emu.loong64.integer import check_bound
 from gotool.emu.loong64.registers import LANE, RESERVATION

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from gotool.emu import cpu
 from gotool.emu.arm64 import host as arm64
-from gotool.emu.cpu import Code, Stop
+from gotool.emu.cpu import Stop
 from gotool.emu.engine import READ, WRITE
-from gotool.emu.loong64 import emitter
-from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FILE_SIZE, Registers
-from gotool.emu.loong64.translator import JUMP_TARGET, Translator
+from gotool.emu.loong64 import causes, store
+from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FCSR_CONTROLS, FILE_SIZE, RESERVATION, Registers
+from gotool.emu.loong64.translator import Translator
 from gotool.emu.memory import HIDDEN_START
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Collection, Iterable
 
 _VECTOR_SIZES = {"F": 8, "V": 16, "X": 32}
 _STOPS = {
-    emitter.MISALIGNED: (cpu.MISALIGNED, ""),
-    emitter.OUT_OF_BOUNDS: (cpu.TRAP, "the address failed its bounds check"),
-    emitter.RESERVED: (cpu.ILLEGAL, "the manual does not allow these operands"),
+    causes.MISALIGNED: (cpu.MISALIGNED, ""),
+    causes.OUT_OF_BOUNDS: (cpu.TRAP, "the address failed its bounds check"),
+    causes.RESERVED: (cpu.ILLEGAL, "the manual does not allow these operands"),
 }
 
 
 class Loong64(arm64.Arm64Host):
-    """Keeping FCSR's flags is slow. So unless the program names that register, they are kept only from when it is read
+    """Keeping FCSR's flags is slow. So unless strict code names that register, they are kept only from when it is read
     or written, or the CPU is observed, until the next `restore`.
     """
 
@@ -46,10 +46,18 @@ class Loong64(arm64.Arm64Host):
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.guest.missing_features = frozenset(absent)
 
-    def install(self, code: Code) -> range:
-        self.memory.map("the code", code.start, len(code.data), READ).data.write(code.data)
-        self._translator = Translator(self.memory, code)
+    def load_cache(self) -> None:
+        store.load()
+
+    def save_cache(self) -> None:
+        store.save()
+
+    def prepare(self) -> range:
+        self._translator = Translator(self.memory, self.engine, self.code)
         return self._translator.host_code
+
+    def install(self, addresses: range, strict: bool) -> None:
+        self._translator.replace(addresses, strict)
 
     def read(self, register: str) -> int:
         if register[0] == "R":
@@ -79,7 +87,12 @@ class Loong64(arm64.Arm64Host):
         assert isinstance(saved, tuple)
         self.engine.restore(saved[0])
         self.guest.file[:FILE_SIZE] = saved[1]
-        self._translator.keep_fcsr(self._is_observed)
+        self.guest.store(RESERVATION, 8, 0)
+        self._translator.keep_fcsr(self._is_observed or self._has_controls())
+
+    def _has_controls(self) -> bool:
+        """Whether FCSR asks for more than quick floating point does: for a trap, or another way of rounding."""
+        return bool(self.guest.load(FCSR, 4) & FCSR_CONTROLS)
 
     def observe(self, observer: Callable[[int], object] | None) -> None:
         self._is_observed = observer is not None
@@ -93,23 +106,36 @@ class Loong64(arm64.Arm64Host):
     def guest_address(self, host_pc: int) -> int | None:
         return self._translator.guest_address(host_pc)
 
+    def guest_addresses(self, host_code: range) -> Iterable[int]:
+        return self._translator.guest_addresses(host_code)
+
+    def forget_code(self) -> None:
+        self._translator.forget_host_code()
+
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
-        pc = self.guest_address(host_pc - 4)
-        assert number == arm64.SUPERVISOR_CALL and pc is not None
-        if pc in self.code.stops:
-            return Stop(cpu.REACHED, pc)
+        assert number == arm64.SUPERVISOR_CALL
         cause = self._translator.cause_at(host_pc - 4)
-        if cause == emitter.JUMP:
-            return self.engine.read(arm64.X[JUMP_TARGET])
-        if cause == emitter.INTERPRET:
+        if cause == causes.JUMP:
+            return self.engine.read(arm64.X[causes.JUMP_TARGET])
+        if cause == causes.LINK:
+            return self._translator.link(host_pc - 4)
+        pc = self.guest_address(host_pc - 4)
+        assert pc is not None
+        if cause == causes.STOP:
+            return Stop(cpu.REACHED, pc)
+        if cause == causes.SYSTEM_CALL:
+            return Stop(cpu.SYSTEM_CALL, pc)
+        if cause == causes.INTERPRET:
             return self._interpret(pc)
         reason, detail = _STOPS[cause]
         return Stop(reason, pc, detail)
 
     def _interpret(self, pc: int) -> Stop | int:
         from gotool.emu.loong64 import interpreter
+        from gotool.emu.loong64.instruction import decode
 
-        instruction = self._translator.instruction_at(pc)
+        self.blocks += cpu.EMULATED_BLOCKS
+        instruction = decode(self.code.word(pc, "little"))
         if instruction is None:
             return Stop(cpu.ILLEGAL, pc)
         try:
@@ -117,4 +143,6 @@ class Loong64(arm64.Arm64Host):
         except interpreter.Refusal as refusal:
             reason, detail = refusal.args
             return Stop(reason, pc, detail)
+        if self._has_controls():
+            self._translator.keep_fcsr(True)
         return pc + 4

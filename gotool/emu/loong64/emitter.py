@@ -28,9 +28,6 @@ if TYPE_CHECKING:
 
     Rule = Callable[["Emitter", Instruction], None]
 
-# Why host code calls on Python. Each is the number of an SVC.
-INTERPRET, JUMP, MISALIGNED, OUT_OF_BOUNDS, RESERVED = range(5)
-
 
 class Emitter:
     __slots__ = ("_instructions", "_integers_used", "_vectors_used", "_write_back")
@@ -42,6 +39,11 @@ class Emitter:
 
     def emit(self, mnemonic: str, *operands: Addr) -> None:
         self._instructions.append((mnemonic, operands))
+
+    @property
+    def size(self) -> int:
+        """The bytes emitted so far."""
+        return 4 * len(self._instructions)
 
     def finish(self) -> bytes:
         if self._write_back:

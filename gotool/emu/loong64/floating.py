@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import partial
 
 from gotool.emu.loong64 import host
-from gotool.emu.loong64.emitter import INTERPRET
+from gotool.emu.loong64.causes import INTERPRET
 from gotool.emu.loong64.float_forms import FloatForm, operation_of
 from gotool.emu.loong64.host import LETTERS, ZR, F, condition, constant, element
 from gotool.emu.loong64.registers import LANE

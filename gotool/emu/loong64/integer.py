@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from gotool.emu.loong64 import host
-from gotool.emu.loong64.emitter import OUT_OF_BOUNDS, RESERVED
+from gotool.emu.loong64.causes import OUT_OF_BOUNDS, RESERVED
 from gotool.emu.loong64.host import ZR, condition, constant
 
 TYPE_CHECKING = False

@@ -70,8 +70,6 @@ def execute(registers: Registers, instruction: Instruction) -> None:
 
 
 def _refusal(instruction: Instruction) -> Refusal:
-    if instruction.stem == "syscall":
-        return Refusal(cpu.SYSTEM_CALL, "")
     if instruction.stem == "break":
         return Refusal(cpu.TRAP, "")
     if instruction.stem.endswith(("frecipe", "frsqrte")):

@@ -26,6 +26,7 @@ VECTOR_TEMPORARIES = tuple(range(HOST_VECTORS, 32))
 LANE = 16  #: bytes in an LSX register, and in half of an LASX one
 
 FCSR_BITS = 0x1F1F_031F  #: the others are always 0
+FCSR_CONTROLS = 0x31F  #: the rounding mode, and the exceptions that trap
 
 # Offsets in the register file.
 CONDITIONS = 0  #: FCC0 to FCC7, a byte each

@@ -1,233 +1,259 @@
 """Lays out host code, as the guest reaches it, and keeps the map between the two.
 
 Invariants:
-- Host code is only ever appended, a *region* at a time, and never patched, so nothing that unicorn compiled goes stale.
-- A region is what direct branches lead to from one address, up to a limit that keeps its own branches in range.
-- Every other transfer looks its target up in a table with an entry for each guest word. A zero there traps to Python,
-  which translates the target.
-- Each host instruction belongs to one guest instruction, and each version translates a guest instruction once.
+- Host code is appended a *region* at a time: what branches other than calls lead to from one address, up to a limit
+  that keeps the region's conditional branches in range.
+- A direct transfer to what has no host code yet is a LINK trap, which becomes a branch when it is first taken.
+- An indirect one looks its target up in a table with an entry for each guest word. A zero there leads to a JUMP trap.
+- Each host instruction belongs to one guest instruction, and each version has one translation of that in use.
   There are two versions: one is quick, and the other keeps FCSR (see `floating`).
+- Only single words are ever patched: a LINK trap, and an instruction's first word, to stop there or to leave a
+  translation whose guest word has been replaced.
+
+A program has tens of thousands of words to translate as it starts, so this module handles branches by their bits.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from functools import lru_cache
+from bisect import bisect_left, bisect_right
 from heapq import heappop, heappush
-from struct import pack_into, unpack
+from struct import Struct
 
 from gotool.emu.engine import EXECUTE, READ
-from gotool.emu.loong64 import access, host, integer
-from gotool.emu.loong64.emitter import INTERPRET, JUMP, Emitter
-from gotool.emu.loong64.host import R, at, constant
-from gotool.emu.loong64.instruction import decode
-from gotool.emu.loong64.registers import INTEGER_TEMPORARIES
-from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START, round_up
+from gotool.emu.loong64 import causes, store
+from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START
 from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.emu.cpu import Code
-    from gotool.emu.loong64.emitter import Rule
-    from gotool.emu.loong64.instruction import Instruction
+    from gotool.emu.code import LoadedCode
+    from gotool.emu.engine import Engine
     from gotool.emu.memory import Memory
-    from gotool.obj.addr import Addr
-
-JUMP_TARGET = INTEGER_TEMPORARIES[0]  #: the host register that holds the guest address at a JUMP trap
 
 _REGION_BYTES = 64 << 10
-_BRANCH_REACH = (1 << 20) - 4
-_MOST_GROWTH = 512  # host bytes for a guest byte
-_MOST_HOST_BYTES = 512 << 20
+_CONDITIONAL_REACH = (1 << 20) - 4
+_HOST_BYTES = 128 << 20  # as far as a host branch reaches
 _TABLES = HIDDEN_START + 5 * PAGE  # after the register file
 
+_word = Struct("<I").pack
+_BRANCH, _MOVK_FOR_MOVZ, _SVC = 0x1400_0000, 0x2000_0000, 0xD400_0001
+
+# The guest's opcodes, which are a word's upper six bits.
+_PC_RELATIVE, _ZERO_TESTS, _JIRL, _B, _BL = (6, 7), (0x10, 0x11, 0x12), 0x13, 0x14, 0x15
+_PLACED = frozenset((*_PC_RELATIVE, *range(0x10, 0x1C)))
+#: For pcaddi, pcalau12i, pcaddu12i and pcaddu18i: the shift of the constant, and the bits of its address that it keeps.
+_PC_FORMS = ((2, -1), (12, -4096), (12, -1), (18, -1))
 _FCSR_MOVES = 0x0114C  # the upper 20 bits of movgr2fcsr and movfcsr2gr
-_COMPARISONS = {"beq": "BEQ", "bne": "BNE", "blt": "BLT", "bge": "BGE", "bltu": "BLO", "bgeu": "BHS"}
-_ZERO_TESTS = {"beqz": "CBZ", "bnez": "CBNZ", "bceqz": "CBZ", "bcnez": "CBNZ"}
-#: For each instruction that adds its own address to a constant: the constant's shift, and the address bits it keeps.
-_PC_RELATIVE = {"pcaddi": (2, -1), "pcaddu12i": (12, -1), "pcaddu18i": (18, -1), "pcalau12i": (12, -4096)}
-_PLACED = frozenset(("b", "bl", "jirl", *_COMPARISONS, *_ZERO_TESTS, *_PC_RELATIVE))
 
 
-def rule_for(instruction: Instruction, keeps_fcsr: bool) -> Rule | None:
-    """The rule for an instruction that does not depend on its address. Most code needs only the first two modules."""
-    if rule := integer.RULES.get(instruction.stem) or access.RULES.get(instruction.stem):
-        return rule
-    if not instruction.lanes or (instruction.stem.startswith("vf") and not instruction.stem.startswith("vfrstp")):
-        from gotool.emu.loong64 import floating
-
-        return floating.rule_for(instruction, keeps_fcsr)
-    from gotool.emu.loong64 import shuffle, vector
-
-    return shuffle.RULES.get(instruction.stem) or vector.rule_for(instruction)
+def _signed(value: int, bits: int) -> int:
+    return (value & (1 << bits) - 1) - ((value >> bits - 1 & 1) << bits)
 
 
-@lru_cache(8192)
-def _fragment(instruction: Instruction, keeps_fcsr: bool) -> bytes:
-    """Empty for an instruction that is left to the interpreter."""
-    rule, out = rule_for(instruction, keeps_fcsr), Emitter()
-    if rule is None:
-        return b""
-    rule(out, instruction)
-    return out.finish()
+def _trap(cause: int) -> bytes:
+    return _word(_SVC | cause << 5)
 
 
-@lru_cache(16)
-def _look_up_code(start: int, words: int, table: int) -> bytes:
-    """Host code that goes to the guest address in `JUMP_TARGET`."""
-    out = Emitter()
-    target, index = out.temporary(), out.temporary()
-    assert target is R[JUMP_TARGET]
-    out.emit_constant("SUB", start, target, index)
-    out.emit("ROR", constant(2), index, index)  # a misaligned target becomes a huge index
-    out.emit_constant("CMP", words, index)
-    out.trap_unless("LO", JUMP)
-    out.emit("MOVWU", at(out.load_constant(table, out.temporary()), 0, host.shifted(index, 2)), index)
-    out.emit("CBZ", index, host.branch(8))
-    out.emit("JMP", at(index))
-    out.trap(JUMP)
-    return out.finish()
+def _load(movz: int, value: int) -> bytes:
+    """Complete a MOVZ of 1 into the load of any number."""
+    movz ^= 1 << 5
+    parts = [movz | part << 21 | (value >> 16 * part & 0xFFFF) << 5 for part in range(4 if value >> 32 else 2)]
+    return _word(parts[0]) + b"".join([_word(part | _MOVK_FOR_MOVZ) for part in parts[1:]])
 
 
 class _Version:
-    """One translation of the program. Its table of host addresses is also in guest memory, at `table`."""
+    """One translation of the program."""
 
-    __slots__ = ("host_addresses", "keeps_fcsr", "table")
+    __slots__ = ("keeps_fcsr", "look_up", "offsets", "words")
 
-    def __init__(self, table: int, keeps_fcsr: bool) -> None:
-        self.host_addresses: dict[int, int] = {}
-        self.table = table
+    def __init__(self, memory: Memory, code: LoadedCode, keeps_fcsr: bool) -> None:
+        entries = 1 << (len(code.area) // 4).bit_length()  # the first is for no instruction
+        table = _TABLES + keeps_fcsr * (4 * entries + PAGE & -PAGE)
+        arguments = code.start - 4, entries, table, PRIVATE_START
         self.keeps_fcsr = keeps_fcsr
+        self.look_up: bytes = store.made(("look_up", *arguments), "look_up", *arguments)
+        #: By index in the code, where each instruction's host code starts. The guest reads this too.
+        self.offsets = memoryview(memory.map("the emulator", table, 4 * entries, READ).data).cast("I")[1:]
+        self.words: dict[int, int] = {}  #: by index, the guest word that was translated
 
 
 class Translator:
-    def __init__(self, memory: Memory, code: Code) -> None:
-        self._code = code
-        self._words: tuple[int, ...] = unpack(f"<{len(code.data) // 4}I", code.data[: len(code.data) & ~3])
-        size = min(round_up(_MOST_GROWTH * len(code.data) + PAGE, PAGE), _MOST_HOST_BYTES)
-        self.host_code = range(PRIVATE_START, PRIVATE_START + size)
-        self._region = memory.map("the emulator", PRIVATE_START, size, EXECUTE)
-        self._tables = memory.map("the emulator", _TABLES, 8 * len(self._words), READ)
-        self._exact = _Version(_TABLES, keeps_fcsr=True)
-        names_fcsr = any(word >> 12 == _FCSR_MOVES for word in self._words)
-        self._version = self._usual = self._exact if names_fcsr else _Version(_TABLES + 4 * len(self._words), False)
-        self._end = PRIVATE_START
-        self._branches: list[tuple[int, str, tuple[Addr, ...], int]] = []  # host address, instruction, guest target
+    def __init__(self, memory: Memory, engine: Engine, code: LoadedCode) -> None:
+        self._memory, self._engine, self._code = memory, engine, code
+        self._words = memoryview(code.data).cast("I")  # unicorn has no big-endian host
+        self.host_code = range(PRIVATE_START, PRIVATE_START + _HOST_BYTES)
+        self._host = memory.map("the emulator", PRIVATE_START, _HOST_BYTES, EXECUTE).data
+        self._host.write(_trap(causes.JUMP))
+        self._version = _Version(memory, code, keeps_fcsr=False)
+        self._versions = [self._version]
+        self._names_fcsr = False
+        self._branches: list[tuple[int, int, int]] = []  # host offset, host word, guest target
         self._pending: list[int] = []
-        self._piece_starts: list[int] = []  # of host code, in order
+        self._links: dict[int, int] = {}  # the guest target of each LINK trap, by host offset
+        self._under_stops: dict[int, bytes] = {}  # the word that each STOP trap has replaced, by host offset
+        self._piece_starts: list[int] = []  # host offsets, in order
         self._piece_owners: list[int] = []
 
     def keep_fcsr(self, wanted: bool) -> None:
-        """Whether floating point obeys and updates FCSR, as it always does if an instruction names that register.
+        """Whether floating point obeys and updates FCSR, as it always does if strict code names that register.
 
         Call this only while the engine is stopped, or to change nothing.
         """
-        self._version = self._exact if wanted else self._usual
+        wanted = wanted or self._names_fcsr
+        if wanted and len(self._versions) == 1:
+            self._versions.append(_Version(self._memory, self._code, keeps_fcsr=True))
+        self._version = self._versions[wanted]
+
+    def replace(self, addresses: range, strict: bool) -> None:
+        """Take note of what the code now has at these addresses, and of the stops there."""
+        first, last = (addresses.start - self._code.start) // 4, (addresses.stop - self._code.start) // 4
+        if strict and any(word >> 12 == _FCSR_MOVES for word in set(self._words[first:last])):
+            self._names_fcsr = True
+            self.keep_fcsr(True)
+        for version in self._versions:
+            for index in filter(version.words.__contains__, range(first, last)) if version.words else ():
+                pc, offset = self._code.start + 4 * index, version.offsets[index]
+                if offset in self._under_stops:
+                    self._patch(offset, self._under_stops.pop(offset))
+                if version.words[index] != self._words[index]:
+                    del version.words[index]
+                    version.offsets[index], self._links[offset] = 0, pc
+                    self._patch(offset, _trap(causes.LINK))
+                elif pc in self._code.stops:
+                    self._stop_at(offset)
 
     def host_address(self, pc: int) -> int | None:
-        addresses = self._version.host_addresses
-        if pc not in addresses and self._is_code(pc):
+        if not self._code.start <= pc < self._code.end or pc & 3:
+            return None
+        offsets, index = self._version.offsets, pc - self._code.start >> 2
+        if not offsets[index]:
             self._translate_region(pc)
-        return addresses.get(pc)
+        return PRIVATE_START + offsets[index]
 
     def guest_address(self, host_pc: int) -> int | None:
-        if not PRIVATE_START <= host_pc < self._end:
+        if not 0 < host_pc - PRIVATE_START < self._host.tell():
             return None
-        return self._piece_owners[bisect_right(self._piece_starts, host_pc) - 1]
+        return self._piece_owners[bisect_right(self._piece_starts, host_pc - PRIVATE_START) - 1]
 
-    def instruction_at(self, pc: int) -> Instruction | None:
-        return decode(self._words[pc - self._code.start >> 2])
+    def guest_addresses(self, host_code: range) -> list[int]:
+        """The instructions whose host code starts in this."""
+        first, last = (bisect_left(self._piece_starts, at - PRIVATE_START) for at in (host_code.start, host_code.stop))
+        return self._piece_owners[first:last]
+
+    def forget_host_code(self) -> None:
+        self._engine.forget_code(PRIVATE_START, PRIVATE_START + self._host.tell())
 
     def cause_at(self, host_pc: int) -> int:
         """The number of the SVC there."""
-        offset = host_pc - PRIVATE_START
-        return int.from_bytes(self._region.data[offset : offset + 2], "little") >> 5
+        return self._host[host_pc - PRIVATE_START] >> 5
 
-    def _is_code(self, pc: int) -> bool:
-        return 0 <= pc - self._code.start < 4 * len(self._words) and not pc & 3
+    def link(self, host_pc: int) -> int:
+        """Turn the LINK trap there into a branch, if its target is an instruction. Returns that target."""
+        site = host_pc - PRIVATE_START
+        target = self._links[site]
+        if destination := self.host_address(target):
+            del self._links[site]
+            self._patch(site, _word(_BRANCH | destination - host_pc >> 2 & 0x3FF_FFFF))
+        return target
+
+    def _patch(self, offset: int, word: bytes) -> None:
+        self._host[offset : offset + 4] = word
+        self._engine.forget_code(PRIVATE_START + offset, PRIVATE_START + offset + 4)
+
+    def _stop_at(self, offset: int) -> None:
+        self._under_stops[offset] = self._host[offset : offset + 4]
+        self._patch(offset, _trap(causes.STOP))
 
     def _translate_region(self, entry: int) -> None:
-        limit = self._end + _REGION_BYTES
+        if self._host.tell() + 16 * _REGION_BYTES > _HOST_BYTES:
+            raise Error(f"the translation of this loong64 code takes more than {_HOST_BYTES >> 20} MB")
+        limit, first_piece = self._host.tell() + _REGION_BYTES, len(self._piece_owners)
         self._pending = [entry]
-
-        def is_wanted(pc: int) -> bool:
-            return pc not in self._version.host_addresses and self._is_code(pc) and self._end < limit
-
         while self._pending:
-            pc = heappop(self._pending)
-            while is_wanted(pc) and self._translate(pc):
-                pc += 4
-                if not is_wanted(pc):
-                    self._branch("JMP", (), pc)
+            self._translate_run(heappop(self._pending), limit)
+        stops = self._code.stops.intersection(self._piece_owners[first_piece:])
         self._resolve_branches()
+        for pc in stops:
+            self._stop_at(self._version.offsets[pc - self._code.start >> 2])
 
-    def _translate(self, pc: int) -> bool:
-        """Append one instruction, and say whether its host code runs on into the next one's."""
-        self._version.host_addresses[pc] = self._end
-        pack_into("<I", self._tables.data, self._version.table - _TABLES + pc - self._code.start, self._end)
-        self._start_piece(pc)
-        instruction = None if pc in self._code.stops else self.instruction_at(pc)
-        if instruction and instruction.stem in _PLACED:
-            return self._place(instruction, pc)
-        fragment = _fragment(instruction, self._version.keeps_fcsr) if instruction else b""
-        self._append(fragment or host.encode("SVC", (constant(INTERPRET),)))
-        return bool(fragment)
+    def _translate_run(self, first: int, limit: int) -> None:
+        """Append instructions for as long as each runs on into the next."""
+        host, version, known, words = self._host, self._version, store.known, self._words
+        offsets, sources, keeps_fcsr = version.offsets, version.words, version.keeps_fcsr
+        start, starts, owners = self._code.start, self._piece_starts, self._piece_owners
+        for pc in range(first, self._code.end + 4, 4) if start <= first else ():
+            index, end = pc - start >> 2, host.tell()
+            if pc == self._code.end or offsets[index] or end >= limit:
+                if pc != first:
+                    self._branch(_BRANCH, pc)
+                return
+            word = sources[index] = words[index]
+            offsets[index] = end
+            starts.append(end)
+            owners.append(pc)
+            if word >> 26 in _PLACED:
+                if not self._place(word, pc):
+                    return
+                continue
+            key = ~word if keeps_fcsr else word
+            fragment = known.get(key) or store.made(key, "plain", word, keeps_fcsr)
+            host.write(fragment or _trap(causes.INTERPRET))
+            if not fragment:
+                return
 
-    def _place(self, instruction: Instruction, pc: int) -> bool:
-        """Translate an instruction that branches, or that uses its own address."""
-        stem, out = instruction.stem, Emitter()
-        target = pc + instruction.imm
-        if stem in _PC_RELATIVE:
-            shift, kept = _PC_RELATIVE[stem]
-            out.load_constant((pc & kept) + (instruction.imm << shift), out.target(instruction.d))
-            self._append(out.finish())
-        elif stem in _COMPARISONS:
-            out.emit("CMP", out.source(instruction.d), out.source(instruction.j))
-            self._append(out.finish())
-            self._branch(_COMPARISONS[stem], (), target)
-        elif stem in _ZERO_TESTS:
-            value = out.flag(instruction.j) if "cj" in instruction.operands else out.source(instruction.j)
-            self._append(out.finish())
-            self._branch(_ZERO_TESTS[stem], (value,), target)
-        elif stem == "b":
-            self._branch("JMP", (), target)
-        elif stem == "bl":
-            out.load_constant(pc + 4, out.target(1))
-            self._append(out.finish())
-            self._branch("JMP", (), target)
-        else:
-            address = out.temporary()
-            out.emit_constant("ADD", instruction.imm, out.source(instruction.j), address)
-            out.load_constant(pc + 4, out.target(instruction.d))
-            self._append(out.finish() + self._look_up())
-        return stem not in ("b", "bl", "jirl")
+    def _place(self, word: int, pc: int) -> bool:
+        """Append an instruction that branches or uses its own address, and say whether it can run on."""
+        opcode, low = word >> 26, word >> 10 & 0xFFFF
+        if opcode in (_B, _BL):
+            target = pc + 4 * _signed(word << 16 | low, 26)
+            if opcode == _B:
+                heappush(self._pending, target)
+            else:
+                self._append_with_address(word & 0xFC00_0000, pc + 4)
+                heappush(self._pending, pc + 4)
+            self._branch(_BRANCH, target)
+            return False
+        if opcode == _JIRL:
+            self._append_with_address(word, pc + 4)
+            self._host.write(self._version.look_up)
+            return False
+        if opcode in _PC_RELATIVE:
+            shift, kept = _PC_FORMS[word >> 25 & 3]
+            self._append_with_address(word & 0xFE00_001F, (pc & kept) + (_signed(word >> 5, 20) << shift))
+            return True
+        if opcode in _ZERO_TESTS:
+            return self._append_conditional(word & 0xFC00_03E0, pc + 4 * _signed(word << 16 | low, 21))
+        return self._append_conditional(word & 0xFC00_03FF, pc + 4 * _signed(low, 16))
 
-    def _branch(self, mnemonic: str, operands: tuple[Addr, ...], target: int) -> None:
-        self._branches.append((self._end, mnemonic, operands, target))
-        self._append(bytes(4))
-        heappush(self._pending, target)
+    def _append_with_address(self, form: int, address: int) -> None:
+        before, movz, after = store.made(form, "template", form)
+        self._host.write(before + _load(movz, address) + after)
+
+    def _append_conditional(self, form: int, target: int) -> bool:
+        template = store.made(form, "template", form)
+        self._host.write(template[0] if template else _trap(causes.INTERPRET))
+        if template:
+            self._branch(template[1], target)
+            heappush(self._pending, target)
+        return bool(template)
+
+    def _branch(self, word: int, target: int) -> None:
+        self._branches.append((self._host.tell(), word, target))
+        self._host.write(bytes(4))
 
     def _resolve_branches(self) -> None:
-        for site, mnemonic, operands, target in self._branches:
-            destination = self._version.host_addresses.get(target)
-            if destination is None or abs(destination - site) > _BRANCH_REACH:
-                destination, out = self._end, Emitter()
-                self._start_piece(self.guest_address(site) or 0)
-                out.load_constant(target, out.temporary())
-                self._append(out.finish() + self._look_up())
-            offset = site - PRIVATE_START
-            self._region.data[offset : offset + 4] = host.encode(mnemonic, (*operands, host.branch(destination - site)))
+        host, code, offsets = self._host, self._code, self._version.offsets
+        for site, word, target in self._branches:  # which grows, by the branches that conditional ones go through
+            destination = offsets[target - code.start >> 2] if code.start <= target < code.end else 0
+            if word != _BRANCH:
+                if not destination or abs(destination - site) > _CONDITIONAL_REACH:
+                    destination = host.tell()
+                    self._piece_owners.append(self.guest_address(PRIVATE_START + site) or 0)
+                    self._piece_starts.append(destination)
+                    self._branch(_BRANCH, target)
+                host[site : site + 4] = _word(word | (destination - site >> 2 & 0x7_FFFF) << 5)
+            elif destination:
+                host[site : site + 4] = _word(word | destination - site >> 2 & 0x3FF_FFFF)
+            else:
+                host[site : site + 4], self._links[site] = _trap(causes.LINK), target
         self._branches.clear()
-
-    def _look_up(self) -> bytes:
-        return _look_up_code(self._code.start, len(self._words), self._version.table)
-
-    def _start_piece(self, pc: int) -> None:
-        self._piece_starts.append(self._end)
-        self._piece_owners.append(pc)
-
-    def _append(self, code: bytes) -> None:
-        if self._end + len(code) > self.host_code.stop:
-            raise Error(f"the translation of this loong64 code takes more than {len(self.host_code) >> 20} MB")
-        self._region.data.write(code)
-        self._end += len(code)

@@ -6,7 +6,7 @@ from functools import partial
 from struct import pack
 
 from gotool.arch.arm64.immediates import decode_float
-from gotool.emu.loong64.emitter import RESERVED
+from gotool.emu.loong64.causes import RESERVED
 from gotool.emu.loong64.host import ZR, V, condition, constant, element, shifted, whole
 from gotool.emu.loong64.lanes import EVEN, HIGH, LOW, ODD, Lanes
 from gotool.obj.addr import signed

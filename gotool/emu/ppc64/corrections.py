@@ -1,4 +1,4 @@
-"""Finds the instructions that unicorn must not run, and runs them, and those that it lacks, in Python instead.
+"""Finds the instructions that unicorn must not run.
 
 unicorn's CPU is a POWER9 with some faults. It also ignores reserved bits, and so takes many of POWER10's
 instructions for older ones. Every program is searched, so the search looks at opcodes and decodes nothing.
@@ -6,14 +6,9 @@ instructions for older ones. Every program is searched, so the search looks at o
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from gotool.emu.cpu import Stop
-    from gotool.emu.ppc64.cpu import Ppc64
+    from collections.abc import Collection
 
 #: By primary opcode: masks, each with the extended opcodes under it that unicorn gets wrong.
 _WRONG: dict[int, dict[int, set[int]]] = {
@@ -54,8 +49,8 @@ _WRONG: dict[int, dict[int, set[int]]] = {
 }
 
 #: ORing a register with itself changes at most the thread's priority, but unicorn stops there. These become no-ops.
-_HINTS = frozenset(0x7C000378 + 0x210800 * register for register in range(1, 32))
-TRAP, _NO_OP = 0x7FE00008, 0x60000000
+HINTS = frozenset(0x7C000378 + 0x210800 * register for register in range(1, 32))
+NO_OP = 0x60000000
 
 #: Under primary opcode 31: the lf*x loads, the lxs*x loads, and mtvsrd, mtvsrwa and mtvsrwz.
 _SCALAR_TRANSFERS = {
@@ -79,6 +74,11 @@ _SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
 _PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
 
 
+def wrong_among(words: Collection[int]) -> set[int]:
+    """Those for which `is_wrong` holds."""
+    return {word for word in words if word >> 26 in _WRONG and is_wrong(word)}
+
+
 def is_wrong(word: int) -> bool:
     """Whether unicorn would run this word without complaint, and not as the hardware does."""
     if word & 0xFC0007FE in _SPR_MOVES:
@@ -94,52 +94,3 @@ def may_write_scalar(word: int) -> bool:
     if primary == 60:
         return not word & 0x210 or word & 0x7FE == 0x72C  # the xs* instructions, of which xsiexpdp lies apart
     return primary in (48, 49, 50, 51, 57, 59, 63)
-
-
-def _may_use_vectors(word: int) -> bool:
-    primary = word >> 26
-    return primary in (1, 4, 6, 60, 61) or (primary == 31 and word & 0x3E in (0x0E, 0x18, 0x1A, 0x26))
-
-
-def _returns_or_loops(word: int) -> bool:
-    """Whether this is a branch backward, to LR or to CTR."""
-    primary = word >> 26
-    return (
-        bool(word & (0x8000 if primary == 16 else 0x2000000))
-        if primary in (16, 18)
-        else word & 0xFC0003FE == 0x4C000020
-    )
-
-
-def find(words: Sequence[int], function_starts: Iterable[int]) -> dict[int, int]:
-    """By index, what unicorn must run in place of some words: TRAP, or another instruction.
-
-    Functions are taken one at a time, since no vector register lives across a call.
-    """
-    found = {}
-    for start, end in pairwise(sorted({0, *function_starts, len(words)})):
-        if changes := _replacements(words[start:end]):
-            found.update({index: changes[words[index]] for index in range(start, end) if words[index] in changes})
-    return found
-
-
-def _replacements(words: Sequence[int]) -> dict[int, int]:
-    distinct = set(words)
-    changes = dict.fromkeys(distinct & _HINTS, _NO_OP) | dict.fromkeys(filter(is_wrong, distinct), TRAP)
-    if scalar_writes := set(filter(may_write_scalar, distinct)):
-        runs_once = not any(map(_returns_or_loops, distinct))  # so it is a snippet, all of whose registers are shown
-        if runs_once or any(map(_may_use_vectors, distinct)):
-            from gotool.emu.ppc64 import low_halves
-
-            moves = {} if runs_once else low_halves.moves_that_clear(distinct)
-            if scalar_writes - moves.keys():
-                changes |= dict.fromkeys(low_halves.observed_scalar_writes(words, all_observed=runs_once), TRAP)
-            changes |= moves
-    return changes
-
-
-def emulate(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:
-    """Run the instruction that `words` starts with, which `find` chose or unicorn refused. Returns the next address."""
-    from gotool.emu.ppc64.interpreter import interpret
-
-    return interpret(cpu, pc, words)

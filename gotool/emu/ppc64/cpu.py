@@ -1,150 +1,116 @@
-"""unicorn's POWER CPU, set up as Linux would set it up for a program."""
+"""The ppc64 CPU: unicorn's, with traps in place of the instructions that it gets wrong."""
 
 from __future__ import annotations
 
-from struct import pack, unpack
+from struct import pack
 
 from gotool.emu import cpu
-from gotool.emu.cpu import Code, Cpu, Stop
-from gotool.emu.engine import ARCH_PPC, EXECUTE, MODE_BIG_ENDIAN, MODE_PPC64, READ, WRITE, Engine
-from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START
+from gotool.emu.cpu import Stop
+from gotool.emu.engine import EXECUTE
 from gotool.emu.ppc64 import corrections
+from gotool.emu.ppc64.host import TRAP, Ppc64Host
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Iterable
     from typing import Literal
 
-# unicorn's numbers for registers and exceptions.
-_PC, _R0, _F0, _LR, _CTR, _MSR, _FPSCR, _CR = 1, 2, 42, 74, 76, 77, 78, 79
+# unicorn's numbers for exceptions.
 _ALIGNMENT, _TRAP, _SYSTEM_CALL = 5, 6, 8
 
-_USER_MODE = 1 << 63 | 1 << 25 | 1 << 23 | 1 << 14 | 1 << 13  # 64-bit, VMX, VSX, unprivileged, floating point
-_LITTLE_ENDIAN = 1
-
-_DIRECT = {
-    **{f"R{n}": _R0 + n for n in range(32)},
-    "LR": _LR,
-    "CTR": _CTR,
-    "CR": _CR,
-    "FPSCR": _FPSCR,
-    **{f"F{n}": _F0 + n for n in range(32)},
-}
-_VECTORS = {**{f"VS{n}": n for n in range(64)}, **{f"V{n}": 32 + n for n in range(32)}}
-_WIDTHS = {
-    **dict.fromkeys(_DIRECT, 64),
-    **dict.fromkeys(("CR", "FPSCR", "XER", "VSCR"), 32),
-    **dict.fromkeys(_VECTORS, 128),
-}
-
-# unicorn has no access to the other registers, so stubs move them through R3, or the memory that it points to.
-_STUBS, _SCRATCH = PRIVATE_START, HIDDEN_START
-_COPIES = _STUBS + PAGE  # of the instructions that are trapped, for a correction to start from
-_R3 = _R0 + 3
-_MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
-_LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
+# An absolute branch reaches the first and the last 32 MB of the address space. Code is in the first, unless it is huge.
+_ABSOLUTE_REACH, _BRANCH_ABSOLUTE = 32 << 20, 0x48000002
+_DETOURS = range((1 << 64) - _ABSOLUTE_REACH, (1 << 64) - (1 << 20))
+_DETOUR_BYTES = 32
 
 
-class Ppc64(Cpu):
-    registers = _WIDTHS
-    aliases = frozenset(name for n in range(32) for name in (f"F{n}", f"VS{32 + n}"))
-    exception_lag = 4
+class Ppc64(Ppc64Host):
+    """A scalar instruction traps when it first runs, and then becomes a branch to its detour (`low_halves`)."""
 
     def __init__(self, byte_order: Literal["little", "big"]) -> None:
-        # The little-endian mode of unicorn does not open; the MSR selects the byte order instead.
-        super().__init__(Engine(ARCH_PPC, MODE_PPC64 | MODE_BIG_ENDIAN), _PC)
-        self.byte_order = byte_order
-        self._order = "<" if byte_order == "little" else ">"
-        self._words: tuple[int, ...] = ()
-        self._corrected: set[int] = set()
-        self._scratch = self.memory.map("the emulator", _SCRATCH, PAGE, READ | WRITE)
-        self._stub_addresses: dict[int, int] = {}
-        moves = [_vector_move(opcode, n) for opcode in (_LXV_R3, _STXV_R3) for n in range(64)]
-        self._add_stubs(_STUBS, [*moves, _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0])
-        self.engine.write(_MSR, _USER_MODE | (_LITTLE_ENDIAN if byte_order == "little" else 0))
+        super().__init__(byte_order)
+        self._detour_owners: list[int] = []
+        self._detour_of: dict[tuple[int, int], int] = {}  # by the instruction's address and word
 
-    def _add_stubs(self, start: int, words: Collection[int]) -> None:
-        stubs = self.memory.map("the emulator", start, 8 * len(words), EXECUTE)
-        for index, word in enumerate(words):
-            stubs.data.write(pack(f"{self._order}2I", word, corrections.TRAP))
-            self._stub_addresses[word] = start + 8 * index
+    def install(self, addresses: range, strict: bool) -> None:
+        code = self.code
+        words = code.words(addresses, self.order)
+        distinct = set(words)
+        trapped = corrections.wrong_among(distinct)
+        if strict:
+            trapped.update(filter(corrections.may_write_scalar, distinct))
+        places = code.places(addresses, words, trapped | distinct & corrections.HINTS)
+        changes = {pc: TRAP if self._word_at(pc) in trapped else corrections.NO_OP for pc in places}
+        self._patch(addresses, changes | dict.fromkeys(code.stops_in(addresses), TRAP))
 
-    def is_trapped(self, pc: int) -> bool:
-        return pc in self._corrected
+    def _patch(self, addresses: range, changes: dict[int, int]) -> None:
+        self.code.run_as(addresses, {pc: word.to_bytes(4, self.byte_order) for pc, word in changes.items()})
+        self.engine.forget_code(addresses.start, addresses.stop)
 
-    def run_trapped(self, word: int) -> None:
-        """Run a trapped instruction as unicorn would have. It must not branch or fault."""
-        self.run_stub(self._stub_addresses[word])
+    def _word_at(self, pc: int) -> int:
+        return self.code.word(pc, self.byte_order)
 
-    def install(self, code: Code) -> range:
-        self._words = unpack(f"{self._order}{len(code.data) // 4}I", code.data)
-        starts = [(function.start - code.start) // 4 for function in code.functions]
-        changes = {code.start + 4 * index: word for index, word in corrections.find(self._words, starts).items()}
-        self._corrected = {pc for pc, word in changes.items() if word == corrections.TRAP}
-        if trapped := {self._words[(pc - code.start) // 4] for pc in self._corrected}:
-            self._add_stubs(_COPIES, trapped)
-        changes |= dict.fromkeys(code.stops, corrections.TRAP)
-        patches = {pc: word.to_bytes(4, self.byte_order) for pc, word in changes.items()}
-        return cpu.map_native_code(self.memory, code, cpu.patch(code, patches))
+    def guest_address(self, host_pc: int) -> int | None:
+        index = (host_pc - _DETOURS.start) // _DETOUR_BYTES
+        return self._detour_owners[index] if 0 <= index < len(self._detour_owners) else host_pc
 
-    def read(self, register: str) -> int:
-        if register in _DIRECT:
-            return self.engine.read(_DIRECT[register])
-        if register == "XER":
-            return self._execute(_MFXER_R3, 0)
-        if register == "VSCR":
-            kept = self.read("V0")
-            self._execute(_MFVSCR_V0, 0)
-            value = self.read("V0")
-            self.write("V0", kept)
-            return value
-        self._execute(_vector_move(_STXV_R3, _VECTORS[register]), _SCRATCH)
-        return int.from_bytes(self._scratch.data[:16], self.byte_order)
+    def guest_addresses(self, host_code: range) -> Iterable[int]:
+        return () if host_code.start in _DETOURS else host_code[::4]
 
-    def write(self, register: str, value: int) -> None:
-        if register in _DIRECT:
-            self.engine.write(_DIRECT[register], value)
-        elif register == "XER":
-            self._execute(_MTXER_R3, value)
-        elif register == "VSCR":
-            kept = self.read("V0")
-            self.write("V0", value)
-            self._execute(_MTVSCR_V0, 0)
-            self.write("V0", kept)
-        else:
-            self._scratch.data[:16] = value.to_bytes(16, self.byte_order)
-            self._execute(_vector_move(_LXV_R3, _VECTORS[register]), _SCRATCH)
-
-    def _execute(self, word: int, r3: int) -> int:
-        """Run one instruction on a borrowed R3, and return what it left there."""
-        engine = self.engine
-        kept = engine.read(_R3)
-        engine.write(_R3, r3)
-        self.run_stub(self._stub_addresses[word])
-        result = engine.read(_R3)
-        engine.write(_R3, kept)
-        return result
+    def forget_code(self) -> None:
+        super().forget_code()
+        if self._detour_owners:
+            self.engine.forget_code(_DETOURS.start, _DETOURS.start + _DETOUR_BYTES * len(self._detour_owners))
 
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
-        pc = host_pc - self.exception_lag
+        place = host_pc - self.exception_lag
+        pc = self.guest_address(place) or 0
+        word = self._word_at(pc)
+        if pc != place and place % _DETOUR_BYTES:  # the end of a detour that cannot branch back
+            return pc + 4
         if pc in self.code.stops:
             return Stop(cpu.REACHED, pc)
-        index = (pc - self.code.start) // 4
-        if not 0 <= index < len(self._words):
+        if number == _SYSTEM_CALL:
+            return Stop(cpu.SYSTEM_CALL, pc)
+        if not self.code.start <= pc < self.code.end:
             return Stop(cpu.BAD_JUMP, pc)
-        if pc not in self._corrected:
-            if number == _TRAP:  # which a privileged instruction raises too
-                return Stop(cpu.TRAP if _is_trap(self._words[index]) else cpu.ILLEGAL, pc)
-            if number == _SYSTEM_CALL:
-                return Stop(cpu.SYSTEM_CALL, pc)
-            if number == _ALIGNMENT:
-                return Stop(cpu.MISALIGNED, pc)
-        return corrections.emulate(self, pc, self._words[index : index + 2])
+        if number == _ALIGNMENT:
+            return Stop(cpu.MISALIGNED, pc)
+        if number == _TRAP and not corrections.is_wrong(word):
+            if pc == place and self.code.is_strict(pc) and corrections.may_write_scalar(word):
+                return self._take_detour(pc, word)
+            return Stop(cpu.TRAP if _is_trap(word) else cpu.ILLEGAL, pc)  # a privileged instruction traps too
+        from gotool.emu.ppc64 import interpreter
+
+        self.blocks += cpu.EMULATED_BLOCKS
+        return interpreter.interpret(self, pc, (word, self._word_at(pc + 4)))
+
+    def _take_detour(self, pc: int, word: int) -> int:
+        if (pc, word) not in self._detour_of:
+            self._detour_of[pc, word] = self._new_detour(pc, word)
+        detour = self._detour_of[pc, word]
+        self._patch(range(pc, pc + 4), {pc: _branch_to(detour)})
+        return detour
+
+    def _new_detour(self, pc: int, word: int) -> int:
+        from gotool.arch.ppc64.table import TABLE
+        from gotool.emu.ppc64 import low_halves
+
+        if not self._detour_owners:
+            self._detours = self.memory.map("the emulator", _DETOURS.start, len(_DETOURS), EXECUTE).data
+        instruction = TABLE.decode(word)
+        registers = low_halves.scalar_results(instruction) if instruction else ()
+        words = [word, *[each for register in registers for each in low_halves.clearing(register)]]
+        words.append(_branch_to(pc + 4) if pc + 4 < _ABSOLUTE_REACH else TRAP)
+        address = _DETOURS.start + self._detours.tell()
+        self._detours.write(pack(f"{self.order}{len(words)}I", *words).ljust(_DETOUR_BYTES, b"\0"))
+        self._detour_owners.append(pc)
+        return address
+
+
+def _branch_to(address: int) -> int:
+    return _BRANCH_ABSOLUTE | address & 0x3FFFFFC
 
 
 def _is_trap(word: int) -> bool:
     return word >> 26 in (2, 3) or word & 0xFC00077E == 0x7C000008
-
-
-def _vector_move(opcode: int, register: int) -> int:
-    return opcode | (register & 31) << 21 | (register >> 5) << 3

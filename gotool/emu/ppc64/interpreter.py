@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from gotool.emu.ppc64.cpu import Ppc64
+    from gotool.emu.ppc64.host import Ppc64Host
     from gotool.isa.instruction import Instruction
 
 #: What each instruction does, by the manual's name.
@@ -30,7 +30,8 @@ _DOUBLEWORD_LOADS = 58  # the one primary opcode whose rows are complete, and ye
 _decode = functools.lru_cache(maxsize=4096)(TABLE.decode)
 
 
-def interpret(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:
+def interpret(cpu: Ppc64Host, pc: int, words: Sequence[int]) -> Stop | int:
+    """Run the instruction that `words` starts with. Returns the next address."""
     word = words[0] << 32 | words[1] if is_prefix(words[0]) and len(words) > 1 else words[0]
     instruction = _decode(word)
     if not instruction:
@@ -41,8 +42,6 @@ def interpret(cpu: Ppc64, pc: int, words: Sequence[int]) -> Stop | int:
     step = Step(cpu, instruction, pc)
     if semantics := SEMANTICS.get(step.name):
         stop = semantics(step)
-    elif cpu.is_trapped(pc) and not corrections.is_wrong(words[0]):
-        stop = _run_as_unicorn_does(step)
     else:
         stop = Stop(UNSUPPORTED if _is_for_programs(instruction) else ILLEGAL, pc)
     if stop:
@@ -58,15 +57,3 @@ def _is_for_programs(instruction: Instruction) -> bool:
     if "privileged" in row.traits or row.name in ("addex", "illegal"):
         return False
     return bool(row.cpu) or corrections.is_wrong(instruction.word) or row.name in ("addg6s", "cdtbcd", "cbcdtd")
-
-
-def _run_as_unicorn_does(step: Step) -> Stop | None:
-    traits = step.instruction.row.traits
-    if "load" in traits:
-        place = step.instruction.operands[0]
-        updated = place.index.reg if place.index else place.reg
-        if "update" in traits and updated and not updated.number:
-            return Stop(ILLEGAL, step.pc)
-        step.cpu.memory.read(step.value(place), int(traits["load"]))  # a fault must come from here, not from the stub
-    step.run_natively()
-    return None

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gotool.emu.ppc64.cpu import Ppc64
+    from gotool.emu.ppc64.host import Ppc64Host
     from gotool.isa.instruction import Instruction
     from gotool.obj.addr import Addr
 
@@ -26,7 +26,7 @@ class Step:
 
     __slots__ = ("cpu", "instruction", "name", "pc")
 
-    def __init__(self, cpu: Ppc64, instruction: Instruction, pc: int) -> None:
+    def __init__(self, cpu: Ppc64Host, instruction: Instruction, pc: int) -> None:
         self.cpu, self.instruction, self.pc = cpu, instruction, pc
         self.name = instruction.row.name
 
@@ -77,7 +77,7 @@ class Step:
 
     def run_natively(self) -> None:
         """Let unicorn run the instruction, for the parts that it gets right."""
-        self.cpu.run_trapped(self.instruction.word)
+        self.cpu.execute(self.instruction.word)
 
 
 def pure(operation: Callable[..., int]) -> Callable[[Step], None]:

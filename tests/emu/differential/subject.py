@@ -5,8 +5,8 @@ from emu.differential.cases import SLOT_SIZE, State
 from emu.differential.target import BRANCHED, FELL_THROUGH, RECORD, SLOTS, WINDOW, WINDOW_SIZE
 
 from gotool.emu import cpu as stops
+from gotool.emu.cpus import new_cpu
 from gotool.emu.engine import READ, WRITE
-from gotool.runner.targets import Target
 
 UNSUPPORTED = 102  #: an ending that qemu has no signal for
 
@@ -23,14 +23,13 @@ _SIGNALS = {
 class Subject:
     def __init__(self, target, cases):
         self._target = target
-        self._cpu = cpu = Target(target.backend).new_cpu()
+        self._cpu = cpu = new_cpu(target.backend.arch)
         code, ends = bytearray(SLOT_SIZE * len(cases)), set()
         for case in cases:
             code[case.address - SLOTS : case.next - SLOTS] = target.instruction_bytes(case.instruction.word)
             ends.update((case.next, *case.destinations))
-        functions = [range(case.address, case.next) for case in cases]
         cpu.set_features(frozenset().union(*target.backend.cpus.values()), ())
-        cpu.load(stops.Code(SLOTS, bytes(code), functions, ends))
+        cpu.load(stops.Code(SLOTS, bytes(code), ends))
         cpu.memory.map("the record", RECORD, WINDOW + WINDOW_SIZE - RECORD, READ | WRITE)
         self._fresh = cpu.save()
         self.was_emulated = False  #: whether Python computed the last case

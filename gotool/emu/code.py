@@ -1,0 +1,108 @@
+"""Instructions: a piece that is to be loaded, and all that a CPU has loaded."""
+
+from __future__ import annotations
+
+from struct import unpack_from
+
+from gotool.emu.engine import EXECUTE, READ
+from gotool.emu.memory import PAGE, round_up
+from gotool.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterable, Mapping, Sequence
+    from mmap import mmap
+    from typing import Literal
+
+    from gotool.emu.memory import Memory
+
+_USUAL_ROOM = 30 << 20  # a ppc64 call reaches 32 MB
+_PATCHED_OFFSET = 0x8000_0000
+
+
+class Code:
+    """Instructions at an address."""
+
+    __slots__ = ("data", "start", "stops", "strict")
+
+    def __init__(self, start: int, data: bytes, stops: Collection[int] = (), strict: bool = True) -> None:
+        self.start = start
+        self.data = (
+            data  #: whole words in the guest's byte order, with relocations applied; constants may be among them
+        )
+        self.stops = stops  #: the addresses in it at which to stop with `REACHED`, whatever the word there
+        #: Whether to pay for what no compiler's output depends on: arm64's alignment faults, the low halves of ppc64's
+        #: vector registers, and loong64's floating-point flags.
+        self.strict = strict
+
+
+class LoadedCode:
+    """One stretch of addresses, which the guest can read as far as it has been filled."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self.area = range(0)  #: where code may be loaded
+        self.start = self.end = 0  #: where it has been
+        self.data: mmap | bytes = b""  #: what `area` holds
+        self.stops: set[int] = set()
+
+    def reserve(self, first: Code, room: int | None) -> None:
+        self.start = self.end = first.start & -PAGE
+        size = first.start - self.start + max(len(first.data), _USUAL_ROOM if room is None else room)
+        self._region = self._memory.map("the code", self.start, size, READ)
+        self._region.high = self.start
+        self.data = self._region.data
+        self.area = range(self.start, self.start + len(self.data))
+        self._strictness = bytearray()
+
+    def make_runnable(self) -> range:
+        """Let the engine run the code itself. It fetches from a copy, so that loads do not see what is patched."""
+        self._copy = self._memory.map("the code", self.start + _PATCHED_OFFSET, len(self.area), 0).data
+        self._region.permissions |= EXECUTE
+        self._region.fetch_offset = _PATCHED_OFFSET
+        return self.area
+
+    def write(self, code: Code) -> range:
+        """Returns the addresses that it has filled."""
+        addresses = range(code.start, code.start + len(code.data))
+        if addresses.start < self.start or addresses.stop > self.area.stop:
+            raise Error(f"the code does not fit in the {len(self.area) >> 20} MB that there are for it")
+        low, high = addresses.start - self.start, addresses.stop - self.start
+        self._region.data[low:high] = code.data
+        self._strictness += bytes(max(0, low // 4 - len(self._strictness)))
+        self._strictness[low // 4 : high // 4] = bytes([code.strict]) * (len(addresses) // 4)
+        self.stops.difference_update(self.stops_in(addresses))
+        self.stops.update(code.stops)
+        self.end = max(self.end, addresses.stop)
+        self._region.high = round_up(self.end, PAGE)
+        return addresses
+
+    def run_as(self, addresses: range, patches: Mapping[int, bytes]) -> bytes:
+        """Have the engine fetch these addresses as they are, but for some words. Returns what it will fetch."""
+        low, high = addresses.start - self.start, addresses.stop - self.start
+        self._copy[low:high] = self.data[low:high]
+        for pc, word in patches.items():
+            self._copy[pc - self.start : pc - self.start + 4] = word
+        return self._copy[max(low - 4, 0) : high + 4]
+
+    def is_strict(self, pc: int) -> bool:
+        return bool(self._strictness[(pc - self.start) // 4])
+
+    def stops_in(self, addresses: range) -> set[int]:
+        if len(self.stops) < len(addresses) // 4:
+            return set(filter(addresses.__contains__, self.stops))
+        return self.stops.intersection(addresses[::4])
+
+    def word(self, pc: int, byte_order: Literal["little", "big"]) -> int:
+        """Zero where there is no code."""
+        offset = pc - self.start
+        return int.from_bytes(self.data[offset : offset + 4], byte_order) if pc in self.area else 0
+
+    def words(self, addresses: range, order: str) -> tuple[int, ...]:
+        """`order` is the byte order as `struct` spells it."""
+        return unpack_from(f"{order}{len(addresses) // 4}I", self.data, addresses.start - self.start)
+
+    @staticmethod
+    def places(addresses: range, words: Sequence[int], wanted: Collection[int]) -> Iterable[int]:
+        """The addresses of those of `words` that are wanted."""
+        return [pc for pc, word in zip(addresses[::4], words, strict=True) if word in wanted] if wanted else ()
