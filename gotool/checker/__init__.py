@@ -7,8 +7,8 @@ resolvers, and no two modules import each other.
     state          config, context, known, operand, report, guard
     declarations   collect, imports, declarations, local_declarations, cycles, init_order
     types          type_exprs, signatures, interfaces, instances, type_size, finite_generics
-    expressions    expressions, evaluate, names, selectors, literals, indexing, operators, comparisons, shifts,
-                   channels, calls, generics, builtins, numeric_builtins, unsafe
+    expressions    expressions, evaluate, names, selectors, literals, struct_literals, indexing, operators,
+                   comparisons, shifts, channels, calls, generics, builtins, numeric_builtins, unsafe
     compatibility  untyped, assignability, assignments, conversions
     statements     statements, blocks, switches, ranges, labels, termination
 

@@ -9,6 +9,7 @@ from gotool.checker.names import find
 from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, NIL, VARIABLE
 from gotool.checker.report import plural
 from gotool.syntax.nodes import Call, Ident, Selector, unparen
+from gotool.types.model import TypeParam
 from gotool.types.objects import LocalVar
 from gotool.types.predicates import default_type
 
@@ -33,41 +34,45 @@ def initialise(cx: Context, variable: Var, declared: Type | None, x: Operand, pl
 
 
 def initialise_all(cx: Context, variables: Sequence[Var], types: Sequence[Type | None], exprs: Sequence[Expr]) -> None:
+    place = "multiple assignment" if len(variables) > 1 else "assignment"
     if _one_each(len(variables), exprs):
         for variable, t, e in zip(variables, types, exprs, strict=True):
-            initialise(cx, variable, t, value_for(cx, e, t, variable.name), "assignment")
+            initialise(cx, variable, t, value_for(cx, e, t, variable.name), place)
         return
     operands = _spread(cx, len(variables), exprs)
     for variable, t, x in zip(variables, types, operands, strict=False):
-        initialise(cx, variable, t, x, "assignment")
+        initialise(cx, variable, t, x, place)
 
 
 def assign_all(cx: Context, targets: Sequence[Expr], exprs: Sequence[Expr]) -> None:
+    place = "multiple assignment" if len(targets) > 1 else ""
     if _one_each(len(targets), exprs):
         for target, e in zip(targets, exprs, strict=True):
             t = target_type(cx, target)
             if t is INVALID_TYPE:
                 use(cx, [e])
             else:
-                _assign_to_type(cx, t, value_for(cx, e, t, target))
+                # Unlike a declaration, an assignment infers nothing from a type parameter.
+                hint = None if t is None or type(t.actual) is TypeParam else t
+                _assign_to_type(cx, t, value_for(cx, e, hint, target), place)
         return
     if len(exprs) > 1 and not use_targets(cx, targets):
         use(cx, exprs)
         return
     operands = _spread(cx, len(targets), exprs)
     for target, x in zip(targets, operands, strict=False):
-        assign_to(cx, target, x)
+        assign_to(cx, target, x, place)
     if not operands:
         use_targets(cx, targets)
 
 
-def assign_to(cx: Context, target: Expr, x: Operand) -> None:
-    _assign_to_type(cx, target_type(cx, target), x)
+def assign_to(cx: Context, target: Expr, x: Operand, place: str = "") -> None:
+    _assign_to_type(cx, target_type(cx, target), x, place)
 
 
-def _assign_to_type(cx: Context, t: Type | None, x: Operand) -> None:
+def _assign_to_type(cx: Context, t: Type | None, x: Operand, place: str) -> None:
     if t is not INVALID_TYPE:
-        assign(cx, x, t, "assignment to _ identifier" if t is None else "assignment")
+        assign(cx, x, t, place or ("assignment to _ identifier" if t is None else "assignment"))
 
 
 def target_type(cx: Context, e: Expr) -> Type | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.checker.assignability import assign
 from gotool.checker.conversions import convert
 from gotool.checker.cycles import require_complete
-from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value
+from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value_for
 from gotool.checker.operand import (
     BUILTIN,
     INVALID,
@@ -91,7 +91,7 @@ def _conversion(cx: Context, e: Call, target: Type) -> Operand:
         else:
             cx.error(e.rparen, "missing argument in conversion to %s", target)
         return invalid(e)
-    x = value(cx, e.args[0])
+    x = value_for(cx, e.args[0], target, "conversion")
     underlying = target.underlying
     if x.mode is INVALID or (underlying is INVALID_TYPE and not require_complete(cx, target)):
         return invalid(e)

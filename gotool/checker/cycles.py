@@ -40,12 +40,10 @@ def may_refer_to(cx: Context, declared: Object) -> bool:
 
 def require_complete(cx: Context, t: Type, holders: Sequence[Object] = ()) -> bool:
     """A value of this type is needed. Reports a type whose declaration is still waiting for that value."""
-    passed = list(holders)
     for link in _definition_chain(t):
         if link.object in cx.unit.resolving and link.rhs is None:
-            _report(cx, [*_cycle_from(cx, link.object), *passed])
+            _report(cx, [*_cycle_from(cx, link.object), *holders])
             return False
-        passed.append(link.object)
     return True
 
 
@@ -79,7 +77,8 @@ def check_finite(cx: Context, named: Named) -> None:
     cycle = _Containment(cx).find_cycle(named, [])
     if cycle:
         written = cx.unit.instantiations.positions
-        _report(cx, [t.object for t in cycle], [written.get(t, t.object.pos) for t in cycle])
+        names = [cx.format("%s", t) if t.type_args else t.object.name for t in cycle]
+        _report_links(cx, names, [written.get(t, t.object.pos) for t in cycle], is_type=True)
         for t in (cycle[0].origin, cycle[0]):
             t.rhs = t.underlying = INVALID_TYPE
 
@@ -166,21 +165,23 @@ def _cycle_from(cx: Context, declared: Object) -> list[Object]:
     return stack[stack.index(declared) :]
 
 
-def _report(cx: Context, cycle: Sequence[Object], positions: Sequence[int] = ()) -> None:
-    """Without positions, the report starts at the link that comes first in the source, wherever it was entered."""
-    if not positions:
-        own = [link for link in cycle if link.package is cx.package]
-        start = cycle.index(min(own, key=lambda link: link.pos))
-        cycle = [*cycle[start:], *cycle[:start]]
-        positions = [link.pos for link in cycle]
-    is_type = isinstance(cycle[0], TypeName)
-    if len(cycle) == 1:
+def _report(cx: Context, cycle: Sequence[Object]) -> None:
+    """The report starts at the link that comes first in the source, wherever the cycle was entered."""
+    own = [link for link in cycle if link.package is cx.package]
+    start = cycle.index(min(own, key=lambda link: link.pos))
+    cycle = [*cycle[start:], *cycle[:start]]
+    _report_links(cx, [link.name for link in cycle], [link.pos for link in cycle], isinstance(cycle[0], TypeName))
+
+
+def _report_links(cx: Context, names: Sequence[str], positions: Sequence[int], is_type: bool) -> None:
+    if len(names) == 1:
         kind = "invalid recursive type" if is_type else "invalid cycle in declaration"
-        cx.error(positions[0], "%s: %s refers to itself", kind, cycle[0].name)
+        cx.error(positions[0], "%s: %s refers to itself", kind, names[0])
     else:
         kind = "invalid recursive type" if is_type else "invalid cycle in declaration of"
-        cx.error(positions[0], "%s %s", kind, cycle[0].name, notes=zip(positions, references(cycle), strict=True))
+        cx.error(positions[0], "%s %s", kind, names[0], notes=zip(positions, references(names), strict=True))
 
 
-def references(cycle: Sequence[Object]) -> list[str]:
-    return [f"{link.name} refers to {cycle[(index + 1) % len(cycle)].name}" for index, link in enumerate(cycle)]
+def references(names: Sequence[str]) -> list[str]:
+    """The notes that spell out a cycle."""
+    return [f"{name} refers to {names[(index + 1) % len(names)]}" for index, name in enumerate(names)]

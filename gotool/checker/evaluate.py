@@ -13,6 +13,8 @@ from gotool.checker.operand import (
     TYPE,
     VALUE,
     VARIABLE,
+    CallResult,
+    OkValue,
     Operand,
     PartialInstance,
 )
@@ -58,10 +60,33 @@ def value_for(cx: Context, e: Expr, target: Type | None, name: str | Expr) -> Op
     """One value, to be assigned to something of the target type, from which a generic function takes type arguments."""
     x = cx.rules[type(e)](cx, e)
     mode = x.mode
+    return x if mode is VARIABLE or mode is CONSTANT else complete_for(cx, x, target, name)
+
+
+def element_for(cx: Context, e: Expr, target: Type, name: str) -> Operand:
+    """As `value_for`, for an element of a composite literal or the index of a map."""
+    x = element_value(cx, e)
+    mode = x.mode
+    return x if mode is VARIABLE or mode is CONSTANT else complete_for(cx, x, target, name)
+
+
+def element_value(cx: Context, e: Expr) -> Operand:
+    """One value, or a generic function with no type arguments.
+
+    In a literal, an index or a send, Go infers all of a function's type arguments from the target or none of them:
+    it accepts `[]func(int, string){f}` and refuses `[]func(int, string){f[int]}`.
+    """
+    x = cx.rules[type(e)](cx, e)
+    mode = x.mode
     if mode is VARIABLE or mode is CONSTANT:
         return x
-    if is_generic_function(x) and target is not None and isinstance(target.underlying, Signature):
-        cx.unit.dispatch.instantiate(cx, x, target, name)
+    return single_value(cx, not_generic(cx, x) if type(x) is PartialInstance else x)
+
+
+def complete_for(cx: Context, x: Operand, target: Type | None, name: str | Expr) -> Operand:
+    """As `value_for`, for an operand that was evaluated before its target was known."""
+    if is_generic_function(x) and target is not None and isinstance(core := common_underlying(target), Signature):
+        cx.unit.dispatch.instantiate(cx, x, core, name)
     return single_value(cx, not_generic(cx, x))
 
 
@@ -73,7 +98,12 @@ def value_or_type(cx: Context, e: Expr) -> Operand:
 
 def values(cx: Context, e: Expr, comma_ok: bool = False) -> list[Operand]:
     """All the values of an expression: the results of a call, or a value and its "ok" if that is allowed."""
-    return unpack(cx, not_generic(cx, operand(cx, e)), comma_ok)
+    x = not_generic(cx, operand(cx, e))
+    if type(x.type) is Tuple and x.mode is VALUE:
+        return [CallResult(x.expr, result.type, index) for index, result in enumerate(x.type.variables)]
+    if comma_ok and (x.mode is MAP_INDEX or x.mode is COMMA_OK):
+        return [x, OkValue(VALUE, x.expr, UNTYPED_BOOL)]
+    return [single_value(cx, x)]
 
 
 def value_list(cx: Context, exprs: Sequence[Expr]) -> list[Operand]:
@@ -83,17 +113,13 @@ def value_list(cx: Context, exprs: Sequence[Expr]) -> list[Operand]:
 
 def arguments(cx: Context, exprs: Sequence[Expr]) -> list[Operand]:
     """As `value_list`, for the arguments of a call, which may be generic functions."""
-    if len(exprs) == 1:
-        x = cx.rules[type(exprs[0])](cx, exprs[0])
-        return [x] if x.mode is VARIABLE or x.mode is CONSTANT else unpack(cx, x)
-    return [argument(cx, e) for e in exprs]
-
-
-def unpack(cx: Context, x: Operand, comma_ok: bool = False) -> list[Operand]:
+    if len(exprs) != 1:
+        return [argument(cx, e) for e in exprs]
+    x = cx.rules[type(exprs[0])](cx, exprs[0])
+    if x.mode is VARIABLE or x.mode is CONSTANT:
+        return [x]
     if type(x.type) is Tuple and x.mode is VALUE:
         return [Operand(VALUE, x.expr, result.type) for result in x.type.variables]
-    if comma_ok and (x.mode is MAP_INDEX or x.mode is COMMA_OK):
-        return [x, Operand(VALUE, x.expr, UNTYPED_BOOL)]
     return [single_value(cx, x)]
 
 

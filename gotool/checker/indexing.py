@@ -6,6 +6,7 @@ from gotool import constant
 from gotool.checker.assignability import assign
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import (
+    element_for,
     is_generic_function,
     not_generic,
     operand,
@@ -69,7 +70,7 @@ def index(cx: Context, e: nodes.Index) -> Operand:
     if len(e.indices) > 1:
         cx.error(e.indices[1].pos, "invalid operation: more than one index")
     if key is not None:
-        assign(cx, value(cx, e.indices[0]), key, "map index")
+        assign(cx, element_for(cx, e.indices[0], key, "map index"), key, "map index")
     else:
         index_value(cx, value(cx, e.indices[0]), length)
     return Operand(mode, e, t)

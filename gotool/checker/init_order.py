@@ -76,5 +76,5 @@ def _report_cycle(unit: Unit, start: Object) -> None:
     if len(path) == 1:
         unit.reporter.error(start.pos, "initialization cycle: %s refers to itself", start.name)
     elif path:
-        notes = zip((link.pos for link in path), references(path), strict=True)
+        notes = zip((link.pos for link in path), references([link.name for link in path]), strict=True)
         unit.reporter.error(start.pos, "initialization cycle for %s", start.name, notes=notes)

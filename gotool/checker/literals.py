@@ -5,13 +5,13 @@ from __future__ import annotations
 from gotool import constant
 from gotool.checker.assignability import assign
 from gotool.checker.cycles import require_complete
-from gotool.checker.evaluate import record_type, type_expr, use, value, variable_type
+from gotool.checker.evaluate import element_for, record_type, type_expr, use, value, variable_type
 from gotool.checker.indexing import index_value
 from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, VALUE, Operand, invalid
-from gotool.checker.selectors import near_miss
+from gotool.checker.struct_literals import struct_elements
 from gotool.checker.untyped import MAX_CONSTANT_BITS, bound_constant
 from gotool.syntax.literals import rune_value, string_value
-from gotool.syntax.nodes import ArrayType, CompositeLit, Dots, Ident, KeyValue
+from gotool.syntax.nodes import ArrayType, CompositeLit, Dots, KeyValue
 from gotool.types import model
 from gotool.types.identity import identical
 from gotool.types.model import Array, Map, Pointer, Slice, Struct
@@ -98,7 +98,7 @@ def composite_literal(cx: Context, e: CompositeLit, implied: Type | None = None)
         t = base = INVALID_TYPE
     core = common_underlying(base)
     if isinstance(core, Struct):
-        _struct_elements(cx, e, base, core)
+        struct_elements(cx, e, base, core)
     elif isinstance(core, (Array, Slice)):
         _indexed_elements(cx, e.elements, core.element, core.length if isinstance(core, Array) else -1)
     elif isinstance(core, Map):
@@ -120,7 +120,7 @@ def _element(cx: Context, e: Expr, t: Type, place: str) -> Operand:
         if cx.info is not None:
             cx.info.operands[e] = x
     else:
-        x = value(cx, e)
+        x = element_for(cx, e, t, place)
     return x if assign(cx, x, t, place) else invalid(e)
 
 
@@ -164,61 +164,3 @@ def _map_elements(cx: Context, elements: list[Expr], t: Map) -> None:
             cx.error(key.pos, "duplicate key %s in map literal", constant.describe(key.value))
         elif key.mode is not INVALID:
             _element(cx, element.value, t.element, "map literal")
-
-
-def _struct_elements(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> None:
-    if not e.elements:
-        return
-    if type(e.elements[0]) is KeyValue:
-        _keyed_fields(cx, e, t, struct)
-        return
-    fields = struct.fields
-    for position, element in enumerate(e.elements):
-        if type(element) is KeyValue:
-            cx.error(element.pos, "mixture of field:value and value elements in struct literal")
-            continue
-        x = value(cx, element)
-        if position >= len(fields):
-            cx.error(x.pos, "too many values in struct literal of type %s", t)
-            return
-        field = fields[position]
-        if field.package is cx.package or field.exported:
-            assign(cx, x, field.type, "struct literal")
-        else:
-            cx.error(x.pos, "implicit assignment to unexported field %s in struct literal of type %s", field.name, t)
-    if len(e.elements) < len(fields):
-        cx.error(e.rbrace, "too few values in struct literal of type %s", t)
-
-
-def _keyed_fields(cx: Context, e: CompositeLit, t: Type, struct: Struct) -> None:
-    given = set()
-    for element in e.elements:
-        if type(element) is not KeyValue:
-            cx.error(element.pos, "mixture of field:value and value elements in struct literal")
-            continue
-        key, x = element.key, value(cx, element.value)
-        if type(key) is not Ident:
-            cx.error(key.pos, "invalid field name %s in struct literal", key)
-            continue
-        index = struct.index(key.name)
-        field = None if index is None else struct.fields[index]
-        if field is None or key.name == "_" or not field.is_called(key.name, cx.package):
-            _report_unknown_field(cx, key, t, struct)
-            continue
-        if cx.info is not None:
-            cx.info.uses[key] = field
-        assign(cx, x, field.type, "struct literal")
-        if field in given:
-            cx.error(key.pos, "duplicate field name %s in struct literal", key)
-        given.add(field)
-
-
-def _report_unknown_field(cx: Context, key: Ident, t: Type, struct: Struct) -> None:
-    other = next((field for field in struct.fields if field.name.lower() == key.name.lower() != "_"), None)
-    relation = near_miss(cx, key.name, other)
-    if relation == "private":
-        cx.error(key.pos, "cannot refer to unexported field %s in struct literal of type %s", key, t)
-        return
-    hidden = "unexported " if relation == "unexported" else ""
-    advice = f", but does have {hidden}{other.name}" if other and relation else ""
-    cx.error(key.pos, "unknown field %s in struct literal of type %s%s", key, t, advice)

@@ -100,7 +100,7 @@ def _extreme(cx: Context, e: Call, args: Sequence[Operand], op: str, id: str) ->
             return None
         if not identical(best.type, x.type):
             template = "invalid argument: mismatched types %s (previous argument) and %s (type of %s)"
-            cx.error(x.pos, template, best.type, x.type, x.expr)
+            cx.error(x.pos, template, best.type, x.type, x.text)
             return None
         if best.mode is not CONSTANT or x.mode is not CONSTANT:
             best.mode, best.value = VALUE, None

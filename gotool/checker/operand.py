@@ -64,12 +64,17 @@ class Operand:
     def pos(self) -> int:
         return self.expr.pos
 
+    @property
+    def text(self) -> str:
+        """What a message calls this operand."""
+        return expr_string(self.expr)
+
     def describe(self, show: Callable[[Type], str]) -> str:
         """As messages have it: `x (variable of type int)`."""
         mode, type = self.mode, self.type
         if mode is NIL:
             return "nil"
-        text = expr_string(self.expr)
+        text = self.text
         if mode in (INVALID, NO_VALUE, BUILTIN, TYPE):
             return f"{text} ({mode})"
         what = str(mode)
@@ -94,6 +99,31 @@ class BuiltinOperand(Operand):
     def __init__(self, id: str, mode: Mode, expr: Expr, type: Type = INVALID_TYPE, value: Value | None = None) -> None:
         super().__init__(mode, expr, type, value)
         self.builtin = id
+
+
+class CallResult(Operand):
+    """One of the several results of a call."""
+
+    __slots__ = ("index",)
+
+    def __init__(self, call: Expr, type: Type, index: int) -> None:
+        super().__init__(VALUE, call, type)
+        self.index = index
+
+    @property
+    def text(self) -> str:
+        suffix = ("st", "nd", "rd")[self.index] if self.index < 3 else "th"
+        return f"{self.index + 1}{suffix} function result"
+
+
+class OkValue(Operand):
+    """The second value of a map index, a receive or a type assertion."""
+
+    __slots__ = ()
+
+    @property
+    def text(self) -> str:
+        return "ok value of (comma, ok) expression"
 
 
 class Conversion(Operand):

@@ -120,4 +120,6 @@ def _iterator_values(cx: Context, iterator: Signature) -> list[Type] | str:
         return _ITERATOR + "yield func does not return bool"
     if not identical(callback.results[0].type, BOOL):
         return _ITERATOR + "yield func returns user-defined boolean, not bool"
+    if callback.variadic:
+        return cx.format("yield func of type %s cannot be variadic", callback)
     return [param.type for param in callback.params]

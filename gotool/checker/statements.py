@@ -8,7 +8,7 @@ from gotool.checker.assignments import assign_all, assignable_operand, return_va
 from gotool.checker.blocks import IN_LOOP, simple_statement, statements
 from gotool.checker.channels import channel_element
 from gotool.checker.context import Function
-from gotool.checker.evaluate import not_generic, operand, refuse, single_value, use, value
+from gotool.checker.evaluate import complete_for, element_value, not_generic, operand, refuse, single_value, use, value
 from gotool.checker.labels import check_labels
 from gotool.checker.local_declarations import declaration, short_declaration
 from gotool.checker.operand import BUILTIN, INVALID, TYPE, Conversion
@@ -67,11 +67,11 @@ def _go_or_defer(cx: Context, s: nodes.Go | nodes.Defer, place: int) -> None:
 
 
 def _send(cx: Context, s: nodes.Send, place: int) -> None:
-    channel, x = value(cx, s.channel), value(cx, s.value)
+    channel, x = value(cx, s.channel), element_value(cx, s.value)
     if channel.mode is not INVALID and x.mode is not INVALID:
-        element = channel_element(cx, s.arrow, channel, SEND)
-        if element is not None:
-            assign(cx, x, element, "send")
+        t = channel_element(cx, s.arrow, channel, SEND)
+        if t is not None:
+            assign(cx, complete_for(cx, x, t, "send"), t, "send")
 
 
 def _increment(cx: Context, s: nodes.IncDec, place: int) -> None:

@@ -139,9 +139,9 @@ def _why_not(type: Type, interface: Type, constraint: bool, go_minor: int) -> Ex
     if shape is INVALID or wanted is INVALID or (isinstance(shape, Pointer) and shape.element.underlying is INVALID):
         return None  # that has had its error
     if not isinstance(wanted, Interface):
-        if isinstance(wanted, Pointer) and isinstance(wanted.element.underlying, Interface):
-            return lambda show: failure(show, f"(type {show(interface)} is pointer to interface, not interface)")
-        return lambda show: failure(show, f"({show(interface)} is not an interface)")
+        return lambda show: failure(
+            show, f"({pointer_to_interface_cause(interface, show) or f'{show(interface)} is not an interface'})"
+        )
     allowed = type_set(wanted)
     if allowed.is_all or (isinstance(shape, Interface) and type_set(shape).is_empty):
         return None

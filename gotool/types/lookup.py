@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import TypeGuard
 
     from gotool.types.model import Type
-    from gotool.types.objects import Object, Package
+    from gotool.types.objects import Field, Object, Package
 
 # A generic type that wrongly embeds ever larger instances of itself must not be followed for ever.
 _MAX_INSTANCES = 200
@@ -80,6 +80,18 @@ def method_set(type: Type) -> list[Func]:
     candidates = {member.key: member for owner in owners for member in _members(owner)}
     selected = (lookup(type, member.name, member.package).object for member in candidates.values())
     return sorted((member for member in selected if isinstance(member, Func)), key=method_order)
+
+
+def fields_along(type: Type, path: Sequence[int]) -> list[Field]:
+    """The fields that a selection's path passes through, starting from the type that it was looked up in."""
+    fields = []
+    for index in path:
+        shape = type.underlying
+        struct = shape.element.underlying if isinstance(shape, Pointer) else shape
+        assert isinstance(struct, Struct)
+        fields.append(struct.fields[index])
+        type = fields[-1].type
+    return fields
 
 
 def can_implement(member: Object | None) -> TypeGuard[Func]:

@@ -1,4 +1,4 @@
-// Prints go/types' diagnostics for each "file=version" argument, as "file:line:column: message".
+// Prints go/types' diagnostics for each "file=version" argument, as "file:line:column: message [code]".
 package main
 
 import (
@@ -9,8 +9,17 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"reflect"
 	"strings"
 )
+
+// code names an error's kind, which go/types keeps in a field that only reflection can read.
+func code(err types.Error) any {
+	field := reflect.ValueOf(err).FieldByName("go116code")
+	copied := reflect.New(field.Type()).Elem()
+	copied.SetInt(field.Int())
+	return copied.Interface()
+}
 
 func main() {
 	fset := token.NewFileSet()
@@ -24,9 +33,9 @@ func main() {
 		fmt.Println(path)
 		config := types.Config{GoVersion: version, Importer: imports, Sizes: types.SizesFor("gc", "arm64")}
 		config.Error = func(err error) {
-			if !strings.HasPrefix(err.(types.Error).Msg, "\t") {
+			if found := err.(types.Error); !strings.HasPrefix(found.Msg, "\t") {
 				first, _, _ := strings.Cut(err.Error(), "\n")
-				fmt.Println(first)
+				fmt.Printf("%s [%s]\n", first, code(found))
 			}
 		}
 		config.Check("p", fset, []*ast.File{file}, nil)

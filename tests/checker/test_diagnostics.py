@@ -16,7 +16,7 @@ GO_EXPECTATION = re.compile(r"/\* ERRORx? .*?\*/|// ERRORx? .*")
 
 
 def language(path):
-    return path.stem if path.stem.startswith("go1.") else "go1.26"
+    return path.stem if path.stem.startswith("go1.") else "go1.27"
 
 
 def expected(path):
@@ -24,7 +24,7 @@ def expected(path):
     return {f"{path.name}:{number}:{note.strip()}" for number, line in lines for note in line.split("//!")[1:]}
 
 
-def diagnose(name, text, version="go1.26", record=False):
+def diagnose(name, text, version="go1.27", record=False):
     source = {"go.mod": f"module p\n\ngo {version[2:]}\n", name: text}
     result = gotool.check(source=source, arch="arm64", os="linux", record=record)
     return {f"{each.position}: {each.message}" for each in result.diagnostics}
@@ -67,7 +67,7 @@ def test_agrees_with_go_types_on_its_own_test_inputs(go_types, goroot, tmp_path)
         text = GO_EXPECTATION.sub("", path.read_text(encoding="utf-8"))
         if not re.search(r'"C"|-gotypesalias=0|-goexperiment|//go:build', text):
             name, version = f"{path.parent.name}-{path.name}", re.search(r"-lang=(go[\d.]+)", text)
-            texts[name], versions[name] = text, version[1] if version else "go1.26"
+            texts[name], versions[name] = text, version[1] if version else "go1.27"
             (tmp_path / name).write_text(text, encoding="utf-8")
     wanted = go_types(tmp_path, versions)
     differing = {
@@ -95,7 +95,7 @@ def test_agrees_with_go_types_after_a_name_is_mistaken(go_types, goroot, tmp_pat
         victim, replacement = rng.choice(names), rng.choice(names)[0]
         texts[f"m{index}.go"] = text[: victim.start()] + replacement + text[victim.end() :]
         (tmp_path / f"m{index}.go").write_text(texts[f"m{index}.go"], encoding="utf-8")
-    wanted = go_types(tmp_path, dict.fromkeys(texts, "go1.26"))
+    wanted = go_types(tmp_path, dict.fromkeys(texts, "go1.27"))
     assert sum(map(bool, wanted.values())) > 30
     assert {name: diagnose(name, texts[name]) for name in wanted} == wanted
 

@@ -82,7 +82,7 @@ def test_against_go(go, tmp_path, generate, count):
     lines = [*PRELUDE.split("\n"), *(line for number in range(count) for line in generate(rng, number))]
     path, oracle = tmp_path / "p.go", Path(__file__).parent.parent / "checker" / "oracle.go"
     path.write_text("\n".join(lines))
-    output = subprocess.check_output([go, "run", oracle, f"{path.name}=go1.26"], cwd=tmp_path, text=True)
+    output = subprocess.check_output([go, "run", oracle, f"{path.name}=go1.27"], cwd=tmp_path, text=True)
     expected = set(output.splitlines()[1:])
     diagnostics = gotool.check(source={"p.go": path.read_text()}).diagnostics
     found = {str(diagnostic).split("\n")[0] for diagnostic in diagnostics}

@@ -111,7 +111,7 @@ def test_implementation(T, type, interface, cause):
     assert implements_cause(T(type), T(interface), SHOW) == (cause and f"{type} does not implement {interface} {cause}")
 
 
-def satisfies(type, constraint, go_minor=26):
+def satisfies(type, constraint, go_minor=27):
     param = TypeParam(TypeName("P", constraint), 0, constraint)
     return unsatisfied([param], [type], SHOW, go_minor) is None
 
