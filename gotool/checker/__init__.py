@@ -4,7 +4,7 @@
 declarations contain one another, so they call each other through the context's dispatch tables and the objects'
 resolvers, and no two modules import each other.
 
-    state          config, context, known, operand, report, guard
+    state          config, context, known, operand, codes, report, guard
     declarations   collect, imports, declarations, local_declarations, cycles, init_order
     types          type_exprs, signatures, interfaces, instances, type_size, finite_generics
     expressions    expressions, evaluate, names, selectors, literals, struct_literals, indexing, operators,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.operand import INVALID, INVALID_TYPE, NIL, VALUE, Operand
-from gotool.checker.untyped import fits, give_type, loss
+from gotool.checker.untyped import LOSS_CODES, fits, give_type, loss
 from gotool.types.identity import identical
 from gotool.types.implements import implements, implements_cause
 from gotool.types.model import BOTH, UNTYPED, Chan, Interface, Pointer, TypeParam
@@ -33,21 +34,21 @@ def assign(cx: Context, x: Operand, target: Type | None, place: Place) -> bool:
     if source.flags & UNTYPED:
         if x.mode is NIL:
             if target is None:
-                cx.error(x.pos, "use of untyped nil in %s", _describe(cx, place))
+                cx.error(x.pos, Code.UNTYPED_NIL_USE, "use of untyped nil in %s", _describe(cx, place))
                 return False
             wanted = target
         else:
             wanted = default_type(source) if target is None or is_interface(target) else target
         if not give_type(cx, x, wanted):
             detail = loss(x, wanted)
-            _refuse(cx, x, wanted, place, detail and f" ({detail})")
+            _refuse(cx, x, LOSS_CODES.get(detail, Code.INCOMPATIBLE_ASSIGN), wanted, place, detail and f" ({detail})")
             return False
         if wanted is target:
             return True
     if target is None or assignable(cx, x, target):
         return True
     cause = assignability_cause(cx, x, target)
-    _refuse(cx, x, target, place, cause and f": {cause}")
+    _refuse(cx, x, _mismatch_code(x.type, target), target, place, cause and f": {cause}")
     return False
 
 
@@ -86,9 +87,7 @@ def assignability_cause(cx: Context, x: Operand, target: Type) -> str:
     source = x.type
     if source.flags & UNTYPED:
         return ""
-    want = target.underlying
-    points_to_interface = isinstance(want, Pointer) and isinstance(want.element.underlying, Interface)
-    if (is_interface(target) or points_to_interface) and not is_type_param(source):
+    if _is_or_points_to_interface(target) and not is_type_param(source):
         return implements_cause(source.actual, target.actual, cx.unit.reporter.show)
     if is_interface(source) and implements(target, source):
         return "need type assertion"
@@ -120,5 +119,24 @@ def _describe(cx: Context, place: Place) -> str:
     return place if isinstance(place, str) else cx.format("argument to %s", place)
 
 
-def _refuse(cx: Context, x: Operand, target: Type, place: Place, detail: str) -> None:
-    cx.error(x.pos, "cannot use %s as %s value in %s%s", x, target, _describe(cx, place), detail)
+def _mismatch_code(source: Type, target: Type) -> Code:
+    have, want = source.underlying, target.underlying
+    if _is_or_points_to_interface(target) and not is_type_param(source):
+        return Code.INVALID_IFACE_ASSIGN
+    if (
+        isinstance(have, Chan)
+        and isinstance(want, Chan)
+        and have.direction == BOTH
+        and identical(have.element, want.element)
+    ):
+        return Code.INVALID_CHAN_ASSIGN
+    return Code.INCOMPATIBLE_ASSIGN
+
+
+def _is_or_points_to_interface(t: Type) -> bool:
+    shape = t.underlying
+    return is_interface(t) or (isinstance(shape, Pointer) and isinstance(shape.element.underlying, Interface))
+
+
+def _refuse(cx: Context, x: Operand, code: Code, target: Type, place: Place, detail: str) -> None:
+    cx.error(x.pos, code, "cannot use %s as %s value in %s%s", x, target, _describe(cx, place), detail)

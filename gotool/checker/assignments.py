@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.assignability import assign
 from gotool.checker.calls import summarise
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import is_blank, operand, refuse, use, value, value_for, value_list, values
 from gotool.checker.names import find
 from gotool.checker.operand import INVALID, INVALID_TYPE, MAP_INDEX, NIL, VARIABLE
@@ -92,9 +93,10 @@ def assignable_operand(cx: Context, x: Operand) -> Type:
     if x.mode is not INVALID and x.type is not INVALID_TYPE:
         e = x.expr
         if isinstance(e, Selector) and not isinstance(e.x, Ident) and operand(cx, e.x).mode is MAP_INDEX:
-            refuse(cx, x, "cannot assign to struct field %s in map", e)
+            refuse(cx, x, Code.UNADDRESSABLE_FIELD_ASSIGN, "cannot assign to struct field %s in map", e)
         else:
-            refuse(cx, x, "cannot assign to %s (neither addressable nor a map index expression)", e)
+            template = "cannot assign to %s (neither addressable nor a map index expression)"
+            refuse(cx, x, Code.UNASSIGNABLE_OPERAND, template, e)
     return INVALID_TYPE
 
 
@@ -139,7 +141,7 @@ def return_values(cx: Context, s: Return, results: Sequence[Var]) -> None:
             pos, amount = operands[len(results)].pos, "too many"
         else:
             pos, amount = operands[-1].pos if operands else s.pos, "not enough"
-        cx.error(pos, "%s return values\n\thave %s\n\twant %s", amount, have, want)
+        cx.error(pos, Code.WRONG_RESULT_COUNT, "%s return values\n\thave %s\n\twant %s", amount, have, want)
 
 
 def _one_each(count: int, exprs: Sequence[Expr]) -> bool:
@@ -160,5 +162,7 @@ def _spread(cx: Context, count: int, exprs: Sequence[Expr]) -> list[Operand]:
         source = unparen(exprs[0])
         returns = cx.format("%s returns ", source.func) if len(exprs) == 1 and isinstance(source, Call) else ""
         template = "assignment mismatch: %s but %s%s"
-        cx.error(exprs[0].pos, template, plural(count, "variable"), returns, plural(found, "value"))
+        cx.error(
+            exprs[0].pos, Code.WRONG_ASSIGN_COUNT, template, plural(count, "variable"), returns, plural(found, "value")
+        )
     return []

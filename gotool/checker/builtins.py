@@ -6,6 +6,7 @@ from gotool import constant
 from gotool.checker import numeric_builtins, unsafe
 from gotool.checker.assignability import assign, assignable
 from gotool.checker.calls import parameter_types
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import (
     core_type,
     forbid_constraint,
@@ -77,7 +78,7 @@ def call_builtin(cx: Context, e: Call, id: str) -> Operand:
 def _apply(cx: Context, e: Call, id: str) -> Operand | None:
     builtin = _BUILTINS[id]
     if e.ellipsis and id != "append":
-        cx.error(e.ellipsis, "invalid operation: invalid use of ... with built-in %s", id)
+        cx.error(e.ellipsis, Code.INVALID_DOT_DOT_DOT, "invalid operation: invalid use of ... with built-in %s", id)
         use(cx, e.args)
         return None
     args = [] if builtin.raw else value_list(cx, e.args)
@@ -88,7 +89,7 @@ def _apply(cx: Context, e: Call, id: str) -> Operand | None:
     if count < builtin.count or (count > builtin.count and not builtin.variadic):
         amount = "not enough" if count < builtin.count else "too many"
         template = "invalid operation: %s arguments for %s (expected %d, found %d)"
-        cx.error(e.rparen, template, amount, e, builtin.count, count)
+        cx.error(e.rparen, Code.WRONG_ARG_COUNT, template, amount, e, builtin.count, count)
         return None
     if builtin.since:
         cx.requires(builtin.since, e.pos, _feature_name(id))
@@ -125,7 +126,7 @@ def _copy(cx: Context, e: Call, target: Operand, source: Operand) -> Operand | N
             return None
         if not identical(wanted, found):
             template = "invalid copy: arguments %s and %s have different element types %s and %s"
-            cx.error(target.pos, template, target, source, wanted, found)
+            cx.error(target.pos, Code.INVALID_COPY, template, target, source, wanted, found)
             return None
     return Operand(VALUE, e, INT)
 
@@ -148,15 +149,16 @@ def _is_text_to_bytes(cx: Context, target: Operand, source: Operand) -> bool:
 
 
 def _slice_element(cx: Context, x: Operand, id: str) -> Type | None:
+    code = Code.INVALID_COPY if id == "copy" else Code.INVALID_APPEND
     element = None
     for t in specific_types(x.type) or [x.type]:
         container = t.underlying
         if not isinstance(container, Slice):
-            cx.error(x.pos, "invalid %s: argument must be a slice; have %s", id, x.type if x.mode is NIL else x)
+            cx.error(x.pos, code, "invalid %s: argument must be a slice; have %s", id, x.type if x.mode is NIL else x)
             return None
         if element is not None and not identical(element, container.element):
             template = "invalid %s: mismatched slice element types %s and %s in %s"
-            cx.error(x.pos, template, id, element, container.element, x)
+            cx.error(x.pos, code, template, id, element, container.element, x)
             return None
         element = element or container.element
     return element
@@ -185,14 +187,16 @@ def _measure(cx: Context, e: Call, x: Operand, id: str) -> Operand | None:
     if x.mode is not INVALID and (measurable(container) or all_underlying(x.type, measurable)):
         return Operand(VALUE, e, INT)
     if x.mode is not INVALID and container is not INVALID_TYPE:
-        cx.error(x.pos, "invalid argument: %s for built-in %s", x, id)
+        template = "invalid argument: %s for built-in %s"
+        cx.error(x.pos, Code.INVALID_LEN if id == "len" else Code.INVALID_CAP, template, x, id)
     return None
 
 
 def _clear(cx: Context, e: Call, x: Operand) -> Operand | None:
     if all_underlying(x.type, lambda t: isinstance(t, (Map, Slice))):
         return _no_value(e)
-    refuse(cx, x, "invalid argument: cannot clear %s: argument must be (or constrained by) map or slice")
+    template = "invalid argument: cannot clear %s: argument must be (or constrained by) map or slice"
+    refuse(cx, x, Code.INVALID_CLEAR, template)
     return None
 
 
@@ -201,7 +205,7 @@ def _close(cx: Context, e: Call, x: Operand) -> Operand | None:
         channel = t.underlying
         if not isinstance(channel, Chan) or not channel.direction & SEND:
             kind = "receive-only channel" if isinstance(channel, Chan) else "non-channel"
-            cx.error(x.pos, "invalid operation: cannot close %s %s", kind, x)
+            cx.error(x.pos, Code.INVALID_CLOSE, "invalid operation: cannot close %s %s", kind, x)
             return None
     return _no_value(e)
 
@@ -211,10 +215,10 @@ def _delete(cx: Context, e: Call, x: Operand, key: Operand) -> Operand | None:
     for t in specific_types(x.type) or [x.type]:
         container = t.underlying
         if not isinstance(container, Map):
-            refuse(cx, x, "invalid argument: %s is not a map")
+            refuse(cx, x, Code.INVALID_DELETE, "invalid argument: %s is not a map")
             return None
         if key_type is not None and not identical(key_type, container.key):
-            refuse(cx, x, "invalid argument: maps of %s must have identical key types")
+            refuse(cx, x, Code.INVALID_DELETE, "invalid argument: maps of %s must have identical key types")
             return None
         key_type = container.key
     return _no_value(e) if assign(cx, key, key_type, "argument to delete") else None
@@ -230,15 +234,16 @@ def _make(cx: Context, e: Call) -> Operand | None:
         return None
     core, cause = core_type(cx, t, objection)
     if core is None:
-        cx.error(written.pos, "invalid argument: cannot make %s: %s", written, cause)
+        cx.error(written.pos, Code.INVALID_MAKE, "invalid argument: cannot make %s: %s", written, cause)
         return None
     least = 2 if isinstance(core, Slice) else 1
     if not least <= len(e.args) <= least + 1:
-        cx.error(e.pos, "invalid operation: %s expects %d or %d arguments; found %d", e, least, least + 1, len(e.args))
+        template = "invalid operation: %s expects %d or %d arguments; found %d"
+        cx.error(e.pos, Code.WRONG_ARG_COUNT, template, e, least, least + 1, len(e.args))
         return None
     known = [size for arg in sizes if (size := index_value(cx, value(cx, arg), -1)) is not None and size >= 0]
     if len(known) == 2 and known[0] > known[1]:
-        cx.error(sizes[0].pos, "invalid argument: length and capacity swapped")
+        cx.error(sizes[0].pos, Code.SWAPPED_MAKE_ARGS, "invalid argument: length and capacity swapped")
     return Operand(VALUE, e, t)
 
 

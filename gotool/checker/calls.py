@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker.assignability import assign
+from gotool.checker.codes import Code
 from gotool.checker.conversions import convert
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import arguments, core_type, not_generic, operand, single_value_or_type, use, value_for
@@ -79,7 +80,7 @@ def _signature_of(cx: Context, e: Call, callee: Operand) -> Signature | None:
     core, cause = core_type(cx, callee.type, objection)
     if isinstance(core, Signature):
         return core
-    cx.error(callee.pos, "invalid operation: cannot call %s: %s", callee, cause)
+    cx.error(callee.pos, Code.INVALID_CALL, "invalid operation: cannot call %s: %s", callee, cause)
     return None
 
 
@@ -87,9 +88,9 @@ def _conversion(cx: Context, e: Call, target: Type) -> Operand:
     if len(e.args) != 1:
         use(cx, e.args)
         if e.args:
-            cx.error(e.args[-1].pos, "too many arguments in conversion to %s", target)
+            cx.error(e.args[-1].pos, Code.WRONG_ARG_COUNT, "too many arguments in conversion to %s", target)
         else:
-            cx.error(e.rparen, "missing argument in conversion to %s", target)
+            cx.error(e.rparen, Code.WRONG_ARG_COUNT, "missing argument in conversion to %s", target)
         return invalid(e)
     x = value_for(cx, e.args[0], target, "conversion")
     underlying = target.underlying
@@ -97,9 +98,9 @@ def _conversion(cx: Context, e: Call, target: Type) -> Operand:
         return invalid(e)
     if isinstance(underlying, Interface) and is_interface(target) and not type_set(underlying).is_method_set:
         reason = "contains specific type constraints or is comparable"
-        cx.error(e.pos, "cannot use interface %s in conversion (%s)", target, reason)
+        cx.error(e.pos, Code.MISPLACED_CONSTRAINT_IFACE, "cannot use interface %s in conversion (%s)", target, reason)
     elif e.ellipsis:
-        cx.error(x.pos, "invalid use of ... in conversion to %s", target)
+        cx.error(x.pos, Code.BAD_DOT_DOT_DOT_SYNTAX, "invalid use of ... in conversion to %s", target)
     else:
         return convert(cx, e, x, target)
     return Conversion(x.mode, e, x.type, x.value)  # the argument is sound, so what is done with it is still checked
@@ -110,10 +111,10 @@ def parameter_types(cx: Context, e: Call, signature: Signature, args: Sequence[O
     params = [param.type for param in signature.params]
     if e.ellipsis:
         if not signature.variadic:
-            cx.error(e.ellipsis, "cannot use ... in call to non-variadic %s", e.func)
+            cx.error(e.ellipsis, Code.NON_VARIADIC_DOT_DOT_DOT, "cannot use ... in call to non-variadic %s", e.func)
             return None
         if len(e.args) == 1 and len(args) > 1:
-            cx.error(e.ellipsis, "cannot use ... with %d-valued %s", len(args), e.args[0])
+            cx.error(e.ellipsis, Code.INVALID_DOT_DOT_DOT, "cannot use ... with %d-valued %s", len(args), e.args[0])
             return None
     elif signature.variadic and len(args) >= len(params) - 1:
         rest = params.pop()
@@ -123,7 +124,7 @@ def parameter_types(cx: Context, e: Call, signature: Signature, args: Sequence[O
     have = summarise(cx, [x.type for x in args], dots_after=bool(e.ellipsis))
     want = summarise(cx, params, variadic=signature.variadic)
     pos, amount = (args[len(params)].pos, "too many") if len(args) > len(params) else (e.rparen, "not enough")
-    cx.error(pos, "%s arguments in call to %s\n\thave %s\n\twant %s", amount, e.func, have, want)
+    cx.error(pos, Code.WRONG_ARG_COUNT, "%s arguments in call to %s\n\thave %s\n\twant %s", amount, e.func, have, want)
     return None
 
 

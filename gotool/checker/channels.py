@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import core_type
 from gotool.types.model import RECEIVE, Chan, TypeParam
 from gotool.types.typeset import specific_types
@@ -27,10 +28,10 @@ def channel_element(cx: Context, pos: int, x: Operand, direction: int) -> Type |
     core, cause = core_type(cx, x.type, objection)
     if isinstance(core, Chan):
         return core.element
-    verb = "receive from" if direction == RECEIVE else "send to"
+    code, verb = (Code.INVALID_RECEIVE, "receive from") if direction == RECEIVE else (Code.INVALID_SEND, "send to")
     if isinstance(x.type.actual, TypeParam):
         cause = cause if specific_types(x.type) else "no specific channel type"
-        cx.error(pos, "invalid operation: cannot %s %s: %s", verb, x, cause)
+        cx.error(pos, code, "invalid operation: cannot %s %s: %s", verb, x, cause)
     else:
-        cx.error(pos, "invalid operation: cannot %s %s %s", verb, cause, x)
+        cx.error(pos, code, "invalid operation: cannot %s %s %s", verb, cause, x)
     return None

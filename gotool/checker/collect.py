@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.config import LATEST_MINOR, minor_version
 from gotool.checker.context import Context, Declaration, FileState
 from gotool.checker.declarations import check_variable_count, constant_lines, resolve
@@ -39,11 +40,11 @@ def _belongs(unit: Unit, file: nodes.File) -> bool:
     """The first file names the package."""
     name, package = file.package, unit.package
     if not package.name and name.name == "_":
-        unit.reporter.error(name.pos, "invalid package name _")
+        unit.reporter.error(name.pos, Code.BLANK_PKG_NAME, "invalid package name _")
         return True
     package.name = package.name or name.name
     if name.name != package.name:
-        unit.reporter.error(file.pos, "package %s; expected package %s", name, package.name)
+        unit.reporter.error(file.pos, Code.MISMATCHED_PKG_NAME, "package %s; expected package %s", name, package.name)
     return name.name == package.name
 
 
@@ -53,7 +54,9 @@ def _language_version(unit: Unit, file: nodes.File) -> int:
     if version is not None and version > LATEST_MINOR:
         template = "%s requires newer Go version go1.%d (gotool knows go1.%d)"
         if own is not None or not unit.files:
-            unit.reporter.error(file.package.pos, template, "file" if own else "package", version, LATEST_MINOR)
+            unit.reporter.error(
+                file.package.pos, Code.TOO_NEW, template, "file" if own else "package", version, LATEST_MINOR
+            )
     return LATEST_MINOR if version is None else version
 
 
@@ -117,7 +120,7 @@ class _Collector:
                 cx.requires(27, decl.type.type_params.fields[0].pos, "generic method")
             return
         if decl.recv is not None:
-            cx.error(decl.recv.pos, "method has no receiver")
+            cx.error(decl.recv.pos, Code.BAD_RECV, "method has no receiver")
         if _is_entry_point(cx, name):
             _check_entry_point(cx, decl)
         elif decl.type.type_params is not None:
@@ -127,7 +130,7 @@ class _Collector:
 
     def _declare(self, cx: Context, name: nodes.Ident, declared: Object, declaration: Declaration) -> None:
         if _is_entry_point(cx, name):
-            cx.error(name.pos, "cannot declare %s - must be func", name)
+            cx.error(name.pos, _entry_point_code(name), "cannot declare %s - must be func", name)
         else:
             cx.declare(cx.package.scope, name, declared)
             self._register(declared, declaration)
@@ -141,14 +144,19 @@ def _is_entry_point(cx: Context, name: nodes.Ident) -> bool:
     return name.name == "init" or name.name == "main" == cx.package.name
 
 
+def _entry_point_code(name: nodes.Ident) -> Code:
+    return Code.INVALID_INIT_DECL if name.name == "init" else Code.INVALID_MAIN_DECL
+
+
 def _check_entry_point(cx: Context, decl: nodes.FuncDecl) -> None:
     name, signature = decl.name, decl.type
     if signature.type_params is not None:
-        cx.error(signature.type_params.fields[0].pos, "func %s must have no type parameters", name)
+        template = "func %s must have no type parameters"
+        cx.error(signature.type_params.fields[0].pos, _entry_point_code(name), template, name)
     if signature.params.fields or signature.results is not None:
-        cx.error(name.pos, "func %s must have no arguments and no return values", name)
+        cx.error(name.pos, _entry_point_code(name), "func %s must have no arguments and no return values", name)
     if name.name == "init" and decl.body is None:
-        cx.error(name.pos, "func init must have a body")
+        cx.error(name.pos, Code.MISSING_INIT_BODY, "func init must have a body")
 
 
 def _receiver_base(unit: Unit, name: str) -> tuple[bool, Object | None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.assignability import assignable
+from gotool.checker.codes import Code
 from gotool.checker.operand import CONSTANT, INVALID_TYPE, NIL, VALUE, Operand, composite_kind, invalid
 from gotool.checker.untyped import convert_untyped, give_default_type
 from gotool.types.model import BOOLEAN, NUMERIC, ORDERED, STRING, UNTYPED, UNTYPED_BOOL, Pointer, TypeParam
@@ -46,11 +47,11 @@ def compare(cx: Context, e: Expr, x: Operand, op: str, y: Operand, in_switch: bo
     # Most comparisons are of two numbers or strings of one type, which need no closer look.
     fault = None if left is right and left.underlying.flags & ORDERED else _fault(cx, x, op, y)
     if fault is not None:
-        culprit, cause = fault
+        culprit, code, cause = fault
         if in_switch:
-            cx.error(x.pos, "invalid case %s in switch on %s (%s)", x.expr, y.expr, cause)
+            cx.error(x.pos, code, "invalid case %s in switch on %s (%s)", x.expr, y.expr, cause)
         else:
-            cx.error(culprit.pos, "invalid operation: %s %s %s (%s)", x.expr, op, y.expr, cause)
+            cx.error(culprit.pos, code, "invalid operation: %s %s %s (%s)", x.expr, op, y.expr, cause)
         return invalid(e)
     if x.mode is CONSTANT and y.mode is CONSTANT:
         known = x.value is not None and y.value is not None
@@ -61,10 +62,10 @@ def compare(cx: Context, e: Expr, x: Operand, op: str, y: Operand, in_switch: bo
     return Operand(VALUE, e, UNTYPED_BOOL)
 
 
-def _fault(cx: Context, x: Operand, op: str, y: Operand) -> tuple[Operand, str] | None:
+def _fault(cx: Context, x: Operand, op: str, y: Operand) -> tuple[Operand, Code, str] | None:
     """The operand to blame, and why."""
     if not (assignable(cx, y, x.type) or assignable(cx, x, y.type)):
-        return y, cx.format("mismatched types %s and %s", x.type, y.type)
+        return y, Code.MISMATCHED_TYPES, cx.format("mismatched types %s and %s", x.type, y.type)
     if op not in ("==", "!="):
         culprit = next((side for side in (x, y) if not all_have(side.type, ORDERED)), None)
     elif x.mode is NIL or y.mode is NIL:
@@ -72,15 +73,15 @@ def _fault(cx: Context, x: Operand, op: str, y: Operand) -> tuple[Operand, str] 
     else:
         for side in (x, y):
             if not comparable(side.type):
-                return side, _incomparable(cx, side.type)
+                return side, Code.UNDEFINED_OP, _incomparable(cx, side.type)
         return None
     if culprit is None:
         return None
     for side in (x, y):
         if isinstance(side.type.actual, TypeParam):
-            return side, cx.format("type parameter %s cannot use operator %s", side.type, op)
+            return side, Code.UNDEFINED_OP, cx.format("type parameter %s cannot use operator %s", side.type, op)
     kind = composite_kind(culprit.type.underlying) or culprit.type
-    return culprit, cx.format("operator %s not defined on %s", op, kind)
+    return culprit, Code.UNDEFINED_OP, cx.format("operator %s not defined on %s", op, kind)
 
 
 def _incomparable(cx: Context, t: Type) -> str:

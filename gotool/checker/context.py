@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.known import Known
 from gotool.checker.report import Reporter
 from gotool.types.objects import Package, Scope
@@ -185,7 +186,7 @@ class Context:
         if name.name != "_":
             holder = scope.objects.setdefault(name.name, declared)
             if holder is not declared:
-                self.redeclared(declared.pos, "%s redeclared in this block", name, holder)
+                self.redeclared(declared.pos, Code.DUPLICATE_DECL, "%s redeclared in this block", name, holder)
                 return False
         if self.info is not None:
             self.info.defs[name] = declared
@@ -195,12 +196,13 @@ class Context:
         """Put off a check until the types that are being declared are complete."""
         self.unit.delayed.append(action)
 
-    def error(self, pos: int, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
-        self.unit.reporter.error(self.error_pos or pos, template, *args, notes=notes)
+    def error(self, pos: int, code: Code, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
+        self.unit.reporter.error(self.error_pos or pos, code, template, *args, notes=notes)
 
-    def redeclared(self, pos: int, template: str, name: object, other: Object) -> None:
+    def redeclared(self, pos: int, code: Code, template: str, name: object, other: Object) -> None:
         known = other.pos and other.package is self.package
-        self.error(pos, template, name, notes=[(other.pos, f"other declaration of {other.name}")] if known else [])
+        notes = [(other.pos, f"other declaration of {other.name}")] if known else []
+        self.error(pos, code, template, name, notes=notes)
 
     def format(self, template: str, *args: object) -> str:
         return self.unit.reporter.format(template, *args)
@@ -209,7 +211,7 @@ class Context:
         """Whether the file's language has a feature of Go 1.<minor>. Reports it if not."""
         if self.file.version >= minor:
             return True
-        self.error(pos, "%s requires go1.%d or later", self.format(feature, *args), minor)
+        self.error(pos, Code.UNSUPPORTED_FEATURE, "%s requires go1.%d or later", self.format(feature, *args), minor)
         return False
 
 

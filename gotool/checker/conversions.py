@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.assignability import assignability_cause, assignable, term_of, with_cause
+from gotool.checker.codes import Code
 from gotool.checker.operand import CONSTANT, INVALID, NIL, VALUE, Conversion, Operand, invalid
 from gotool.checker.untyped import give_default_type, settle
 from gotool.types import model
@@ -42,7 +43,7 @@ def convert(cx: Context, e: Call, x: Operand, target: Type) -> Operand:
 
 
 def _refuse(cx: Context, e: Call, x: Operand, target: Type, cause: str = "") -> Operand:
-    cx.error(x.pos, "cannot convert %s to type %s%s", x, target, cause and f": {cause}")
+    cx.error(x.pos, Code.INVALID_CONVERSION, "cannot convert %s to type %s%s", x, target, cause and f": {cause}")
     return invalid(e)
 
 
@@ -50,7 +51,7 @@ def _convert_constant(cx: Context, e: Call, x: Operand, target: Type) -> Operand
     value = _constant_as(cx, x, target)
     if value is None and x.value is not None:
         if x.type.underlying.flags & target.underlying.flags & INTEGER:
-            cx.error(x.pos, "constant %s overflows %s", constant.describe(x.value), target)
+            cx.error(x.pos, Code.INVALID_CONVERSION, "constant %s overflows %s", constant.describe(x.value), target)
             return invalid(e)
         if target.underlying.flags & INTEGER:
             x.value = constant.to_int(x.value) or x.value  # the message spells out a whole number

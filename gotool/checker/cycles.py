@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.operand import INVALID_TYPE
 from gotool.types.identity import identical
 from gotool.types.model import Alias, Array, Declared, Interface, Named, Struct, TypeParam, Union
@@ -176,10 +177,11 @@ def _report(cx: Context, cycle: Sequence[Object]) -> None:
 def _report_links(cx: Context, names: Sequence[str], positions: Sequence[int], is_type: bool) -> None:
     if len(names) == 1:
         kind = "invalid recursive type" if is_type else "invalid cycle in declaration"
-        cx.error(positions[0], "%s: %s refers to itself", kind, names[0])
+        cx.error(positions[0], Code.INVALID_DECL_CYCLE, "%s: %s refers to itself", kind, names[0])
     else:
         kind = "invalid recursive type" if is_type else "invalid cycle in declaration of"
-        cx.error(positions[0], "%s %s", kind, names[0], notes=zip(positions, references(names), strict=True))
+        notes = zip(positions, references(names), strict=True)
+        cx.error(positions[0], Code.INVALID_DECL_CYCLE, "%s %s", kind, names[0], notes=notes)
 
 
 def references(names: Sequence[str]) -> list[str]:

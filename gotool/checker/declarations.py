@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.checker.assignability import assign
 from gotool.checker.assignments import initialise, initialise_all
+from gotool.checker.codes import Code
 from gotool.checker.context import Context, Declaration
 from gotool.checker.cycles import check_definition, check_finite
 from gotool.checker.evaluate import refuse, type_expr, value, value_for, variable_type
@@ -76,12 +77,13 @@ def check_variable_count(cx: Context, spec: nodes.ValueSpec) -> None:
 def _report_count(cx: Context, spec: nodes.ValueSpec, source: nodes.ValueSpec) -> None:
     if len(spec.names) > len(source.values):
         name = spec.names[len(source.values)]
-        cx.error(name.pos, "missing init expr for %s", name)
+        cx.error(name.pos, Code.WRONG_ASSIGN_COUNT, "missing init expr for %s", name)
     elif spec is source:
         extra = spec.values[len(spec.names)]
-        cx.error(extra.pos, "extra init expr %s", extra)
+        cx.error(extra.pos, Code.WRONG_ASSIGN_COUNT, "extra init expr %s", extra)
     else:
-        cx.error(spec.pos, "extra init expr at %s", str(cx.unit.reporter.fileset.position(source.pos)))
+        template = "extra init expr at %s"
+        cx.error(spec.pos, Code.WRONG_ASSIGN_COUNT, template, str(cx.unit.reporter.fileset.position(source.pos)))
 
 
 def define_constant(cx: Context, declared: Const, declaration: Declaration) -> None:
@@ -92,7 +94,7 @@ def define_constant(cx: Context, declared: Const, declaration: Declaration) -> N
         t = type_expr(cx, declaration.type)
         if not t.underlying.flags & CONSTANT_TYPE:
             if t.underlying is not INVALID_TYPE:
-                cx.error(declaration.type.pos, "invalid constant type %s", t)
+                cx.error(declaration.type.pos, Code.INVALID_CONST_TYPE, "invalid constant type %s", t)
             return
         declared.type = t
     if declaration.value is None:
@@ -101,7 +103,7 @@ def define_constant(cx: Context, declared: Const, declaration: Declaration) -> N
     x = value(cx, declaration.value)
     if x.mode is not CONSTANT:
         if x.mode is not INVALID and x.type is not INVALID_TYPE:
-            refuse(cx, x, "%s is not constant")
+            refuse(cx, x, Code.INVALID_CONST_INIT, "%s is not constant")
     elif t is None or assign(cx, x, t, "constant declaration"):
         declared.type, declared.value = t or x.type, x.value
 
@@ -145,9 +147,9 @@ def define_type(cx: Context, declared: TypeName, spec: nodes.TypeSpec) -> None:
 def _right_side(cx: Context, t: Alias | Named, e: nodes.Expr) -> Type:
     rhs = type_expr(cx, e)
     if isinstance(t, Named) and isinstance(rhs.actual, TypeParam):
-        cx.error(e.pos, "cannot use a type parameter as RHS in type declaration")
+        cx.error(e.pos, Code.MISPLACED_TYPE_PARAM, "cannot use a type parameter as RHS in type declaration")
     elif isinstance(t, Alias) and rhs in t.type_params:
-        cx.error(e.pos, "cannot use type parameter declared in alias declaration as RHS")
+        cx.error(e.pos, Code.MISPLACED_TYPE_PARAM, "cannot use type parameter declared in alias declaration as RHS")
     elif isinstance(t, Named) or within_size_limit(cx, e.pos, rhs):
         return rhs
     return INVALID_TYPE
@@ -163,7 +165,8 @@ def _attach_methods(cx: Context, t: Named) -> None:
             t.add_method(method)
         else:
             other = cx.unit.reporter.fileset.position(holder.pos)
-            cx.error(method.pos, "method %s.%s already declared at %s", t.object.name, method.name, str(other))
+            template = "method %s.%s already declared at %s"
+            cx.error(method.pos, Code.DUPLICATE_METHOD, template, t.object.name, method.name, str(other))
     cx.later(lambda: _check_fields_against_methods(cx, t))
 
 
@@ -171,7 +174,8 @@ def _check_fields_against_methods(cx: Context, t: Named) -> None:
     if isinstance(t.underlying, Struct):
         for field in t.underlying.fields:
             if method := t.method(field.name):
-                cx.redeclared(method.pos, "field and method with the same name %s", field.name, field)
+                template = "field and method with the same name %s"
+                cx.redeclared(method.pos, Code.DUPLICATE_FIELD_AND_METHOD, template, field.name, field)
 
 
 def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
@@ -182,6 +186,6 @@ def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
     body = decl.body
     if body is None:
         if signature.type_params:
-            cx.error(decl.name.pos, "generic function is missing function body")
+            cx.error(decl.name.pos, Code.BAD_DECL, "generic function is missing function body")
     elif cx.unit.bodies:
         cx.later(lambda: cx.unit.dispatch.body(inner, signature, body))

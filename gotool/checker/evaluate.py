@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.operand import (
     BUILTIN,
     COMMA_OK,
@@ -32,7 +33,11 @@ if TYPE_CHECKING:
     from gotool.syntax.nodes import Expr
     from gotool.types.model import Type
 
-_NOT_A_VALUE = {NO_VALUE: "%s used as value", BUILTIN: "%s must be called", TYPE: "%s is not an expression"}
+_NOT_A_VALUE = {
+    NO_VALUE: (Code.TOO_MANY_VALUES, "%s used as value"),
+    BUILTIN: (Code.UNCALLED_BUILTIN, "%s must be called"),
+    TYPE: (Code.NOT_AN_EXPR, "%s is not an expression"),
+}
 
 
 def operand(cx: Context, e: Expr) -> Operand:
@@ -127,15 +132,15 @@ def single_value(cx: Context, x: Operand) -> Operand:
     mode = x.mode
     if mode is VALUE:
         if type(x.type) is Tuple:
-            return refuse(cx, x, "multiple-value %s in single-value context")
+            return refuse(cx, x, Code.TOO_MANY_VALUES, "multiple-value %s in single-value context")
     elif mode is NO_VALUE or mode is TYPE or mode is BUILTIN:
-        return refuse(cx, x, _NOT_A_VALUE[mode])
+        return refuse(cx, x, *_NOT_A_VALUE[mode])
     return x
 
 
 def single_value_or_type(cx: Context, x: Operand) -> Operand:
     if x.mode is NO_VALUE:
-        return refuse(cx, x, "%s used as value or type")
+        return refuse(cx, x, Code.TOO_MANY_VALUES, "%s used as value or type")
     return single_value(cx, x) if x.mode is VALUE else x
 
 
@@ -148,16 +153,17 @@ def not_generic(cx: Context, x: Operand) -> Operand:
     if type(t) is Signature:
         if t.type_params and x.mode is VALUE:
             if not isinstance(x, PartialInstance):
-                return refuse(cx, x, "cannot use generic function %s without instantiation", x.expr)
+                template = "cannot use generic function %s without instantiation"
+                return refuse(cx, x, Code.WRONG_TYPE_ARG_COUNT, template, x.expr)
             cx.unit.dispatch.instantiate(cx, x, None, "")
     elif x.mode is TYPE and is_generic(t):
-        return refuse(cx, x, "cannot use generic type %s without instantiation", x.expr)
+        return refuse(cx, x, Code.WRONG_TYPE_ARG_COUNT, "cannot use generic type %s without instantiation", x.expr)
     return x
 
 
-def refuse(cx: Context, x: Operand, template: str, *args: object) -> Operand:
+def refuse(cx: Context, x: Operand, code: Code, template: str, *args: object) -> Operand:
     """Report an error at an operand, by default about it, and make the operand invalid."""
-    cx.error(x.pos, template, *(args or (x,)))
+    cx.error(x.pos, code, template, *(args or (x,)))
     x.mode = INVALID
     return x
 
@@ -202,7 +208,7 @@ def record_type(cx: Context, e: Expr, t: Type) -> None:
 def type_expr(cx: Context, e: Expr) -> Type:
     t = maybe_generic_type(cx, e)
     if isinstance(t, Declared) and is_generic(t):
-        cx.error(e.pos, "cannot use generic type %s without instantiation", t)
+        cx.error(e.pos, Code.WRONG_TYPE_ARG_COUNT, "cannot use generic type %s without instantiation", t)
         return INVALID_TYPE
     return t
 
@@ -221,7 +227,8 @@ def forbid_constraint(cx: Context, e: Expr, t: Type) -> None:
         if is_interface(t) and isinstance(underlying, Interface) and not type_set(underlying).is_method_set:
             comparable = type_set(underlying).comparable
             reason = "is (or embeds) comparable" if comparable else "contains type constraints"
-            cx.error(e.pos, "cannot use type %s outside a type constraint: interface %s", t, reason)
+            template = "cannot use type %s outside a type constraint: interface %s"
+            cx.error(e.pos, Code.MISPLACED_CONSTRAINT_IFACE, template, t, reason)
         else:
             cx.unit.known.value_types.add(t)
 

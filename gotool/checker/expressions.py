@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker import calls, indexing, literals, names, operators, selectors
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import not_generic, operand, record_type, refuse, type_expr, value, variable_type
 from gotool.checker.operand import COMMA_OK, INVALID, INVALID_TYPE, TYPE, VALUE, Operand, invalid
 from gotool.checker.signatures import function_signature
@@ -37,14 +38,15 @@ def _type_assertion(cx: Context, e: nodes.TypeAssert) -> Operand:
     if x.mode is INVALID:
         return invalid(e)
     if e.type is None:
-        cx.error(e.pos, "use of .(type) outside type switch")
+        cx.error(e.pos, Code.BAD_TYPE_KEYWORD, "use of .(type) outside type switch")
     elif isinstance(x.type.actual, TypeParam):
-        refuse(cx, x, "invalid operation: cannot use type assertion on type parameter value %s")
+        refuse(cx, x, Code.INVALID_ASSERT, "invalid operation: cannot use type assertion on type parameter value %s")
     elif not isinstance(x.type.underlying, Interface):
-        refuse(cx, x, "invalid operation: %s is not an interface")
+        refuse(cx, x, Code.INVALID_ASSERT, "invalid operation: %s is not an interface")
     elif (t := variable_type(cx, e.type)) is not INVALID_TYPE:
         if cause := impossible_dynamic_type(cx, x, t):
-            cx.error(e.pos, "impossible type assertion: %s\n\t%s does not implement %s %s", e, t, x.type, cause)
+            template = "impossible type assertion: %s\n\t%s does not implement %s %s"
+            cx.error(e.pos, Code.IMPOSSIBLE_ASSERT, template, e, t, x.type, cause)
         return Operand(COMMA_OK, e, t)
     return invalid(e)
 
@@ -61,7 +63,8 @@ def _type_literal(cx: Context, e: nodes.Expr) -> Operand:
 
 
 def _misplaced(cx: Context, e: nodes.Expr) -> Operand:
-    cx.error(e.pos, "no key:value expected" if isinstance(e, nodes.KeyValue) else "invalid use of ...")
+    message = "no key:value expected" if isinstance(e, nodes.KeyValue) else "invalid use of ..."
+    cx.error(e.pos, Code.INVALID_SYNTAX_TREE, message)
     return invalid(e)
 
 

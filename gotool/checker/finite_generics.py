@@ -6,6 +6,7 @@ the instances are endless exactly when a growing flow lies on a cycle.
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.types.model import TypeParam
 from gotool.types.structure import parts
 
@@ -46,7 +47,8 @@ def check_instantiations_end(unit: Unit) -> None:
         if flow.grows and (cycle := _cycle_through(flow, leaving)):
             show = unit.reporter.show
             notes = [(each.pos, f"{show(each.target)} instantiated as {show(each.argument)}") for each in cycle]
-            unit.reporter.error(flow.source.object.pos, "instantiation cycle:", notes=notes)
+            message = "instantiation cycle:"
+            unit.reporter.error(flow.source.object.pos, Code.INVALID_INSTANCE_CYCLE, message, notes=notes)
             return
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import is_generic_function, not_generic
 from gotool.checker.instances import note_instance, type_arguments
 from gotool.checker.operand import INVALID, INVALID_TYPE, VALUE, Operand, PartialInstance, invalid
@@ -84,7 +85,8 @@ def apply_type_arguments(cx: Context, e: Index, function: Operand) -> Operand:
     if args is None:
         return invalid(e)
     if len(args) > wanted:
-        cx.error(e.indices[wanted].pos, "got %d type arguments but want %d", len(args), wanted)
+        template = "got %d type arguments but want %d"
+        cx.error(e.indices[wanted].pos, Code.WRONG_TYPE_ARG_COUNT, template, len(args), wanted)
         return invalid(e)
     if len(args) < wanted:
         return PartialInstance(e, signature, args)
@@ -105,7 +107,7 @@ def instantiate_value(cx: Context, x: Operand, target: Type | None, name: str | 
     try:
         solution = unknowns.solve(params, args, [name], reverse=True)
     except InferenceError as error:
-        cx.error(x.pos, "%s", error.message)
+        cx.error(x.pos, Code.CANNOT_INFER_TYPE_ARGS, "%s", error.message)
         x.mode = INVALID
     else:
         unknowns.instantiate(solution, x.pos)
@@ -152,7 +154,8 @@ def _infer_call(
     try:
         solution = unknowns.solve(wanted.variables, types, [x.expr for x in args])
     except InferenceError as error:
-        cx.error(e.pos if error.index is None else args[error.index].pos, "in call to %s, %s", e.func, error.message)
+        pos = e.pos if error.index is None else args[error.index].pos
+        cx.error(pos, Code.CANNOT_INFER_TYPE_ARGS, "in call to %s, %s", e.func, error.message)
         return None
     if not all(within_size_limit(cx, e.pos, t) for t in solution):
         return None

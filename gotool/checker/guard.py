@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from _thread import allocate_lock
 
+from gotool.checker.codes import Code
 from gotool.syntax.nodes import Node
 from gotool.types.substitute import TooManyInstances
 
@@ -66,10 +67,11 @@ class Guard:
         unit.delayed.clear()
         pos = _innermost_position(traceback)
         if isinstance(error, RecursionError):
-            unit.reporter.error(pos, "declarations, types or expressions are nested too deeply (implementation limit)")
+            message = "declarations, types or expressions are nested too deeply (implementation limit)"
+            unit.reporter.error(pos, Code.IMPLEMENTATION_LIMIT, message)
             return True
         if isinstance(error, TooManyInstances):
-            unit.reporter.error(pos, "%s", str(error))
+            unit.reporter.error(pos, Code.IMPLEMENTATION_LIMIT, "%s", str(error))
             return True
         if pos and not hasattr(error, "__notes__"):
             error.add_note(f"while checking {unit.reporter.fileset.position(pos)}")

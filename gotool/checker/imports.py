@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.checker.codes import Code
 from gotool.checker.config import ImportFailure
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.literals import describe_character, string_value
@@ -62,7 +63,8 @@ def check_import_conflicts(cx: Context) -> None:
             source = imported if isinstance(imported, PackageName) else cx.file.dot_imports[imported]
             how = "import" if source is imported else "dot-import"
             message = f'%s already declared through {how} of package {source.imported.name} ("%s")'
-            cx.error(own.pos, message, name, source.imported.path, notes=[(source.pos, f"other declaration of {name}")])
+            notes = [(source.pos, f"other declaration of {name}")]
+            cx.error(own.pos, Code.DUPLICATE_DECL, message, name, source.imported.path, notes=notes)
 
 
 def check_imports_used(cx: Context) -> None:
@@ -70,7 +72,7 @@ def check_imports_used(cx: Context) -> None:
         if not imported.used and imported.name != "_":
             path = imported.imported.path
             renamed = "" if imported.name in (".", path.rpartition("/")[2]) else f" as {imported.name}"
-            cx.error(imported.pos, '"%s" imported%s and not used', path, renamed)
+            cx.error(imported.pos, Code.UNUSED_IMPORT, '"%s" imported%s and not used', path, renamed)
 
 
 def _path(spec: ImportSpec) -> str:
@@ -91,7 +93,7 @@ def _bind(cx: Context, spec: ImportSpec) -> None:
         return
     name = spec.name.name if spec.name else package.name
     if name == "init":
-        cx.error(spec.pos, "cannot import package as init - init must be a func")
+        cx.error(spec.pos, Code.INVALID_INIT_DECL, "cannot import package as init - init must be a func")
         return
     declared = PackageName(name, INVALID_TYPE, cx.package, spec.pos)
     declared.imported = package
@@ -124,7 +126,7 @@ def _enter(cx: Context, spec: ImportSpec, declared: Object) -> None:
     if holder is None or isinstance(holder, UnboundImport):
         objects[declared.name] = declared
     else:
-        cx.redeclared(spec.pos, "%s redeclared in this block", declared.name, holder)
+        cx.redeclared(spec.pos, Code.DUPLICATE_DECL, "%s redeclared in this block", declared.name, holder)
 
 
 def _import(cx: Context, spec: ImportSpec) -> Package | None:
@@ -132,14 +134,14 @@ def _import(cx: Context, spec: ImportSpec) -> Package | None:
     illegal = [char for char in path if char in _ILLEGAL_IN_PATH or char.isspace() or not char.isprintable()]
     if illegal or not path:
         problem = f"invalid character {describe_character(illegal[0])}" if path else "empty string"
-        cx.error(spec.path.pos, "invalid import path (%s)", problem)
+        cx.error(spec.path.pos, Code.BAD_IMPORT_PATH, "invalid import path (%s)", problem)
         return None
     if path not in unit.imported:
         try:
             package = UNSAFE if path == "unsafe" else unit.config.importer(path)
             cx.package.imports.append(package)
         except ImportFailure as failure:
-            cx.error(spec.path.pos, "could not import %s (%s)", path, str(failure))
+            cx.error(spec.path.pos, Code.BROKEN_IMPORT, "could not import %s (%s)", path, str(failure))
             package = Package(path, _likely_name(path.rstrip("/")))
             package.fake = True
         unit.imported[path] = package

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.assignability import assign
+from gotool.checker.codes import Code
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import (
     element_for,
@@ -63,12 +64,12 @@ def index(cx: Context, e: nodes.Index) -> Operand:
         element = _common_element(cx, x) if isinstance(x.type.actual, TypeParam) else _element(cx, x, x.type)
     if element is None:
         if x.mode is not INVALID:
-            refuse(cx, x, "cannot index %s")
+            refuse(cx, x, Code.NON_INDEXABLE_OPERAND, "cannot index %s")
         use(cx, e.indices)
         return invalid(e)
     mode, t, length, key = element
     if len(e.indices) > 1:
-        cx.error(e.indices[1].pos, "invalid operation: more than one index")
+        cx.error(e.indices[1].pos, Code.INVALID_INDEX, "invalid operation: more than one index")
     if key is not None:
         assign(cx, element_for(cx, e.indices[0], key, "map index"), key, "map index")
     else:
@@ -143,7 +144,7 @@ def slice_expression(cx: Context, e: nodes.Slice) -> Operand:
     for position, (earlier, _) in enumerate(known):
         for later, bound in known[position + 1 :]:
             if later < earlier:
-                cx.error(bound.pos, "invalid slice indices: %d < %d", later, earlier)
+                cx.error(bound.pos, Code.SWAPPED_SLICE_INDICES, "invalid slice indices: %d < %d", later, earlier)
                 return Operand(VALUE, e, t)
     return Operand(VALUE, e, t)
 
@@ -157,18 +158,18 @@ def _sliced_type(cx: Context, e: nodes.Slice, x: Operand) -> tuple[Type, int] | 
         return x.type, -1
     if core.flags & STRING:
         if e.max is not None:
-            cx.error(e.max.pos, "invalid operation: 3-index slice of string")
+            cx.error(e.max.pos, Code.INVALID_SLICE_EXPR, "invalid operation: 3-index slice of string")
             return None
         give_default_type(cx, x)
         return x.type, _string_length(x)
     if isinstance(core, Array) and x.mode is not VARIABLE:
-        refuse(cx, x, "cannot slice unaddressable value %s")
+        refuse(cx, x, Code.NON_SLICEABLE_OPERAND, "cannot slice unaddressable value %s")
         return None
     array = core if isinstance(core, Array) else array_behind(cx, x, core)
     if array is not None:
         return cx.unit.known.slices[array.element], array.length
     if x.mode is not INVALID:
-        refuse(cx, x, "cannot slice %s")
+        refuse(cx, x, Code.NON_SLICEABLE_OPERAND, "cannot slice %s")
     return None
 
 
@@ -176,12 +177,13 @@ def _slicing_core(cx: Context, x: Operand) -> Type | None:
     """The common underlying type, where strings and slices of bytes together count as a string."""
     types = specific_types(x.type)
     if not types:
-        refuse(cx, x, "cannot slice %s: no specific type in %s", x, x.type)
+        refuse(cx, x, Code.NON_SLICEABLE_OPERAND, "cannot slice %s: no specific type in %s", x, x.type)
         return None
     cores = [Slice(model.BYTE) if t.underlying.flags & STRING else t.underlying for t in types]
     for t, core in zip(types, cores, strict=True):
         if not identical(cores[0], core):
-            refuse(cx, x, "cannot slice %s: %s and %s have different underlying types", x, types[0], t)
+            template = "cannot slice %s: %s and %s have different underlying types"
+            refuse(cx, x, Code.NON_SLICEABLE_OPERAND, template, x, types[0], t)
             return None
     return model.STRING_TYPE if any(t.underlying.flags & STRING for t in types) else cores[0]
 
@@ -190,17 +192,17 @@ def index_value(cx: Context, x: Operand, limit: int) -> int | None:
     """Check an index, against the limit unless that is negative. Gives its value, -1 if not constant, None if bad."""
     if x.type is INT and x.mode is VARIABLE:
         return -1
-    if not valid_integer(cx, x, "index"):
+    if not valid_integer(cx, x, Code.INVALID_INDEX, "index"):
         return None
     if type(x.value) is not int:
         return -1
     if 0 <= limit <= x.value:
-        cx.error(x.pos, "invalid argument: index %d out of bounds [0:%d]", x.value, limit)
+        cx.error(x.pos, Code.INVALID_INDEX, "invalid argument: index %d out of bounds [0:%d]", x.value, limit)
         return None
     return x.value
 
 
-def valid_integer(cx: Context, x: Operand, what: str, may_be_negative: bool = False) -> bool:
+def valid_integer(cx: Context, x: Operand, code: Code, what: str, may_be_negative: bool = False) -> bool:
     """Check an index, a length or an offset: any integer type will do, and a constant must fit an int."""
     if x.mode is INVALID or not convert_untyped(cx, x, INT):
         return False
@@ -212,5 +214,5 @@ def valid_integer(cx: Context, x: Operand, what: str, may_be_negative: bool = Fa
         problem = "overflows int"
     else:
         return True
-    cx.error(x.pos, "invalid argument: %s %s %s", what, x, problem)
+    cx.error(x.pos, code, "invalid argument: %s %s %s", what, x, problem)
     return False

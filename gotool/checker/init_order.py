@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from heapq import heapify, heappop, heappush
 
+from gotool.checker.codes import Code
 from gotool.checker.cycles import references
 from gotool.types.objects import Const, Func, Var
 
@@ -74,7 +75,7 @@ def _report_cycle(unit: Unit, start: Object) -> None:
             path.append(other)
             branches.append(iter(unit.declarations[other].dependencies))
     if len(path) == 1:
-        unit.reporter.error(start.pos, "initialization cycle: %s refers to itself", start.name)
+        unit.reporter.error(start.pos, Code.INVALID_INIT_CYCLE, "initialization cycle: %s refers to itself", start.name)
     elif path:
         notes = zip((link.pos for link in path), references([link.name for link in path]), strict=True)
-        unit.reporter.error(start.pos, "initialization cycle for %s", start.name, notes=notes)
+        unit.reporter.error(start.pos, Code.INVALID_INIT_CYCLE, "initialization cycle for %s", start.name, notes=notes)

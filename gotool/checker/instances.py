@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import maybe_generic_type, variable_type
 from gotool.checker.operand import INVALID_TYPE
 from gotool.checker.type_size import within_size_limit
@@ -25,7 +26,7 @@ def instantiated_type(cx: Context, e: Index) -> Type:
     generic = maybe_generic_type(cx, e.x)
     if not isinstance(generic, Declared) or not is_generic(generic):
         if generic.actual is not INVALID_TYPE:
-            cx.error(e.pos, "invalid operation: %s (%s is not a generic type)", e, generic)
+            cx.error(e.pos, Code.NOT_A_GENERIC_TYPE, "invalid operation: %s (%s is not a generic type)", e, generic)
         return INVALID_TYPE
     args = type_arguments(cx, e.indices)
     if args is None:
@@ -35,7 +36,7 @@ def instantiated_type(cx: Context, e: Index) -> Type:
     if len(args) != len(params):
         amount = "too many" if len(args) > len(params) else "not enough"
         template = "%s type arguments for type %s: have %d, want %d"
-        cx.error(e.pos, template, amount, generic.object.name, len(args), len(params))
+        cx.error(e.pos, Code.WRONG_TYPE_ARG_COUNT, template, amount, generic.object.name, len(args), len(params))
         instance.underlying = INVALID_TYPE
         return instance
     if not within_size_limit(cx, e.pos, instance):
@@ -58,7 +59,7 @@ def note_instance(
     def check() -> None:
         failure = unsatisfied(params, args, cx.unit.reporter.show, cx.file.version)
         if failure is not None:
-            cx.error(positions[failure[0]], "%s", failure[1])
+            cx.error(positions[failure[0]], Code.INVALID_TYPE_ARG, "%s", failure[1])
         elif params[0].object.package is cx.package:
             cx.unit.instantiations.arguments += zip(params, args, positions, strict=True)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import record_type, type_expr
 from gotool.checker.operand import INVALID_TYPE
 from gotool.syntax.nodes import Binary, Selector, Unary, unparen
@@ -35,7 +36,7 @@ def interface(cx: Context, e: InterfaceType) -> Type:
             continue
         name = element.names[0]
         if name.name == "_":
-            cx.error(name.pos, "methods must have a unique non-blank name")
+            cx.error(name.pos, Code.BLANK_IFACE_METHOD, "methods must have a unique non-blank name")
             continue
         signature = type_expr(cx, element.type)
         assert isinstance(signature, Signature)
@@ -54,7 +55,7 @@ def interface(cx: Context, e: InterfaceType) -> Type:
 
 def _report_duplicate(cx: Context, pos: int, other: Func) -> None:
     notes = [(other.pos, f"other declaration of method {other.name}")] if other.package is cx.package else []
-    cx.error(pos, "duplicate method %s", other.name, notes=notes)
+    cx.error(pos, Code.DUPLICATE_DECL, "duplicate method %s", other.name, notes=notes)
 
 
 def _check_embedded(cx: Context, t: Interface, exprs: Sequence[Expr]) -> None:
@@ -80,58 +81,63 @@ def _embeddable_of_old(cx: Context, e: Expr, embedded: Type) -> bool:
 
 def _union(cx: Context, e: Expr) -> Type:
     """`A | ~B | ...`; a lone term without a tilde is just its type."""
-    exprs = []
+    links = []
     rest = e
     while isinstance(rest, Binary) and rest.op == "|":
-        exprs.append(rest.y)
+        links.append(rest)
         rest = rest.x
-    exprs = [rest, *reversed(exprs)]
+    links.reverse()
+    exprs = [rest, *(link.y for link in links)]
     terms = [_term(cx, term) for term in exprs]
     if len(terms) == 1 and not terms[0].tilde:
         return terms[0].type
     if len(terms) > MAX_UNION_TERMS:
-        cx.error(exprs[MAX_UNION_TERMS].pos, _TOO_MANY_TERMS)
+        cx.error(exprs[MAX_UNION_TERMS].pos, Code.INVALID_UNION, _TOO_MANY_TERMS)
         return INVALID_TYPE
-    union = Union(terms)
-    record_type(cx, e, union)
+    if cx.info is not None:
+        for count, link in enumerate(links, 2):
+            record_type(cx, link, Union(terms[:count]))
     cx.later(lambda: _check_terms(cx, terms, exprs))
-    return union
+    return Union(terms)
 
 
 def _term(cx: Context, e: Expr) -> Term:
-    tilde = False
+    tilde, written = False, e
     if isinstance(e, Unary) and e.op == "~":
         tilde, e = True, e.x
     t = type_expr(cx, e)
     if isinstance(t.actual, TypeParam):
         if tilde:
-            cx.error(e.pos, "type in term ~%s cannot be a type parameter", e)
+            cx.error(e.pos, Code.MISPLACED_TYPE_PARAM, "type in term ~%s cannot be a type parameter", e)
         else:
-            cx.error(e.pos, "term cannot be a type parameter")
+            cx.error(e.pos, Code.MISPLACED_TYPE_PARAM, "term cannot be a type parameter")
         t = INVALID_TYPE
+    if tilde and cx.info is not None:
+        record_type(cx, written, Union([Term(tilde, t)]))
     return Term(tilde, t)
 
 
 def _check_terms(cx: Context, terms: Sequence[Term], exprs: Sequence[Expr]) -> None:
     if len(type_set(Interface((), [Union(terms)])).terms or ()) > MAX_UNION_TERMS:
-        cx.error(exprs[0].pos, _TOO_MANY_TERMS)
+        cx.error(exprs[0].pos, Code.INVALID_UNION, _TOO_MANY_TERMS)
     for index, (term, e) in enumerate(zip(terms, exprs, strict=True)):
         t, underlying = term.type, term.type.underlying
         if t.actual is INVALID_TYPE:
             continue
         if term.tilde and isinstance(underlying, Interface):
-            cx.error(e.pos, "invalid use of ~ (%s is an interface)", t)
+            cx.error(e.pos, Code.INVALID_UNION, "invalid use of ~ (%s is an interface)", t)
         elif term.tilde and not identical(t, underlying):
-            cx.error(e.pos, "invalid use of ~ (underlying type of %s is %s)", t, underlying)
+            cx.error(e.pos, Code.INVALID_UNION, "invalid use of ~ (underlying type of %s is %s)", t, underlying)
         elif isinstance(underlying, Interface):
             if type_set(underlying).methods:
-                cx.error(e.pos, "cannot use %s in union (%s contains methods)", str(t), str(t))
+                cx.error(e.pos, Code.INVALID_UNION, "cannot use %s in union (%s contains methods)", str(t), str(t))
             elif t is COMPARABLE:
-                cx.error(e.pos, "cannot use comparable in union")
+                cx.error(e.pos, Code.INVALID_UNION, "cannot use comparable in union")
             elif type_set(underlying).comparable:
-                cx.error(e.pos, "cannot use %s in union (%s embeds comparable)", str(t), str(t))
+                cx.error(e.pos, Code.INVALID_UNION, "cannot use %s in union (%s embeds comparable)", str(t), str(t))
         elif (other := overlapping_term(terms, index)) >= 0:
-            cx.error(e.pos, "overlapping terms %s and %s", str(Union([term])), str(Union([terms[other]])))
+            template = "overlapping terms %s and %s"
+            cx.error(e.pos, Code.INVALID_UNION, template, str(Union([term])), str(Union([terms[other]])))
 
 
 def declare_type_params(cx: Context, owner: Declared | Signature, fields: FieldList) -> None:
@@ -164,6 +170,6 @@ def _constraint(cx: Context, e: Expr) -> Type:
         return implicit
     t = type_expr(cx, e)
     if isinstance(t.actual, TypeParam):
-        cx.error(e.pos, "cannot use a type parameter as constraint")
+        cx.error(e.pos, Code.MISPLACED_TYPE_PARAM, "cannot use a type parameter as constraint")
         return INVALID_TYPE
     return t

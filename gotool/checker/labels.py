@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.operand import INVALID_TYPE
 from gotool.checker.termination import BREAKABLE, LOOPS, nested_statements
 from gotool.syntax import nodes
@@ -42,15 +43,15 @@ def check_labels(cx: Context, body: nodes.Block) -> None:
             label = Label(s.label.name, INVALID_TYPE, cx.package, s.pos)
             holder = labels.setdefault(label.name, (label, s, site))[0]
             if holder is not label:
-                cx.redeclared(s.pos, "label %s already declared", label.name, holder)
+                cx.redeclared(s.pos, Code.DUPLICATE_LABEL, "label %s already declared", label.name, holder)
             elif cx.info is not None:
                 cx.info.defs[s.label] = label
     for keyword, name, site in jumps:
         target = labels.get(name.name)
         if keyword != "goto" and not (target and _may_leave(keyword, site, *target[1:])):
-            cx.error(name.pos, "invalid %s label %s", keyword, name)
+            cx.error(name.pos, Code.MISPLACED_LABEL, "invalid %s label %s", keyword, name)
         elif target is None:
-            cx.error(name.pos, "label %s not declared", name)
+            cx.error(name.pos, Code.UNDECLARED_LABEL, "label %s not declared", name)
         else:
             target[0].used = True
             if cx.info is not None:
@@ -59,7 +60,7 @@ def check_labels(cx: Context, body: nodes.Block) -> None:
                 _check_goto(cx, name, site, target[2])
     for label, _, _ in labels.values():
         if not label.used:
-            cx.error(label.pos, "label %s declared and not used", label.name)
+            cx.error(label.pos, Code.UNUSED_LABEL, "label %s declared and not used", label.name)
 
 
 def _statements(body: nodes.Block) -> Iterator[tuple[nodes.Stmt, _Site]]:
@@ -92,10 +93,10 @@ def _may_leave(keyword: str, site: _Site, labeled: nodes.Labeled, target: _Site)
 def _check_goto(cx: Context, name: nodes.Ident, site: _Site, target: _Site) -> None:
     start = next((outer for outer in site.outwards() if outer.stmts is target.stmts), None)
     if start is None:
-        cx.error(name.pos, "goto %s jumps into block", name)
+        cx.error(name.pos, Code.JUMP_INTO_BLOCK, "goto %s jumps into block", name)
     elif start.index < target.last_declaration:
         line = cx.unit.reporter.fileset.position(_unlabeled(target.stmts[target.last_declaration]).pos).line
-        cx.error(name.pos, "goto %s jumps over variable declaration at line %d", name, line)
+        cx.error(name.pos, Code.JUMP_OVER_DECL, "goto %s jumps over variable declaration at line %d", name, line)
 
 
 def _unlabeled(s: nodes.Stmt) -> nodes.Stmt:

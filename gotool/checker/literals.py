@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.assignability import assign
+from gotool.checker.codes import Code
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import element_for, record_type, type_expr, use, value, variable_type
 from gotool.checker.indexing import index_value
@@ -58,14 +59,14 @@ def basic_literal(cx: Context, e: BasicLit) -> Operand:
     if e.kind == "string":
         return Operand(CONSTANT, e, model.UNTYPED_STRING, string_value(text))
     if len(text) > MAX_NUMBER_LENGTH:
-        cx.error(e.pos, "excessively long constant: %s... (%d chars)", text[:10], len(text))
+        cx.error(e.pos, Code.INVALID_CONST_VAL, "excessively long constant: %s... (%d chars)", text[:10], len(text))
         return invalid(e)
     if cx.file.version < 13 and e.kind != "rune" and (feature := _number_feature(e)):
         cx.requires(13, e.pos, feature)
     t, parse = _NUMBERS[e.kind]
     x = Operand(CONSTANT, e, t, parse(text))
     if x.value is None:
-        cx.error(e.pos, "malformed constant: %s", text)
+        cx.error(e.pos, Code.INVALID_CONST_VAL, "malformed constant: %s", text)
         return invalid(e)
     return bound_constant(cx, x, e.pos) if len(text) > MAX_CONSTANT_BITS // 4 else x
 
@@ -94,7 +95,7 @@ def composite_literal(cx: Context, e: CompositeLit, implied: Type | None = None)
         core = common_underlying(implied)
         t, base = implied, core.element if isinstance(core, Pointer) else implied  # `{...}` may stand for `&T{...}`
     else:
-        cx.error(e.pos, "missing type in composite literal")
+        cx.error(e.pos, Code.UNTYPED_LIT, "missing type in composite literal")
         t = base = INVALID_TYPE
     core = common_underlying(base)
     if isinstance(core, Struct):
@@ -107,7 +108,7 @@ def composite_literal(cx: Context, e: CompositeLit, implied: Type | None = None)
         use(cx, [element.value if type(element) is KeyValue else element for element in e.elements])
         if core is not INVALID_TYPE:
             kind, cause = "type" if written else "element type", "" if core else " (no common underlying type)"
-            cx.error(e.pos, "invalid composite literal %s %s%s", kind, t, cause)
+            cx.error(e.pos, Code.INVALID_LIT, "invalid composite literal %s %s%s", kind, t, cause)
             return invalid(e)
         if not require_complete(cx, base):
             return invalid(e)
@@ -137,14 +138,14 @@ def _indexed_elements(cx: Context, elements: list[Expr], t: Type, length: int) -
             if key is not None and key >= 0:
                 index, placed = key, True
             elif key is not None:
-                cx.error(element.pos, "index %s must be integer constant", element.key)
+                cx.error(element.pos, Code.INVALID_LIT_INDEX, "index %s must be integer constant", element.key)
         elif 0 <= length <= index:
-            cx.error(element.pos, "index %d is out of bounds (>= %d)", index, length)
+            cx.error(element.pos, Code.OVERSIZE_ARRAY_LIT, "index %d is out of bounds (>= %d)", index, length)
         else:
             placed = True
         if placed:
             if index in taken:
-                cx.error(element.pos, "duplicate index %d in array or slice literal", index)
+                cx.error(element.pos, Code.DUPLICATE_LIT_KEY, "duplicate index %d in array or slice literal", index)
             taken.add(index)
         index += 1
         if index > needed:
@@ -157,10 +158,10 @@ def _map_elements(cx: Context, elements: list[Expr], t: Map) -> None:
     keys = ConstantSet()
     for element in elements:
         if type(element) is not KeyValue:
-            cx.error(element.pos, "missing key in map literal")
+            cx.error(element.pos, Code.MISSING_LIT_KEY, "missing key in map literal")
             continue
         key = _element(cx, element.key, t.key, "map literal")
         if key.value is not None and keys.add(key):
-            cx.error(key.pos, "duplicate key %s in map literal", constant.describe(key.value))
+            cx.error(key.pos, Code.DUPLICATE_LIT_KEY, "duplicate key %s in map literal", constant.describe(key.value))
         elif key.mode is not INVALID:
             _element(cx, element.value, t.element, "map literal")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker.assignments import initialise_all, use_targets
+from gotool.checker.codes import Code
 from gotool.checker.declarations import (
     check_variable_count,
     constant_lines,
@@ -96,10 +97,10 @@ def short_declaration(cx: Context, s: nodes.Assign) -> None:
         t, holder = None, cx.scope.objects.get(name)
         if type(e) is not nodes.Ident:
             use_targets(cx, [e])
-            cx.error(e.pos, "non-name %s on left side of :=", e)
+            cx.error(e.pos, Code.BAD_DECL, "non-name %s on left side of :=", e)
             valid = False
         elif name in seen and name != "_":
-            cx.error(e.pos, "%s repeated on left side of :=", e)
+            cx.error(e.pos, Code.REPEATED_DECL, "%s repeated on left side of :=", e)
             valid = False
         elif holder is None:
             new.append((e, variable))
@@ -108,7 +109,7 @@ def short_declaration(cx: Context, s: nodes.Assign) -> None:
             if cx.info is not None:
                 cx.info.uses[e] = holder
         else:
-            cx.error(e.pos, "cannot assign to %s", e)
+            cx.error(e.pos, Code.UNASSIGNABLE_OPERAND, "cannot assign to %s", e)
             valid = False
         seen.add(name)
         variables.append(variable)
@@ -117,5 +118,5 @@ def short_declaration(cx: Context, s: nodes.Assign) -> None:
     if len(cx.unit.delayed) > start:
         cx.unit.run_delayed(start)
     if valid and all(name.name == "_" for name, _ in new):
-        cx.error(s.op_pos, "no new variables on left side of :=")
+        cx.error(s.op_pos, Code.NO_NEW_VAR, "no new variables on left side of :=")
     declare_locals(cx, new)

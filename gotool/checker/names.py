@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.cycles import may_refer_to
 from gotool.checker.imports import UnboundImport, find_through_imports
 from gotool.checker.operand import (
@@ -58,11 +59,11 @@ def identifier(cx: Context, e: Ident) -> Operand:
         return invalid(e)
     if found is IOTA:
         if cx.iota is None:
-            cx.error(e.pos, "cannot use iota outside constant declaration")
+            cx.error(e.pos, Code.INVALID_IOTA, "cannot use iota outside constant declaration")
             return invalid(e)
         return Operand(CONSTANT, e, found.type, cx.iota)
     if type(found) is PackageName:
-        cx.error(e.pos, "use of package %s not in selector", e)
+        cx.error(e.pos, Code.INVALID_PKG_USE, "use of package %s not in selector", e)
         return invalid(e)
     return _object_operand(e, found)
 
@@ -74,7 +75,7 @@ def type_name(cx: Context, e: Ident) -> Type:
     if found is None:
         _report_undefined(cx, e)
     else:
-        cx.error(e.pos, "%s (%s) is not a type", e, found.role)
+        cx.error(e.pos, Code.NOT_A_TYPE, "%s (%s) is not a type", e, found.role)
         if isinstance(found, LocalVar):
             found.used = True
     return INVALID_TYPE
@@ -96,10 +97,11 @@ def imported_name(cx: Context, e: Selector) -> Operand | None:
     if member is None:
         if not package.fake:
             alike = [other for other in package.scope.names() if other.lower() == name.lower() and is_exported(other)]
-            cx.error(e.name.pos, "undefined: %s%s", e, f" (but have {alike[0]})" if alike else "")
+            template = "undefined: %s%s"
+            cx.error(e.name.pos, Code.UNDECLARED_IMPORTED_NAME, template, e, f" (but have {alike[0]})" if alike else "")
         return invalid(e)
     if not is_exported(name):
-        cx.error(e.name.pos, "name %s not exported by package %s", name, package.name)
+        cx.error(e.name.pos, Code.UNEXPORTED_NAME, "name %s not exported by package %s", name, package.name)
     if cx.info is not None:
         cx.info.uses[e.x] = qualifier
         cx.info.uses[e.name] = member
@@ -133,9 +135,9 @@ def _refer(cx: Context, e: Ident, found: Object) -> bool:
 
 def _report_undefined(cx: Context, e: Ident) -> None:
     if e.name == "_":
-        cx.error(e.pos, "cannot use _ as value or type")
+        cx.error(e.pos, Code.INVALID_BLANK, "cannot use _ as value or type")
     elif not (cx.file.lost_names and is_exported(e.name)):
-        cx.error(e.pos, "undefined: %s", e)
+        cx.error(e.pos, Code.UNDECLARED_NAME, "undefined: %s", e)
 
 
 def _object_operand(e: Expr, found: Object) -> Operand:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.assignability import assign
+from gotool.checker.codes import Code
 from gotool.checker.comparisons import match_operands
 from gotool.checker.operand import CONSTANT, VALUE, Operand
 from gotool.checker.untyped import convert_untyped
@@ -28,6 +29,7 @@ _COMPLEX_OF: dict[Type, Type] = {
     model.UNTYPED_FLOAT: model.UNTYPED_COMPLEX,
 }
 _PART_OF = {whole: part for part, whole in _COMPLEX_OF.items()}
+_CODES = {"complex": Code.INVALID_COMPLEX, "real": Code.INVALID_REAL, "imag": Code.INVALID_IMAG}
 
 
 def complex_of(cx: Context, e: Call, x: Operand, y: Operand) -> Operand | None:
@@ -36,15 +38,13 @@ def complex_of(cx: Context, e: Call, x: Operand, y: Operand) -> Operand | None:
         converted = convert_untyped(cx, x, y.type) and convert_untyped(cx, y, x.type)
     elif both_constant:
         converted = True
-        for part in (x, y):
-            if part.type.flags & NUMERIC and (part.value is None or constant.is_zero(constant.imag(part.value))):
-                part.type = model.UNTYPED_FLOAT
+        x, y = _as_float(x), _as_float(y)
     else:
         converted = all([convert_untyped(cx, part, model.FLOAT64) for part in (x, y)])  # noqa: C419 (report both)
     if not converted:
         return None
     if not identical(x.type, y.type):
-        cx.error(x.pos, "invalid operation: %s (mismatched types %s and %s)", e, x.type, y.type)
+        cx.error(x.pos, Code.INVALID_COMPLEX, "invalid operation: %s (mismatched types %s and %s)", e, x.type, y.type)
         return None
     t = _result_type(cx, x, "complex", _COMPLEX_OF, "arguments have type %s, expected floating-point")
     if t is None:
@@ -52,6 +52,12 @@ def complex_of(cx: Context, e: Call, x: Operand, y: Operand) -> Operand | None:
     if both_constant:
         return Operand(CONSTANT, e, t, constant.make_complex(constant.to_float(x.value), constant.to_float(y.value)))
     return Operand(VALUE, e, t)
+
+
+def _as_float(x: Operand) -> Operand:
+    """An untyped constant counts as a float if it is a number with no imaginary part."""
+    is_real = x.type.flags & NUMERIC and (x.value is None or constant.is_zero(constant.imag(x.value)))
+    return Operand(CONSTANT, x.expr, model.UNTYPED_FLOAT, x.value) if is_real else x
 
 
 def real_part(cx: Context, e: Call, x: Operand) -> Operand | None:
@@ -67,7 +73,7 @@ def _part(cx: Context, e: Call, x: Operand, id: str, take: Callable[[Value | Non
         if not convert_untyped(cx, x, model.COMPLEX128):
             return None
     elif x.type.flags & UNTYPED and x.type.flags & NUMERIC:
-        x.type = model.UNTYPED_COMPLEX
+        x = Operand(CONSTANT, x.expr, model.UNTYPED_COMPLEX, x.value)
     t = _result_type(cx, x, id, _PART_OF, "argument has type %s, expected complex type")
     if t is None:
         return None
@@ -75,10 +81,11 @@ def _part(cx: Context, e: Call, x: Operand, id: str, take: Callable[[Value | Non
 
 
 def _result_type(cx: Context, x: Operand, id: str, results: dict[Type, Type], problem: str) -> Type | None:
+    code = _CODES[id]
     if not all_underlying(x.type, results.__contains__):
-        cx.error(x.pos, "invalid argument: " + problem, x.type)
+        cx.error(x.pos, code, "invalid argument: " + problem, x.type)
     elif isinstance(x.type.actual, TypeParam):
-        cx.error(x.pos, "%s not supported as argument to built-in %s for go1.18 (see go.dev/issue/50937)", x, id)
+        cx.error(x.pos, code, "%s not supported as argument to built-in %s for go1.18 (see go.dev/issue/50937)", x, id)
     return results.get(x.type.underlying)
 
 
@@ -94,13 +101,13 @@ def _extreme(cx: Context, e: Call, args: Sequence[Operand], op: str, id: str) ->
     best = Operand(CONSTANT if args[0].mode is CONSTANT else VALUE, args[0].expr, args[0].type, args[0].value)
     for x in args:
         if not all_have(x.type, ORDERED):
-            cx.error(x.pos, "invalid argument: %s cannot be ordered", x)
+            cx.error(x.pos, Code.INVALID_MIN_MAX_OPERAND, "invalid argument: %s cannot be ordered", x)
             return None
         if not match_operands(cx, best, x):
             return None
         if not identical(best.type, x.type):
             template = "invalid argument: mismatched types %s (previous argument) and %s (type of %s)"
-            cx.error(x.pos, template, best.type, x.type, x.text)
+            cx.error(x.pos, Code.MISMATCHED_TYPES, template, best.type, x.type, x.text)
             return None
         if best.mode is not CONSTANT or x.mode is not CONSTANT:
             best.mode, best.value = VALUE, None

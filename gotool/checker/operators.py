@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker.channels import channel_element
+from gotool.checker.codes import Code
 from gotool.checker.comparisons import compare, match_operands
 from gotool.checker.evaluate import forbid_constraint, refuse, value, value_or_type
 from gotool.checker.operand import (
@@ -63,7 +64,7 @@ def unary(cx: Context, e: Unary) -> Operand:
         return invalid(e)
     if op == "&":
         if x.mode is not VARIABLE and type(unparen(e.x)) is not CompositeLit:
-            cx.error(x.pos, "invalid operation: cannot take address of %s", x)
+            cx.error(x.pos, Code.UNADDRESSABLE_OPERAND, "invalid operation: cannot take address of %s", x)
             return invalid(e)
         return Operand(VALUE, e, cx.unit.known.pointers[x.type])
     if op == "<-":
@@ -72,7 +73,7 @@ def unary(cx: Context, e: Unary) -> Operand:
         return invalid(e) if element is None else Operand(COMMA_OK, e, element)
     if op == "~":
         advice = " (use ^ for bitwise complement)" if all_have(x.type, INTEGER) else ""
-        cx.error(e.pos, "cannot use ~ outside of interface or type constraint%s", advice)
+        cx.error(e.pos, Code.UNDEFINED_OP, "cannot use ~ outside of interface or type constraint%s", advice)
         if not advice:
             return invalid(e)
         op = "^"
@@ -98,9 +99,9 @@ def star(cx: Context, e: Star) -> Operand:
     pointers = [t.underlying for t in specific_types(x.type)]
     bases = [t.element for t in pointers if isinstance(t, Pointer)]
     if x.mode in (NIL, BUILTIN) or not bases or len(bases) < len(pointers):
-        refuse(cx, x, "invalid operation: cannot indirect %s")
+        refuse(cx, x, Code.INVALID_INDIRECTION, "invalid operation: cannot indirect %s")
     elif not all(identical(bases[0], base) for base in bases[1:]):
-        refuse(cx, x, "invalid operation: pointers of %s must have identical base types")
+        refuse(cx, x, Code.INVALID_INDIRECTION, "invalid operation: pointers of %s must have identical base types")
     else:
         return Operand(VARIABLE, e, bases[0])
     return invalid(e)
@@ -139,13 +140,13 @@ def operate(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) 
         if t.actual is not INVALID_TYPE and y.type.actual is not INVALID_TYPE:
             written = op + "=" if e is x.expr else op
             template = "invalid operation: %s %s %s (mismatched types %s and %s)"
-            cx.error(x.pos, template, x.expr, written, y.expr, t, y.type)
+            cx.error(x.pos, Code.MISMATCHED_TYPES, template, x.expr, written, y.expr, t, y.type)
         return invalid(e)
     if not t.underlying.flags & domain and not _defined(cx, op, domain, x):
         return invalid(e)
     if y.mode is CONSTANT:
         if (op == "/" or op == "%") and _divides_by_zero(x, y):
-            cx.error(y.pos, "invalid operation: division by zero")
+            cx.error(y.pos, Code.DIV_BY_ZERO, "invalid operation: division by zero")
             return invalid(e)
         if x.mode is CONSTANT:
             return _fold(cx, e, x, op, y, op_pos)
@@ -155,7 +156,7 @@ def operate(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) 
 def _defined(cx: Context, op: str, domain: int, x: Operand) -> bool:
     if all_have(x.type, domain):
         return True
-    cx.error(x.pos, "invalid operation: operator %s not defined on %s", op, x)
+    cx.error(x.pos, Code.UNDEFINED_OP, "invalid operation: operator %s not defined on %s", op, x)
     return False
 
 
@@ -174,6 +175,7 @@ def _fold(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) ->
         return Operand(CONSTANT, e, x.type)
     folded = constant.binary("//" if op == "/" and x.type.underlying.flags & INTEGER else op, x.value, y.value)
     if type(folded) is constant.Rope and constant.string_length(folded) > MAX_CONSTANT_STRING:
-        cx.error(op_pos, "constant string is longer than %d MB (implementation limit)", MAX_CONSTANT_STRING >> 20)
+        template = "constant string is longer than %d MB (implementation limit)"
+        cx.error(op_pos, Code.INVALID_CONST_VAL, template, MAX_CONSTANT_STRING >> 20)
         return invalid(e)
     return bound_constant(cx, Operand(CONSTANT, e, x.type, folded), op_pos, _OPERATION_NAMES.get(op, ""))

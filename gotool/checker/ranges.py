@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.checker.assignability import assign
 from gotool.checker.assignments import assign_to, initialise, target_type
 from gotool.checker.blocks import IN_LOOP, block
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import core_type, value
 from gotool.checker.indexing import array_behind
 from gotool.checker.local_declarations import declare_locals
@@ -31,7 +32,7 @@ def range_statement(cx: Context, s: Range, place: int) -> None:
     yielded = _yielded_types(cx, x) if x.mode is not INVALID else None
     if yielded is not None and len(targets) > len(yielded):
         limit = "only one iteration variable" if yielded else "no iteration variables"
-        cx.error(targets[len(yielded)].pos, "range over %s permits %s", x, limit)
+        cx.error(targets[len(yielded)].pos, Code.INVALID_ITER_VAR, "range over %s permits %s", x, limit)
     outer = cx.open_scope(s)
     # An integer is itself the first value, so that an untyped one takes the type of the variable.
     counts = bool(yielded and x.type.underlying.flags & INTEGER)
@@ -51,7 +52,7 @@ def _declare(cx: Context, s: Range, targets: Sequence[Expr], operands: Sequence[
     declared = []
     for index, e in enumerate(targets):
         if not isinstance(e, Ident):
-            cx.error(e.pos, "invalid syntax tree: cannot declare %s", e)
+            cx.error(e.pos, Code.INVALID_SYNTAX_TREE, "invalid syntax tree: cannot declare %s", e)
             continue
         variable = LocalVar(e.name, INVALID_TYPE, cx.package, e.pos)
         if index < len(operands) and operands[index].type is not INVALID_TYPE:
@@ -60,7 +61,7 @@ def _declare(cx: Context, s: Range, targets: Sequence[Expr], operands: Sequence[
             variable.used = True
         declared.append((e, variable))
     if all(name.name == "_" for name, _ in declared):
-        cx.error(s.op_pos, "no new variables on left side of :=")
+        cx.error(s.op_pos, Code.NO_NEW_VAR, "no new variables on left side of :=")
     declare_locals(cx, declared)
 
 
@@ -69,14 +70,14 @@ def _assign_count(cx: Context, target: Expr | None, x: Operand) -> None:
     if t is INVALID_TYPE or not assign(cx, x, t, "range clause"):
         return
     if target is not None and not x.type.underlying.flags & INTEGER:
-        cx.error(target.pos, "cannot use iteration variable of type %s", x.type)
+        cx.error(target.pos, Code.INVALID_RANGE_EXPR, "cannot use iteration variable of type %s", x.type)
 
 
 def _yielded_types(cx: Context, x: Operand) -> Sequence[Type] | None:
     """The types of the values of one iteration. None, and an error, if `x` cannot be ranged over."""
     found = _iteration(cx, x)
     if isinstance(found, str):
-        cx.error(x.pos, "cannot range over %s%s", x, found and f": {found}")
+        cx.error(x.pos, Code.INVALID_RANGE_EXPR, "cannot range over %s%s", x, found and f": {found}")
         return None
     return found
 

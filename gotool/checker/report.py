@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from gotool.checker.codes import Code
     from gotool.source import FileSet
     from gotool.types.objects import Package
 
@@ -39,13 +40,13 @@ class Reporter:
         """Fill each `%s` with an operand, a type, an expression or plain text."""
         return template % tuple(map(self._text, args)) if args else template
 
-    def error(self, pos: int, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
+    def error(self, pos: int, code: Code, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
         message = self.format(template, *args)
         if self._found and (message.find("invalid operand") > 0 or message.find("invalid type") > 0):
             return  # it only follows from an earlier error
         first, *rest = message.split("\n\t")
         rest += [f"{self.fileset.position(at)}: {text}" if at else text for at, text in notes]
-        self._found.setdefault((pos, message), Diagnostic(self.fileset.position(pos), first, rest))
+        self._found.setdefault((pos, message), Diagnostic(self.fileset.position(pos), first, rest, code))
 
     def _text(self, arg: object) -> object:
         if isinstance(arg, Operand):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import not_generic, operand, refuse, single_value_or_type
 from gotool.checker.names import depend_on, imported_name
@@ -51,7 +52,8 @@ def selector(cx: Context, e: Selector) -> Operand:
             return Operand(VALUE, e, _method_expression(x.type, signature))
         return Operand(VALUE, e, cx.unit.known.method_values.get(signature) or _method_value(cx, signature))
     if mode is TYPE:
-        cx.error(e.pos, "operand for field selector %s must be value of type %s", e.name, x.type)
+        template = "operand for field selector %s must be value of type %s"
+        cx.error(e.pos, Code.MISSING_FIELD_OR_METHOD, template, e.name, x.type)
         return invalid(e)
     return Operand(VARIABLE if mode is VARIABLE or selection.indirect else VALUE, e, member.type)
 
@@ -63,18 +65,18 @@ def selected_type(cx: Context, e: Selector) -> Type:
         x = _as_base(cx, e, operand(cx, e.x))
         t = x.type.actual
         if x.mode is not INVALID and ((isinstance(t, Named) and t.type_args) or require_complete(cx, x.type)):
-            cx.error(e.name.pos, "%s is not a type", e)
+            cx.error(e.name.pos, Code.NOT_A_TYPE, "%s is not a type", e)
     elif x.mode is TYPE:
         return x.type
     elif x.mode is not INVALID:
-        refuse(cx, x, "%s is not a type")
+        refuse(cx, x, Code.NOT_A_TYPE, "%s is not a type")
     return INVALID_TYPE
 
 
 def _as_base(cx: Context, e: Selector, x: Operand) -> Operand:
     """Refuse what cannot stand before the dot."""
     if single_value_or_type(cx, not_generic(cx, x)).mode is BUILTIN:
-        cx.error(e.name.pos, "invalid use of %s in selector expression", x)
+        cx.error(e.name.pos, Code.UNCALLED_BUILTIN, "invalid use of %s in selector expression", x)
         x.mode = INVALID
     return x
 
@@ -118,14 +120,15 @@ def _report_missing(cx: Context, e: Selector, x: Operand, selection: Selection) 
     if not require_complete(cx, base) or t.underlying is INVALID_TYPE:
         return
     if selection.ambiguous:
-        cx.error(pos, "ambiguous selector %s", e)
+        cx.error(pos, Code.AMBIGUOUS_SELECTOR, "ambiguous selector %s", e)
     elif selection.needs_pointer and x.mode is TYPE:
-        cx.error(pos, "invalid method expression %s.%s (needs pointer receiver (*%s).%s)", t, e.name, t, e.name)
+        template = "invalid method expression %s.%s (needs pointer receiver (*%s).%s)"
+        cx.error(pos, Code.INVALID_METHOD_EXPR, template, t, e.name, t, e.name)
     elif selection.needs_pointer:
-        cx.error(pos, "cannot call pointer method %s on %s", e.name, t)
+        cx.error(pos, Code.INVALID_METHOD_EXPR, "cannot call pointer method %s on %s", e.name, t)
     else:
         cause = pointer_to_interface_cause(t, cx.unit.reporter.show) or _missing_cause(cx, x, e.name.name)
-        cx.error(pos, "%s undefined (%s)", e, cause)
+        cx.error(pos, Code.MISSING_FIELD_OR_METHOD, "%s undefined (%s)", e, cause)
 
 
 def _missing_cause(cx: Context, x: Operand, name: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool import constant
+from gotool.checker.codes import Code
 from gotool.checker.operand import CONSTANT, VALUE, Operand, UntypedValue, invalid
 from gotool.checker.untyped import bound_constant, convert_untyped, fits, report_unfit
 from gotool.types.model import INTEGER, UINT, UNSIGNED, UNTYPED, UNTYPED_INT
@@ -21,7 +22,7 @@ def shift(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) ->
     untyped = x.type.flags & UNTYPED
     integer = constant.to_int(x.value)
     if not (all_have(x.type, INTEGER) or (untyped and integer is not None)):
-        cx.error(x.pos, "invalid operation: shifted operand %s must be integer", x)
+        cx.error(x.pos, Code.INVALID_SHIFT_OPERAND, "invalid operation: shifted operand %s must be integer", x)
         return invalid(e)
     if not _valid_count(cx, y):
         return invalid(e)
@@ -32,7 +33,7 @@ def shift(cx: Context, e: Expr, x: Operand, op: str, y: Operand, op_pos: int) ->
         return result
     count = constant.to_int(y.value)
     if type(count) is not int or count > MAX_CONSTANT_SHIFT:
-        cx.error(y.pos, "invalid operation: invalid shift count %s", y)
+        cx.error(y.pos, Code.INVALID_SHIFT_COUNT, "invalid operation: invalid shift count %s", y)
         return invalid(e)
     result.value = constant.shift(op, integer, count)
     return bound_constant(cx, result, op_pos, "shift" if op == "<<" else "")
@@ -43,7 +44,7 @@ def _valid_count(cx: Context, y: Operand) -> bool:
     if y.mode is CONSTANT:
         count = constant.to_int(y.value)
         if type(count) is int and count < 0:
-            cx.error(y.pos, "invalid operation: negative shift count %s", y)
+            cx.error(y.pos, Code.INVALID_SHIFT_COUNT, "invalid operation: negative shift count %s", y)
             return False
         if untyped and not fits(cx, y, UINT):
             report_unfit(cx, y, UINT)
@@ -55,5 +56,5 @@ def _valid_count(cx: Context, y: Operand) -> bool:
         return True
     if untyped:
         return convert_untyped(cx, y, UINT)
-    cx.error(y.pos, "invalid operation: shift count %s must be integer", y)
+    cx.error(y.pos, Code.INVALID_SHIFT_COUNT, "invalid operation: shift count %s must be integer", y)
     return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.evaluate import maybe_generic_type, record_type, variable_type
 from gotool.checker.instances import record_instance
 from gotool.checker.interfaces import declare_type_params, new_type_params
@@ -55,7 +56,7 @@ def _parameters(cx: Context, fields: FieldList, role: type[LocalVar], names: Nam
             variables.append(role(name.name, t, cx.package, name.pos))
             names.append((name, variables[-1]))
         if not field.names:
-            variables.append(role("", t, cx.package, e.pos))
+            variables.append(role("", t, cx.package, (e.elem or e).pos if type(e) is Dots else e.pos))
             if cx.info is not None:
                 cx.info.implicits[field] = variables[-1]
     return variables
@@ -76,7 +77,7 @@ def _receiver(cx: Context, signature: Signature, fields: FieldList, names: Names
     field = fields.fields[0]
     if len(fields.fields) > 1 or len(field.names) > 1:
         last = fields.fields[-1]
-        cx.error((last.names[-1] if last is field else last).pos, "method has multiple receivers")
+        cx.error((last.names[-1] if last is field else last).pos, Code.INVALID_RECV, "method has multiple receivers")
     _, base, params = split_receiver(field.type)
     if params:
         t = _generic_receiver(cx, signature, base, params)
@@ -101,7 +102,7 @@ def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list
     generic = maybe_generic_type(cx, base)
     for e in exprs:
         if not isinstance(e, Ident):
-            cx.error(e.pos, "receiver type parameter %s must be an identifier", e)
+            cx.error(e.pos, Code.BAD_DECL, "receiver type parameter %s must be an identifier", e)
     params = new_type_params(cx, [e if isinstance(e, Ident) else Ident(e.pos, "_") for e in exprs])
     signature.receiver_type_params = params
     for e, param in zip(exprs, params, strict=True):
@@ -111,12 +112,12 @@ def _generic_receiver(cx: Context, signature: Signature, base: Expr, exprs: list
     if generic.actual is INVALID_TYPE:
         return INVALID_TYPE
     if not isinstance(generic, Declared) or not is_generic(generic):
-        cx.error(base.pos, "%s is not a generic type", generic)
+        cx.error(base.pos, Code.INVALID_RECV, "%s is not a generic type", generic)
     elif isinstance(generic, Alias):
-        cx.error(base.pos, "cannot define new methods on generic alias type %s", generic)
+        cx.error(base.pos, Code.INVALID_RECV, "cannot define new methods on generic alias type %s", generic)
     elif len(params) != len(generic.type_params):
         template = "receiver declares %s, but receiver base type declares %d"
-        cx.error(base.pos, template, plural(len(params), "type parameter"), len(generic.type_params))
+        cx.error(base.pos, Code.BAD_RECV, template, plural(len(params), "type parameter"), len(generic.type_params))
     else:
         cx.requires(18, base.pos, "type instantiation")
         renaming: dict[TypeParam, Type] = dict(zip(generic.type_params, params, strict=True))
@@ -136,15 +137,15 @@ def _check_receiver(cx: Context, pos: int, t: Type, declares_params: bool) -> No
     if base is INVALID_TYPE:
         return
     if not declares_params and (instance := _instance_behind(t)):
-        cx.error(pos, "cannot define new methods on instantiated type %s", instance)
+        cx.error(pos, Code.INVALID_RECV, "cannot define new methods on instantiated type %s", instance)
     elif isinstance(base, Basic) or (isinstance(base, Named) and base.object.package is not cx.package):
-        cx.error(pos, "cannot define new methods on non-local type %s", written)
+        cx.error(pos, Code.INVALID_RECV, "cannot define new methods on non-local type %s", written)
     elif not isinstance(base, Named):
-        cx.error(pos, "invalid receiver type %s", t)
+        cx.error(pos, Code.INVALID_RECV, "invalid receiver type %s", t)
     elif isinstance(base.origin.underlying, (Pointer, Interface)):
-        cx.error(pos, "invalid receiver type %s (pointer or interface type)", written)
+        cx.error(pos, Code.INVALID_RECV, "invalid receiver type %s (pointer or interface type)", written)
     elif base.origin.underlying is UNSAFE_POINTER:
-        cx.error(pos, "invalid receiver type %s (unsafe.Pointer)", written)
+        cx.error(pos, Code.INVALID_RECV, "invalid receiver type %s (unsafe.Pointer)", written)
 
 
 def _instance_behind(t: Type | None) -> Type | None:

@@ -7,6 +7,7 @@ from gotool.checker.assignability import assign
 from gotool.checker.assignments import assign_all, assignable_operand, return_values
 from gotool.checker.blocks import IN_LOOP, simple_statement, statements
 from gotool.checker.channels import channel_element
+from gotool.checker.codes import Code
 from gotool.checker.context import Function
 from gotool.checker.evaluate import complete_for, element_value, not_generic, operand, refuse, single_value, use, value
 from gotool.checker.labels import check_labels
@@ -36,10 +37,10 @@ def check_body(cx: Context, signature: Signature, body: nodes.Block) -> None:
     if function.has_label:
         check_labels(cx, body)
     if signature.results and not ends_function(body, function.panics):
-        cx.error(body.rbrace, "missing return")
+        cx.error(body.rbrace, Code.MISSING_RETURN, "missing return")
     for variable in function.variables:
         if not variable.used:
-            cx.error(variable.pos, "declared and not used: %s", variable.name)
+            cx.error(variable.pos, Code.UNUSED_VAR, "declared and not used: %s", variable.name)
 
 
 def _expression(cx: Context, s: nodes.ExprStmt, place: int) -> None:
@@ -49,7 +50,7 @@ def _expression(cx: Context, s: nodes.ExprStmt, place: int) -> None:
     elif x.builtin == "panic":
         cx.function.panics.add(s)
     elif x.mode is not INVALID and not _has_effect(x):
-        refuse(cx, x, "%s is not used")
+        refuse(cx, x, Code.UNUSED_EXPR, "%s is not used")
 
 
 def _has_effect(x: Operand) -> bool:
@@ -62,8 +63,11 @@ def _has_effect(x: Operand) -> bool:
 def _go_or_defer(cx: Context, s: nodes.Go | nodes.Defer, place: int) -> None:
     x = operand(cx, s.call)
     if x.mode is not INVALID and not _has_effect(x):
-        problem = "requires function call, not conversion" if type(x) is Conversion else "discards result of"
-        cx.error(x.pos, "%s %s %s", "go" if type(s) is nodes.Go else "defer", problem, x)
+        keyword, code = ("go", Code.INVALID_GO) if type(s) is nodes.Go else ("defer", Code.INVALID_DEFER)
+        if type(x) is Conversion:
+            cx.error(x.pos, code, "%s requires function call, not conversion %s", keyword, x)
+        else:
+            cx.error(x.pos, Code.UNUSED_RESULTS, "%s discards result of %s", keyword, x)
 
 
 def _send(cx: Context, s: nodes.Send, place: int) -> None:
@@ -79,7 +83,7 @@ def _increment(cx: Context, s: nodes.IncDec, place: int) -> None:
     if x.mode is INVALID or all_have(x.type, NUMERIC):
         assignable_operand(cx, x)
     else:
-        cx.error(s.pos, "invalid operation: %s%s (non-numeric type %s)", s.x, s.op, x.type)
+        cx.error(s.pos, Code.NON_NUMERIC_INC_DEC, "invalid operation: %s%s (non-numeric type %s)", s.x, s.op, x.type)
 
 
 def _assignment(cx: Context, s: nodes.Assign, place: int) -> None:
@@ -88,7 +92,7 @@ def _assignment(cx: Context, s: nodes.Assign, place: int) -> None:
     elif s.op == ":=":
         short_declaration(cx, s)
     elif len(s.lhs) != 1 or len(s.rhs) != 1:
-        cx.error(s.op_pos, "assignment operation %s requires single-valued expressions", s.op)
+        cx.error(s.op_pos, Code.MULTI_VAL_ASSIGN_OP, "assignment operation %s requires single-valued expressions", s.op)
     else:
         x = value(cx, s.lhs[0])
         if operate(cx, x.expr, x, s.op[:-1], value(cx, s.rhs[0]), s.op_pos).mode is not INVALID:
@@ -105,7 +109,8 @@ def _return(cx: Context, s: nodes.Return, place: int) -> None:
         if visible is not None and visible is not result:
             inner = cx.unit.reporter.show.object(visible) if isinstance(visible, Var) else visible.name
             notes = [(visible.pos, f"inner declaration of {inner}")]
-            cx.error(s.pos, "result parameter %s not in scope at return", result.name, notes=notes)
+            template = "result parameter %s not in scope at return"
+            cx.error(s.pos, Code.OUT_OF_SCOPE_RESULT, template, result.name, notes=notes)
 
 
 def _branch(cx: Context, s: nodes.Branch, place: int) -> None:
@@ -113,18 +118,18 @@ def _branch(cx: Context, s: nodes.Branch, place: int) -> None:
         cx.function.has_label = True
     elif s.keyword == "break":
         if not place & blocks.MAY_BREAK:
-            cx.error(s.pos, "break not in for, switch, or select statement")
+            cx.error(s.pos, Code.MISPLACED_BREAK, "break not in for, switch, or select statement")
     elif s.keyword == "continue":
         if not place & blocks.MAY_CONTINUE:
-            cx.error(s.pos, "continue not in for statement")
+            cx.error(s.pos, Code.MISPLACED_CONTINUE, "continue not in for statement")
     elif s.keyword == "goto":
-        cx.error(s.pos, "goto needs a label")
+        cx.error(s.pos, Code.INVALID_SYNTAX_TREE, "goto needs a label")
     elif place & blocks.IN_FINAL_CASE:
-        cx.error(s.pos, "cannot fallthrough final case in switch")
+        cx.error(s.pos, Code.MISPLACED_FALLTHROUGH, "cannot fallthrough final case in switch")
     elif place & blocks.IN_TYPE_SWITCH:
-        cx.error(s.pos, "cannot fallthrough in type switch")
+        cx.error(s.pos, Code.MISPLACED_FALLTHROUGH, "cannot fallthrough in type switch")
     elif not place & blocks.MAY_FALL_THROUGH:
-        cx.error(s.pos, "fallthrough statement out of place")
+        cx.error(s.pos, Code.MISPLACED_FALLTHROUGH, "fallthrough statement out of place")
 
 
 def _labeled(cx: Context, s: nodes.Labeled, place: int) -> None:
@@ -135,7 +140,7 @@ def _labeled(cx: Context, s: nodes.Labeled, place: int) -> None:
 def _condition(cx: Context, e: nodes.Expr, keyword: str) -> None:
     x = value(cx, e)
     if x.mode is not INVALID and not all_have(x.type, BOOLEAN):
-        cx.error(e.pos, "non-boolean condition in %s statement", keyword)
+        cx.error(e.pos, Code.INVALID_COND, "non-boolean condition in %s statement", keyword)
 
 
 def _if(cx: Context, s: nodes.If, place: int) -> None:
@@ -160,7 +165,7 @@ def _for(cx: Context, s: nodes.For, place: int) -> None:
         _condition(cx, s.cond, "for")
     simple_statement(cx, s.post)
     if isinstance(s.post, nodes.Assign) and s.post.op == ":=":
-        cx.error(s.post.pos, "cannot declare in post statement")
+        cx.error(s.post.pos, Code.INVALID_POST_DECL, "cannot declare in post statement")
         use(cx, s.post.lhs)
     blocks.block(cx, s.body, IN_LOOP)
     cx.scope = outer

@@ -6,6 +6,7 @@ from gotool import constant
 from gotool.checker import blocks
 from gotool.checker.assignability import assign
 from gotool.checker.blocks import IN_LOOP, MAY_BREAK, simple_statement, statements
+from gotool.checker.codes import Code
 from gotool.checker.comparisons import compare
 from gotool.checker.evaluate import refuse, value, variable_type
 from gotool.checker.expressions import impossible_dynamic_type
@@ -51,7 +52,7 @@ def _tag(cx: Context, e: nodes.Expr) -> Operand | None:
     if not assign(cx, x, None, "switch expression"):
         return None
     if not comparable(x.type) and not has_nil(x.type):
-        cx.error(x.pos, "cannot switch on %s (%s is not comparable)", x, x.type)
+        cx.error(x.pos, Code.INVALID_EXPR_SWITCH, "cannot switch on %s (%s is not comparable)", x, x.type)
         return None
     return x
 
@@ -62,17 +63,19 @@ def _case_value(cx: Context, x: Operand, tag: Operand | None, seen: ConstantSet)
     if compare(cx, x.expr, x, "==", tag, in_switch=True).mode is INVALID or x.mode is not CONSTANT:
         return
     if constant.kind(x.value) in ("int", "float", "string") and (earlier := seen.add(x)):
-        cx.error(x.pos, "duplicate case %s in expression switch", x, notes=[(earlier.pos, "previous case")])
+        template = "duplicate case %s in expression switch"
+        cx.error(x.pos, Code.DUPLICATE_CASE, template, x, notes=[(earlier.pos, "previous case")])
 
 
 def _check_defaults(cx: Context, defaults: Sequence[nodes.Node]) -> None:
     for clause in defaults[1:]:
-        cx.error(clause.pos, "multiple defaults (first at %s)", str(cx.unit.reporter.fileset.position(defaults[0].pos)))
+        template = "multiple defaults (first at %s)"
+        cx.error(clause.pos, Code.DUPLICATE_DEFAULT, template, str(cx.unit.reporter.fileset.position(defaults[0].pos)))
 
 
 def type_switch(cx: Context, s: nodes.TypeSwitch, place: int) -> None:
     if isinstance(s.guard, nodes.Assign) and not isinstance(s.guard.lhs[0], nodes.Ident):
-        cx.error(s.guard.pos, "non-name %s on left side of :=", s.guard.lhs[0])
+        cx.error(s.guard.pos, Code.INVALID_SYNTAX_TREE, "non-name %s on left side of :=", s.guard.lhs[0])
         return
     outer = cx.open_scope(s)
     simple_statement(cx, s.init)
@@ -92,7 +95,7 @@ def type_switch(cx: Context, s: nodes.TypeSwitch, place: int) -> None:
         statements(cx, clause.body, place & IN_LOOP | MAY_BREAK | blocks.IN_TYPE_SWITCH)
         cx.scope = switch_scope
     if name is not None and not any(variable.used for variable in variables):
-        cx.error(name.pos, "%s declared and not used", name)
+        cx.error(name.pos, Code.UNUSED_VAR, "%s declared and not used", name)
     cx.scope = outer
 
 
@@ -103,7 +106,7 @@ def _guard(cx: Context, s: nodes.Stmt) -> tuple[nodes.Ident | None, Operand | No
         assertion, target = s.rhs[0], s.lhs[0]
         assert isinstance(target, nodes.Ident)
         if target.name == "_":
-            cx.error(s.pos, "no new variable on left side of :=")
+            cx.error(s.pos, Code.NO_NEW_VAR, "no new variable on left side of :=")
         else:
             name = target
     else:
@@ -112,9 +115,9 @@ def _guard(cx: Context, s: nodes.Stmt) -> tuple[nodes.Ident | None, Operand | No
     assert isinstance(assertion, nodes.TypeAssert)
     x = value(cx, assertion.x)
     if x.mode is not INVALID and isinstance(x.type.actual, TypeParam):
-        refuse(cx, x, "cannot use type switch on type parameter value %s")
+        refuse(cx, x, Code.INVALID_TYPE_SWITCH, "cannot use type switch on type parameter value %s")
     elif x.mode is not INVALID and not isinstance(x.type.underlying, Interface):
-        refuse(cx, x, "%s is not an interface")
+        refuse(cx, x, Code.INVALID_TYPE_SWITCH, "%s is not an interface")
     return name, None if x.mode is INVALID else x
 
 
@@ -128,11 +131,13 @@ def _case_type(cx: Context, e: nodes.Expr, x: Operand | None, seen: Cases) -> Ty
     for other, earlier in alike:
         if identical(t, other):
             notes = [(earlier.pos, "previous case")]
-            cx.error(e.pos, "duplicate case %s in type switch", "nil" if is_nil else t, notes=notes)
+            template = "duplicate case %s in type switch"
+            cx.error(e.pos, Code.DUPLICATE_CASE, template, "nil" if is_nil else t, notes=notes)
             return t
     alike.append((t, e))
     if x is not None and not is_nil and (cause := impossible_dynamic_type(cx, x, t)):
-        cx.error(e.pos, "impossible type switch case: %s\n\t%s cannot have dynamic type %s %s", e, x, t, cause)
+        template = "impossible type switch case: %s\n\t%s cannot have dynamic type %s %s"
+        cx.error(e.pos, Code.IMPOSSIBLE_ASSERT, template, e, x, t, cause)
     return t
 
 
@@ -148,7 +153,8 @@ def select(cx: Context, s: nodes.Select, place: int) -> None:
     _check_defaults(cx, [clause for clause in s.clauses if clause.comm is None])
     for clause in s.clauses:
         if clause.comm is not None and not _communicates(clause.comm):
-            cx.error(clause.comm.pos, "select case must be send or receive (possibly with assignment)")
+            message = "select case must be send or receive (possibly with assignment)"
+            cx.error(clause.comm.pos, Code.INVALID_SELECT_CASE, message)
             continue
         outer = cx.open_scope(clause)
         simple_statement(cx, clause.comm)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool import constant
 from gotool.checker import instances, interfaces, names, selectors
+from gotool.checker.codes import Code
 from gotool.checker.cycles import require_complete
 from gotool.checker.evaluate import maybe_generic_type, observed, use, value, variable_type
 from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, TYPE
@@ -39,25 +40,26 @@ def _array(cx: Context, e: nodes.ArrayType) -> Type:
 
 def _array_length(cx: Context, e: nodes.Expr) -> int | None:
     if isinstance(e, nodes.Dots):
-        cx.error(e.pos, "invalid use of [...] array (outside a composite literal)")
+        cx.error(e.pos, Code.BAD_DOT_DOT_DOT_SYNTAX, "invalid use of [...] array (outside a composite literal)")
         return None
     if isinstance(e, nodes.Ident):
         found = names.find(cx, e.name)
         if not isinstance(found, Const):
             # `type T[P] ...` parses as an array, so the name may be a type parameter that lacks its constraint.
             template = "invalid array length %s" if found else "undefined array length %s or missing type constraint"
-            cx.error(e.pos, template, e)
+            cx.error(e.pos, Code.INVALID_ARRAY_LEN, template, e)
             return None
     x = value(cx, e) if isinstance(e, (nodes.Ident, nodes.BasicLit)) else _value_of_complete_types(cx, e)
     if x.mode is not CONSTANT:
         if x.mode is not INVALID:
-            cx.error(e.pos, "array length %s must be constant", x)
+            cx.error(e.pos, Code.INVALID_ARRAY_LEN, "array length %s must be constant", x)
         return None
     flags = x.type.underlying.flags
     length = constant.to_int(x.value) if flags & (model.UNTYPED | model.INTEGER) else None
     if type(length) is int and length >= 0 and fits(cx, x, model.INT):
         return length
-    cx.error(e.pos, "invalid array length %s" if flags & model.INTEGER else "array length %s must be integer", x)
+    template = "invalid array length %s" if flags & model.INTEGER else "array length %s must be integer"
+    cx.error(e.pos, Code.INVALID_ARRAY_LEN, template, x)
     return None
 
 
@@ -82,7 +84,7 @@ def _map(cx: Context, e: nodes.MapType) -> Type:
     def check_key() -> None:
         if not comparable(key):
             advice = " (missing comparable constraint)" if isinstance(key.actual, model.TypeParam) else ""
-            cx.error(e.key.pos, "invalid map key type %s%s", key, advice)
+            cx.error(e.key.pos, Code.INCOMPARABLE_MAP_KEY, "invalid map key type %s%s", key, advice)
 
     t = model.Map(key, variable_type(cx, e.value))
     if not key.flags:
@@ -110,7 +112,7 @@ def _struct(cx: Context, e: nodes.StructType) -> Type:
             field = Field(name.name, t, cx.package, name.pos, not group.names, tag)
             holder = by_name.setdefault(name.name, field)
             if holder is not field and name.name != "_":
-                cx.redeclared(name.pos, "%s redeclared", name, holder)
+                cx.redeclared(name.pos, Code.DUPLICATE_DECL, "%s redeclared", name, holder)
                 continue
             fields.append(field)
             if cx.info is not None:
@@ -122,7 +124,7 @@ def _embedded_name(cx: Context, e: nodes.Expr, t: Type) -> nodes.Ident:
     cx.later(lambda: _check_embedded(cx, e.pos, t))
     name = instances.base_name(e.x if isinstance(e, nodes.Star) else e)
     if name is None:
-        cx.error(e.pos, "embedded field type %s has no name", e)
+        cx.error(e.pos, Code.INVALID_SYNTAX_TREE, "embedded field type %s has no name", e)
     return name or nodes.Ident(e.pos, "_")
 
 
@@ -130,13 +132,13 @@ def _check_embedded(cx: Context, pos: int, t: Type) -> None:
     base = t.actual.element if isinstance(t.actual, model.Pointer) else t
     underlying = base.underlying
     if underlying is model.UNSAFE_POINTER:
-        cx.error(pos, "embedded field type cannot be unsafe.Pointer")
+        cx.error(pos, Code.INVALID_PTR_EMBED, "embedded field type cannot be unsafe.Pointer")
     elif isinstance(underlying, model.Pointer):
-        cx.error(pos, "embedded field type cannot be a pointer")
+        cx.error(pos, Code.INVALID_PTR_EMBED, "embedded field type cannot be a pointer")
     elif isinstance(base.actual, model.TypeParam):
-        cx.error(pos, "embedded field type cannot be a (pointer to a) type parameter")
+        cx.error(pos, Code.MISPLACED_TYPE_PARAM, "embedded field type cannot be a (pointer to a) type parameter")
     elif isinstance(underlying, model.Interface) and base is not t:
-        cx.error(pos, "embedded field type cannot be a pointer to an interface")
+        cx.error(pos, Code.INVALID_PTR_EMBED, "embedded field type cannot be a pointer to an interface")
 
 
 def _parenthesised(cx: Context, e: nodes.Paren) -> Type:
@@ -144,12 +146,12 @@ def _parenthesised(cx: Context, e: nodes.Paren) -> Type:
 
 
 def _dots(cx: Context, e: nodes.Dots) -> Type:
-    cx.error(e.pos, "invalid use of ...")
+    cx.error(e.pos, Code.INVALID_SYNTAX_TREE, "invalid use of ...")
     return INVALID_TYPE
 
 
 def _not_a_type(cx: Context, e: nodes.Expr) -> Type:
-    cx.error(e.pos, "%s is not a type", e)
+    cx.error(e.pos, Code.NOT_A_TYPE, "%s is not a type", e)
     use(cx, [e])
     return INVALID_TYPE
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.types.model import Alias
 from gotool.types.structure import parts
 
@@ -17,7 +18,8 @@ MAX_TYPE_SIZE = 20_000
 def within_size_limit(cx: Context, pos: int, t: Type) -> bool:
     if _size(t, cx.unit.known.type_sizes) <= MAX_TYPE_SIZE:
         return True
-    cx.error(pos, "type has more than %d parts when written out (implementation limit)", MAX_TYPE_SIZE)
+    template = "type has more than %d parts when written out (implementation limit)"
+    cx.error(pos, Code.IMPLEMENTATION_LIMIT, template, MAX_TYPE_SIZE)
     return False
 
 

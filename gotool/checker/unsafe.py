@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from gotool.checker.assignability import assign
+from gotool.checker.codes import Code
 from gotool.checker.cycles import require_complete_layout
 from gotool.checker.evaluate import refuse, use, value
 from gotool.checker.indexing import valid_integer
-from gotool.checker.operand import CONSTANT, INVALID, VALUE, Operand
+from gotool.checker.operand import CONSTANT, INVALID, VALUE, VARIABLE, Operand
 from gotool.syntax.nodes import Selector, unparen
 from gotool.types.lookup import lookup
 from gotool.types.model import BYTE, STRING_TYPE, UINTPTR, UNSAFE_POINTER, Pointer, Slice, Struct
@@ -34,7 +35,8 @@ def alignment_of(cx: Context, e: Call, x: Operand) -> Operand | None:
 def offset_of(cx: Context, e: Call) -> Operand | None:
     written = unparen(e.args[0])
     if not isinstance(written, Selector):
-        cx.error(e.args[0].pos, "invalid argument: %s is not a selector expression", e.args[0])
+        template = "invalid argument: %s is not a selector expression"
+        cx.error(e.args[0].pos, Code.BAD_OFFSETOF_SYNTAX, template, e.args[0])
         use(cx, e.args)
         return None
     x = value(cx, written.x)
@@ -46,15 +48,19 @@ def offset_of(cx: Context, e: Call) -> Operand | None:
     selection = lookup(base, written.name.name, cx.package)
     if selection.object is None:
         if require_complete_layout(cx, pointer.element if isinstance(pointer, Pointer) else base):
-            cx.error(x.pos, "invalid argument: %s has no single field %s", base, written.name)
+            template = "invalid argument: %s has no single field %s"
+            cx.error(x.pos, Code.MISSING_FIELD_OR_METHOD, template, base, written.name)
     elif isinstance(selection.object, Func):
-        cx.error(e.args[0].pos, "invalid argument: %s is a method value", e.args[0])
+        cx.error(e.args[0].pos, Code.INVALID_OFFSETOF, "invalid argument: %s is a method value", e.args[0])
     elif selection.indirect:
-        cx.error(x.pos, "invalid argument: field %s is embedded via a pointer in %s", written.name, base)
+        template = "invalid argument: field %s is embedded via a pointer in %s"
+        cx.error(x.pos, Code.INVALID_OFFSETOF, template, written.name, base)
     else:
         if cx.info is not None:
             cx.info.uses[written.name] = selection.object
             cx.info.selections[written] = selection
+            mode = VARIABLE if x.mode is VARIABLE or base is not x.type else VALUE
+            cx.info.operands[written] = Operand(mode, written, selection.object.type)
         return _layout(cx, e, x, base, lambda t: _offset(cx, t, selection.path))
     return None
 
@@ -78,13 +84,15 @@ def _layout(cx: Context, e: Call, x: Operand, t: Type, measure: Callable[[Type],
         return Operand(VALUE, e, UINTPTR)
     size = measure(t)
     if size < 0:
-        refuse(cx, x, "%s is too large")
+        refuse(cx, x, Code.TYPE_TOO_LARGE, "%s is too large")
         return None
     return Operand(CONSTANT, e, UINTPTR, size)
 
 
 def add(cx: Context, e: Call, pointer: Operand, offset: Operand) -> Operand | None:
-    if assign(cx, pointer, UNSAFE_POINTER, "argument to unsafe.Add") and valid_integer(cx, offset, "length", True):
+    if assign(cx, pointer, UNSAFE_POINTER, "argument to unsafe.Add") and valid_integer(
+        cx, offset, Code.INVALID_UNSAFE_ADD, "length", True
+    ):
         return Operand(VALUE, e, UNSAFE_POINTER)
     return None
 
@@ -92,21 +100,27 @@ def add(cx: Context, e: Call, pointer: Operand, offset: Operand) -> Operand | No
 def slice_from(cx: Context, e: Call, x: Operand, length: Operand) -> Operand | None:
     pointer = common_underlying(x.type)
     if not isinstance(pointer, Pointer):
-        refuse(cx, x, "invalid argument: %s is not a pointer")
+        refuse(cx, x, Code.INVALID_UNSAFE_SLICE, "invalid argument: %s is not a pointer")
         return None
-    return Operand(VALUE, e, Slice(pointer.element)) if valid_integer(cx, length, "length") else None
+    return (
+        Operand(VALUE, e, Slice(pointer.element))
+        if valid_integer(cx, length, Code.INVALID_UNSAFE_SLICE, "length")
+        else None
+    )
 
 
 def slice_data(cx: Context, e: Call, x: Operand) -> Operand | None:
     container = common_underlying(x.type)
     if not isinstance(container, Slice):
-        refuse(cx, x, "invalid argument: %s is not a slice")
+        refuse(cx, x, Code.INVALID_UNSAFE_SLICE_DATA, "invalid argument: %s is not a slice")
         return None
     return Operand(VALUE, e, Pointer(container.element))
 
 
 def string_from(cx: Context, e: Call, pointer: Operand, length: Operand) -> Operand | None:
-    if assign(cx, pointer, Pointer(BYTE), "argument to unsafe.String") and valid_integer(cx, length, "length"):
+    if assign(cx, pointer, Pointer(BYTE), "argument to unsafe.String") and valid_integer(
+        cx, length, Code.INVALID_UNSAFE_STRING, "length"
+    ):
         return Operand(VALUE, e, STRING_TYPE)
     return None
 

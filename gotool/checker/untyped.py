@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.checker.codes import Code
 from gotool.checker.operand import CONSTANT, INVALID, INVALID_TYPE, NIL
 from gotool.types.identity import type_set
 from gotool.types.model import BOOLEAN, INTEGER, NUMERIC, STRING, UNTYPED, Basic, Interface, TypeParam
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 #: As in Go's compiler. It stops a few lines of constants from growing without bound.
 MAX_CONSTANT_BITS = 512
+
+LOSS_CODES = {"truncated": Code.TRUNCATED_FLOAT, "overflows": Code.NUMERIC_OVERFLOW}
 
 
 def fits(cx: Context, x: Operand, target: Type) -> bool:
@@ -83,7 +86,8 @@ def settle(cx: Context, x: Operand, t: Type) -> None:
     while pending:
         part, shifted = pending.pop()
         if shifted and not t.flags & UNTYPED and not all_have(t, INTEGER):
-            cx.error(part.pos, "invalid operation: shifted operand %s (type %s) must be integer", part.expr, t)
+            template = "invalid operation: shifted operand %s (type %s) must be integer"
+            cx.error(part.pos, Code.INVALID_SHIFT_OPERAND, template, part.expr, t)
         elif part.mode is CONSTANT:
             convert_untyped(cx, part, t)
         else:
@@ -102,7 +106,9 @@ def loss(x: Operand, target: Type) -> str:
 def report_unfit(cx: Context, x: Operand, target: Type) -> None:
     templates = {"truncated": "%s truncated to %s", "overflows": "%s overflows %s", "": "cannot convert %s to type %s"}
     shown = target if isinstance(target.actual, TypeParam) else target.underlying
-    cx.error(x.pos, templates[loss(x, target)], x, shown)
+    how, is_basic = loss(x, target), x.mode is CONSTANT and isinstance(shown, Basic)
+    code = LOSS_CODES.get(how, Code.INVALID_CONST_VAL if is_basic else Code.INVALID_UNTYPED_CONVERSION)
+    cx.error(x.pos, code, templates[how], x, shown)
 
 
 def bound_constant(cx: Context, x: Operand, pos: int, operation: str = "") -> Operand:
@@ -110,10 +116,11 @@ def bound_constant(cx: Context, x: Operand, pos: int, operation: str = "") -> Op
     value = x.value
     underlying = x.type.underlying
     if value is None:
-        cx.error(pos, "constant result is not representable")
+        cx.error(pos, Code.INVALID_CONST_VAL, "constant result is not representable")
     elif underlying.flags & UNTYPED:
         if type(value) is int and value.bit_length() > MAX_CONSTANT_BITS:
-            cx.error(pos, f"constant {operation} overflow" if operation else "constant overflow")
+            message = f"constant {operation} overflow" if operation else "constant overflow"
+            cx.error(pos, Code.INVALID_CONST_VAL, message)
             x.value = None
     elif isinstance(underlying, Basic):
         rounded = representable(value, underlying, cx.sizes)

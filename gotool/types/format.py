@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.constant import quote
 from gotool.types import model, objects
 from gotool.types.identity import method_order
-from gotool.types.universe import ANY, COMPARABLE_INTERFACE, UNIVERSE, UNSAFE
+from gotool.types.universe import COMPARABLE_INTERFACE, UNIVERSE, UNSAFE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,15 +63,10 @@ class Printer:
     def object(self, declared: Object) -> str:
         """In the form of a declaration: `func p.F(x int)`, `type p.T struct{}`."""
         type, package, name = declared.type, declared.package, declared.name
+        if isinstance(declared, objects.Func):
+            return self._function(declared)
         if package and package.scope.objects.get(name) is declared:
             name = self._qualified(package, name)
-        if isinstance(declared, objects.Func):
-            if not isinstance(type, model.Signature):
-                return f"func {name}"
-            if type.receiver:
-                receiver = type.receiver.type
-                name = f"({'interface' if isinstance(receiver, model.Interface) else self(receiver)}).{name}"
-            return f"func {name}{self.signature(type)}"
         if isinstance(declared, objects.TypeName):
             return self._type_declaration(name, type)
         if isinstance(declared, objects.PackageName):
@@ -85,14 +80,21 @@ class Printer:
             return f"const {name} {self(type)}"
         return f"{'label' if isinstance(declared, objects.Label) else 'builtin'} {name}"
 
+    def _function(self, function: objects.Func) -> str:
+        type, name = function.type, self._qualified(function.package, function.name)
+        if not isinstance(type, model.Signature):
+            return f"func {name}"
+        if type.receiver:
+            receiver = type.receiver.type
+            name = f"({'interface' if isinstance(receiver, model.Interface) else self(receiver)}).{function.name}"
+        return f"func {name}{self.signature(type)}"
+
     def _type_declaration(self, name: str, type: Type) -> str:
         if isinstance(type, model.TypeParam):
             return f"type parameter {name} {self(type.constraint)}"
         if not isinstance(type, model.Declared):
             return f"type {name}"
         head = f"type {name}{self._type_params(type.type_params)}"
-        if type is ANY:
-            return f"{head} = interface{{}}"  # which elsewhere prints as `any`
         if isinstance(type, model.Alias):
             return f"{head} = {self(type.rhs or model.INVALID)}"
         return f"{head} {self(type.underlying)}"
@@ -144,8 +146,6 @@ class Printer:
         return f"struct{{{'; '.join(fields)}}}"
 
     def _interface(self, interface: model.Interface) -> str:
-        if interface is ANY.rhs:
-            return "any"
         if interface is COMPARABLE_INTERFACE:
             return "interface{comparable}"
         if interface.implicit and len(interface.embeddeds) == 1:

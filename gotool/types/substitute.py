@@ -157,7 +157,18 @@ class _NamedInstance(Named):
 
     def load(self) -> None:
         if self._rhs is None:
-            self._rhs = _expand(self)
+            rhs = _expand(self)
+            if isinstance(rhs, Interface):
+                rhs = Interface([self._adopt(method) for method in rhs.methods], rhs.embeddeds)
+            self._rhs = rhs
+
+    def _adopt(self, method: Func) -> Func:
+        """A copy of a generic interface's method, with this instance as its receiver."""
+        old = method.type
+        if not isinstance(old, Signature):
+            return method
+        receiver = Var("", self, method.package, method.pos)
+        return _copy_method(method, Signature(old.params, old.results, old.variadic, receiver))
 
     @property
     def methods(self) -> list[Func]:

@@ -27,7 +27,11 @@ def expected(path):
 def diagnose(name, text, version="go1.27", record=False):
     source = {"go.mod": f"module p\n\ngo {version[2:]}\n", name: text}
     result = gotool.check(source=source, arch="arm64", os="linux", record=record)
-    return {f"{each.position}: {each.message}" for each in result.diagnostics}
+    return {f"{each.position}: {each.message} [{each.code}]" for each in result.diagnostics}
+
+
+def without_codes(errors):
+    return {error.rpartition(" [")[0] for error in errors}
 
 
 @pytest.fixture(scope="module")
@@ -53,19 +57,20 @@ def go_types(go, tmp_path_factory):
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
 def test_case(path, record):
     assert expected(path)
-    assert diagnose(path.name, path.read_text(encoding="utf-8"), language(path), record) == expected(path)
+    found = diagnose(path.name, path.read_text(encoding="utf-8"), language(path), record)
+    assert without_codes(found) == expected(path)
 
 
-def test_expectations_are_those_of_go_types(go_types):
+def test_the_cases_have_the_messages_and_codes_of_go_types(go_types):
     found = go_types(HERE / "cases", {path.name: language(path) for path in CASES})
-    assert found == {path.name: expected(path) for path in CASES}
+    assert found == {path.name: diagnose(path.name, path.read_text(encoding="utf-8"), language(path)) for path in CASES}
 
 
 def test_agrees_with_go_types_on_its_own_test_inputs(go_types, goroot, tmp_path):
     texts, versions = {}, {}
     for path in sorted((goroot / "src/internal/types/testdata").glob("*/*.go")):
         text = GO_EXPECTATION.sub("", path.read_text(encoding="utf-8"))
-        if not re.search(r'"C"|-gotypesalias=0|-goexperiment|//go:build', text):
+        if not re.search(r'"C"|-goexperiment|//go:build', text):
             name, version = f"{path.parent.name}-{path.name}", re.search(r"-lang=(go[\d.]+)", text)
             texts[name], versions[name] = text, version[1] if version else "go1.27"
             (tmp_path / name).write_text(text, encoding="utf-8")
@@ -82,7 +87,7 @@ def test_agrees_with_go_types_on_its_own_test_inputs(go_types, goroot, tmp_path)
 
 def comparable(errors):
     """Why an import failed is for the importer to say."""
-    return {re.sub(r"(could not import \S+) .*", r"\1", error) for error in errors}
+    return {re.sub(r"(could not import \S+) .*( \[\w+\])", r"\1\2", error) for error in errors}
 
 
 def test_agrees_with_go_types_after_a_name_is_mistaken(go_types, goroot, tmp_path):

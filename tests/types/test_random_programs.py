@@ -85,6 +85,6 @@ def test_against_go(go, tmp_path, generate, count):
     output = subprocess.check_output([go, "run", oracle, f"{path.name}=go1.27"], cwd=tmp_path, text=True)
     expected = set(output.splitlines()[1:])
     diagnostics = gotool.check(source={"p.go": path.read_text()}).diagnostics
-    found = {str(diagnostic).split("\n")[0] for diagnostic in diagnostics}
+    found = {f"{each.position}: {each.message} [{each.code}]" for each in diagnostics}
     assert len(expected) > count // 2
     assert found == expected

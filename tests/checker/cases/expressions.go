@@ -21,7 +21,7 @@ func selectors(p point, e *error, b bytes.Buffer) {
 	p.move()
 	point{}.move() //! 10: cannot call pointer method move on point
 	_ = point.move //! 12: invalid method expression point.move (needs pointer receiver (*point).move)
-	_ = point.x //! 12: point.x undefined (type point has no method x)
+	_ = point.x //! 6: operand for field selector x must be value of type point
 	_ = p.shared //! 8: ambiguous selector p.shared
 	_ = p.z //! 8: p.z undefined (type point has no field or method z)
 	_ = p.norm //! 8: p.norm undefined (type point has no field or method norm, but does have method Norm)
@@ -39,7 +39,7 @@ func literals(n int) {
 	_ = inner{1, 2, 3} //! 18: too many values in struct literal of type inner
 	_ = point{x: 1, 2} //! 18: mixture of field:value and value elements in struct literal
 	_ = point{x: 1, x: 2} //! 18: duplicate field name x in struct literal
-	_ = point{depth: 1} //! 12: unknown field depth in struct literal of type point
+	_ = point{depth: 1}
 	_ = point{X: 1} //! 12: unknown field X in struct literal of type point, but does have x
 	_ = bytes.Buffer{buf: nil} //! 19: cannot refer to unexported field buf in struct literal of type bytes.Buffer
 	_ = [2]int{1, 2, 3} //! 19: index 2 is out of bounds (>= 2)

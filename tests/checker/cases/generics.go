@@ -62,7 +62,7 @@ type _ interface{ int | error } //! 25: cannot use error in union (error contain
 type _[T any] T //! 15: cannot use a type parameter as RHS in type declaration
 type _[T any] interface{ T } //! 26: term cannot be a type parameter
 type _[T any] struct{ T } //! 23: embedded field type cannot be a (pointer to a) type parameter
-type endless[T any] struct{ next endless[*T] } //! 34: invalid recursive type: endless refers to itself
+type endless[T any] struct{ next endless[*T] } //! 34: invalid recursive type: endless[*T] refers to itself
 
 func (pair[K]) short() {} //! 7: receiver declares 1 type parameter, but receiver base type declares 2
 func bodiless[T any]() //! 6: generic function is missing function body
