@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import sys
-
 from gotool.errors import UsageError
+from gotool.packages.ports import ARCHITECTURES, SYSTEMS, UNIX_SYSTEMS, complete_target
+from gotool.packages.settings import go_flags, go_setting, quoted_words
 from gotool.source import Diagnostic, SourceError
 from gotool.syntax import constraints
 
@@ -15,35 +14,30 @@ if TYPE_CHECKING:
 
     from gotool.source import SourceFile
 
+__all__ = ["ARCHITECTURES", "GO_MINOR", "SYSTEMS", "BuildContext", "go_flag", "name_tags"]
+
 GO_MINOR = 27
 
-UNIX_SYSTEMS = (
-    *("aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd", "openbsd"),
-    "solaris",
-)
-SYSTEMS = (*UNIX_SYSTEMS, "js", "nacl", "plan9", "wasip1", "windows", "zos")
-ARCHITECTURES = (
-    *("386", "amd64", "arm", "arm64", "loong64", "mips", "mips64", "mips64le", "mipsle", "ppc64", "ppc64le"),
-    *("riscv64", "s390x", "wasm"),
-)
 # Go has no port to these, but reserves them as suffixes of file names.
 _ARCHITECTURE_SUFFIXES = (
     *ARCHITECTURES,
     *("amd64p32", "arm64be", "armbe", "mips64p32", "mips64p32le", "ppc", "riscv", "s390", "sparc", "sparc64"),
 )
 _ALSO_MATCHES = {"android": "linux", "illumos": "solaris", "ios": "darwin"}
-_REGISTER_ABI = ("amd64", "arm64", "loong64", "ppc64", "ppc64le", "riscv64", "s390x")
-_HOST_ARCHITECTURES = {
-    "x86_64": "amd64",
-    "i386": "386",
-    "i686": "386",
-    "x86": "386",
-    "aarch64": "arm64",
-    "loongarch64": "loong64",
-    "armv6l": "arm",
-    "armv7l": "arm",
-    "armv8l": "arm",
+#: The first release that passes arguments in registers on each architecture.
+_REGISTER_ABI = {"amd64": 17, "arm64": 18, "ppc64": 18, "ppc64le": 18, "riscv64": 19, "loong64": 23, "s390x": 26}
+#: The first and last release in which each experiment is on by default.
+_DEFAULT_EXPERIMENTS = {
+    "coverageredesign": (20, 24),
+    "allocheaders": (22, 22),
+    "exectracer2": (22, 22),
+    "spinbitmutex": (24, 24),
+    **dict.fromkeys(("aliastypeparams", "swissmap", "synchashtriemap"), (24, 25)),
+    "dwarf5": (25, GO_MINOR),
+    **dict.fromkeys(("greenteagc", "randomizedheapbase64"), (26, GO_MINOR)),
+    **dict.fromkeys(("jsonv2", "sizespecializedmalloc"), (27, GO_MINOR)),
 }
+_FLAGS_THAT_ARE_TAGS = ("asan", "msan", "race")
 
 # The variable that sets a feature level, its default, and the levels where each implies those before it.
 _FEATURES: dict[str, tuple[str, str, tuple[str, ...]]] = {
@@ -59,13 +53,13 @@ _FEATURES: dict[str, tuple[str, str, tuple[str, ...]]] = {
 
 
 class BuildContext:
-    """A target and its build tags, as with `CGO_ENABLED=0`.
+    """A target and its build tags.
 
-    What is not given comes from the environment (GOOS, GOARCH, GOPPC64, GOFLAGS …), else from the host.
+    What is not given comes from Go's settings (GOOS, GOARCH, GOPPC64, GOFLAGS …), else from the host.
     `level` is the value of the architecture's feature variable, such as "power9".
     """
 
-    __slots__ = ("goarch", "goos", "tags")
+    __slots__ = ("cgo", "given_tags", "goarch", "goos", "level", "release", "tags")
 
     def __init__(
         self,
@@ -73,24 +67,32 @@ class BuildContext:
         goarch: str | None = None,
         tags: str | Iterable[str] = (),
         level: str | None = None,
+        *,
+        cgo: bool = False,
+        release: int | None = None,
     ) -> None:
-        self.goos = goos or os.environ.get("GOOS") or _host_system()
-        self.goarch = goarch or os.environ.get("GOARCH") or _host_architecture()
-        for what, value, known in ("GOOS", self.goos, SYSTEMS), ("GOARCH", self.goarch, ARCHITECTURES):
-            if value not in known:
-                raise UsageError(f"unknown {what} {value!r}; Go has {', '.join(sorted(known))}")
-        tags = tags or go_flag("tags")
-        if isinstance(tags, str):
-            tags = tags.replace(",", " ").split()
+        self.goos, self.goarch = goos, goarch = complete_target(goos, goarch)
+        self.level = level
+        self.cgo = cgo  #: whether files that import "C" are in the build
+        #: 26 for Go 1.26. While it is None the tags are the latest release's, and a `SourcePackage` settles it.
+        self.release = release
+        self.given_tags = _given_tags(tags)
         self.tags = frozenset(
             [
-                *(self.goos, _ALSO_MATCHES.get(self.goos, self.goos), self.goarch, "gc", *tags),
-                *(["unix"] if self.goos in UNIX_SYSTEMS else []),
-                *(f"go1.{minor}" for minor in range(1, GO_MINOR + 1)),
-                *(f"{self.goarch}.{feature}" for feature in _features(self.goarch, level)),
-                *(f"goexperiment.{name}" for name in _experiments(self.goos, self.goarch)),
+                *(goos, _ALSO_MATCHES.get(goos, goos), goarch, "gc", *self.given_tags),
+                *(["unix"] if goos in UNIX_SYSTEMS else []),
+                *(["cgo"] if cgo else []),
+                *(f"go1.{minor}" for minor in range(1, (release or GO_MINOR) + 1)),
+                *(f"{goarch}.{feature}" for feature in _features(goarch, level)),
+                *(f"goexperiment.{name}" for name in _experiments(goos, goarch, release or GO_MINOR)),
             ]
         )
+
+    def for_release(self, release: int) -> BuildContext:
+        return BuildContext(self.goos, self.goarch, self.given_tags, self.level, cgo=self.cgo, release=release)
+
+    def with_cgo(self) -> BuildContext:
+        return BuildContext(self.goos, self.goarch, self.given_tags, self.level, cgo=True, release=self.release)
 
     def takes_name(self, name: str) -> bool:
         """Whether a file's name, with its `_GOOS_GOARCH` suffixes, lets it into the build."""
@@ -111,8 +113,15 @@ class BuildContext:
 
 def go_flag(name: str) -> str:
     """The value of `-name=value` in GOFLAGS, or ""."""
-    flags = (word.strip("'\"").lstrip("-").partition("=") for word in os.environ.get("GOFLAGS", "").split())
-    return {flag: value for flag, _, value in flags}.get(name, "")
+    return go_flags().get(name, "")
+
+
+def _given_tags(tags: str | Iterable[str]) -> list[str]:
+    """The tags that the caller names, or else those of `-tags` in GOFLAGS, and those that other flags there imply."""
+    flags = go_flags()
+    tags = tags or flags.get("tags", "")
+    words = quoted_words(tags.replace(",", " "), "the list of tags") if isinstance(tags, str) else tags
+    return [*words, *(name for name in _FLAGS_THAT_ARE_TAGS if flags.get(name, "").lower() in ("1", "t", "true"))]
 
 
 def name_tags(name: str) -> list[str]:
@@ -125,21 +134,11 @@ def name_tags(name: str) -> list[str]:
     return words[-1:] if words[-1] in SYSTEMS else []
 
 
-def _host_system() -> str:
-    name = sys.platform.rstrip("0123456789")
-    return {"win": "windows", "cygwin": "windows", "sunos": "solaris"}.get(name, name)
-
-
-def _host_architecture() -> str:
-    machine = os.environ.get("PROCESSOR_ARCHITECTURE", "") if sys.platform == "win32" else os.uname().machine
-    return _HOST_ARCHITECTURES.get(machine.lower(), machine.lower())
-
-
 def _features(goarch: str, level: str | None) -> Iterable[str]:
     if goarch not in _FEATURES:
         return ("satconv", "signext") if goarch == "wasm" else ()
     variable, default, ladder = _FEATURES[goarch]
-    level = (level or os.environ.get(variable) or default).partition(",")[0]
+    level = (level or go_setting(variable) or default).partition(",")[0]
     if goarch == "arm64":
         v8, v9 = [f"v8.{minor}" for minor in range(10)], [f"v9.{minor}" for minor in range(6)]
         if level in v9:
@@ -150,15 +149,16 @@ def _features(goarch: str, level: str | None) -> Iterable[str]:
     return ladder[: ladder.index(level) + 1] if ladder else (level,)
 
 
-def _experiments(goos: str, goarch: str) -> set[str]:
-    enabled = {"greenteagc", "jsonv2", "randomizedheapbase64", "sizespecializedmalloc"}
-    if goos not in ("aix", "darwin", "ios"):
-        enabled.add("dwarf5")
-    for name in filter(None, os.environ.get("GOEXPERIMENT", "").split(",")):
+def _experiments(goos: str, goarch: str, release: int) -> set[str]:
+    enabled = {name for name, (first, last) in _DEFAULT_EXPERIMENTS.items() if first <= release <= last}
+    if goos in ("aix", "darwin", "ios"):
+        enabled.discard("dwarf5")
+    for name in filter(None, go_setting("GOEXPERIMENT").split(",")):
         if name == "none":
             enabled.clear()
         elif name.startswith("no"):
             enabled.discard(name.removeprefix("no"))
         else:
             enabled.add(name)
-    return enabled | ({"regabiargs", "regabiwrappers"} if goarch in _REGISTER_ABI else set())
+    has_register_abi = goarch in _REGISTER_ABI and release >= _REGISTER_ABI[goarch]
+    return enabled | ({"regabiargs", "regabiwrappers"} if has_register_abi else set())

@@ -13,9 +13,9 @@ from gotool import cache
 from gotool.checker import Checker, Config, ImportFailure
 from gotool.errors import Error, describe_os_error
 from gotool.packages.export.reader import decode_package
-from gotool.packages.folders import digest
 from gotool.packages.graph import ImportGraph, LinkedPackage
 from gotool.packages.locations import Location
+from gotool.packages.observations import digest
 from gotool.packages.resolver import summarize
 from gotool.packages.selection import NEEDS_CGO, SourcePackage
 from gotool.packages.stamps import cache_key

@@ -5,18 +5,13 @@ from __future__ import annotations
 import errno
 import os
 import posixpath
-import time
 
+from gotool.packages import observations
 from gotool.source import MAX_SOURCE_BYTES, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
-
-# A file system's clock may tick this slowly, so a file that changed within it can change again unnoticed.
-_CLOCK_TICK_NS = 2_000_000_000
-# On Windows `st_ctime` is when a file was created, so an edit that restores the modification time leaves no trace.
-_HAS_CHANGE_TIME = os.name != "nt"
 
 
 class Folder:
@@ -52,7 +47,12 @@ class Folder:
 
     def stamp(self, names: Iterable[str]) -> object:
         """Plain data that changes whenever one of these files does."""
-        return [(name, digest(self.read(name))) for name in names]
+        return [(name, observations.digest(self.read(name))) for name in names]
+
+    @property
+    def identity(self) -> str:
+        """Like `key`, but the same by whichever links the folder is reached."""
+        return self.key
 
     def path_of(self, name: str) -> str:
         return name if self.path == "." else os.path.join(self.path, name)
@@ -68,12 +68,6 @@ class Folder:
         return f"<Folder {self.path}>"
 
 
-def digest(data: bytes) -> bytes:
-    from hashlib import blake2b
-
-    return blake2b(data, digest_size=16).digest()
-
-
 class DiskFolder(Folder):
     """`extra` holds files that only seem to be here, such as standard input. Listings leave them out."""
 
@@ -83,28 +77,21 @@ class DiskFolder(Folder):
         super().__init__(path or ".", os.path.abspath(path).replace(os.sep, "/"))
         self._extra = extra or {}
 
-    def _entries(self) -> list[os.DirEntry[str]]:
-        try:
-            with os.scandir(self.path) as entries:
-                return list(entries)
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+    @property
+    def identity(self) -> str:
+        return observations.real_path(self.path)
 
     def file_names(self) -> list[str]:
-        return sorted([entry.name for entry in self._entries() if _is_file(entry)])
+        return list(observations.listing(self.path)[0])
 
     def folder_names(self) -> list[str]:
-        return sorted(entry.name for entry in self._entries() if entry.is_dir(follow_symlinks=False))
+        return list(observations.listing(self.path)[1])
 
     def has(self, name: str) -> bool:
-        return name in self._extra or os.path.isfile(self.path_of(name))
+        return name in self._extra or observations.is_file(self.path_of(name))
 
     def read(self, name: str) -> bytes:
-        if name in self._extra:
-            return self._extra[name]
-        with open(self.path_of(name), "rb") as file:
-            size = os.fstat(file.fileno()).st_size  # a pipe or a device has none
-            return file.read(-1 if 0 < size <= MAX_SOURCE_BYTES else MAX_SOURCE_BYTES + 1)
+        return self._extra[name] if name in self._extra else observations.read(self.path_of(name), MAX_SOURCE_BYTES)
 
     def child(self, name: str) -> Folder:
         return DiskFolder(os.path.normpath(os.path.join(self.path, name)))
@@ -114,21 +101,7 @@ class DiskFolder(Folder):
         return None if above.key == self.key else above
 
     def stamp(self, names: Iterable[str]) -> object:
-        settled = time.time_ns() - _CLOCK_TICK_NS
-        prefix = os.path.join(self.path, "")
-        stamps = []
-        for name in names:
-            status = os.stat(prefix + name)
-            modified, changed = status.st_mtime_ns, status.st_ctime_ns
-            times_tell = _HAS_CHANGE_TIME and modified <= settled and changed <= settled
-            content = None if times_tell else digest(self.read(name))
-            stamps.append((name, status.st_size, modified, changed, status.st_ino, content))
-        return stamps
-
-
-def _is_file(entry: os.DirEntry[str]) -> bool:
-    """A broken link counts, so that it is an error if it is needed, and only then."""
-    return not os.path.isdir(entry) if entry.is_symlink() else entry.is_file()
+        return [(name, observations.stamp(self.path_of(name))) for name in names]
 
 
 class VirtualTree:
@@ -206,6 +179,7 @@ def zip_folder(path: str) -> Folder:
     from gotool.archive.module import find_module
     from gotool.archive.reader import open_zip
 
+    observations.depend_on(path)
     archive = open_zip(path)
 
     def read(name: str) -> bytes:

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from gotool.packages.folders import Folder
     from gotool.source import SourceFile
 
-_UNUSED_DIRECTIVES = ("godebug", "retract", "tool", "toolchain")
+_UNUSED_DIRECTIVES = ("godebug", "retract", "tool")
 _USAGES = {
     "module": "module module/path",
     "go": "go 1.23.0",
+    "toolchain": "toolchain go1.23.0",
     "require": "require module/path v1.2.3",
     "exclude": "exclude module/path v1.2.3",
     "ignore": "ignore ./local/dir",
@@ -28,11 +29,12 @@ _USAGES = {
 class ModuleFile:
     """What a `go.mod` or `go.work` file says about finding packages."""
 
-    __slots__ = ("excluded", "go_version", "ignored", "path", "replacements", "requirements", "uses")
+    __slots__ = ("excluded", "go_version", "ignored", "path", "replacements", "requirements", "toolchain", "uses")
 
     def __init__(self, path: str = "") -> None:
         self.path = path  #: of the module
         self.go_version = ""  #: such as "1.21"
+        self.toolchain = ""  #: such as "go1.22.3"
         self.requirements: dict[str, str] = {}  #: versions, by module path
         #: From a path and version ("" for any) to another. A folder is a path with no version.
         self.replacements: dict[tuple[str, str], tuple[str, str]] = {}
@@ -59,6 +61,8 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                 file.path = path
             case ["go", version] if re.fullmatch(r"[1-9][0-9]{0,8}\.[0-9]{1,9}(\.[0-9]+)?([a-z]+[0-9]+)?", version):
                 file.go_version = version
+            case ["toolchain", name]:
+                file.toolchain = name
             case ["require", path, version]:
                 file.requirements[path] = max(version, file.requirements.get(path, version), key=version_order)
             case ["exclude", path, version]:

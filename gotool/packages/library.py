@@ -2,43 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from functools import cached_property
-
-from gotool.checker.config import LATEST_MINOR, minor_version
-from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.context import BuildContext
     from gotool.packages.folders import Folder
-    from gotool.packages.modules import Module
     from gotool.packages.shipped import ShippedLibrary
-
-
-def find_goroot(module: Module | None) -> Folder | None:
-    """The `src` folder of the Go tree that holds the module, or of `GOROOT`, or of the `go` on PATH.
-
-    A tree that is older than the module asks for is passed over, as the `go` command would pass over itself.
-    """
-    if module and module.in_goroot:
-        return module.folder if module.file.path == "std" else module.folder.parent()
-    roots = [os.environ.get("GOROOT", "")]
-    for folder in os.get_exec_path():
-        program = os.path.join(folder, "go.exe" if os.name == "nt" else "go")
-        if os.path.isfile(program):
-            roots.append(os.path.dirname(os.path.dirname(os.path.realpath(program))))
-            break
-    sources = (DiskFolder(os.path.join(root, "src")) for root in roots if root)
-    needed = minor_version(module.go_version) if module else None
-    return next((each for each in sources if each.has("unsafe/unsafe.go") and _is_new_enough(each, needed)), None)
-
-
-def _is_new_enough(source: Folder, needed: int | None) -> bool:
-    if needed is None or not source.has("../VERSION"):
-        return True
-    minor = minor_version(source.read("../VERSION").decode(errors="replace"))
-    return minor is None or minor >= min(needed, LATEST_MINOR)
+    from gotool.packages.toolchains import Toolchain
 
 
 def may_be_standard(path: str) -> bool:
@@ -57,9 +28,11 @@ def has_go_files(folder: Folder) -> bool:
 class Library:
     """The standard library for one target: a Go tree's `src` folder, or else the shipped data. Modules share it."""
 
-    def __init__(self, context: BuildContext, source: Folder | None) -> None:
+    def __init__(self, context: BuildContext, toolchain: Toolchain) -> None:
         self.context = context
-        self.source = source
+        self.source = toolchain.source
+        if toolchain.newer_source and not self.shipped.spans:  # for this target there is nothing better
+            self.source = toolchain.newer_source
         self._present: dict[str, bool] = {}
 
     def own_path(self, path: str, importer: Folder) -> str | None:

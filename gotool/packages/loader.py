@@ -20,21 +20,22 @@ class Loader:
 
     def __init__(self, context: BuildContext) -> None:
         self.context = context
-        self._libraries: dict[str, tuple[Library, dict[str, Export | str]]] = {}
-        self._exports: dict[str, Exports] = {}
+        self._libraries: dict[tuple[str, int | None], tuple[Library, dict[str, Export | str]]] = {}
+        self._exports: dict[tuple[str, int | None], Exports] = {}
 
     def exports(self, package: SourcePackage) -> Exports:
         """All that a package can import."""
         from gotool.packages.exports import Exports
-        from gotool.packages.library import Library, find_goroot
+        from gotool.packages.library import Library
         from gotool.packages.resolver import Resolver
 
-        module = package.module
-        key = module.folder.key if module else ""
+        module, release = package.main_module, package.context.release
+        key = module.folder.key if module else "", release
         if key not in self._exports:
-            source = find_goroot(module)
-            fresh = Library(self.context, source)
-            library, standard = self._libraries.setdefault(source.key if source else "", (fresh, {}))
+            context = self.context.for_release(release) if release else self.context
+            fresh = Library(context, package.toolchain)
+            library_key = fresh.source.key if fresh.source else "", release
+            library, standard = self._libraries.setdefault(library_key, (fresh, {}))
             self._exports[key] = Exports(Resolver(module, library), standard)
         return self._exports[key]
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 from gotool.errors import UsageError
+from gotool.packages import observations
 from gotool.packages.folders import DiskFolder, zip_folder
 from gotool.source import MAX_SOURCE_BYTES, SourceError
 
@@ -23,7 +24,7 @@ STDIN = "<stdin>"
 class Location:
     """Where one package is, whatever the target."""
 
-    __slots__ = ("folder", "matched", "named")
+    __slots__ = ("folder", "main", "matched", "named")
 
     def __init__(self, folder: Folder, named: dict[str, list[str]] | None = None, *, matched: bool = False) -> None:
         self.folder = folder
@@ -31,6 +32,7 @@ class Location:
         #: A kind that is missing here comes from the folder.
         self.named = named or {}
         self.matched = matched  #: found by `dir/...` or in a zip, so it is no error if a target has no use for it
+        self.main: Module | None = None  #: for a package named by its import path, the module that imports it
 
     def __repr__(self) -> str:
         return f"<Location {self.folder.path}>"
@@ -40,23 +42,22 @@ def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> l
     """Files named together are one package, and each folder is its own.
 
     A path is a file, a folder, `folder/...`, a module zip (all of its packages), a folder or file in one, or `-`.
-    Standard input, and a file that is neither `.go` nor `.s`, are taken to be of the given kind.
+    One that is none of these may be an import path. Standard input, and a file that is neither `.go` nor `.s`, are
+    taken to be of the given kind.
     """
     locations: dict[str, Location] = {}
     files: list[tuple[Folder, str]] = []
     arguments = [os.fspath(path) for path in paths]
     for path in arguments:
         if path == "-":
+            observations.cannot_repeat()
             files.append((DiskFolder(".", {STDIN: sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)}), STDIN))
             continue
-        above, name = os.path.split(path)
-        if name == "..." or _is_zip(path):
-            found = list(packages_below(_open_folder(above if name == "..." else path)))
-        elif not os.path.isdir(path) and (os.path.exists(path) or _open_folder(above, path).has(name)):
-            files.append((_open_folder(above), name))
+        found = _on_disk(path)
+        if isinstance(found, tuple):
+            files.append(found)
             continue
-        else:
-            found = [Location(_open_folder(path))]
+        found = _by_import_path(path) if found is None else found
         for location in found:
             locations.setdefault(location.folder.key, location)
     if arguments and not files and not locations:
@@ -76,27 +77,62 @@ def find_location(path: str | os.PathLike[str], kind: str = GO) -> Location:
     return locations[0]
 
 
+def _on_disk(path: str) -> list[Location] | tuple[Folder, str] | None:
+    """The packages at a path, or the folder and name of a file. None if there is no such thing."""
+    above, name = os.path.split(path)
+    if name == "..." or _is_zip(path):
+        root = _open_folder(above if name == "..." else path)
+        return list(packages_below(root)) if root else None
+    if not observations.is_folder(path):
+        home = _open_folder(above)
+        if home and (observations.exists(path) or home.has(name)):
+            return home, name
+    folder = _open_folder(path)
+    return [Location(folder)] if folder else None
+
+
+def _by_import_path(path: str) -> list[Location]:
+    """Raises `UsageError` if the path is no import path either."""
+    locations: list[Location] = []
+    if not path.startswith((".", "/")) and not path.endswith((ASSEMBLY, ".zip")):
+        from gotool.packages.import_paths import find_by_import_path
+
+        for folder, main in find_by_import_path(path):
+            is_pattern = path == "std" or path.endswith("/...")
+            for location in _walk(folder) if is_pattern else [Location(folder)]:
+                location.main = main
+                locations.append(location)
+    if not locations:
+        nearest = _nearest_existing(path)
+        denied = observations.is_folder(nearest) and not os.access(nearest, os.X_OK)
+        problem = "permission denied" if denied else "no such file or directory"
+        raise UsageError(f"{path.removesuffix('/...')}: {problem}")
+    return locations
+
+
 def _is_zip(path: str) -> bool:
-    return path.lower().endswith(".zip") and os.path.isfile(path)
+    return path.lower().endswith(".zip") and observations.is_file(path)
 
 
-def _open_folder(path: str, argument: str = "") -> Folder:
+def _nearest_existing(path: str) -> str:
+    while not observations.exists(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def _open_folder(path: str) -> Folder | None:
     """A folder on disk, or in a zip: `m.zip/sub` and `m.zip/module@version/sub` are the same."""
-    if os.path.isdir(path or "."):
+    if observations.is_folder(path or "."):
         return DiskFolder(os.path.normpath(path))
-    archive = path
-    while not os.path.exists(archive) and archive != os.path.dirname(archive):
-        archive = os.path.dirname(archive)
-    if _is_zip(archive):
-        top = root = zip_folder(archive)
-        while above := top.parent():
-            top = above
-        inner = os.path.relpath(path, archive).replace(os.sep, "/")
-        for folder in root.child(inner), top.child(inner):
-            if folder.file_names() or folder.folder_names():
-                return folder
-    problem = "permission denied" if os.path.isdir(archive) and not os.access(archive, os.X_OK) else ""
-    raise UsageError(f"{argument or path}: {problem or 'no such file or directory'}")
+    if not _is_zip(archive := _nearest_existing(path)):
+        return None
+    top = root = zip_folder(archive)
+    while above := top.parent():
+        top = above
+    inner = os.path.relpath(path, archive).replace(os.sep, "/")
+    return next(
+        (each for each in (root.child(inner), top.child(inner)) if each.file_names() or each.folder_names()), None
+    )
 
 
 def packages_below(root: Folder) -> Iterator[Location]:
@@ -104,14 +140,16 @@ def packages_below(root: Folder) -> Iterator[Location]:
 
     From a workspace its modules are meant too, and from a folder outside any module all those below.
     """
-    from gotool.packages.gomod import module_source, parse_module_file
+    from gotool.packages.modules import find_workspace
 
-    if not root.has("go.work") or os.environ.get("GOWORK") == "off":
+    workspace = find_workspace(root)
+    if workspace is None or (workspace.folder.identity != root.identity and _module_of(root)):
         return _walk(root)
-    used = {each.key: each for each in map(root.child, parse_module_file(module_source(root, "go.work")).uses)}
+    top = os.path.join(root.identity, "")
     tops = [root] if root.has("go.mod") else []
-    tops += [folder for key, folder in sorted(used.items()) if key != root.key and root.holds(folder)]
-    return (location for top in tops for location in _walk(top))
+    tops += [root.child(member.removeprefix(top)) for member in sorted(workspace.members) if member.startswith(top)]
+    tops = tops or [root]
+    return (location for each in tops for location in _walk(each))
 
 
 def _walk(root: Folder) -> Iterator[Location]:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
+from functools import cached_property
 
+from gotool.errors import UsageError
 from gotool.packages.folders import DiskFolder
 from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
+from gotool.packages.settings import go_flags, go_setting, gopath, module_cache
 from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.folders import Folder
+    from gotool.source import SourceFile
 
 _VERSION_WITHOUT_GO_LINE = "1.16"
 _UNSAFE_FROM = {"std": "unsafe/unsafe.go", "cmd": "../unsafe/unsafe.go"}
@@ -18,8 +23,6 @@ _UNSAFE_FROM = {"std": "unsafe/unsafe.go", "cmd": "../unsafe/unsafe.go"}
 
 class Module:
     """A tree of packages under one import path. A GOPATH's `src` folder is a module whose path is ""."""
-
-    __slots__ = ("file", "folder", "in_goroot")
 
     def __init__(self, folder: Folder, file: ModuleFile) -> None:
         self.folder = folder
@@ -33,6 +36,12 @@ class Module:
         if self.in_goroot or not self.folder.has("go.mod"):
             return ""
         return "go" + (self.file.go_version or _VERSION_WITHOUT_GO_LINE)
+
+    @cached_property
+    def workspace(self) -> Workspace | None:
+        """The `go.work` that applies, if it has this module among its own. Raises `SourceError` if it is malformed."""
+        found = None if self.in_goroot or not self.file.path else find_workspace(self.folder)
+        return found if found and self.folder.identity in found.members else None
 
     def import_path(self, folder: Folder) -> str:
         """The path of a folder inside this module."""
@@ -56,13 +65,43 @@ class Module:
         return self.folder.child(import_path[len(path) :].lstrip("/") or ".")
 
 
-def find_module(start: Folder) -> Module | None:
-    """The nearest module above, or else the GOPATH entry that holds the folder."""
+class Workspace:
+    """A `go.work` file."""
+
+    def __init__(self, folder: Folder, name: str) -> None:
+        self.folder = folder
+        self.file = parse_module_file(module_source(folder, name))
+        #: The folders of its modules, by their identities.
+        self.members = {member.identity: member for member in map(folder.child, self.file.uses)}
+
+
+def find_workspace(start: Folder) -> Workspace | None:
+    """The one that GOWORK names, or else the nearest above."""
+    chosen = go_setting("GOWORK")
+    if chosen == "off":
+        return None
+    if chosen not in ("", "auto") and isinstance(start, DiskFolder):
+        return Workspace(*_named_file(chosen, "GOWORK"))
     folder: Folder | None = start
-    while folder and os.environ.get("GO111MODULE") != "off":
+    while folder and not folder.has("go.work"):
+        folder = folder.parent()
+    return Workspace(folder, "go.work") if folder else None
+
+
+def find_module(start: Folder, *, main: bool = True) -> Module | None:
+    """The nearest module above, or else the GOPATH entry that holds the folder.
+
+    A `-modfile` in GOFLAGS stands for the go.mod of a main module.
+    """
+    folder = None if go_setting("GO111MODULE") == "off" else start
+    while folder:
         if folder.has("go.mod"):
-            return read_module(folder)
-        if path := _path_in_module_zip(folder):
+            module = read_module(folder)
+            other = go_flags().get("modfile") if main and isinstance(folder, DiskFolder) else None
+            if other and not module.in_goroot:
+                return _module_from(folder, module_source(*_named_file(other, "-modfile in GOFLAGS")))
+            return module
+        if path := _path_of_download(folder):
             return Module(folder, ModuleFile(path))
         folder = folder.parent()
     return next((module for module in gopath_modules() if module.folder.holds(start)), None)
@@ -70,36 +109,33 @@ def find_module(start: Folder) -> Module | None:
 
 def read_module(folder: Folder) -> Module:
     """Raises `SourceError` for a malformed go.mod."""
-    source = module_source(folder, "go.mod")
+    return _module_from(folder, module_source(folder, "go.mod"))
+
+
+def _module_from(folder: Folder, source: SourceFile) -> Module:
     file = parse_module_file(source)
     if not file.path:
         raise SourceError([Diagnostic(source.position(0), "missing module declaration", source.advice_on_saving())])
     return Module(folder, file)
 
 
-def _path_in_module_zip(folder: Folder) -> str:
-    """An old module has no go.mod, and only its zip's `module@version` folder names it."""
-    if isinstance(folder, DiskFolder) or "@" not in folder.key.rpartition("/")[2]:
+def _named_file(path: str, setting: str) -> tuple[Folder, str]:
+    above, name = os.path.split(path)
+    if not (folder := DiskFolder(above)).has(name):
+        raise UsageError(f"{setting} names {path}, which is no file")
+    return folder, name
+
+
+def _path_of_download(folder: Folder) -> str:
+    """An old module has no go.mod, and only the `module@version` folder in its zip or in the module cache names it."""
+    if "@" not in folder.key.rpartition("/")[2]:
         return ""
-    return folder.key.rpartition(".zip/")[2].rpartition("@")[0]
-
-
-def gopath() -> list[str]:
-    return (go_setting("GOPATH") or os.path.expanduser("~/go")).split(os.pathsep)
+    if not isinstance(folder, DiskFolder):
+        return folder.key.rpartition(".zip/")[2].rpartition("@")[0]
+    cache = DiskFolder(module_cache())
+    escaped = folder.key[len(cache.key) + 1 :].rpartition("@")[0] if cache.holds(folder) else ""
+    return re.sub("!(.)", lambda letter: letter[1].upper(), escaped)
 
 
 def gopath_modules() -> list[Module]:
-    return [Module(DiskFolder(os.path.join(entry, "src")), ModuleFile()) for entry in gopath() if entry]
-
-
-def go_setting(name: str) -> str:
-    """A variable from the environment, or as `go env -w` saved it."""
-    if value := os.environ.get(name):
-        return value
-    homes = os.environ.get("XDG_CONFIG_HOME"), os.environ.get("APPDATA"), "~/Library/Application Support", "~/.config"
-    chosen = os.environ.get("GOENV")
-    for path in [chosen] if chosen else [os.path.expanduser(f"{home}/go/env") for home in homes if home]:
-        if os.path.isfile(path):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                return next((line.partition("=")[2].strip() for line in file if line.startswith(name + "=")), "")
-    return ""
+    return [Module(DiskFolder(os.path.join(entry, "src")), ModuleFile()) for entry in gopath()]

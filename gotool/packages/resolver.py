@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from functools import cached_property
 
 from gotool.checker.config import ImportFailure
-from gotool.packages.context import go_flag
+from gotool.packages import observations
 from gotool.packages.folders import DiskFolder, zip_folder
 from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
 from gotool.packages.library import has_go_files, is_plain, may_be_standard
-from gotool.packages.modules import Module, go_setting, gopath, gopath_modules, read_module
+from gotool.packages.modules import Module, gopath_modules, read_module
+from gotool.packages.settings import go_flags, module_cache
 from gotool.packages.versions import lists_all_requirements, select_versions
 from gotool.source import SourceError
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from gotool.packages.folders import Folder
     from gotool.packages.library import Library
+    from gotool.packages.modules import Workspace
     from gotool.source import Diagnostic, SourceFile
 
 
@@ -59,6 +60,18 @@ class Resolver:
             reasons.append(f"no Go files in {' or '.join(tried)}")
         raise ImportFailure("; ".join(reasons + self._advice(path) if tried or not reasons else reasons))
 
+    def roots(self, prefix: str, importer: Folder) -> list[Folder]:
+        """The folders below which lie the packages that the pattern `prefix/...` means."""
+        source = self.library.source
+        known = [module.file.path for module in self._main_modules]
+        known += [path for module in self._main_modules for path in module.file.requirements]
+        roots = []
+        for path in dict.fromkeys([prefix, *sorted(each for each in known if each.startswith(f"{prefix}/"))]):
+            folders = [source.child(path)] if source and may_be_standard(path) else []
+            folders += [folder for _, folder in self._candidates(path, importer)]
+            roots += [folder for folder in folders if folder.file_names() or folder.folder_names()][:1]
+        return roots
+
     def is_local(self, path: str, importer: Folder) -> bool:
         """Whether an import is of the user's own code, and not of Go's or of a published module's."""
         if path not in self._local:
@@ -90,7 +103,7 @@ class Resolver:
         """Whether Go would build from the `vendor` folder. If not, it is only the last resort."""
         if module.in_goroot:
             return True
-        if mode := go_flag("mod"):
+        if mode := go_flags().get("mod"):
             return mode == "vendor"
         if self._workspace:
             return vendor.read("modules.txt").startswith(b"## workspace")
@@ -129,35 +142,26 @@ class Resolver:
         missing = any(self._module_cache.holds(root) and not root.file_names() for root in roots)
         return ["gotool downloads nothing: run `go mod download`"] if missing else []
 
-    @cached_property
-    def _workspace(self) -> Module | None:
-        """The `go.work` that applies, if it has the main module among its own."""
-        module, chosen = self._module, os.environ.get("GOWORK", "")
-        if module is None or module.in_goroot or chosen == "off":
-            return None
-        folder: Folder | None = DiskFolder(os.path.dirname(chosen)) if chosen else module.folder
-        name = os.path.basename(chosen) or "go.work"
-        while folder and not folder.has(name):
-            folder = folder.parent()
-        if folder is None:
-            return None
-        file = parse_module_file(module_source(folder, name))
-        return Module(folder, file) if any(folder.child(use).key == module.folder.key for use in file.uses) else None
+    @property
+    def _workspace(self) -> Workspace | None:
+        return self._module.workspace if self._module else None
 
     @cached_property
     def _main_modules(self) -> list[Module]:
-        if self._workspace is None:
-            return [self._module] if self._module else []
-        folders = map(self._workspace.folder.child, self._workspace.file.uses)
-        return [read_module(each) for each in folders if each.has("go.mod")]
+        own = self._module
+        if own is None or own.workspace is None:
+            return [own] if own else []
+        members = {**own.workspace.members, own.folder.identity: own.folder}
+        return [read_module(folder) for folder in members.values() if folder.has("go.mod")]
 
     @cached_property
     def _replacements(self) -> dict[tuple[str, str], Folder | tuple[str, str]]:
         """A workspace's replacements win over its modules', even one for any version over one for just one."""
         overridden = self._workspace.file.replacements if self._workspace else {}
+        owners: list[Module | Workspace] = [*self._main_modules, *filter(None, [self._workspace])]
         return {
             old: (path, version) if version else owner.folder.child(path.replace("\\", "/"))
-            for owner in [*self._main_modules, *filter(None, [self._workspace])]
+            for owner in owners
             for old, (path, version) in owner.file.replacements.items()
             if owner is self._workspace or (old[0], "") not in overridden
         }
@@ -187,7 +191,7 @@ class Resolver:
             path, version = replaced
             root = self._module_cache.child(f"{_escape(path)}@{_escape(version)}")
             downloads, name = self._downloads(path), f"{_escape(version)}.zip"
-            if not os.path.isdir(root.path) and downloads.has(name):
+            if not observations.is_folder(root.path) and downloads.has(name):
                 root = zip_folder(downloads.path_of(name))
             self._dependencies[replaced] = root
         return self._dependencies[replaced]
@@ -197,7 +201,7 @@ class Resolver:
 
     @cached_property
     def _module_cache(self) -> Folder:
-        return DiskFolder(go_setting("GOMODCACHE") or os.path.join(gopath()[0], "pkg", "mod"))
+        return DiskFolder(module_cache())
 
 
 def summarize(diagnostics: list[Diagnostic]) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 
+from gotool.errors import Error
 from gotool.packages.context import BuildContext
 from gotool.packages.locations import ASSEMBLY, GO
 from gotool.source import SourceError, SourceFile
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
     from gotool.packages.locations import Location
     from gotool.packages.modules import Module
+    from gotool.packages.toolchains import Toolchain
 
 NEEDS_CGO = "needs cgo, which gotool does not run"
 _IGNORED = "documentation"  #: Go leaves out the files of a package of this name
@@ -27,7 +30,22 @@ class SourcePackage:
     def __init__(self, location: Location, context: BuildContext) -> None:
         self.location = location
         self.folder = location.folder
-        self.context = context
+        self._given_context = context
+
+    @cached_property
+    def context(self) -> BuildContext:
+        """With the release tags of the Go that would build the package."""
+        given = self._given_context
+        return given if given.release else given.for_release(self.toolchain.release)
+
+    @cached_property
+    def toolchain(self) -> Toolchain:
+        from gotool.packages.toolchains import find_toolchain
+
+        try:
+            return find_toolchain(self.main_module)
+        except Error:  # a malformed go.mod or go.work is reported by the work that needs it
+            return find_toolchain(None)
 
     @cached_property
     def assembly_files(self) -> list[SourceFile]:
@@ -44,7 +62,7 @@ class SourcePackage:
         """The files that only a build with cgo would take: they import "C", or ask for the `cgo` tag."""
         if GO in self.location.named:
             return [source for source in self._named(GO) if cgo_import(source) is not None]
-        with_cgo = BuildContext(self.context.goos, self.context.goarch, [*self.context.tags, "cgo"])
+        with_cgo = self.context.with_cgo()
         left_out = (source for source in self._go_candidates if source not in self.go_files)
         return [each for each in left_out if with_cgo.takes_source(each) and header.package_name(each.text) != _IGNORED]
 
@@ -62,18 +80,34 @@ class SourcePackage:
     def module(self) -> Module | None:
         from gotool.packages.modules import find_module
 
-        return find_module(self.folder)
+        return find_module(self.folder, main=self.location.main is None)
+
+    @property
+    def main_module(self) -> Module | None:
+        """The module whose requirements decide what the imports mean."""
+        return self.location.main or self.module
 
     @cached_property
     def import_path(self) -> str:
         """Outside any module it is the package's name, or "main" if it has none."""
         inside = self.module.import_path(self.folder) if self.module else ""
-        return inside or self.name or "main"
+        return inside or self._clause_name() or "main"
 
     @property
     def link_path(self) -> str:
         """What Go passes to its assembler as `-p`: the import path, but "main" for a command."""
-        return "main" if self.name == "main" else self.import_path
+        return "main" if self._clause_name() == "main" else self.import_path
+
+    def _clause_name(self) -> str:
+        """Like `name`, but a fault elsewhere in the Go files does not matter, since assembling may need no more."""
+        names = self.location.named.get(GO)
+        for name in names or self.go_names:
+            with suppress(Error, OSError):
+                source = self.folder.source(name, errors="replace")
+                found = header.package_name(source.text)
+                if found not in ("", _IGNORED) and (names or self.context.takes_source(source)):
+                    return found
+        return ""
 
     @property
     def imports(self) -> list[str]:

@@ -16,7 +16,8 @@ _FRONT_END = ("bigfloat", "checker", "constant", "packages", "syntax", "types")
 
 def cache_key(package: SourcePackage) -> tuple[str, object]:
     """Take it before reading the files: an edit in between then only causes a miss."""
-    name = " ".join([package.folder.key, str(package.context), *sorted(package.context.tags)])
+    context = package.context
+    name = " ".join([package.folder.key, str(context), str(context.cgo), *sorted(context.tags)])
     return name, (_code_stamp(), package.folder.stamp(package.go_names))
 
 

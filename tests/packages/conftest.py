@@ -11,6 +11,8 @@ def tree(tmp_path, monkeypatch):
     monkeypatch.chdir(root)
     for name in ("GOROOT", "GOWORK", "GOMODCACHE", "GO111MODULE", "GOEXPERIMENT", "GOPPC64", "GOARM64", "GOFLAGS"):
         monkeypatch.delenv(name, raising=False)
+    for name in ("CGO_ENABLED", "CC", "GOTOOLCHAIN"):
+        monkeypatch.delenv(name, raising=False)
     settings = {"PATH": "", "GOENV": "off", "GOPATH": str(root / "gopath"), "GOOS": "linux", "GOARCH": "arm64"}
     for name, value in settings.items():
         monkeypatch.setenv(name, value)

@@ -11,7 +11,7 @@ import pytest
 
 import gotool
 from gotool import cache
-from gotool.packages import export, exports, folders, shipped
+from gotool.packages import export, exports, folders, observations, shipped
 from gotool.packages.context import BuildContext
 from gotool.packages.export.reader import decode_package
 from gotool.packages.loader import Loader
@@ -56,7 +56,7 @@ def chain(tree, monkeypatch, tmp_path, request):
     """`a` imports `b`, whose constant comes from `c`."""
     monkeypatch.setenv("GOTOOL_CACHE", str(tmp_path / "cache"))
     if request.param == "long settled":
-        monkeypatch.setattr(folders, "_CLOCK_TICK_NS", 0)
+        monkeypatch.setattr(observations, "_CLOCK_TICK_NS", 0)
     tree({"go.mod": "module m", "a.go": 'package a\nimport "m/b"\nconst N = b.N', "c/c.go": "package c\nconst N = 1"})
     tree({"b/b.go": 'package b\nimport "m/c"\nconst N = c.N'})
     assert gotool.check(".")["N"].value == 1
@@ -86,8 +86,8 @@ def test_new_files_tags_and_replacements_are_seen(chain):
 def test_an_edit_is_seen_where_files_have_no_change_time(tree, monkeypatch):
     tree({"a.go": "package a"})
     status = os.stat("a.go")
-    monkeypatch.setattr(folders, "_CLOCK_TICK_NS", -(10**12))
-    monkeypatch.setattr(folders, "_HAS_CHANGE_TIME", False)
+    monkeypatch.setattr(observations, "_CLOCK_TICK_NS", -(10**12))
+    monkeypatch.setattr(observations, "_HAS_CHANGE_TIME", False)
     stamps = []
     for text in ("package a", "package b"):
         tree({"a.go": text})
