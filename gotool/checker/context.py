@@ -110,6 +110,9 @@ class Unit:
         self.reporter = Reporter(fileset, self.package)
         self.lazy = True  #: only what is asked for is resolved, and imports wait until they are needed
         self.bodies = False
+        #: The functions and function literals whose bodies a lazy check has passed over, with their contexts.
+        self.unchecked: dict[nodes.Node, tuple[Context, Signature]] = {}
+        self.in_requested_body = False  #: one of those is being checked after all, with the literals in it
         self.busy = False  #: some entry into the checker is under way, and will run the delayed actions
         self.files: dict[nodes.File, FileState] = {}
         self.imported: dict[str, Package] = {}

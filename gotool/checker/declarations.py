@@ -189,3 +189,5 @@ def _define_function(cx: Context, declared: Func, decl: nodes.FuncDecl) -> None:
             cx.error(decl.name.pos, Code.BAD_DECL, "generic function is missing function body")
     elif cx.unit.bodies:
         cx.later(lambda: cx.unit.dispatch.body(inner, signature, body))
+    else:
+        cx.unit.unchecked[decl] = inner, signature

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gotool.checker.config import Config, Info
     from gotool.checker.operand import Operand
     from gotool.source import Diagnostic, FileSet
-    from gotool.syntax.nodes import Block, Expr, File
+    from gotool.syntax.nodes import Block, Expr, File, Node
     from gotool.types.model import Signature, Type
     from gotool.types.objects import Object, Package, Var
 
@@ -78,6 +78,16 @@ class Checker:
         if found is not None:
             found.resolve()
         return found
+
+    def check_body(self, function: Node, body: Block) -> None:
+        """After `declare`: check the body of one resolved function, or of a literal in a resolved declaration."""
+        unit = self._unit
+        if waiting := unit.unchecked.pop(function, None):
+            with Guard(unit):
+                unit.in_requested_body = True
+                _check_body(*waiting, body)
+                unit.run_delayed()
+            unit.in_requested_body = False
 
     def initializer(self, declared: Object) -> Expr | None:
         """The expression that gives a package-level variable or constant its value."""

@@ -27,9 +27,11 @@ def _function_literal(cx: Context, e: nodes.FuncLit) -> Operand:
     signature = Signature()
     inner = function_signature(cx, signature, e.type)
     record_type(cx, e.type, signature)
-    if cx.unit.bodies:
+    if cx.unit.bodies or cx.unit.in_requested_body:
         # The body may use the very variable or type whose declaration this literal is part of.
         cx.later(lambda: cx.unit.dispatch.body(inner, signature, e.body))
+    else:
+        cx.unit.unchecked[e] = inner, signature
     return Operand(VALUE, e, signature)
 
 

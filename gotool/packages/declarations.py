@@ -25,14 +25,15 @@ class Declarations:
     So an error elsewhere in the package does not matter here, unless it is in the syntax of a declaration.
     """
 
-    def __init__(self, source: SourcePackage, info: Info | None = None) -> None:
+    def __init__(self, source: SourcePackage, info: Info | None = None, loader: Loader | None = None) -> None:
         """Raises `SourceError`. `info` is filled in as declarations get resolved."""
         self.source = source
         self.info = info
         self.fileset = FileSet()
         self.sizes = Sizes(source.context.goarch)
         self.files = [parse_file(self.fileset, file, skip_bodies=True) for file in source.go_files]
-        self._importer = PackageImporter(Loader(source.context), source)
+        self.loader = loader or Loader(source.context)
+        self._importer = PackageImporter(self.loader, source)
         config = Config(self._importer, self.sizes, bodies=False)
         self.checker = Checker(source.import_path, self.fileset, self.files, config, info)
         #: Its objects resolve as they are read, and report to `checker.diagnostics`.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.source import FileSet
+    from gotool.syntax.nodes import Block, FuncDecl
 
 
 def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = False) -> File:
@@ -40,6 +41,15 @@ def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = Fals
 
         file.go_version = least_go_version(header)
     return file
+
+
+def parse_body(file: File, function: FuncDecl) -> Block | None:
+    """The whole body of a function in a file that was parsed with `skip_bodies`. Raises `SourceError`."""
+    if function.body is None or function.body.stmts:
+        return function.body
+    spans = [(0, file.decls[0].pos - file.base), (function.pos - file.base, function.end - file.base)]
+    whole: FuncDecl = _parse("FILE", file.source, file.base, spans)[2][0]
+    return whole.body
 
 
 def parse_expr(fileset: FileSet, source: SourceFile) -> Expr:
