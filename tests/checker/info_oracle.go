@@ -48,6 +48,9 @@ func rounded(x types.TypeAndValue) constant.Value {
 		return x.Value
 	case basic.Info()&types.IsInteger != 0:
 		return constant.ToInt(x.Value)
+	case basic.Kind() == types.Float32:
+		value, _ := constant.Float32Val(constant.ToFloat(x.Value))
+		return constant.MakeFloat64(float64(value))
 	case basic.Kind() == types.Float64:
 		value, _ := constant.Float64Val(constant.ToFloat(x.Value))
 		return constant.MakeFloat64(value)

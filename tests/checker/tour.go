@@ -83,7 +83,7 @@ func expressions(w *Window, n uint, m map[string][]*Point) {
 	_ = []*Point{{1, 2}, 5: {Y: Sum([]int{1})}}
 	_ = Window{X: 1}
 	_ = Named[int]{}.Map(func(int) bool { return n > 1 }).First()
-	_ = []func([]int) int{Sum}
+	var _ func([]int) int = Sum
 	_ = append([]byte(nil), "text"...)
 	_ = new(1.5)
 }
