@@ -1,0 +1,145 @@
+"""Reads the table by which a Go program's runtime finds functions, frames and lines: its *pclntab*.
+
+This is the layout since Go 1.20. A header gives the offsets of five parts: the functions' names, a list of files for
+each compilation unit, the files' names, the value tables, and the functions. A value table gives a number for each
+address in a function, as pairs of varints: the change in the value, and the instructions for which it then holds.
+"""
+
+from __future__ import annotations
+
+import struct
+from bisect import bisect_right
+
+from gotool.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_MAGIC = 0xFFFF_FFF1
+_FLAG_OFFSET, _ASSEMBLY = 41, 4
+_RECORD_BYTES = 44
+
+
+class LinkedFunction:
+    __slots__ = ("_files", "_frames", "_lines", "_table", "_unit", "end", "entry", "is_assembly", "name")
+
+    def __init__(self, table: FunctionTable, entry: int, end: int, record: tuple[int, ...]) -> None:
+        self._table = table
+        self.entry = entry
+        self.end = end  #: where the next one starts, so after any padding
+        name, self._frames, self._files, self._lines, self._unit, flags = record
+        self.name = table.text_at(table.names_at + name)  #: with its package's path, such as `crypto/md5.block`
+        self.is_assembly = bool(flags & _ASSEMBLY)
+
+    @property
+    def size(self) -> int:
+        """Its bytes, without padding."""
+        return max((end for end, _ in self._table.values(self._lines)), default=self.end - self.entry)
+
+    def line_at(self, pc: int) -> tuple[str, int]:
+        """The file and the line of an instruction. For inlined code, they are those of the inlined function."""
+        return self._table.file(self._unit, self._value_at(self._files, pc)), self._value_at(self._lines, pc)
+
+    def lines(self) -> Iterator[tuple[int, str, int]]:
+        """The address at which each stretch of one line starts, with its file and line."""
+        ends = {end for table in (self._files, self._lines) for end, _ in self._table.values(table)}
+        for offset in [0, *sorted(ends)][:-1]:
+            yield self.entry + offset, *self.line_at(self.entry + offset)
+
+    def frame_size_at(self, pc: int) -> int:
+        """How far the stack pointer is below where it was on entry."""
+        return self._value_at(self._frames, pc)
+
+    def _value_at(self, table: int, pc: int) -> int:
+        values = self._table.values(table)
+        index = bisect_right(values, (pc - self.entry, 1 << 63))
+        return values[index][1] if index < len(values) else -1
+
+    def __repr__(self) -> str:
+        return f"<LinkedFunction {self.name} at {self.entry:#x}>"
+
+
+class FunctionTable:
+    """The functions in order of address."""
+
+    def __init__(self, data: bytes, order: str, text_start: int, path: str) -> None:
+        self._data, self._order, self._path = data, order, path
+        magic, self._quantum, count, stated_start, *offsets = self._unpack("I2xBxQ8x6Q", 0)
+        if magic != _MAGIC:
+            raise Error(f"{path}: gotool cannot read this program's table of functions; build it with Go 1.20 or later")
+        self._start = stated_start or text_start  # Go 1.26 no longer states it
+        self.names_at, self._units_at, self._files_at, self._values_at, self._functions_at = offsets
+        pairs = self._unpack(f"{2 * min(count, len(data)) + 1}I", self._functions_at)
+        self._entries, self._records = pairs[::2], pairs[1::2]
+        self._values: dict[int, list[tuple[int, int]]] = {}
+        if self._functions_at + max(self._records, default=0) + _RECORD_BYTES > len(data):
+            raise self._damage()
+
+    def _damage(self) -> Error:
+        return Error(f"{self._path}: the table of functions is damaged")
+
+    def _unpack(self, layout: str, offset: int) -> tuple[int, ...]:
+        try:
+            return struct.unpack_from(self._order + layout, self._data, offset)
+        except (struct.error, OverflowError):
+            raise self._damage() from None
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __iter__(self) -> Iterator[LinkedFunction]:
+        return map(self._function, range(len(self)))
+
+    def _function(self, index: int) -> LinkedFunction:
+        record = self._unpack("4xI8x3I4xI5xB", self._functions_at + self._records[index])
+        return LinkedFunction(self, self._start + self._entries[index], self._start + self._entries[index + 1], record)
+
+    def at(self, pc: int) -> LinkedFunction | None:
+        index = bisect_right(self._entries, pc - self._start) - 1
+        return self._function(index) if 0 <= index < len(self) else None
+
+    def assembly(self) -> list[LinkedFunction]:
+        """Those that were written in assembly. This is much quicker than going through all."""
+        flags, data = self._functions_at + _FLAG_OFFSET, self._data
+        return [self._function(index) for index, at in enumerate(self._records) if data[flags + at] & _ASSEMBLY]
+
+    def named(self, name: str) -> list[LinkedFunction]:
+        """A function, and any wrapper of it for the other calling convention."""
+        places, wanted = set(), name.encode() + b"\0"
+        at = self._data.find(wanted, self.names_at, self._units_at)
+        while at >= 0:
+            places.add(struct.pack(self._order + "I", at - self.names_at))
+            at = self._data.find(wanted, at + 1, self._units_at)
+        start, data = self._functions_at + 4, self._data
+        found = [index for index, at in enumerate(self._records) if data[start + at : start + at + 4] in places]
+        return [self._function(index) for index in found]
+
+    def text_at(self, offset: int) -> str:
+        return self._data[offset : self._data.find(b"\0", min(offset, len(self._data)))].decode(errors="replace")
+
+    def file(self, unit: int, number: int) -> str:
+        if number < 0:
+            return "?"
+        return self.text_at(self._files_at + self._unpack("I", self._units_at + 4 * (unit + number))[0])
+
+    def values(self, table: int) -> list[tuple[int, int]]:
+        """A value table, as the offset in the function up to which each value holds, and that value."""
+        if table not in self._values:
+            found: list[tuple[int, int]] = []
+            numbers, end, value = self._varints(self._values_at + table), 0, -1
+            while table and ((change := next(numbers, 0)) or not found):
+                value += -(change & 1) ^ change >> 1
+                end += next(numbers, 0) * self._quantum
+                found.append((end, value))
+            self._values[table] = found
+        return self._values[table]
+
+    def _varints(self, offset: int) -> Iterator[int]:
+        number = shift = 0
+        for byte in memoryview(self._data)[offset:]:
+            number |= (byte & 0x7F) << shift
+            shift += 7
+            if byte < 0x80 or shift > 32:
+                yield number
+                number = shift = 0
