@@ -9,7 +9,7 @@ from gotool.obj.addr import BRANCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import TypeVar
 
     from gotool.arch.base import Backend
@@ -19,9 +19,12 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
     State = TypeVar("State")
+    Vertex = TypeVar("Vertex")
 
 
 class Node:
+    """One machine instruction, in its place in a function."""
+
     __slots__ = ("callee", "effects", "falls_out", "instruction", "pc", "predecessors", "prog", "successors")
 
     def __init__(self, pc: int, prog: Prog, instruction: Instruction, effects: Effects) -> None:
@@ -29,10 +32,10 @@ class Node:
         self.prog = prog
         self.instruction = instruction
         self.effects = effects
-        self.callee: SymbolRef | None = None  #: the symbol that it calls or jumps to
+        self.callee: SymbolRef | None = None  #: The symbol that it calls or jumps to.
         self.successors: list[Node] = []
         self.predecessors: list[Node] = []
-        self.falls_out = False  #: what comes next is data, or another function
+        self.falls_out = False  #: Whether it can go on into data, or into another function.
 
     @property
     def returns(self) -> bool:
@@ -44,12 +47,12 @@ class Node:
 
     @property
     def is_raw(self) -> bool:
-        """Written as a number, so that the assembler knows nothing of it."""
+        """Whether it is written as a number, so that the assembler knows nothing of it."""
         return self.prog.mnemonic in ("WORD", "DWORD", "LONG")
 
     @property
     def is_opaque(self) -> bool:
-        """Known only by the CPU feature that it needs, so that it may set any register."""
+        """Whether we know only the CPU feature that it needs, so that it may set any register."""
         return "opaque" in self.instruction.row.traits
 
     @property
@@ -58,11 +61,11 @@ class Node:
 
 
 class Graph:
-    """Only what can be reached from the entry is in it, so tables among the code are not mistaken for instructions."""
+    """The instructions that a function's entry leads to. Tables among the code are not mistaken for instructions."""
 
     def __init__(self, function: Function, backend: Backend) -> None:
         self.function = function
-        self.undecoded: dict[Prog, int] = {}  #: reachable words that no row describes; paths end at them
+        self.undecoded: dict[Prog, int] = {}  #: The reachable words that no row describes. Paths end at them.
         self._backend = backend
         self._decoded: dict[int, tuple[Instruction, Effects] | None] = {}
         self._callees = {relocation.offset: relocation.symbol for relocation in function.relocations if relocation.size}
@@ -80,6 +83,10 @@ class Graph:
                 elif not self._is_code(pc):
                     node.falls_out = True
         self.nodes = [node for _, node in sorted(self._at.items()) if node]
+
+    def node_at(self, pc: int) -> Node | None:
+        """The instruction at an offset, if the entry leads to it."""
+        return self._at.get(pc)
 
     def _is_code(self, pc: int) -> bool:
         return 0 <= pc < self._end and not ((prog := self.function.prog_at(pc)).code.is_data and prog.inserted)
@@ -106,13 +113,13 @@ class Graph:
     def _next_addresses(self, node: Node) -> Iterator[int]:
         effects, flow = node.effects, node.effects.flow
         if flow is Flow.CALL and not node.prog.written:
-            return  # the call that grows the stack, after which the function starts again as it first did
+            return  # This call grows the stack, and then the function starts again as it first did.
         if flow in (Flow.NEXT, Flow.CALL, Flow.SYSCALL) or effects.conditional:
             yield node.pc + node.instruction.size
         if flow in (Flow.JUMP, Flow.BRANCH) and not node.callee:
             if effects.displacement is not None:
                 yield node.pc + effects.displacement
-            else:  # through a register: to any label whose address is taken
+            else:  # A jump through a register may go to any label whose address is taken.
                 taken = (prog for prog in self.function.text if prog.target and prog.operands[-1].kind != BRANCH)
                 yield from {prog.target.pc for prog in taken if prog.target}
 
@@ -132,7 +139,7 @@ class Graph:
 def _solve(
     states: dict[Node, State], step: Callable[[Node, State], State], join: Callable[[State, State], State], way: int
 ) -> dict[Node, State]:
-    """Taking nodes in address order settles each loop before the code that follows it."""
+    """Iterate until no state changes. Address order settles each loop before the code that follows it."""
     queued = {way * node.pc: node for node in states}
     order = sorted(queued)
     while order:
@@ -150,3 +157,35 @@ def _solve(
                 queued[way * neighbour.pc] = neighbour
                 heappush(order, way * neighbour.pc)
     return states
+
+
+def components(vertices: Iterable[Vertex], successors: Callable[[Vertex], Iterable[Vertex]]) -> list[list[Vertex]]:
+    """The strongly connected components of any graph, each after all that it leads to.
+
+    This is Tarjan's algorithm with a stack of its own, since a chain of calls can be deeper than Python's.
+    """
+    found: list[list[Vertex]] = []
+    lowest: dict[Vertex, float] = {}  # The lowest place in `waiting` that each can reach, or infinity once it is done.
+    waiting: list[Vertex] = []
+    path: list[tuple[Vertex, int, Iterator[Vertex]]] = []
+
+    def enter(vertex: Vertex) -> None:
+        lowest[vertex] = len(waiting)
+        path.append((vertex, len(waiting), iter(successors(vertex))))
+        waiting.append(vertex)
+
+    for root in vertices:
+        if root not in lowest:
+            enter(root)
+        while path:
+            vertex, place, unvisited = path[-1]
+            if (following := next((each for each in unvisited if each not in lowest), None)) is not None:
+                enter(following)
+                continue
+            path.pop()
+            lowest[vertex] = min(lowest[each] for each in (vertex, *successors(vertex)))
+            if lowest[vertex] == place:
+                found.append(waiting[place:])
+                lowest |= dict.fromkeys(found[-1], float("inf"))
+                del waiting[place:]
+    return found

@@ -14,7 +14,7 @@ TEMPLATE = """#include "textflag.h"
 TEXT ·f(SB), NOSPLIT, ${frame}-32
 	MOV p+0(FP), R4
 	MOV p_len+8(FP), R5
-	MOV $0, R6
+	MOV $0, R6; FUNCDATA $1, no_pointers_stackmap(SB)
 {body}
 	MOV R6, ret+24(FP)
 	RET
@@ -35,6 +35,7 @@ TEXT fill<>(SB), NOSPLIT|NOFRAME, $0
 GO = """package p
 
 func f(p []byte) uint64
+var v int
 func inGo() {}
 func twice(n int) int { return 2 * n }
 func wide(a, b, c, d, e int) {}
@@ -166,7 +167,7 @@ def test_bodies(tmp_path, arch, code, body):
     [
         ("argument-size", "! TEXT ·f(SB),4,$0-24 | MOV $0, R4; MOV R4, ret+24(FP); RET"),
         ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·other(SB),4,$0 | RET"),
-        ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·inGo(SB),4,$0 | RET"),
+        ("duplicate-symbol", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·inGo(SB),4,$0 | RET"),
         ("no-return", "TEXT ·f(SB),4,$0 | ! MOV $1, R4"),
         ("return-address", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4; MOV R4, ret+24(FP) | ! MOV R4, LINK | RET"),
         ("", "TEXT ·f(SB),4,$0 | MOV LINK, R5; MOV $0, R4; MOV R4, LINK; MOV R4, ret+24(FP); MOV R5, LINK; RET"),

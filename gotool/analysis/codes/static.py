@@ -149,3 +149,82 @@ MINIMUM_CPU = Code(
     "the program dies with an illegal instruction on that CPU",
     "Test the CPU's flags before the call, or use older instructions.",
 )
+NO_STACK_MAP = Code(
+    "no-stack-map",
+    Level.ERROR,
+    "A function can be on the stack when the runtime scans it, and has no map of its locals or arguments",
+    'the program dies with "missing stackmap" if the stack grows or the collector runs during the call',
+    'Include "funcdata.h", write NO_LOCAL_POINTERS after the TEXT line, and keep no pointer in the locals across the '
+    "call. Arguments get their map from the Go declaration.",
+)
+HIDDEN_POINTER = Code(
+    "hidden-pointer",
+    Level.ERROR,
+    "A pointer is kept across a call to Go where the runtime cannot see it",
+    "during the call its object may be freed, or move with the stack",
+    "Load it from its argument again after the call. A result keeps a pointer only after GO_RESULTS_INITIALIZED, and "
+    "an argument only if the TEXT line gives the size of the arguments.",
+)
+WRITE_BARRIER = Code(
+    "write-barrier",
+    Level.ERROR,
+    "A pointer outside the stack is changed with no write barrier",
+    "a collection that is under way misses the change, and can free an object that is still in use",
+    "Return the pointer, or an index, and let Go code store it.",
+)
+TORN_POINTER = Code(
+    "torn-pointer",
+    Level.ERROR,
+    "A pointer outside the stack is written in pieces",
+    "the collector runs at the same time, and can follow a mixture of the old pointer and the new",
+    "Let Go code copy values that hold pointers.",
+)
+ESCAPE = Code(
+    "escape",
+    Level.ERROR,
+    "A //go:noescape argument, or an address in the frame, reaches a result or the heap",
+    "the object stays on the stack, so the pointer outlives it",
+    "Remove //go:noescape from the declaration, or return an offset in place of the pointer.",
+)
+NOSPLIT_OVERFLOW = Code(
+    "nosplit-overflow",
+    Level.ERROR,
+    "A chain of NOSPLIT functions needs more stack than the runtime keeps for them",
+    "Go's linker refuses the program",
+    "Remove NOSPLIT from the function with the large frame, or make the frames smaller.",
+)
+UNDEFINED_SYMBOL = Code(
+    "undefined-symbol",
+    Level.ERROR,
+    "Nothing defines a symbol that the assembly uses",
+    "Go's linker refuses the program",
+    "Check its spelling. ·name belongs to the package, name<> to one file, and DATA needs a GLOBL.",
+)
+DUPLICATE_SYMBOL = Code(
+    "duplicate-symbol",
+    Level.ERROR,
+    "A name is defined twice, in assembly or in Go",
+    "Go refuses the program, or links every use to one of the two",
+    "Rename one, make it local to its file as name<>, or give the files build constraints that exclude each other.",
+)
+UNTYPED_DATA = Code(
+    "untyped-data",
+    Level.ERROR,
+    "Writable data has no Go type, and is not marked as free of pointers",
+    "Go's linker refuses the program",
+    "Give the GLOBL the flag RODATA or NOPTR. A variable that holds pointers belongs in Go.",
+)
+VARIABLE_ACCESS = Code(
+    "variable-access",
+    Level.ERROR,
+    "An access is wider than its variable or outside it, or is a store to read-only data",
+    "it reads or changes whatever the linker puts next to the variable, or crashes",
+    "Use the load or store that has the size of the variable, such as MOVBU for a bool, or enlarge the GLOBL.",
+)
+CONTROL_STATE = Code(
+    "control-state",
+    Level.ERROR,
+    "The floating-point control register is left changed",
+    "all later floating-point code on that thread, in any goroutine, rounds or traps differently",
+    "Save the register on entry, and put it back before each RET and each call to Go.",
+)

@@ -1,49 +1,21 @@
-"""Runs the checks. To add one, write a function from a `Subject` to its problems, and list it here."""
+"""Chooses the packages and targets to check, and gathers the findings."""
 
 from __future__ import annotations
 
-from gotool.analysis.codes import CODES
-from gotool.analysis.findings import Finding, finding
 from gotool.analysis.results import Result
 from gotool.analysis.selection import cpus_by_target, select
-from gotool.analysis.vet import arguments, machine, registers, stack, unset
-from gotool.analysis.vet.subject import Build
-from gotool.collector import Paused
+from gotool.analysis.vet.checks import run_checks
+from gotool.analysis.vet.checks.machine import minimum_cpu
+from gotool.analysis.vet.package import Build
 from gotool.errors import ReadingPaths
-from gotool.runner.faults import ArgumentError
-from gotool.source import Diagnostic, SourceError
+from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
     from os import PathLike
 
-    from gotool.analysis.vet.subject import Subject
     from gotool.asm.package import AssemblyPackage
-
-_MOST_NOTES = 4
-
-CHECKS = (
-    arguments.declaration,
-    arguments.argument_size,
-    arguments.argument_operands,
-    registers.reserved_registers,
-    registers.stores_through_g,
-    registers.zero_register,
-    registers.return_address,
-    registers.temporary_register,
-    stack.stack_accesses,
-    stack.stores_by_helpers,
-    stack.outgoing_arguments,
-    stack.stack_pointer,
-    unset.unset_values,
-    unset.unset_results,
-    machine.misassembled,
-    machine.abi_selectors,
-    machine.unknown_instructions,
-    machine.missing_return,
-    machine.too_new,
-)
 
 
 class VetResult(Result):
@@ -55,39 +27,9 @@ class VetResult(Result):
 def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
     """Raises `SourceError` if the package does not assemble."""
     build, result = Build(package, cpu), VetResult()
-    found = list(arguments.missing_bodies(build))
-    for subject in build.subjects:
-        try:
-            with Paused():
-                found += _vet_function(subject)
-        except SourceError as error:  # in its Go declaration
-            found += error.diagnostics
-        except ArgumentError as error:
-            found.append(subject.function.origin.diagnostic(str(error)))
-        except Exception as bug:
-            bug.add_note(f"in the function at {subject.function.origin.outermost()}")
-            raise
-    result.add(found)
-    result.minimum_cpus[package.backend.arch] = {
-        each.function.name: machine.minimum_cpu(each) for each in build.subjects
-    }
+    result.add(run_checks(build))
+    result.minimum_cpus[package.backend.arch] = {each.symbol.name: minimum_cpu(each) for each in build.functions}
     return result
-
-
-def _vet_function(subject: Subject) -> Iterator[Diagnostic]:
-    """A macro can repeat one mistake many times over, so each line gets one finding a code, and notes for the rest."""
-    by_line: dict[tuple[str, str, object], dict[str, Finding]] = {}
-    for check in CHECKS:
-        for prog, code, message, *related in check(subject):
-            notes = [f"see {use}: {use.text.strip()}" for use in (each.origin.outermost() for each in related)]
-            found = finding(prog.origin, CODES[code], message, notes, subject.go_name)
-            by_line.setdefault((str(prog.origin.outermost()), code, found.accepted), {}).setdefault(message, found)
-    for findings in by_line.values():
-        (_, first), *rest = findings.items()
-        notes = [f"also: {message}" for message, _ in rest[:_MOST_NOTES]]
-        if len(rest) > _MOST_NOTES:
-            notes.append(f"and {len(rest) - _MOST_NOTES} more on this line")
-        yield first.noting(*notes)
 
 
 def vet(

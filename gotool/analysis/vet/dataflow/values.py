@@ -1,4 +1,4 @@
-"""Follows the few kinds of value that the checks care about: constants, stack addresses and the return address.
+"""Follows the few kinds of value that the checks care about: constants, addresses and the return address.
 
 Stack offsets count from SP as it was on entry, so the frame is below 0 and the arguments are above.
 """
@@ -6,33 +6,31 @@ Stack offsets count from SP as it was on entry, so the frame is below 0 and the 
 from __future__ import annotations
 
 from gotool.isa.instruction import Flow
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, SHIFT, signed
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, SHIFT, SymbolRef, signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.analysis.flow import Node
-    from gotool.analysis.vet.subject import Subject
+    from gotool.analysis.vet.package import AsmFunction
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Prog
 
-    #: A kind, and a number.
-    Value = tuple[str, int]
+    #: A kind and a number, or a symbol and an offset from its address.
+    Value = tuple[str | SymbolRef, int]
     #: What is known of each register unit, and of each 8-byte stack slot by its offset. Under `(unit,)` is the pc
     #: of the line that last changed SP, or that spoiled a register that should keep its value.
     Key = str | int | tuple[str]
     State = dict[Key, Value]
 
 NUMBER = "number"
-STACK = "stack"  #: the address at this offset
-IN_FRAME = ("somewhere", -1)  #: an unknown offset from an address in the frame
-ON_STACK = ("somewhere", 0)  #: likewise, from any stack address
+STACK = "stack"  #: The number is an offset from SP on entry.
+IN_FRAME = ("somewhere", -1)  #: An unknown offset from an address in the frame.
+ON_STACK = ("somewhere", 0)  #: An unknown offset from any stack address.
 RETURN_ADDRESS = ("return address", 0)
 ZERO = (NUMBER, 0)
 _CULPRIT = "culprit"
 
-_MOST_KNOWN = 96  # past this many registers and slots, no further slot is followed, so that each step stays cheap
-_LEFT_SHIFTS = ("LSL", "SLD", "SLLV")
-_MOVES, _ADDS, _SUBTRACTS = ("MOVD", "MOVV"), ("ADD", "ADDV", "ADDVU"), ("SUB", "SUBV", "SUBVU")
+_MOST_KNOWN = 96  # Past this many registers and slots no further slot is followed, so that each step stays cheap.
 
 
 def is_on_stack(value: Value | None) -> bool:
@@ -51,7 +49,12 @@ def transferred(node: Node) -> list[Addr]:
 
 
 def _sum(left: Value | None, right: Value | None, sign: int = 1) -> Value | None:
-    if left and right and right[0] == NUMBER and (left[0] in (NUMBER, STACK) or not right[1]):
+    if (
+        left
+        and right
+        and right[0] == NUMBER
+        and (left[0] in (NUMBER, STACK) or isinstance(left[0], SymbolRef) or not right[1])
+    ):
         return (left[0], signed(left[1] + sign * right[1])) if right[1] else left
     if left and right and left[0] == NUMBER and sign > 0:
         return _sum(right, left)
@@ -75,27 +78,28 @@ def _join(first: State, second: State) -> State:
     return joined
 
 
-def _zeros_spoiled(helper: Subject) -> list[str]:
+def _zeros_spoiled(helper: AsmFunction) -> list[str]:
     """The zero registers that a helper may leave non-zero for its caller."""
     values, exits = helper.fact(Values), [node for node in helper.graph.nodes if node.returns]
     return [unit for unit in helper.backend.kept_zero if any(values.culprit(node, unit) for node in exits)]
 
 
 class Values:
-    """`subject.fact(Values)`."""
+    """What is known of the registers and the stack before each node of a function."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        backend = subject.backend
+    def __init__(self, function: AsmFunction) -> None:
+        self._function = function
+        self._idioms, self._integers = function.build.idioms, function.build.integer_units
+        backend = function.backend
         (self.stack_pointer,), (self.link,) = backend.stack_pointer.units, backend.link_register.units
         self._kept = {self.link: RETURN_ADDRESS, **dict.fromkeys(backend.kept_zero, ZERO)}
         on_entry: State = {self.stack_pointer: (STACK, 0)}
         on_entry.update(self._kept.items())
-        self.before = subject.graph.forward(on_entry, self.step, _join)
+        self.before = function.graph.forward(on_entry, self.step, _join)
 
     def entered_with(self, state: State) -> dict[Node, State]:
         """The states before a helper's nodes, with offsets that count from its caller's SP on entry."""
-        return self._subject.graph.forward(state, self.step, _join)
+        return self._function.graph.forward(state, self.step, _join)
 
     def stack_offset(self, node: Node) -> int | None:
         """Where SP is before a node, if that is known."""
@@ -105,7 +109,7 @@ class Values:
     def culprit(self, node: Node, unit: str) -> Prog | None:
         """The line that, on some path to a node, last changed SP, or spoiled the link or a zero register."""
         found = self.before[node].get((unit,))
-        return self._subject.function.prog_at(found[1]) if found else None
+        return self._function.symbol.prog_at(found[1]) if found else None
 
     def address(self, node: Node, state: State | None = None) -> Value | None:
         """What a load or store accesses, before any rounding by the hardware."""
@@ -114,24 +118,29 @@ class Values:
             return None
         state = self.before[node] if state is None else state
         place = access.operand
+        if prog.code.relocations:
+            return next((self._locate(each, state) for each in prog.operands if each.kind == MEMORY), None)
         if prog.size > node.instruction.size and node.ends_prog and not (access.update or prog.code.surprise):
             place = next((operand for operand in prog.operands if operand.kind == MEMORY), place)
-        place = self._subject.backend.on_stack(self._subject.function, place)
+        place = self._function.backend.on_stack(self._function.symbol, place)
         if access.update == "post" and place.reg:
             return self.read(place.reg.operand, state)
         return self._locate(place, state)
 
     def _locate(self, place: Addr, state: State) -> Value | None:
+        if place.space == "SB" and place.symbol:
+            return None if place.index else (place.symbol, place.offset)
         if not place.reg:
             return None
         start = _sum(self.read(place.reg.operand, state), (NUMBER, place.offset))
         return _sum(start, self.read(place.index, state)) if place.index else start
 
     def read(self, operand: Addr, state: State) -> Value | None:
+        """The value of a source operand, if it is known."""
         if operand.kind == CONSTANT:
             return NUMBER, operand.offset
         if operand.kind == ADDRESS:
-            return self._locate(self._subject.backend.on_stack(self._subject.function, operand), state)
+            return self._locate(self._function.backend.on_stack(self._function.symbol, operand), state)
         if not operand.reg or operand.kind not in (REGISTER, SHIFT):
             return None
         value = state.get(operand.reg.units[0]) if operand.reg.units else ZERO
@@ -141,18 +150,18 @@ class Values:
 
     def _arithmetic(self, node: Node, state: State) -> tuple[tuple[str, ...], Value | None] | None:
         """The result of a move, sum or difference. Of an expansion, the line says more than its last instruction."""
-        prog, effects = node.prog, node.effects
+        prog, effects, idioms = node.prog, node.effects, self._idioms
         operands = prog.operands
         if len(operands) > 1 and operands[0].kind in (CONSTANT, ADDRESS) and not prog.code.surprise:
             result, given = operands[-1], self.read(operands[0], state)
-            if prog.mnemonic in _MOVES and result.kind == REGISTER and node.ends_prog:
+            if prog.mnemonic == idioms.move and result.kind == REGISTER and node.ends_prog:
                 return result.units(), given
-            if prog.mnemonic in _LEFT_SHIFTS:
+            if prog.mnemonic == idioms.left_shift:
                 return result.units(), _shifted(self.read(operands[1], state), operands[0].offset)
-            if prog.mnemonic in _ADDS + _SUBTRACTS:  # the whole constant counts at the expansion's last instruction
-                source, sign = self.read(operands[1], state), -1 if prog.mnemonic in _SUBTRACTS else 1
+            if sign := (prog.mnemonic in idioms.adds) - (prog.mnemonic in idioms.subtracts):
+                source = self.read(operands[1], state)  # The whole constant counts at the expansion's end.
                 return (result.units(), _sum(source, given, sign)) if node.ends_prog else (operands[1].units(), source)
-        if not effects.op or not effects.sources:
+        if not effects.op or not effects.sources or prog.code.relocations:
             return None
         first, *others = [self.read(source, state) for source in effects.sources]
         if others:
@@ -174,23 +183,23 @@ class Values:
         effects = node.effects
         changes: dict[Key, Value | None] = {}
         if effects.flow is Flow.CALL or node.is_opaque:
-            changed = self._subject.changed_by_call(node)
-            free = {key for key in state if isinstance(key, str)} - self._subject.build.fixed_units
+            changed = self._function.changed_by_call(node)
+            free = {key for key in state if isinstance(key, str)} - self._function.build.fixed_units
             changes = dict.fromkeys(free if changed is None else free & changed)
-            if node.is_opaque:  # it may step a pointer, but not turn it into something else
+            if node.is_opaque:  # It may step a pointer, but not turn it into something else.
                 changes = {unit: _somewhere(state[unit]) for unit in free}
-        if node.callee and (helper := self._subject.helper_called(node)):
+        if node.callee and (helper := self._function.helper_called(node)):
             changes |= dict.fromkeys(helper.fact(_zeros_spoiled))
         if effects.writes:
             derived = None if effects.flow else _somewhere(*map(state.get, effects.reads))
             for unit in effects.writes:
-                changes[unit] = derived if unit[0] == "R" else None
+                changes[unit] = derived if unit in self._integers else None
             if found := self._arithmetic(node, state):
                 changes |= dict.fromkeys(found[0], found[1])
-            elif not effects.reads and node.instruction.row.name in ("xor", "subf"):  # of a register with itself
+            elif not effects.reads and node.instruction.row.name in self._idioms.zeroing:
                 changes |= dict.fromkeys(node.instruction.operands[-1].units(), ZERO)
-            elif node.instruction.row.name == "bdnz":
-                changes["CTR"] = _sum(state.get("CTR"), (NUMBER, -1))
+            elif counter := self._idioms.counting.get(node.instruction.row.name):
+                changes[counter] = _sum(state.get(counter), (NUMBER, -1))
         if effects.access:
             self._access(node, state, changes)
         return changes

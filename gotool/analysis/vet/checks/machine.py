@@ -1,0 +1,104 @@
+"""Checks of the machine code itself: what it really is, and what it needs of a CPU."""
+
+from __future__ import annotations
+
+from gotool.analysis.codes import Level, static, undecided
+from gotool.analysis.flow import Node
+from gotool.asm.package import is_runtime_package, selector_uses
+from gotool.isa.instruction import Flow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.vet.package import AsmFunction
+    from gotool.obj.prog import Prog
+
+
+def misassembled(function: AsmFunction) -> Iterator[Finding]:
+    for prog in function.symbol.text:
+        if prog.code.surprise:
+            level = Level.WARNING if _is_harmless(function, prog) else None
+            yield function.finding(prog, static.MISASSEMBLED, prog.code.surprise, level=level)
+
+
+def _is_harmless(function: AsmFunction, prog: Prog) -> bool:
+    """Whether the line's result has readers, and none of them looks at the bits that Go got wrong."""
+    source = function.graph.node_at(prog.pc)
+    if not source or not source.ends_prog or not source.effects.writes:
+        return False
+    readers = (n for n in _reached_by(source) if source.effects.writes & n.effects.all_reads or _leaves(function, n))
+    verdicts = (function.build.idioms.is_harmless_truncation(source.instruction, n.instruction) for n in readers)
+    return next(verdicts, False) and all(verdicts)
+
+
+def _reached_by(source: Node) -> Iterator[Node]:
+    """The nodes before which a node's result may still be in its register."""
+    reached, pending = set[Node](), list(source.successors)
+    while pending:
+        if (node := pending.pop()) not in reached:
+            reached.add(node)
+            yield node
+            if not source.effects.writes <= node.effects.writes - node.effects.merges:
+                pending += node.successors
+
+
+def _leaves(function: AsmFunction, node: Node) -> bool:
+    """Whether a node hands the registers to other assembly."""
+    return bool(function.helper_called(node)) or (node.returns and function.is_helper)
+
+
+def abi_selectors(function: AsmFunction) -> Iterator[Finding]:
+    if not is_runtime_package(function.build.package.path):
+        for prog, message in selector_uses(function.symbol):
+            yield function.finding(prog, static.ABI_SELECTOR, message)
+
+
+def unknown_instructions(function: AsmFunction) -> Iterator[Finding]:
+    for prog, word in function.graph.undecoded.items():
+        if word:  # A zero word is illegal on purpose.
+            yield function.finding(
+                prog, static.UNKNOWN_INSTRUCTION, f"{word:#010x} is not an instruction that gotool knows"
+            )
+
+
+def computed_jumps(function: AsmFunction) -> Iterator[Finding]:
+    """Code that only a computed jump leads to is not in the graph, so no check has seen it."""
+    graph = function.graph
+    jump = next(
+        (n for n in graph.nodes if n.effects.flow is Flow.JUMP and not n.callee and n.effects.displacement is None),
+        None,
+    )
+    if not jump or function.build.is_runtime:
+        return
+    written = (prog for prog in function.symbol.text if prog.size and not prog.inserted and not prog.code.is_data)
+    if unseen := next((prog for prog in written if prog.mnemonic != "RET" and not graph.node_at(prog.pc)), None):
+        text = "this jump's targets are not known, so the code that only it leads to is not checked"
+        yield function.finding(jump.prog, undecided.NOT_CHECKED, text, unseen)
+
+
+def missing_return(function: AsmFunction) -> Iterator[Finding]:
+    for node in function.graph.nodes:
+        if node.falls_out and node.effects.flow not in (Flow.CALL, Flow.SYSCALL) and not function.build.is_runtime:
+            yield function.finding(
+                node.prog, static.NO_RETURN, "execution can run past the end of the function from here"
+            )
+
+
+def features(function: AsmFunction) -> dict[str, Node]:
+    """Each CPU feature that the function uses, with its first use."""
+    return {node.instruction.row.cpu: node for node in reversed(function.graph.nodes) if node.instruction.row.cpu}
+
+
+def minimum_cpu(function: AsmFunction) -> str:
+    """The oldest CPU that runs the function and the assembly that it calls."""
+    return function.backend.minimum_cpu(set(function.with_callees(features)))
+
+
+def too_new(function: AsmFunction) -> Iterator[Finding]:
+    if cpu := function.build.cpu:
+        for feature, node in features(function).items():
+            if feature not in function.backend.cpus[cpu]:
+                name = node.instruction.row.name if node.is_raw else node.prog.mnemonic
+                yield function.finding(node.prog, static.MINIMUM_CPU, f"{name} needs {feature}, which {cpu} lacks")

@@ -1,0 +1,54 @@
+"""What data flow needs to know of arm64's instructions."""
+
+from __future__ import annotations
+
+from operator import eq, ge, gt, le, lt, ne
+
+from gotool.arch.idioms import Comparison, ControlAccess, Idioms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.isa.instruction import Instruction
+
+
+class Arm64Idioms(Idioms):
+    move = "MOVD"
+    adds = ("ADD",)
+    subtracts = ("SUB",)
+    left_shift = "LSL"
+
+    zeroing = ("eor",)
+    branch_tests = {
+        "b.eq": eq,
+        "cbz": eq,
+        "b.ne": ne,
+        "cbnz": ne,
+        "b.lt": lt,
+        "b.lo": lt,
+        "b.le": le,
+        "b.ls": le,
+        "b.gt": gt,
+        "b.hi": gt,
+        "b.ge": ge,
+        "b.hs": ge,
+    }
+    comparisons = {"cmp": Comparison.REVERSED, "subs": Comparison.REVERSED}
+
+    keep_pointers = ("add", "sub", "csel", "csinc", "cinc", "madd", "umaddl", "smaddl", "mov", "ins", "umov", "dup")
+    ands = ("and", "ands")
+    ors = ("orr", "eor")
+    clears = ("bic", "bics")
+    copies = ("fmov",)
+
+    system_units = ("FPCR", "FPSR")
+    control_register = "FPCR"
+    control_bits = 0x07FF_BF07
+
+    def control_access(self, instruction: Instruction) -> ControlAccess | None:
+        name, operands = instruction.row.name, instruction.operands
+        if name == "mrs" and operands[0].suffix == "FPCR":
+            return ControlAccess(into=operands[1])
+        return ControlAccess(source=operands[0]) if name == "msr" and operands[1].suffix == "FPCR" else None
+
+
+IDIOMS = Arm64Idioms()
