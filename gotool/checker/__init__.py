@@ -5,7 +5,7 @@ declarations contain one another, so they call each other through the context's 
 resolvers, and no two modules import each other.
 
     state          config, context, known, operand, codes, report, guard
-    declarations   collect, imports, declarations, local_declarations, cycles, init_order
+    declarations   collect, imports, declarations, local_declarations, cycles, init_order, components
     types          type_exprs, signatures, interfaces, instances, type_size, finite_generics
     expressions    expressions, evaluate, names, selectors, literals, struct_literals, indexing, operators,
                    comparisons, shifts, channels, calls, generics, builtins, numeric_builtins, unsafe

@@ -72,7 +72,7 @@ def _fault(cx: Context, x: Operand, op: str, y: Operand) -> tuple[Operand, Code,
         culprit = None if has_nil(y.type if x.mode is NIL else x.type) else y
     else:
         for side in (x, y):
-            if not comparable(side.type):
+            if not comparable(side.type, None if cx.unit.incomplete_types else cx.unit.known.comparable):
                 return side, Code.UNDEFINED_OP, _incomparable(cx, side.type)
         return None
     if culprit is None:

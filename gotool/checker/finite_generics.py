@@ -7,6 +7,7 @@ the instances are endless exactly when a growing flow lies on a cycle.
 from __future__ import annotations
 
 from gotool.checker.codes import Code
+from gotool.checker.components import components
 from gotool.types.model import TypeParam
 from gotool.types.structure import parts
 
@@ -43,12 +44,13 @@ def check_instantiations_end(unit: Unit) -> None:
     leaving: dict[TypeParam, list[_Flow]] = {}
     for flow in flows:
         leaving.setdefault(flow.source, []).append(flow)
+    component = components(leaving, lambda param: (flow.target for flow in leaving.get(param, ())))
     for flow in flows:
-        if flow.grows and (cycle := _cycle_through(flow, leaving)):
-            show = unit.reporter.show
+        if flow.grows and component[flow.source] == component[flow.target]:
+            show, cycle = unit.reporter.show, _cycle_through(flow, leaving)
             notes = [(each.pos, f"{show(each.target)} instantiated as {show(each.argument)}") for each in cycle]
-            message = "instantiation cycle:"
-            unit.reporter.error(flow.source.object.pos, Code.INVALID_INSTANCE_CYCLE, message, notes=notes)
+            pos = flow.source.object.pos
+            unit.reporter.error(pos, Code.INVALID_INSTANCE_CYCLE, "instantiation cycle:", notes=notes)
             return
 
 
@@ -65,14 +67,16 @@ def _mentioned(unit: Unit, argument: Type) -> Iterator[TypeParam]:
                 pending += [*parts(t), *unit.instantiations.ambient_params.get(getattr(t, "origin", t), ())]
 
 
-def _cycle_through(first: _Flow, leaving: dict[TypeParam, list[_Flow]]) -> list[_Flow] | None:
-    paths = {first.target: [first]}
+def _cycle_through(first: _Flow, leaving: dict[TypeParam, list[_Flow]]) -> list[_Flow]:
+    """The shortest cycle that starts with a flow, which must lie on one."""
+    arriving = {first.target: first}
     pending = [first.target]
     for param in pending:
-        if param is first.source:
-            return paths[param]
         for flow in leaving.get(param, ()):
-            if flow.target not in paths:
-                paths[flow.target] = [*paths[param], flow]
+            if flow.target not in arriving:
+                arriving[flow.target] = flow
                 pending.append(flow.target)
-    return None
+    cycle = [arriving[first.source]]
+    while cycle[-1] is not first:
+        cycle.append(arriving[cycle[-1].source])
+    return cycle[::-1]

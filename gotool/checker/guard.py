@@ -7,7 +7,7 @@ from _thread import allocate_lock
 
 from gotool.checker.codes import Code
 from gotool.syntax.nodes import Node
-from gotool.types.substitute import TooManyInstances
+from gotool.types.limits import LimitExceeded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Guard:
             message = "declarations, types or expressions are nested too deeply (implementation limit)"
             unit.reporter.error(pos, Code.IMPLEMENTATION_LIMIT, message)
             return True
-        if isinstance(error, TooManyInstances):
+        if isinstance(error, LimitExceeded):
             unit.reporter.error(pos, Code.IMPLEMENTATION_LIMIT, "%s", str(error))
             return True
         if pos and not hasattr(error, "__notes__"):

@@ -32,6 +32,8 @@ class Known:
         self.selections: dict[tuple[Type, str, bool], Selection] = {}  #: by type, name and addressability
         self.method_values: dict[Signature, Signature] = {}
         self.assignable: set[tuple[Type, Type]] = set()
+        self.comparable: set[tuple[Type, bool]] = set()
+        self.fixed_size: set[Type] = set()
         self.value_types: set[Type] = set()  #: not mere constraints
         #: The types that do not contain themselves, each with the indices of the type arguments that it contains.
         self.finite_types: dict[Type, set[int]] = {}

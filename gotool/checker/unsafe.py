@@ -80,7 +80,7 @@ def _offset(cx: Context, t: Type, path: Sequence[int]) -> int:
 
 def _layout(cx: Context, e: Call, x: Operand, t: Type, measure: Callable[[Type], int]) -> Operand | None:
     """The result is constant unless the layout depends on a type parameter."""
-    if not require_complete_layout(cx, t) or has_variable_size(t):
+    if not require_complete_layout(cx, t) or has_variable_size(t, cx.unit.known.fixed_size):
         return Operand(VALUE, e, UINTPTR)
     size = measure(t)
     if size < 0:

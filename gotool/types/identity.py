@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.types.limits import check_embedding_depth
 from gotool.types.model import (
     INVALID,
     UNTYPED_NIL,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from gotool.types.objects import Func
 
     Terms = Sequence[Term] | None  # None stands for all types
+    Seen = set[tuple[Type, bool]]  # the types that need no look, each with whether that holds strictly
 
 _ALL_TYPES = TypeSet((), None, False)
 _COMPARABLE_TYPES = TypeSet((), None, True)
@@ -128,7 +130,7 @@ def type_set(interface: Interface) -> TypeSet:
     interface.known_type_set = _ALL_TYPES  # for an interface that wrongly embeds itself
     methods: dict[str, Func] = {}
     terms: Terms = None
-    only_comparable, final = False, interface.complete
+    only_comparable, final, depth = False, interface.complete, 0
     for method in interface.methods:
         methods.setdefault(method.key, method)
     for embedded in interface.embeddeds:
@@ -137,11 +139,14 @@ def type_set(interface: Interface) -> TypeSet:
             methods.setdefault(method.key, method)
         terms = _intersection(terms, element.terms)
         only_comparable |= element.comparable
+        depth = max(depth, element.depth)
         final &= _is_final(embedded)
     if only_comparable and terms is not None:
         terms, only_comparable = [term for term in terms if incomparable_part(term.type, True) is None], False
     result = TypeSet(sorted(methods.values(), key=method_order), terms, only_comparable)
+    result.depth = depth + bool(interface.methods)
     interface.known_type_set = result if final else None
+    check_embedding_depth(depth)
     return result
 
 
@@ -187,7 +192,7 @@ def _is_final(element: Type) -> bool:
 # Comparability
 
 
-def incomparable_part(type: Type, strict: bool, seen: set[Type] | None = None) -> Type | None:
+def incomparable_part(type: Type, strict: bool, seen: Seen | None = None) -> Type | None:
     """What keeps == from applying: a field's or element's type, or the type itself.
 
     Under `strict`, interfaces are out too, since comparing them can panic.
@@ -198,9 +203,9 @@ def incomparable_part(type: Type, strict: bool, seen: set[Type] | None = None) -
     if isinstance(shape, Interface) and not strict and not isinstance(type.actual, TypeParam):
         return None
     seen = set() if seen is None else seen
-    if shape in seen:
+    if (shape, strict) in seen:
         return None
-    seen.add(shape)
+    seen.add((shape, strict))
     if isinstance(shape, Struct):
         for field in shape.fields:  # a generator would recurse on the C stack, which deep types overflow
             if incomparable_part(field.type, strict, seen):
@@ -211,7 +216,7 @@ def incomparable_part(type: Type, strict: bool, seen: set[Type] | None = None) -
     return None if isinstance(shape, Interface) and holds_only_comparable(type_set(shape), seen) else type
 
 
-def holds_only_comparable(types: TypeSet, seen: set[Type] | None = None) -> bool:
+def holds_only_comparable(types: TypeSet, seen: Seen | None = None) -> bool:
     if not types.terms:
         return types.comparable
     return not any(incomparable_part(term.type, True, seen) for term in types.terms)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from gotool.types.identity import identical, method_order, type_set
-from gotool.types.model import Interface, Named, Pointer, Signature, Struct
+from gotool.types.limits import check_embedding_depth
+from gotool.types.model import INVALID, Interface, Named, Pointer, Signature, Struct
 from gotool.types.objects import Func
 
 TYPE_CHECKING = False
@@ -17,18 +18,40 @@ if TYPE_CHECKING:
 # A generic type that wrongly embeds ever larger instances of itself must not be followed for ever.
 _MAX_INSTANCES = 200
 
+# A search ends at the first depth that has the name, so an index of all depths pays only for a struct that is busy.
+_SEARCHES_BEFORE_INDEX = 16
+
 
 class Selection:
     """The outcome of a lookup. `object` is None if nothing can be selected."""
 
-    __slots__ = ("ambiguous", "indirect", "needs_pointer", "object", "path")
+    __slots__ = ("_path", "ambiguous", "indirect", "needs_pointer", "object")
 
     def __init__(self, object: Object | None, path: tuple[int, ...] = (), indirect: bool = False) -> None:
         self.object = object
-        self.path = path  #: the index of each embedded field on the way, then of the field itself (not of a method)
+        self._path = path
         self.indirect = indirect  #: a pointer is followed on the way
         self.ambiguous = False
         self.needs_pointer = False  #: there is such a method, but not in the method set of a value
+
+    @property
+    def path(self) -> tuple[int, ...]:
+        """The index of each embedded field on the way, and then of the field itself. A method has no index."""
+        return self._path
+
+
+class _Promoted(Selection):
+    """A member of an embedded type. Its path takes as long to spell out as it is deep, so that waits until asked."""
+
+    __slots__ = ("_embedding",)
+
+    def __init__(self, member: Object, embedding: _Embedding, index: tuple[int, ...], indirect: bool) -> None:
+        super().__init__(member, index, indirect or embedding.indirect)
+        self._embedding = embedding
+
+    @property
+    def path(self) -> tuple[int, ...]:
+        return self._embedding.path() + self._path
 
 
 class _Embedding:
@@ -76,7 +99,7 @@ def method_set(type: Type) -> list[Func]:
     """The methods that a value of this type has, exported ones first, then by name."""
     actual = type.actual
     base = actual.element.actual if isinstance(actual, Pointer) else actual
-    owners = [base, *(embedding.type for level in _levels(base, False) for embedding in level)]
+    owners = [base, *(embedding.type for level in _levels(base) for embedding in level)]
     candidates = {member.key: member for owner in owners for member in _members(owner)}
     selected = (lookup(type, member.name, member.package).object for member in candidates.values())
     return sorted((member for member in selected if isinstance(member, Func)), key=method_order)
@@ -129,7 +152,14 @@ def _member(type: Type, name: str, package: Package | None, fold_case: bool) -> 
 
 def _promoted(base: Type, indirect: bool, name: str, package: Package | None, fold_case: bool) -> Selection:
     """The shallowest member of an embedded type, which must be alone at its depth."""
-    for level in _levels(base, indirect):
+    struct = base.underlying
+    if not isinstance(struct, Struct):
+        return Selection(None)
+    struct.searches += 1
+    if struct.searches > _SEARCHES_BEFORE_INDEX and struct.promotions is None:
+        struct.promotions = _index_promotions(struct)
+    levels = _levels(base) if fold_case or struct.promotions is None else struct.promotions.get(name, {}).values()
+    for level in levels:
         found = None
         for embedding in level:
             member, index = _member(embedding.type, name, package, fold_case)
@@ -139,15 +169,27 @@ def _promoted(base: Type, indirect: bool, name: str, package: Package | None, fo
                 found = Selection(None)
                 found.ambiguous = True
                 break
-            found = Selection(member, embedding.path() + index, embedding.indirect)
+            found = _Promoted(member, embedding, index, indirect)
         if found:
             return found
     return Selection(None)
 
 
-def _levels(base: Type, indirect: bool) -> Iterator[list[_Embedding]]:
+def _index_promotions(struct: Struct) -> dict[str, dict[int, list[_Embedding]]] | None:
+    """The embedded types that have a member of each name, by depth. None while one of them is being declared."""
+    index: dict[str, dict[int, list[_Embedding]]] = {}
+    for level in _levels(struct):
+        for embedding in level:
+            if embedding.type.underlying is INVALID:
+                return None
+            for name in {member.name for member in _members(embedding.type)}:
+                index.setdefault(name, {}).setdefault(embedding.depth, []).append(embedding)
+    return index
+
+
+def _levels(base: Type) -> Iterator[list[_Embedding]]:
     """The embedded types at depth 1, 2 and so on. A type that was met at a lesser depth is hidden."""
-    level = [_Embedding(base, indirect)]
+    level = [_Embedding(base, False)]
     met: dict[Type, list[_Embedding]] = {base.origin if isinstance(base, Named) else base: level[:]}
     while level:
         outer, level = level, []
@@ -161,6 +203,7 @@ def _levels(base: Type, indirect: bool) -> Iterator[list[_Embedding]]:
                 relatives.append(embedding)
                 level.append(embedding)
         if level:
+            check_embedding_depth(level[0].depth)
             yield level
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Sequence
+    from typing import Any
 
     from gotool.types.objects import Field, Func, Package, TypeName, Var
 
@@ -132,12 +133,15 @@ class Chan(Type):
 
 
 class Struct(Type):
-    __slots__ = ("_indices", "fields")
+    __slots__ = ("_indices", "fields", "promotions", "searches")
 
     def __init__(self, fields: Sequence[Field] = ()) -> None:
         self.actual = self.underlying = self
         self.fields = fields
         self._indices: dict[str, int] | None = None
+        # For `lookup`: how often it has searched the embedded fields, and its index of them once that is often.
+        self.searches = 0
+        self.promotions: Any = None
 
     def index(self, name: str) -> int | None:
         """Of the field with this name. The fields must be complete."""
@@ -202,12 +206,13 @@ class Union(Type):
 class TypeSet:
     """The types that have all of `methods`, are among `terms`, and are strictly comparable if `comparable` is set."""
 
-    __slots__ = ("_by_name", "comparable", "methods", "terms")
+    __slots__ = ("_by_name", "comparable", "depth", "methods", "terms")
 
     def __init__(self, methods: Sequence[Func], terms: Sequence[Term] | None, comparable: bool) -> None:
         self.methods = methods  #: exported ones first, then by name
         self.terms = terms  #: disjoint; None allows every type
         self.comparable = comparable  #: set only where there are no terms
+        self.depth = 0  #: how many interfaces with methods of their own are embedded one in another here
         self._by_name: dict[str, list[Func]] = {}  # several packages may each have a method of one unexported name
         for method in methods:
             self._by_name.setdefault(method.name, []).append(method)

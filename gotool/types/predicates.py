@@ -10,6 +10,7 @@ from gotool.types.typeset import all_underlying
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.types.format import Show
+    from gotool.types.identity import Seen
     from gotool.types.model import Type
 
 _DEFAULTS: dict[Type, Type] = {
@@ -74,8 +75,13 @@ def larger_untyped(x: Type, y: Type) -> Type | None:
     return x if x is y else None
 
 
-def comparable(type: Type) -> bool:
-    return incomparable_part(type, False) is None
+def comparable(type: Type, known: Seen | None = None) -> bool:
+    """Whether == applies. A caller that asks often keeps `known`, so that no part of a type is looked at twice."""
+    if incomparable_part(type, False, known) is None:
+        return True
+    if known:
+        known.clear()  # it also has the types that hold the incomparable part
+    return False
 
 
 def strictly_comparable(type: Type) -> bool:

@@ -81,18 +81,23 @@ def _is_atomic_marker(type: Type) -> bool:
     return type.object.package.path in ("sync/atomic", "internal/runtime/atomic")
 
 
-def has_variable_size(type: Type) -> bool:
-    """Whether the size depends on a type parameter, so that unsafe.Sizeof is not constant."""
+def has_variable_size(type: Type, fixed: set[Type] | None = None) -> bool:
+    """Whether the size depends on a type parameter, so that unsafe.Sizeof is not constant.
+
+    A caller that asks often keeps `fixed`, which gathers the types that need no second look.
+    """
+    fixed = set() if fixed is None else fixed
     seen, stack = set(), [type]
     while stack:
         part = stack.pop().actual
         if isinstance(part, TypeParam):
             return True
         shape = part.underlying
-        if shape not in seen:
+        if shape not in seen and shape not in fixed:
             seen.add(shape)
             if isinstance(shape, Array):
                 stack.append(shape.element)
             elif isinstance(shape, Struct):
                 stack += (field.type for field in shape.fields)
+    fixed |= seen
     return False

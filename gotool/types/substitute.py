@@ -6,7 +6,7 @@ types may refer to themselves.
 
 from __future__ import annotations
 
-from gotool.errors import Error
+from gotool.types.limits import MAX_INSTANCES, LimitExceeded
 from gotool.types.model import (
     INVALID,
     Alias,
@@ -35,15 +35,6 @@ if TYPE_CHECKING:
 
     from gotool.types.model import Type
     from gotool.types.objects import Object
-
-MAX_INSTANCES = 50_000
-
-
-class TooManyInstances(Error):
-    """A few generic declarations can describe a type that takes exponentially many instances to spell out."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(f"generic type {name} has more than {MAX_INSTANCES} instances (implementation limit)")
 
 
 def bind(params: Sequence[TypeParam], args: Sequence[Type]) -> dict[TypeParam, Type]:
@@ -124,7 +115,7 @@ def instantiate(generic: Type, args: Sequence[Type]) -> Type:
     instance = generic.instances.get(key)
     if instance is None:
         if len(generic.instances) >= MAX_INSTANCES:
-            raise TooManyInstances(generic.object.name)
+            raise LimitExceeded(f"generic type {generic.object.name} has more than {MAX_INSTANCES} instances")
         instance = _NamedInstance(generic.object) if isinstance(generic, Named) else _AliasInstance(generic.object)
         instance.origin, instance.type_args = generic, tuple(args)
         generic.instances[key] = instance
