@@ -112,5 +112,7 @@ def is_accepted(diagnostic: Diagnostic) -> bool:
 
 def distinct(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """The diagnostics in source order, each once, though several builds read the same file."""
-    by_place = {(each.file, each.line, each.column, each.message): each for each in diagnostics}
+    by_place: dict[tuple[str, int, int, str], Diagnostic] = {}
+    for each in diagnostics:
+        by_place.setdefault((each.file, each.line, each.column, each.message), each)
     return [by_place[key] for key in sorted(by_place)]

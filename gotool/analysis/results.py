@@ -118,6 +118,8 @@ class Result:
         self.strict = strict  #: Whether warnings and the undecided count as errors in the exit status.
         self.functions: list[Verdict] = []  #: Their findings are a part of the result, and need not be added.
         self.coverage: Coverage | None = None
+        self.sources: set[str] = set()  #: The paths of files that were read, which no report may replace.
+        self.scope: set[str] = set()  #: The folders that were checked, or the files if they were named.
         self._added: list[Diagnostic] = []
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:

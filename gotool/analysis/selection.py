@@ -1,10 +1,14 @@
-"""Which packages and targets a run of `vet` or `verify` covers."""
+"""Which packages and builds a run of `vet` or `verify` covers."""
 
 from __future__ import annotations
 
+import os
+
+from gotool.analysis.builds import Builds, PackageBuild
 from gotool.arch import TARGETS
-from gotool.asm.package import AssemblyPackage, chosen_target, targets_of
+from gotool.asm.package import chosen_target
 from gotool.errors import UsageError
+from gotool.packages.context import go_flag
 from gotool.packages.locations import ASSEMBLY, find_locations
 
 TYPE_CHECKING = False
@@ -12,29 +16,39 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from os import PathLike
 
+    from gotool.analysis.results import Result
+
 
 def select(
-    paths: Sequence[str | PathLike[str]], arch: str | None, tags: str | Iterable[str] = ()
-) -> list[list[AssemblyPackage]]:
-    """Each package, as built for the chosen target, or else for every target that it has assembly for."""
-    chosen = chosen_target(arch)
-    selected = []
+    paths: Sequence[str | PathLike[str]], arch: str | None, tags: str | Iterable[str], result: Result
+) -> list[list[PackageBuild]]:
+    """Each package's builds, for the chosen target or else for every target that it has assembly for.
+
+    An assembly file that no build can take is added to the result, as undecided.
+    """
+    chosen, selected = chosen_target(arch), []
+    given = (tags if isinstance(tags, str) else ",".join(tags)) or go_flag("tags")
+    words = given.replace(",", " ").split()
     for location in find_locations(paths, ASSEMBLY):
-        targets = [target for target in targets_of(location, tags) if chosen in (None, target)]
-        if chosen and not location.matched:
-            targets = [chosen]  # a named file is taken whatever its name says
-        if targets:
-            selected.append([AssemblyPackage(location, target, tags=tags) for target in targets])
-    if not selected:
+        finder, targets = Builds(location, words), [chosen] if chosen else list(TARGETS)
+        builds = [build for target in targets for build in finder.of(target)]
+        if not builds and chosen and ASSEMBLY in location.named:  # A named file is taken whatever its name says.
+            builds = [PackageBuild(location, chosen, os.environ.get("GOOS") or "linux", "", words)]
+        else:
+            result.add(found for target in targets for found in finder.left_out(target))
+        result.sources |= finder.sources
+        result.scope.update(finder.sources if ASSEMBLY in location.named else [location.folder.path])
+        selected += [builds] if builds else []
+    if not (selected or result.undecided):
         raise UsageError(f"{' '.join(map(str, paths))}: no assembly for {chosen or ', '.join(TARGETS)}")
     return selected
 
 
-def cpus_by_target(packages: list[list[AssemblyPackage]], cpu: str | None) -> dict[str, str]:
+def cpus_by_target(packages: list[list[PackageBuild]], cpu: str | None) -> dict[str, str]:
     """`cpu` names CPUs, separated by commas. Each applies to the targets that have one of that name."""
     backends = {package.backend for builds in packages for package in builds}
     chosen: dict[str, str] = {}
-    for name in cpu.split(",") if cpu else ():
+    for name in cpu.split(",") if cpu is not None else ():
         targets = {backend.arch: key for backend in backends if (key := backend.cpu_named(name))}
         if not targets:
             known = dict.fromkeys(known for backend in backends for known in backend.cpus)

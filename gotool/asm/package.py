@@ -83,10 +83,12 @@ class AssemblyPackage:
         path: str | None = None,
         include: Sequence[str] = (),
         defines: Mapping[str, str] | None = None,
+        goos: str | None = None,
+        level: str | None = None,
     ) -> None:
-        """`path`, `include` and `defines` are the assembler's -p, -I and -D."""
-        self.backend = backend(arch, _system_of(location))
-        self.source = SourcePackage(location, BuildContext(self.backend.goos, arch, tags))
+        """`path`, `include` and `defines` are the assembler's -p, -I and -D. `level` is GOARM64 or GOPPC64."""
+        self.backend = backend(arch, goos or _system_of(location), level)
+        self.source = SourcePackage(location, BuildContext(self.backend.goos, arch, tags, level))
         self._given_path = path
         self._include = include
         self._defines = defines or {}

@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
+    from gotool.analysis.builds import PackageBuild
     from gotool.analysis.coverage.lines import Jumps
     from gotool.analysis.verify.harness import Harness
-    from gotool.asm.package import AssemblyPackage
     from gotool.runner.package import Package
     from gotool.source import Diagnostic, Position
 
@@ -125,7 +125,7 @@ class Verification:
 
     def run(self, paths: Sequence[str | PathLike[str]], arch: str | None) -> Result:
         settings, result = self._settings, self._result
-        packages = select(paths, arch, ",".join(settings.tags))
+        packages = select(paths, arch, settings.tags, result)
         self._cpus, total = cpus_by_target(packages, settings.cpu), len(packages)
         for done in range(total):  # each is freed when it is done
             self._verify_package(packages.pop(0), _part_of(settings.progress, done, total))
@@ -136,17 +136,17 @@ class Verification:
                 raise UsageError(f"no assembly function {name} was selected")
         return result
 
-    def _verify_package(self, builds: list[AssemblyPackage], progress: Callable[[float, str], object]) -> None:
+    def _verify_package(self, builds: list[PackageBuild], progress: Callable[[float, str], object]) -> None:
         static: dict[str, list[Diagnostic]] = {}
         groups: Groups = {}
         loaded = [cpus for build in builds if (cpus := self._load(build, static))]
         for cpus in loaded:
             for name in entry_points(cpus.usual):
-                if self._settings.functions and name not in self._settings.functions:
+                if cpus.build.repeats(name) or (self._settings.functions and name not in self._settings.functions):
                     continue
-                harness = self._enlist(cpus.usual, name, "", groups)
+                harness = self._enlist(cpus.usual, name, "", cpus.build.variant, groups)
                 for cpu in cpus.others_for(harness.reached()) if harness else ():
-                    self._enlist(cpus.load(cpu), name, cpu, groups)
+                    self._enlist(cpus.load(cpu), name, cpu, cpus.build.variant, groups)
         if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
             raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
         jumps: dict[Package, Jumps] = defaultdict(Counter, {cpus.usual: Counter() for cpus in loaded})
@@ -154,19 +154,19 @@ class Verification:
             for trial in self._examine(group, _part_of(progress, done, len(groups))):
                 jumps[trial.harness.package] += self._watch(trial)
                 trial.conclude()
-                _add_static_findings(trial, static[trial.verdict.target])
+                _add_static_findings(trial, static[trial.verdict.target + trial.verdict.variant])
                 if trial.verdict.cpu and not trial.returned and trial.verdict.status != "failed":
                     self._result.functions.remove(trial.verdict)  # on that CPU it leaves the work to Go code
         if self._result.coverage:
             for package, counted in jumps.items():
                 self._result.coverage.add(package.machine, counted)
 
-    def _load(self, build: AssemblyPackage, static: dict[str, list[Diagnostic]]) -> Cpus | None:
+    def _load(self, build: PackageBuild, static: dict[str, list[Diagnostic]]) -> Cpus | None:
         """What vet finds goes into `static`, by target."""
         target = build.backend.arch
         try:
-            static[target] = list(vet_package(build, self._cpus.get(target)).everything())
-            self._result.add(static[target])
+            static[target + build.variant] = list(vet_package(build, self._cpus.get(target)).everything())
+            self._result.add(static[target + build.variant])
             return Cpus(build, self._cpus.get(target), self._set_up)
         except SourceError as error:
             self._result.add(error.diagnostics)
@@ -178,9 +178,9 @@ class Verification:
         if self._settings.setup:
             self._settings.setup(package)
 
-    def _enlist(self, package: Package, name: str, cpu: str, groups: Groups) -> Harness | None:
+    def _enlist(self, package: Package, name: str, cpu: str, variant: str, groups: Groups) -> Harness | None:
         """Put a function with those of its name on other targets, if they take the same inputs."""
-        verdict = Verdict(package.go.source.folder.path, name, package.arch, _position(package, name))
+        verdict = Verdict(package.go.source.folder.path, name, package.arch, _position(package, name), variant)
         verdict.cpu = cpu
         self._result.functions.append(verdict)
         try:

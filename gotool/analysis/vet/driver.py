@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from os import PathLike
 
+    from gotool.analysis.builds import PackageBuild
     from gotool.asm.package import AssemblyPackage
 
 
@@ -40,21 +41,22 @@ def vet(
     strict: bool = False,
 ) -> VetResult:
     """Check packages' assembly without running it: by default, for every target that each has assembly for."""
-    with ReadingPaths():
-        return _vet_packages(select(paths or ["."], arch, tags), cpu, strict)
-
-
-def _vet_packages(packages: list[list[AssemblyPackage]], cpu: str | None, strict: bool) -> VetResult:
-    cpus = cpus_by_target(packages, cpu)
     result = VetResult(strict=strict)
-    for builds in packages:
-        for package in builds:
-            target = package.backend.arch
-            try:
-                one = vet_package(package, cpus.get(target))
-            except SourceError as error:
-                result.add(error.diagnostics)
-                continue
-            result.add(one.everything())
-            result.minimum_cpus.setdefault(target, {}).update(one.minimum_cpus[target])
+    with ReadingPaths():
+        packages = select(paths or ["."], arch, tags, result)
+        cpus = cpus_by_target(packages, cpu)
+        while packages:  # Each is freed when it is done.
+            for build in packages.pop(0):
+                _add_build(result, build, cpus.get(build.backend.arch))
     return result
+
+
+def _add_build(result: VetResult, build: PackageBuild, cpu: str | None) -> None:
+    try:
+        one = vet_package(build, build.oldest_cpu(cpu))
+    except SourceError as error:
+        result.add(build.noted(error.diagnostics))
+        return
+    result.add(build.noted(one.everything()))
+    known = result.minimum_cpus.setdefault(build.backend.arch, {})
+    known.update({name: need for name, need in one.minimum_cpus[build.backend.arch].items() if name not in known})

@@ -10,24 +10,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from gotool.asm.package import AssemblyPackage
+    from gotool.analysis.builds import PackageBuild
     from gotool.obj.symbol import Function
 
 
 class Cpus:
     """One build of a package, loaded on each CPU that is asked for."""
 
-    def __init__(self, build: AssemblyPackage, chosen: str | None, setup: Callable[[Package], object]) -> None:
+    def __init__(self, build: PackageBuild, chosen: str | None, setup: Callable[[Package], object]) -> None:
         """Raises `SourceError`."""
-        self.chosen = chosen
+        self.chosen = build.oldest_cpu(chosen)
         self.loaded: dict[str | None, Package] = {}
-        self._build = build
+        self.build = build
         self._setup = setup
-        self.usual = self.load(chosen)
+        self.usual = self.load(self.chosen)
 
     def load(self, cpu: str | None) -> Package:
         if cpu not in self.loaded:
-            self.loaded[cpu] = Package(self._build, cpu)
+            self.loaded[cpu] = Package(self.build, cpu)
             self._setup(self.loaded[cpu])
         return self.loaded[cpu]
 
@@ -37,8 +37,9 @@ class Cpus:
         flags = [(name, offset) for name, offset in dict.fromkeys(references) if self._may_hold_flags(name)]
         if self.chosen or not flags:
             return []
-        names = list(self._build.backend.cpus)
-        newest = {_state(self.load(cpu), flags): cpu for cpu in names[: names.index(self.usual.cpu)]}
+        names = list(self.build.backend.cpus)
+        older = [cpu for cpu in names[: names.index(self.usual.cpu)] if self.build.oldest_cpu(cpu) == cpu]
+        newest = {_state(self.load(cpu), flags): cpu for cpu in older}
         newest.pop(_state(self.usual, flags), None)
         return list(reversed(newest.values()))
 
