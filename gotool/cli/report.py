@@ -81,7 +81,7 @@ def report(args: Namespace, result: Result, more: Mapping[str, object] | None = 
 
 def _sarif(findings: Sequence[Diagnostic]) -> dict[str, object]:
     codes = sorted({each.code for each in findings} & CODES.keys())
-    rules = [{"id": code, "shortDescription": {"text": CODES[code].title}} for code in codes]
+    rules = [{"id": code, "shortDescription": {"text": CODES[code].summary}} for code in codes]
     run = {
         "tool": {"driver": {"name": "gotool", "version": __version__, "rules": rules}},
         "results": [_sarif_result(each) for each in findings],

@@ -6,7 +6,7 @@ import gc
 from contextlib import suppress
 
 from gotool.analysis.verify.api import BUDGET, TIME_LIMIT, Settings, Verification
-from gotool.analysis.verify.inputs.hints import KINDS, Hint
+from gotool.analysis.verify.inputs.hints import FLAGS, KINDS, Hint
 from gotool.cli import report
 from gotool.cli.literals import Reader
 from gotool.cli.progress import Progress
@@ -23,16 +23,6 @@ if TYPE_CHECKING:
 EXAMPLE = """gotool verify ./...
   gotool verify --require 'Sum: len(p) > 0' --secret 'Sum: p' --html cover.html testdata/bytesum"""
 
-_HINT_HELP = {
-    "require": "call it only with arguments that meet this Go condition",
-    "buffer": "these pointers point to that many elements",
-    "align": "these buffers start at a multiple of that",
-    "readonly": "it must not write to these",
-    "overlap": "it must also work with the two as one buffer",
-    "secret": "no branch and no address may depend on these",
-    "ignore": "leave out these findings of the calls",
-    "skip": "do not call it",
-}
 _PROGRESS_STEPS = 10_000
 
 
@@ -52,8 +42,8 @@ def configure(parser: ArgumentParser) -> None:
         help="for a function on a target (default: %(default)g)",
     )
     hints = parser.add_argument_group("hints", "Each is like its //gotool: comment. 'FUNC: ...' is for one function.")
-    for kind, form in KINDS.items():
-        hints.add_argument(f"--{kind}", action="append", default=[], metavar=f"'{form}'", help=_HINT_HELP[kind])
+    for kind, text in FLAGS.items():
+        hints.add_argument(f"--{kind}", action="append", default=[], metavar=f"'{KINDS[kind]}'", help=text)
 
 
 def run(args: Namespace) -> int:
@@ -84,7 +74,7 @@ def _advancing(progress: Progress) -> Callable[[float, str], None]:
 def _settings(args: Namespace) -> Settings:
     settings = Settings()
     settings.cpu, settings.tags, settings.functions = args.cpu, args.tags.replace(",", " ").split(), args.function
-    settings.hints = [Hint(kind, text) for kind in KINDS for text in getattr(args, kind)]
+    settings.hints = [Hint(kind, text) for kind in FLAGS for text in getattr(args, kind)]
     settings.cover, settings.strict = report.wants_coverage(args), args.strict
     settings.seed, settings.time_limit, settings.budget = args.seed, args.time_limit, args.budget
     return settings

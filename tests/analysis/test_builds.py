@@ -78,7 +78,9 @@ def test_a_level_raises_the_oldest_cpu(tmp_path):
 
 
 def test_a_file_for_another_release_is_undecided(tmp_path):
-    result = gotool.vet(write(tmp_path, {"p_arm64.s": "//go:build !go1.20\n\n" + RET, "x.s": "//go:build amd64 || amd64p32\n\n"}))
+    result = gotool.vet(
+        write(tmp_path, {"p_arm64.s": "//go:build !go1.20\n\n" + RET, "x.s": "//go:build amd64 || amd64p32\n\n"})
+    )
     assert [(each.file, each.code) for each in result.undecided] == [(str(tmp_path / "p_arm64.s"), "not-checked")]
     assert result.exit_status == 4
 

@@ -17,18 +17,18 @@ class Code(str):
     """A kind of finding. It is also its own name, so `finding.code == "out-of-bounds"` works, and so does JSON."""
 
     level: Level
-    title: str  #: What was found, as a phrase that starts with a capital.
+    summary: str  #: What was found, as a phrase that starts with a capital.
     why: str  #: Why it matters, as a clause. It is the last note of each finding.
     mend: str  #: How to mend it, in whole sentences.
 
-    def __new__(cls, name: str, level: Level, title: str, why: str, mend: str) -> Code:
+    def __new__(cls, name: str, level: Level, summary: str, why: str, mend: str) -> Code:
         code = super().__new__(cls, name)
-        code.level, code.title, code.why, code.mend = level, title, why, mend
+        code.level, code.summary, code.why, code.mend = level, summary, why, mend
         return code
 
     def __getnewargs__(self) -> tuple[str, Level, str, str, str]:  # type: ignore[override]
-        return str(self), self.level, self.title, self.why, self.mend
+        return str(self), self.level, self.summary, self.why, self.mend
 
     def explanation(self) -> str:
         """The text that `--explain` prints, and that SARIF has as help."""
-        return f"{self.title}.\n\nWhy it matters: {self.why}.\n\n{self.mend}"
+        return f"{self.summary}.\n\nWhy it matters: {self.why}.\n\n{self.mend}"

@@ -11,6 +11,7 @@ from gotool.analysis.findings import is_accepted
 from gotool.analysis.results import Result, Verdict
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.verify.examination import Examination, Trial
+from gotool.analysis.verify.inputs.code import lengths_read
 from gotool.analysis.verify.inputs.cpus import Cpus
 from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.shapes import NotRun
@@ -141,12 +142,13 @@ class Verification:
         groups: Groups = {}
         loaded = [cpus for build in builds if (cpus := self._load(build, static))]
         for cpus in loaded:
+            self._result.add(cpus.comments.stray)
             for name in entry_points(cpus.usual):
                 if cpus.build.repeats(name) or (self._settings.functions and name not in self._settings.functions):
                     continue
-                harness = self._enlist(cpus.usual, name, "", cpus.build.variant, groups)
+                harness = self._enlist(cpus.usual, name, "", cpus, groups)
                 for cpu in cpus.others_for(harness.reached()) if harness else ():
-                    self._enlist(cpus.load(cpu), name, cpu, cpus.build.variant, groups)
+                    self._enlist(cpus.load(cpu), name, cpu, cpus, groups)
         if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
             raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
         jumps: dict[Package, Jumps] = defaultdict(Counter, {cpus.usual: Counter() for cpus in loaded})
@@ -178,26 +180,29 @@ class Verification:
         if self._settings.setup:
             self._settings.setup(package)
 
-    def _enlist(self, package: Package, name: str, cpu: str, variant: str, groups: Groups) -> Harness | None:
+    def _enlist(self, package: Package, name: str, cpu: str, cpus: Cpus, groups: Groups) -> Harness | None:
         """Put a function with those of its name on other targets, if they take the same inputs."""
-        verdict = Verdict(package.go.source.folder.path, name, package.arch, _position(package, name), variant)
+        verdict = Verdict(
+            package.go.source.folder.path, name, package.arch, _position(package, name), cpus.build.variant
+        )
         verdict.cpu = cpu
         self._result.functions.append(verdict)
         try:
-            harness = prepare(package, name, self._flags, verdict)
+            harness = prepare(package, name, cpus.comments, self._flags, verdict)
         except NotRun as refusal:
             if not verdict.undecided:
                 verdict.leave_undecided(undecided.NOT_RUN, refusal.reason)
             return None
         results = harness.function.convention.results
-        outline = harness.parameters.outline(), *results.names, *map(str, results.codecs)
+        outline = harness.parameters.outline(), *harness.parameters.names, *results.names, *map(str, results.codecs)
         groups.setdefault((name, outline, *map(str, harness.hints.given)), {})[harness] = verdict
         return harness
 
     def _examine(self, group: dict[Harness, Verdict], progress: Callable[[float, str], object]) -> list[Trial]:
         settings, first = self._settings, next(iter(group))
         name, constants = first.function.name, sorted({number for each in group for number in each.constants()})
-        sweep = Sweep(first.parameters, first.hints, constants, settings.seed)
+        read = lengths_read(first.machine.backend, first.reached(), first.function.signature)
+        sweep = Sweep(first.parameters, first.hints, constants, settings.seed, read or ())
         trials = [Trial(each, verdict, sweep, self._run_options(verdict)) for each, verdict in group.items()]
         reference = settings.references.get(name) or settings.references.get("")
         examination = Examination(sweep, trials, Reference(reference) if reference else None, settings.in_place)

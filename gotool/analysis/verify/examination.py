@@ -9,7 +9,8 @@ from time import monotonic
 from gotool.analysis.codes import undecided
 from gotool.analysis.verify.excuses import PROBE_SECONDS, Excuses, is_refusal, likely_precondition
 from gotool.analysis.verify.harness import Pace
-from gotool.analysis.verify.inputs.shapes import Memory, NotRun, length_of
+from gotool.analysis.verify.inputs.paths import length_of
+from gotool.analysis.verify.inputs.shapes import Memory, NotRun
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS
 from gotool.analysis.verify.inquiry import Inquiry, Unrepeatable, identity
 from gotool.analysis.verify.outcomes import Outcome
@@ -226,7 +227,7 @@ class Examination:
             return
         before = given.arguments(outcome.harness.big_endian)
         kinds = {
-            name: (str(shape.element.codec), len(value))
+            name: (shape.element.scalars, len(value))
             for name, shape, value in zip(parameters.names, parameters.shapes, before, strict=True)
             if isinstance(shape, Memory) and shape.is_buffer and name not in parameters.strings and value
         }

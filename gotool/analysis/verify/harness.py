@@ -12,7 +12,7 @@ from gotool.obj.addr import CONSTANT, MEMORY
 from gotool.obj.symbol import Function as FunctionSymbol
 from gotool.runner.conditions import Conditions
 from gotool.runner.faults import Fault
-from gotool.runner.values.codecs import Array, Exchange, Record, Reference
+from gotool.runner.values.codecs import Array, Record, Reference
 from gotool.types.model import UINTPTR
 
 TYPE_CHECKING = False
@@ -46,7 +46,6 @@ class Harness:
         self.time_limit = package.time_limit or 0.0
         codecs = [*function.convention.arguments.codecs, *function.convention.results.codecs]
         self.tolerance = _TOLERANCE_32 if _has_float32(codecs) else _TOLERANCE_64
-        self._exchange = Exchange(self.machine.cpu.memory)
         self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
         self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
 
@@ -92,7 +91,7 @@ class Harness:
     def decode(self, arguments: list[Any]) -> dict[str, Any]:
         """By name, in a form that is the same on every target."""
         parts = zip(self.parameters.names, self.parameters.shapes, arguments, strict=True)
-        return {name: shape.decode(value, self.big_endian, self._exchange) for name, shape, value in parts}
+        return {name: shape.decode(value, self.big_endian) for name, shape, value in parts}
 
     def swapped(self, arguments: list[Any]) -> list[Any]:
         """With the buffers in the other byte order. Those inside other arguments are left as they are."""

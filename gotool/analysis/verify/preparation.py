@@ -7,16 +7,13 @@ import re
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.harness import Harness
-from gotool.analysis.verify.inputs.expressions import HintError
-from gotool.analysis.verify.inputs.hints import Hints, written_hints
+from gotool.analysis.verify.inputs.hints import Hints
+from gotool.analysis.verify.inputs.paths import HintError
 from gotool.analysis.verify.inputs.shapes import Memory, NotRun, Parameters
-from gotool.arch import backend
 from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
 from gotool.runner.faults import ArgumentError
 from gotool.runner.reports.inspection import unqualified
-from gotool.runner.targets import Target
-from gotool.runner.values.codecs import Codecs
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -24,6 +21,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from gotool.analysis.results import Verdict
+    from gotool.analysis.verify.inputs.comments import PackageHints
     from gotool.analysis.verify.inputs.hints import Hint
     from gotool.runner.package import Package
 
@@ -37,7 +35,7 @@ class Flags:
 
     def apply(self, name: str, hints: Hints) -> None:
         for hint in self._hints:
-            if hint.function in ("", name):
+            if hint.applies_to(name):
                 try:
                     hints.add(hint)
                 except HintError as error:
@@ -68,7 +66,7 @@ def _is_declared(package: Package, name: str) -> bool:
     return True
 
 
-def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Harness:
+def prepare(package: Package, name: str, comments: PackageHints, flags: Flags, verdict: Verdict) -> Harness:
     """Raises `NotRun`. Mistakes in the function's comments go into the verdict."""
     try:
         function = package.function(name)
@@ -79,7 +77,7 @@ def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Harn
         raise NotRun("it has no Go declaration") from None
     arguments = function.convention.arguments
     types = [codec.type for codec in arguments.codecs]
-    written, file = written_hints(package.go.declarations, name)
+    written, file = comments.of(name), comments.file_of(name)
     hints = Hints(package.go.declarations, file, arguments.names, types)
     mistakes = []
     for hint in written:
@@ -93,8 +91,7 @@ def prepare(package: Package, name: str, flags: Flags, verdict: Verdict) -> Harn
         raise NotRun(hints.skip)
     if function.symbol.flags & NEEDCTXT:
         raise NotRun("it takes a closure's context")
-    # These codecs are little-endian. Sizes are the same on every target.
-    parameters = Parameters(arguments.names, types, Codecs(Target(backend("arm64"))), hints.sized)
+    parameters = Parameters(arguments.names, types, hints)
     _refuse(mistakes + hints.unknown_variables(parameters), verdict)
     hints.read_only |= _named_as_inputs(parameters)
     return Harness(package, function, parameters, hints)

@@ -1,1 +1,1 @@
-"""The arguments that a function is called with, and the hints that limit them."""
+"""What a function is called with: hints, the inputs that meet them, and the ways to vary and shrink those."""

@@ -6,16 +6,18 @@ import math
 from array import array
 from functools import cached_property
 from random import Random
-from struct import Struct, pack_into
+from struct import pack_into, unpack_from
 
+from gotool.abi.layout import Kind
 from gotool.emu.memory import round_up
-from gotool.runner.values.codecs import packer
+from gotool.runner.values.codecs import truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Any
 
-    from gotool.runner.values.codecs import Codec
+    from gotool.abi.layout import Layout
 
 RANDOM = "random"
 ZEROS = "zeros"  #: a search or a comparison does not end early, so it reaches its tail
@@ -32,7 +34,7 @@ CONSTANTS = "constants"  #: the numbers that the code itself mentions
 PERIOD = 251
 _LONGEST_PERIOD = 4096  # bytes
 
-_SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
+SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
 
@@ -48,60 +50,97 @@ class Filler:
 
 
 class Element:
-    """A type that holds no pointer, of which a buffer has any number."""
+    """The innermost type of an array, or any other type that holds no pointer. A buffer has any number of them."""
 
-    def __init__(self, codec: Codec) -> None:
-        self.codec = codec.innermost
-        self.size = self.codec.size
-        self._numbers = [
-            (offset + part, kind, size // halves)
-            for offset, kind, size in self.codec.numbers()
-            for halves in [2 if kind == "c" else 1]
-            for part in range(0, size, size // halves)
-        ]
-        self._widths = {size for _, _, size in self._numbers}
-        self._not_integers = [number for number in self._numbers if number[1] in "bfc"]
+    def __init__(self, layout: Layout) -> None:
+        while layout.kind is Kind.ARRAY and layout.element:
+            layout = layout.element
+        self.layout = layout
+        self.size = layout.size
+        #: The offset, the kind and the size of each scalar.
+        self.scalars = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
+        self.widths = {size for _, _, size in self.scalars}
+        self.not_integers = [scalar for scalar in self.scalars if scalar[1] in (Kind.BOOL, Kind.FLOAT)]
 
     def fill(self, size: int, filler: Filler, shared_seed: int, own_seed: int) -> bytes:
-        """One seed is the same for each buffer of the call, and the other is not."""
+        """Contents in the filler's pattern. One seed is the same for each buffer of the call, and the other is not."""
         if not size or filler.pattern == ZEROS:
             return bytes(size)
         period = min(size, self.size * max(min(PERIOD, _LONGEST_PERIOD // self.size | 1), 1))
         random = Random(shared_seed if filler.pattern in (EQUAL, NEARLY_EQUAL) else own_seed)
-        width = max(self._widths, default=1)
+        width = max(self.widths, default=1)
         data = bytearray(_INTEGERS[filler.pattern](period, width, filler, random)[:period])
         if filler.pattern == NEARLY_EQUAL:
             data[random.choice((0, -1, random.randrange(period)))] = own_seed % 256
-        for offset, kind, width in self._not_integers:
+        for offset, kind, width in self.not_integers:
             for at in range(offset, period, self.size):
-                if kind == "b":
+                if kind is Kind.BOOL:
                     data[at] &= 1
                 else:
-                    pack_into("<f" if width == 4 else "<d", data, at, _float(filler.pattern, width, random))
+                    pack_into("<f" if width == 4 else "<d", data, at, exact_float(filler.pattern, width, random))
         return bytes((data * (size // period + 1))[:size])
 
     def swapped(self, data: bytes | bytearray) -> bytes | bytearray:
         """In the other byte order."""
-        if self._widths <= {1}:
+        if self.widths <= {1}:
             return data
-        if len(self._widths) == 1:
-            words = array(_UNSIGNED[min(self._widths)], data)
+        if len(self.widths) == 1:
+            words = array(_UNSIGNED[min(self.widths)], data)
             words.byteswap()
             return words.tobytes()
-        little, big = self._layouts
-        return b"".join(big.pack(*row) for row in little.iter_unpack(data))
+        swapped = bytearray(len(data))
+        for to, source in enumerate(self.swapped_order):
+            swapped[to :: self.size] = data[source :: self.size]
+        return swapped
 
     @cached_property
-    def _layouts(self) -> tuple[Struct, Struct]:
-        parts = [(offset, _UNSIGNED[size]) for offset, _, size in self._numbers]
-        return packer("<", parts, self.size), packer(">", parts, self.size)
+    def swapped_order(self) -> list[int]:
+        """For each byte of an element, its offset in the other byte order."""
+        order = list(range(self.size))
+        for offset, _, size in self.scalars:
+            order[offset : offset + size] = reversed(order[offset : offset + size])
+        return order
 
 
-def _float(pattern: str, width: int, random: Random) -> float:
-    """Sums of these and of their products are exact, so the order in which a target adds them up does not show."""
+def format_of(scalar: Layout) -> str:
+    """The code that `struct` and numpy have for a scalar. A bool is a byte."""
+    if scalar.kind is Kind.FLOAT:
+        return "f" if scalar.size == 4 else "d"
+    return _UNSIGNED[scalar.size].lower() if scalar.kind is Kind.INT else _UNSIGNED[scalar.size]
+
+
+def values_in(data: bytes | bytearray, layout: Layout) -> Any:
+    """The little-endian values of one type in a buffer: a `bytearray` for bytes, and otherwise a list."""
+    count = len(data) // (layout.size or 1)
+    if layout.kind is Kind.UINT and layout.size == 1:
+        return bytearray(data)
+    if layout.is_scalar:
+        numbers = unpack_from(f"<{count}{format_of(layout)}", data)
+        return list(map(truth, numbers) if layout.kind is Kind.BOOL else numbers)
+    return [_value(data[n * layout.size : (n + 1) * layout.size], layout) for n in range(count)]
+
+
+def _value(data: bytes | bytearray, layout: Layout) -> Any:
+    if layout.kind is Kind.ARRAY and layout.element:
+        return values_in(data, layout.element)
+    if layout.is_scalar:
+        return values_in(data, layout)[0]
+    fields = {name: _value(data[at : at + field.size], field) for name, at, field in layout.fields if name != "_"}
+    return complex(*fields.values()) if layout.kind is Kind.COMPLEX else fields
+
+
+def float_grid(width: int) -> tuple[int, int]:
+    """The greatest numerator, and the denominator, of the floats in a buffer.
+
+    Sums of these and of their products are exact, so the order in which a target adds them up does not show.
+    """
+    return (16, 4) if width == 4 else (1 << 17, 1024)
+
+
+def exact_float(pattern: str, width: int, random: Random) -> float:
     if pattern == EXTREMES:
-        return random.choice(_SPECIAL_FLOATS)
-    most, unit = (16, 4) if width == 4 else (1 << 17, 1024)
+        return random.choice(SPECIAL_FLOATS)
+    most, unit = float_grid(width)
     return 1.0 if pattern == ONES else random.randint(-most, most) / unit
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.analysis.verify.inputs.comments import PackageHints
 from gotool.emu.engine import READ
 from gotool.runner.package import Package
 from gotool.runner.values.codecs import Record
@@ -24,6 +25,7 @@ class Cpus:
         self.build = build
         self._setup = setup
         self.usual = self.load(self.chosen)
+        self.comments = PackageHints(build)
 
     def load(self, cpu: str | None) -> Package:
         if cpu not in self.loaded:

@@ -1,34 +1,42 @@
-"""A hint's Go expression, after the checker has passed it, as a Python function of an input's variables."""
+"""The part of a hint's Go expression that the solver can reason about, as a Python function of an input's variables.
+
+That part is arithmetic on scalars, lengths and single elements. The solver needs its structure, to find the values at
+which a comparison tips over. Any other condition is compiled, and can only accept or reject a finished input.
+"""
 
 from __future__ import annotations
 
 import operator
+import re
 
 from gotool import constant
-from gotool.analysis.verify.inputs.shapes import length_of
+from gotool.abi.layout import Kind
+from gotool.analysis.verify.inputs.paths import EACH, HintError, capacity_of, length_of
 from gotool.checker.operand import CONSTANT, TYPE
 from gotool.constant.arithmetic import COMPARISONS, INTEGER_OPERATORS
-from gotool.errors import Error
 from gotool.syntax import nodes
 from gotool.syntax.printer import expr_string
 from gotool.types import model
-from gotool.types.objects import Field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
-    from gotool.checker import Info, Operand
-    from gotool.types.sizes import Sizes
+    from gotool.analysis.verify.inputs.scope import Scope
+    from gotool.checker import Operand
 
     Values = Mapping[str, Any]
 
 _WIDEST_SHIFT = 64
+_NUMBERS = (Kind.BOOL, Kind.INT, Kind.UINT, Kind.FLOAT)
 
 
-class HintError(Error):
-    """A hint that cannot be used."""
+class NeedsGo(HintError):
+    """An expression is Go, but no plain function of the variables."""
+
+    def __init__(self, e: nodes.Expr) -> None:
+        super().__init__(f"this hint cannot use {expr_string(e)}: only scalars, lengths, constants and arithmetic")
 
 
 class Expression:
@@ -67,6 +75,12 @@ def variable(name: str) -> Expression:
     return expression
 
 
+def number(value: Any) -> Expression:
+    expression = Expression(lambda _: value)
+    expression.constants = set() if isinstance(value, bool) else {value}
+    return expression
+
+
 def compare(left: Expression, op: str, right: Expression) -> Expression:
     expression = _apply(COMPARISONS[op], left, right)
     expression.comparisons.append(Comparison(left, op, right))
@@ -80,13 +94,18 @@ def conjuncts(e: nodes.Expr) -> list[nodes.Expr]:
 
 
 class Translator:
-    """Raises `HintError` for what is Go, but no function of the variables."""
+    """Translates checked expressions. Raises `NeedsGo`."""
 
-    def __init__(self, info: Info, sizes: Sizes) -> None:
-        self._operands = info.operands
-        self._selections = info.selections
-        self._sizes = sizes
-        self.mentions_capacity = False
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._operands = scope.operands
+
+    def condition(self, e: nodes.Expr) -> Expression:
+        """One that is about every element can be met an element at a time, so long as it is about no other element."""
+        translated = self.translate(e)
+        if "".join({*translated.names}).count(f"[{EACH}]") > 1:
+            raise NeedsGo(e)
+        return translated
 
     def translate(self, e: nodes.Expr) -> Expression:
         e = nodes.unparen(e)
@@ -95,37 +114,54 @@ class Translator:
             return _constant(operand, e)
         builtin = self._operands[e.func].builtin if isinstance(e, nodes.Call) else ""
         match e:
-            case nodes.Ident() | nodes.Selector():
-                return variable(self.path_of(e))
+            case nodes.Ident() | nodes.Selector() | nodes.Index() | nodes.Star():
+                return self._scalar(e)
             case nodes.Unary() if e.op in _UNARY:
                 return self._in_type(_apply(_UNARY[e.op], self.translate(e.x)), operand.type)
             case nodes.Binary():
                 return self._binary(self.translate(e.x), e.op, self.translate(e.y), operand.type)
-            case nodes.Call() if self._operands[e.func].mode is TYPE:
+            case nodes.Call() if self._operands[e.func].mode is TYPE and operand.type.underlying.flags & model.NUMERIC:
                 return self._in_type(self.translate(e.args[0]), operand.type)
             case nodes.Call() if builtin in ("len", "cap"):
-                self.mentions_capacity |= builtin == "cap"
-                return variable(length_of(self.path_of(e.args[0])))
+                path = self._scope.paths.resolve(self._path(e.args[0]))[0]
+                return variable(length_of(path) if builtin == "len" else capacity_of(path))
             case nodes.Call() if builtin in ("min", "max"):
                 parts = [self.translate(argument) for argument in e.args]
                 choose = min if builtin == "min" else max
                 return Expression(lambda values: choose(part.evaluate(values) for part in parts), parts)
-        raise HintError(f"a hint cannot use {expr_string(e)}: only scalars, lengths, constants and arithmetic")
+        raise NeedsGo(e)
 
-    def path_of(self, e: nodes.Expr) -> str:
-        """A parameter, or a field of one, as `d.key`. Embedded structs on the way are spelled out."""
-        e = nodes.unparen(e)
-        if isinstance(e, nodes.Ident):
-            return e.name
-        selection = self._selections.get(e) if isinstance(e, nodes.Selector) else None
-        if not (isinstance(e, nodes.Selector) and selection and isinstance(selection.object, Field)):
-            raise HintError(f"{expr_string(e)} is not a parameter or a field of one")
-        path, type = self.path_of(e.x), self._operands[nodes.unparen(e.x)].type.underlying
-        for index in selection.path:
-            struct = type.element.underlying if isinstance(type, model.Pointer) else type
-            assert isinstance(struct, model.Struct)
-            path, type = f"{path}.{struct.fields[index].name}", struct.fields[index].type.underlying
-        return path
+    def _scalar(self, e: nodes.Expr) -> Expression:
+        path, layout = self._scope.paths.resolve(self._path(e))
+        if layout.kind not in _NUMBERS:
+            raise NeedsGo(e)
+        expression = variable(path)
+        if indexed := re.match(r"(.*?)\[(\d+)\]", path):
+            length, index = length_of(indexed[1]), int(indexed[2])
+
+            def element(values: Values) -> Any:
+                if values.get(length, index + 1) <= index:
+                    raise ValueError("index out of range")
+                return values[path]
+
+            expression.evaluate = element
+        return expression
+
+    def _path(self, e: nodes.Expr) -> str:
+        """The way from a parameter to a part of it, as `Paths.resolve` takes it."""
+        match e := nodes.unparen(e):
+            case nodes.Ident() if e.name in self._scope.parameters:
+                return e.name
+            case nodes.Selector():
+                return f"{self._path(e.x)}.{e.name.name}"
+            case nodes.Star():
+                is_whole = isinstance(self._operands[e].type.underlying, model.Array | model.Struct)
+                return self._path(e.x) + "[0]" * (not is_whole)
+            case nodes.Index() if self._scope.is_each(e.indices[0]):
+                return f"{self._path(e.x)}[{EACH}]"
+            case nodes.Index() if (index := self._operands[e.indices[0]]).mode is CONSTANT:
+                return f"{self._path(e.x)}[{constant.exact(index.value)}]"
+        raise NeedsGo(e)
 
     def _binary(self, x: Expression, op: str, y: Expression, type: model.Type) -> Expression:
         if op in COMPARISONS:
@@ -142,7 +178,7 @@ class Translator:
         flags = type.underlying.flags
         if not flags & model.INTEGER:
             return x
-        span = 1 << 8 * self._sizes.sizeof(type)
+        span = 1 << 8 * self._scope.paths.layouts.of(type).size
         half, evaluate = 0 if flags & model.UNSIGNED else span // 2, x.evaluate
         return Expression(lambda values: (int(evaluate(values)) + half) % span - half, [x])
 
@@ -150,11 +186,8 @@ class Translator:
 def _constant(operand: Operand, e: nodes.Expr) -> Expression:
     kind = constant.kind(operand.value)
     if kind not in ("bool", "int", "float"):
-        raise HintError(f"a hint cannot use the {kind} {expr_string(e)}")
-    value: Any = constant.float64(operand.value) if kind == "float" else operand.value
-    expression = Expression(lambda _: value)
-    expression.constants = set() if kind == "bool" else {value}
-    return expression
+        raise NeedsGo(e)
+    return number(constant.float64(operand.value) if kind == "float" else operand.value)
 
 
 def _apply(function: Callable[..., Any], x: Expression, y: Expression | None = None) -> Expression:

@@ -1,23 +1,22 @@
-"""Hints: what `//gotool:` comments on a Go declaration, or flags, say about how a function may be called."""
+"""Hints: what `//gotool:` comments, or flags, say about how a function may be called."""
 
 from __future__ import annotations
 
 import re
+from fnmatch import fnmatchcase
 
+from gotool.abi.layout import Kind
 from gotool.analysis.codes import CODES
 from gotool.analysis.verify.inputs import expressions
-from gotool.analysis.verify.inputs.expressions import HintError
-from gotool.analysis.verify.inputs.shapes import length_of
-from gotool.checker.operand import CONSTANT, VALUE, VARIABLE
-from gotool.source import SourceError, SourceFile
-from gotool.syntax.comments import doc_comments
-from gotool.syntax.parser import parse_expr
+from gotool.analysis.verify.inputs.expressions import NeedsGo, Translator
+from gotool.analysis.verify.inputs.paths import EACH, HintError, capacity_of, length_of
+from gotool.analysis.verify.inputs.scope import Scope
 from gotool.types import model
-from gotool.types.objects import Var
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Any
 
     from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.analysis.verify.inputs.shapes import Parameters
@@ -29,45 +28,67 @@ if TYPE_CHECKING:
 KINDS = {
     "require": "CONDITION",
     "buffer": "POINTER[,POINTER] LENGTH",
+    "modulus": "NUMBER[,NUMBER] MODULUS",
     "align": "BUFFER[,BUFFER] BYTES",
     "readonly": "BUFFER[,BUFFER]",
     "overlap": "OUTPUT INPUT[,INPUT]",
     "secret": "NAME[,NAME]",
+    "twin": "FUNCTION",
+    "tolerance": "SHARE",
     "ignore": "CODE[,CODE]",
     "skip": "REASON",
+    "verify": "",
 }
-_PREFIX = "//gotool:"
+#: The kinds that are also flags, each with its help.
+FLAGS = {
+    "require": "call it only with arguments that meet this Go condition",
+    "buffer": "these pointers point to that many elements",
+    "modulus": "these hold numbers, of one or more words, that are less than that",
+    "align": "these buffers start at a multiple of that",
+    "readonly": "it must not write to these",
+    "overlap": "it must also work with the two as one buffer",
+    "secret": "no branch and no address may depend on these",
+    "twin": "this function gives the right answer",
+    "tolerance": "floats may differ by this share of their value",
+    "ignore": "accept these findings of the calls",
+    "skip": "do not call it",
+}
 _LARGEST_ALIGNMENT = 4096
+_BIG_ENDIAN = " big-endian"
+# What names a flag's functions. A slice or a literal in a condition has a colon too, but only after a bracket.
+_FUNCTIONS = re.compile(r"\s*([^\s:,(\[{]+(?:\s*,\s*[^\s:,(\[{]+)*)\s*:")
+_FUNCTIONS_TO_SKIP = re.compile(r"\s*([^\s:,]+(?:\s*,\s*[^\s:,]+)*)\s*:")
 
 
 class Hint:
-    """One hint, not yet checked. One from a flag has no position, and may name its function: `block: len(p) > 0`."""
+    """One hint, not yet checked. One from a flag has no position, and may name its functions: `block*: len(p) > 0`."""
 
     __slots__ = ("function", "kind", "position", "text")
 
     def __init__(self, kind: str, text: str, position: Position | None = None) -> None:
-        named = None if position else re.match(r"\s*(\w+)\s*:", text)
+        named = None if position else (_FUNCTIONS_TO_SKIP if kind == "skip" else _FUNCTIONS).match(text)
         self.kind = kind
-        self.function = named[1] if named else ""
+        self.function = named[1] if named else ""  #: Names or shell patterns, with commas between.
         self.text = (text[named.end() :] if named else text).strip()
         self.position = position
 
+    def applies_to(self, name: str) -> bool:
+        return not self.function or any(fnmatchcase(name, pattern) for pattern in _words(self.function))
+
     def __str__(self) -> str:
         if self.position:
-            return f"{_PREFIX}{self.kind} {self.text}"
+            return f"//gotool:{self.kind} {self.text}".rstrip()
         return f"--{self.kind} '{self.function}{': ' * bool(self.function)}{self.text}'"
 
 
-def written_hints(declarations: Declarations, name: str) -> tuple[list[Hint], nodes.File | None]:
-    """The hints above a function's declaration, and the file that it is in."""
-    for file, declaration in declarations.functions():
-        if declaration.name.name == name and not declaration.recv:
-            hints = []
-            for comment in doc_comments(file, declaration) if "gotool:" in file.source.text else ():
-                if found := re.match(r"//\s*gotool:(\w+)(.*?)(?://.*)?$", comment.text):
-                    hints.append(Hint(found[1], found[2], declarations.fileset.position(comment.pos)))
-            return hints, file
-    return [], None
+class Modulus:
+    """A bound on the numbers in a buffer. Each takes as many words as the bound does, the least significant first."""
+
+    __slots__ = ("big_endian", "value")
+
+    def __init__(self, value: int, *, big_endian: bool) -> None:
+        self.value = value
+        self.big_endian = big_endian  #: Whether the most significant word comes first instead.
 
 
 class Hints:
@@ -76,127 +97,167 @@ class Hints:
     def __init__(
         self, declarations: Declarations, file: nodes.File | None, names: Sequence[str], types: Sequence[model.Type]
     ) -> None:
-        self.requirements: list[Expression] = []
-        self.sized: set[str] = set()  #: pointers whose length a requirement gives
+        self.requirements: list[Expression] = []  #: Conditions on scalars, lengths and single elements.
+        self.elementwise: dict[str, list[Expression]] = {}  #: Conditions on each element, by a path such as `a[i]`.
+        self.conditions: list[tuple[Hint, nodes.Expr]] = []  #: The other conditions, which are compiled.
+        self.moduli: dict[str, Modulus] = {}
+        self.sized: set[str] = set()  #: The pointers whose length a requirement gives.
         self.alignments: dict[str, int] = {}
         self.read_only: set[str] = set()
-        self.overlaps: list[tuple[str, str]] = []  #: an output, and an input that may be the same buffer
+        self.overlaps: list[tuple[str, str]] = []  #: An output, and an input that may be the same buffer.
         self.secrets: list[str] = []
+        self.twin = ""
+        self.tolerance: float | None = None
         self.ignored: set[str] = set()
         self.skip = ""
+        self.is_driver = False
         self.given: list[Hint] = []
-        self._uses: list[tuple[Hint, list[str]]] = []
-        self._declarations = declarations
-        self._file = file
-        self._types = dict(zip(names, types, strict=True))
-        assert declarations.info
-        self._translator = expressions.Translator(declarations.info, declarations.sizes)
+        self.stated: dict[Hint, list[Expression]] = {}  #: What each hint has added to the first two of these.
+        self.scope = Scope(declarations, file, dict(zip(names, types, strict=True)))
+        self._translator = Translator(self.scope)
+        self._moduli_hints: dict[str, Hint] = {}
+
+    @property
+    def mentioned(self) -> set[str]:
+        """The variables in the requirements."""
+        return {name for stated in self.stated.values() for each in stated for name in each.names}
 
     @property
     def mentions_capacity(self) -> bool:
-        return self._translator.mentions_capacity
+        return any(name.startswith("cap(") for name in self.mentioned)
+
+    @property
+    def states_preconditions(self) -> bool:
+        """Whether the user has said which inputs are allowed."""
+        return bool(self.stated or self.conditions or self.moduli)
 
     def add(self, hint: Hint) -> None:
-        """Raises `HintError`, and then nothing of the hint is kept."""
+        """Check a hint and take it in. Raises `HintError`, and then nothing of the hint is kept."""
         if hint.kind not in KINDS:
             raise HintError(f"there is no such hint; there are {', '.join(KINDS)}")
-        first, rest = _first_word(hint.text)
-        two_parts = " " in KINDS[hint.kind]
-        if not first or (two_parts and not rest):
-            raise HintError(f"it takes {KINDS[hint.kind]}")
+        form, (first, rest) = KINDS[hint.kind], _first_word(hint.text)
+        if form and (not first or (" " in form and not rest)):
+            raise HintError(f"it takes {form}")
         read: Callable[..., None] = getattr(self, f"_add_{hint.kind}")
-        known = len(self.requirements)
-        read(*((first.split(","), rest) if two_parts else (hint.text,)))
-        self._uses.append((hint, [name for each in self.requirements[known:] for name in each.names]))
+        read(hint, *((first.split(","), rest) if " " in form else (hint.text,)))
         self.given.append(hint)
 
     def unknown_variables(self, parameters: Parameters) -> list[tuple[Hint, str]]:
-        """Each hint that names something that inputs do not choose, such as a package's variable."""
-        return [
-            (hint, f"verify does not choose {name}: only parameters, their fields and their lengths")
-            for hint, names in self._uses
-            for name in dict.fromkeys(names)
-            if name not in parameters.variables
-        ]
+        """Each hint that names something that inputs do not choose, with the message for it."""
+        used = [(hint, name) for hint, stated in self.stated.items() for each in stated for name in each.names]
+        unknown = [(hint, name) for hint, name in dict.fromkeys(used) if not parameters.chooses(name)]
+        unknown += [(hint, path) for path, hint in self._moduli_hints.items() if path not in parameters.reduced]
+        return [(hint, f"verify does not choose {name} in a way that this hint can narrow") for hint, name in unknown]
 
-    def _add_require(self, text: str) -> None:
-        e, type = self._check(text)
+    def _state(self, hint: Hint, requirements: list[Expression]) -> None:
+        names = {name for each in requirements for name in each.names}
+        for path in sorted(name[4:-1] for name in names if name.startswith("cap(")):
+            capacity, length = expressions.variable(capacity_of(path)), expressions.variable(length_of(path))
+            requirements.append(expressions.compare(capacity, ">=", length))
+        for requirement in requirements:
+            each = next((name for name in requirement.names if f"[{EACH}]" in name), None)
+            (self.elementwise.setdefault(each, []) if each else self.requirements).append(requirement)
+            self.stated.setdefault(hint, []).append(requirement)
+
+    def _add_require(self, hint: Hint, text: str) -> None:
+        e, type = self.scope.check(text)
         if not type.underlying.flags & model.BOOLEAN:
             raise HintError(f"{text} is not a condition")
-        self.requirements += [self._translator.translate(part) for part in expressions.conjuncts(e)]
+        translated, compiled = [], []
+        for part in expressions.conjuncts(e):
+            try:
+                translated.append(self._translator.condition(part))
+            except NeedsGo:
+                self.scope.indexed_by_each(part)  # It raises if nothing bounds the index.
+                compiled.append((hint, part))
+        self.conditions += compiled
+        self._state(hint, translated)
 
-    def _add_buffer(self, names: list[str], text: str) -> None:
+    def _add_buffer(self, hint: Hint, names: list[str], text: str) -> None:
         paths = [self._buffer(name) for name in names]
-        e, type = self._check(text)
+        e, type = self.scope.check(text)
         if not type.underlying.flags & model.INTEGER:
             raise HintError(f"{text} is not an integer")
         length = self._translator.translate(e)
         self.sized.update(paths)
-        self.requirements += [expressions.compare(expressions.variable(length_of(p)), "==", length) for p in paths]
+        self._state(hint, [expressions.compare(expressions.variable(length_of(path)), "==", length) for path in paths])
 
-    def _add_align(self, names: list[str], text: str) -> None:
+    def _add_modulus(self, hint: Hint, names: list[str], text: str) -> None:
+        value = self.scope.large_integer(text.removesuffix(_BIG_ENDIAN))
+        if value < 2:
+            raise HintError("a modulus is at least 2")
+        resolved = dict(map(self.scope.paths.resolve, names))
+        self._state(hint, list(_below([path for path in resolved if resolved[path].kind in _INTEGERS], value)))
+        for path in (path for path in resolved if resolved[path].kind not in _INTEGERS):
+            self.moduli[path], self._moduli_hints[path] = Modulus(value, big_endian=text.endswith(_BIG_ENDIAN)), hint
+
+    def _add_align(self, _: Hint, names: list[str], text: str) -> None:
         paths = [self._buffer(name) for name in names]
-        expression = self._translator.translate(self._check(text)[0])
-        size = 0 if expression.names else expression.evaluate({})
+        size = self._constant(text)
         if type(size) is not int or not 0 < size <= _LARGEST_ALIGNMENT or size & size - 1:
             raise HintError(f"{text} is not a constant power of two, up to {_LARGEST_ALIGNMENT}")
         self.alignments |= dict.fromkeys(paths, size)
 
-    def _add_readonly(self, text: str) -> None:
+    def _add_readonly(self, _: Hint, text: str) -> None:
         self.read_only.update([self._parameter(name) for name in _words(text)])
 
-    def _add_overlap(self, outputs: list[str], text: str) -> None:
+    def _add_overlap(self, _: Hint, outputs: list[str], text: str) -> None:
         self.overlaps += [(self._parameter(a), self._parameter(b)) for a in outputs for b in _words(text) if a != b]
 
-    def _add_secret(self, text: str) -> None:
-        self.secrets += [self._path(name)[0] for name in _words(text)]
+    def _add_secret(self, _: Hint, text: str) -> None:
+        self.secrets += [self.scope.paths.resolve(name)[0] for name in _words(text)]
 
-    def _add_ignore(self, text: str) -> None:
+    def _add_twin(self, _: Hint, text: str) -> None:
+        if not re.fullmatch(r"\w+(\.\w+)?", text):
+            raise HintError(f"{text} is not the name of a function")
+        self.twin = text
+
+    def _add_tolerance(self, _: Hint, text: str) -> None:
+        share = self._constant(text)
+        if type(share) not in (int, float) or not 0 <= share < 1:
+            raise HintError(f"{text} is not a constant from 0 up to 1, such as 1e-6")
+        self.tolerance = float(share)
+
+    def _add_ignore(self, _: Hint, text: str) -> None:
         codes = _first_word(text)[0].split(",")
         if unknown := [code for code in codes if code not in CODES]:
             raise HintError(f"no finding has the code {unknown[0]}")
         self.ignored.update(codes)
 
-    def _add_skip(self, text: str) -> None:
+    def _add_skip(self, _: Hint, text: str) -> None:
         self.skip = text
 
-    def _check(self, text: str) -> tuple[nodes.Expr, model.Type]:
-        checker = self._declarations.checker
-        variables = [Var(name, type) for name, type in self._types.items()]
-        known = set(checker.diagnostics)
-        try:
-            e = parse_expr(self._declarations.fileset, SourceFile("<hint>", text))
-        except SourceError as error:
-            raise HintError(error.diagnostics[0].message) from None
-        operand = checker.evaluate(e, variables, self._file)
-        if new := [each for each in checker.diagnostics if each not in known]:
-            raise HintError(new[0].message)
-        if operand.mode not in (CONSTANT, VARIABLE, VALUE):
-            raise HintError(f"{text} is not a value")
-        return e, operand.type
+    def _add_verify(self, _: Hint, _text: str) -> None:
+        self.is_driver = True
 
-    def _path(self, text: str) -> tuple[str, model.Type]:
-        if text.partition(".")[0] not in self._types:
-            raise HintError(f"there is no parameter {text}")
-        e, type = self._check(text)
-        return self._translator.path_of(e), type
+    def _constant(self, text: str) -> Any:
+        """The value of an expression, or None if it has variables."""
+        expression = self._translator.translate(self.scope.check(text)[0])
+        return None if expression.names else expression.evaluate({})
 
     def _buffer(self, text: str) -> str:
-        path, type = self._path(text)
-        underlying = type.underlying
-        is_reference = isinstance(underlying, model.Pointer | model.Slice) or underlying is model.UNSAFE_POINTER
-        if not is_reference and not underlying.flags & model.STRING:
-            raise HintError(f"{path} is not a pointer, a slice or a string")
+        path, layout = self.scope.paths.resolve(text)
+        if layout.kind is Kind.ARRAY or not (layout.element or layout.type.underlying is model.UNSAFE_POINTER):
+            raise HintError(f"{text} is not a pointer, a slice or a string")
         return path
 
     def _parameter(self, text: str) -> str:
-        if "." in text:
-            raise HintError(f"{text} is a field, and this hint takes whole parameters")
+        if not text.isidentifier():
+            raise HintError(f"{text} is a part of a parameter, and this hint takes whole ones")
         return self._buffer(text)
 
 
+_INTEGERS = (Kind.INT, Kind.UINT)
+
+
+def _below(paths: list[str], bound: int) -> Iterator[Expression]:
+    for path in paths:
+        yield expressions.compare(expressions.variable(path), ">=", expressions.number(0))
+        yield expressions.compare(expressions.variable(path), "<", expressions.number(bound))
+
+
 def _first_word(text: str) -> tuple[str, str]:
-    """A list with commas is one word, even with spaces after them."""
+    """The first word, and the rest. A list with commas is one word, even with spaces after them."""
     found = re.match(r"([^\s,]+(?:\s*,\s*[^\s,]+)*)\s*(.*)", text, re.DOTALL)
     return ("".join(found[1].split()), found[2]) if found else ("", "")
 

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from gotool.analysis.verify.harness import varied
+from gotool.runner.conditions import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import Any
 
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.runner.conditions import Conditions
 
 
 def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
     """The shortest length with the same kind of contents, then zeros for each buffer and 0 or 1 for each scalar."""
+    sweep = given.sweep
+    if given.unequal and (equal := sweep.resized(given, given.length, {})) and fails(equal):
+        given = equal
     given = _shortest(given, fails)
-    for name in given.sizes:
-        if name not in given.zeroed and fails(plainer := given.changed(zeroed=given.zeroed | {name})):
+    for name in list(given.memories):
+        plainer = given.changed(zeroed=given.zeroed | {name})
+        if name not in given.zeroed and sweep.admits(plainer) and fails(plainer):
             given = plainer
-    solver = given.sweep.solver
-    for name, edges in solver.edges.items():
+    for name, edges in sweep.solver.edges.items():
         for value in edges[:2]:
             if repr(value) == repr(given.variables[name]):
                 break
             plainer = given.with_variables({name: value})
-            if solver.admits(plainer.variables) and fails(plainer):
+            if sweep.admits(plainer) and fails(plainer):
                 given = plainer
                 break
     return given
@@ -50,6 +53,10 @@ def shrink_conditions(conditions: Conditions, fails: Callable[[Conditions], obje
     while plainer := next((each for each in _plainer(conditions) if fails(each)), None):
         conditions = plainer
     return conditions
+
+
+def varied(conditions: Conditions, **changes: Any) -> Conditions:
+    return Conditions(**{name: getattr(conditions, name) for name in Conditions.__slots__} | changes)
 
 
 def _plainer(conditions: Conditions) -> Iterator[Conditions]:

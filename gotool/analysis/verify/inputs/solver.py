@@ -10,16 +10,17 @@ import math
 from bisect import bisect_left
 from struct import pack, unpack
 
-from gotool.analysis.verify.inputs.shapes import ITEMS, MAX_BYTES, POINTER, SLICE
+from gotool.abi.layout import Kind
+from gotool.analysis.verify.inputs.shapes import MAX_BYTES, USUAL_ITEMS, Extent, Variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Mapping, Sequence
     from random import Random
     from typing import Any
 
     from gotool.analysis.verify.inputs.expressions import Comparison, Expression
-    from gotool.analysis.verify.inputs.shapes import Parameters, Variable
+    from gotool.analysis.verify.inputs.shapes import Parameters
 
 _MOST_STEPS = 400  # of one search
 _SAMPLED_LENGTHS = 1025
@@ -30,11 +31,13 @@ _FLOAT_EXPONENTS = {4: (-149, -126, 23, 24, 31, 32, 63, 64, 127), 8: (-1074, -10
 
 def edge_values(variable: Variable, constants: Sequence[int]) -> list[Any]:
     """The values at which a scalar's code is most likely to go wrong, the likeliest first."""
-    if variable.kind == "b":
+    if variable.kind is Kind.BOOL:
         return [False, True]
-    if variable.kind == "c":
-        return [0j, 1 + 0j, 1j, -1.5 + 2j, 3 - 0.25j]
-    if variable.kind == "f":
+    if variable.kind is Kind.COMPLEX:
+        parts = edge_values(Variable(variable.name, Kind.FLOAT, variable.size // 2), constants)
+        pairs = (pair for part in parts for pair in ((part, 0.0), (1.0, part), (part, part)))
+        return [0j, 1 + 0j, 1j, -1.5 + 2j, 3 - 0.25j, *(complex(*pair) for pair in pairs)]
+    if variable.kind is Kind.FLOAT:
         powers = [sign * 2.0**exponent for exponent in _FLOAT_EXPONENTS[variable.size] for sign in (1, -1)]
         return [_rounded(number, variable) for number in (*_FLOATS, *powers)]
     low, high = variable.low, variable.high
@@ -46,11 +49,11 @@ def edge_values(variable: Variable, constants: Sequence[int]) -> list[Any]:
 
 
 def random_value(variable: Variable, random: Random) -> Any:
-    if variable.kind == "b":
+    if variable.kind is Kind.BOOL:
         return random.random() < 0.5
-    if variable.kind == "c":
+    if variable.kind is Kind.COMPLEX:
         return complex(random.randrange(-99, 100) / 4, random.randrange(-99, 100) / 4)
-    if variable.kind == "f":
+    if variable.kind is Kind.FLOAT:
         return _rounded(random.uniform(-1, 1) * 2.0 ** random.choice((0, 3, 10, random.randrange(-60, 60))), variable)
     bits = 8 * variable.size
     return (random.getrandbits(random.choice((bits, bits, 7))) - variable.low) % (1 << bits) + variable.low
@@ -62,10 +65,17 @@ def _rounded(number: float, variable: Variable) -> float:
 
 
 class Solver:
-    def __init__(self, parameters: Parameters, requirements: Sequence[Expression], constants: Sequence[int]) -> None:
-        """`constants` are those of the function's code."""
+    def __init__(
+        self,
+        parameters: Parameters,
+        requirements: Sequence[Expression],
+        constants: Sequence[int],
+        bounds: Collection[str] = (),
+    ) -> None:
+        """`constants` are those of the function's code. `bounds` are variables that other conditions depend on."""
         variables = self._variables = parameters.variables
         self._requirements = requirements
+        self._numbers: dict[str, list[int]] = {}
         self._comparisons = [each for requirement in requirements for each in requirement.comparisons]
         #: The numbers in the requirements.
         self.constants = sorted({number for requirement in requirements for number in requirement.constants})
@@ -80,12 +90,14 @@ class Solver:
             for name in comparison.names
         }
         #: The variables that have the sweep's length.
-        self.common = [name for name, each in variables.items() if each.kind == SLICE and name not in apart]
+        self.common = [name for name, each in variables.items() if each.kind is Extent.SLICE and name not in apart]
         self.common = self.common or self._leader()
         #: The scalars that may have any value.
-        self.free = [name for name in self.edges if name not in mentioned]
-        self._single = [name for name, each in variables.items() if each.kind == POINTER and name not in mentioned]
-        self._items = [name for name, each in variables.items() if each.kind == ITEMS and name not in mentioned]
+        self.free = [name for name in self.edges if name not in mentioned and name not in bounds]
+        self._single = [
+            name for name, each in variables.items() if each.kind is Extent.POINTER and name not in mentioned
+        ]
+        self._items = [name for name, each in variables.items() if each.kind is Extent.ITEMS and name not in mentioned]
         given = {*self.common, *self.free, *self._single, *self._items}
         self._order = self._in_solving_order([name for name in variables if name not in given], given)
         self._due = [self._decided_by({*given, *self._order[:n]}) for n in range(len(self._order) + 1)]
@@ -95,10 +107,17 @@ class Solver:
         """Whether the sweep's length makes any difference."""
         return bool(self.common or self._items)
 
-    def solve(self, length: int, random: Random, equal: bool) -> dict[str, Any] | None:
-        """With `equal`, other lengths and counts are the common length too, where they may be."""
+    def solve(
+        self, length: int, random: Random, equal: bool, own: Mapping[str, int] | None = None
+    ) -> dict[str, Any] | None:
+        """Values that meet the requirements, or None if the search finds none.
+
+        With `equal`, other lengths and counts are the common length too, where they may be. `own` has the variables of
+        `common` that are to have another length.
+        """
         values: dict[str, Any] = dict.fromkeys(self.common, length) | dict.fromkeys(self._single, 1)
-        if any(length > self._variables[name].high for name in self.common):
+        values |= own or {}
+        if any(values[name] > self._variables[name].high for name in self.common):
             return None
         for name in self._items:
             values[name] = length % (self._variables[name].high + 1)
@@ -118,7 +137,7 @@ class Solver:
 
     def _set_apart(self, comparison: Comparison) -> str | None:
         """The slice to which a comparison gives a length of its own: `len(key) == 32`, `len(dst) >= len(src)`."""
-        slices = [name for name in comparison.names if self._variables[name].kind == SLICE]
+        slices = [name for name in comparison.names if self._variables[name].kind is Extent.SLICE]
         if len(slices) > 1:
             return slices[0]
         sides = (side.names[0] for side in (comparison.left, comparison.right) if side.is_variable)
@@ -128,7 +147,9 @@ class Solver:
         """With no slice to follow the sweep, the size that may have the most values does, if there is one."""
         pinned = {name for each in self._comparisons if each.op == "==" for name in each.left.names[:1]}
         sizes = [each for name, each in self._variables.items() if name in self._sizes]
-        names = [each.name for each in sizes if each.is_integer or (each.kind == SLICE and each.name not in pinned)]
+        names = [
+            each.name for each in sizes if each.is_integer or (each.kind is Extent.SLICE and each.name not in pinned)
+        ]
 
         def freedom(name: str) -> int:
             requirements = self._decided_by({name})
@@ -173,45 +194,60 @@ class Solver:
         self, variable: Variable, values: dict[str, Any], length: int, random: Random, equal: bool
     ) -> Iterator[Any]:
         name = variable.name
-        if variable.kind in ("b", "c", "f"):
-            bounds = [number for number in self.constants if variable.kind == "f" and abs(number) < 1e38] or [0.0]
+        if variable.kind in (Kind.BOOL, Kind.COMPLEX, Kind.FLOAT):
+            bounds = [number for number in self.constants if variable.kind is Kind.FLOAT and abs(number) < 1e38] or [
+                0.0
+            ]
             between = [_rounded(random.uniform(bounds[0], bounds[-1]), variable), random.choice(bounds)]
             others = [self._any_value(name, random) for _ in range(12)]
-            yield from [*others[:1], *between, *others[1:]] if variable.kind == "f" else others
+            yield from [*others[:1], *between, *others[1:]] if variable.kind is Kind.FLOAT else others
             return
         is_size = name in self._sizes
         low, high = (0, min(variable.high, MAX_BYTES)) if is_size else (variable.low, variable.high)
+        is_count = variable.kind is Extent.ITEMS  # Each of those elements takes a buffer of its own.
+        length = length % (USUAL_ITEMS + 1) if is_count else length
         if is_size and equal and length <= high:
             yield length
-        numbers = [int(number) for number in self.constants] or [0]
-        tipping = [point for each in self._comparisons for point in self._tipping_points(each, name, values)]
+        numbers = self._numbers_beside(name)
+        tipping = [point for each in self._comparisons for point in tipping_points(each, name, values)]
         near = [number + step for number in (*tipping, *numbers) for step in (0, -1, 1)]
         spread = [random.randint(numbers[0], numbers[-1]) for _ in range(4)]
         if is_size:
-            spread += [random.randint(0, length), length + random.randrange(64)]
+            spread += [random.randint(0, length), length + random.randrange(4 if is_count else 64)]
             spread += [length + -length % number for number in numbers if number > 0]
         else:
             spread += [self._any_value(name, random) for _ in range(6)]
             spread += [random.randrange(64) * number for number in numbers]
+            spread += [random.randint(min(numbers[0], 0), max(numbers[-1], 0)) for _ in range(3)]
         likely = [number for number in dict.fromkeys(near + spread) if low <= number <= high]
         random.shuffle(likely)
         exact = [point for point in tipping if low <= point <= high] if variable.is_length and equal else []
         yield from dict.fromkeys(exact + likely)
 
-    def _tipping_points(self, comparison: Comparison, name: str, values: dict[str, Any]) -> list[int]:
-        """Where the two sides meet as one variable grows, if the others have their values."""
-        if name not in comparison.names or any(other not in values for other in comparison.names if other != name):
-            return []
-        left, right, trial = comparison.left, comparison.right, dict(values)
+    def _numbers_beside(self, name: str) -> list[int]:
+        """The constants of the requirements that mention a variable, in ascending order."""
+        if name not in self._numbers:
+            ours = {number for each in self._requirements if name in each.names for number in each.constants}
+            self._numbers[name] = sorted(int(number) for number in ours if math.isfinite(number)) or [0]
+        return self._numbers[name]
 
-        def excess(value: int) -> Any:
-            trial[name] = value
-            return left.evaluate(trial) - right.evaluate(trial)
 
-        try:
-            if left.is_variable and left.names == [name] and name not in right.names:
-                return [int(right.evaluate(values))]
-            sign = 1 if excess(MAX_BYTES) >= excess(0) else -1
-            return [bisect_left(range(MAX_BYTES), 0, key=lambda value: sign * excess(value))]
-        except (ArithmeticError, ValueError):
-            return []
+def tipping_points(comparison: Comparison, name: str, values: dict[str, Any]) -> list[int]:
+    """Where the two sides meet as one variable grows, if the others have their values."""
+    if name not in comparison.names or any(other not in values for other in comparison.names if other != name):
+        return []
+    left, right, trial = comparison.left, comparison.right, dict(values)
+
+    def excess(value: int) -> Any:
+        trial[name] = value
+        return left.evaluate(trial) - right.evaluate(trial)
+
+    try:
+        if left.is_variable and left.names == [name] and name not in right.names:
+            return [int(right.evaluate(values))]
+        if right.is_variable and right.names == [name] and name not in left.names:
+            return [int(left.evaluate(values))]
+        sign = 1 if excess(MAX_BYTES) >= excess(0) else -1
+        return [bisect_left(range(MAX_BYTES), 0, key=lambda value: sign * excess(value))]
+    except (ArithmeticError, ValueError):
+        return []

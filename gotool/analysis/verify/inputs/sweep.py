@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import count, cycle, islice, product
 from random import Random
+from struct import pack_into
+from zlib import crc32
 
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.contents import Filler
-from gotool.analysis.verify.inputs.shapes import Builder, NotRun
+from gotool.analysis.verify.inputs.paths import length_of
+from gotool.analysis.verify.inputs.shapes import MAX_BUFFERS, Extent, NotRun, Reslice
 from gotool.analysis.verify.inputs.solver import Solver
 from gotool.runner.conditions import USUAL, Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Collection, Iterator, Mapping, Sequence
     from typing import Any
 
+    from gotool.analysis.verify.inputs.conditions import Judge
+    from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.analysis.verify.inputs.hints import Hints
-    from gotool.analysis.verify.inputs.shapes import Parameters
+    from gotool.analysis.verify.inputs.rules import Rules
+    from gotool.analysis.verify.inputs.shapes import Memory, Parameters
 
     Call = tuple["Input", Conditions]
 
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
 
-JUNK_SEEDS = range(1, 9)  #: enough that each flag is found both set and clear
+JUNK_SEEDS = range(1, 9)  #: These are enough for each flag to be found both set and clear.
 
 _NARROWEST_LOOP, _WIDEST_LOOP = 32, 512
 _LEAST_TOP = 260  # past what a byte can count
@@ -33,6 +40,9 @@ _MOST_CONSTANTS = 32
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _MOST_SPARE_BYTES = 2048  # a gap is less than a page
+_UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
+_MOST_UNEQUAL = 400
+_ATTEMPTS = 8  # at contents that meet the compiled conditions
 _LEAST_INPUTS = 200
 _MOST_COMBINATIONS = 250
 _ROTATING = (
@@ -46,6 +56,7 @@ _ROTATING = (
     contents.EQUAL,
     contents.NEEDLE,
 )
+_RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 
 
 class Input:
@@ -53,21 +64,21 @@ class Input:
 
     def __init__(self, sweep: Sweep, length: int, variables: dict[str, Any], pattern: str, seed: int) -> None:
         self.sweep = sweep
-        self.length = length  #: the one that the sweep asked for
+        self.length = length  #: The one that the sweep asked for.
         self.variables = variables
         self.pattern = pattern
         self.seed = seed
         self.effort = BOTH_GUARDS
-        self.constants = sweep.constants  #: what that pattern draws from
-        self.zeroed: frozenset[str] = frozenset()  #: buffers that hold zeros, whatever the pattern
-        self.nil = False  #: whether empty slices are nil
-        self.copy: tuple[str, str] | None = None  #: a parameter, and the one whose contents it has
-        self.in_place = False  #: whether those two are one buffer
-        self._built: dict[bool, list[Any]] = {}
-        self._sizes: dict[str, int] = {}
+        self.constants = sweep.constants  #: The numbers that the pattern of constants draws from.
+        self.contents: Mapping[str, bytes] = {}  #: Little-endian contents that replace the pattern, by buffer.
+        self.zeroed: frozenset[str] = frozenset()  #: The buffers that hold zeros, whatever the pattern.
+        self.nil = False  #: Whether empty slices are nil.
+        self.copy: tuple[str, str] | None = None  #: A parameter, and the one whose contents it has.
+        self.in_place = False  #: Whether those two are one buffer.
+        self._built: dict[bool, _Builder] = {}
 
     def changed(self, **attributes: Any) -> Input:
-        other = Input(self.sweep, self.length, self.variables, self.pattern, self.seed)
+        other = Input.__new__(Input)
         vars(other).update(vars(self), _built={}, **attributes)
         return other
 
@@ -75,10 +86,8 @@ class Input:
         return self.changed(variables=self.variables | variables)
 
     def arguments(self, big_endian: bool) -> list[Any]:
-        """Not to be changed: a call takes a copy."""
-        if big_endian not in self._built:
-            self._built[big_endian] = self._build(big_endian)
-        return self._built[big_endian]
+        """The values to pass. They must not be changed, so a call takes a copy."""
+        return self._builder(big_endian).arguments
 
     def forget(self) -> None:
         """Free the buffers, which can be built again."""
@@ -86,79 +95,240 @@ class Input:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The bytes of each buffer."""
-        if not self._built:
-            self.arguments(False)
-        return self._sizes
+        """The bytes of each buffer, under the runner's name for it."""
+        return self._builder(next(iter(self._built), False)).sizes
+
+    @property
+    def memories(self) -> dict[str, tuple[Memory, bytes]]:
+        """The shape and the little-endian contents of each buffer, and of each array that is passed by value."""
+        return self._builder(False).memories
 
     @property
     def weight(self) -> int:
         """The bytes of the buffers whose length varies."""
-        variables = self.sweep.parameters.variables
-        return sum(value * variables[name].size for name, value in self.variables.items() if variables[name].is_length)
+        return sum(self.variables[each.name] * each.size for each in self.sweep.lengths)
 
-    def _build(self, big_endian: bool) -> list[Any]:
-        sweep, parameters = self.sweep, self.sweep.parameters
-        needle = self.variables[sweep.needle] if sweep.needle else self.seed % 256
-        filler = Filler(self.pattern, needle, self.constants)
-        builder = Builder(self.variables, filler, self.seed, self.zeroed, big_endian)
-        built = {
-            name: shape.build(builder, name) for name, shape in zip(parameters.names, parameters.shapes, strict=True)
-        }
-        if self.nil:
+    @property
+    def own_lengths(self) -> dict[str, int]:
+        """The slices that do not have the length that they usually share."""
+        return {name: self.variables[name] for name in self.sweep.solver.common if self.variables[name] != self.length}
+
+    @property
+    def unequal(self) -> bool:
+        """Whether slices differ in length though no hint says that they may, so that callers may rule this out."""
+        return len({self.variables[name] for name in self.sweep.solver.common}) > 1
+
+    def _builder(self, big_endian: bool) -> _Builder:
+        if big_endian not in self._built:
+            self._built[big_endian] = _Builder(self, big_endian)
+        return self._built[big_endian]
+
+
+class _Builder:
+    """Builds the arguments of one input in one byte order."""
+
+    def __init__(self, given: Input, big_endian: bool) -> None:
+        sweep, parameters = given.sweep, given.sweep.parameters
+        self.variables: Mapping[str, Any] = given.variables
+        self.sizes: dict[str, int] = {}
+        self.memories: dict[str, tuple[Memory, bytes]] = {}
+        self._given, self._big_endian = given, big_endian
+        needle = given.variables[sweep.needle] if sweep.needle else given.seed % 256
+        self._filler = Filler(given.pattern, needle, given.constants)
+        built = {name: shape.build(self, name) for name, shape in zip(parameters.names, parameters.shapes, strict=True)}
+        if given.nil:
             built |= {name: None for name in parameters.slices if name in built and not built[name]}
-        if self.copy:
-            built[self.copy[0]] = built[self.copy[1]]
-        self._sizes = builder.sizes
-        return list(built.values())
+        if given.copy:
+            built[given.copy[0]] = built[given.copy[1]]
+        self.arguments = list(built.values())
+        del self._given  # The input holds this builder, and a cycle would keep large buffers alive.
+
+    def memory(self, shape: Memory, name: str) -> bytes:
+        size = shape.size(self.variables)
+        data = self._contents(shape, name, size)
+        if shape.fields or shape.elementwise or shape.moduli:
+            data = self._conformed(bytearray(data), shape, is_given=name in self._given.contents)
+        self.memories[name] = shape, data
+        if shape.is_buffer:
+            self.sizes[name] = size
+        data = bytes(shape.element.swapped(data)) if self._big_endian else data
+        if not (shape.length and size > (length := self.variables[shape.length.name]) * shape.layout.size):
+            return data
+        resliced = Reslice(data)
+        resliced.length = length
+        return resliced
+
+    def _contents(self, shape: Memory, name: str, size: int) -> bytes:
+        given = self._given
+        if name in given.zeroed:
+            return bytes(size)
+        if name in given.contents:
+            return given.contents[name][:size].ljust(size, b"\0")
+        return shape.element.fill(size, self._filler, given.seed, crc32(name.encode(), given.seed))
+
+    def _conformed(self, data: bytearray, shape: Memory, *, is_given: bool) -> bytes:
+        """With the variables that lie in it, and changed as far as the hints need."""
+        sweep = self._given.sweep
+        for place, variable in shape.fields:
+            if place.count_in(len(data)) and not (is_given and variable.name in sweep.solver.free):
+                pack_into(f"<{contents.format_of(place.layout)}", data, place.offset, self.variables[variable.name])
+        if data and (shape.elementwise or shape.moduli):
+            import numpy as np
+
+            sweep.rules.apply(np.frombuffer(data, np.uint8)[None], shape, self.variables)
+        return bytes(data)
 
 
 class Sweep:
-    def __init__(self, parameters: Parameters, hints: Hints, constants: Sequence[int], seed: int) -> None:
-        """`constants` are the numbers in the function's code, on all of its targets."""
+    def __init__(
+        self,
+        parameters: Parameters,
+        hints: Hints,
+        constants: Sequence[int],
+        seed: int,
+        independent: Collection[str] | None = (),
+    ) -> None:
+        """`constants` are the numbers in the function's code, on all of its targets.
+
+        `independent` are the lengths that the function reads, such as `len(dst)`, or None for all. Those also get
+        values of their own.
+        """
         self.parameters = parameters
         self.hints = hints
         self.constants = constants
-        self.solver = Solver(parameters, hints.requirements, constants)
+        self.seed = seed
+        bounds = {name for each in hints.elementwise.values() for condition in each for name in condition.names}
+        self.solver = Solver(parameters, hints.requirements, constants, bounds)
+        self.lengths = [each for each in parameters.variables.values() if each.is_length]
+        self.independent = [name for name in self.solver.common if independent is None or name in independent]
         integers = [each for each in parameters.variables.values() if each.is_integer]
         #: The scalar that a search is most likely to look for.
         self.needle = min(integers, key=lambda variable: variable.size).name if integers else None
         strides = [abs(number) for number in constants if not number % 8 and abs(number) <= _WIDEST_LOOP]
-        self._dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  # two rounds of the widest loop, with each tail
-        self.top = max(2 * self._dense, _LEAST_TOP)  #: every length up to this is tried
-        self._seed = seed
-        self.landmarks = self._lengths_in_code()  #: those next to a number in the code
+        self._dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  # Two rounds of the widest loop, with each tail.
+        self.top = max(2 * self._dense, _LEAST_TOP)  #: Every length up to this is tried.
+        self.landmarks = self._lengths_in_code()  #: The lengths next to a number in the code.
+        self._has_items = any(each.kind is Extent.ITEMS for each in self.lengths)
+        self._narrowed = [each for each in parameters.memories.values() if each.elementwise]
 
-    def input(self, length: int, pattern: str, variant: int = 0, effort: int = BOTH_GUARDS) -> Input | None:
-        """None if the requirements rule the length out."""
-        seed = hash((self._seed, length, variant)) & 0xFFFF_FFFF
-        variables = self.solver.solve(length, Random(seed), equal=not variant)
-        if variables is None:
-            return None
-        made = Input(self, length, variables, pattern, seed)
-        made.effort = effort
-        return made
+    @cached_property
+    def rules(self) -> Rules:
+        from gotool.analysis.verify.inputs.rules import Rules
 
-    def resized(self, given: Input, length: int) -> Input | None:
-        """The same input at another length."""
-        variables = self.solver.solve(length, Random(given.seed), equal=True)
-        if variables is None:
-            return None
-        return given.changed(
-            length=length, variables=variables | {name: given.variables[name] for name in self.solver.free}
+        return Rules(self.hints, self.seed)
+
+    @cached_property
+    def judge(self) -> Judge:
+        from gotool.analysis.verify.inputs.conditions import Judge
+
+        return Judge(self.hints)
+
+    def assumptions(self) -> list[str]:
+        """What all inputs have in common that neither the signature nor a hint asks for."""
+        common, varied = self.solver.common, self.independent if len(self.independent) > 1 else []
+        found = [" == ".join(common)] if len(common) > 1 and not varied else []
+        found += [f"{name} == max({', '.join(varied)})" for name in common if varied and name not in varied]
+        nested = (
+            path.partition("[]")[0] for path, each in self.parameters.memories.items() if "[]" in path and each.length
         )
+        found += [f"one length for all in {path}" for path in dict.fromkeys(nested)]
+        found += [f"{length_of(path)} == 1" for path in self.parameters.unsized]
+        return found + [f"{path} == nil" for path in self.parameters.left_nil]
+
+    def admits(self, given: Input) -> bool:
+        """Whether an input that has been changed still meets the hints."""
+        return self.solver.admits(given.variables) and self._can_build(given.variables) and self._passes(given)
+
+    def _can_build(self, variables: dict[str, Any]) -> bool:
+        if self._has_items and not self.parameters.fits(variables):
+            return False
+        return all(self.rules.can_hold(memory, variables) for memory in self._narrowed)
+
+    def _passes(self, given: Input) -> bool:
+        return not self.hints.conditions or self.judge.admits(given)
+
+    def input(
+        self,
+        length: int,
+        pattern: str,
+        variant: int = 0,
+        effort: int = BOTH_GUARDS,
+        own: Mapping[str, int] | None = None,
+    ) -> Input | None:
+        """An input of a length, or None if the hints rule that out. `own` has slices that are to have other lengths."""
+        for attempt in range(_ATTEMPTS if self.hints.conditions else 1):
+            seed = hash((self.seed, length, variant + (attempt << 32))) & 0xFFFF_FFFF
+            variables = self.solver.solve(length, Random(seed), not variant and not attempt, own)
+            if variables is None or not self._can_build(variables):
+                return None
+            made = Input(self, length, variables, pattern if attempt < 2 else _RETRIED[seed % len(_RETRIED)], seed)
+            made.effort = effort
+            if self._passes(made):
+                return made
+        return None
+
+    def resized(self, given: Input, length: int, own: Mapping[str, int] | None = None) -> Input | None:
+        """The same input at another length. Unless `own` says otherwise, slices differ from it by as much as before."""
+        if own is None:
+            own = {name: max(value + length - given.length, 0) for name, value in given.own_lengths.items()}
+        variables = self.solver.solve(length, Random(given.seed), True, own)
+        if variables is None:
+            return None
+        variables |= {name: given.variables[name] for name in self.solver.free}
+        made = given.changed(length=length, variables=variables)
+        return made if self._can_build(variables) and self._passes(made) else None
 
     def inputs(self) -> list[Input]:
-        """The smallest first. Raises `NotRun`."""
+        """The smallest first, but those with unequal lengths last. Raises `NotRun`."""
         found = [each for each in (self._by_length() if self.solver.has_length else ()) if each]
-        lengths = sorted({each.length for each in found})[:8] or [0]
-        found += self._by_scalars(lengths)
-        found += self._by_constants(lengths)
+        lengths = sorted({each.length for each in found})
+        found += self._by_scalars(lengths[:8] or [0])
+        found += self._by_constants(lengths[:8] or [0])
         if not found:
-            raise NotRun("no input that verify tried meets its requirements")
-        if self.parameters.slices and not found[0].length:
-            found.append(found[0].changed(nil=True))
-        return sorted(found, key=lambda each: each.weight)
+            raise NotRun(self._explain_emptiness())
+        if self.parameters.slices and not found[0].length and self._passes(nil := found[0].changed(nil=True)):
+            found.append(nil)
+        unequal = [each for each in self._by_unequal_lengths(lengths) if each]
+        return [each for group in (found, unequal) for each in sorted(group, key=lambda each: each.weight)]
+
+    def _explain_emptiness(self) -> str:
+        """Name the first hint that no input meets, together with those before it."""
+        requirements: list[Expression] = []
+        for hint, stated in self.hints.stated.items():
+            ours = [each for each in stated if each in self.hints.requirements]
+            requirements += ours
+            if not self._is_solvable(requirements):
+                others = " together with the hints before it" * self._is_solvable(ours)
+                return f"no input that verify tried meets {hint}{others}"
+        if self.hints.conditions and self.judge.strictest:
+            return f"no input that verify tried meets {self.judge.strictest}"
+        elementwise = (hint for hint, stated in self.hints.stated.items() if {*stated} - {*self.hints.requirements})
+        if hints := " and ".join(map(str, elementwise)):
+            return f"no element that verify tried meets {hints}"
+        return f"the inputs that its hints allow take more than the limit of {MAX_BUFFERS} buffers"
+
+    def _is_solvable(self, requirements: list[Expression]) -> bool:
+        solver = Solver(self.parameters, requirements, self.constants)
+        lengths = {*range(self.top + 1), *self._lengths_in_hints()}
+        return any(
+            solver.solve(length, Random(length), equal) is not None for length in lengths for equal in (True, False)
+        )
+
+    def _by_unequal_lengths(self, allowed: list[int]) -> Iterator[Input | None]:
+        """Each slice whose length the function reads is made shorter and longer than the others."""
+        if len(self.independent) < 2:
+            return
+        lengths = sorted({min(allowed, key=lambda each: abs(each - wanted), default=0) for wanted in _UNEQUAL_LENGTHS})
+        pairs = [(usual, other) for usual in lengths for other in lengths if usual != other]
+        trials = [
+            (name, *pair) for pair in pairs for name in self.independent[: -1 if len(self.independent) == 2 else None]
+        ]
+        patterns = cycle((contents.RANDOM, contents.EQUAL, contents.ZEROS, contents.ONES, contents.TWO_LETTERS))
+        for variant, (name, usual, other) in enumerate(
+            Random(self.seed).sample(trials, min(len(trials), _MOST_UNEQUAL))
+        ):
+            own = dict.fromkeys(self.independent, usual) | {name: other}
+            yield self.input(max(usual, other), next(patterns), variant, own=own)
 
     def _by_length(self) -> Iterator[Input | None]:
         special = sorted(self.landmarks | self._lengths_in_hints())
@@ -201,21 +371,21 @@ class Sweep:
             wanted[:0] = [
                 dict(zip(solver.free, each, strict=True)) for each in islice(combinations, _MOST_COMBINATIONS)
             ]
-        if self.hints.requirements or not solver.has_length:
+        if self.hints.states_preconditions or not solver.has_length:
             wanted += [{}] * (_LEAST_INPUTS if self.parameters.names else len(JUNK_SEEDS))
         patterns = cycle((contents.RANDOM, contents.ZEROS, contents.ONES, contents.RANDOM, *_ROTATING))
         for variant, scalars, length in zip(count(3), wanted, cycle(lengths[1:] or lengths)):
             effort = EVERY_ALIGNMENT if variant == 3 else SHIFTED if not variant % 4 else BOTH_GUARDS
             if made := self.input(length, next(patterns), variant, effort):
-                made.variables.update(scalars)
-                yield made
+                yield changed if scalars and self._passes(changed := made.with_variables(scalars)) else made
 
     def _by_constants(self, lengths: list[int]) -> Iterator[Input]:
         """Buffers full of a number that the code may compare their elements with, by subtracting or adding it."""
         numbers = sorted({sign * number for number in self.constants for sign in (1, -1) if abs(number) > 1}, key=abs)
         for length in {*lengths[:2][-1:], self._dense - 1 if self.solver.has_length else 0}:
             if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
-                yield from (made.changed(constants=[number]) for number in numbers[: 2 * _MOST_CONSTANTS])
+                filled = (made.changed(constants=[number]) for number in numbers[: 2 * _MOST_CONSTANTS])
+                yield from filter(self._passes, filled)
 
     def placements(self, given: Input) -> list[Conditions]:
         """The first is the usual one, with which the others are compared."""

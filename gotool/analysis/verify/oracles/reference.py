@@ -44,7 +44,7 @@ class Reference:
         results = [returned] if len(names) == 1 else returned if names else []
         if not isinstance(results, list | tuple) or len(results) != len(names):
             raise UsageError(f"the reference for {harness.function.name} must return {len(names)} results")
-        codecs = [*harness.function.convention.results.codecs, *parameters.codecs]
+        codecs = [*harness.function.convention.results.codecs, *harness.function.convention.arguments.codecs]
         named = zip([*names, *arguments], [*results, *arguments.values()], codecs, strict=True)
         expected = {name: _as_go(value, codec) for name, value, codec in named}
         return expected | {name: None for name in parameters.slices if given.nil and expected.get(name) in ([], b"")}

@@ -1,0 +1,11 @@
+"""A slice whose capacity is more than its length."""
+
+from __future__ import annotations
+
+
+class Resliced(bytearray):
+    """The value of `buffer[:length]`. The bytes are all of the capacity, and the guard is at their end."""
+
+    def __init__(self, data: bytes | bytearray, length: int) -> None:
+        super().__init__(data)
+        self.length = length  #: In elements.
