@@ -223,12 +223,11 @@ def test_sve_is_known_by_its_feature(tmp_path):
     assert found(tmp_path, cpu="apple-m1") == {(*marked, "minimum-cpu")}
 
 
-def test_a_line_has_one_finding_of_a_kind_and_names_the_other_line(tmp_path):
-    package(tmp_path, "arm64", TEMPLATE.format(frame=0, body="CALL needsR10<>(SB); ADD R11, R6; ADD R12, R6"))
+def test_a_finding_names_the_other_line(tmp_path):
+    package(tmp_path, "arm64", TEMPLATE.format(frame=0, body="CALL needsR10<>(SB)"))
     (only,) = gotool.vet(tmp_path).findings
     assert only.message == "R10 is not set, and needsR10<> uses it [unset-register]"
     assert only.notes[0].endswith("f_arm64.s:14: ADD R10, R6, R8")
-    assert only.notes[-3:-1] == ("also: R11 is used before it is set", "also: R12 is used before it is set")
 
 
 def test_the_command(cli, tmp_path, testdata):

@@ -48,7 +48,7 @@ def pointer_uses(function: AsmFunction) -> Iterator[Finding]:
         return
     pointers = function.build.fact(Pointers)
     check = _PointerCheck(function, pointers)
-    for inner, node, state in pointers.walk(function, pointers.on_entry(function)):
+    for inner, node, state in pointers.walk(function, pointers.on_entry(function), check.purpose):
         if node.effects.access and not node.prog.inserted:
             yield from check.access(inner, node, state)
         elif node.returns and inner is function:
@@ -96,6 +96,8 @@ class _PointerCheck:
         self._is_noescape = function.build.go.has_directive(function.go_name, "//go:noescape")
         self._makes_barriers = any(function.with_callees(_makes_barriers))
         self._on_entry = pointers.on_entry(function)
+        #: What a helper's findings depend on, besides its state.
+        self.purpose = function if self._is_noescape else self._makes_barriers
 
     def access(self, inner: AsmFunction, node: Node, state: State[Pointer]) -> Iterator[Finding]:
         access = node.effects.access

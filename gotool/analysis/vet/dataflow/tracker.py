@@ -37,6 +37,7 @@ class Tracker(Generic[Held]):
         self.build = build
         self.gave_up: list[tuple[AsmFunction, Node]] = []  #: The calls of helpers that were past the limits.
         self._solved: dict[AsmFunction, dict[object, dict[Node, State[Held]]]] = {}
+        self._walked: dict[object, set[object]] = {}
         self._depth = 0
 
     def join(self, one: Held | None, other: Held | None) -> Held | None:
@@ -75,17 +76,21 @@ class Tracker(Generic[Held]):
                 self._depth -= 1
         return solved[key]
 
-    def walk(self, function: AsmFunction, on_entry: State[Held]) -> Iterator[tuple[AsmFunction, Node, State[Held]]]:
-        """Each node of a function and of the helpers that it enters, with the state before it."""
-        pending, seen = [(function, on_entry)], set()
+    def walk(
+        self, function: AsmFunction, on_entry: State[Held], purpose: object = None
+    ) -> Iterator[tuple[AsmFunction, Node, State[Held]]]:
+        """Each node of a function and of the helpers that it enters, with the state before it.
+
+        A helper is left out if an earlier walk with the same purpose entered it in the same state.
+        """
+        pending, seen = [(function, on_entry)], self._walked.setdefault(purpose, set())
         while pending:
             inner, entry = pending.pop()
             for node, state in self.states(inner, entry).items():
                 yield inner, node, state
                 if node.callee and (helper := inner.helper_called(node)):
                     passed = self._passed(inner, node, self.before_call(inner, node, state))
-                    # With nothing passed, the helper's own check sees all that there is to see.
-                    if passed and (key := (helper, frozenset(passed.items()))) not in seen and self._is_solved(*key):
+                    if (key := (helper, frozenset(passed.items()))) not in seen and self._is_solved(*key):
                         seen.add(key)
                         pending.append((helper, passed))
 
