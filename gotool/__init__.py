@@ -20,6 +20,7 @@ _HOMES = {
     "ZipError": "gotool.archive.errors",
     "open_zip": "gotool.archive.reader",
     "check": "gotool.packages.api",
+    "parse": "gotool.syntax.api",
     "verify": "gotool.analysis.verify.api",
 }
 
@@ -36,6 +37,7 @@ __all__ = [
     "disassemble",
     "load",
     "open_zip",
+    "parse",
     "run",
     "verify",
     "vet",
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from gotool.runner.loader import load
     from gotool.runner.snippet import run
     from gotool.source import Diagnostic, SourceError
+    from gotool.syntax.api import parse
 else:
 
     def __getattr__(name: str) -> object:

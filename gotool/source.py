@@ -158,3 +158,9 @@ class FileSet:
         if index < 0:
             return Position("-", 0, 0)
         return self._files[index].position(pos - self._bases[index])
+
+    def text(self, start: int, end: int) -> str:
+        """The characters between two positions of one file."""
+        index = bisect_right(self._bases, start) - 1
+        base = self._bases[index]
+        return self._files[index].text[start - base : end - base]

@@ -40,6 +40,10 @@ class Automaton:
         """Which token was read last."""
         return len(self.tokens.kinds) - length_hint(self._kinds) - 1
 
+    def symbols(self) -> list[str]:
+        """The token kind or `<rule>` at each level of the stack."""
+        return [self.tables.symbols.get(id(state), "") for state in self.states[: self.top + 1]]
+
     def resume(self, top: int, index: int) -> int:
         """Cut the stack down to `top`, and make the token at `index` the next to be read. Returns the index."""
         self.top = top

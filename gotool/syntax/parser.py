@@ -7,7 +7,7 @@ from functools import cache
 from gotool.source import Diagnostic, SourceError, SourceFile
 from gotool.syntax import grammar
 from gotool.syntax.automaton import Automaton
-from gotool.syntax.nodes import Expr, File
+from gotool.syntax.nodes import Expr, File, Ident
 from gotool.syntax.rules import Tables
 from gotool.syntax.scanner import Mistake, Tokens
 
@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.source import FileSet
-    from gotool.syntax.nodes import Block, FuncDecl
+    from gotool.syntax.nodes import Block, Decl, FuncDecl
+    from gotool.syntax.recovery import Parts
+
+
+class DamagedFile(SourceError):
+    """The syntax errors of a file, and a tree of what could be parsed around them."""
+
+    file: File
 
 
 def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = False) -> File:
-    """Raises `SourceError` with the file's syntax errors, if it has any.
+    """Raises `DamagedFile` with the file's syntax errors, if it has any.
 
     With `skip_bodies`, top-level functions may come with empty blocks, and errors in those go unnoticed.
     """
@@ -34,7 +41,15 @@ def parse_file(fileset: FileSet, source: SourceFile, *, skip_bodies: bool = Fals
         from gotool.syntax.bodies import spans_outside_bodies
 
         spans = spans_outside_bodies(source.text)
-    pos, name, decls = _parse("FILE", source, base, spans)
+    return _file(source, base, *_parse("FILE", source, base, spans))
+
+
+def empty_file(source: SourceFile, base: int) -> File:
+    """The tree of a text that does not even start with a package clause."""
+    return File(base, Ident(base, ""), [], source, base)
+
+
+def _file(source: SourceFile, base: int, pos: int, name: Ident, decls: list[Decl]) -> File:
     file = File(pos, name, decls, source, base)
     if "go1" in (header := source.text[: pos - base]):
         from gotool.syntax.constraints import least_go_version
@@ -69,19 +84,23 @@ def _parse(goal: str, source: SourceFile, base: int, spans: list[tuple[int, int]
     try:
         tokens = Tokens(source.text, base, spans)
     except Mistake as mistake:
-        raise _source_error([mistake], source, base) from None
+        raise _damage([mistake], source, base, None) from None
     try:
         automaton = Automaton(_tables(), tokens, goal)
         if automaton.run() and not tokens.mistakes:
             return automaton.values[1]
     except Mistake:
         pass
-    from gotool.syntax.recovery import find_mistakes
+    from gotool.syntax.recovery import find_mistakes, salvage
 
-    raise _source_error(find_mistakes(Automaton(_tables(), tokens, goal)), source, base)
+    automaton = Automaton(_tables(), tokens, goal)
+    mistakes = find_mistakes(automaton)
+    raise _damage(mistakes, source, base, salvage(automaton) if goal == "FILE" else None)
 
 
-def _source_error(mistakes: list[Mistake], source: SourceFile, base: int) -> SourceError:
+def _damage(mistakes: list[Mistake], source: SourceFile, base: int, parts: Parts | None) -> DamagedFile:
     if advice := source.advice_on_saving():  # which explains all the other mistakes too
         mistakes = [Mistake(mistakes[0].pos, mistakes[0].message, *advice)]
-    return SourceError(Diagnostic(source.position(m.pos - base), m.message, m.notes, "syntax") for m in mistakes)
+    error = DamagedFile(Diagnostic(source.position(m.pos - base), m.message, m.notes, "syntax") for m in mistakes)
+    error.file = _file(source, base, *parts) if parts else empty_file(source, base)
+    return error

@@ -8,13 +8,17 @@ from __future__ import annotations
 
 from gotool.syntax.automaton import TooDeep
 from gotool.syntax.expectations import explain
-from gotool.syntax.scanner import CLOSERS, END, MAX_MISTAKES, Mistake
+from gotool.syntax.scanner import CLOSERS, END, MAX_MISTAKES, NAME, Mistake
 from gotool.syntax.stop import CLOSER_OF, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.syntax.automaton import Automaton
+    from gotool.syntax.nodes import Decl, Ident
     from gotool.syntax.scanner import Tokens
+
+    #: The position of a file's keyword `package`, the package's name, and the declarations.
+    Parts = tuple[int, Ident, list[Decl]]
 
 # After one of these on the stack, the parser stands between the items of a list.
 _TOP_LEVEL = "<decls>"
@@ -36,7 +40,8 @@ def find_mistakes(automaton: Automaton) -> list[Mistake]:
             break
         except Mistake as mistake:
             refusal = mistake
-            automaton.top -= 1  # drop the construct that its rule refused
+            if automaton.symbols()[-1] != _TOP_LEVEL:  # a misplaced import leaves the declarations before it sound
+                automaton.top -= 1  # drop the construct that its rule refused
         stop = Stop(automaton)
         unbalanced = stop.stray_declaration is not None
         if refusal and not unbalanced:
@@ -50,6 +55,27 @@ def find_mistakes(automaton: Automaton) -> list[Mistake]:
     return _first_of_each_line(found, automaton.tokens)[:MAX_MISTAKES]
 
 
+def salvage(automaton: Automaton) -> Parts | None:
+    """What `find_mistakes` parsed of a file, wherever it stopped. None if it did not get past the package clause."""
+    whole, keyword, name, _, decls = (automaton.values + [None] * 5)[1:6]
+    if whole is not None:
+        parts: Parts = whole
+        return parts
+    symbols = automaton.symbols()
+    if symbols[2:4] != ["package", NAME]:
+        return None
+    last = [automaton.values[6]] if _end_of_items(symbols, 5) > 5 else []
+    return keyword, name, [*(decls or ()), *last]
+
+
+def _end_of_items(symbols: list[str], level: int) -> int:
+    """The level of a list, or the top of the stack if only a whole item and its semicolon lie above the list.
+
+    That item is sound. It has not joined the list yet only because the token after it did not fit.
+    """
+    return level + 2 if symbols[level + 2 :] == [";"] and symbols[level + 1].startswith("<") else level
+
+
 def _resume_in_list(stop: Stop, floor: int) -> int:
     """The index of the token from which the parser goes on, no lower than `floor`; 0 if there is no safe one."""
     level = max((level for level, symbol in enumerate(stop.symbols) if symbol.endswith(_LISTS)), default=0)
@@ -61,7 +87,7 @@ def _resume_in_list(stop: Stop, floor: int) -> int:
         # A semicolon that is written out will not do: it may be in the header of a `for` or an `if`.
         if not awaited and (kind in CLOSERS or stop.tokens.is_newline(index)):
             following = index + (kind == ";")
-            return stop.automaton.resume(level, following) if following >= floor else 0
+            return stop.automaton.resume(_end_of_items(stop.symbols, level), following) if following >= floor else 0
         if stop.starts_declaration(index) or (kind in CLOSERS and kind != awaited.pop()):
             break
         if kind in CLOSER_OF:
@@ -72,7 +98,9 @@ def _resume_in_list(stop: Stop, floor: int) -> int:
 def _resume_at_top_level(stop: Stop, floor: int) -> int:
     first = max(floor, stop.stray_declaration or stop.index)
     index = next(filter(stop.starts_declaration, range(first, len(stop.tokens.kinds))), 0)
-    return stop.automaton.resume(stop.symbols.index(_TOP_LEVEL), index) if index and _TOP_LEVEL in stop.symbols else 0
+    if not index or _TOP_LEVEL not in stop.symbols:
+        return 0
+    return stop.automaton.resume(_end_of_items(stop.symbols, stop.symbols.index(_TOP_LEVEL)), index)
 
 
 def _first_of_each_line(mistakes: list[Mistake], tokens: Tokens) -> list[Mistake]:

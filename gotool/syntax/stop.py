@@ -33,8 +33,7 @@ class Stop:
         self.kind = self.tokens.kinds[self.index]
         self.states = automaton.states[: automaton.top + 1]
         self.values = automaton.values[: automaton.top + 1]
-        #: The token kind or `<rule>` at each level of the stack.
-        self.symbols = [automaton.tables.symbols.get(id(state), "") for state in self.states]
+        self.symbols = automaton.symbols()
         self.brackets: list[Bracket] = []  #: outermost first
         for level, symbol in enumerate(self.symbols):
             if symbol in CLOSER_OF:

@@ -146,7 +146,7 @@ def type_set(interface: Interface) -> TypeSet:
     result = TypeSet(sorted(methods.values(), key=method_order), terms, only_comparable)
     result.depth = depth + bool(interface.methods)
     interface.known_type_set = result if final else None
-    check_embedding_depth(depth)
+    check_embedding_depth(result.depth)
     return result
 
 

@@ -28,6 +28,12 @@ LONG = {
     + "func _(x any) { switch x.(type) {"
     + lines(5000, "case *T{i}:")
     + "} }",
+    "calls below variables": lines(5000, "var w{i} = f{i}(); func f{i}() int {{ return f{j}() }}") + "func f5000() int",
+    "wide embedding": "type W struct {"
+    + lines(5000, "T{i}")
+    + "}\n"
+    + lines(5000, "type T{i} struct {{ f{i} int }}; var _ = W{{}}.f{i}"),
+    "deep embedding": lines(1000, "type T{i} struct {{ T{j}; f{i} int }}; var _ = T0{{}}.f{i}") + "type T1000 int",
     "doubling generics": "type T0[P any] [1]P\n"
     + lines(60, "type T{j}[P any] struct {{ a, b T{i}[P] }}")
     + "var _ T60[int]",
@@ -47,6 +53,9 @@ EXCESSIVE = {
     "more than 20000 parts": "type G[T any] int\nfunc f[T any, U G[T]](T) U { panic(0) }\nvar p0 int\n"
     + lines(30_000, "var p{j} = &p{i}")
     + "var _ = f(p30000)",
+    "embedded more than 1000 levels": lines(1001, "type T{i} struct {{ T{j} }}")
+    + "type T1001 struct { f int }; var _ = T0{}.f",
+    "more than 1000 levels deep": lines(1002, "type I{i} interface {{ I{j}; m{i}() }}") + "type I1002 any",
     "nested too deeply": lines(30_000, "const c{i} = c{j} + 1") + "const c30000 = 0",
 }
 
@@ -69,6 +78,27 @@ def test_excessive_input_is_refused(program, message):
     assert message in first.message
     assert first.line > 1
     assert sys.getrecursionlimit() == limit
+
+
+def test_a_large_tangle_of_initialisers_is_one_error(program):
+    text = (
+        lines(500, "var w{i} = f{i}(); func f{i}() int {{ return f{j}() + w{i} }}") + "func f500() int { return f0() }"
+    )
+    assert [error.message for error in check(program, text)] == ["initialization cycle for w0"]
+
+
+def test_a_busy_struct_gives_the_same_selections_as_a_fresh_one(program):
+    types = """type A struct { B; *C; own int }
+    type B struct { D; twice, b int }
+    type C struct { D; twice, c int; *A }
+    type D struct { d, b int }
+    func (*B) m()
+    """
+    uses = "".join(f"var _ string = A{{}}.{name}; " for name in ("b", "c", "d", "twice", "m", "D", "own", "none"))
+    errors = check(program, types + f"{uses}\n" * 10)
+    first, last = ([error.message for error in errors if error.line == line] for line in (7, 16))
+    assert len(first) == 8
+    assert last == first
 
 
 def test_a_very_deep_type_is_printed_in_part(program):
