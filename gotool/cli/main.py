@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "type-check Go packages",
     "vet": "check assembly without running it",
     "verify": "vet, then call every function under guards",
+    "exec": "run a Linux program that Go built for one of the targets",
     "zip": "read zip archives and Go module zips",
 }
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+from itertools import compress
 from struct import unpack_from
 
 from gotool.emu.engine import EXECUTE, READ
@@ -10,7 +12,7 @@ from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Mapping, Sequence
+    from collections.abc import Collection, Mapping
     from mmap import mmap
     from typing import Literal
 
@@ -102,7 +104,11 @@ class LoadedCode:
         """`order` is the byte order as `struct` spells it."""
         return unpack_from(f"{order}{len(addresses) // 4}I", self.data, addresses.start - self.start)
 
-    @staticmethod
-    def places(addresses: range, words: Sequence[int], wanted: Collection[int]) -> Iterable[int]:
-        """The addresses of those of `words` that are wanted."""
-        return [pc for pc, word in zip(addresses[::4], words, strict=True) if word in wanted] if wanted else ()
+    def starting_with(self, top_bytes: Collection[int], addresses: range, order: str) -> dict[int, int]:
+        """By address, the words whose most significant byte is one of some. A large program is searched in a moment."""
+        low, high = addresses.start - self.start, addresses.stop - self.start
+        marks = self.data[low + 3 * (order == "<") : high : 4].translate(bytes(n in top_bytes for n in range(256)))
+        words = array("I", self.data[low:high])
+        if order == ">":  # unicorn has no big-endian host
+            words.byteswap()
+        return dict(zip(compress(addresses[::4], marks), compress(words, marks), strict=True))

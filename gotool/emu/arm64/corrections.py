@@ -9,7 +9,7 @@ from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
 
     from gotool.emu.arm64.host import Arm64Host
 
@@ -23,12 +23,7 @@ _TWO_VECTORS = _TWO_REGISTERS | frozenset(bytes.fromhex("18 19 2f 38 39 58 59 6f
 _TWO_SCALARS = _TWO_REGISTERS | {0x3F}
 _HALF_PRECISION_TOP_BYTE = rb"[\x0e\x2e\x4e\x6e\x5e\x7e]"
 #: The top bytes of all the words that have a correction.
-_SUSPECTS = frozenset(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e"))
-
-
-def wrong_among(words: Iterable[int]) -> set[int]:
-    """Those that have a correction."""
-    return {word for word in set(words) if word >> 24 in _SUSPECTS and correction_of(word)}
+SUSPECTS = frozenset(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e"))
 
 
 def correction_of(word: int) -> Correction | None:

@@ -45,11 +45,12 @@ class Arm64(Arm64Host):
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
-        words = code.words(addresses, "<")
-        replaced = [*code.places(addresses, words, corrections.wrong_among(words)), *code.stops_in(addresses)]
+        suspects = code.starting_with(corrections.SUSPECTS, addresses, "<")
+        wrong = set(filter(corrections.correction_of, set(suspects.values())))
+        replaced = [*[pc for pc, word in suspects.items() if word in wrong], *code.stops_in(addresses)]
         runnable = code.run_as(addresses, dict.fromkeys(replaced, _BRK))
         if strict:
-            self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(words)])
+            self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(code.words(addresses, "<"))])
             if self._checked_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
                 self._hook_jumps(addresses if self._checked_jumps else range(code.start, code.end))
         self.engine.forget_code(addresses.start, addresses.stop)
@@ -83,9 +84,13 @@ class Arm64(Arm64Host):
         if register == "RSP" and value % 16 and self.code.area:
             self._watch_stack()
 
+    def save(self) -> object:
+        return self.engine.save(), self._system.data_independent_timing
+
     def restore(self, saved: object) -> None:
-        super().restore(saved)
-        self._system.data_independent_timing = 0
+        assert isinstance(saved, tuple)
+        self.engine.restore(saved[0])
+        self._system.data_independent_timing = saved[1]
 
     def run(self, pc: int, past_stop: bool = False) -> Stop:
         stop = super().run(pc, past_stop)

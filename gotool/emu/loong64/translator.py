@@ -35,7 +35,7 @@ _CONDITIONAL_REACH = (1 << 20) - 4
 _HOST_BYTES = 128 << 20  # as far as a host branch reaches
 _TABLES = HIDDEN_START + 5 * PAGE  # after the register file
 
-_word = Struct("<I").pack
+_word, _words = Struct("<I").pack, Struct("<II").pack
 _BRANCH, _MOVK_FOR_MOVZ, _SVC = 0x1400_0000, 0x2000_0000, 0xD400_0001
 
 # The guest's opcodes, which are a word's upper six bits.
@@ -57,8 +57,11 @@ def _trap(cause: int) -> bytes:
 def _load(movz: int, value: int) -> bytes:
     """Complete a MOVZ of 1 into the load of any number."""
     movz ^= 1 << 5
-    parts = [movz | part << 21 | (value >> 16 * part & 0xFFFF) << 5 for part in range(4 if value >> 32 else 2)]
-    return _word(parts[0]) + b"".join([_word(part | _MOVK_FOR_MOVZ) for part in parts[1:]])
+    movk = movz | _MOVK_FOR_MOVZ
+    code = _words(movz | (value & 0xFFFF) << 5, movk | 1 << 21 | (value >> 16 & 0xFFFF) << 5)
+    if value >> 32:
+        code += _words(movk | 2 << 21 | (value >> 32 & 0xFFFF) << 5, movk | 3 << 21 | (value >> 48 & 0xFFFF) << 5)
+    return code
 
 
 class _Version:

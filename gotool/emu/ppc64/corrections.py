@@ -6,10 +6,6 @@ instructions for older ones. Every program is searched, so the search looks at o
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
 #: By primary opcode: masks, each with the extended opcodes under it that unicorn gets wrong.
 _WRONG: dict[int, dict[int, set[int]]] = {
     4: {
@@ -72,18 +68,18 @@ _SCALAR_TRANSFERS = {
 }
 _SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
 _PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
-
-
-def wrong_among(words: Collection[int]) -> set[int]:
-    """Those for which `is_wrong` holds."""
-    return {word for word in words if word >> 26 in _WRONG and is_wrong(word)}
+#: The top bytes of the words that may be wrong, or hints.
+SUSPECTS = frozenset(byte for byte in range(256) if byte >> 2 in _WRONG)
 
 
 def is_wrong(word: int) -> bool:
     """Whether unicorn would run this word without complaint, and not as the hardware does."""
     if word & 0xFC0007FE in _SPR_MOVES:
         return word & 0x1FF800 not in _PLAIN_SPRS
-    return any(word & mask in opcodes for mask, opcodes in _WRONG.get(word >> 26, {}).items())
+    for mask, opcodes in _WRONG.get(word >> 26, {}).items():  # noqa: SIM110 (a loop is twice as quick)
+        if word & mask in opcodes:
+            return True
+    return False
 
 
 def may_write_scalar(word: int) -> bool:

@@ -34,13 +34,13 @@ class Ppc64(Ppc64Host):
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
-        words = code.words(addresses, self.order)
-        distinct = set(words)
-        trapped = corrections.wrong_among(distinct)
+        suspects = code.starting_with(range(256) if strict else corrections.SUSPECTS, addresses, self.order)
+        distinct = set(suspects.values())
+        trapped = set(filter(corrections.is_wrong, distinct))
         if strict:
             trapped.update(filter(corrections.may_write_scalar, distinct))
-        places = code.places(addresses, words, trapped | distinct & corrections.HINTS)
-        changes = {pc: TRAP if self._word_at(pc) in trapped else corrections.NO_OP for pc in places}
+        replacements = dict.fromkeys(corrections.HINTS, corrections.NO_OP) | dict.fromkeys(trapped, TRAP)
+        changes = {pc: replacements[word] for pc, word in suspects.items() if word in replacements}
         self._patch(addresses, changes | dict.fromkeys(code.stops_in(addresses), TRAP))
 
     def _patch(self, addresses: range, changes: dict[int, int]) -> None:
