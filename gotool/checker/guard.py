@@ -79,10 +79,14 @@ class Guard:
 
 
 def _innermost_position(traceback: TracebackType | None) -> int:
-    """Every rule has its node in a local variable, so the stack tells where the checker was at no cost to it."""
+    """Every rule has its node, or a list of nodes, in a local variable, so the stack tells where the checker was."""
     frames = []
     while traceback is not None:
         frames.append(traceback.tb_frame)
         traceback = traceback.tb_next
-    nodes = (local for frame in reversed(frames) for local in frame.f_locals.values() if isinstance(local, Node))
-    return next((node.pos for node in nodes), 0)
+    for frame in reversed(frames):
+        for local in frame.f_locals.values():
+            node = local[0] if type(local) is list and local else local
+            if isinstance(node, Node):
+                return node.pos
+    return 0
