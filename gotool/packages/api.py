@@ -2,37 +2,52 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from gotool.collector import Paused
 from gotool.errors import ReadingPaths, UsageError
-from gotool.packages.checking import CheckedPackage, check_package, merge_diagnostics
-from gotool.packages.context import BuildContext
+from gotool.packages.checking import NothingToCheck, check_package
+from gotool.packages.failures import merge_targets
 from gotool.packages.folders import memory_folder
 from gotool.packages.loader import Loader
 from gotool.packages.locations import GO, Location, find_locations, packages_below
 from gotool.packages.selection import SourcePackage
+from gotool.packages.targets import check_contexts
 from gotool.source import SourceError
-from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Callable, Iterable, Iterator, Mapping
     from os import PathLike
 
     from gotool.checker import Info, Operand
-    from gotool.source import Position
+    from gotool.packages.checked import CheckedPackage
+    from gotool.packages.context import BuildContext
+    from gotool.source import Diagnostic, Position
     from gotool.syntax.nodes import File, Node
     from gotool.types.objects import Object, Package
+    from gotool.types.sizes import Sizes
 
 
 class CheckResult:
-    """`diagnostics` covers every package in `packages`. The other attributes are those of the first."""
+    """`diagnostics` and `undecided` cover every package in `packages`. The other attributes are those of the first."""
 
-    def __init__(self, packages: list[CheckedPackage]) -> None:
-        self.packages = packages
-        self.diagnostics = merge_diagnostics(each.diagnostics for each in packages)
+    def __init__(self, by_target: Mapping[str, list[CheckedPackage]], errors: Iterable[Diagnostic] = ()) -> None:
+        self.packages = [each for packages in by_target.values() for each in packages]
+        found = {target: [each.diagnostics for each in packages] for target, packages in by_target.items()}
+        self.diagnostics = [*errors, *merge_targets(found)]
+        found = {target: [each.undecided for each in packages] for target, packages in by_target.items()}
+        self.undecided = merge_targets(found)
+
+    @property
+    def ok(self) -> bool:
+        """Whether everything was checked, and is right."""
+        return bool(self.packages) and not self.diagnostics and not self.undecided
 
     @property
     def _first(self) -> CheckedPackage:
+        if self.diagnostics and not self.packages:
+            raise SourceError(self.diagnostics)
         if not self.packages:
             raise UsageError("no package was checked: the paths matched none for this target")
         return self.packages[0]
@@ -72,15 +87,22 @@ class CheckResult:
         """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
         return self._first.evaluate(text)
 
+    def imported(self, path: str) -> Package:
+        """The package of an import path, whether or not the code imports it. Raises `UsageError` if that fails."""
+        checked = (each.package for each in self.packages if each.checker and each.package.path == path)
+        with ReadingPaths():
+            return next(checked, None) or self._first.imported(path)
+
     def __repr__(self) -> str:
-        return f"<CheckResult of {len(self.packages)} packages: {len(self.diagnostics)} diagnostics>"
+        undecided = f", {len(self.undecided)} undecided" if self.undecided else ""
+        return f"<CheckResult of {len(self.packages)} packages: {len(self.diagnostics)} diagnostics{undecided}>"
 
 
 def check(
     *paths: str | PathLike[str],
     source: str | bytes | Mapping[str, str | bytes] | None = None,
-    arch: str | None = None,
-    os: str | None = None,
+    arch: str | Iterable[str] | None = None,
+    os: str | Iterable[str] | None = None,
     tags: str | Iterable[str] = (),
     tests: bool = False,
     record: bool = True,
@@ -94,15 +116,44 @@ def check(
         raise UsageError("give either paths or source=")
     if any(isinstance(path, str) and path.lstrip().startswith("package ") for path in paths):
         raise UsageError("that looks like Go source, not a path: give it as source=")
-    loader = Loader(BuildContext(os, arch, tags))
     with ReadingPaths(), Paused():
+        contexts = check_contexts(os, arch, tags)
         try:
             locations = find_locations(paths) if source is None else _in_memory(source)
         except SourceError as error:  # in a go.work
-            return CheckResult([CheckedPackage("", Sizes(loader.context.goarch), error.diagnostics)])
-        sources = (SourcePackage(location, loader.context) for location in locations)
-        found = [check_package(loader, each, tests=tests, record=record) for each in sources]
-    return CheckResult([package for packages in found for package in packages])
+            return CheckResult({}, error.diagnostics)
+        found = {str(context): _check_target(context, locations, tests, record) for context in contexts}
+    for results in zip(*found.values(), strict=True):
+        if all(isinstance(each, NothingToCheck) for each in results):
+            raise results[0]
+    return CheckResult(
+        {
+            target: [package for each in results if isinstance(each, list) for package in each]
+            for target, results in found.items()
+        }
+    )
+
+
+def _check_target(
+    context: BuildContext, locations: list[Location], tests: bool, record: bool
+) -> list[list[CheckedPackage] | NothingToCheck]:
+    """The packages at each location. It is no error to have none for one target, if another has some."""
+    loader = Loader(context)
+    sources = [SourcePackage(location, context) for location in locations]
+    check_one: Callable[[SourcePackage], list[CheckedPackage]] = partial(
+        check_package, loader, tests=tests, record=record
+    )
+    if len(sources) > 1:
+        from gotool.packages.program import Program
+
+        check_one = Program(loader, sources, tests=tests, record=record).results
+    results: list[list[CheckedPackage] | NothingToCheck] = []
+    for source in sources:
+        try:
+            results.append(check_one(source))
+        except NothingToCheck as reason:
+            results.append(reason)
+    return results
 
 
 def _in_memory(source: str | bytes | Mapping[str, str | bytes]) -> list[Location]:

@@ -5,19 +5,22 @@ from __future__ import annotations
 import gc
 import os
 import time
-from functools import cache, partial
 
 from gotool.errors import Error, describe_os_error
-from gotool.packages.checking import check_package, merge_diagnostics
-from gotool.packages.context import BuildContext
+from gotool.packages import observations
+from gotool.packages.checking import NothingToCheck, check_package
+from gotool.packages.failures import merge_targets
 from gotool.packages.folders import DiskFolder
 from gotool.packages.loader import Loader
+from gotool.packages.outcomes import Outcome
 from gotool.packages.selection import SourcePackage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.packages.context import BuildContext
     from gotool.packages.locations import Location
-    from gotool.source import Diagnostic
+
+    Job = tuple[int, Location]  #: the index of a target, and a package
 
 # Starting a worker takes about a tenth of a second, and each repeats some of the others' imports.
 _SECONDS_BEFORE_SHARING = 0.1
@@ -26,56 +29,69 @@ _MAX_WORKERS = 8
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
-class Outcome:
-    """What checking some packages came to."""
+class _Work:
+    """Checks one package at a time, in this process or as a copy in a worker."""
 
-    def __init__(self) -> None:
-        self.checked = 0
-        self.diagnostics: list[Diagnostic] = []
-        self.failures: list[str] = []  #: why a package could not be checked at all
-        self.cgo_files: list[str] = []  #: which were left out
+    def __init__(self, contexts: list[BuildContext], tests: bool) -> None:
+        self._contexts = contexts
+        self._tests = tests
+        self._loaders = [Loader(context) for context in contexts]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Work, (self._contexts, self._tests)
+
+    def check(self, job: Job) -> Outcome | NothingToCheck:
+        # A checked package is full of cycles, and the collector is otherwise off.
+        if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
+            gc.collect()
+        outcome, loader = Outcome(), self._loaders[job[0]]
+        try:
+            for package in check_package(loader, SourcePackage(job[1], loader.context), tests=self._tests):
+                outcome.checked += 1
+                outcome.diagnostics += package.diagnostics
+                outcome.undecided += package.undecided
+        except NothingToCheck as reason:
+            return reason
+        except Error as error:
+            outcome.failures.append(str(error))
+        except OSError as error:
+            outcome.failures.append(describe_os_error(error))
+        return outcome
 
 
-def check_all(context: BuildContext, locations: list[Location], *, tests: bool = False) -> Outcome:
-    """The results come in the order of the locations, however the work was shared.
+def check_all(contexts: list[BuildContext], locations: list[Location], *, tests: bool = False) -> Outcome:
+    """The results come in the order of the targets and locations, however the work was shared.
 
     Workers are new interpreters, so the main module must be safe to import, as `multiprocessing` requires.
     """
-    loader = Loader(context)
-    outcomes: list[Outcome] = []
-    may_share = all(isinstance(location.folder, DiskFolder) for location in locations)  # an open zip cannot be sent
+    work = _Work(contexts, tests)
+    jobs = [(index, location) for index in range(len(contexts)) for location in locations]
+    results: list[Outcome | NothingToCheck] = []
+    folders = [each.folder for location in locations for each in (location, location.main) if each]
+    may_share = all(isinstance(folder, DiskFolder) for folder in folders)  # an open zip cannot be sent
     started = time.perf_counter()
-    while (done := len(outcomes)) < len(locations):
-        if may_share and (workers := _workers(time.perf_counter() - started, done, len(locations) - done)) > 1:
-            outcomes += _check_in_workers(context, locations[done:], workers, tests)
+    while (done := len(results)) < len(jobs):
+        if may_share and (workers := _workers(time.perf_counter() - started, done, len(jobs) - done)) > 1:
+            results += _check_in_workers(work, jobs[done:], workers)
             may_share = False
         else:
-            outcomes.append(_check(loader, tests, locations[done]))
+            results.append(work.check(jobs[done]))
+    size = len(locations)
+    return _total({str(context): results[n * size : (n + 1) * size] for n, context in enumerate(contexts)})
+
+
+def _total(by_target: dict[str, list[Outcome | NothingToCheck]]) -> Outcome:
+    outcomes = {target: [each for each in found if isinstance(each, Outcome)] for target, found in by_target.items()}
     total = Outcome()
-    total.checked = sum(each.checked for each in outcomes)
-    total.diagnostics = merge_diagnostics(each.diagnostics for each in outcomes)
-    total.failures = [failure for each in outcomes for failure in each.failures]
-    total.cgo_files = [name for each in outcomes for name in each.cgo_files]
+    total.checked = sum(each.checked for found in outcomes.values() for each in found)
+    total.diagnostics = merge_targets({name: [each.diagnostics for each in found] for name, found in outcomes.items()})
+    total.undecided = merge_targets({name: [each.undecided for each in found] for name, found in outcomes.items()})
+    for results in zip(*by_target.values(), strict=True):  # those of one package
+        failures = [each.failures for each in results if isinstance(each, Outcome)] or [[str(results[0])]]
+        total.failures += dict.fromkeys(failure for each in failures for failure in each)
+    if not (total.checked or total.failures):
+        total.failures.append(f"no package there has Go files to check for {', '.join(by_target)}")
     return total
-
-
-def _check(loader: Loader, tests: bool, location: Location) -> Outcome:
-    # A checked package is full of cycles, and the collector is otherwise off.
-    if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
-        gc.collect()
-    outcome = Outcome()
-    source = SourcePackage(location, loader.context)
-    try:
-        for package in check_package(loader, source, tests=tests):
-            outcome.checked += 1
-            outcome.diagnostics += package.diagnostics
-        if not outcome.diagnostics:
-            outcome.cgo_files = [file.name for file in source.cgo_files]
-    except Error as error:
-        outcome.failures.append(str(error))
-    except OSError as error:
-        outcome.failures.append(describe_os_error(error))
-    return outcome
 
 
 def _workers(elapsed: float, done: int, left: int) -> int:
@@ -86,23 +102,28 @@ def _workers(elapsed: float, done: int, left: int) -> int:
     return min(cores, _MAX_WORKERS, left, int(elapsed / done * left / _SECONDS_WORTH_A_WORKER))
 
 
-def _check_in_workers(context: BuildContext, locations: list[Location], workers: int, tests: bool) -> list[Outcome]:
-    """The outcomes of the first locations: of them all, unless workers cannot run here or one is killed."""
+def _check_in_workers(work: _Work, jobs: list[Job], workers: int) -> list[Outcome | NothingToCheck]:
+    """The outcomes of the first jobs: of them all, unless workers cannot run here or one is killed."""
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from contextlib import suppress
     from multiprocessing import get_context
 
-    outcomes: list[Outcome] = []
+    outcomes: list[Outcome | NothingToCheck] = []
     with suppress(OSError, NotImplementedError, BrokenExecutor):
-        pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+        pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (work,))
         try:
-            outcomes += pool.map(partial(_work, context.goos, context.goarch, context.tags, tests), locations)
+            for outcome, trace in pool.map(_check_in_worker, jobs):
+                observations.adopt(trace)
+                outcomes.append(outcome)
         finally:
             pool.shutdown(cancel_futures=True)
     return outcomes
 
 
-def _start_worker() -> None:
+_worker_tasks: list[_Work] = []  #: in a worker, the one that it was started with
+
+
+def _start_worker(work: _Work) -> None:
     import signal
     from multiprocessing import parent_process
     from threading import Thread
@@ -112,15 +133,13 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    _worker_tasks.append(work)
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and without a traceback
     Thread(target=end_with_parent, daemon=True).start()
 
 
-def _work(goos: str, goarch: str, tags: frozenset[str], tests: bool, location: Location) -> Outcome:
-    return _check(_worker_loader(goos, goarch, tags), tests, location)
-
-
-@cache
-def _worker_loader(goos: str, goarch: str, tags: frozenset[str]) -> Loader:
-    return Loader(BuildContext(goos, goarch, tags))
+def _check_in_worker(job: Job) -> tuple[Outcome | NothingToCheck, observations.Trace]:
+    """What a worker keeps from an earlier job is not observed again, but the parent has that job's trace."""
+    with observations.Trace() as trace:
+        return _worker_tasks[0].check(job), trace

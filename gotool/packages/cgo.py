@@ -1,65 +1,103 @@
-"""Names cgo as the cause, where errors come from leaving out the files that need it."""
+"""What a check says of cgo. gotool reads no C, so code that uses it is at best undecided."""
 
 from __future__ import annotations
 
-import re
-
+from gotool.packages.checked import CheckedPackage
+from gotool.packages.failures import Consequence, identity
 from gotool.packages.locations import Location
+from gotool.packages.ports import host
 from gotool.packages.selection import NEEDS_CGO, SourcePackage, cgo_import
+from gotool.packages.settings import find_program, go_setting
 from gotool.source import Diagnostic
 from gotool.syntax import header
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Mapping
 
-    from gotool.packages.graph import Outline
     from gotool.packages.loader import Loader
-    from gotool.source import Position
+    from gotool.source import Position, SourceFile
 
-    Missing = dict[Diagnostic, str]  #: errors, each with the name that was not found
-
-_MISSING_NAME = r"(?:^undefined: (?:(\w+)\.)?|no field or method |missing method )(\w+)"
-
-
-def needs_cgo(source: SourcePackage, *notes: str) -> Diagnostic:
-    """Points to the package's first `import "C"`."""
-    file = min(source.cgo_files, key=lambda each: cgo_import(each) is None)
-    return Diagnostic(file.position(cgo_import(file) or 0), f"package {source.name} {NEEDS_CGO}", notes, "cgo")
+CODE = "cgo"
+_CLANG_SYSTEMS = ("darwin", "freebsd", "openbsd")
 
 
-def blame_cgo(loader: Loader, source: SourcePackage, diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    """Replace the errors about names that are in the files left out, here or in an import, by one a package."""
-    missing: dict[str, Missing] = {}  # by the name of the package, which is "" for this one
-    for diagnostic in diagnostics:
-        if match := re.search(_MISSING_NAME, diagnostic.message):
-            missing.setdefault(match[1] or "", {})[diagnostic] = match[2]
-    causes = []
-    explained = _in_cgo_files(missing.pop("", {}), source)
-    if explained:
-        causes.append(needs_cgo(source, _note(explained)))
-    for position, outline in _imports(loader, source) if missing else ():
-        dependency = SourcePackage(Location(outline.folder), source.context)
-        if blamed := _in_cgo_files(missing.pop(outline.name, {}), dependency):
-            causes.append(Diagnostic(position, f"package {outline.path} {NEEDS_CGO}", [_note(blamed)], "cgo"))
-            explained |= blamed
-    return causes + [each for each in diagnostics if each not in explained]
+def is_enabled(goos: str, goarch: str) -> bool:
+    """As CGO_ENABLED says. By default Go has cgo when it builds for this machine, and finds a C compiler."""
+    if (setting := go_setting("CGO_ENABLED")) in ("0", "1"):
+        return setting == "1"
+    compiler = "clang" if goos in _CLANG_SYSTEMS else "gcc"
+    return (goos, goarch) == host() and bool(go_setting("CC") or find_program(compiler))
 
 
-def _imports(loader: Loader, source: SourcePackage) -> Iterator[tuple[Position, Outline]]:
-    """Those that have source of their own."""
+def unchecked_uses(files: Iterable[SourceFile], opaque: Mapping[str, list[str]]) -> list[Diagnostic]:
+    """A diagnostic for each file that imports "C", and for each package in `opaque`.
+
+    That has, by import path, the objects that were needed and whose declarations involve C.
+    """
+    found = []
+    imports: dict[str, Position] = {}
+    for file in files:
+        if (offset := cgo_import(file)) is not None:
+            found.append(Diagnostic(file.position(offset), "what this file takes from C is not checked", code=CODE))
+        imports |= {path: file.position(offset) for offset, path in header.imports(file.text)} if opaque else {}
+    for path, names in opaque.items() if imports else ():
+        position = imports.get(path) or next(iter(imports.values()))
+        listed = ", ".join(names[:5]) + " …" * (len(names) > 5)
+        found.append(Diagnostic(position, f"uses of what {path} takes from C are not checked: {listed}", code=CODE))
+    return found
+
+
+def may_matter(loader: Loader, source: SourcePackage, results: list[CheckedPackage]) -> bool:
+    """Whether a package that was checked without cgo should be checked with it too."""
+    errors = [error for each in results if each.checker for error in each.diagnostics]
+    if _is_refused() and not errors:
+        return not results and not source.location.matched and bool(source.cgo_files)
+    if any(cgo_import(file) is not None for file in source.cgo_files):
+        return True
+    if not errors:
+        return False
+    if source.cgo_files or any(isinstance(error, Consequence) for error in errors):
+        return True
     graph = loader.exports(source).graph
-    for file in source.go_files:
-        for offset, path in header.imports(file.text):
-            if (outline := graph.outline(path, source.folder)) and not outline.shipped:
-                yield file.position(offset), outline
+    outlines = filter(None, (graph.outline(path, source.folder) for path in source.imports))
+    folders = (each.folder for each in outlines if not each.is_standard)
+    return any(SourcePackage(Location(folder), source.context).cgo_files for folder in folders)
 
 
-def _in_cgo_files(missing: Missing, source: SourcePackage) -> Missing:
-    words = {word for file in source.cgo_files for word in re.findall(r"\w+", file.text)} if missing else set()
-    return {diagnostic: name for diagnostic, name in missing.items() if name in words}
+def reconcile(without: list[CheckedPackage], with_cgo: list[CheckedPackage]) -> list[CheckedPackage]:
+    """The results of a build that has no cgo, in the light of one that has.
+
+    The errors that cgo would cure become one, which names that cause. Unless the user has turned cgo off, that one is
+    only undecided, and what the other build found counts too.
+    """
+    others = {each.package.path: each for each in with_cgo}
+    for checked in without:
+        if other := others.pop(checked.package.path, None):
+            _reconcile(checked, other)
+    if not _is_refused():
+        return [*others.values(), *without]
+    return without or [CheckedPackage(each.source, each.package.path, [_needs_cgo(each, [])]) for each in with_cgo[:1]]
 
 
-def _note(missing: Missing) -> str:
-    names = sorted(set(missing.values()))
-    return f"its files for cgo are left out, and with them {', '.join(names[:5])}" + " …" * (len(names) > 5)
+def _reconcile(checked: CheckedPackage, other: CheckedPackage) -> None:
+    files, persisting = {file.source.name for file in other.files}, set(map(identity, other.diagnostics))
+    cured = [each for each in checked.diagnostics if each.file in files and identity(each) not in persisting]
+    if cured and other.checker:
+        checked.diagnostics = [each for each in checked.diagnostics if each not in cured]
+        (checked.diagnostics if _is_refused() else checked.undecided).insert(0, _needs_cgo(other, cured))
+    if not _is_refused():
+        known = set(map(identity, checked.diagnostics))
+        checked.diagnostics += [each for each in other.diagnostics if identity(each) not in known]
+        checked.undecided += other.undecided
+
+
+def _needs_cgo(with_cgo: CheckedPackage, cured: list[Diagnostic]) -> Diagnostic:
+    first = with_cgo.source.go_files[0] if not cured and not with_cgo.undecided else None
+    position = first.position(0) if first else (cured or with_cgo.undecided)[0].position
+    notes = [f"without it: {each.message}" for each in cured[:1]]
+    return Diagnostic(position, f"package {with_cgo.source.name} {NEEDS_CGO}", notes, CODE)
+
+
+def _is_refused() -> bool:
+    return go_setting("CGO_ENABLED") == "0"

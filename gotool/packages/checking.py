@@ -2,125 +2,128 @@
 
 from __future__ import annotations
 
-from gotool.checker import Checker, Config, Info
+from gotool.checker import Checker, Config
 from gotool.errors import UsageError
-from gotool.packages.cgo import blame_cgo, needs_cgo
-from gotool.packages.declarations import evaluate
+from gotool.packages import cgo
+from gotool.packages.checked import CheckedPackage
+from gotool.packages.context import GO_MINOR
+from gotool.packages.failures import merge_diagnostics, trace_imports
 from gotool.packages.loader import PackageImporter
 from gotool.packages.selection import SourcePackage
-from gotool.source import Diagnostic, FileSet, Position, SourceError, SourceFile
+from gotool.source import SourceError
 from gotool.syntax import header
 from gotool.syntax.parser import parse_file
-from gotool.types.objects import Package
-from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from gotool.checker import Operand
     from gotool.packages.loader import Loader
-    from gotool.syntax.nodes import File, Node
+    from gotool.source import SourceFile
+    from gotool.types.objects import Package
 
 
-class CheckedPackage:
-    """One package, and all that the checker learnt of it. After a syntax error that is nothing but the diagnostics."""
-
-    def __init__(self, path: str, sizes: Sizes, diagnostics: Iterable[Diagnostic] = ()) -> None:
-        self.diagnostics = list(diagnostics)
-        self.package = Package(path, "")
-        self.files: list[File] = []
-        self.fileset = FileSet()
-        self.info = Info()
-        self.sizes = sizes
-        self.checker: Checker | None = None  #: None unless every file was parsed
-
-    def position(self, node: Node) -> Position:
-        return self.fileset.position(node.pos)
-
-    def evaluate(self, text: str) -> Operand:
-        """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
-        if self.checker is None:
-            raise SourceError(self.diagnostics)
-        return evaluate(self.checker, self.fileset, SourceFile("<expression>", text))
-
-    def __repr__(self) -> str:
-        return f"<CheckedPackage {self.package.path}: {len(self.diagnostics)} diagnostics>"
+class NothingToCheck(UsageError):
+    """A package that was asked for by name has no Go files for the target."""
 
 
 def check_package(
     loader: Loader, source: SourcePackage, *, tests: bool = False, record: bool = False
 ) -> list[CheckedPackage]:
     """The package, followed by its `_test` twin if it has one. `record` fills in their `info`."""
-    location = source.location
-    sizes = Sizes(loader.context.goarch)
     try:
-        own, external = _split_tests(source, tests=tests)
-        # A program named by its files, such as a generator, may import the package in whose folder it lies.
-        path = source.link_path if location.named else source.import_path
-        version = source.module.go_version if source.module else ""
+        build = Build(loader, source, tests=tests, record=record)
+        results = build.check()
+        if not source.context.cgo and cgo.may_matter(loader, source, results):
+            with_cgo = SourcePackage(source.location, source.context.with_cgo())
+            results = cgo.reconcile(results, Build(loader.with_cgo, with_cgo, tests=tests, record=record).check())
     except SourceError as error:
-        return [CheckedPackage(location.folder.path, sizes, error.diagnostics)]
-    if not own and not external:
-        return _without_files(source, sizes)
-    if path in ("builtin", "unsafe") and source.module and source.module.in_goroot:
-        return []  # their files are only documentation
-
-    def check(path: str, files: list[SourceFile], importer: Callable[[str], Package]) -> CheckedPackage:
-        return _check_files(path, files, Config(importer, sizes, version), record=record)
-
-    importer = PackageImporter(loader, source, find_cycles=not location.named)
-    results = [check(path, own, importer)] if own else []
-    if results and results[0].diagnostics:
-        results[0].diagnostics = blame_cgo(loader, source, results[0].diagnostics)
-    if external and not results:
-        results.append(check(f"{path}_test", external, importer))
-    elif external and results[0].checker:
-        results.append(check(f"{path}_test", external, importer.for_external_tests(results[0].package)))
+        return [CheckedPackage(source, source.folder.path, error.diagnostics)]
+    if not (results or build.is_documentation or source.location.matched):
+        raise NothingToCheck(source.explain_emptiness())
     return results
 
 
-def _check_files(path: str, sources: list[SourceFile], config: Config, *, record: bool) -> CheckedPackage:
-    checked = CheckedPackage(path, config.sizes)
-    for source in sources:
-        try:
-            checked.files.append(parse_file(checked.fileset, source))
-        except SourceError as error:
-            checked.diagnostics += error.diagnostics
-    if not checked.diagnostics:
-        checked.checker = Checker(path, checked.fileset, checked.files, config, checked.info if record else None)
+class Build:
+    """The files of a package for one target, and the steps that check them."""
+
+    def __init__(
+        self,
+        loader: Loader,
+        source: SourcePackage,
+        *,
+        tests: bool,
+        record: bool,
+        shared: dict[str, Package] | None = None,
+    ) -> None:
+        """Raises `SourceError`. `shared` is as for `Importer`."""
+        self.source = source
+        self.own_tests, self.external_tests = _split_tests(source) if tests or source.location.named else ([], [])
+        self.files = [file for file in source.go_files if file not in self.external_tests]
+        # A program named by its files, such as a generator, may import the package in whose folder it lies.
+        self.path = source.link_path if source.location.named else source.import_path
+        self.is_documentation = self.path in ("builtin", "unsafe") and bool(source.module and source.module.in_goroot)
+        #: Go builds nothing under a malformed go.work, so it is read even if no import needs it.
+        self.workspace = source.main_module.workspace if source.main_module else None
+        self._version = _language_version(source)
+        self._record = record
+        self._loader = loader
+        self._shared = shared
+
+    def check(self) -> list[CheckedPackage]:
+        if self.is_documentation:
+            return []
+        importer = self.importer()
+        own = self.check_own(importer, self.own_tests)
+        if own and self.own_tests and self.files:
+            from gotool.packages.test_files import may_depend_on_tests
+
+            if may_depend_on_tests(own, len(self.files)) and (alone := self.check_own(self.importer(), [])):
+                own.diagnostics = merge_diagnostics([alone.diagnostics, own.diagnostics])
+        return [each for each in (own, self.check_external(importer, own)) if each]
+
+    def importer(self) -> PackageImporter:
+        return PackageImporter(self._loader, self.source, find_cycles=True, shared=self._shared)
+
+    def check_own(self, importer: PackageImporter, tests: list[SourceFile]) -> CheckedPackage | None:
+        files = self.files + tests
+        return self._check_files(self.path, files, importer) if files else None
+
+    def check_external(self, importer: PackageImporter, own: CheckedPackage | None) -> CheckedPackage | None:
+        """The `_test` twin. There, every package sees the tested one with its test files."""
+        if not self.external_tests or (own and not own.checker):
+            return None
+        if own:
+            importer.provide(own.package)
+        return self._check_files(f"{self.path}_test", self.external_tests, importer)
+
+    def _check_files(self, path: str, sources: list[SourceFile], importer: PackageImporter) -> CheckedPackage:
+        checked = CheckedPackage(self.source, path)
+        checked.importer = importer
+        for source in sources:
+            try:
+                checked.files.append(parse_file(checked.fileset, source))
+            except SourceError as error:
+                checked.diagnostics += error.diagnostics
+        if checked.diagnostics:
+            return checked
+        config = Config(importer, checked.sizes, self._version)
+        checked.checker = Checker(path, checked.fileset, checked.files, config, checked.info if self._record else None)
         checked.package = checked.checker.check()
-        checked.diagnostics = checked.checker.diagnostics
-    return checked
+        found = checked.checker.diagnostics
+        checked.diagnostics = trace_imports(found, checked.fileset, checked.files, importer.failures)
+        checked.undecided = cgo.unchecked_uses(sources, importer.opaque_uses()) if self.source.context.cgo else []
+        return checked
 
 
-def _split_tests(source: SourcePackage, *, tests: bool) -> tuple[list[SourceFile], list[SourceFile]]:
-    own: list[SourceFile] = []
-    external: list[SourceFile] = []
-    for file in source.go_files + (source.test_files if tests else []):
-        name = header.package_name(file.text) if file.name.endswith("_test.go") else ""
-        twin = name.endswith("_test") and (name != source.name or bool(source.location.named))
-        (external if twin else own).append(file)
-    return own, external
+def _split_tests(source: SourcePackage) -> tuple[list[SourceFile], list[SourceFile]]:
+    """The test files that add to the package, and those of its twin. Named files are among `go_files` already."""
+    named = bool(source.location.named)
+    tests = [file for file in source.go_files if file.name.endswith("_test.go")] + source.test_files
+    names = ((file, header.package_name(file.text)) for file in tests)
+    external = [file for file, name in names if name.endswith("_test") and (named or name != source.name)]
+    return [file for file in source.test_files if file not in external], external
 
 
-def _without_files(source: SourcePackage, sizes: Sizes) -> list[CheckedPackage]:
-    if source.location.matched:
-        return []
-    if not source.cgo_files:
-        raise UsageError(source.explain_emptiness())
-    return [CheckedPackage(source.import_path, sizes, [needs_cgo(source)])]
-
-
-def merge_diagnostics(groups: Iterable[Iterable[Diagnostic]]) -> list[Diagnostic]:
-    """Those of several packages, each once, and without the failed imports whose cause is among them."""
-    merged = {f"{each.position}: {each.message}": each for group in groups for each in group}
-
-    def has_known_cause(message: str) -> bool:
-        while "could not import " in message and message.endswith(")"):
-            message = message.partition("could not import ")[2].partition(" (")[2][:-1]
-            if message in merged:
-                return True
-        return False
-
-    return [each for each in merged.values() if not has_known_cause(each.message)]
+def _language_version(source: SourcePackage) -> str:
+    """That of go.mod, or else of the Go that would build the package. It is empty for the latest."""
+    release = source.context.release or GO_MINOR
+    return (source.module and source.module.go_version) or (f"go1.{release}" if release < GO_MINOR else "")

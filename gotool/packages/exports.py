@@ -13,10 +13,10 @@ from gotool import cache
 from gotool.checker import Checker, Config, ImportFailure
 from gotool.errors import Error, describe_os_error
 from gotool.packages.export.reader import decode_package
+from gotool.packages.failures import BrokenImport, C, trace_imports
 from gotool.packages.graph import ImportGraph, LinkedPackage
 from gotool.packages.locations import Location
 from gotool.packages.observations import digest
-from gotool.packages.resolver import summarize
 from gotool.packages.selection import NEEDS_CGO, SourcePackage
 from gotool.packages.stamps import cache_key
 from gotool.source import FileSet, SourceError
@@ -24,45 +24,51 @@ from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from gotool.packages.folders import Folder
     from gotool.packages.resolver import Resolver
+    from gotool.syntax.nodes import File
     from gotool.types.objects import Package
 
 
 class Export:
-    __slots__ = ("data", "digest", "path")
+    __slots__ = ("data", "digest", "opaque", "path")
 
-    def __init__(self, path: str, data: bytes, digest: bytes) -> None:
+    def __init__(self, path: str, data: bytes, digest: bytes, opaque: Sequence[str] = ()) -> None:
         self.path = path
         self.data = data
         self.digest = digest
+        self.opaque = opaque  #: the objects whose declarations involve C, and so have invalid types in them
 
 
 class Exports:
     """The export data of all that one main module can import."""
 
-    def __init__(self, resolver: Resolver, standard: dict[str, Export | str]) -> None:
+    def __init__(self, resolver: Resolver, standard: dict[str, Export | ImportFailure]) -> None:
         """`standard` keeps what has been loaded from the standard library, so that modules can share that."""
         self.graph = ImportGraph(resolver)
         self._resolver = resolver
         self._library = resolver.library
         self._standard = standard
-        self._loaded: dict[str, Export | str] = {}  #: by import path; a string says why there is none
+        self._loaded: dict[str, Export | ImportFailure] = {}  #: by import path
 
     def load(self, path: str, importer: Folder) -> Export:
         """Raises `ImportFailure`."""
         own_path, folder = self._resolver.find(path, importer)
         loaded = self._standard if self._library.own_path(path, importer) else self._loaded
         if own_path not in loaded:
-            loaded[own_path] = "import cycle not allowed"  # which stands only if making it leads back here
+            loaded[own_path] = ImportFailure("import cycle not allowed")  # which stands if making it leads back here
             try:
                 loaded[own_path] = self._from_source(own_path, folder) if folder else self._as_shipped(own_path)
+            except ImportFailure as failure:
+                loaded[own_path] = failure
             except Error as failure:
-                loaded[own_path] = str(failure)
+                loaded[own_path] = ImportFailure(str(failure))
             except OSError as failure:
-                loaded[own_path] = describe_os_error(failure)
-        if isinstance(export := loaded[own_path], str):
-            raise ImportFailure(export)
+                loaded[own_path] = ImportFailure(describe_os_error(failure))
+        if isinstance(export := loaded[own_path], ImportFailure):
+            raise export.with_traceback(None)
         return export
 
     def _as_shipped(self, path: str) -> Export:
@@ -72,16 +78,16 @@ class Exports:
         package = SourcePackage(Location(folder), self._library.context)
         name, key = cache_key(package)
         match cache.load("exports", name, (path, key)):
-            case bytes(data), checksum, consulted if checksum == _checksum(path, data, consulted):
+            case bytes(data), checksum, consulted, list(opaque) if checksum == _checksum(path, data, consulted):
                 if all(self._digest(each, folder) == expected for each, expected in consulted):
-                    return Export(path, data, checksum)
+                    return Export(path, data, checksum, opaque)
         importer = Importer(self, folder)
-        data = _export(path, package, importer)
+        data, opaque = _export(path, package, importer)
         # In the order of loading, so that validation stops at a changed package before any that it no longer leads to.
         consulted = [(each, self._digest(each, folder)) for each in importer.asked]
         checksum = _checksum(path, data, consulted)
-        cache.store("exports", name, (path, key), (data, checksum, consulted))
-        return Export(path, data, checksum)
+        cache.store("exports", name, (path, key), (data, checksum, consulted, opaque))
+        return Export(path, data, checksum, opaque)
 
     def _digest(self, path: str, importer: Folder) -> bytes | None:
         try:
@@ -91,50 +97,88 @@ class Exports:
 
 
 class Importer:
-    """Makes the packages that one folder's code imports. Each check has its own, and so its own objects."""
+    """Makes the packages that one folder's code imports.
 
-    def __init__(self, exports: Exports, folder: Folder) -> None:
+    Its objects are its own, unless it is given `shared`: the packages of several importers, by `Outline.identity`.
+    """
+
+    def __init__(self, exports: Exports, folder: Folder, shared: dict[str, Package] | None = None) -> None:
         self._exports = exports
         self._folder = folder
+        self._shared = shared
         self.packages: dict[str, Package] = {}  #: by their own paths
         self.asked: list[str] = []  #: the paths as written, which a new `vendor` folder can give another meaning
+        self.failures: dict[str, ImportFailure] = {}  #: by the paths as written
 
     def __call__(self, path: str) -> Package:
         if path in self.packages:
             return self.packages[path]
+        try:
+            if path == C:
+                raise ImportFailure("use of cgo in test not supported")  # elsewhere, this failure is not shown
+            return self._import(path)
+        except ImportFailure as failure:
+            self.failures[path] = failure
+            raise
+
+    def _import(self, path: str) -> Package:
+        if self._shared is None or not (outline := self._exports.graph.outline(path, self._folder)):
+            return self._decode(path)
+        if outline.identity not in self._shared:
+            self._shared[outline.identity] = self._decode(path)
+        return self.packages.setdefault(outline.path, self._shared[outline.identity])
+
+    def _decode(self, path: str) -> Package:
         export = self._exports.load(path, self._folder)
         if path not in self.asked:
             self.asked.append(path)
         if export.path not in self.packages:
             package = self.packages[export.path] = LinkedPackage(export.path, self._exports.graph, self._folder)
+            package.opaque = export.opaque
             decode_package(export.data, package, self)
         return self.packages[export.path]
+
+    def opaque_uses(self) -> dict[str, list[str]]:
+        """The objects that have been needed so far and involve C, by the paths of their packages."""
+        linked = (each for each in (self._shared or self.packages).values() if isinstance(each, LinkedPackage))
+        used = {each.path: [name for name in each.opaque if name in each.scope.objects] for each in linked}
+        return {path: names for path, names in used.items() if names}
 
 
 def _checksum(path: str, data: bytes, consulted: object) -> bytes:
     return digest(data + repr((path, consulted)).encode())
 
 
-def _export(path: str, package: SourcePackage, importer: Importer) -> bytes:
-    """Check what a package exports, and no more of it than that takes."""
+def _export(path: str, package: SourcePackage, importer: Importer) -> tuple[bytes, list[str]]:
+    """Check what a package exports, and no more of it than that takes. Gives its data and its opaque names."""
     from gotool.packages.export.writer import Unexportable, encode_package
-    from gotool.syntax.parser import parse_file
 
     fileset = FileSet()
+    files = _parse_importable(package, fileset)
+    checker = Checker(path, fileset, files, Config(importer, Sizes(package.context.goarch), bodies=False))
+    data, opaque, problem = b"", list[str](), ""
+    try:
+        data, opaque = encode_package(checker.declare(), package.imports)
+    except Unexportable as error:
+        problem = str(error)
+    if errors := trace_imports(checker.diagnostics, fileset, files, importer.failures):
+        raise BrokenImport(errors[0], f"it {NEEDS_CGO}: " if package.cgo_files else "")
+    if opaque and C not in importer.failures and not importer.opaque_uses():
+        # A lazy check reports every other cause of an invalid type.
+        problem = f"the declaration of {opaque[-1]} depends on an initialization cycle"
+    if problem:
+        raise ImportFailure(problem)
+    return data, opaque
+
+
+def _parse_importable(package: SourcePackage, fileset: FileSet) -> list[File]:
+    from gotool.syntax.parser import parse_file
+
     try:
         if not package.go_files:
             raise ImportFailure(package.explain_emptiness())
         if package.name == "main":
             raise ImportFailure("it is a program, not an importable package")
-        files = [parse_file(fileset, source, skip_bodies=True) for source in package.go_files]
+        return [parse_file(fileset, source, skip_bodies=True) for source in package.go_files]
     except SourceError as error:
-        raise ImportFailure(summarize(error.diagnostics)) from None
-    checker = Checker(path, fileset, files, Config(importer, Sizes(package.context.goarch), bodies=False))
-    try:
-        data = encode_package(checker.declare(), package.imports)
-        if not checker.diagnostics:
-            return data
-    except Unexportable as problem:
-        if not checker.diagnostics:
-            raise ImportFailure(str(problem)) from None
-    raise ImportFailure((f"it {NEEDS_CGO}: " if package.cgo_files else "") + summarize(checker.diagnostics))
+        raise BrokenImport(error.diagnostics[0]) from None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gotool import cache
 from gotool.errors import Error
 from gotool.packages.export.reader import decode_outline
@@ -14,6 +16,8 @@ from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from gotool.packages.folders import Folder
     from gotool.packages.resolver import Resolver
 
@@ -21,14 +25,18 @@ if TYPE_CHECKING:
 class Outline:
     """A package's name, and the paths that it imports."""
 
-    __slots__ = ("folder", "imports", "name", "path", "shipped")
-
-    def __init__(self, path: str, folder: Folder | None, name: str, imports: list[str]) -> None:
+    def __init__(self, path: str, folder: Folder | None, name: str, imports: list[str], is_standard: bool) -> None:
         self.path = path
         self.shipped = folder is None
         self.folder = folder or memory_folder({})
         self.name = name
         self.imports = imports
+        self.is_standard = is_standard
+
+    @cached_property
+    def identity(self) -> str:
+        """What is equal for one package, whichever module imports it."""
+        return self.path if self.shipped else self.folder.identity
 
 
 class ImportGraph:
@@ -36,15 +44,17 @@ class ImportGraph:
         self._resolver = resolver
         self._edges: dict[tuple[str, str], Outline | None] = {}
         self._outlines: dict[str, Outline] = {}
+        self._cycles: dict[Outline, list[str]] = {}  #: one that each package leads to, or none
 
     def outline(self, path: str, importer: Folder) -> Outline | None:
         """None for a package that cannot be found or read: importing it is what reports that."""
         edge = path, importer.key
         if edge not in self._edges:
             try:
+                is_standard = self._resolver.library.own_path(path, importer) is not None
                 path, folder = self._resolver.find(path, importer)
                 if path not in self._outlines:
-                    self._outlines[path] = Outline(path, folder, *self._read(path, folder))
+                    self._outlines[path] = Outline(path, folder, *self._read(path, folder), is_standard)
                 self._edges[edge] = self._outlines[path]
             except (Error, OSError):
                 self._edges[edge] = None
@@ -64,21 +74,40 @@ class ImportGraph:
         return outline
 
     def route_back(self, path: str, start: Folder) -> list[str]:
-        """The chain of imports by which `path`, imported from `start`, leads back there. Empty if it does not.
-
-        Only the user's own packages are followed, since published ones were built without them.
-        """
+        """The chain of imports by which `path`, imported from `start`, leads back there. Empty if it does not."""
         pending = [([path], start)]
         seen = set()
+        home = start.identity if self._local(path, start) else ""
         while pending:
             chain, importer = pending.pop()
-            outline = self.outline(chain[-1], importer) if self._resolver.is_local(chain[-1], importer) else None
-            if outline and outline.folder.key == start.key:
+            outline = self._local(chain[-1], importer)
+            if outline and outline.identity == home:
                 return chain
             if outline and outline not in seen:
                 seen.add(outline)
                 pending += [([*chain, each], outline.folder) for each in outline.imports]
         return []
+
+    def cycle_below(self, path: str, importer: Folder) -> list[str]:
+        """The paths of packages that import each other in a circle, if the import leads to such."""
+        top = self._local(path, importer)
+        stack = {top: iter(top.imports)} if top and top not in self._cycles else {}
+        while stack:
+            outline, imports = next(reversed(stack.items()))
+            below = next(filter(None, (self._local(each, outline.folder) for each in imports)), None)
+            if below is None:
+                self._cycles[stack.popitem()[0]] = []
+            elif below in stack or self._cycles.get(below):
+                cycle = self._cycles.get(below) or [each.path for each in stack][list(stack).index(below) :]
+                self._cycles |= dict.fromkeys(stack, cycle)
+                break
+            elif below not in self._cycles:
+                stack[below] = iter(below.imports)
+        return self._cycles[top] if top else []
+
+    def _local(self, path: str, importer: Folder) -> Outline | None:
+        """Cycles are sought only among the user's own packages, since published ones were built without them."""
+        return self.outline(path, importer) if self._resolver.is_local(path, importer) else None
 
 
 class LinkedPackage(Package):
@@ -87,13 +116,14 @@ class LinkedPackage(Package):
     Those have a path, a name and imports, but no objects.
     """
 
-    __slots__ = ("_graph", "_importer", "_imports")
+    __slots__ = ("_graph", "_importer", "_imports", "opaque")
 
     def __init__(self, path: str, graph: ImportGraph, importer: Folder, name: str = "") -> None:
         super().__init__(path, name, UNIVERSE)
         self._imports: list[Package] = []
         self._graph = graph
         self._importer = importer
+        self.opaque: Sequence[str] = ()  #: as in its `Export`
 
     @property
     def imports(self) -> list[Package]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gotool.checker import ImportFailure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from gotool.packages.context import BuildContext
     from gotool.packages.exports import Export, Exports, Importer
     from gotool.packages.library import Library
@@ -20,8 +20,12 @@ class Loader:
 
     def __init__(self, context: BuildContext) -> None:
         self.context = context
-        self._libraries: dict[tuple[str, int | None], tuple[Library, dict[str, Export | str]]] = {}
+        self._libraries: dict[tuple[str, int | None], tuple[Library, dict[str, Export | ImportFailure]]] = {}
         self._exports: dict[tuple[str, int | None], Exports] = {}
+
+    @cached_property
+    def with_cgo(self) -> Loader:
+        return Loader(self.context.with_cgo())
 
     def exports(self, package: SourcePackage) -> Exports:
         """All that a package can import."""
@@ -43,27 +47,47 @@ class Loader:
 class PackageImporter:
     """The importer for one package. It loads nothing, not even its own code, until something is imported."""
 
-    def __init__(self, loader: Loader, package: SourcePackage, *, find_cycles: bool = False) -> None:
+    def __init__(
+        self,
+        loader: Loader,
+        package: SourcePackage,
+        *,
+        find_cycles: bool = False,
+        shared: dict[str, Package] | None = None,
+    ) -> None:
+        """`shared` is as for `Importer`."""
         self._loader = loader
         self._package = package
         self._find_cycles = find_cycles
+        self._shared = shared
+        self._is_checked = False
         self._importer: Importer | None = None
 
     def __call__(self, path: str) -> Package:
-        package = self._package
-        if self._find_cycles and (route := self._loader.exports(package).graph.route_back(path, package.folder)):
-            raise ImportFailure(f"import cycle not allowed: {' imports '.join([route[-1], *route])}")
+        if self._find_cycles and (cycle := self._cycle(path)):
+            raise ImportFailure(f"import cycle not allowed: {' imports '.join([cycle[-1], *cycle])}")
         return self._ready()(path)
 
-    def for_external_tests(self, tested: Package) -> Callable[[str], Package]:
-        """An importer for the `_test` twin: there, every package sees the tested one with its test files."""
-        importer = self._ready()
-        importer.packages[tested.path] = tested
-        return importer
+    def provide(self, checked: Package) -> None:
+        """The package has been checked. From now on an import of it gives this, and so is no cycle."""
+        self._ready().packages[checked.path] = checked
+        self._is_checked = True
+
+    @property
+    def failures(self) -> dict[str, ImportFailure]:
+        return self._importer.failures if self._importer else {}
+
+    def opaque_uses(self) -> dict[str, list[str]]:
+        return self._importer.opaque_uses() if self._importer else {}
+
+    def _cycle(self, path: str) -> list[str]:
+        graph, folder = self._loader.exports(self._package).graph, self._package.folder
+        may_lead_back = self._is_checked or self._package.location.named
+        return ([] if may_lead_back else graph.route_back(path, folder)) or graph.cycle_below(path, folder)
 
     def _ready(self) -> Importer:
         if self._importer is None:
             from gotool.packages.exports import Importer
 
-            self._importer = Importer(self._loader.exports(self._package), self._package.folder)
+            self._importer = Importer(self._loader.exports(self._package), self._package.folder, self._shared)
         return self._importer

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gotool.checker.config import ImportFailure
 from gotool.packages import observations
+from gotool.packages.failures import BrokenImport
 from gotool.packages.folders import DiskFolder, zip_folder
 from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
 from gotool.packages.library import has_go_files, is_plain, may_be_standard
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from gotool.packages.folders import Folder
     from gotool.packages.library import Library
     from gotool.packages.modules import Workspace
-    from gotool.source import Diagnostic, SourceFile
+    from gotool.source import SourceFile
 
 
 class Resolver:
@@ -47,7 +48,7 @@ class Resolver:
         try:
             return self._search(path, importer)
         except SourceError as error:
-            raise ImportFailure(summarize(error.diagnostics)) from None
+            raise BrokenImport(error.diagnostics[0]) from None
 
     def _search(self, path: str, importer: Folder) -> tuple[str, Folder]:
         tried = []
@@ -202,11 +203,6 @@ class Resolver:
     @cached_property
     def _module_cache(self) -> Folder:
         return DiskFolder(module_cache())
-
-
-def summarize(diagnostics: list[Diagnostic]) -> str:
-    """Errors elsewhere, as the reason for a failed import."""
-    return f"{diagnostics[0].position}: {diagnostics[0].message}"
 
 
 def _in_nested_module(start: Folder, module: Module) -> bool:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gotool.packages.modules import Module
     from gotool.packages.toolchains import Toolchain
 
-NEEDS_CGO = "needs cgo, which gotool does not run"
+NEEDS_CGO = "needs cgo, which is off in this build"
 _IGNORED = "documentation"  #: Go leaves out the files of a package of this name
 _TEST = "_test.go"
 
@@ -53,13 +53,16 @@ class SourcePackage:
 
     @cached_property
     def go_files(self) -> list[SourceFile]:
-        """Without tests (unless they were named), and without the files that need cgo."""
+        """Without tests (unless they were named), and without the files that import "C" unless the build has cgo."""
         taken = self._named(GO) or filter(self.context.takes_source, self._go_candidates)
-        return [each for each in taken if cgo_import(each) is None and header.package_name(each.text) != _IGNORED]
+        usable = (each for each in taken if self.context.cgo or cgo_import(each) is None)
+        return [each for each in usable if header.package_name(each.text) != _IGNORED]
 
     @cached_property
     def cgo_files(self) -> list[SourceFile]:
-        """The files that only a build with cgo would take: they import "C", or ask for the `cgo` tag."""
+        """The files that are left out for lack of cgo: they import "C", or ask for the `cgo` tag."""
+        if self.context.cgo:
+            return []
         if GO in self.location.named:
             return [source for source in self._named(GO) if cgo_import(source) is not None]
         with_cgo = self.context.with_cgo()
@@ -161,7 +164,7 @@ class SourcePackage:
 
 def cgo_import(source: SourceFile) -> int | None:
     """The offset of a file's `import "C"`."""
-    if '"C"' not in source.text:
+    if '"C"' not in source.text and "`C`" not in source.text:
         return None
     return next((offset for offset, path in header.imports(source.text) if path == "C"), None)
 

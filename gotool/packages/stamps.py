@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.selection import SourcePackage
 
-_FRONT_END = ("bigfloat", "checker", "constant", "packages", "syntax", "types")
+_FRONT_END = ("archive", "bigfloat", "checker", "constant", "packages", "syntax", "types")
 
 
 def cache_key(package: SourcePackage) -> tuple[str, object]:
@@ -23,7 +23,11 @@ def cache_key(package: SourcePackage) -> tuple[str, object]:
 
 @cache
 def _code_stamp() -> object:
-    """The version number would not do for a checkout, which changes without it."""
+    return observe_code()
+
+
+def observe_code() -> object:
+    """A stamp of gotool's own files. The version number would not do for a checkout, which changes without it."""
     root = DiskFolder(os.path.dirname(os.path.dirname(__file__)))
     layers = [root.child(name) for name in _FRONT_END]
     inner = [layer.child(name) for layer in layers for name in layer.folder_names() if name != "__pycache__"]

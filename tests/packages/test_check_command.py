@@ -34,12 +34,43 @@ def test_standard_input_and_json(tree, cli):
     assert (done.returncode, found["file"], found["line"], found["message"]) == (1, "<stdin>", 2, OVERFLOW)
 
 
-def test_what_was_left_out_is_said(tree, cli):
-    tree({"a.go": "package p", "c/c.go": 'package c\nimport "C"', "w/w_windows.go": "package w"})
-    done = cli("check", "./...")
-    assert (done.returncode, done.stderr) == (0, "gotool: not checked, for lack of cgo: c/c.go\n")
-    assert "package c needs cgo" in cli("check", "c").stderr
-    assert cli("check", "w/...").returncode == 2
+def test_a_pattern_must_match_something(tree, cli):
+    tree({"a.go": "package p", "w/w_windows.go": "package w"})
+    assert [cli("check", pattern).returncode for pattern in ("./...", "w/...")] == [0, 2]
+
+
+def test_several_targets(tree, cli):
+    tree({"a.go": "package p\nvar _ int = 1 << 40\nvar _ = gone", "w/w_windows.go": "package w"})
+    done = cli("check", "--os", "linux,darwin", "--arch", "aarch64,arm,windows/386", ".", "w")
+    assert done.returncode == 1
+    assert [line[:42] for line in done.stderr.splitlines()] == [
+        "a.go:3:9: undefined: gone",
+        "a.go:2:13: cannot use 1 << 40 (untyped int",
+        "\tfor linux/arm, windows/386",
+    ]
+    assert cli("check", "--arch", "arm64,arm", "w").returncode == 2
+    assert "no port of js" in cli("check", "--os", "linux,js", "--arch", "arm64").stderr
+    result = gotool.check(".", "w", os=["linux", "windows"], arch=["amd64"])
+    assert [each.target for each in result.packages] == ["linux/amd64", "windows/amd64", "windows/amd64"]
+
+
+@pytest.mark.parametrize(
+    ("code", "test"),
+    [
+        ("var _ = helper", "func helper() {}"),
+        ("type T int\nvar _ interface{ M() } = T(0)", "func (T) M() {}"),
+        ("var _ = len(1)", "func len(int) int"),
+    ],
+)
+def test_a_package_must_build_without_its_tests(tree, messages, code, test):
+    tree({"a.go": f"package p\n{code}", "a_test.go": f"package p\n{test}"})
+    assert messages(".", tests=True) == messages(".") != []
+
+
+def test_an_overlay_is_refused(tree, monkeypatch):
+    monkeypatch.setenv("GOFLAGS", "-overlay=o.json")
+    with pytest.raises(gotool.UsageError, match="-overlay"):
+        gotool.check(source="package p")
 
 
 def test_expression(tree, cli):
@@ -56,7 +87,7 @@ def test_workers_give_the_same_answers_in_order(tree, monkeypatch):
     tree({f"p{n}/a.go": f"package p\nvar _ = missing{n}" for n in range(6)})
     monkeypatch.setattr(batch, "_workers", lambda *_: 2)
     monkeypatch.delattr(batch, "check_package")  # so only another process can do the work
-    outcome = batch.check_all(BuildContext(), find_locations(["./..."]))
+    outcome = batch.check_all([BuildContext()], find_locations(["./..."]))
     assert [each.message for each in outcome.diagnostics] == [f"undefined: missing{n}" for n in range(6)]
 
 

@@ -139,7 +139,6 @@ def test_gopath(tree):
         ("x.org/need", "go mod download"),
         ("x.org/other", "no module in go.mod provides it"),
         ("../up", "cannot import relative path"),
-        ("m/c", "needs cgo"),
         ("m/win", "build constraints exclude all Go files in win for linux/arm64"),
         ("m/cmd", "is a program"),
         ("m/loop", "cycle"),
@@ -148,7 +147,7 @@ def test_gopath(tree):
 )
 def test_a_failed_import_is_one_error(tree, messages, path, reason):
     tree({"go.mod": "module m\nrequire x.org/need v1.0.0", "a.go": f'package a\nimport q "{path}"\nvar _ q.T = q.F()'})
-    tree({"c/c.go": 'package c\nimport "C"', "win/w_windows.go": "package w", "cmd/m.go": "package main"})
+    tree({"win/w_windows.go": "package w", "cmd/m.go": "package main"})
     tree({"broken/b.go": "package b\nvar T U", "loop/l.go": "package l\nconst T int = T"})
     (message,) = messages(".")
     assert message.startswith(f"could not import {path} (")
@@ -166,23 +165,27 @@ def test_import_cycle(tree, messages):
     assert messages("a") == ["could not import m/b (import cycle not allowed: m/a imports m/b imports m/c imports m/a)"]
 
 
+def test_a_cycle_further_down(tree, messages):
+    tree({f"{a}/x.go": f'package {a}\nimport _ "m/{b}"' for a, b in ("ab", "bc", "cd", "dc")} | {"go.mod": "module m"})
+    assert messages("a") == ["could not import m/b (import cycle not allowed: m/d imports m/c imports m/d)"]
+    tree({"d/x.go": "package d", "e/x.go": 'package e\nimport (_ "m/a"; _ "m/c")'})
+    assert messages("./...") == []
+
+
+def test_only_external_tests_may_import_an_importer(tree, messages):
+    tree({"go.mod": "module m", "p.go": "package p", "q/q.go": 'package q\nimport _ "m"'})
+    tree({"p_test.go": 'package p_test\nimport _ "m/q"'})
+    assert messages(".", tests=True) == messages("./...", tests=True) == []
+    tree({"p_test.go": 'package p\nimport _ "m/q"'})
+    assert ["import cycle" in message for message in messages("./...", tests=True)] == [True]
+
+
 def test_external_tests_see_one_package_with_its_test_files(tree, messages):
     tree({"go.mod": "module m", "p.go": "package p\ntype T int", "in_test.go": "package p\nfunc (T) Peek() {}"})
     tree({"q/q.go": 'package q\nimport "m"\nfunc New() p.T'})
     tree({"out_test.go": 'package p_test\nimport ("m"; "m/q")\nvar _ p.T = q.New()\nvar _ int = q.New().Peek'})
     assert messages(".") == []
     assert [message[:25] for message in messages(".", tests=True)] == ["cannot use q.New().Peek ("]
-
-
-def test_cgo_is_named_as_the_cause(tree, messages):
-    tree({"c.go": 'package p\nimport "C"\nfunc open() {}', "p.go": "package p\nfunc f() { open(); open(); typo() }"})
-    assert messages(".") == ["package p needs cgo, which gotool does not run", "undefined: typo"]
-
-
-def test_cgo_in_an_import_is_named_as_the_cause(tree, messages):
-    tree({"go.mod": "module m", "db/c.go": "//go:build cgo\npackage db\nfunc Open() {}", "db/db.go": "package db"})
-    tree({"a.go": 'package a\nimport "m/db"\nvar _, _, _ = db.Open, db.Open, db.Typo'})
-    assert messages(".") == ["package m/db needs cgo, which gotool does not run", "undefined: db.Typo"]
 
 
 def test_a_go_tree_is_used_unless_it_is_too_old(tree, monkeypatch):

@@ -24,11 +24,14 @@ _BASIC_INDICES = {basic: index for index, basic in enumerate(model.BASICS)}
 
 
 class Unexportable(Exception):
-    """A declaration has no valid type, or one that is past the limits above."""
+    """A declaration has a type that is past the limits above."""
 
 
-def encode_package(package: Package, imports: list[str]) -> bytes:
-    """Reading the objects resolves them, so a lazy checker may have new diagnostics afterwards."""
+def encode_package(package: Package, imports: list[str]) -> tuple[bytes, list[str]]:
+    """The data, and the names whose records hold an invalid type, as those that come from C do.
+
+    Reading the objects resolves them, so a lazy checker may have new diagnostics afterwards.
+    """
     names = package.scope.names()
     writer = _Writer(package, [name for name in names if is_exported(name)])
     records = {}
@@ -37,13 +40,15 @@ def encode_package(package: Package, imports: list[str]) -> bytes:
         if name not in records:
             records[name] = marshal.dumps(writer.record(package.scope[name]), export.MARSHAL_VERSION)
     others = " ".join(name for name in names if name not in records)
-    return marshal.dumps((package.name, imports, dict(sorted(records.items())), others), export.MARSHAL_VERSION)
+    data = marshal.dumps((package.name, imports, dict(sorted(records.items())), others), export.MARSHAL_VERSION)
+    return data, sorted(writer.opaque)
 
 
 class _Writer:
     def __init__(self, package: Package, wanted: list[str]) -> None:
         self.package = package
         self.wanted = wanted  #: names that need a record
+        self.opaque: set[str] = set()  #: names whose records hold an invalid type
         self._name = ""
         self._parts = self._depth = 0
         self._param_indices: dict[model.TypeParam, int] = {}
@@ -83,8 +88,8 @@ class _Writer:
         self._depth += 1
         if self._parts > MAX_TYPE_PARTS or self._depth > MAX_TYPE_DEPTH:
             raise Unexportable(f"the type of {self._name} is too large or too deeply nested (implementation limit)")
-        if type is model.INVALID:  # a lazy check reports every cause of that but this one
-            raise Unexportable(f"the declaration of {self._name} depends on an initialization cycle")
+        if type is model.INVALID or (isinstance(type, model.Array) and type.length < 0):
+            self.opaque.add(self._name)
         encoded = self._encode(type)
         self._depth -= 1
         return encoded
