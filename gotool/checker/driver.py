@@ -43,6 +43,10 @@ class Checker:
         """The errors in what has been checked so far, in source order."""
         return self._unit.reporter.diagnostics
 
+    def types_named(self, diagnostic: Diagnostic) -> Sequence[Type]:
+        """The types that one of the diagnostics speaks of."""
+        return self._unit.reporter.types_named.get(diagnostic, ())
+
     def check(self) -> Package:
         """Check the whole package."""
         from gotool.checker.finite_generics import check_instantiations_end

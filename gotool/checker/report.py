@@ -21,14 +21,27 @@ if TYPE_CHECKING:
     Note = tuple[int, str]
 
 
+class _NotingPrinter(Printer):
+    """Keeps the types that it has printed."""
+
+    __slots__ = ("printed",)
+    printed: list[Type]
+
+    def __call__(self, type: Type) -> str:
+        self.printed.append(type)
+        return super().__call__(type)
+
+
 class Reporter:
-    __slots__ = ("_found", "_names", "fileset", "package", "show")
+    __slots__ = ("_found", "_names", "fileset", "package", "show", "types_named")
 
     def __init__(self, fileset: FileSet, package: Package) -> None:
         self.fileset = fileset
         self.package = package
         self._found: dict[tuple[int, str], Diagnostic] = {}
-        self.show = Printer(self._qualifier)  #: prints a type as this package would write it
+        self.show = _NotingPrinter(self._qualifier)  #: prints a type as this package would write it
+        self.show.printed = []
+        self.types_named: dict[Diagnostic, list[Type]] = {}  #: the types that each message speaks of
         self._names: dict[str, set[str]] = {}
 
     @property
@@ -42,11 +55,13 @@ class Reporter:
 
     def error(self, pos: int, code: Code, template: str, *args: object, notes: Iterable[Note] = ()) -> None:
         message = self.format(template, *args)
+        named, self.show.printed = self.show.printed, []
         if self._found and (message.find("invalid operand") > 0 or message.find("invalid type") > 0):
             return  # it only follows from an earlier error
         first, *rest = message.split("\n\t")
         rest += [f"{self.fileset.position(at)}: {text}" if at else text for at, text in notes]
-        self._found.setdefault((pos, message), Diagnostic(self.fileset.position(pos), first, rest, code))
+        diagnostic = Diagnostic(self.fileset.position(pos), first, rest, code)
+        self.types_named[self._found.setdefault((pos, message), diagnostic)] = named
 
     def _text(self, arg: object) -> object:
         if isinstance(arg, Operand):

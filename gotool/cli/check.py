@@ -75,7 +75,7 @@ def _report_outcome(args: Namespace, outcome: Outcome) -> int:
         _report(args, outcome.diagnostics, undecided=listed, failures=outcome.failures, cgo_files=files)
     else:
         _report(args, [*outcome.diagnostics, *undecided])
-        output.print_error("gotool reads no C; CGO_ENABLED=0 checks the build that has no cgo")
+        output.print_error("C code is not read; CGO_ENABLED=0 checks the build that has no cgo")
     return result.exit_status
 
 

@@ -108,9 +108,10 @@ class Build:
         config = Config(importer, checked.sizes, self._version)
         checked.checker = Checker(path, checked.fileset, checked.files, config, checked.info if self._record else None)
         checked.package = checked.checker.check()
-        found = checked.checker.diagnostics
-        checked.diagnostics = trace_imports(found, checked.fileset, checked.files, importer.failures)
         checked.undecided = cgo.unchecked_uses(sources, importer.opaque_uses()) if self.source.context.cgo else []
+        checked.diagnostics = trace_imports(
+            checked.checker, checked.fileset, checked.files, importer.failures, bool(checked.undecided)
+        )
         return checked
 
 

@@ -161,9 +161,10 @@ def _export(path: str, package: SourcePackage, importer: Importer) -> tuple[byte
         data, opaque = encode_package(checker.declare(), package.imports)
     except Unexportable as error:
         problem = str(error)
-    if errors := trace_imports(checker.diagnostics, fileset, files, importer.failures):
+    involves_c = C in importer.failures or bool(importer.opaque_uses())
+    if errors := trace_imports(checker, fileset, files, importer.failures, involves_c):
         raise BrokenImport(errors[0], f"it {NEEDS_CGO}: " if package.cgo_files else "")
-    if opaque and C not in importer.failures and not importer.opaque_uses():
+    if opaque and not involves_c:
         # A lazy check reports every other cause of an invalid type.
         problem = f"the declaration of {opaque[-1]} depends on an initialization cycle"
     if problem:

@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from gotool.checker import ImportFailure
 from gotool.source import Diagnostic
+from gotool.types.model import INVALID, Array
+from gotool.types.structure import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
+    from gotool.checker import Checker
     from gotool.source import FileSet
     from gotool.syntax.nodes import File
+    from gotool.types.model import Type
 
 C = "C"  #: the import path by which a file uses cgo
+_MAX_TYPES_SEARCHED = 10_000  #: a generic type can lead to new instances without end
 
 
 class BrokenImport(ImportFailure):
@@ -44,12 +49,15 @@ def causes_of(diagnostic: Diagnostic) -> tuple[str, ...]:
 
 
 def trace_imports(
-    diagnostics: list[Diagnostic], fileset: FileSet, files: Sequence[File], failures: Mapping[str, ImportFailure]
+    checker: Checker, fileset: FileSet, files: Sequence[File], failures: Mapping[str, ImportFailure], involves_c: bool
 ) -> list[Diagnostic]:
-    """Give each failed import its causes, and leave out what is said of `import "C"`.
+    """The checker's diagnostics, with the causes of each failed import, and without what only follows from cgo.
 
-    To the checker "C" is a package that failed to import. So it passes over all that involves C, and checks the rest.
+    To the checker "C" is a package that failed to import. So it passes over what is named there, and checks the rest.
     """
+    diagnostics = checker.diagnostics
+    if involves_c:
+        diagnostics = [each for each in diagnostics if not _has_unknown_part(checker.types_named(each))]
     if not failures:
         return diagnostics
     from gotool.syntax.literals import string_value
@@ -67,6 +75,19 @@ def trace_imports(
         elif path != C or diagnostic.file.endswith("_test.go"):  # Go has no cgo in tests
             traced.append(diagnostic)
     return traced
+
+
+def _has_unknown_part(types: Iterable[Type]) -> bool:
+    """After `type T C.int`, `T(1)` would be an error only because nothing is known of T."""
+    pending, seen = list(types), set()
+    while pending:
+        type = pending.pop()
+        if type is INVALID or (isinstance(type, Array) and type.length < 0):
+            return True
+        if type not in seen and len(seen) < _MAX_TYPES_SEARCHED:
+            seen.add(type)
+            pending += [type.underlying, *parts(type)]
+    return False
 
 
 def merge_diagnostics(groups: Iterable[Iterable[Diagnostic]]) -> list[Diagnostic]:

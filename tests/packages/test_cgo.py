@@ -41,6 +41,16 @@ def test_go_errors_in_a_cgo_file_are_found(tree, not_refused, others, path):
     assert verdict(path)[0] == ["undefined: typo"]
 
 
+def test_a_type_from_c_causes_no_errors(tree, not_refused):
+    declared = 'package p\nimport "C"\ntype I C.int\ntype S = C.S\ntype W struct{ *S }\n'
+    declared += 'var Names = map[I]string{7: ""}\n'
+    tree({"c.go": declared + "func f(i I, s *S, w W) I { i++; _, _ = s.x, w.x; var _ string = 5; return I(3) }"})
+    tree({"go.mod": "module m", "u/u.go": 'package u\nimport p "m"\nfunc f(i p.I) bool { return i > 3 }'})
+    errors, undecided = verdict("./...")
+    assert (len(errors), undecided[0], undecided[-1]) == (1, "c.go", "u/u.go")
+    assert errors[0].startswith("cannot use 5")
+
+
 def test_an_importer_is_undecided_only_if_it_uses_what_comes_from_c(tree, monkeypatch):
     monkeypatch.setenv("CGO_ENABLED", "1")
     tree({"go.mod": "module m", "db/db.go": LIBRARY, "via/v.go": 'package via\nimport "m/db"\nconst OK = db.OK'})
