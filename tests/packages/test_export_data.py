@@ -175,11 +175,25 @@ def test_other_targets_need_go(tree, messages):
 
 def test_the_shipped_file_is_small_and_checksummed(tmp_path):
     data = Path(shipped.PATH).read_bytes()
-    assert len(data) < 3_000_000
-    for damaged in (b"", data[:100], data[:50_000] + b"?" + data[50_000:], data[:-900_000]):
+    assert len(data) < 1_000_000
+    for damaged in (b"", data[:100], data[:50_000] + b"?" + data[50_000:], data[:150_000]):
         (tmp_path / "std.bin").write_bytes(damaged)
         with pytest.raises(gotool.Error, match="damaged"):
             shipped.ShippedLibrary("linux/ppc64", str(tmp_path / "std.bin")).read("syscall")
+
+
+def test_variants_of_a_shipped_package_come_back_whole(tmp_path):
+    common = {f"N{number:03}": random.Random(number).randbytes(20) for number in range(100)}
+    variants = {
+        "a": ("p", ["os"], {**common, "Old": b"1", "Size": b"4"}, "both first"),
+        "b": ("p", [], {"Added": b"2", **common, "Size": b"8"}, "both second"),
+        "c": ("p", [], {"Unlike": b"3"}, ""),
+    }
+    targets = {target: {"p": marshal.dumps(each, export.MARSHAL_VERSION)} for target, each in variants.items()}
+    (tmp_path / "std.bin").write_bytes(shipped.pack("go1", targets))
+    libraries = {target: shipped.ShippedLibrary(target, str(tmp_path / "std.bin")) for target in targets}
+    assert {target: {"p": library.read("p")} for target, library in libraries.items()} == targets
+    assert [len(library.spans["p"]) for library in libraries.values()] == [1, 2, 1]
 
 
 def test_the_shipped_library_is_what_the_checker_makes_now(goroot):
