@@ -82,12 +82,13 @@ class SourceError(Error):
 class SourceFile:
     """A named text. Offsets into it count characters."""
 
-    __slots__ = ("_last", "_line_starts", "name", "text")
+    __slots__ = ("_last", "_line_starts", "_lines", "name", "text")
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
         self._line_starts: list[int] = []
+        self._lines: dict[int, str] = {}  # Many diagnostics on one long line share its text.
         self._last = 0, Position(name, 0, 0)
 
     @classmethod
@@ -117,7 +118,9 @@ class SourceFile:
     def line(self, number: int) -> str:
         """A line's text, or nothing if the file has no such line."""
         starts = self._starts()
-        return self.text[starts[number - 1] : starts[number] - 1].rstrip("\r") if 0 < number < len(starts) else ""
+        if number not in self._lines and 0 < number < len(starts):
+            self._lines[number] = self.text[starts[number - 1] : starts[number] - 1].rstrip("\r")
+        return self._lines.get(number, "")
 
     def position(self, offset: int) -> Position:
         starts = self._starts()

@@ -67,6 +67,12 @@ def private_cache(tmp_path_factory):
     os.environ["GOTOOL_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_annotations():
+    """Commands print the same under GitHub Actions as anywhere else."""
+    os.environ.pop("GITHUB_ACTIONS", None)
+
+
 @pytest.fixture(scope="session")
 def cli():
     """`cli("asm", "-c", ...)` runs the command in a process of its own, and checks that it did not crash."""

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 from functools import cached_property
 from itertools import chain, combinations, islice
 
@@ -18,7 +17,6 @@ from gotool.analysis.findings import Finding, finding_at
 from gotool.arch import TARGETS, backend
 from gotool.asm.headers import Headers
 from gotool.asm.package import AssemblyPackage
-from gotool.obj.origin import AsmError
 from gotool.packages.context import ARCHITECTURES, SYSTEMS, BuildContext, name_tags
 from gotool.packages.locations import ASSEMBLY, GO
 from gotool.source import Diagnostic, SourceError, SourceFile
@@ -45,7 +43,6 @@ _LEVELS = {
 _NEVER_GIVEN = {"unix", "gccgo", "tinygo", "ignore"}
 _MOST_SETS_OF_TAGS = 256
 _CONDITION = re.compile(r"#\s*ifn?def\s+(GO\w+)")
-_INCLUDE = re.compile(r'#\s*include\s+"([^"\n]+)"')
 _DECLARATION = re.compile(r"(?m)^func \w+\((?:[^{}()]|\([^{}()]*\))*+\)[^{}\n]*(?<![(,])$")
 
 
@@ -138,7 +135,7 @@ class Builds:
         self.sources: set[str] = set()  #: The paths of the assembly files, and of the headers that they include.
         self._assembly = self._read(location.named.get(ASSEMBLY) or self._names(ASSEMBLY))
         for file in self._assembly:
-            sources = self._with_headers(file.source)
+            sources = Headers(location.folder).with_included(file.source)
             file.macros = {macro for source in sources for macro in _CONDITION.findall(source.text)}
             self.sources.update(source.name for source in sources)
 
@@ -212,15 +209,6 @@ class Builds:
         ours = (name for name in names if not {*name_tags(name)} & ({*ARCHITECTURES} - {*TARGETS}))
         texts = {name: folder.read(name).decode("utf-8-sig", "replace") for name in ours}
         return [_File(name, SourceFile(folder.path_of(name), texts[name]), is_named=name in named) for name in texts]
-
-    def _with_headers(self, file: SourceFile) -> list[SourceFile]:
-        headers, sources, included = Headers(self._location.folder), [file], set[str]()
-        for source in sources:
-            for name in {*_INCLUDE.findall(source.text)} - included:
-                included.add(name)
-                with suppress(AsmError, SourceError):  # Assembling the file reports these.
-                    sources += [header] if (header := headers.find(name)) else []
-        return sources
 
 
 def _level_variable(arch: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from gotool.analysis.codes import Level
 from gotool.source import Diagnostic
@@ -30,7 +31,7 @@ class Acceptance(StrEnum):
 class Finding(Diagnostic):
     """An error, a warning, or something that is undecided."""
 
-    __slots__ = ("accepted", "details", "function", "hints", "idiom", "level", "origin", "text")
+    __slots__ = ("accepted", "details", "function", "hints", "idiom", "level", "origin", "others", "text")
     code: Code
 
     def __init__(self, position: Position, code: Code, text: str, details: Iterable[str] = ()) -> None:
@@ -43,6 +44,7 @@ class Finding(Diagnostic):
         self.function = ""  #: The name of the function that it is in, if any.
         self.hints: tuple[str, ...] = ()  #: Comments whose addition would settle what is undecided.
         self.idiom: Hashable = None  #: Findings of one code and file that share this are reported as one.
+        self.others: tuple[Position, ...] = ()  #: In a result, the further places that this one stands for.
         self.accepted: Acceptance | None = None
 
     @property
@@ -55,6 +57,11 @@ class Finding(Diagnostic):
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         macros = self.origin.macro_notes() if self.origin else ()
         return (*self.details, *macros, *(f"add {hint}" for hint in self.hints), self.code.why)
+
+    @property
+    def count(self) -> int:
+        """How many lines have this mistake."""
+        return 1 + len(self.others)
 
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         """Copying and pickling must pass over `message` and `notes`, which are computed here."""
@@ -75,14 +82,16 @@ class Finding(Diagnostic):
         return other
 
     def as_dict(self) -> dict[str, object]:
-        return super().as_dict() | {"level": self.level, "function": self.function, "hints": list(self.hints)}
+        others = [{"file": each.file, "line": each.line} for each in self.others]
+        fields = {"level": self.level, "function": self.function, "hints": list(self.hints)}
+        return super().as_dict() | fields | {"count": self.count, "others": others, "accepted": self.accepted}
 
 
 def finding(origin: Origin, code: Code, text: str, details: Iterable[str] = (), function: str = "") -> Finding:
     """A finding at a statement of assembly. `//gotool:ignore` accepts it, on that line or in a macro that led to it."""
     found = finding_at(origin.position(), code, text, details, function)
     found.origin = origin
-    if any(_ignores(step.text, code) for step in origin.chain()[1:]):
+    if any(code in _ignored_on(step.text) for step in origin.chain()[1:]):
         found.accepted = Acceptance.IGNORE
     return found
 
@@ -91,14 +100,15 @@ def finding_at(position: Position, code: Code, text: str, details: Iterable[str]
     """A finding at any place. `//gotool:ignore` on that line accepts it."""
     found = Finding(position, code, text, details)
     found.function = function
-    if _ignores(position.text, code):
+    if code in _ignored_on(position.text):
         found.accepted = Acceptance.IGNORE
     return found
 
 
-def _ignores(line: str, code: Code) -> bool:
-    """Whether the line has a comment `//gotool:ignore CODE[,CODE] reason` that names the code."""
-    return any(code in re.split(r"[\s,]+", comment) for comment in _IGNORE.findall(line))
+@lru_cache(maxsize=64)  # One long line can have thousands of findings.
+def _ignored_on(line: str) -> frozenset[str]:
+    """The words of a line's comments of the form `//gotool:ignore CODE[,CODE] reason`."""
+    return frozenset(word for comment in _IGNORE.findall(line) for word in re.split(r"[\s,]+", comment))
 
 
 def level_of(diagnostic: Diagnostic) -> Level:
@@ -115,4 +125,4 @@ def distinct(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     by_place: dict[tuple[str, int, int, str], Diagnostic] = {}
     for each in diagnostics:
         by_place.setdefault((each.file, each.line, each.column, each.message), each)
-    return [by_place[key] for key in sorted(by_place)]
+    return sorted(by_place.values(), key=lambda each: (each.file, each.line, each.column))

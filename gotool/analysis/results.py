@@ -11,6 +11,7 @@ from enum import StrEnum
 
 from gotool.analysis.codes import Level, undecided
 from gotool.analysis.findings import Acceptance, Finding, distinct, finding_at, is_accepted, level_of
+from gotool.analysis.grouping import grouped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,7 +134,9 @@ class Result:
             yield from verdict.findings
 
     def _pending(self, *levels: Level) -> list[Diagnostic]:
-        return distinct(each for each in self.everything() if level_of(each) in levels and not is_accepted(each))
+        return grouped(
+            distinct(each for each in self.everything() if level_of(each) in levels and not is_accepted(each))
+        )
 
     @property
     def findings(self) -> list[Diagnostic]:
@@ -170,7 +173,7 @@ class Result:
     @property
     def accepted(self) -> list[Diagnostic]:
         """What `skip`, `ignore` or a baseline has accepted."""
-        return distinct(filter(is_accepted, self.everything()))
+        return grouped(distinct(filter(is_accepted, self.everything())))
 
     @property
     def not_run(self) -> list[Verdict]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
 from gotool.obj.origin import AsmError
 from gotool.packages.folders import DiskFolder
-from gotool.source import SourceFile
+from gotool.source import SourceError, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +43,16 @@ class Headers:
         raise AsmError(
             f"#include: cannot find {name}", [f"looked in {places} and the standard headers; -I adds a folder"]
         )
+
+    def with_included(self, file: SourceFile) -> list[SourceFile]:
+        """A file and all headers that it may include, whichever way its conditions go."""
+        sources, names = [file], set[str]()
+        for source in sources:
+            for name in {*re.findall(r'#\s*include\s*"([^"\n]+)"', source.text)} - names:
+                names.add(name)
+                with suppress(AsmError, SourceError):  # Assembling the file reports these.
+                    sources += [header] if (header := self.find(name)) else []
+        return sources
 
     def go_declarations(self, sources: Iterable[SourceFile]) -> dict[str, str]:
         """The macros of go_asm.h that these files mention. Only those declarations are type-checked."""

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
+
 from gotool.asm.api import assemble, assemble_paths
+from gotool.asm.headers import Headers
 from gotool.cli import output
 from gotool.errors import UsageError
+from gotool.files import check_outputs
+from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+    from collections.abc import Iterator
 
     from gotool.asm.assembler import Object
 
@@ -30,10 +36,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    check_outputs({"-o": args.output}, args.paths)
     objects = _assemble(args)
     if args.output:
         from gotool.asm.output import write_output
 
+        check_outputs({"-o": args.output}, _sources(objects, args.include))
         write_output(args.output, objects, args.format)
     if args.json:
         symbols = [symbol.as_dict() for made in objects for symbol in made.symbols]
@@ -45,6 +53,12 @@ def run(args: Namespace) -> int:
     elif args.snippet is not None and not args.output:
         output.print_lines(str(objects[0].listing).splitlines())
     return 0
+
+
+def _sources(objects: list[Object], include: list[str]) -> Iterator[str]:
+    for made in objects:
+        headers = Headers(DiskFolder(os.path.dirname(made.source.name)), include)
+        yield from (each.name for each in headers.with_included(made.source))
 
 
 def _assemble(args: Namespace) -> list[Object]:

@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     report.check_options(args)
     result = vet(*args.paths, arch=args.arch, cpu=args.cpu, tags=args.tags, strict=args.strict)
-    if args.minimum_cpu and not args.json:
+    if args.minimum_cpu and report.prints_text(args):
         needs = result.minimum_cpus
         output.print_lines(f"{arch}\t{name}\t{cpu}" for arch in needs for name, cpu in needs[arch].items())
     return report.report(args, result, {"minimum_cpus": result.minimum_cpus})

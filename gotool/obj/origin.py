@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _MACROS_SHOWN = 8
+_LONGEST_EXCERPT = 400
 
 
 class AsmError(Error):
@@ -49,15 +50,22 @@ class Origin:
     def text(self) -> str:
         return self.source.line(self.line)
 
+    @property
+    def excerpt(self) -> str:
+        """The line as a note quotes it: with plain spacing, and cut short if it is very long."""
+        text = self.text
+        return " ".join(text[:_LONGEST_EXCERPT].rstrip(" \t\\").split()) + "..." * (len(text) > _LONGEST_EXCERPT)
+
     def position(self) -> Position:
         """The start of the outermost line's statement."""
         use = self.outermost()
         text = use.text
-        return Position(use.source.name, use.line, len(text) - len(text.lstrip(" \t")) + 1, text)
+        indent = next((count for count, character in enumerate(text) if character not in " \t"), len(text))
+        return Position(use.source.name, use.line, indent + 1, text)
 
     def macro_notes(self) -> list[str]:
         steps = self.chain()[1 : _MACROS_SHOWN + 1]
-        return [f"in macro {step.macro}, at {step}: " + " ".join(step.text.rstrip(" \t\\").split()) for step in steps]
+        return [f"in macro {step.macro}, at {step}: {step.excerpt}" for step in steps]
 
     def diagnostic(self, message: str, notes: Iterable[str] = (), code: str = "") -> Diagnostic:
         return Diagnostic(self.position(), message, [*notes, *self.macro_notes()], code)

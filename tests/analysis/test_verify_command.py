@@ -87,7 +87,7 @@ def test_coverage_summary_and_lcov(cli, partly_reached, tmp_path):
     assert "p_arm64.s: 7 of 8 lines (87%), 3 of 4 branch directions (75%)\n" in done.stdout
     records = (tmp_path / "out.info").read_text(encoding="utf-8").splitlines()
     assert records[0] == f"SF:{partly_reached / 'p_arm64.s'}"
-    assert {"FN:2,f", "DA:8,0", "BRDA:7,0,1,0", "LF:8", "LH:7", "BRF:4", "BRH:3", "end_of_record"} <= set(records)
+    assert {"FN:2,f", "DA:8,0", "BRDA:7,0,1,0", "LF:9", "LH:8", "BRF:4", "BRH:3", "end_of_record"} <= set(records)
     hits = {int(line): int(count) for line, count in (each[3:].split(",") for each in records if each[:3] == "DA:")}
     assert hits[1] == hits[5] < hits[3] == hits[11]
 

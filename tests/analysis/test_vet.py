@@ -6,7 +6,7 @@ import pytest
 from dialect import spell
 
 import gotool
-from gotool.analysis.codes import CODES, Level
+from gotool.analysis.codes import CODES
 
 FAMILIES = ("arm64", "ppc64", "loong64")
 TEMPLATE = """#include "textflag.h"
@@ -239,14 +239,14 @@ def test_the_command(cli, tmp_path, testdata):
     assert done.stderr.count("invalid offset p_len+16(FP); expected p_len+8(FP)") == 3
     assert "in macro LENGTH, at f_arm64.s:2" in done.stderr
     results = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["results"]
-    assert results[0]["locations"][0]["physicalLocation"]["region"] == {"startLine": 7}
+    assert results[0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 7
     listed = json.loads(cli("vet", "--json", "--arch", "ppc64", tmp_path).stdout)
     assert [each["code"] for each in listed["diagnostics"]] == ["argument-offset"]
 
 
 def test_every_code_is_documented(testdata):
-    page = (testdata.parent / "docs/findings.md").read_text(encoding="utf-8")
-    assert [code for code in CODES if f"`{code}`" not in page and code.level is not Level.UNDECIDED] == []
+    page = "".join((testdata.parent / "docs" / each).read_text(encoding="utf-8") for each in ("findings.md", "ci.md"))
+    assert [code for code in CODES if f"`{code}`" not in page] == []
 
 
 def test_only_true_findings_in_gos_library(goroot):

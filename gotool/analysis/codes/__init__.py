@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from gotool.analysis.codes import dynamic, static, undecided
+from gotool.analysis.codes import dynamic, reports, static, undecided
 from gotool.analysis.codes.code import Code, Level
 
 #: Every code, by its name.
 CODES: dict[str, Code] = {
-    code: code for module in (static, dynamic, undecided) for code in vars(module).values() if type(code) is Code
+    code: code
+    for module in (static, dynamic, undecided, reports)
+    for code in vars(module).values()
+    if type(code) is Code
 }
 
-__all__ = ["CODES", "Code", "Level", "dynamic", "static", "undecided"]
+__all__ = ["CODES", "Code", "Level", "dynamic", "reports", "static", "undecided"]

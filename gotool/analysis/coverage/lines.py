@@ -1,122 +1,84 @@
-"""Which lines and branch directions the calls reached."""
+"""Coverage by line of source: what was reached, and which ways its branches, carries and selects went."""
 
 from __future__ import annotations
 
-from collections import Counter
-from itertools import pairwise
-
-from gotool.analysis.verify.harness import Pace, varied
-from gotool.analysis.verify.tracing.taint import TIME_LIMIT
-from gotool.obj.symbol import Function
-from gotool.runner.reports.inspection import instruction_at, unqualified
+from gotool.analysis.coverage.profile import sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Mapping
 
-    from gotool.analysis.verify.harness import Harness
-    from gotool.analysis.verify.inputs.sweep import Call
-    from gotool.obj.prog import Prog
-    from gotool.runner.machine import Machine
+    from gotool.analysis.coverage.profile import Profile
+    from gotool.arch.base import Backend
+    from gotool.arch.decisions import DecisionKind
+    from gotool.obj.symbol import Function
     from gotool.source import SourceFile
 
-    Jumps = Counter[tuple[int, int]]  # how often each instruction ran right after another; 0 is outside the call
-
-_SECONDS_A_CALL = 0.2
-_ENOUGH = 50_000  # instructions, after which no more calls are watched if all has been reached
-_PATIENCE = 500_000  # instructions with no new step, after which only calls of a new kind of length are watched
-
-
-def watch_calls(harness: Harness, calls: Iterable[Call]) -> tuple[Jumps, list[Call]]:
-    """What the calls ran, and those that were the first to take some step."""
-    jumps: Jumps = Counter()
-    firsts, pace, total, stale, length = [], Pace(_SECONDS_A_CALL), 0, 0, -1
-    missing = [site for function in harness.reached() for site in _sites(harness.machine, function)]
-    for given, conditions in calls:
-        if total > _ENOUGH and not missing:
-            break
-        is_new = given.length > 2 * length or (given.length > length and given.length in given.sweep.landmarks)
-        if (stale > _PATIENCE and not is_new) or not pace.start(given.weight):
-            continue
-        trace, known = [0], len(jumps)
-        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
-        jumps.update(pairwise([*trace, 0]))
-        pace.stop(given.weight)
-        total, stale, length = total + len(trace), stale + len(trace), max(length, given.length)
-        if len(jumps) > known:
-            stale = 0
-            firsts.append((given, conditions))
-            runs = _runs(jumps)
-            missing = [site for site in missing if not (runs[site.pc] and all(map(all, site.directions(jumps, runs))))]
-    return jumps, firsts
-
-
-class _Site:
-    """The machine code of one statement."""
-
-    __slots__ = ("branches", "origin", "pc")
-
-    def __init__(self, machine: Machine, prog: Prog, pc: int) -> None:
-        self.origin = prog.origin
-        self.pc = pc
-        self.branches: list[tuple[int, int]] = []  #: each conditional one, and the instruction after it
-        while pc < self.pc + prog.size and (instruction := instruction_at(machine, pc)):
-            effects = machine.backend.effects(instruction)
-            if effects.conditional and effects.displacement != instruction.size:
-                self.branches.append((pc, pc + instruction.size))
-            pc += instruction.size
-
-    def directions(self, jumps: Jumps, runs: Counter[int]) -> list[list[int]]:
-        """How often each branch was taken, and not taken."""
-        return [[runs[pc] - jumps[pc, after], jumps[pc, after]] for pc, after in self.branches]
-
-
-def _sites(machine: Machine, function: Function) -> Iterator[_Site]:
-    for prog in function.text:
-        if prog.written and prog.size and not prog.code.is_data and not prog.mnemonic.startswith("PCALIGN"):
-            yield _Site(machine, prog, machine.program.address_of[function] + prog.pc)
-
-
-def _runs(jumps: Jumps) -> Counter[int]:
-    runs: Counter[int] = Counter()
-    for (pc, _), count in jumps.items():
-        runs[pc] += count
-    return runs
+_ONE_WAY = {
+    "carry": ("the carry was never set", "the carry was always set"),
+    "select": ("the condition never held", "the condition always held"),
+}
 
 
 class Line:
     """A line that has machine code, directly or as a part of a macro."""
 
-    __slots__ = ("branches", "statements")
+    __slots__ = ("branches", "decisions", "statements")
 
     def __init__(self) -> None:
-        self.statements: list[int] = []  #: how often each of its instructions ran
-        self.branches: list[list[int]] = []  #: how often each conditional branch was taken, and not taken
+        self.statements: list[int] = []  #: How often each of its instructions ran.
+        self.branches: list[list[int]] = []  #: How often each conditional branch was taken, and not taken.
+        self.decisions: list[tuple[DecisionKind, set[bool]]] = []  #: Each carry and select, and the ways it went.
 
     @property
     def hits(self) -> int:
         return max(self.statements)
 
     @property
+    def one_way(self) -> list[tuple[DecisionKind, bool]]:
+        """The carries and selects that went only one way, with that way."""
+        return [(kind, *ways) for kind, ways in self.decisions if len(ways) == 1]  # type: ignore[misc]
+
+    @property
     def is_complete(self) -> bool:
-        return all(self.statements) and all(all(branch) for branch in self.branches)
+        return all(self.statements) and all(map(all, self.branches)) and not self.one_way
+
+    def describe_gap(self) -> str:
+        """What is missing on a line that was reached."""
+        if unreached := self.statements.count(0):
+            return f"{unreached} of {len(self.statements)} instructions never ran"
+        if not (one_way := sum(not all(branch) for branch in self.branches)):
+            return self.describe_decisions()
+        if len(self.branches) == 1:
+            return "always taken" if self.branches[0][0] else "never taken"
+        return f"{one_way} of {len(self.branches)} branches went only one way"
+
+    def describe_decisions(self) -> str:
+        if len(self.decisions) == len(one_way := self.one_way) == 1:
+            return _ONE_WAY[one_way[0][0]][one_way[0][1]]
+        return f"{len(one_way)} of {len(self.decisions)} carries and selects went only one way" if one_way else ""
 
     def add(self, other: Line) -> None:
-        """Take the counts of the same line on another target."""
-        if (len(self.statements), len(self.branches)) != (len(other.statements), len(other.branches)):
-            self.statements += other.statements  # conditional assembly has made other code of it
+        """Take the counts of the same line in another build."""
+        if (len(self.statements), len(self.branches), len(self.decisions)) != (
+            (len(other.statements), len(other.branches), len(other.decisions))
+        ):
+            self.statements += other.statements  # Conditional assembly has made other code of it.
             self.branches += other.branches
+            self.decisions += other.decisions
             return
         self.statements = [a + b for a, b in zip(self.statements, other.statements, strict=True)]
         self.branches = [[a[0] + b[0], a[1] + b[1]] for a, b in zip(self.branches, other.branches, strict=True)]
+        self.decisions = [(a[0], a[1] | b[1]) for a, b in zip(self.decisions, other.decisions, strict=True)]
 
 
 class FileCoverage:
-    def __init__(self, source: SourceFile) -> None:
-        self.name = source.name
-        self.text = source.text
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text
         self.lines: dict[int, Line] = {}
-        self.functions: dict[str, tuple[int, int]] = {}  #: the line of each, and how often it was entered
+        self.functions: dict[str, tuple[int, int]] = {}  #: The line of each, and how often it was entered.
+        self.survivors: dict[int, list[str]] = {}  #: By line, the mutants that no test noticed.
 
     @property
     def line_counts(self) -> tuple[int, int]:
@@ -125,39 +87,64 @@ class FileCoverage:
 
     @property
     def direction_counts(self) -> tuple[int, int]:
+        """How many directions of branches were taken, and how many there are."""
         directions = [count for line in self.lines.values() for branch in line.branches for count in branch]
         return sum(count > 0 for count in directions), len(directions)
 
+    @property
+    def decision_counts(self) -> tuple[int, int]:
+        """How many carries and selects went both ways, and how many there are."""
+        decisions = [ways for line in self.lines.values() for _, ways in line.decisions]
+        return sum(len(ways) == 2 for ways in decisions), len(decisions)
+
+    def update(self, other: FileCoverage) -> None:
+        for number, line in other.lines.items():
+            if (known := self.lines.setdefault(number, line)) is not line:
+                known.add(line)
+        for name, (number, entered) in other.functions.items():
+            self.functions[name] = number, self.functions.get(name, (0, 0))[1] + entered
+        for number, survivors in other.survivors.items():
+            self.survivors[number] = list(dict.fromkeys([*self.survivors.get(number, ()), *survivors]))
+
 
 class Coverage:
-    """By file. Targets that share a file add up."""
+    """By file. Builds that share a file add up. It holds only plain data, so a worker process can send it."""
 
     def __init__(self) -> None:
         self.files: dict[str, FileCoverage] = {}
+        self.has_counts = False  #: Whether it knows how often lines ran, and not only whether they did.
 
-    def add(self, machine: Machine, jumps: Jumps) -> None:
-        """All of one target's code, with what its calls ran."""
-        runs = _runs(jumps)
-        lines: dict[tuple[str, int], Line] = {}
-        for function in machine.program.text.symbols:
-            assert isinstance(function, Function)
-            self._add_function(function, runs[machine.program.address_of[function]])
-            for site in _sites(machine, function):
-                for step in site.origin.chain():
-                    line = lines.setdefault((self._file(step.source).name, step.line), Line())
-                    line.statements.append(runs[site.pc])
-                    line.branches += site.directions(jumps, runs)
-        for (name, number), line in lines.items():
-            if (known := self.files[name].lines.setdefault(number, line)) is not line:
-                known.add(line)
+    def add(self, backend: Backend, addresses: Mapping[Function, int], profile: Profile) -> None:
+        """Add the functions of one build, each with its address, and what ran of them."""
+        ours, runs = Coverage(), profile.runs()
+        ours.has_counts = bool(profile.steps)
+        for function, address in addresses.items():
+            origin, name = function.origin.outermost(), function.name.rpartition(".")[2]
+            ours._file(origin.source).functions[name] = origin.line, runs[address]
+        for site in sites(backend, addresses):
+            for step in site.origin.chain():
+                line = ours._file(step.source).lines.setdefault(step.line, Line())
+                line.statements.append(runs[site.pc])
+                line.branches += site.directions(profile, runs)
+                decisions = site.decisions.items() if profile.outcomes else ()
+                line.decisions += [(each.kind, set(profile.outcomes.get(pc, ()))) for pc, each in decisions]
+        self.update(ours)
 
-    def _add_function(self, function: Function, entered: int) -> None:
-        origin, name = function.origin.outermost(), unqualified(function.name)
-        functions = self._file(origin.source).functions
-        functions[name] = origin.line, functions.get(name, (0, 0))[1] + entered
+    def update(self, other: Coverage) -> None:
+        """Take in all of another, which must not be used again."""
+        self.has_counts |= other.has_counts
+        for name, file in other.files.items():
+            self.files.setdefault(name, FileCoverage(name, file.text)).update(file)
+
+    def add_survivor(self, file: str, line: int, replacement: str) -> None:
+        """Have the page show that the tests still passed with an instruction of a line replaced."""
+        if replacement not in (survivors := self.files[file].survivors.setdefault(line, [])):
+            survivors.append(replacement)
 
     def _file(self, source: SourceFile) -> FileCoverage:
-        return self.files.setdefault(source.name, FileCoverage(source))
+        if source.name not in self.files:
+            self.files[source.name] = FileCoverage(source.name, source.text)
+        return self.files[source.name]
 
     def sorted_files(self) -> list[FileCoverage]:
         return [self.files[name] for name in sorted(self.files) if self.files[name].lines]
@@ -168,33 +155,21 @@ class Coverage:
             file.name: {
                 "lines": dict(zip(("reached", "total"), file.line_counts, strict=True)),
                 "directions": dict(zip(("reached", "total"), file.direction_counts, strict=True)),
+                "decisions": dict(zip(("both_ways", "total"), file.decision_counts, strict=True)),
                 "incomplete": sorted(number for number, line in file.lines.items() if not line.is_complete),
+                "one_way": sorted(number for number, line in file.lines.items() if line.one_way),
             }
             for file in self.sorted_files()
         }
 
     def lcov(self) -> str:
         """In LCOV's trace file format."""
-        return "".join(f"{record}\n" for file in self.sorted_files() for record in _lcov_records(file))
+        from gotool.analysis.coverage.lcov import trace_file
+
+        return trace_file(self.sorted_files())
 
     def html(self) -> str:
         """One page of annotated source, which needs no other file."""
         from gotool.analysis.coverage.page import coverage_page
 
-        return coverage_page(self.sorted_files())
-
-
-def _lcov_records(file: FileCoverage) -> Iterator[str]:
-    lines = sorted(file.lines.items())
-    yield f"SF:{file.name}"
-    yield from (f"FN:{line},{name}" for name, (line, _) in file.functions.items())
-    yield from (f"FNDA:{entered},{name}" for name, (_, entered) in file.functions.items())
-    yield f"FNF:{len(file.functions)}"
-    yield f"FNH:{sum(entered > 0 for _, entered in file.functions.values())}"
-    for number, line in lines:
-        for block, branch in enumerate(line.branches):
-            yield from (f"BRDA:{number},{block},{n},{count if any(branch) else '-'}" for n, count in enumerate(branch))
-    yield "BRF:{1}\nBRH:{0}".format(*file.direction_counts)
-    yield from (f"DA:{number},{line.hits}" for number, line in lines)
-    yield "LF:{1}\nLH:{0}".format(*file.line_counts)
-    yield "end_of_record"
+        return coverage_page(self.sorted_files(), has_counts=self.has_counts)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from gotool.analysis.coverage.lines import Coverage
     from gotool.analysis.results import Result, Verdict
 
+_MOST_ONE_WAY = 10
+
 
 def lines(result: Result) -> Iterator[str]:
     """The functions' rows, the coverage and the totals. There is nothing to say of a clean result with no functions."""
@@ -59,8 +61,14 @@ def _details(verdicts: list[Verdict]) -> Iterator[str]:
 
 def _coverage_rows(coverage: Coverage) -> Iterator[str]:
     for file in coverage.sorted_files():
-        counts = (("lines", *file.line_counts), ("branch directions", *file.direction_counts))
-        shares = [
-            f"{reached} of {total} {what} ({100 * reached // total}%)" for what, reached, total in counts if total
-        ]
+        counts = (
+            ("lines", *file.line_counts),
+            ("branch directions", *file.direction_counts),
+            ("carries and selects both ways", *file.decision_counts),
+        )
+        shares = [f"{part} of {total} {what} ({100 * part // total}%)" for what, part, total in counts if total]
         yield f"coverage {file.name}: {', '.join(shares)}"
+        one_way = [(number, line) for number, line in sorted(file.lines.items()) if line.one_way]
+        yield from (f"\t{file.name}:{number}: {line.describe_decisions()}" for number, line in one_way[:_MOST_ONE_WAY])
+        if len(one_way) > _MOST_ONE_WAY:
+            yield f"\tand {len(one_way) - _MOST_ONE_WAY} more lines; --html and --json show all"

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
 
 from gotool.analysis.codes import undecided
-from gotool.analysis.coverage.lines import Coverage, watch_calls
+from gotool.analysis.coverage.lines import Coverage
+from gotool.analysis.coverage.profile import Profile
 from gotool.analysis.findings import is_accepted
 from gotool.analysis.results import Result, Verdict
 from gotool.analysis.selection import cpus_by_target, select
@@ -18,6 +19,7 @@ from gotool.analysis.verify.inputs.shapes import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.oracles.reference import Reference
 from gotool.analysis.verify.preparation import Flags, entry_points, prepare
+from gotool.analysis.verify.tracing.profile import watch_calls
 from gotool.analysis.verify.tracing.secrets import find_leaks
 from gotool.analysis.vet.driver import vet_package
 from gotool.errors import ReadingPaths, UsageError
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.builds import PackageBuild
-    from gotool.analysis.coverage.lines import Jumps
     from gotool.analysis.verify.harness import Harness
     from gotool.runner.package import Package
     from gotool.source import Diagnostic, Position
@@ -151,17 +152,20 @@ class Verification:
                     self._enlist(cpus.load(cpu), name, cpu, cpus, groups)
         if "" in self._settings.references and len({verdict.name for verdict in self._result.functions}) > 1:
             raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
-        jumps: dict[Package, Jumps] = defaultdict(Counter, {cpus.usual: Counter() for cpus in loaded})
+        jumps: dict[Package, Profile] = defaultdict(Profile, {cpus.usual: Profile() for cpus in loaded})
         for done, group in enumerate(groups.values()):
             for trial in self._examine(group, _part_of(progress, done, len(groups))):
-                jumps[trial.harness.package] += self._watch(trial)
+                jumps[trial.harness.package].update(self._watch(trial))
                 trial.conclude()
                 _add_static_findings(trial, static[trial.verdict.target + trial.verdict.variant])
                 if trial.verdict.cpu and not trial.returned and trial.verdict.status != "failed":
                     self._result.functions.remove(trial.verdict)  # on that CPU it leaves the work to Go code
         if self._result.coverage:
             for package, counted in jumps.items():
-                self._result.coverage.add(package.machine, counted)
+                program = package.machine.program
+                self._result.coverage.add(
+                    package.machine.backend, {each: program.address_of[each] for each in program.text.symbols}, counted
+                )
 
     def _load(self, build: PackageBuild, static: dict[str, list[Diagnostic]]) -> Cpus | None:
         """What vet finds goes into `static`, by target."""
@@ -214,13 +218,13 @@ class Verification:
         options = [word for option, value in given.items() if value for word in (option, value)]
         return [*options, *self._settings.run_options.get(verdict.target, ())]
 
-    def _watch(self, trial: Trial) -> Jumps:
+    def _watch(self, trial: Trial) -> Profile:
         """Repeat the calls under observation, if coverage or secrets need that."""
         harness = trial.harness
         if not (self._settings.cover or harness.hints.secrets):
-            return Counter()
+            return Profile()
         jumps, firsts = watch_calls(harness, trial.returned)
-        for leak in find_leaks(harness, firsts, trial.returned) if harness.hints.secrets else ():
+        for leak in find_leaks(harness, firsts) if harness.hints.secrets else ():
             trial.note((leak.code, leak.pc), partial(trial.inquiry.leak, leak))
         return jumps
 

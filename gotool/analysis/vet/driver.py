@@ -39,6 +39,7 @@ def vet(
     cpu: str | None = None,
     tags: str | Iterable[str] = (),
     strict: bool = False,
+    baseline: str | PathLike[str] | None = None,
 ) -> VetResult:
     """Check packages' assembly without running it: by default, for every target that each has assembly for."""
     result = VetResult(strict=strict)
@@ -48,6 +49,10 @@ def vet(
         while packages:  # Each is freed when it is done.
             for build in packages.pop(0):
                 _add_build(result, build, cpus.get(build.backend.arch))
+        if baseline is not None:
+            from gotool.analysis.reports.baseline import Baseline
+
+            Baseline(baseline).apply(result)
     return result
 
 

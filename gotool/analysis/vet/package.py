@@ -150,7 +150,7 @@ class AsmFunction(_HasFacts):
     def finding(self, at: Prog, code: Code, text: str, see: Prog | None = None, level: Level | None = None) -> Finding:
         """A finding at a line of this function. `see` is another line that has a part in it."""
         other = see.origin.outermost() if see else None
-        notes = [f"see {other}: {other.text.strip()}"] if other else []
+        notes = [f"see {other}: {other.excerpt}"] if other else []
         found = finding(at.origin, code, text, notes, self.go_name or self.name)
         found.level = level or found.level
         return found

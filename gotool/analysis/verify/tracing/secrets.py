@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
 BRANCH, ADDRESS = "secret-branch", "secret-address"
 
-_SAMPLE_INSTRUCTIONS = 10_000
-_SAMPLE_BYTES = 4096
-
 
 class Leak:
     __slots__ = ("code", "conditions", "given", "pc", "secrets")
@@ -33,23 +30,12 @@ class Leak:
         self.conditions = conditions
 
 
-def find_leaks(harness: Harness, firsts: Sequence[Call], calls: Sequence[Call]) -> list[Leak]:
-    """Each with the first call that shows it. The secrets' values do not matter, only the paths that calls take.
-
-    `firsts` are the calls that together take every step that any does. A sample of the others follows, since a value
-    can reach a branch by one combination of steps and not by another.
-    """
+def find_leaks(harness: Harness, calls: Sequence[Call]) -> list[Leak]:
+    """Each leak, with the first call that shows it. The secrets' values do not matter, only the paths of the calls."""
     leaks: dict[tuple[str, int], Leak] = {}
-    sample = [
-        (given, conditions) for given, conditions in calls if not conditions.junk and given.weight < _SAMPLE_BYTES
-    ]
-    spent = 0
-    for done, (given, conditions) in enumerate([*firsts, *sample]):
-        if done >= len(firsts) and spent > _SAMPLE_INSTRUCTIONS:
-            break
+    for given, conditions in calls:
         tracker = _Secrets(harness, given)
         harness.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
-        spent += tracker.count
         for (code, pc), taint in tracker.leaks.items():
             leaks.setdefault((code, pc), Leak(code, pc, taint, given, conditions))
     return list(leaks.values())

@@ -1,0 +1,60 @@
+"""Repeats calls under observation, to count their steps for coverage and to choose those to follow secrets in."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from gotool.analysis.coverage.profile import Profile
+from gotool.analysis.verify.harness import varied
+from gotool.analysis.verify.tracing.taint import TIME_LIMIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections import Counter
+    from collections.abc import Hashable, Iterable
+
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Call
+
+_PATIENCE = 500_000  # instructions with nothing new, after which only calls of a new kind of length are watched
+_LONGEST_CALL = 2_000_000  # instructions
+_MOST_ROUNDS = 3  # Loops that go round more often than this are taken to be alike.
+_MOST_PAIRED = 150  # jumps
+
+
+def watch_calls(harness: Harness, calls: Iterable[Call]) -> tuple[Profile, list[Call]]:
+    """What the calls ran, and a few of them that between them take every path that matters to the flow of data.
+
+    Those are the first to take each step, and the first to take any two jumps together. A value may reach a line only
+    if a loop ran before it, so to have seen both lines is not enough.
+    """
+    profile, novelty, chosen = Profile(), _Novelty(), []
+    stale, longest, steps_a_byte = 0, -1, 0.0
+    for given, conditions in calls:
+        is_new = given.length > 2 * longest or (given.length > longest and given.length in given.sweep.landmarks)
+        if (stale > _PATIENCE and not (is_new or given.contents)) or given.weight * steps_a_byte > _LONGEST_CALL:
+            continue
+        trace: list[int] = []
+        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
+        stale, longest = stale + len(trace), max(longest, given.length)
+        steps_a_byte = len(trace) / given.weight if given.weight > 256 else steps_a_byte
+        if novelty.take(profile.add_trace(trace)):
+            stale = 0
+            chosen.append((given, conditions))
+    return profile, chosen
+
+
+class _Novelty:
+    def __init__(self) -> None:
+        self._paths: set[Hashable] = set()
+        self._seen: set[Hashable] = set()
+
+    def take(self, steps: Counter[tuple[int, int]]) -> bool:
+        """Whether the steps of a call show anything that those before have not."""
+        jumps = tuple(sorted((*step, min(n, _MOST_ROUNDS)) for step, n in steps.items() if step[1] != step[0] + 4))
+        if jumps in self._paths:
+            return False
+        self._paths.add(jumps)
+        known = len(self._seen)
+        self._seen.update(steps, jumps, combinations(jumps[:_MOST_PAIRED], 2))
+        return len(self._seen) > known
