@@ -46,6 +46,7 @@ class Module:
     def import_path(self, folder: Folder) -> str:
         """The path of a folder inside this module."""
         inner = folder.key[len(self.folder.key) :].strip("/")
+        inner = inner.encode(errors="surrogateescape").decode(errors="backslashreplace")  # it goes into symbols' names
         if inner.startswith("vendor/") and not self.in_goroot:
             return inner.removeprefix("vendor/")
         is_library = self.in_goroot and self.file.path == "std"

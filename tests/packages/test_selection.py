@@ -9,7 +9,8 @@ import pytest
 from gotool import SourceError, UsageError
 from gotool.packages.context import BuildContext
 from gotool.packages.declarations import Declarations
-from gotool.packages.locations import ASSEMBLY, find_location, find_locations
+from gotool.packages.folders import memory_folder
+from gotool.packages.locations import ASSEMBLY, Location, find_location, find_locations
 from gotool.packages.selection import SourcePackage, assembly_architectures
 
 
@@ -39,6 +40,11 @@ def test_assembly(tree):
     assert assembly_architectures(find_location("p/b.s", ASSEMBLY), targets) == ["ppc64le"]
     found = package("p/b.s")
     assert (names(found.go_files), found.import_path, found.link_path) == (["p.go"], "m/p", "main")
+
+
+def test_an_import_path_is_text_whatever_the_folder_is_called():
+    folder = memory_folder({"go.mod": "module m", "caf\udce9/p.go": "package p"}).child("caf\udce9")
+    assert SourcePackage(Location(folder), BuildContext()).import_path == r"m/caf\xe9"
 
 
 def test_pattern(tree):
