@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from binascii import b2a_base64
-from hashlib import sha256
 
 from gotool.archive.errors import ZipError, about_member
+from gotool.archive.members import digest
 from gotool.archive.module import find_module
 
 TYPE_CHECKING = False
@@ -13,13 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from gotool.archive.reader import Archive, Progress
-
-
-def digest(chunks: Iterable[bytes]) -> str:
-    state = sha256()
-    for chunk in chunks:
-        state.update(chunk)
-    return state.hexdigest()
 
 
 def _h1(files: Iterable[tuple[bytes, str]]) -> str:

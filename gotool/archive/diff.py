@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from functools import partial
 
-from gotool.archive.checksum import digest
 from gotool.archive.codecs import CHUNK
+from gotool.archive.members import digest
 from gotool.archive.module import find_module
 
 TYPE_CHECKING = False

@@ -102,7 +102,7 @@ class Entry:
             return None
 
     def looks_like(self, other: Entry) -> bool:
-        """Whether the directory gives both the same contents, as when one file was added twice."""
+        """Whether the directory shows no difference between the contents of the two."""
         return (self.size, self.crc32, self.is_symlink) == (other.size, other.crc32, other.is_symlink)
 
     def _microseconds(self) -> int | None:

@@ -2,6 +2,7 @@
 
 Nothing is written outside the target, because a path has no `..` and no root, and no symbolic link is ever followed:
 each folder on the way is checked to be a real one, and a file or link gets its name by a rename.
+Nor is a link made that leads outside, since whatever reads or writes the folder next would follow it.
 """
 
 from __future__ import annotations
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from gotool.archive.entry import Entry
+    from gotool.archive.storage import Storage
 
     Parts = tuple[str, ...]
 
 MAX_DEPTH = 1000
+MAX_TOTAL_DEPTH = 10_000_000  #: the sum of the depths of all folders, which time and memory grow with
 _LONGEST_LINK = 4096
 _SHOWN_PROBLEMS = 20
+_LEADS_OUTSIDE = "the link may lead out of the folder; --outside-links makes it all the same"
 _JUNCTION = 0xA0000003  # its reparse tag, which `stat` has on Windows only
 
 
@@ -61,27 +65,50 @@ def _mode_on_disk(path: str) -> int | None:
     return stat.S_IFLNK if getattr(status, "st_reparse_tag", 0) == _JUNCTION else status.st_mode
 
 
+class Contents:
+    """The ways in which an extraction reads members."""
+
+    def __init__(
+        self,
+        chunks: Callable[[Entry], Iterator[bytes]],
+        peek: Callable[[Entry], bytes],
+        are_alike: Callable[[list[Entry]], bool],
+    ) -> None:
+        self.chunks = chunks
+        self.peek = peek  #: reads a whole member, which does not count as progress
+        self.are_alike = are_alike
+
+
 class Extraction:
     """One run of `extract`: a plan, which refuses all that it can foresee, and then the writing."""
 
     def __init__(
         self,
-        archive_name: str,
+        storage: Storage,
+        contents: Contents,
         target: str | os.PathLike[str],
+        *,
         overwrite: bool,
-        chunks: Callable[[Entry], Iterator[bytes]],
+        outside_links: bool,
     ) -> None:
-        self._archive_name = archive_name
+        self._storage = storage
+        self._archive_name = storage.name
+        self._contents = contents
         self._target = os.fspath(target) or "."
         self._overwrite = overwrite
-        self._chunks = chunks
+        self._outside_links = outside_links
+        self._planned_folders: set[Parts] = {()}
         self._problems: list[str] = []
         self._folders: dict[Parts, bool] = {(): False}  # those known to be real, and whether we made them
+        self._links_made: set[Parts] = set()
         self._temporary_name = f".gotool-{os.urandom(6).hex()}.part"
 
     def run(self, entries: list[Entry]) -> None:
         plan = self._plan(entries)
         self._check_paths(plan)
+        links = {} if self._outside_links else {parts: entry for parts, entry in plan.items() if entry.is_symlink}
+        for parts, entry in links.items():
+            self._attempt(self._check_link, parts, entry)
         self._raise_problems("nothing was extracted")
         os.makedirs(self._target, exist_ok=True)
         needed, free = sum(entry.size for entry in plan.values()), shutil.disk_usage(self._target).free
@@ -89,6 +116,8 @@ class Extraction:
             raise ZipError(f"{self._archive_name}: expands to {needed} bytes, but {self._target} has {free} free")
         for parts, entry in plan.items():
             self._attempt(self._write, parts, entry)
+        for parts, entry in links.items():
+            self._attempt(self._confirm_link, parts, entry)
         # Last, and deepest first, since writing into a folder changes its time and needs its permission.
         for parts in sorted((parts for parts, made in self._folders.items() if made and parts in plan), reverse=True):
             self._attempt(self._finish_folder, parts, plan[parts])
@@ -96,23 +125,22 @@ class Extraction:
 
     def _plan(self, entries: list[Entry]) -> dict[Parts, Entry]:
         """The member that goes to each path."""
-        plan: dict[Parts, Entry] = {}
+        members: dict[Parts, list[Entry]] = {}
         for entry in entries:
             try:
-                parts = _parts(entry)
-                earlier = plan.get(parts, entry)
-                if earlier.is_dir != entry.is_dir:
-                    raise _RefusedError("the archive has both a file and a folder of this name")
-                if not earlier.looks_like(entry) and not self._overwrite:
-                    raise _RefusedError("the archive has another member of this name; --overwrite keeps the last")
-                plan[parts] = entry
+                members.setdefault(_parts(entry), []).append(entry)
             except _RefusedError as refusal:
                 self._note(entry, refusal)
-        return plan
+        for rivals in members.values():
+            if len({entry.is_dir for entry in rivals}) > 1:
+                self._note(rivals[-1], "the archive has both a file and a folder of this name")
+            elif not (self._overwrite or self._contents.are_alike(rivals)):
+                self._note(rivals[-1], "the archive has another member of this name; --overwrite keeps the last")
+        return {parts: rivals[-1] for parts, rivals in members.items()}
 
     def _check_paths(self, plan: dict[Parts, Entry]) -> None:
         """Nothing but real folders may lie on the way to a member, in the archive or on disk."""
-        checked: set[Parts] = {()}
+        checked, total_depth = self._planned_folders, 0
         for parts, entry in plan.items():
             try:
                 for folder in _unseen(parts if entry.is_dir else parts[:-1], checked):
@@ -121,10 +149,46 @@ class Extraction:
                         raise _RefusedError(f"it lies under {plan[folder].name}, which is a {kind}")
                     self._folder_exists(folder)
                     checked.add(folder)
+                    total_depth += len(folder)
                 if not entry.is_dir:
                     self._check_vacant(self._path(parts))
             except _RefusedError as refusal:
                 self._note(entry, refusal)
+            if total_depth > MAX_TOTAL_DEPTH:
+                raise ZipError(
+                    f"{self._archive_name}: its folders' depths add up to over {MAX_TOTAL_DEPTH:,}, the limit"
+                )
+
+    def _check_link(self, parts: Parts, entry: Entry) -> None:
+        """A link must stay inside, whatever the links that it passes through, provided that those do too.
+
+        So `..` may only leave a real folder: after a link, such as one to `.`, it would climb higher than it seems to.
+        """
+        destination = self._link_target(entry).replace(os.sep, "/")
+        if destination.startswith("/") or os.path.splitdrive(destination)[0]:
+            raise _RefusedError(_LEADS_OUTSIDE)
+        place = parts[:-1]
+        for step in destination.split("/"):
+            if step == ".." and not (place and self._is_real_folder(place)):
+                raise _RefusedError(_LEADS_OUTSIDE)
+            place = place[:-1] if step == ".." else place if step in ("", ".") else (*place, step)
+        if self._lies_outside(place):  # by way of a link that was there before
+            raise _RefusedError(_LEADS_OUTSIDE)
+
+    def _confirm_link(self, parts: Parts, entry: Entry) -> None:
+        """Only now can a chain be followed in which new links lead to one that was there before."""
+        path = self._path(parts)
+        if parts in self._links_made and self._lies_outside(parts):
+            os.unlink(path)
+            raise _RefusedError(_LEADS_OUTSIDE)
+
+    def _is_real_folder(self, parts: Parts) -> bool:
+        unplanned = _unseen(parts, self._planned_folders)
+        return all(stat.S_ISDIR(_mode_on_disk(self._path(folder)) or 0) for folder in unplanned)
+
+    def _lies_outside(self, parts: Parts) -> bool:
+        root, place = (os.path.join(os.path.realpath(self._path(each)), "") for each in ((), parts))
+        return not place.startswith(root)
 
     def _path(self, parts: Parts) -> str:
         return os.path.join(self._target, os.sep.join(parts))
@@ -140,6 +204,8 @@ class Extraction:
         mode = _mode_on_disk(path)
         if mode is not None and stat.S_ISDIR(mode):
             raise _RefusedError(f"{path} is a folder")
+        if mode is not None and self._storage.is_file(os.lstat(path)):
+            raise _RefusedError(f"{path} is the archive itself")
         if mode is not None and not self._overwrite:
             raise _RefusedError(f"{path} exists; --overwrite replaces it")
 
@@ -161,18 +227,23 @@ class Extraction:
             with suppress(OSError):
                 os.unlink(temporary)
             raise
+        if entry.is_symlink:
+            self._links_made.add(parts)
 
     def _write_file(self, path: str, entry: Entry) -> None:
         permissions = (entry.mode or 0) & 0o777 or 0o666  # the umask applies, and set-user-id never does
         with open(path, "xb", opener=lambda name, flags: os.open(name, flags, permissions)) as file:
-            file.writelines(self._chunks(entry))
+            file.writelines(self._contents.chunks(entry))
         _set_time(path, entry)
 
     def _write_link(self, path: str, entry: Entry) -> None:
-        target = b"".join(self._chunks(entry)) if entry.size <= _LONGEST_LINK else b""
+        os.symlink(self._link_target(entry), path)
+
+    def _link_target(self, entry: Entry) -> str:
+        target = self._contents.peek(entry) if entry.size <= _LONGEST_LINK else b""
         if not target or b"\0" in target:
             raise _RefusedError("no symbolic link can have its target")
-        os.symlink(os.fsdecode(target), path)
+        return os.fsdecode(target)
 
     def _finish_folder(self, parts: Parts, entry: Entry) -> None:
         path = self._path(parts)

@@ -12,7 +12,7 @@ from gotool.archive.records import LOCAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from gotool.archive.entry import Entry
     from gotool.archive.locate import Location
@@ -74,3 +74,13 @@ class Members:
             yield head[first:end]
         for at in range(len(head), end, CHUNK):
             yield self._storage.read(start + at, min(CHUNK, end - at))
+
+
+def digest(chunks: Iterable[bytes]) -> str:
+    """The SHA-256 of some contents."""
+    from hashlib import sha256
+
+    state = sha256()
+    for chunk in chunks:
+        state.update(chunk)
+    return state.hexdigest()

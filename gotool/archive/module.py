@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import stat
+from itertools import pairwise
 
 from gotool.archive.portable import is_reserved
 
@@ -73,13 +74,13 @@ def _problems(archive: Archive) -> Iterator[str]:
     for what, size in (("the archive is", archive.size), ("its files are", archive.total_size())):
         if size > MAX_MODULE_SIZE:
             yield f"{what} {size} bytes, past the limit of {MAX_MODULE_SIZE >> 20} MB"
-    seen: dict[str, tuple[str, bool]] = {}
-    for entry in archive:
-        if problem := _member_problem(entry, module.prefix, seen):
+    collisions = _collisions([entry.raw_name.decode(errors="replace").removeprefix(module.prefix) for entry in archive])
+    for index, entry in enumerate(archive):
+        if problem := _member_problem(entry, module.prefix, collisions.get(index)):
             yield f"{entry.name}: {problem}"
 
 
-def _member_problem(entry: Entry, prefix: str, seen: dict[str, tuple[str, bool]]) -> str | None:
+def _member_problem(entry: Entry, prefix: str, collision: str | None) -> str | None:
     try:
         name = entry.raw_name.decode()  # Go takes the bytes as they are
     except UnicodeDecodeError:
@@ -90,7 +91,7 @@ def _member_problem(entry: Entry, prefix: str, seen: dict[str, tuple[str, bool]]
         return None
     is_dir = name.endswith("/")
     path = name.removeprefix(prefix).removesuffix("/")
-    problem = _first_bad_element(path) or _collision(path, is_dir, seen)
+    problem = _first_bad_element(path) or collision
     if problem or is_dir:
         return problem
     if stat.S_IFMT(entry.mode or 0) not in (0, stat.S_IFREG):
@@ -123,20 +124,34 @@ def _fold(text: str) -> str:
     return "".join(next(form for form in (c.casefold(), c.lower(), c) if len(form) == 1) for c in text)
 
 
-def _collision(path: str, is_dir: bool, seen: dict[str, tuple[str, bool]]) -> str | None:
-    """Record the path and the folders above it, by their folded names."""
-    while path:
-        folded = _fold(path)
-        if folded in seen:
-            other, other_is_dir = seen[folded]
-            if other != path:
-                return f"{path} and {other} differ only by case"
-            if other_is_dir != is_dir:
-                return f"{path} is both a file and a folder"
-            return None if is_dir else "the archive has two members of this name"
-        seen[folded] = (path, is_dir)
-        path, is_dir = path.rpartition("/")[0], True
-    return None
+def _collisions(names: list[str]) -> dict[int, str]:
+    """What is wrong with each name that clashes with another, by its index.
+
+    Sorted by their folded forms, the names below one folder stand together, so only neighbours need comparing. To
+    record every folder on the way instead would take memory that grows with the square of a name's length.
+    """
+    keys = [_fold(name).replace("/", "\0") for name in names]
+    found = {}
+    for pair in pairwise(sorted(range(len(names)), key=keys.__getitem__)):
+        earlier, later = sorted(pair)
+        if problem := _clash(names[later], names[earlier]):
+            found[later] = problem
+    return found
+
+
+def _clash(name: str, other: str) -> str | None:
+    own, others = name.split("/"), other.split("/")
+    depth = 0
+    for depth, (element, rival) in enumerate(zip(own, others, strict=False), 1):
+        if element != rival:
+            if _fold(element) != _fold(rival):
+                return None
+            return f"{'/'.join(own[:depth])} and {'/'.join(others[:depth])} differ only by case"
+    if not own[depth - 1]:  # both stand for one folder
+        return None
+    if len(own) == len(others):
+        return "the archive has two members of this name"
+    return f"{'/'.join(own[:depth])} is both a file and a folder"
 
 
 def _path_problem(path: str) -> str | None:

@@ -70,7 +70,7 @@ class Archive:
         entries = [self._directory.entry(index) for index in self._directory.find(name)]
         if not entries:
             raise MissingMemberError(one_line(f"{self.name}: no member is named {name}"))
-        if not all(entry.looks_like(entries[0]) for entry in entries):
+        if not self._are_alike(entries):
             raise ZipError(about_member(self.name, name, f"{len(entries)} different members have this name"))
         return entries[-1]
 
@@ -130,18 +130,21 @@ class Archive:
         members: Iterable[str | Entry] | None = None,
         *,
         overwrite: bool = False,
+        outside_links: bool = False,
         progress: Progress | None = None,
     ) -> None:
         """Write members under `target`, and never outside it.
 
-        If a name is unsafe, or a file exists and `overwrite` is not set, nothing is written.
+        If a name is unsafe, or a file exists and `overwrite` is not set, nothing is written. The same holds for a
+        symbolic link that leads out of `target`, unless `outside_links` is set.
         """
-        from gotool.archive.extract import Extraction
+        from gotool.archive.extract import Contents, Extraction
 
         chosen = [members] if isinstance(members, (str, Entry)) else members
         entries = self.entries() if chosen is None else [self._entry_for(member) for member in chosen]
         self.check_expansion(sum(entry.size for entry in entries))
-        Extraction(self.name, target, overwrite, lambda entry: self.chunks(entry, progress)).run(entries)
+        contents = Contents(lambda entry: self.chunks(entry, progress), self.read, self._are_alike)
+        Extraction(self._storage, contents, target, overwrite=overwrite, outside_links=outside_links).run(entries)
 
     def check_expansion(self, size: int) -> None:
         """Refuse to produce this many bytes, if that is past the limit."""
@@ -154,6 +157,17 @@ class Archive:
     def close(self) -> None:
         """A file that was passed in stays open."""
         self._storage.close()
+
+    def _are_alike(self, entries: list[Entry]) -> bool:
+        """Whether members have the same contents, as when one file was added twice. Equal CRCs do not prove it."""
+        if len(entries) == 1:
+            return True
+        if not all(entry.looks_like(entries[0]) for entry in entries):
+            return False
+        from gotool.archive.members import digest
+
+        self.check_expansion(sum(entry.size for entry in entries))
+        return len({digest(self.chunks(entry)) for entry in entries}) == 1
 
     def _entry_for(self, member: str | Entry) -> Entry:
         return member if isinstance(member, Entry) else self.entry(member)

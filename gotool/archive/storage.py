@@ -65,6 +65,13 @@ class Storage:
                 data += more
         return data
 
+    def is_file(self, status: os.stat_result) -> bool:
+        """Whether the status is that of the archive's own file."""
+        try:
+            return os.path.samestat(status, os.fstat(self._file.fileno()))
+        except (AttributeError, OSError):  # it is in memory
+            return False
+
     def close(self) -> None:
         if self._owned:
             self._file.close()

@@ -61,11 +61,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     sub.add_argument("names", nargs="+", metavar="NAME")
     sub = action("extract", _extract, "write members into a folder", "extract m.zip -d out")
     sub.add_argument("patterns", nargs="*", default=[], metavar="GLOB", help=patterns)
-    sub.add_argument("-d", "--directory", default=".", metavar="DIR", help="the folder (default: the current one)")
+    sub.add_argument(
+        "-d", "--directory", default=".", type=_path, metavar="DIR", help="the folder (default: the current one)"
+    )
     sub.add_argument("--overwrite", action="store_true", help="replace files that exist")
+    sub.add_argument("--outside-links", action="store_true", help="also make links that lead out of the folder")
     sub = action("verify", _verify, "check each member's size and CRC", "verify --module m.zip")
     sub.add_argument("--module", action="store_true", help="also apply Go's rules for module zips")
-    sub.add_argument("--sum", metavar="GO.SUM", help="also compare the hash with this file's")
+    sub.add_argument("--sum", type=_path, metavar="GO.SUM", help="also compare the hash with this file's")
     action("hash", _hash, "print the go.sum lines", "hash m.zip")
     sub = action("diff", _diff, "name the files that differ", "diff m.zip checkout/")
     sub.add_argument("sides", nargs=2, metavar="PATH", help="an archive or a folder")
@@ -76,6 +79,13 @@ def run(args: argparse.Namespace) -> int:
         return _diff(args)
     with _open(args.archive, args) as archive:
         return int(args.work(archive, args))
+
+
+def _path(text: str) -> str:
+    """An unset shell variable must not pass for the option's absence."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return text
 
 
 def _size(text: str) -> int:
@@ -133,7 +143,13 @@ def _cat(archive: Archive, args: argparse.Namespace) -> int:
 def _extract(archive: Archive, args: argparse.Namespace) -> int:
     entries = list(_select(archive, args.patterns))
     with Progress("extract", sum(entry.size for entry in entries)) as progress:
-        archive.extract(args.directory, entries, overwrite=args.overwrite, progress=progress.advance)
+        archive.extract(
+            args.directory,
+            entries,
+            overwrite=args.overwrite,
+            outside_links=args.outside_links,
+            progress=progress.advance,
+        )
     return 0
 
 

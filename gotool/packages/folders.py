@@ -6,12 +6,16 @@ import errno
 import os
 import posixpath
 
+from gotool.errors import Error
 from gotool.packages import observations
 from gotool.source import MAX_SOURCE_BYTES, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
+
+#: How long the paths of an archive's folders may be together. A deep name makes that grow with its length squared.
+MAX_FOLDER_PATHS = 64 << 20
 
 
 class Folder:
@@ -115,6 +119,7 @@ class VirtualTree:
         self.read = read
         self.files: dict[str, set[str]] = {}  #: the names in each folder; the root is ""
         self.folders: dict[str, set[str]] = {}
+        room = MAX_FOLDER_PATHS
         for path in paths:
             if path.endswith("/") or not {"", ".", ".."}.isdisjoint(path.split("/")):
                 continue
@@ -125,6 +130,10 @@ class VirtualTree:
                 if name in self.folders.setdefault(folder, set()):
                     break
                 self.folders[folder].add(name)
+                if (room := room - len(folder)) < 0:
+                    raise Error(
+                        f"{label}: its folders' paths add up to more than {MAX_FOLDER_PATHS >> 20} MB, the limit"
+                    )
 
 
 class VirtualFolder(Folder):

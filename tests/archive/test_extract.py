@@ -71,6 +71,14 @@ def test_backslashes_from_windows_separate_folders(make_zip, tmp_path):
         ([("file", b"x"), ("file/evil", b"x")], "which is a file"),
         ([("file", b"x"), ("file/", b"")], "both a file and a folder"),
         ([("twice", b"1"), ("twice", b"2")], "another member of this name"),
+        ([("same crc", b"plumless"), ("same crc", b"buckeroo")], "another member of this name"),
+        ([("link", "../out")], "may lead out"),
+        ([("link", "/")], "may lead out"),
+        ([("a/link", "../../x")], "may lead out"),
+        ([("far", "here/../x"), ("here", ".")], "may lead out"),
+        ([("a/up", ".."), ("far", "a/up/..")], "may lead out"),
+        ([("far", "later/../x")], "may lead out"),
+        ([(f"{n}/" + "d/" * 998, b"") for n in range(22)], "depths add up"),
         ([(".", b"x")], "no file can have this name"),
         ([("d/" * 1001 + "f", b"x")], "deeper than the limit"),
     ],
@@ -85,11 +93,44 @@ def test_unsafe_archives_write_nothing(make_zip, tmp_path, members, message):
 def test_links_on_disk_are_never_followed(make_zip, tmp_path):
     (tmp_path / "precious").write_bytes(b"mine")
     out = tmp_path / "out"
-    open_zip(make_zip({"up": "..", "file": "../precious"})).extract(out)
+    open_zip(make_zip({"up": "..", "file": "../precious"})).extract(out, outside_links=True)
     with pytest.raises(ZipError, match="is a symbolic link, not a folder"):
         open_zip(make_zip({"up/precious": b"theirs"})).extract(out, overwrite=True)
     open_zip(make_zip({"file": b"theirs"})).extract(out, overwrite=True)
     assert tree(tmp_path) == {"precious": b"mine", "out": None, "out/up": "..", "out/file": b"theirs"}
+
+
+def test_links_that_stay_inside_are_made(make_zip, tmp_path):
+    links = {"a/b/up": "../../f", "chain": "a/b/up", "round": "a/../f", "a/top": "..", "via": "a/top/f"}
+    open_zip(make_zip({"f": b"x", "dangling": "gone", "loop": "loop"} | links)).extract(tmp_path)
+    assert [(tmp_path / name).read_bytes() for name in links if name != "a/top"] == [b"x"] * 4
+
+
+@pytest.mark.parametrize("members", [{"far": "old/exit/x"}, {"far": "near/exit/x", "near": "old"}])
+def test_no_link_leads_out_through_one_that_was_there(make_zip, tmp_path, members):
+    (tmp_path / "out" / "old").mkdir(parents=True)
+    (tmp_path / "out" / "old" / "exit").symlink_to(tmp_path)
+    with pytest.raises(ZipError, match="far: the link may lead out"):
+        open_zip(make_zip(members)).extract(tmp_path / "out")
+    assert not (tmp_path / "out" / "far").is_symlink()
+
+
+def test_the_archive_never_replaces_itself(make_zip, tmp_path):
+    path, data = tmp_path / "m.zip", make_zip({"a": b"x", "m.zip": b"inner"})
+    path.write_bytes(data)
+    with path.open("rb") as file:
+        for source in path, file:
+            with open_zip(source) as archive, pytest.raises(ZipError, match="is the archive itself"):
+                archive.extract(tmp_path, overwrite=True)
+    assert tree(tmp_path) == {"m.zip": data}
+
+
+def test_members_of_one_name_are_told_apart_by_their_contents(make_zip, tmp_path):
+    archive = open_zip(make_zip([("same", b"x"), ("same", b"x"), ("crc", b"plumless"), ("crc", b"buckeroo")]))
+    with pytest.raises(ZipError, match="2 different members"):
+        archive.read("crc")
+    archive.extract(tmp_path, [archive[0], archive[1]])
+    assert tree(tmp_path) == {"same": archive.read("same")}
 
 
 def test_nothing_is_overwritten_unless_asked(make_zip, tmp_path):
@@ -172,7 +213,7 @@ IDENTITIES = {"zip": ("-v", "Info-ZIP"), "7z": ("i", "7-Zip"), "jar": ("--versio
 def test_other_archivers(source, tmp_path, tool, archiver):
     program, *words = ARCHIVERS[archiver].split()
     (source / "empty folder").mkdir()
-    if program == "zip":
+    if program == "zip" and "-fd" not in words:  # some builds of zip refuse to give a link a descriptor
         (source / "link").symlink_to("noise")
     path = tmp_path / "made.zip"
     command = [tool(program, *IDENTITIES[program]), *(path if word == "ARCHIVE" else word for word in words)]

@@ -90,3 +90,18 @@ def test_progress_shows_only_on_a_terminal(monkeypatch, terminal):
     with progress.Progress("verify", 4) as bar:
         bar.advance(1, "a\nb")
     assert screen.getvalue() == ("\rverify [#####               ]  25% a\\nb\x1b[K\r\x1b[K" if terminal else "")
+
+
+@pytest.mark.parametrize("arguments", [("verify", "--sum", ""), ("extract", "-d", ""), ("verify", "--max-size", "")])
+def test_an_empty_value_is_refused(cli, make_zip, tmp_path, arguments):
+    (tmp_path / "m.zip").write_bytes(make_zip({"a": b"x"}))
+    assert cli("zip", *arguments, "m.zip", cwd=tmp_path).returncode == 2
+    assert not (tmp_path / "a").exists()
+
+
+def test_very_deep_names(cli, make_zip, tmp_path):
+    deep = "d/" * 20_000
+    (tmp_path / "m.zip").write_bytes(make_zip({f"a.b/m@v1.0.0/{deep}{name}.go": b"" for name in "fgF"}))
+    (problem,) = cli("zip", "verify", "--module", tmp_path / "m.zip").stderr.splitlines()
+    assert problem.endswith("f.go differ only by case")
+    assert "the limit" in cli("check", tmp_path / "m.zip").stderr
