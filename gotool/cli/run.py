@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from itertools import count
 
-from gotool.cli import literals, output
+from gotool.cli import output
 from gotool.errors import UsageError
-from gotool.runner.conditions import Conditions
+from gotool.runner.conditions import GUARDS, Conditions
 from gotool.runner.faults import ArgumentError, Fault
 from gotool.runner.loader import load
-from gotool.runner.machine import DEFAULT_TIME_LIMIT
+from gotool.runner.process import DEFAULT_TIME_LIMIT
+from gotool.runner.values import notation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from gotool.runner.machine import Machine
+    from gotool.runner.process import Process
     from gotool.runner.reports.trace import Step
 
 EXAMPLE = """gotool run --arch arm64 testdata/bytesum Sum hello
@@ -42,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--trace", action="store_true", help="print each line that runs, with what it changes")
     add("--count", action="store_true", help="print how many instructions ran")
     add("--time-limit", type=float, default=DEFAULT_TIME_LIMIT, metavar="SECONDS", help="default: 10; 0 for none")
-    add("--guard", choices=["end", "start"], default="end", help="the side of each buffer that touches unmapped memory")
+    add("--guard", choices=GUARDS, default="both", help="the side of each buffer that touches unmapped memory")
     add("--gap", action="append", default=[], metavar="ARG=BYTES", help="move a buffer away from its guard")
     add("--read-only", action="append", default=[], metavar="ARG", help="make a write to this buffer a fault")
     add("--spare", type=int, default=0, metavar="N", help="make each slice's capacity its length plus N")
@@ -71,7 +72,7 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
         raise UsageError(f"name the function to run: {', '.join(package)}")
     name, *texts = rest
     function = package.function(name, args.signature)
-    reader = literals.Reader(package.go)
+    reader = notation.Reader(package.go)
     for variable, text in _pairs(args.set, "--set takes VAR=VALUE"):
         package[variable] = reader.read(text, package.codec_of(variable), variable)
     parameters, results = function.convention.arguments, function.convention.results
@@ -79,12 +80,12 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
         arguments = reader.read_all(texts, parameters, args.read_only)
     except ArgumentError as error:
         raise function.refusal(error) from None
-    before = [literals.snapshot(argument) for argument in arguments]
-    returned = function.call(arguments, report.conditions(package.machine, parameters.names))
+    before = [notation.snapshot(argument) for argument in arguments]
+    returned = function.call(arguments, report.conditions(package.process, parameters.names))
     values = [returned] if len(results.names) == 1 else returned or []
     report.add("results", dict(zip(results.names, values, strict=True)))
     after = zip(parameters.names, parameters.codecs, before, arguments, strict=True)
-    changed = {name: literals.typed(new, codec) for name, codec, old, new in after if old != literals.snapshot(new)}
+    changed = {name: notation.typed(new, codec) for name, codec, old, new in after if old != notation.snapshot(new)}
     report.add("buffers", changed)
 
 
@@ -93,12 +94,12 @@ def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
 
     snippet = LoadedSnippet(args.snippet, args.arch, args.cpu, args.time_limit or None)
     pairs = _pairs(args.words, "after a snippet come registers, such as R4=10")
-    registers = {name: literals.read_register(text, name) for name, text in pairs}
-    before = {name: literals.snapshot(value) for name, value in registers.items()}
-    final = snippet.run(registers, report.conditions(snippet.machine, registers))
-    widths = snippet.machine.cpu.registers
-    report.add("registers", {name: literals.Bits(name, value, widths[name]) for name, value in final.changed.items()})
-    changed = {f"({name})": new for name, new in registers.items() if literals.snapshot(new) != before[name]}
+    registers = {name: notation.read_register(text, name) for name, text in pairs}
+    before = {name: notation.snapshot(value) for name, value in registers.items()}
+    final = snippet.run(registers, report.conditions(snippet.process, registers))
+    widths = snippet.process.register_widths
+    report.add("registers", {name: notation.Bits(name, value, widths[name]) for name, value in final.changed.items()})
+    changed = {f"({name})": new for name, new in registers.items() if notation.snapshot(new) != before[name]}
     report.add("buffers", changed)
 
 
@@ -117,7 +118,7 @@ class _Report:
         self._json: dict[str, Any] = {"trace": []} if args.trace else {}
         self._instructions = count()
 
-    def conditions(self, machine: Machine, arguments: Collection[str]) -> Conditions:
+    def conditions(self, process: Process, arguments: Collection[str]) -> Conditions:
         args = self._args
         gaps = _pairs(args.gap, "--gap takes ARG=BYTES")
         if not all(size.isdecimal() for _, size in gaps):
@@ -133,7 +134,7 @@ class _Report:
         if args.trace:
             from gotool.runner.reports.trace import Tracer
 
-            conditions.stepper = Tracer(machine, self._add_step)
+            conditions.stepper = Tracer(process, self._add_step)
         return conditions
 
     def _add_step(self, step: Step) -> None:
@@ -144,10 +145,10 @@ class _Report:
 
     def add(self, section: str, values: dict[str, Any]) -> None:
         if self._args.json:
-            self._json[section] = literals.as_json(values)
+            self._json[section] = notation.as_json(values)
         else:
             for name, value in values.items():
-                print(output.printable(f"{name} = {literals.as_text(value)}"))
+                print(output.printable(f"{name} = {notation.as_text(value)}"))
 
     def finish(self, fault: Fault | None) -> None:
         if fault:

@@ -11,43 +11,56 @@ from gotool.syntax.parser import parse_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
+_METHOD = re.compile(r"func\s*\([^()]*\)\s*(\w+)")
 _ONLY_READING = ("len", "cap")
 
 
 class Assignments:
     """A file's function bodies are parsed only if the answer may depend on them."""
 
-    def __init__(self, files: Sequence[SourceFile]) -> None:
+    def __init__(self, files: Sequence[SourceFile], named_by_assembly: Callable[[str], Collection[str]]) -> None:
+        """`named_by_assembly` gives the variables and functions that an assembly function names."""
         self._files = files
+        self._named_by_assembly = named_by_assembly
+        self._methods = {name for file in files for name in _METHOD.findall(file.text)}
         self._bodies: dict[SourceFile, list[_Body]] = {}
 
-    def may_change(self, name: str, is_reference: bool, at_start_up: bool) -> bool:
-        """`at_start_up` looks only at what runs before `main`. Code can write through any copy of a reference."""
-        mentioning = (file for file in self._files if re.search(rf"{name}\b", file.text))
-        bodies = (body for file in mentioning for body in self._bodies_of(file))
-        writers = (body.function for body in bodies if name in body.written or (is_reference and name in body.copied))
-        return any(not at_start_up or writer == "init" or writer in self._start_up for writer in writers)
+    def may_change(self, name: str, has_pointers: bool, at_start_up: bool) -> bool:
+        """`at_start_up` looks only at what runs before `main`. Code can write through any copy of a pointer."""
+        suspects = [(name, has_pointers)]
+        for suspect, is_shared in suspects:
+            mentioning = (file for file in self._files if re.search(rf"{suspect}\b", file.text))
+            for body in (body for file in mentioning for body in self._bodies_of(file)):
+                if suspect not in body.written and not (is_shared and suspect in body.used):
+                    continue
+                if not body.is_code:  # `var alias = table[:]` changes nothing, but code can go on through the alias
+                    suspects += [(body.name, True)] * ((body.name, True) not in suspects)
+                elif not at_start_up or body.name in self._start_up:
+                    return True
+        called = self._start_up.intersection(self._bodiless)
+        return any(suspect in self._named_by_assembly(function) for function in called for suspect, _ in suspects)
 
     def _bodies_of(self, file: SourceFile) -> list[_Body]:
         if file not in self._bodies:
-            bodies = self._bodies[file] = []
-            for declaration in parse_file(FileSet(), file).decls:
-                if isinstance(declaration, nodes.FuncDecl):
-                    bodies.append(_Body(declaration.name.name, declaration, _parameters(declaration)))
-                elif isinstance(declaration, nodes.GenDecl) and declaration.keyword == "var":
-                    # An initialiser that calls nothing can only take a variable's address, which changes nothing.
-                    calls = (node for node in declaration.walk() if isinstance(node, nodes.Call | nodes.FuncLit))
-                    bodies += [_Body("init", call, set()) for call in calls]
+            declarations = parse_file(FileSet(), file).decls
+            self._bodies[file] = [body for each in declarations for body in _bodies_in(each, self._methods)]
         return self._bodies[file]
+
+    @cached_property
+    def _bodiless(self) -> set[str]:
+        return {body.name for file in self._files for body in self._bodies_of(file) if body.is_assembly}
 
     @cached_property
     def _start_up(self) -> set[str]:
         """The names that `init` and the initialisers lead to."""
         mentions: dict[str, set[str]] = {}
         for body in (body for file in self._files for body in self._bodies_of(file)):
-            mentions.setdefault(body.function, set()).update(body.mentioned)
+            named = self._named_by_assembly(body.name) if body.is_assembly else body.mentioned
+            mentions.setdefault(body.name, set()).update(named)
+            for receiver in body.receivers:  # another package may call any method of a value that it is given
+                mentions.setdefault(receiver, set()).add(body.name)
         reached, pending = {"init"}, ["init"]
         while pending:
             new = mentions.get(pending.pop(), set()) - reached
@@ -57,15 +70,51 @@ class Assignments:
 
 
 class _Body:
-    """The names in one function."""
+    """The names in one function, or in the declaration of one variable or type."""
 
-    def __init__(self, function: str, root: nodes.Node, parameters: set[str]) -> None:
-        self.function = function
+    def __init__(self, name: str, root: nodes.Node, methods: Collection[str], is_code: bool = True) -> None:
+        self.name = name
+        self.is_code = is_code
+        function = root if isinstance(root, nodes.FuncDecl) else None
+        self.is_assembly = bool(function and not function.body)
+        self.receivers = _names(function.recv.walk()) if function and function.recv else set()
         everything = list(root.walk())
-        self.mentioned = {node.name for node in everything if isinstance(node, nodes.Ident)}
-        self.written = {_root(place) for node in everything for place in _exposed(node)} - parameters
-        copies = (value for node in everything for value in _copied(node))
-        self.copied = {value.name for value in copies if isinstance(value, nodes.Ident)} - parameters
+        parameters = _parameters(function) if function else set()
+        measured = [node.args[0] for node in everything if _is_measure(node) and isinstance(node, nodes.Call)]
+        self.mentioned = _names(everything)
+        self.used = _names(set(everything).difference(measured)) - parameters
+        self.written = {_root(place) for node in everything for place in _exposed(node, methods)} - parameters
+
+
+def _bodies_in(declaration: nodes.Node, methods: Collection[str]) -> Iterator[_Body]:
+    if isinstance(declaration, nodes.FuncDecl):
+        yield _Body(declaration.name.name, declaration, methods)
+    for spec in declaration.specs if isinstance(declaration, nodes.GenDecl) else ():
+        if isinstance(spec, nodes.TypeSpec):
+            yield _Body(spec.name.name, spec.type, methods, is_code=False)
+        elif isinstance(spec, nodes.ValueSpec):
+            parts = [*spec.values, *filter(None, [spec.type])]
+            yield from (_Body(name.name, part, methods, is_code=False) for name in spec.names for part in parts)
+            calls = (node for node in spec.walk() if isinstance(node, nodes.Call | nodes.FuncLit))
+            yield from (_Body("init", call, methods) for call in calls if not _is_pointer_conversion(call))
+
+
+def _is_pointer_conversion(call: nodes.Node) -> bool:
+    """Whether a call is `unsafe.Pointer(x)` or `(*T)(x)`, with a type that cannot be a function's name."""
+    match nodes.unparen(call.func) if isinstance(call, nodes.Call) else None:
+        case nodes.Selector(x=nodes.Ident(name="unsafe")):
+            return True
+        case nodes.Star(x=target):
+            return not isinstance(nodes.unparen(target), nodes.Ident | nodes.Selector | nodes.Index | nodes.Star)
+    return False
+
+
+def _is_measure(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Call) and bool(node.args) and _root(node.func) in _ONLY_READING
+
+
+def _names(found: Iterable[nodes.Node]) -> set[str]:
+    return {node.name for node in found if isinstance(node, nodes.Ident)}
 
 
 def _parameters(function: nodes.FuncDecl) -> set[str]:
@@ -73,7 +122,7 @@ def _parameters(function: nodes.FuncDecl) -> set[str]:
     return {ident.name for each in lists for field in each.fields for ident in field.names}
 
 
-def _exposed(node: nodes.Node) -> Iterable[nodes.Expr | None]:
+def _exposed(node: nodes.Node, methods: Collection[str]) -> Iterable[nodes.Expr | None]:
     """The expressions that a node assigns to, or lets other code assign to."""
     match node:
         case nodes.Assign() if node.op != ":=":
@@ -84,13 +133,9 @@ def _exposed(node: nodes.Node) -> Iterable[nodes.Expr | None]:
             return (node.x,)
         case nodes.Call(func=nodes.Selector() as method):
             return (method.x,)
+        case nodes.Selector() if node.name.name in methods:  # a method value may take its receiver's address
+            return (node.x,)
     return ()
-
-
-def _copied(node: nodes.Node) -> Iterable[nodes.Expr]:
-    if isinstance(node, nodes.Call) and _root(node.func) not in _ONLY_READING:
-        return node.args
-    return node.rhs if isinstance(node, nodes.Assign) else ()
 
 
 def _root(expression: nodes.Expr | None) -> str:

@@ -1,206 +1,219 @@
-"""The course of one call: place the arguments, run, check, and give the results back or explain the fault."""
+"""The course of one call: run it, try the other placement, and give the results back or explain the fault.
+
+A page boundary can guard only one end of a buffer, so by default the code runs twice:
+
+1. Each buffer ends at its guard. This run is the real one: it is observed, it calls the stand-ins, and its results
+   are the call's.
+2. Each buffer starts at its guard, and the bytes around the package's data are inverted. A read before a buffer
+   faults now, unless the code only rounds an address down, which cannot crash real hardware and which Go's own library
+   does on purpose. Such a read is wrong only if it changes the outcome, so the two outcomes are compared.
+
+They may also differ because the code returns an address, or reads a clock. Two more runs tell those apart.
+"""
 
 from __future__ import annotations
 
-from time import monotonic
-
-from gotool.emu import canary
 from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
-from gotool.emu.watchdog import Watch
-from gotool.runner.reports.inspection import access_at
-from gotool.runner.values.codecs import Exchange
+from gotool.errors import Error, UsageError
+from gotool.runner.conditions import DEFAULT
+from gotool.runner.execution import Execution
+from gotool.runner.stand_ins import Diverged
+from gotool.runner.values.pointers import Loan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Sequence
     from typing import Any
 
-    from gotool.emu.canary import Canary
+    from gotool.emu.memory import Region
     from gotool.runner.conditions import Conditions
     from gotool.runner.faults import Fault
-    from gotool.runner.machine import Machine, Routine
-    from gotool.runner.variables import Saved
+    from gotool.runner.guards.heap import Placement
+    from gotool.runner.process import Process, State
+    from gotool.runner.routines import Routine
 
-_SEARCH_SECONDS = 3.0  # for running a call again, slowly, to find where it went wrong
+MAX_DEPTH = 32  #: of calls inside one another; each takes about ten of Python's own frames
 
-# A canary misses a store of its own bytes, and a hook on stores does not. But the hook adds 25 ns to every load and
-# store, and adding or removing it makes unicorn compile the code again. So only short calls have it: from a call whose
-# buffers have at most the first size in all, until one has more than the second, or runs for too long.
-_HOOK_UP_TO_BYTES, _UNHOOK_ABOVE_BYTES = 4 << 10, 16 << 10
-_HOOKED_SECONDS = 0.05
+_INVERTED = bytes(range(255, -1, -1))
 
 
-class Call:
-    """One call. It can be run again from its start, with hooks, to find the instruction behind a fault."""
+def call(process: Process, routine: Routine, arguments: Any, conditions: Conditions = DEFAULT) -> Any:
+    """Call a routine. A stand-in or a service may make a call inside another.
 
-    __slots__ = ("conditions", "exchange", "frame", "machine", "registers", "routine", "saved", "scalars")
+    If this raises `Fault`, the caller's buffers and the package's variables are as they were.
+    """
+    with process.lock:
+        scope = _Scope(process, conditions.junk)
+        try:
+            results = _Call(Execution(process, routine, arguments, conditions, scope.saved)).complete()
+        except BaseException:
+            process.cpu.recover()
+            scope.close(undo=True)
+            raise
+        scope.close(undo=conditions.undo)
+        return results
 
-    def __init__(
-        self, machine: Machine, routine: Routine, arguments: Any, conditions: Conditions, saved: Saved
-    ) -> None:
-        self.machine = machine
-        self.routine = routine
-        self.conditions = conditions
-        self.saved = saved
-        self.exchange = Exchange(machine.cpu.memory, machine.code_address)
-        self.exchange.spare = conditions.spare
-        self.scalars = routine.flatten(arguments, self.exchange)
-        self.frame, self.registers = routine.starts.get(conditions.junk) or machine.start_of(routine, conditions.junk)
+
+class _Scope:
+    """What a call takes of its process, and gives back when it ends."""
+
+    __slots__ = ("_callbacks", "_outer", "_placements", "_process", "saved")
+
+    def __init__(self, process: Process, junk: int) -> None:
+        if process.is_running:
+            raise UsageError("an observer cannot call into the package that it observes")
+        if process.depth == MAX_DEPTH:
+            raise UsageError(f"calls from stand-ins are nested deeper than the limit of {MAX_DEPTH}")
+        self._process = process
+        self._placements, self._callbacks = len(process.heap.placements), len(process.callbacks)
+        self._outer = (process.cpu.save(), process.is_repeating, process.outer_memory) if process.depth else None
+        if self._outer:
+            self._borrow_outer_memory()
+        else:
+            process.loan = Loan(process.cpu.memory)
+            process.variables.surround_constants(junk)
+        self.saved = process.save()
+        process.depth += 1
+
+    def _borrow_outer_memory(self) -> None:
+        """An inner call may be given any pointer that the outer ones have."""
+        process = self._process
+        stretches = [range(each.address, each.address + each.size) for each in process.buffers if each.writable]
+        if process.stack_pointer in process.stack_addresses:
+            stretches.append(range(process.stack_pointer, process.stack_addresses.stop))
+        process.loan.written += stretches
+        process.outer_memory = [process.cpu.memory.view(each.start, len(each)) for each in stretches if each]
+
+    def close(self, undo: bool) -> None:
+        process = self._process
+        process.depth -= 1
+        process.is_running = process.is_repeating = False
+        if undo:
+            process.restore(self.saved)
+        process.heap.release(self._placements)
+        while len(process.callbacks) > self._callbacks:
+            process.callbacks.popitem()
+        if self._outer:
+            registers, process.is_repeating, process.outer_memory = self._outer
+            process.cpu.restore(registers)
+            process.cpu.cancelled = False
+        else:
+            process.loan.memory = None
+
+
+class _Outcome:
+    """All that a clean run leaves behind."""
+
+    __slots__ = ("outputs", "results", "state")
+
+    def __init__(self, results: Any, outputs: Sequence[memoryview | bytes], state: State | None = None) -> None:
+        self.results = results
+        self.outputs = outputs
+        self.state = state
+
+    def matches(self, other: _Outcome | Stop | None) -> bool:
+        if not isinstance(other, _Outcome) or self.outputs != other.outputs or self.state != other.state:
+            return False
+        return bool(self.results == other.results or repr(self.results) == repr(other.results))  # for a NaN
+
+
+class _Call:
+    __slots__ = ("_execution", "_process", "_slack")
+
+    def __init__(self, execution: Execution) -> None:
+        self._execution = execution
+        self._process = execution.process
+        self._slack: list[tuple[Region, int, int]] = []  # around the package's data
 
     def complete(self) -> Any:
-        self._place()
-        stop = self._run_first()
-        if stop is None:
-            try:
-                results = self.routine.leave(self.machine, self.frame, self.exchange)
-                self.machine.heap.copy_back()
-                return results
-            except AccessError as access:
-                stop = Stop(stops.BAD_RESULT, 0, access=access)
-        raise self._explain(stop)
+        execution = self._execution
+        conditions, placement = execution.conditions, execution.placement
+        tries_both = conditions.guard == "both" and not execution.routine.checks_own_bounds
+        execution.start()
+        execution.watch_stores(tries_both)
+        outcome = self._outcome(execution.run(conditions.observer, conditions.stepper, conditions.stops))
+        if isinstance(outcome, Stop):
+            raise self._explain(outcome)
+        if tries_both and self._has_slack():
+            outcome = self._copied(outcome)
+            self._check_other_end(outcome)
+            assert outcome.state
+            self._process.restore(outcome.state)
+            placement.settle()
+        placement.copy_back(outcome.outputs)
+        return outcome.results
 
-    def _place(self) -> None:
-        machine, conditions = self.machine, self.conditions
-        pattern = canary.junk_pattern(conditions.junk) if conditions.junk else canary.PATTERN
-        machine.heap.place(self.exchange.buffers, conditions.guard == "start", conditions.gaps, pattern)
-        machine.variables.surround_constants(conditions.junk)
-        self.frame.reset()
-        machine.cpu.restore(self.registers)
-        junk = int.from_bytes(pattern[:8]) if conditions.junk else 0
-        self.routine.enter(self.scalars, machine, self.frame, junk)
-
-    def _run_first(self) -> Stop | None:
-        machine, observer, stepper = self.machine, self.conditions.observer, self.conditions.stepper
-        limit = machine.time_limit
-        is_hooked = machine.hooks_stores and self._hook_stores()
-        if not is_hooked or observer or stepper or machine.has_stand_ins or (limit and limit <= _HOOKED_SECONDS):
-            return self._run(observer, stepper, limit)
-        stop = self._run(None, None, _HOOKED_SECONDS)
-        return self._start_over_unhooked() if stop and machine.cpu.cancelled else stop
-
-    def _hook_stores(self) -> bool:
-        """Make a store to a buffer's canary fault at once, if this call is one for that."""
-        cpu, heap = self.machine.cpu, self.machine.heap
-        if heap.size > _UNHOOK_ABOVE_BYTES or self.routine.runs_long:
-            cpu.allow_stores()
-            return False
-        if cpu.is_forbidding or (heap.canaries and heap.size <= _HOOK_UP_TO_BYTES):
-            cpu.forbid_stores(heap.canaries)
-        return cpu.is_forbidding
-
-    def _start_over_unhooked(self) -> Stop | None:
-        """Nothing outside the guest has seen the run so far. If the host was only busy, the next call is hooked."""
-        self.machine.cpu.allow_stores()
-        self._place_again()
-        started = monotonic()
-        stop = self._run(None, None, self.machine.time_limit)
-        self.routine.runs_long = monotonic() - started > _HOOKED_SECONDS / 10
-        return stop
-
-    def _run(
-        self, observer: Callable[[int], object] | None, stepper: Callable[[int], object] | None, seconds: float | None
-    ) -> Stop | None:
-        """None means a clean return."""
-        machine, routine = self.machine, self.routine
-        cpu = machine.cpu
-        cpu.observe(observer or (stepper and _ignore))
-        with Watch(cpu, seconds) as watch:
-            stop = self._run_to_end(stepper)
-        if stepper:
-            stepper(0)
-        if watch.error:
-            raise watch.error
-        if stop:
+    def _outcome(self, stop: Stop | None) -> _Outcome | Stop:
+        """What a run has come to, which `stop` has ended."""
+        execution = self._execution
+        if stop := stop or execution.check():
             return stop
-        if (address := self._damage()) is not None:
-            return Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True))
-        if routine.keeps_conventions and cpu.read(machine.target.stack_pointer) != self.frame.pointer:
-            return Stop(stops.UNBALANCED, 0, str(cpu.read(machine.target.stack_pointer) - self.frame.pointer))
-        return None
+        try:
+            results = execution.routine.leave(self._process, execution.frame, execution.exchange)
+        except AccessError as access:
+            return Stop(stops.BAD_RESULT, 0, access=access)
+        return _Outcome(results, execution.placement.outputs())
 
-    def _run_to_end(self, stepper: Callable[[int], object] | None) -> Stop | None:
-        machine = self.machine
-        cpu, program = machine.cpu, machine.program
-        pc = program.address_of[self.routine.function]
-        while True:
-            if stepper and pc not in cpu.code.stops and program.locate(pc):
-                stepper(pc)
-            stop = cpu.step(pc) if stepper else cpu.run(pc)
-            pc = stop.pc
-            if pc in (program.exit, self.routine.exit) and stop.reason != stops.HALTED:
-                return None
-            if stop.reason == stops.STEPPED or (stop.access and self._sets_variable(stop.access, pc)):
-                continue
-            stub = machine.stub_at(pc) if stop.reason in (stops.REACHED, stops.BAD_JUMP) else None
-            if not stub or not (stand_in := machine.stand_in_for(pc, stub)):
-                return stop
-            try:
-                pc = machine.call_stand_in(stand_in, stub, self.conditions.junk)
-            except AccessError as access:
-                return Stop(stops.MEMORY, pc, access=access)
+    def _copied(self, outcome: _Outcome) -> _Outcome:
+        """An outcome that later runs leave as it is."""
+        return _Outcome(outcome.results, [bytes(each) for each in outcome.outputs], self._process.save())
 
-    def _sets_variable(self, access: AccessError, pc: int) -> bool:
-        stretch = access_at(self.machine, pc) if access.is_write and self.machine.variables.at(access.address) else None
-        return stretch is not None and self.machine.variables.accept_store(stretch)
+    def _has_slack(self) -> bool:
+        """Whether the first run could read anything outside the buffers and the package's data."""
+        process, routine = self._process, self._execution.routine
+        if routine.constants is None:
+            reached = set(map(process.address_of, process.symbols_reached(routine.function)))
+            routine.constants = [each for each in process.program.constants.apart if each[0] in reached]
+        self._slack = process.variables.slack_around(routine.constants)
+        return bool(self._slack or self._execution.placement.slack())
 
-    def _damage(self) -> int | None:
-        return canary.first_damage(self._canaries())
+    def _check_other_end(self, first: _Outcome) -> None:
+        execution = self._execution
+        if not execution.can_repeat:
+            raise Error('the stand-ins changed too much to replay for the other guard: pass Conditions(guard="end")')
+        at_end = execution.placement
+        at_start = self._process.heap.place(execution.exchange.buffers, True, execution.conditions.gaps)
+        second = self._repeat(at_start, execution.pattern, inverted=True)
+        if first.matches(second):
+            return
+        if isinstance(second, Stop) and self._slack:  # the inverted bytes may be the cause
+            second = self._repeat(at_start, execution.pattern, inverted=False)
+        if isinstance(second, Stop):
+            raise self._explain(second)
+        if first.matches(self._repeat(at_end, execution.pattern.translate(_INVERTED), inverted=True)):
+            return
+        if first.matches(self._repeat(at_end, execution.pattern, inverted=False)):
+            raise self._explain_stray_read()
 
-    def _canaries(self) -> list[Canary]:
-        callers = self.frame.canaries if self.routine.keeps_conventions else ()
-        return [*self.machine.heap.canaries, *callers, *self.machine.variables.canaries]
+    def _repeat(self, placement: Placement, pattern: bytes, inverted: bool) -> _Outcome | Stop | None:
+        """Run again. None means that the stand-ins were called differently."""
+        execution = self._execution
+        execution.restart(placement, pattern)
+        stretches = self._slack if inverted else []
+        _invert(stretches)
+        try:
+            stop = execution.run()
+        except Diverged:
+            return None
+        finally:
+            _invert(stretches)
+        outcome = self._outcome(stop)
+        return outcome if isinstance(outcome, Stop) else self._copied(outcome)
 
     def _explain(self, stop: Stop) -> Fault:
-        from gotool.runner.reports.diagnosis import Diagnosis
+        from gotool.runner.reports.culprits import explain
 
-        diagnosis = Diagnosis(self.machine, self.routine.function, self.frame)
-        # Damage came before whatever else ended the run, and may be its cause.
-        if (address := self._damage()) is not None:
-            return diagnosis.explain(self._find_store() or Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True)))
-        if diagnosis.needs_last_instruction(stop):
-            return diagnosis.explain(stop, self._find_last_instruction())
-        return diagnosis.explain(stop)
+        return explain(self._execution, stop)
 
-    def _place_again(self) -> None:
-        self.machine.variables.restore(self.saved)
-        self._place()
+    def _explain_stray_read(self) -> Fault:
+        from gotool.runner.reports.culprits import explain_stray_read
 
-    def _find_last_instruction(self) -> int | None:
-        program, last = self.machine.program, [0]
-
-        def note(pc: int) -> None:
-            if pc < program.exit and not pc % 4:
-                last[0] = pc
-
-        self._place_again()
-        stop = self._run(note, None, _SEARCH_SECONDS)
-        return last[0] if stop and stop.reason != stops.HALTED else None
-
-    def _find_store(self) -> Stop | None:
-        """The first store to a canary."""
-        machine = self.machine
-        self._place_again()
-        machine.cpu.forbid_stores(self._canaries())
-        try:
-            stop = self._run(None, None, machine.time_limit)
-        finally:
-            machine.cpu.allow_stores()
-        if stop and stop.reason == stops.MEMORY:
-            return stop
-        # unicorn's hooks miss a few kinds of store, such as dcbz, so look after each instruction.
-        suspects: list[int] = []
-
-        def look(pc: int) -> None:
-            if pc and self._damage() is None:
-                suspects[:] = [pc]
-
-        self._place_again()
-        self._run(None, look, _SEARCH_SECONDS)
-        address = self._damage()
-        return None if address is None else Stop(stops.DAMAGE, suspects[0], access=AccessError(address, 1, True))
+        around_data = [range(region.start + at, region.start + at + size) for region, at, size in self._slack]
+        return explain_stray_read(self._execution, [*self._execution.placement.slack(), *around_data])
 
 
-def _ignore(_pc: int) -> None:
-    pass
+def _invert(stretches: list[tuple[Region, int, int]]) -> None:
+    for region, offset, size in stretches:
+        region.data[offset : offset + size] = region.data[offset : offset + size].translate(_INVERTED)

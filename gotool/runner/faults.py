@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from gotool.errors import Error, UsageError
 from gotool.source import Diagnostic
 
@@ -24,6 +26,40 @@ class UnknownName(UsageError, KeyError):
         return str(self.args[0])
 
 
+class FaultKind(StrEnum):
+    """What went wrong. Each equals the short name that docs/run.md lists."""
+
+    OUT_OF_BOUNDS = "out-of-bounds"
+    READ_ONLY = "read-only"
+    NIL_POINTER = "nil-pointer"
+    WILD_POINTER = "wild-pointer"
+    CALLER_FRAME = "caller-frame"
+    RUNTIME_STATE = "runtime-state"
+    STACK_OVERFLOW = "stack-overflow"
+    STACK_POINTER = "stack-pointer"
+    MISALIGNED = "misaligned"
+    BAD_JUMP = "bad-jump"
+    NO_RETURN = "no-return"
+    ILLEGAL_INSTRUCTION = "illegal-instruction"
+    TRAP = "trap"
+    PANIC = "panic"
+    BLOCK_LIMIT = "block-limit"
+    TIME_LIMIT = "time-limit"
+    MISSING_SYMBOL = "missing-symbol"
+    UNSET_VARIABLE = "unset-variable"
+    UNSUPPORTED = "unsupported"
+    SYSTEM_CALL = "system-call"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+#: These say what gotool cannot run, and nothing about whether the code is right.
+CANNOT_RUN = frozenset(
+    (FaultKind.MISSING_SYMBOL, FaultKind.UNSET_VARIABLE, FaultKind.UNSUPPORTED, FaultKind.SYSTEM_CALL)
+)
+
+
 class Frame:
     """One line of a backtrace."""
 
@@ -44,9 +80,9 @@ class Frame:
 class Fault(Error):
     """Guest code did something that it must not, or that cannot be run here. The caller's buffers are unchanged."""
 
-    def __init__(self, kind: str, message: str, instruction: str, backtrace: Sequence[Frame]) -> None:
+    def __init__(self, kind: FaultKind, message: str, instruction: str, backtrace: Sequence[Frame]) -> None:
         super().__init__(kind, message, instruction, backtrace)
-        self.kind = kind  #: one of the short names that docs/run.md lists
+        self.kind = kind
         self.message = message
         self.instruction = instruction
         self.backtrace = list(backtrace)  #: the faulting function first
@@ -55,6 +91,10 @@ class Fault(Error):
         self.size: int | None = None
         self.argument: str | None = None
         self.offset: int | None = None
+        self.is_write = False
+        self.pc: int | None = None  #: the address of the instruction, if it is known
+        #: The full name of the function that was called, or of the variable that was read, if the fault is about one.
+        self.symbol: str | None = None
         self.trace: Iterable[object] | None = None  #: the `Trace` up to here, if the call was traced
 
     @property
@@ -74,7 +114,7 @@ class Fault(Error):
         notes = [self.instruction] if self.instruction else []
         notes += self.backtrace[0].origin.macro_notes()
         notes += [f"{'called from' if depth else 'in'} {frame}" for depth, frame in enumerate(self.backtrace)]
-        return Diagnostic(self.position, self.message, notes, self.kind)
+        return Diagnostic(self.position, self.message, notes, self.kind.value)
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""
@@ -84,3 +124,8 @@ class Fault(Error):
 
     def __str__(self) -> str:
         return str(self.diagnostic)
+
+
+def unqualified(name: str) -> str:
+    """A symbol's name without its package's path, as messages give it."""
+    return name.rpartition(".")[2]

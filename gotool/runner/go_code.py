@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gotool.asm.operands import symbol_prefix
 from gotool.errors import UsageError
+from gotool.runner.faults import unqualified
 from gotool.source import SourceError
 from gotool.types.model import UNSAFE_POINTER, Signature
 from gotool.types.objects import Func, TypeName, Var
@@ -64,16 +65,26 @@ class GoCode:
         pairs = (pair for text in texts for pair in re.findall(r"^//go:linkname +(\S+) +(\S+)", text, re.MULTILINE))
         return {other: f"{self.path}.{own}" for own, other in pairs if not other.startswith(f"{self.path}.")}
 
-    def may_change(self, name: str, is_reference: bool, at_start_up: bool) -> bool:
+    def may_change(self, name: str, has_pointers: bool, at_start_up: bool) -> bool:
         """Whether Go code may assign to one of the package's variables. See `Assignments.may_change`."""
-        mentions = sum(file.text.count(name) for file in self.source.go_files)
-        return mentions > 1 and self._assignments.may_change(name, is_reference, at_start_up)
+        return self._assignments.may_change(name, has_pointers, at_start_up)
 
     @cached_property
     def _assignments(self) -> Assignments:
         from gotool.runner.assignments import Assignments
 
-        return Assignments(self.source.go_files)
+        named: dict[str, set[str]] = {}
+        for symbol in (symbol for each in self._package.objects for symbol in each.symbols):
+            targets = (relocation.symbol for relocation in symbol.relocations)
+            named.setdefault(unqualified(symbol.name), set()).update(unqualified(each.name) for each in targets if each)
+
+        def reached(function: str) -> list[str]:
+            found = [function]
+            for name in found:
+                found += named.get(name, set()).difference(found)
+            return found
+
+        return Assignments(self.source.go_files, reached)
 
     def parse_signature(self, text: str) -> Signature:
         """`func(p []byte) int`, with or without `func` and the function's name. It may use the package's types."""

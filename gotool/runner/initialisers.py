@@ -41,7 +41,7 @@ class Initialiser:
             raise NeedsGoCode
         expression = self._go.declarations.checker.initializer(variable)
         # With no initialiser, any Go function may be the one that is meant to run first.
-        if self._go.may_change(variable.name, isinstance(codec, Pointer | Slice), expression is not None):
+        if self._go.may_change(variable.name, _may_be_shared(codec), expression is not None):
             raise NeedsGoCode
         return expression and self._evaluate(expression, codec)
 
@@ -69,8 +69,8 @@ class Initialiser:
                 return self._evaluate(argument, codec)
             case nodes.Ident() | nodes.Selector() | nodes.Index() if codec.number_kind:
                 address, source = self._address(expression)
-                if address.memory.allows(address, source.size, READ):
-                    return source.decode(address.read(source.size), address.memory)
+                if self._variables.memory.allows(address, source.size, READ):
+                    return source.decode(address.read(source.size), self._variables.memory)
         raise NeedsGoCode
 
     def _is_type(self, expression: nodes.Expr) -> bool:
@@ -122,6 +122,11 @@ class Initialiser:
                 if used and field == used.name:
                     return Address(base + offset, base.memory), field_codec
         raise NeedsGoCode
+
+
+def _may_be_shared(codec: Codec) -> bool:
+    """Whether a copy of a value can change it. A copy of a string cannot."""
+    return codec.type_layout.has_pointers and not isinstance(codec, String)
 
 
 def _keyed(literal: nodes.CompositeLit) -> Iterator[tuple[nodes.Expr | None, nodes.Expr]]:

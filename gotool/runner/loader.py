@@ -7,8 +7,8 @@ from gotool.asm.package import AssemblyPackage, sole_target
 from gotool.errors import ReadingPaths
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import ASSEMBLY, GO, Location, find_location
-from gotool.runner.machine import DEFAULT_TIME_LIMIT
 from gotool.runner.package import Package
+from gotool.runner.process import DEFAULT_TIME_LIMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from itertools import count
 
+from gotool.emu.cpus import new_cpu
 from gotool.errors import UsageError
 from gotool.link.program import Program
 from gotool.obj import symbol as symbols
-from gotool.runner.arguments import Convention
-from gotool.runner.conditions import USUAL, Conditions
-from gotool.runner.faults import ArgumentError, UnknownName
+from gotool.runner.arguments import CallLayout
+from gotool.runner.call import call
+from gotool.runner.conditions import DEFAULT, Conditions
+from gotool.runner.faults import ArgumentError, UnknownName, unqualified
 from gotool.runner.go_code import GoCode
-from gotool.runner.machine import Machine
 from gotool.runner.models import Model
-from gotool.runner.reports.inspection import unqualified
+from gotool.runner.process import Process
 from gotool.runner.routines import GoFunction
 from gotool.runner.runtime import StandIn
-from gotool.runner.targets import Target
 from gotool.runner.values.codecs import Codecs
 from gotool.runner.variables import Variables
 
@@ -35,21 +35,25 @@ if TYPE_CHECKING:
 class Function:
     """An assembly function. Calling it raises `Fault` if the code misbehaves."""
 
-    def __init__(self, machine: Machine, symbol: symbols.Function, signature: Signature) -> None:
-        self.machine = machine
+    def __init__(self, process: Process, symbol: symbols.Function, signature: Signature) -> None:
+        self.process = process
         self.symbol = symbol
         self.signature = signature
         self.name = unqualified(symbol.name)
-        self.convention = Convention(signature, symbol.ref.abi != "ABI0", machine.target, machine.codecs)
-        self._routine = GoFunction(symbol, self.convention)
+        self.convention = CallLayout(signature, process.codecs, internal=symbol.ref.abi != "ABI0")
+        self.routine = GoFunction(symbol, self.convention)
+
+    @property
+    def machine(self) -> Any:
+        return self.process
 
     def __call__(self, *arguments: Any) -> Any:
         return self.call(arguments)
 
-    def call(self, arguments: Sequence[Any], conditions: Conditions = USUAL) -> Any:
+    def call(self, arguments: Sequence[Any], conditions: Conditions = DEFAULT) -> Any:
         """Call it with another placement of the buffers, with junk in what is unset, or under observation."""
         try:
-            return self.machine.call(self._routine, arguments, conditions)
+            return call(self.process, self.routine, arguments, conditions)
         except ArgumentError as error:
             raise self.refusal(error) from None
 
@@ -66,7 +70,7 @@ class Function:
         """Call it a line at a time. A `Fault` carries the steps that led to it."""
         from gotool.runner.reports.trace import record
 
-        return record(self.machine, lambda conditions: self.call(arguments, conditions))
+        return record(self.process, lambda conditions: self.call(arguments, conditions))
 
     def __str__(self) -> str:
         from gotool.types.format import signature_string
@@ -87,24 +91,27 @@ class Package:
         self.arch = backend.arch
         self.cpu = model.name
         self.go = go
-        abi = Target(backend)
-        processor = abi.new_cpu()
+        processor = new_cpu(backend.arch)
         processor.set_features(model.usable, model.absent)
-        self._variables = Variables(processor.memory, Codecs(abi), go, model)
-        program = Program([each.symbols for each in objects], abi.byte_order, self._variables.address)
-        self.machine = Machine(processor, program, backend, self._variables, model.lacking(program))
+        self._variables = Variables(processor.memory, Codecs(backend.arch), go, model)
+        program = Program([each.symbols for each in objects], backend.byte_order, self._variables.address)
+        self.process = Process(processor, program, backend, self._variables, model.lacking(program))
         self._functions: dict[str, Function] = {}
 
     @property
     def time_limit(self) -> float | None:
         """Seconds that a call may take; None for no limit."""
-        return self.machine.time_limit
+        return self.process.time_limit
 
     @time_limit.setter
     def time_limit(self, seconds: float | None) -> None:
         if seconds is not None and not seconds > 0:
             raise UsageError(f"the time limit must be a positive number of seconds, not {seconds}")
-        self.machine.time_limit = seconds
+        self.process.time_limit = seconds
+
+    @property
+    def machine(self) -> Any:
+        return self.process
 
     def function(self, name: str, signature: str | None = None) -> Function:
         """A function by name. A signature such as `func(p []byte) int` replaces its Go declaration, from now on."""
@@ -112,15 +119,15 @@ class Package:
             symbol = self._find_function(name)
             if not symbol:
                 raise self._unknown(name, "assembly function")
-            self._functions[name] = Function(self.machine, symbol, self._signature(symbol.name, signature))
+            self._functions[name] = Function(self.process, symbol, self._signature(symbol.name, signature))
         return self._functions[name]
 
     def stand_in(self, name: str, function: Callable[..., Any], signature: str | None = None) -> None:
         """Call a Python function where the assembly calls a Go function, such as `helper` or `runtime.gopanic`."""
         full_name = self._full_name(name)
-        if full_name in self.machine.program.globals:
+        if full_name in self.process.program.globals:
             raise UsageError(f"{name} is defined in assembly, so nothing can stand in for it")
-        self.machine.stand_ins[full_name] = StandIn(function, self._signature(full_name, signature))
+        self.process.stand_ins[full_name] = StandIn(function, self._signature(full_name, signature))
 
     def __getitem__(self, name: str) -> Any:
         if name in self._functions or self._find_function(name):
@@ -134,9 +141,13 @@ class Package:
         """A variable's Go type; None if only assembly declares it."""
         return self._variables.codec(self._variable_name(name))
 
+    def variable_at(self, name: str) -> tuple[int, Codec] | None:
+        """The address and the type of a Go variable, by the full name that assembly has for it."""
+        return self._variables.place(name)
+
     def __iter__(self) -> Iterator[str]:
         """The names of the functions that Go code could call."""
-        functions = self.machine.program.functions
+        functions = self.process.program.functions
         return iter(dict.fromkeys(unqualified(symbol.name) for symbol in functions if not symbol.ref.static))
 
     def __contains__(self, name: str) -> bool:
@@ -151,7 +162,7 @@ class Package:
 
     def _find_function(self, name: str) -> symbols.Function | None:
         """The package's own function of that name, or else any: a static one, or one defined for another package."""
-        program = self.machine.program
+        program = self.process.program
         others = (symbol for symbol in program.functions if name.removesuffix("<>") == unqualified(symbol.name))
         found = next(iter(program.globals.get(self._full_name(name), others)), None)
         return found if isinstance(found, symbols.Function) else None

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from gotool.abi.runtime import ROUTINES
 from gotool.emu.engine import WRITE
 from gotool.emu.memory import AccessError
 from gotool.types import model
@@ -12,59 +15,43 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from gotool.abi.runtime import RuntimeRoutine
     from gotool.emu.memory import Memory
-    from gotool.runner.arguments import Convention
+    from gotool.runner.arguments import CallLayout
 
 
 class StandIn:
     """A Python function in place of a Go function."""
 
-    __slots__ = ("conventions", "function", "signature")
+    __slots__ = ("function", "is_pure", "layouts", "signature")
 
-    def __init__(self, function: Callable[..., Any], signature: model.Signature) -> None:
+    def __init__(self, function: Callable[..., Any], signature: model.Signature, *, is_pure: bool = False) -> None:
         self.function = function
         self.signature = signature
-        self.conventions: dict[bool, Convention] = {}  #: by whether the ABI is the internal one
-
-
-def _memmove(memory: Memory, to: int, source: int, size: int) -> None:
-    memory.write(to, memory.read(source, size))
-
-
-def _memclr(memory: Memory, to: int, size: int) -> None:
-    if not memory.allows(to, size, WRITE):  # before making that many zeros
-        raise AccessError(to, size, True)
-    memory.write(to, bytes(size))
-
-
-def _memequal(memory: Memory, a: int, b: int, size: int) -> bool:
-    return a == b or memory.view(a, size) == memory.view(b, size)
-
-
-def _cmpstring(memory: Memory, a: int, a_size: int, b: int, b_size: int) -> int:
-    first, second = memory.read(a, a_size), memory.read(b, b_size)
-    return (first > second) - (first < second)
-
-
-def _nothing(memory: Memory) -> None:
-    """There is no scheduler to tell."""
-
-
-#: Each function, how many words it takes, and its result.
-_BUILT_IN: dict[str, tuple[Callable[..., Any], int, model.Type | None]] = {
-    "runtime.memmove": (_memmove, 3, None),
-    "runtime.memclrNoHeapPointers": (_memclr, 2, None),
-    "runtime.memclrHasPointers": (_memclr, 2, None),
-    "runtime.memequal": (_memequal, 3, model.BOOL),
-    "runtime.cmpstring": (_cmpstring, 4, model.INT),
-    "runtime.entersyscall": (_nothing, 0, None),
-    "runtime.exitsyscall": (_nothing, 0, None),
-}
+        self.is_pure = is_pure  #: whether it touches only guest memory, so that it can be called again
+        self.layouts: dict[bool, CallLayout] = {}  #: by whether the caller uses ABIInternal
 
 
 def built_in(name: str, memory: Memory) -> StandIn | None:
-    if name not in _BUILT_IN:
+    """The stand-in for a routine of the runtime, if gotool provides it."""
+    routine = ROUTINES.get(name)
+    if not routine:
         return None
-    function, words, result = _BUILT_IN[name]
-    signature = model.Signature([Var("", model.UINTPTR)] * words, [Var("", result)] if result else [])
-    return StandIn(lambda *arguments: function(memory, *arguments), signature)
+    results = [Var("", routine.result)] if routine.result else []
+    signature = model.Signature([Var("", model.UINTPTR)] * routine.words, results)
+    return StandIn(partial(_perform, routine, memory), signature, is_pure=True)
+
+
+def _perform(routine: RuntimeRoutine, memory: Memory, *words: int) -> bool | int | None:
+    if routine.result is model.BOOL and words[0] == words[1]:  # memequal does not look at the bytes then
+        return True
+    read = [memory.read(words[address], words[size]) for address, size in routine.reads]
+    if routine.writes:
+        address, size = (words[index] for index in routine.writes)
+        if not memory.allows(address, size, WRITE):  # before making that many zeros
+            raise AccessError(address, size, True)
+        memory.write(address, read[0] if read else bytes(size))
+    if not routine.result:
+        return None
+    first, second = read
+    return first == second if routine.result is model.BOOL else (first > second) - (first < second)

@@ -11,13 +11,13 @@ from gotool.emu.memory import HEAP_START, PAGE, round_up
 from gotool.errors import Error
 from gotool.link.program import MISSING_START, VARIABLES_START
 from gotool.obj.symbol import Function, natural_alignment
-from gotool.runner.faults import ArgumentError
+from gotool.runner.faults import ArgumentError, unqualified
 from gotool.runner.guards.buffers import MAX_BUFFER_BYTES, Text
-from gotool.runner.reports.inspection import unqualified
 from gotool.runner.values.codecs import Address, Exchange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
     from gotool.emu.canary import Canary
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
 
-_POINTEES_START = 1 << 44
+_POINTEES_START = 1 << 45
 _MOST_APART = 64  # of one variable's pointees
 
 
@@ -64,6 +64,7 @@ class Variables:
     def __init__(self, memory: Memory, codecs: Codecs, go: GoCode, model: Model) -> None:
         self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
         self.canaries: list[Canary] = []
+        self.slack: list[Canary] = []  #: those of the canaries that are no part of any value
         self.memory = memory
         self.codecs = codecs
         self.go = go
@@ -101,6 +102,19 @@ class Variables:
         for offset, length in _slack(address - region.start, size):
             region.data[offset : offset + length] = pattern = PATTERN[:length]
             self.canaries.append((region, offset, pattern))
+            self.slack.append((region, offset, pattern))
+
+    def slack_around(self, symbols: Iterable[tuple[int, int]]) -> list[tuple[Region, int, int]]:
+        """The region, offset and length of the readable bytes beside all writable data, and beside some constants.
+
+        Those are given by their addresses and sizes.
+        """
+        stretches = [(region, offset, len(pattern)) for region, offset, pattern in self.slack]
+        if self._constants:
+            region = self._constants[0]
+            for address, size in symbols:
+                stretches += [(region, *each) for each in _slack(address - region.start, size)]
+        return stretches
 
     def surround_constants(self, junk: int) -> None:
         """Fill the rest of the pages of read-only data with zeros, or with junk that a stray read will show."""
@@ -145,10 +159,13 @@ class Variables:
         return [(region, region.data[:]) for region in self.writable]
 
     def restore(self, saved: Saved) -> None:
-        """Undo a call. A variable that it was the first to set is unset again."""
+        """Go back to a saved state. A variable that the guest has set since then is unset again."""
         kept = dict(saved)
         for region, data in saved:
             region.data[:] = data
+            if not region.permissions:
+                self.memory.protect(region, region.low, region.high, READ | WRITE)
+                self.writable.append(region)
         for region in [region for region in self.writable if region not in kept and region in self._set_by_guest]:
             self.memory.protect(region, region.low, region.high, 0)
             self.writable.remove(region)
@@ -242,6 +259,7 @@ class Variables:
         if old := variable.pointees:
             self.writable.remove(old)
             self.canaries = [each for each in self.canaries if each[0] is not old]
+            self.slack = [each for each in self.slack if each[0] is not old]
             self.memory.unmap(old)
         region = variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
         region.holes, variable.buffers = holes, buffers

@@ -53,7 +53,7 @@ def test_every_type_on_the_stack(build):
     package = build(TYPES + "var size int", f"TEXT ·f(SB), NOSPLIT, $0\n{body}\nRET")
     for type, value in VALUES:
         echo = package.function("f", f"func(a byte, x {type}) (byte, {type})")
-        package["size"] = echo.convention.results.start
+        package["size"] = echo.convention.places.results_offset
         assert echo(9, value) == (9, value), type
 
 
@@ -114,7 +114,7 @@ def test_overlapping_views_overlap_in_the_guest(function):
     same = function(
         "(a, b []byte) int",
         "MOV a_base+0(FP), R4; MOV b_base+24(FP), R5; SUBTRACT; MOV R5, ret+48(FP)".replace(
-            "SUBTRACT", "SUBV R4, R5" if copy.machine.target.name == "loong64" else "SUB R4, R5"
+            "SUBTRACT", "SUBV R4, R5" if copy.process.backend.arch == "loong64" else "SUB R4, R5"
         ),
     )
     numbers, text = np.arange(10, dtype=np.uint8), b"read-only"

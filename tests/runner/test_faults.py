@@ -51,7 +51,7 @@ def test_copying_between_the_bytes_before_two_buffers(function):
 
 def test_a_read_before_the_start_faults_with_the_guard_there(function):
     peek = function("(p []byte)", "MOV p_base+0(FP), R4\nLOADB -1(R4), R5")
-    peek(b"abc")
+    peek.call([b"abc"], Conditions(guard="end"))
     assert fault_of(peek.call, [b"abc"], Conditions(guard="start")).offset == -1
 
 
@@ -249,7 +249,7 @@ def test_setting_the_decimal_rounding_mode_is_refused(word):
 def test_the_guest_can_read_nothing_of_the_emulators_in_the_low_addresses(function):
     peek = function("(p uintptr)", "MOV p+0(FP), R4; LOADB (R4), R5")
     peek(PROGRAM_START)
-    memory = peek.machine.cpu.memory
+    memory = peek.process.cpu.memory
     assert not any(memory.allows(page, 1, READ | WRITE) for page in range(PRIVATE_START, PRIVATE_END, PAGE))
 
 

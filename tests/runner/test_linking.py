@@ -59,6 +59,12 @@ def test_constant_initialisers(build):
         "var v = compute(); func compute() int { return 1 }",
         "var v int; func init() { v = 1 }",
         "var v = 1; func init() { double() }; func double() { v *= 2 }",
+        "var v = [1]int{1}; var s = v[:]; func init() { s[0] = 7 }",
+        "var v = 1; var p = &v; var q = struct{ p *int }{p}; func init() { r := q; *r.p = 7 }",
+        "var v = 1; var f = set; func set() { v = 2 }; func init() { f() }",
+        "type T int; func (t *T) set() { *t = 2 }; var v T = 1; func init() { f := v.set; f() }",
+        'import "fmt"; type T int; func (T) String() string { v = 2; return "" }; var v = 1; var _ = fmt.Sprint(T(0))',
+        "var v = 1; func init() { read() }",
         "var v [1]int; func setUp() { fill(v[:]) }; func fill([]int) {}",
     ],
 )
@@ -138,10 +144,10 @@ def test_a_stand_in_reached_through_its_address(build, arch):
 
 
 @pytest.mark.parametrize("arch", ["arm64"])
-def test_a_stand_in_cannot_call_back(build):
+def test_a_stand_in_that_calls_back_for_ever_is_refused(build):
     package = build("func f()\nfunc g() {}", "TEXT ·f(SB), $16\nCALL ·g(SB)\nRET")
     package.stand_in("g", package["f"])
-    with pytest.raises(gotool.UsageError, match="cannot call into the package"):
+    with pytest.raises(gotool.UsageError, match="nested deeper than the limit"):
         package["f"]()
 
 

@@ -1,4 +1,4 @@
-"""Reading a stopped machine in the program's own terms: instructions, the addresses they use, and names for those."""
+"""Reading a stopped process in the program's own terms: instructions, the addresses they use, and names for those."""
 
 from __future__ import annotations
 
@@ -8,26 +8,23 @@ from gotool.emu.memory import PAGE, AccessError
 from gotool.link.program import CONSTANTS_START, VARIABLES_START
 from gotool.obj.addr import EXTEND, SHIFT, format_instruction, signed
 from gotool.runner.faults import Frame
+from gotool.runner.faults import unqualified as unqualified
 from gotool.runner.guards.buffers import nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
-    from gotool.isa.instruction import Access, Instruction
+    from gotool.isa.instruction import Access
     from gotool.obj.addr import Addr, Register
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function, Symbol
     from gotool.runner.guards.buffers import Buffer
-    from gotool.runner.machine import Machine
+    from gotool.runner.process import Process
 
 _DEEPEST_BACKTRACE = 20
 _EXTENSION_BITS = {"B": 8, "H": 16, "W": 32, "X": 64}
-
-
-def unqualified(name: str) -> str:
-    """A symbol's name without its package's path."""
-    return name.rpartition(".")[2]
 
 
 def as_written(prog: Prog) -> str:
@@ -39,72 +36,66 @@ def as_written(prog: Prog) -> str:
     return format_instruction(*prog.written) if prog.written else str(prog)
 
 
-def under_written_names(machine: Machine, changed: Iterable[str], text: str) -> dict[str, int]:
+def under_written_names(process: Process, changed: Iterable[str], text: str) -> dict[str, int]:
     """The values of whole registers, each under the name that some source text has for it, such as F1 for V1."""
-    cpu, registers = machine.cpu, machine.backend.registers
+    cpu, registers = process.cpu, process.backend.registers
     written = [name for name in re.findall(r"\w+", text) if name in cpu.registers and name in registers]
     names = {registers[name].units: name for name in sorted(written, key=cpu.registers.__getitem__)}
     chosen = [names.get(registers[name].units, name) if name in registers else name for name in changed]
     return {name: cpu.read(name) for name in chosen}
 
 
-def instruction_at(machine: Machine, pc: int) -> Instruction | None:
-    code = machine.cpu.code
-    return machine.backend.decode(code.data, pc - code.start) if 0 <= pc - code.start < len(code.data) else None
-
-
-def access_at(machine: Machine, pc: int) -> range | None:
+def access_at(process: Process, pc: int) -> range | None:
     """The addresses that an instruction is about to load or store. Empty if only the first of them is known."""
-    instruction = instruction_at(machine, pc)
-    access = machine.backend.effects(instruction).access if instruction else None
-    return addresses_of(machine, access) if access else None
+    effects = process.effects_at(pc)
+    return addresses_of(process, effects.access) if effects and effects.access else None
 
 
-def addresses_of(machine: Machine, access: Access) -> range:
+def addresses_of(process: Process, access: Access) -> range:
     operand = access.operand
-    address = _value(machine, operand.reg)
+    address = _value(process, operand.reg)
     if access.update != "post":
-        address += operand.offset + (_index(machine, operand.index) if operand.index else 0)
+        address += operand.offset + (_index(process, operand.index) if operand.index else 0)
     address = (address - address % access.align) % (1 << 64)
     return range(address, address + access.size)
 
 
-def _value(machine: Machine, register: Register | None) -> int:
+def _value(process: Process, register: Register | None) -> int:
     if register is None or not register.units:
         return 0
-    return machine.cpu.read(register.name if register.name in machine.cpu.registers else f"R{register.number}")
+    return process.cpu.read(register.name if register.name in process.cpu.registers else f"R{register.number}")
 
 
-def _index(machine: Machine, index: Addr) -> int:
-    value = _value(machine, index.reg)
+def _index(process: Process, index: Addr) -> int:
+    value = _value(process, index.reg)
     if index.kind == EXTEND:
         bits = _EXTENSION_BITS[index.suffix[-1]]
         value = signed(value, bits) if index.suffix[0] == "S" else value % (1 << bits)
     return value << index.offset if index.kind in (SHIFT, EXTEND) else value
 
 
-def buffer_near(machine: Machine, address: int) -> Buffer | None:
+def buffer_near(process: Process, address: int) -> Buffer | None:
     """What an argument or a variable points to, if an access at this address was likely meant for that."""
-    return nearest(machine.heap.buffers, address) or nearest(machine.variables.pointees(), address)
+    return nearest(process.buffers, address) or nearest(process.variables.pointees(), address)
 
 
-def place_name(machine: Machine, address: int, stack_pointer: int) -> str:
+def place_name(process: Process, address: int, stack_pointer: int) -> str:
     """An address as `dst+16`, `table+8` or, from a stack pointer, `SP+24`."""
-    if buffer := buffer_near(machine, address):
+    if buffer := buffer_near(process, address):
         return f"{buffer.name}{address - buffer.address:+}"
-    if machine.stack.region.low <= address < machine.stack.region.high:
+    if process.stack.region.low <= address < process.stack.region.high:
         return f"SP{address - stack_pointer:+}"
-    if 0 <= address - machine.stack.g < PAGE:
-        return f"g{address - machine.stack.g:+}"
-    if variable := machine.variables.at(address):
+    if 0 <= address - process.stack.g < PAGE:
+        return f"g{address - process.stack.g:+}"
+    if variable := process.variables.at(address):
         return f"{unqualified(variable.name)}{address - variable.address:+}"
-    found = symbol_at(machine, address)
+    found = symbol_at(process, address)
     return f"{unqualified(found[0].name)}{found[1]:+}" if found else f"{address:#x}"
 
 
-def symbol_at(machine: Machine, address: int) -> tuple[Symbol, int] | None:
+def symbol_at(process: Process, address: int) -> tuple[Symbol, int] | None:
     """The symbol of the assembly that an address is in or nearest to, and the offset from it."""
-    program = machine.program
+    program = process.program
     if address < CONSTANTS_START:
         return program.text.find(address) if address < program.text.end else None
     segment = program.constants if address < program.data.start else program.data
@@ -114,17 +105,17 @@ def symbol_at(machine: Machine, address: int) -> tuple[Symbol, int] | None:
     return min(offsets, key=lambda each: max(-each[1], each[1] - each[0].size + 1), default=None)
 
 
-def backtrace(machine: Machine, pc: int, depth: int = _DEEPEST_BACKTRACE) -> list[Frame]:
+def backtrace(process: Process, pc: int, depth: int = _DEEPEST_BACKTRACE) -> list[Frame]:
     """The instruction at `pc` and the calls that led to it, as far as the stack still tells."""
-    cpu, target = machine.cpu, machine.target
-    stack_pointer, link = cpu.read(target.stack_pointer), cpu.read(target.link)
+    cpu = process.cpu
+    stack_pointer, link = process.stack_pointer, cpu.read(process.abi.link)
     frames: list[Frame] = []
-    while len(frames) < depth and (found := machine.program.locate(pc)):
+    while len(frames) < depth and (found := process.program.locate(pc)):
         function, prog = found
         frames.append(Frame(unqualified(function.name), prog.origin))
         if _has_frame(function, prog):
             try:
-                pc = int.from_bytes(cpu.memory.read(stack_pointer, 8), target.byte_order) - 4
+                pc = int.from_bytes(cpu.memory.read(stack_pointer, 8), process.backend.byte_order) - 4
             except AccessError:
                 break
             stack_pointer += function.stack_size
@@ -132,7 +123,7 @@ def backtrace(machine: Machine, pc: int, depth: int = _DEEPEST_BACKTRACE) -> lis
             pc = link - 4
         else:
             break
-        if pc + 4 == machine.program.exit:
+        if pc + 4 == process.program.exit:
             break
     return frames
 
@@ -140,3 +131,7 @@ def backtrace(machine: Machine, pc: int, depth: int = _DEEPEST_BACKTRACE) -> lis
 def _has_frame(function: Function, prog: Prog) -> bool:
     """Whether the return address is at the stack pointer. The prologue and the epilogues are the assembler's."""
     return bool(function.stack_size) and not prog.inserted
+
+
+def instruction_at(process: Process, pc: int) -> Any:  # former name
+    return process.instruction_at(pc)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from gotool.obj.origin import Origin
     from gotool.obj.prog import Prog
-    from gotool.runner.machine import Machine
+    from gotool.runner.process import Process
 
 _JOINED_WITHIN = 8  # changed bytes this close are shown as one stretch
 _BYTES_SHOWN = 64
@@ -75,11 +75,11 @@ class Trace:
         return "\n".join(map(str, self.steps))
 
 
-def record(machine: Machine, call: Callable[[Conditions], Any]) -> Trace:
+def record(process: Process, call: Callable[[Conditions], Any]) -> Trace:
     """Make a call a line at a time. A `Fault` carries the steps that led to it."""
     steps: list[Step] = []
     try:
-        return Trace(call(Conditions(stepper=Tracer(machine, steps.append))), steps)
+        return Trace(call(Conditions(stepper=Tracer(process, steps.append))), steps)
     except Fault as fault:
         fault.trace = Trace(None, steps)
         raise
@@ -88,17 +88,17 @@ def record(machine: Machine, call: Callable[[Conditions], Any]) -> Trace:
 class Tracer:
     """A `Conditions.stepper` that reports each step when it is over. The address 0 means that the run has ended."""
 
-    def __init__(self, machine: Machine, report: Callable[[Step], object]) -> None:
-        self._machine = machine
+    def __init__(self, process: Process, report: Callable[[Step], object]) -> None:
+        self._process = process
         self._report = report
-        self._names = [name for name in machine.cpu.registers if name not in machine.cpu.aliases]
+        self._names = [name for name in process.cpu.registers if name not in process.cpu.aliases]
         self._values: list[int] = []
         self._step: Step | None = None
         self._pc = 0
         self._prog: Prog | None = None
 
     def __call__(self, pc: int) -> None:
-        found = self._machine.program.locate(pc)
+        found = self._process.program.locate(pc)
         if not (found and self._step and self._continues(self._step, found[1], pc)):
             self._finish_step()
             if not found:
@@ -108,7 +108,7 @@ class Tracer:
             self._step = Step(prog.origin, inspection.as_written(prog if prog.written else function.text))
             if not prog.written and prog.origin is not function.origin:
                 self._step.instruction = str(prog)
-            self._machine.cpu.memory.start_journal()
+            self._process.cpu.memory.start_journal()
         assert self._step
         self._step.instructions += 1
         self._pc, self._prog = pc, found[1]
@@ -117,17 +117,17 @@ class Tracer:
         return pc > self._pc and (prog is self._prog or (prog.written is None and prog.origin is step.origin))
 
     def _finish_step(self) -> None:
-        machine = self._machine
-        cpu, step = machine.cpu, self._step
+        process = self._process
+        cpu, step = process.cpu, self._step
         before, self._values = self._values, [cpu.read(name) for name in self._names]
         if step:
             changes = zip(self._names, before, self._values, strict=True)
             changed = [name for name, old, new in changes if old != new]
-            step.registers = inspection.under_written_names(machine, changed, step.instruction)
-            stack_pointer = cpu.read(machine.target.stack_pointer)
+            step.registers = inspection.under_written_names(process, changed, step.instruction)
+            stack_pointer = process.stack_pointer
             for address, size in _stretches(cpu.memory.end_journal()):
                 step.memory.append(
-                    (inspection.place_name(machine, address, stack_pointer), cpu.memory.read(address, size))
+                    (inspection.place_name(process, address, stack_pointer), cpu.memory.read(address, size))
                 )
             self._step = None
             self._report(step)

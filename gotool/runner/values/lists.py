@@ -10,17 +10,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from gotool.runner.values.codecs import Codec, Exchange
+    from gotool.runner.values.base import Codec, Exchange
 
 
 class Items(Buffer):
     """A list, which is updated in place, or a tuple, which is read-only."""
 
-    __slots__ = ("codec", "exchange", "rows", "source")
+    __slots__ = ("codec", "exchange", "items", "rows")
 
     def __init__(self, name: str, items: Any, codec: Codec, exchange: Exchange, pointer: tuple[list[Any], int]) -> None:
         super().__init__(name, memoryview(b""), codec.alignment, pointer)
-        self.owner = self.source = items
+        self.owner = self.items = items
         self.codec = codec
         self.exchange = exchange
         self.writable = not isinstance(items, tuple)
@@ -31,12 +31,12 @@ class Items(Buffer):
         self.size = codec.size * len(self.rows)
 
     def _labelled(self) -> Iterable[tuple[str, Any]]:
-        if isinstance(self.source, dict):
+        if isinstance(self.items, dict):
             raise ArgumentError(f"{self.name} does not point to a struct, so it cannot take a dict")
-        return ((f"{self.name}[{n}]", item) for n, item in enumerate(self.source))
+        return ((f"{self.name}[{n}]", item) for n, item in enumerate(self.items))
 
     def origin(self) -> tuple[int, int]:
-        return id(self.source), 0
+        return id(self.items), 0
 
     def contents(self) -> bytes:
         return b"".join(self.codec.layout.pack(*row) for row in self.rows)
@@ -49,7 +49,7 @@ class Items(Buffer):
     def _merge(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         for n, (old, new) in enumerate(zip(before, after, strict=True)):
             if self.codec.number_kind or old != new:
-                self.source[n] = new
+                self.items[n] = new
 
 
 class Item(Items):
@@ -58,7 +58,7 @@ class Item(Items):
     __slots__ = ()
 
     def _labelled(self) -> Iterable[tuple[str, Any]]:
-        return [(self.name, self.source)]
+        return [(self.name, self.items)]
 
     def _merge(self, before: Sequence[Any], after: Sequence[Any]) -> None:
-        self.source.update({k: new for k, new in after[0].items() if k not in self.source or before[0][k] != new})
+        self.items.update({k: new for k, new in after[0].items() if k not in self.items or before[0][k] != new})

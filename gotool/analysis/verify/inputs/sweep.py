@@ -413,4 +413,4 @@ class Sweep:
         if self.parameters.slices and not self.hints.mentions_capacity:
             room = max(each.size for each in variables if each.is_length)
             if room <= _MOST_SPARE_BYTES:
-                yield Conditions(gaps=dict.fromkeys(names, room), spare=1)
+                yield Conditions(guard="end", gaps=dict.fromkeys(names, room), spare=1)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.verify.outcomes import Steps
-    from gotool.runner.arguments import Passage
+    from gotool.runner.arguments import ArgumentLayout
     from gotool.runner.machine import Machine
     from gotool.runner.package import Function
     from gotool.runner.values.codecs import Codec
@@ -51,7 +51,7 @@ class Places:
             return list(range(start, start + codec.size))
         return list(self._registers(passage, position, range(offset, offset + codec.size)))
 
-    def _registers(self, passage: Passage, position: int, stretch: range) -> Iterator[str]:
+    def _registers(self, passage: ArgumentLayout, position: int, stretch: range) -> Iterator[str]:
         first = sum(len(codec.parts) for codec in passage.codecs[:position])
         wanted = {first + n for n, (offset, _) in enumerate(passage.codecs[position].parts) if offset in stretch}
         for index, register, _ in passage.registers:

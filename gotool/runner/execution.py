@@ -1,0 +1,248 @@
+"""Running a routine's code once, from its entry to its return, as often as one call needs."""
+
+from __future__ import annotations
+
+from gotool.emu import canary
+from gotool.emu import cpu as stops
+from gotool.emu.cpu import Stop
+from gotool.emu.memory import AccessError
+from gotool.emu.watchdog import Watch
+from gotool.runner.reports.inspection import access_at
+from gotool.runner.stack import CallerFrame
+from gotool.runner.stand_ins import Diverged, Transcript
+from gotool.runner.values.base import Exchange
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Mapping
+    from typing import Any
+
+    from gotool.emu.canary import Canary
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.guards.heap import Placement
+    from gotool.runner.process import Process, State
+    from gotool.runner.routines import Routine
+
+    Observer = Callable[[int], object]
+
+# No placement shows a store that rounds its address down and writes back what it found. A hook on stores does,
+# but it adds 25 ns to every load and store, and adding or removing it makes unicorn compile the code again. So it is on
+# only for the first blocks of a call with small buffers. A call with somewhat larger ones leaves it in place, idle.
+_WATCHED_BYTES, _IDLE_HOOK_BYTES = 4 << 10, 16 << 10
+_WATCHED_BLOCKS = 1 << 19
+
+_RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
+_JUNK_DEPTH = 64 << 10
+_REMEMBERED = 64  # seeds of junk for each routine
+
+
+class Execution:
+    """One call's arguments and starting state. `start`, `run` and `check` make the call; `restart` readies a repeat."""
+
+    __slots__ = (
+        *("conditions", "exchange", "frame", "pattern", "placement", "process", "registers", "routine", "saved"),
+        *("scalars", "transcript", "watched"),
+    )
+
+    def __init__(
+        self, process: Process, routine: Routine, arguments: Any, conditions: Conditions, saved: State
+    ) -> None:
+        self.process = process
+        self.routine = routine
+        self.conditions = conditions
+        self.saved = saved
+        self.exchange = Exchange(process.cpu.memory, process.code_address, process.loan)
+        self.exchange.spare = conditions.spare
+        self.scalars = routine.flatten(arguments, self.exchange)
+        self.pattern = canary.junk_pattern(conditions.junk) if conditions.junk else canary.PATTERN
+        self.placement = process.heap.place(self.exchange.buffers, conditions.guard == "start", conditions.gaps)
+        self.transcript: Transcript | None = None  #: made when the first stand-in is called
+        self.watched: list[Canary] | None = None  #: see `watch_stores`
+        self.frame, self.registers = self._make_start(process.stack_pointer) if process.depth > 1 else self._start()
+
+    @property
+    def time_limit(self) -> float | None:
+        return self.conditions.time_limit or self.process.time_limit
+
+    @property
+    def can_repeat(self) -> bool:
+        return not self.transcript or self.transcript.is_complete
+
+    def _start(self) -> tuple[CallerFrame, object]:
+        starts, junk = self.routine.starts, self.conditions.junk
+        if junk not in starts:
+            if len(starts) > _REMEMBERED:
+                starts.clear()
+            starts[junk] = self._make_start(None)
+        return starts[junk]
+
+    def _make_start(self, below: int | None) -> tuple[CallerFrame, object]:
+        """The stack and the registers that the routine is entered with, but for its arguments."""
+        process, routine, junk = self.process, self.routine, self.conditions.junk
+        cpu, abi = process.cpu, process.abi
+        depth = routine.function.stack_size + (_JUNK_DEPTH if junk else _RESET_DEPTH)
+        frame = CallerFrame(process.stack, routine.argument_bytes, depth, _junk_bytes(junk) if junk else b"", below)
+        cpu.restore(process.blank_registers)
+        if junk:
+            process.scramble_registers(junk)
+        cpu.write(abi.stack_pointer, frame.pointer)
+        cpu.write(abi.link, process.program.exit)
+        cpu.write(abi.g, process.stack.g)
+        if abi.frame_pointer:
+            cpu.write(abi.frame_pointer, frame.pointer - 8)
+        return frame, cpu.save()
+
+    def start(self, pattern: bytes | None = None) -> None:
+        """Put the buffers, the stack and the registers in place. `pattern` replaces the canary around the buffers."""
+        process, junk = self.process, self.conditions.junk
+        self.placement.fill(pattern or self.pattern)
+        self.frame.reset()
+        process.cpu.restore(self.registers)
+        self.routine.enter(self.scalars, process, self.frame, int.from_bytes(self.pattern[:8]) if junk else 0)
+
+    def restart(self, placement: Placement | None = None, pattern: bytes | None = None) -> None:
+        """Undo the last run and `start` again, from now on in another placement if one is given."""
+        process = self.process
+        process.is_repeating = True
+        process.restore(self.saved)
+        self.placement = placement or self.placement
+        if process.stand_ins or process.callbacks:
+            self._transcript().rewind()
+        self.start(pattern)
+
+    def watch_stores(self, wanted: bool) -> None:
+        """Make a store to the slack of small buffers fault at once, from the next run on; or no longer."""
+        cpu, size = self.process.cpu, self.placement.size
+        if wanted and size <= _IDLE_HOOK_BYTES:
+            self.watched = self.placement.canaries if size <= _WATCHED_BYTES else []
+        else:
+            self.watched = None
+            cpu.allow_stores()
+
+    def run(
+        self,
+        observer: Observer | None = None,
+        stepper: Observer | None = None,
+        callbacks: Mapping[int, Observer] | None = None,
+        blocks: int | None = None,
+    ) -> Stop | None:
+        """Run to the end. None means that the routine returned. A repeat may raise `Diverged`."""
+        cpu = self.process.cpu
+        added = [pc for pc in callbacks if pc not in cpu.code.stops] if callbacks and not stepper else ()
+        cpu.add_stops(added)
+        limit = self.conditions.block_limit
+        try:
+            with Watch(cpu, self.time_limit, blocks=min(blocks, limit or blocks) if blocks else limit) as watch:
+                stop = self._run_to_end(observer or (stepper and _ignore), stepper, callbacks or {}, added)
+        finally:
+            cpu.remove_stops(added)
+        if stepper:
+            stepper(0)
+        if watch.error:
+            raise watch.error
+        return stop
+
+    def check(self) -> Stop | None:
+        """What is wrong with the way that the routine has returned, if anything is."""
+        if (address := self.damage()) is not None:
+            return Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True))
+        if self.routine.keeps_conventions and (moved := self.process.stack_pointer - self.frame.pointer):
+            return Stop(stops.UNBALANCED, 0, str(moved))
+        return None
+
+    def repeat(
+        self, observer: Observer | None = None, stepper: Observer | None = None, blocks: int | None = None
+    ) -> Stop | None:
+        """Run and check after a `restart`. None also means that the run took another course than the first."""
+        try:
+            return self.run(observer, stepper, None, blocks) or self.check()
+        except Diverged:
+            return None
+
+    def _run_to_end(
+        self,
+        observer: Observer | None,
+        stepper: Observer | None,
+        callbacks: Mapping[int, Observer],
+        added: Collection[int],
+    ) -> Stop | None:
+        """`added` are the stops that only the callbacks need."""
+        process = self.process
+        cpu, ends = process.cpu, (process.program.exit, self.routine.exit)
+        pc: int | None = process.address_of(self.routine.function)
+        watched_until = cpu.blocks + _WATCHED_BLOCKS
+        while pc is not None:
+            cpu.observe(observer)  # each time, since a nested call has its own
+            process.is_running = True
+            if pc in callbacks and (stepper or pc in added):
+                callbacks[pc](pc)
+            if stepper and pc not in cpu.code.stops and process.locate(pc):
+                stepper(pc)
+            stop = self._advance(pc, bool(stepper), pc in added, watched_until)
+            process.is_running = False
+            if stop.pc in ends and stop.reason != stops.HALTED:
+                return None
+            try:
+                pc = stop.pc if stop.reason == stops.REACHED and stop.pc in added else self._resume(stop)
+            except AccessError as access:
+                return Stop(stops.MEMORY, stop.pc, access=access)
+        return stop
+
+    def _advance(self, pc: int, one_step: bool, past_stop: bool, watched_until: int) -> Stop:
+        """Run until the CPU stops, with stores watched as long as `cpu.blocks` is below `watched_until`."""
+        cpu = self.process.cpu
+        if self.watched is not None:
+            cpu.forbid_stores(self.watched)
+            limit, cpu.block_limit = cpu.block_limit, min(cpu.block_limit, watched_until)
+            stop = cpu.step(pc) if one_step else cpu.run(pc, past_stop)
+            cpu.block_limit = limit
+            if stop.reason != stops.EXHAUSTED or cpu.blocks >= limit:
+                return stop
+            self.watch_stores(False)
+            pc, past_stop = stop.pc, False
+        return cpu.step(pc) if one_step else cpu.run(pc, past_stop)
+
+    def _resume(self, stop: Stop) -> int | None:
+        """Deal with a stop that is no fault, and return the address to go on from."""
+        process = self.process
+        if stop.reason == stops.STEPPED or (stop.access and self._sets_variable(stop.access, stop.pc)):
+            return stop.pc
+        stub = process.stub_at(stop.pc) if stop.reason in (stops.REACHED, stops.BAD_JUMP) else None
+        if stub and (stand_in := process.stand_in_for(stop.pc, stub)):
+            return self._transcript().call(stand_in, stub, self.conditions.junk)
+        for service in process.services:
+            if (pc := service.handle(stop)) is not None:
+                return pc
+        return None
+
+    def _transcript(self) -> Transcript:
+        if not self.transcript:
+            self.transcript = Transcript(self.process, self.exchange.buffers)
+        return self.transcript
+
+    def _sets_variable(self, access: AccessError, pc: int) -> bool:
+        variables = self.process.variables
+        stretch = access_at(self.process, pc) if access.is_write and variables.at(access.address) else None
+        return stretch is not None and variables.accept_store(stretch)
+
+    def damage(self) -> int | None:
+        """The address of a byte of a canary that has changed."""
+        return canary.first_damage(self.canaries())
+
+    def canaries(self) -> list[Canary]:
+        found = [*self.placement.canaries, *self.process.variables.canaries]
+        if self.routine.keeps_conventions:
+            found += self.frame.canaries
+        for placement in self.transcript.placements if self.transcript else ():
+            found += placement.canaries
+        return found
+
+
+def _junk_bytes(seed: int) -> bytes:
+    from random import Random
+
+    return Random(seed).randbytes(len(canary.PATTERN))
+
+
+def _ignore(_pc: int) -> None:
+    pass

@@ -1,0 +1,29 @@
+"""`gotool run` is mostly start-up, so it must not import what it does not need."""
+
+import subprocess
+import sys
+
+HEAVY = """
+    numpy capstone unicorn ply.yacc typing dataclasses random hashlib json inspect subprocess threading zipfile
+    gotool.analysis gotool.archive.reader gotool.compile gotool.process gotool.runner.reports.diagnosis
+    gotool.arch.ppc64 gotool.arch.loong64 gotool.emu.ppc64 gotool.emu.loong64
+""".split()  # noqa: SIM905
+RUN = """
+import sys
+before = set(sys.modules)
+from gotool.cli.main import main
+sys.argv = ["gotool", "run", "--arch", "arm64", sys.argv[1], "Sum", "hello"]
+import os
+os._exit = sys.exit
+try:
+    main()
+finally:
+    print(*set(sys.modules) - before)
+"""
+
+
+def test_run_imports_no_heavy_module(testdata):
+    for _ in range(2):  # the first run may build the parser's tables
+        done = subprocess.run([sys.executable, "-c", RUN, testdata / "bytesum"], capture_output=True, text=True)
+    assert done.stdout.startswith("ret = 532"), done.stderr
+    assert not set(HEAVY).intersection(done.stdout.split())
