@@ -2,14 +2,17 @@
 
 import math
 from functools import partial
+from random import Random
 
 import pytest
 
 from gotool.analysis.results import Result
 from gotool.analysis.selection import select
+from gotool.analysis.verify.inputs.batches import batches
 from gotool.analysis.verify.inputs.code import lengths_read
 from gotool.analysis.verify.inputs.comments import PackageHints
 from gotool.analysis.verify.inputs.hints import Hint, Hints
+from gotool.analysis.verify.inputs.mutations import variation
 from gotool.analysis.verify.inputs.shapes import NotRun, Parameters
 from gotool.analysis.verify.inputs.sweep import Sweep
 
@@ -39,10 +42,6 @@ def sweep_of(folder, go, constants=(), **options):
 def decoded(given, big_endian=False):
     shapes = given.sweep.parameters.shapes
     return [shape.decode(value, big_endian) for shape, value in zip(shapes, given.arguments(big_endian), strict=True)]
-
-
-def calls_of(folder, go, **options):
-    return [decoded(given) for given in sweep_of(folder, go, **options).inputs() if not given.nil]
 
 
 def number(words, bits=64):
@@ -103,9 +102,35 @@ def number(words, bits=64):
     ],
 )
 def test_contents_meet_the_hints(tmp_path, go, holds, sometimes):
-    calls = calls_of(tmp_path, f"//gotool:{go}")
-    assert [call for call in calls if not holds(*call)] == []
-    assert any(sometimes(*call) for call in calls)
+    sweep, random = sweep_of(tmp_path, f"//gotool:{go}"), Random(0)
+    inputs = [given for given in sweep.inputs() if not given.nil and given.length < 100]
+    assert any(sometimes(*decoded(given)) for given in inputs)
+    inputs += filter(None, [variation(given, [3, 1 << 40], random) for given in inputs[:100]])
+    for batch in batches(sweep, 60, parents=inputs[:20]):
+        inputs += map(batch.input, range(len(batch)))
+        for order in False, True:
+            assert row_of(batch.arguments(order), 0) == batch.input(0).arguments(order)
+    assert [call for call in map(decoded, inputs) if not holds(*call)] == []
+
+
+def row_of(tree, row):
+    if isinstance(tree, list):
+        return [row_of(each, row) for each in tree]
+    return tree[row].tobytes() if tree.ndim == 2 else tree[row].item()
+
+
+def test_batches_make_rare_carries(tmp_path):
+    """Random numbers below this modulus have a sum between it and 2²⁵⁶ once in 2³² times."""
+    sweep = sweep_of(
+        tmp_path, f"//gotool:modulus x,y {P256:#x}\nfunc f(x, y *[4]uint64, k uint8, r *struct{{ b bool; f float32 }})"
+    )
+    (batch,) = batches(sweep)
+    calls = [decoded(batch.input(row)) for row in range(1000)]
+    assert len(batch) == 10_000
+    assert sum(P256 <= number(x) + number(y) < 2**256 for x, y, _, _ in calls) > 10
+    assert sum(x == y and 0 < x[0] < 2**62 for x, y, _, _ in calls) > 2
+    assert {r["b"] for _, _, _, r in calls} == {False, True}
+    assert len({k for _, _, k, _ in calls}) > 100
 
 
 def test_both_byte_orders_hold_the_same_values(tmp_path):
@@ -122,7 +147,7 @@ def test_capacity(tmp_path):
 
 
 def test_each_part_of_a_complex_number_gets_the_edges(tmp_path):
-    parts = {(repr(x.real), repr(x.imag)) for (x,) in calls_of(tmp_path, "func f(x complex64)")}
+    parts = {(repr(x.real), repr(x.imag)) for (x,) in map(decoded, sweep_of(tmp_path, "func f(x complex64)").inputs())}
     assert parts >= {("nan", "0.0"), ("1.0", "nan"), ("-inf", "-inf"), ("1.0", "-0.0")}
 
 

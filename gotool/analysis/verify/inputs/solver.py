@@ -75,6 +75,7 @@ class Solver:
         """`constants` are those of the function's code. `bounds` are variables that other conditions depend on."""
         variables = self._variables = parameters.variables
         self._requirements = requirements
+        self.bounds = set(bounds)
         self._numbers: dict[str, list[int]] = {}
         self._comparisons = [each for requirement in requirements for each in requirement.comparisons]
         #: The numbers in the requirements.
@@ -127,7 +128,8 @@ class Solver:
         return values if self._search(0, values, length, random, equal, steps) else None
 
     def admits(self, values: dict[str, Any]) -> bool:
-        return all(requirement.holds(values) for requirement in self._requirements)
+        sizes_fit = all(0 <= values[name] <= MAX_BYTES for name in self._sizes)
+        return sizes_fit and all(requirement.holds(values) for requirement in self._requirements)
 
     def _any_value(self, name: str, random: Random) -> Any:
         edges, draw = self.edges[name], random.random()

@@ -309,7 +309,7 @@ class Sweep:
 
     def _is_solvable(self, requirements: list[Expression]) -> bool:
         solver = Solver(self.parameters, requirements, self.constants)
-        lengths = {*range(self.top + 1), *self._lengths_in_hints()}
+        lengths = {*range(self.top + 1), *self.lengths_in_hints()}
         return any(
             solver.solve(length, Random(length), equal) is not None for length in lengths for equal in (True, False)
         )
@@ -331,7 +331,7 @@ class Sweep:
             yield self.input(max(usual, other), next(patterns), variant, own=own)
 
     def _by_length(self) -> Iterator[Input | None]:
-        special = sorted(self.landmarks | self._lengths_in_hints())
+        special = sorted(self.landmarks | self.lengths_in_hints())
         aligned = {*_ALIGNED_LENGTHS, self._dense - 1, *[length for length in special if length <= self.top][-6:]}
         patterns = cycle(_ROTATING)
         for length in sorted({*range(self.top + 1), *_LARGE, *special}):
@@ -352,8 +352,8 @@ class Sweep:
         chosen = sorted(numbers, key=lambda number: (number <= self._dense, number))[:_MOST_CONSTANTS]
         return {number + step for number in chosen for step in ((-1, 0, 1) if number > self._dense else (0,))}
 
-    def _lengths_in_hints(self) -> set[int]:
-        """Those that the requirements are likely to allow."""
+    def lengths_in_hints(self) -> set[int]:
+        """The lengths that the requirements are likely to allow."""
         lengths: set[int] = set()
         for number in self.solver.constants:
             if isinstance(number, int) and 1 < number <= _LARGEST_CONSTANT:

@@ -1,0 +1,248 @@
+"""Many inputs of one shape at once, with the words that make rare carries happen.
+
+Random words almost never carry out of a long sum, or land a number between a modulus and the next power of two. Words
+drawn from 0, 1, 2⁶³, 2⁶⁴-1 and the neighbours of the modulus's own words often do.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from gotool.abi.layout import Kind
+from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.rules import cells, limbs_of
+from gotool.analysis.verify.inputs.solver import random_value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
+
+    from numpy.typing import NDArray
+
+    from gotool.analysis.verify.inputs.rules import Rows
+    from gotool.analysis.verify.inputs.shapes import Memory, Variable
+    from gotool.analysis.verify.inputs.sweep import Input, Sweep
+
+CALLS = 10_000  #: How many inputs a function gets in batches, by default.
+
+_BYTES_A_CALL = 1024  # Larger inputs get fewer calls.
+_MOST_ROWS, _MOST_BYTES = 10_000, 4 << 20  # of one batch
+_WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
+_SOLUTIONS = 24
+_SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
+
+
+class Batch:
+    """Inputs that have the lengths of a template."""
+
+    def __init__(self, template: Input, count: int, buffers: dict[str, Rows], scalars: dict[str, NDArray[Any]]) -> None:
+        self.template = template
+        self.buffers = buffers  #: The little-endian contents of each buffer, a row for each input.
+        self.scalars = scalars
+        self._count = count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def arguments(self, big_endian: bool) -> list[Any]:
+        """Like `Input.arguments`, with an array of rows in place of each `bytes`, and one of values for each scalar."""
+        parameters, builder = self.template.sweep.parameters, _Columns(self, big_endian)
+        return [shape.build(builder, name) for name, shape in zip(parameters.names, parameters.shapes, strict=True)]
+
+    def input(self, row: int) -> Input:
+        variables = self.template.variables | {name: values[row].item() for name, values in self.scalars.items()}
+        given = {name: rows[row].tobytes() for name, rows in self.buffers.items()}
+        return self.template.changed(variables=variables, contents=given)
+
+    def only(self, kept: NDArray[np.bool_]) -> Batch:
+        """The rows that a mask chooses."""
+        buffers = {name: rows[kept] for name, rows in self.buffers.items()}
+        return Batch(self.template, int(kept.sum()), buffers, {name: each[kept] for name, each in self.scalars.items()})
+
+
+class _Columns:
+    """Builds the arguments of a batch in one byte order."""
+
+    def __init__(self, batch: Batch, big_endian: bool) -> None:
+        self.variables: Mapping[str, Any] = batch.template.variables | batch.scalars
+        self._buffers = batch.buffers
+        self._big_endian = big_endian
+
+    def memory(self, shape: Memory, name: str) -> Rows:
+        rows, element = self._buffers[name], shape.element
+        if not (self._big_endian and rows.size and element.widths != {1}):
+            return rows
+        return rows.reshape(len(rows), -1, element.size).take(element.swapped_order, axis=2).reshape(rows.shape)
+
+
+def batches(
+    sweep: Sweep, count: int = CALLS, parents: Sequence[Input] = (), words: Sequence[int] = ()
+) -> Iterator[Batch]:
+    """About `count` inputs that meet the hints: fewer if they are large, and none if there is nothing to vary.
+
+    `parents` are inputs that have reached something rare, so that a part of the rows are variations of them. `words`
+    are the constants in the function's data.
+    """
+    templates = [each for each in _templates(sweep) if each.memories or sweep.solver.edges]
+    for index, template in enumerate(templates):
+        size = sum(len(data) for _, data in template.memories.values()) or 1
+        left = max(count * min(size, _BYTES_A_CALL) // size // len(templates), 1)
+        maker = _Maker(template, parents, [*sweep.constants, *words], (sweep.seed % 2**32, index))
+        while left > 0:
+            batch = maker.make(rows := min(left, _MOST_ROWS, max(_MOST_BYTES // size, 1)))
+            left -= rows
+            if len(batch := sweep.judge.filter(batch) if sweep.hints.conditions else batch):
+                yield batch
+
+
+def _templates(sweep: Sweep) -> list[Input]:
+    """An input for each shape to try. A function of fixed size has one."""
+    if not sweep.solver.has_length:
+        found = (sweep.input(0, pattern, n) for n, pattern in enumerate((contents.RANDOM, contents.ZEROS) * 4))
+        return list({each.weight: each for each in found if each}.values())[: len(_WANTED_BYTES)]
+    width = max((sweep.parameters.variables[name].size for name in sweep.solver.common), default=1)
+    is_length = all(sweep.parameters.variables[name].is_length for name in sweep.solver.common)
+    templates: dict[int, Input] = {}
+    for wanted in _WANTED_BYTES:
+        least = max(wanted // (width if is_length else 8 * 4), max(templates, default=0) + 1)
+        allowed = (sweep.input(length, contents.RANDOM) for length in range(least, sweep.top + 1))
+        if template := next(filter(None, allowed), None):
+            templates[template.length] = template
+    shortest = (
+        sweep.input(length, contents.RANDOM) for length in (*range(15, -1, -1), *sorted(sweep.lengths_in_hints()))
+    )
+    return list(templates.values()) or [each for each in [next(filter(None, shortest), None)] if each]
+
+
+class _Maker:
+    """Makes the batches of one template."""
+
+    def __init__(
+        self, template: Input, parents: Sequence[Input], constants: Sequence[int], seed: Sequence[int]
+    ) -> None:
+        self._template = template
+        self._sweep = template.sweep
+        self._constants = constants
+        self._random = np.random.default_rng(seed)
+        self._parents = [each for each in parents if each.sizes == template.sizes]
+
+    def make(self, count: int) -> Batch:
+        template, sweep = self._template, self._sweep
+        shares = self._random.choice(_SHARES_OF_RANDOM, count)
+        buffers = {name: self._rows(shape, len(data), shares) for name, (shape, data) in template.memories.items()}
+        scalars = self._scalars(shares)
+        self._repeat_buffers(buffers)
+        self._vary_parents(buffers, count)
+        for name, (shape, _) in template.memories.items():
+            for place, variable in shape.fields:
+                if variable.name not in sweep.solver.free and (view := cells(buffers[name], place)).size:
+                    values = scalars[variable.name].astype(f"<{contents.format_of(place.layout)}")
+                    view[:, 0] = values.view(np.uint8).reshape(count, -1)
+            sweep.rules.apply(buffers[name], shape, template.variables)
+        return Batch(template, count, buffers, scalars)
+
+    def _rows(self, shape: Memory, size: int, shares: NDArray[np.float64]) -> Rows:
+        element, count = shape.element, len(shares)
+        width = max(element.widths, default=1)
+        moduli = [limbs_of(each, width)[:: -1 if each.big_endian else 1] for _, each in shape.moduli]
+        rows = self._words(size, width, shares, moduli[0] if moduli else [])
+        if width == 1 and size > 1:  # Bytes are often read as words, in either order.
+            for wider, order, part in (8, 1, slice(0, None, 2)), (8, -1, slice(1, None, 4)), (4, 1, slice(3, None, 8)):
+                words = self._words(size + -size % wider, wider, shares[part], [])
+                rows[part] = words.reshape(len(words), -1, wider)[:, :, ::order].reshape(words.shape)[:, :size]
+        for offset, kind, scalar_size in element.not_integers if size else ():
+            view = rows.reshape(count, -1, element.size)[:, :, offset : offset + scalar_size]
+            view[:] = view & 1 if kind is Kind.BOOL else self._floats(view.shape[:2], scalar_size, shares)
+        return rows
+
+    def _words(self, size: int, width: int, shares: NDArray[np.float64], modulus: Sequence[int]) -> Rows:
+        """Rows of words: edges, neighbours of constants and of the modulus's word in that position, and random ones."""
+        random, dtype, shape = self._random, np.dtype(f"<u{width}"), (len(shares), size // width)
+        pool = self._pool(width)
+        words = pool[random.integers(len(pool), size=shape, dtype=np.int32)]
+        draws = random.random(shape, np.float32)
+        if modulus and words.size:
+            near = np.resize(np.array(modulus, dtype), shape[1]) + random.choice([0, 0, 1, -1], shape).astype(dtype)
+            words = np.where(
+                random.random(shape, np.float32) < random.choice([0.1, 0.3, 0.8], (shape[0], 1)), near, words
+            )
+        noise = np.frombuffer(random.bytes(words.nbytes), dtype).reshape(shape)
+        return np.ascontiguousarray(np.where(draws < shares[:, None], noise, words), dtype).view(np.uint8)
+
+    def _pool(self, width: int) -> NDArray[Any]:
+        """The words to draw from, each as often as it should come up."""
+        bits = 8 * width
+        sign, half = 1 << bits - 1, 1 << bits // 2
+        edges = [0] * 4 + [-1] * 4 + [1, 1, -2, 2, sign, sign, sign - 1, sign + 1, half, half - 1, -half, -half - 1]
+        wide = [number for number in self._constants if width < 4 or not -256 <= number <= 4096]
+        parts = {number >> shift for number in wide for shift in range(0, 64, bits)}
+        near = sorted({(each + step) % (1 << bits) for part in parts for each in (part, -part) for step in (-1, 0, 1)})
+        pool = edges * (1 + 3 * len(near) // len(edges)) + near
+        return np.array([each % (1 << bits) for each in pool], f"<u{width}")
+
+    def _floats(self, shape: tuple[int, ...], size: int, shares: NDArray[np.float64]) -> Rows:
+        """Floats whose sums are exact, and in the rows with no random words also the special ones."""
+        most, unit = contents.float_grid(size)
+        values = self._random.integers(-most, most + 1, shape) / unit
+        is_special = (shares[:, None] == 0) & (self._random.random(shape) < 0.3)
+        values = np.where(is_special, self._random.choice(contents.SPECIAL_FLOATS, shape), values)
+        return values.astype(f"<f{size}")[:, :, None].view(np.uint8)
+
+    def _scalars(self, shares: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
+        """A free scalar has values of its own in each row. The others come from a few solutions of the hints."""
+        solver, variables = self._sweep.solver, self._sweep.parameters.variables
+        chosen = self._random.integers(len(self._solutions), size=len(shares))
+        return {
+            name: self._free_values(variables[name], shares)
+            if name in solver.free
+            else np.array([each[name] for each in self._solutions], _dtype(variables[name]))[chosen]
+            for name in solver.edges
+        }
+
+    def _free_values(self, variable: Variable, shares: NDArray[np.float64]) -> NDArray[Any]:
+        edges, random = self._sweep.solver.edges[variable.name], Random(self._template.seed)
+        pool = np.array([*edges, *(random_value(variable, random) for _ in range(2 * len(edges)))], _dtype(variable))
+        values = self._random.choice(pool, len(shares))
+        if not variable.is_integer:
+            return values
+        words = self._words(variable.size, variable.size, shares, []).view(pool.dtype)[:, 0]
+        return np.where(self._random.random(len(shares)) < 0.2, values, words)
+
+    @cached_property
+    def _solutions(self) -> list[dict[str, Any]]:
+        """Values for the variables that agree with the template in its lengths, and in what elements depend on."""
+        template, sweep = self._template, self._sweep
+        fixed = [*(each.name for each in sweep.lengths), *sweep.solver.bounds.intersection(template.variables)]
+        seeds = range(_SOLUTIONS if sweep.hints.requirements else 0)
+        found = (sweep.solver.solve(template.length, Random(template.seed + n), True) for n in seeds)
+        same = (each for each in found if each and all(each[name] == template.variables[name] for name in fixed))
+        return [template.variables, *same]
+
+    def _repeat_buffers(self, buffers: dict[str, Rows]) -> None:
+        """In a few rows a buffer is the same as the one before it, as in x-x or in the doubling of a point."""
+        kinds = {name: (len(data), shape.element.scalars) for name, (shape, data) in self._template.memories.items()}
+        for before, name in pairwise(buffers):
+            if kinds[before] == kinds[name]:
+                same = self._random.random(len(buffers[name])) < 0.04
+                buffers[name][same] = buffers[before][same]
+
+    def _vary_parents(self, buffers: dict[str, Rows], count: int) -> None:
+        """Make a quarter of the rows copies of parents, which keep a few of their own words."""
+        if not self._parents:
+            return
+        chosen = self._random.integers(len(self._parents), size=count // 4)
+        for name, (shape, data) in self._template.memories.items():
+            if data and (unit := max(shape.element.size, 8 if not len(data) % 8 and shape.element.size < 2 else 1)):
+                theirs = np.array([np.frombuffer(each.memories[name][1], np.uint8) for each in self._parents])
+                copied = (self._random.random((len(chosen), len(data) // unit)) > 0.15).repeat(unit, axis=1)
+                np.copyto(buffers[name][: len(chosen)], theirs[chosen], where=copied)
+
+
+def _dtype(variable: Variable) -> str:
+    letters = {Kind.BOOL: "b", Kind.INT: "i", Kind.UINT: "u", Kind.FLOAT: "f", Kind.COMPLEX: "c"}
+    return next(f"<{letter}{variable.size}" for kind, letter in letters.items() if kind is variable.kind)
