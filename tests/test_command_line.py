@@ -68,18 +68,49 @@ def test_version(cli):
 def test_help_has_an_example(cli, command):
     done = cli(command, "--help")
     assert done.returncode == 0
-    assert f"example:\n  gotool {command} " in done.stdout
+    assert f"gotool {command}" in done.stdout.partition("example:\n")[2]
+    assert "testdata" not in done.stdout
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "zip"])
-def test_the_examples_work(cli, home, command):
+@pytest.mark.parametrize("arguments", [[], ["help"], ["--help"], ["help", "help"]])
+def test_the_commands_are_listed(cli, arguments):
+    done = cli(*arguments)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert [name for name in COMMANDS if f"\n  {name} " not in done.stdout] == []
+
+
+def test_help_on_a_command(cli):
+    assert cli("help", "zip", "cat").stdout == cli("zip", "cat", "--help").stdout != ""
+    assert "did you mean verify?" in cli("help", "verfy").stderr
+
+
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name not in ("exec", "test", "zip")])
+def test_the_examples_work_in_a_users_module(cli, home, goroot, command):
     lines = importlib.import_module(f"gotool.cli.{command}").EXAMPLE.partition("\n\n")[0].splitlines()
     for line in lines:
-        done = cli(*shlex.split(line)[1:], cwd=home / "testdata" / "bytesum" if "./..." in line else home)
+        done = cli(*shlex.split(line)[1:], cwd=home / "testdata" / "bytesum", env={"GOROOT": str(goroot)})
         assert (done.returncode, done.stderr) == (0, ""), line
 
 
-@pytest.mark.parametrize("arguments", [[], ["build"], ["zip"], ["run"], ["asm"], ["vet", f"--{ERASE}"]])
+@pytest.mark.parametrize("command", ["asm", "check", "objdump", "run", "verify"])
+def test_other_names_of_architectures(cli, home, command):
+    for name in ("aarch64", "loongarch64"):
+        assert cli(*(word.replace("arm64", name) for word in job(command))).returncode == 0
+
+
+@pytest.mark.parametrize("options", [["-tags", "x"], ["-tags=x"], ["-json", "-tags", "y,x"]])
+def test_options_with_one_dash(cli, tmp_path, options):
+    (tmp_path / "a.go").write_text("//go:build x\npackage p\n")
+    assert cli("check", *options, tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("command", ["asm", "objdump", "vet", "verify"])
+def test_no_assembly_is_nothing_to_do_only_under_a_pattern(cli, tmp_path, command):
+    (tmp_path / "a.go").write_text("package p\n")
+    assert [cli(command, path, cwd=tmp_path).returncode for path in ("./...", ".")] == [0, 2]
+
+
+@pytest.mark.parametrize("arguments", [["--json"], ["build"], ["zip"], ["run"], ["asm"], ["vet", f"--{ERASE}"]])
 def test_wrong_usage(cli, arguments):
     done = cli(*arguments)
     assert (done.returncode, done.stdout) == (2, "")
@@ -93,7 +124,7 @@ def test_options_may_stand_between_paths(cli, home):
     assert cli("check", "a.go", "--arch", "arm64", "b.go").returncode == 0
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", JOBS)
 def test_json_on_success_and_on_failure(cli, home, command):
     done = cli(*job(command), "--json")
     assert (done.returncode, done.stderr) == (0, "")
@@ -103,7 +134,7 @@ def test_json_on_success_and_on_failure(cli, home, command):
     assert json.loads(done.stdout)["failures"][0].lower() == "missing: no such file or directory"
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "zip"])
+@pytest.mark.parametrize("command", [name for name in JOBS if name != "zip"])
 def test_errors_in_the_input(cli, home, command):
     package = home / "testdata" / "bytesum"
     (package / f"a{ERASE}.go").write_text(f'package bytesum\nvar _ = "{ERASE}" ?\n')
@@ -116,7 +147,7 @@ def test_errors_in_the_input(cli, home, command):
     assert ERASE not in shown
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, "--help"])
+@pytest.mark.parametrize("command", [*JOBS, "--help"])
 def test_a_closed_pipe_ends_quietly(home, command):
     reader, writer = os.pipe()
     os.close(reader)
@@ -141,7 +172,7 @@ def test_streams_that_the_shell_closed(home):
     assert subprocess.run(f"{shlex.join(GOTOOL + job('run'))} <&- >&- 2>&-", shell=True).returncode == 0
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", JOBS)
 def test_ctrl_c_ends_quietly(home, command):
     with subprocess.Popen(
         [*GOTOOL, *job(command, "-")],

@@ -7,7 +7,6 @@ file, another side of a file's `#ifdef`s, or a Go file that declares an assembly
 
 from __future__ import annotations
 
-import os
 import re
 from functools import cached_property
 from itertools import chain, combinations, islice
@@ -19,6 +18,7 @@ from gotool.asm.headers import Headers
 from gotool.asm.package import AssemblyPackage
 from gotool.packages.context import ARCHITECTURES, SYSTEMS, BuildContext, name_tags
 from gotool.packages.locations import ASSEMBLY, GO
+from gotool.packages.settings import go_setting
 from gotool.source import Diagnostic, SourceError, SourceFile
 from gotool.syntax import constraints
 
@@ -55,7 +55,7 @@ class PackageBuild(AssemblyPackage):
         self.environment: dict[str, str] = {}  #: The variables that must be set to select it.
         self.variant = ""  #: What sets it apart from the usual build, such as `darwin` or `power9`.
         self.earlier: Sequence[PackageBuild] = ()  #: The target's builds that are checked before this one.
-        if goos != (os.environ.get("GOOS") or "linux"):
+        if goos != (go_setting("GOOS") or "linux"):
             self.environment["GOOS"] = goos
         if level:
             self.environment[_level_variable(arch)] = level
@@ -165,8 +165,8 @@ class Builds:
         """Each system and level that may make a difference, with the context that the user's tags give."""
         words = {word for file in self._assembly for word in (*file.macros, *_tags_in(file.constraint))}
         has_levels = any(word.startswith((_level_variable(arch), f"{arch}.")) for word in words)
-        levels = _LEVELS.get(TARGETS[arch], ("",)) if has_levels and not os.environ.get(_level_variable(arch)) else [""]
-        for goos in [os.environ["GOOS"]] if os.environ.get("GOOS") else _PORTS.get(arch, ["linux"]):
+        levels = _LEVELS.get(TARGETS[arch], ("",)) if has_levels and not go_setting(_level_variable(arch)) else [""]
+        for goos in [go_setting("GOOS")] if go_setting("GOOS") else _PORTS.get(arch, ["linux"]):
             for level in levels:
                 yield goos, level, BuildContext(goos, arch, self._tags, level)
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from gotool.analysis.builds import Builds, PackageBuild
 from gotool.arch import TARGETS
 from gotool.asm.package import chosen_target
 from gotool.errors import UsageError
 from gotool.packages.context import go_flag
 from gotool.packages.locations import ASSEMBLY, find_locations
+from gotool.packages.settings import go_setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,22 +23,24 @@ def select(
 ) -> list[list[PackageBuild]]:
     """Each package's builds, for the chosen target or else for every target that it has assembly for.
 
-    An assembly file that no build can take is added to the result, as undecided.
+    An assembly file that no build can take is added to the result, as undecided. Under `./...`, a package with no
+    assembly is nothing to do.
     """
     chosen, selected = chosen_target(arch), []
     given = (tags if isinstance(tags, str) else ",".join(tags)) or go_flag("tags")
     words = given.replace(",", " ").split()
-    for location in find_locations(paths, ASSEMBLY):
+    locations = find_locations(paths, ASSEMBLY)
+    for location in locations:
         finder, targets = Builds(location, words), [chosen] if chosen else list(TARGETS)
         builds = [build for target in targets for build in finder.of(target)]
         if not builds and chosen and ASSEMBLY in location.named:  # A named file is taken whatever its name says.
-            builds = [PackageBuild(location, chosen, os.environ.get("GOOS") or "linux", "", words)]
+            builds = [PackageBuild(location, chosen, go_setting("GOOS") or "linux", "", words)]
         else:
             result.add(found for target in targets for found in finder.left_out(target))
         result.sources |= finder.sources
         result.scope.update(finder.sources if ASSEMBLY in location.named else [location.folder.path])
         selected += [builds] if builds else []
-    if not (selected or result.undecided):
+    if not (selected or result.undecided or all(location.matched for location in locations)):
         raise UsageError(f"{' '.join(map(str, paths))}: no assembly for {chosen or ', '.join(TARGETS)}")
     return selected
 
@@ -48,7 +49,7 @@ def cpus_by_target(packages: list[list[PackageBuild]], cpu: str | None) -> dict[
     """`cpu` names CPUs, separated by commas. Each applies to the targets that have one of that name."""
     backends = {package.backend for builds in packages for package in builds}
     chosen: dict[str, str] = {}
-    for name in cpu.split(",") if cpu is not None else ():
+    for name in cpu.split(",") if cpu is not None and packages else ():
         targets = {backend.arch: key for backend in backends if (key := backend.cpu_named(name))}
         if not targets:
             known = dict.fromkeys(known for backend in backends for known in backend.cpus)

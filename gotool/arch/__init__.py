@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import functools
-import os
 
 from gotool.errors import UsageError
+from gotool.packages.settings import go_setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,10 +16,10 @@ TARGETS = {"arm64": "arm64", "ppc64": "ppc64", "ppc64le": "ppc64", "loong64": "l
 
 
 def backend(arch: str, goos: str = "linux", level: str | None = None) -> Backend:
-    """The back end for a target. `level` is the value of GOARM64 or GOPPC64, by default from the environment."""
+    """The back end for a target. `level` is the value of GOARM64 or GOPPC64, by default from Go's settings."""
     if arch not in TARGETS:
         raise UsageError(f"unknown architecture {arch!r}: choose from {', '.join(TARGETS)}")
-    return _backend(arch, goos, os.environ.get(f"GO{TARGETS[arch].upper()}", "") if level is None else level)
+    return _backend(arch, goos, go_setting(f"GO{TARGETS[arch].upper()}") if level is None else level)
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from gotool.collector import Paused
 from gotool.errors import Error, ReadingPaths, UsageError
 from gotool.packages.folders import DiskFolder
 from gotool.packages.locations import ASSEMBLY, find_locations
+from gotool.packages.settings import go_setting
 from gotool.source import SourceError, SourceFile
 
 TYPE_CHECKING = False
@@ -37,13 +38,13 @@ def assemble(
     macros = {name: str(value) for name, value in (defines or {}).items()}
     with ReadingPaths(), Paused():
         if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
-            target = backend(required_target(arch), os.environ.get("GOOS") or "linux")
+            target = backend(required_target(arch), go_setting("GOOS") or "linux")
             file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
             return assemble_source(file, target, package or "main", headers, macros, allow_snippet=True)
-        first, *others = assemble_paths([os.fspath(source)], arch, package, folders, macros)
-    if others:
-        raise UsageError(f"{os.fspath(source)} has several assembly files: name one")
-    return first
+        objects = assemble_paths([os.fspath(source)], arch, package, folders, macros)
+    if len(objects) != 1:
+        raise UsageError(f"{os.fspath(source)} has {'several assembly files: name one' if objects else 'no assembly'}")
+    return objects[0]
 
 
 def assemble_paths(
@@ -57,7 +58,8 @@ def assemble_paths(
     objects: list[Object] = []
     problems = []
     arch = chosen_target(arch)
-    for location in find_locations(paths, ASSEMBLY):
+    locations = find_locations(paths, ASSEMBLY)
+    for location in locations:
         if location.matched and not set(targets_of(location)) & set([arch] if arch else TARGETS):
             continue
         arch = sole_target(location, arch)
@@ -67,7 +69,7 @@ def assemble_paths(
             problems += error.diagnostics
     if problems:
         raise SourceError(problems)
-    if not objects:
+    if not objects and not all(location.matched for location in locations):
         raise UsageError(f"{' '.join(paths)}: no assembly for {arch or ', '.join(TARGETS)}")
     return objects
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from gotool.asm.assembler import Object
 
-EXAMPLE = "gotool asm -S testdata/bytesum/bytesum_arm64.s\n  gotool asm --arch loong64 -c 'MOVV $0x12345678, R4'"
+EXAMPLE = "gotool asm --arch arm64 -S ./...\n  gotool asm --arch loong64 -c 'MOVV $0x12345678, R4'"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,6 +38,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     check_outputs({"-o": args.output}, args.paths)
     objects = _assemble(args)
+    if args.output and not objects:
+        raise UsageError(f"there is no assembly to write to {args.output}")
     if args.output:
         from gotool.asm.output import write_output
 
@@ -45,7 +47,7 @@ def run(args: Namespace) -> int:
         write_output(args.output, objects, args.format)
     if args.json:
         symbols = [symbol.as_dict() for made in objects for symbol in made.symbols]
-        output.print_json({"arch": objects[0].arch, "symbols": symbols, "diagnostics": []})
+        output.print_json({"arch": objects[0].arch if objects else args.arch, "symbols": symbols, "diagnostics": []})
     elif args.dump:
         from gotool.asm.dump import dump
 

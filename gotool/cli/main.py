@@ -25,15 +25,30 @@ COMMANDS = {
     "exec": "run a Linux program that Go built for one of the targets",
     "zip": "read zip archives and Go module zips",
 }
+_HELP = ("help", "--help", "-help", "-h")
 
 
-def _top_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="gotool", description="Check Go, and assemble, run and verify Go assembly.")
-    parser.add_argument("--version", action="version", version=f"gotool {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser
+def _overview() -> str:
+    commands = "".join(f"  {name:<9}{summary}\n" for name, summary in COMMANDS.items())
+    return (
+        "usage: gotool COMMAND [ARGUMENT...]\n\nCheck Go, and assemble, run and verify Go assembly.\n\n"
+        f"commands:\n{commands}\n`gotool help COMMAND` shows options and examples, and `gotool --version` the version."
+    )
+
+
+def _answer_without_command(argv: list[str]) -> None:
+    if argv[0] in ("--version", "-version", "version"):
+        print(f"gotool {__version__}")
+    elif argv[0] in _HELP:
+        print(_overview())
+    elif argv[0].startswith("-"):
+        raise UsageError("the command comes first; `gotool help` lists them")
+    else:
+        from difflib import get_close_matches
+
+        guesses = get_close_matches(argv[0], COMMANDS, 1)
+        advice = f"did you mean {guesses[0]}?" if guesses else f"choose from {', '.join(COMMANDS)}"
+        raise UsageError(f"unknown command {argv[0]!r}; {advice}")
 
 
 def _help_formatter(prog: str) -> argparse.HelpFormatter:
@@ -42,11 +57,7 @@ def _help_formatter(prog: str) -> argparse.HelpFormatter:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    """Exits after `--help`, `--version` or wrong usage."""
-    if not argv or argv[0] not in COMMANDS:
-        parser = _top_parser()
-        parser.parse_args(argv)
-        parser.error("the command comes first")
+    """Exits after `--help` or wrong usage."""
     name, *words = argv
     command = __import__(f"gotool.cli.{name}", fromlist=["run"])
     parser = argparse.ArgumentParser(
@@ -57,6 +68,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     command.configure(parser)
     parser.set_defaults(run=command.run)
+    if name != "exec":  # whose arguments are another program's
+        words = _in_long_form(words, parser)
     args, unknown = parser.parse_known_args(words)
     if unknown and name != "zip":  # options between paths; argparse cannot do that for a command with actions
         args, unknown = parser.parse_known_intermixed_args(words)
@@ -65,10 +78,28 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return args
 
 
+def _in_long_form(words: list[str], parser: argparse.ArgumentParser) -> list[str]:
+    """Go's tools write one dash where we write two, as in `-tags` and `-json`, so both are understood."""
+    end = words.index("--") if "--" in words else len(words)
+    candidates = {word for word in words[:end] if word[:1] == "-" and word[1:3].isalpha() and len(word) > 2}
+    if not candidates:
+        return words
+    import re
+
+    options = {"-help", *re.findall(r"-(-[a-z][a-z-]+)", parser.format_usage())}
+    longer = {word for word in candidates if word.partition("=")[0] in options}
+    return ["-" * (word in longer) + word for word in words[:end]] + words[end:]
+
+
 def _run(argv: list[str]) -> int:
     args = argparse.Namespace()
     try:
         try:
+            if len(argv) > 1 and argv[0] in _HELP:
+                argv = [*argv[1:], "--help"]
+            if not argv or argv[0] not in COMMANDS:
+                _answer_without_command(argv or ["help"])
+                return 0
             args = _parse(argv)
             return int(args.run(args))
         finally:

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-EXAMPLE = "gotool objdump testdata/bytesum/bytesum_arm64.s\n  gotool objdump --arch arm64 --hex '84 04 00 91'"
+EXAMPLE = "gotool objdump --arch arm64 ./...\n  gotool objdump --arch arm64 --hex '84 04 00 91'"
 
 
 def configure(parser: ArgumentParser) -> None:

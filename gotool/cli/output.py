@@ -58,7 +58,14 @@ def printable(text: str, keep: str = "\t") -> str:
 
 
 def add_target_option(parser: ArgumentParser, default: str = "from the file names") -> None:
-    parser.add_argument("--arch", help=f"arm64, ppc64, ppc64le or loong64 (default: GOARCH, else {default})")
+    summary = f"arm64, ppc64, ppc64le or loong64 (default: GOARCH, else {default})"
+    parser.add_argument("--arch", type=_go_architecture, help=summary)
+
+
+def _go_architecture(name: str) -> str:
+    from gotool.packages.ports import go_architecture
+
+    return go_architecture(name)
 
 
 def add_diagnostic_options(parser: ArgumentParser) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from gotool.runner.process import Process
     from gotool.runner.reports.trace import Step
 
-EXAMPLE = """gotool run --arch arm64 testdata/bytesum Sum hello
+EXAMPLE = """gotool run --arch arm64 internal/bytealg CountString banana 97
   gotool run --arch ppc64 -c 'MOVD $2, R4; ADD R3, R4' R3=40
 
 An argument is a Go literal, text, hex:00ff, zero:BYTES, repeat:BYTES:00ff, @FILE,

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from gotool.runner.package import Package
 
 EXAMPLE = """gotool verify ./...
-  gotool verify --require 'Sum: len(p) > 0' --secret 'Sum: p' --html cover.html testdata/bytesum"""
+  gotool verify --arch arm64 --html cover.html crypto/md5"""
 
 _PROGRESS_STEPS = 10_000
 
