@@ -48,7 +48,17 @@ class Dispatch:
 
 
 class FileState:
-    __slots__ = ("dot_imports", "imports", "lost_names", "lost_qualifier", "scope", "text", "unbound", "version")
+    __slots__ = (
+        "dot_imports",
+        "imports",
+        "lost_names",
+        "lost_qualifier",
+        "named",
+        "scope",
+        "text",
+        "unbound",
+        "version",
+    )
 
     def __init__(self, scope: Scope, version: int, text: str = "") -> None:
         self.text = text
@@ -57,6 +67,7 @@ class FileState:
         self.imports: list[PackageName] = []
         self.unbound: list[nodes.ImportSpec] = []  #: imports that a lazy check has not needed yet
         self.dot_imports: dict[Object, PackageName] = {}
+        self.named: set[Object] = set()  #: the package's objects that it refers to by name, apart from local variables
         # A failed import is one error. What it might have declared is not called undefined.
         self.lost_qualifier = False  #: the name of such a package is unknown
         self.lost_names = False  #: it was a dot-import

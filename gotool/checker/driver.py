@@ -43,6 +43,10 @@ class Checker:
         """The errors in what has been checked so far, in source order."""
         return self._unit.reporter.diagnostics
 
+    def objects_named(self, file: File) -> set[Object]:
+        """The package's own constants, types, functions and package-level variables that a file has referred to."""
+        return self._unit.files[file].named if file in self._unit.files else set()
+
     def types_named(self, diagnostic: Diagnostic) -> Sequence[Type]:
         """The types that one of the diagnostics speaks of."""
         return self._unit.reporter.types_named.get(diagnostic, ())

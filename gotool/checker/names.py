@@ -125,6 +125,7 @@ def _refer(cx: Context, e: Ident, found: Object) -> bool:
     if cx.info is not None:
         cx.info.uses[e] = found
     if found.package is cx.package:
+        cx.file.named.add(found)
         return depend_on(cx, found)
     if found.package is not None:
         cx.file.dot_imports[found].used = True

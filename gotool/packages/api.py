@@ -13,7 +13,7 @@ from gotool.packages.loader import Loader
 from gotool.packages.locations import GO, Location, find_locations, packages_below
 from gotool.packages.selection import SourcePackage
 from gotool.packages.targets import check_contexts
-from gotool.source import SourceError
+from gotool.source import FileSet, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
     from gotool.checker import Info, Operand
     from gotool.packages.checked import CheckedPackage
-    from gotool.packages.context import BuildContext
     from gotool.source import Diagnostic, Position
     from gotool.syntax.nodes import File, Node
     from gotool.types.objects import Object, Package
@@ -81,7 +80,8 @@ class CheckResult:
         return iter(self.package.scope)
 
     def position(self, node: Node) -> Position:
-        return self._first.position(node)
+        """Where a node of any of the packages starts."""
+        return next((each for each in self.packages if each.files), self._first).position(node)
 
     def evaluate(self, text: str) -> Operand:
         """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
@@ -122,7 +122,10 @@ def check(
             locations = find_locations(paths) if source is None else _in_memory(source)
         except SourceError as error:  # in a go.work
             return CheckResult({}, error.diagnostics)
-        found = {str(context): _check_target(context, locations, tests, record) for context in contexts}
+        fileset = FileSet()
+        found = {
+            str(context): _check_target(Loader(context, fileset), locations, tests, record) for context in contexts
+        }
     for results in zip(*found.values(), strict=True):
         if all(isinstance(each, NothingToCheck) for each in results):
             raise results[0]
@@ -135,11 +138,10 @@ def check(
 
 
 def _check_target(
-    context: BuildContext, locations: list[Location], tests: bool, record: bool
+    loader: Loader, locations: list[Location], tests: bool, record: bool
 ) -> list[list[CheckedPackage] | NothingToCheck]:
     """The packages at each location. It is no error to have none for one target, if another has some."""
-    loader = Loader(context)
-    sources = [SourcePackage(location, context) for location in locations]
+    sources = [SourcePackage(location, loader.context) for location in locations]
     check_one: Callable[[SourcePackage], list[CheckedPackage]] = partial(
         check_package, loader, tests=tests, record=record
     )

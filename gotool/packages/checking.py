@@ -13,6 +13,7 @@ from gotool.packages.selection import SourcePackage
 from gotool.source import SourceError
 from gotool.syntax import header
 from gotool.syntax.parser import parse_file
+from gotool.types.model import Named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,11 +74,9 @@ class Build:
             return []
         importer = self.importer()
         own = self.check_own(importer, self.own_tests)
-        if own and self.own_tests and self.files:
-            from gotool.packages.test_files import may_depend_on_tests
-
-            if may_depend_on_tests(own, len(self.files)) and (alone := self.check_own(self.importer(), [])):
-                own.diagnostics = merge_diagnostics([alone.diagnostics, own.diagnostics])
+        is_in_doubt = own and self.own_tests and self.files and _may_depend_on_tests(own, len(self.files))
+        if own and is_in_doubt and (alone := self.check_own(self.importer(), [])):
+            own.diagnostics = merge_diagnostics([alone.diagnostics, own.diagnostics])
         return [each for each in (own, self.check_external(importer, own)) if each]
 
     def importer(self) -> PackageImporter:
@@ -97,7 +96,7 @@ class Build:
 
     def _check_files(self, path: str, sources: list[SourceFile], importer: PackageImporter) -> CheckedPackage:
         checked = CheckedPackage(self.source, path)
-        checked.importer = importer
+        checked.importer, checked.fileset = importer, self._loader.fileset or checked.fileset
         for source in sources:
             try:
                 checked.files.append(parse_file(checked.fileset, source))
@@ -122,6 +121,21 @@ def _split_tests(source: SourcePackage) -> tuple[list[SourceFile], list[SourceFi
     names = ((file, header.package_name(file.text)) for file in tests)
     external = [file for file, name in names if name.endswith("_test") and (named or name != source.name)]
     return [file for file in source.test_files if file not in external], external
+
+
+def _may_depend_on_tests(checked: CheckedPackage, count: int) -> bool:
+    """Whether the first `count` files could use something that the others, the tests, declare.
+
+    If so they need a check of their own, since a package must also build without its tests.
+    """
+    if checked.checker is None:
+        return False
+    tests_start = checked.files[count].base
+    if any(each.pos >= tests_start for file in checked.files[:count] for each in checked.checker.objects_named(file)):
+        return True
+    declared = (each for each in checked.package.scope.objects.values() if each.pos < tests_start)
+    types = (each.type for each in declared if isinstance(each.type, Named) and each.type.object is each)
+    return any(method.pos >= tests_start for each in types for method in each.methods)
 
 
 def _language_version(source: SourcePackage) -> str:

@@ -12,20 +12,22 @@ if TYPE_CHECKING:
     from gotool.packages.exports import Export, Exports, Importer
     from gotool.packages.library import Library
     from gotool.packages.selection import SourcePackage
+    from gotool.source import FileSet
     from gotool.types.objects import Package
 
 
 class Loader:
     """Shares work between the packages of one run. It does not notice edits: make a new one after those."""
 
-    def __init__(self, context: BuildContext) -> None:
+    def __init__(self, context: BuildContext, fileset: FileSet | None = None) -> None:
         self.context = context
+        self.fileset = fileset  #: for all the packages that are checked; with none, each has its own and can be freed
         self._libraries: dict[tuple[str, int | None], tuple[Library, dict[str, Export | ImportFailure]]] = {}
         self._exports: dict[tuple[str, int | None], Exports] = {}
 
     @cached_property
     def with_cgo(self) -> Loader:
-        return Loader(self.context.with_cgo())
+        return Loader(self.context.with_cgo(), self.fileset)
 
     def exports(self, package: SourcePackage) -> Exports:
         """All that a package can import."""

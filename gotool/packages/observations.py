@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import stat
 import time
+from _blake2 import blake2b  # It is hashlib's, which would take 3 ms more to load OpenSSL.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _CLOCK_TICK_NS = 2_000_000_000
 # On Windows `st_ctime` is when a file was created, so an edit that restores the modification time leaves no trace.
 _HAS_CHANGE_TIME = os.name != "nt"
+_DIGEST_BYTES = 16
 
 _QUESTIONS: dict[str, Callable[[str], object]] = {}
 _open_traces: list[Trace] = []
@@ -57,7 +59,7 @@ def still_hold(answers: Answers) -> bool:
 
 
 def adopt(trace: Trace) -> None:
-    """Count the observations of another process as this one's."""
+    """Count the observations of another process, or of earlier work whose result is used again, as made now."""
     for own in _open_traces:
         own.repeatable &= trace.repeatable
         for question, answer in trace.answers.items():
@@ -139,16 +141,15 @@ def _status(path: str) -> Status:
 
 @_observed
 def _contents(path: str) -> bytes:
-    from hashlib import blake2b, file_digest
-
+    state = blake2b(digest_size=_DIGEST_BYTES)
     with open(path, "rb") as file:
-        return file_digest(file, lambda: blake2b(digest_size=16)).digest()
+        while chunk := file.read(1 << 20):
+            state.update(chunk)
+    return state.digest()
 
 
 def digest(data: bytes) -> bytes:
-    from hashlib import blake2b
-
-    return blake2b(data, digest_size=16).digest()
+    return blake2b(data, digest_size=_DIGEST_BYTES).digest()
 
 
 def stamp(path: str) -> tuple[Status, bytes | None]:

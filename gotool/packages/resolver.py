@@ -31,6 +31,7 @@ class Resolver:
     def __init__(self, module: Module | None, library: Library) -> None:
         self.library = library
         self._module = module
+        self._found: dict[tuple[str, str], tuple[str, Folder]] = {}
         self._local: dict[str, bool] = {}
         self._dependencies: dict[tuple[str, str], Folder] = {}
 
@@ -45,8 +46,9 @@ class Resolver:
         if not is_plain(path):
             kind = "absolute" if path.startswith("/") else "relative" if path.startswith(".") else "malformed"
             raise ImportFailure(f'import "{path}": cannot import {kind} path')
+        key = path, "" if self._module and self._module.file.path else importer.key  # only GOPATH nests `vendor`
         try:
-            return self._search(path, importer)
+            return self._found.get(key) or self._found.setdefault(key, self._search(path, importer))
         except SourceError as error:
             raise BrokenImport(error.diagnostics[0]) from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cache
 
+from gotool.packages import observations
 from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
@@ -18,16 +19,22 @@ def cache_key(package: SourcePackage) -> tuple[str, object]:
     """Take it before reading the files: an edit in between then only causes a miss."""
     context = package.context
     name = " ".join([package.folder.key, str(context), str(context.cgo), *sorted(context.tags)])
-    return name, (_code_stamp(), package.folder.stamp(package.go_names))
+    return name, (_stamp_once()[0], package.folder.stamp(package.go_names))
+
+
+def observe_code() -> None:
+    """Make the work in hand depend on gotool's own files."""
+    observations.adopt(_stamp_once()[1])
 
 
 @cache
-def _code_stamp() -> object:
-    return observe_code()
+def _stamp_once() -> tuple[object, observations.Trace]:
+    with observations.Trace() as trace:
+        return _stamp_front_end(), trace
 
 
-def observe_code() -> object:
-    """A stamp of gotool's own files. The version number would not do for a checkout, which changes without it."""
+def _stamp_front_end() -> object:
+    """The version number would not do for a checkout, which changes without it."""
     root = DiskFolder(os.path.dirname(os.path.dirname(__file__)))
     layers = [root.child(name) for name in _FRONT_END]
     inner = [layer.child(name) for layer in layers for name in layer.folder_names() if name != "__pycache__"]

@@ -59,6 +59,11 @@ def test_several_targets(tree, cli):
     [
         ("var _ = helper", "func helper() {}"),
         ("type T int\nvar _ interface{ M() } = T(0)", "func (T) M() {}"),
+        ("func f() { v = 1 }", "var v int"),
+        ("func (T) M() {}", "type T int"),
+        ("func (G[E]) M() {}", "type G[E any] int"),
+        ("var _ = [...]int{K: 1}", "const K = 1"),
+        ("func f[E Number]() {}", "type Number int"),
         ("var _ = len(1)", "func len(int) int"),
     ],
 )

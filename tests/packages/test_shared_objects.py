@@ -35,6 +35,7 @@ def test_importers_see_the_checked_objects(tree, paths, tests):
     assert used["Unit"] is shape.package.scope["Unit"]
     assert used["Side"] in shape.info.defs.values()
     assert str(used["Side"].position) == "shape/s.go:5:18"
+    assert result.position(shape.files[0]).file == "shape/s.go"
     assert used["Writer"] is result.imported("io").scope["Writer"]
     assert result.imported("m/shape") is shape.package
 
