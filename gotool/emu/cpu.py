@@ -107,6 +107,7 @@ class Cpu:
         self._observer: Callable[[int], object] | None = None
         self._steps_left = -1
         self._code_hook = 0
+        self._probes: list[int] = []
         self._store_hooks: list[int] = []
         self._forbidden: Sequence[Canary] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
@@ -262,6 +263,21 @@ class Cpu:
         else:
             self.engine.unhook(self._code_hook)
             self._code_hook = 0
+        self.forget_code()
+
+    def probe(self, callbacks: Mapping[int, Callable[[int], object]]) -> None:
+        """Have only these instructions reported before they run, in place of any before. The rest keep their speed.
+
+        A callback gets the address. It may read the integer registers and the flags.
+        """
+        for handle in self._probes:
+            self.engine.unhook(handle)
+        hosts = {host: pc for pc in callbacks if (host := self.host_address(pc)) is not None}
+
+        def on_probe(_engine: int, host_pc: int, _size: int, _user: int) -> None:
+            callbacks[hosts[host_pc]](hosts[host_pc])
+
+        self._probes = [self.engine.hook(HOOK_CODE, on_probe, host, host) for host in hosts]
         self.forget_code()
 
     def record(self, addresses: range) -> None:
