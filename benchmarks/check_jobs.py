@@ -40,7 +40,7 @@ _TEN_LINES = """func f%d(a, b int) int {
 def module(folder: Path, files: dict[str, str]) -> Callable[[], None]:
     """Write a package, and return a function that edits it."""
     folder.mkdir()
-    for name, text in {**files, "go.mod": "module p\n\ngo 1.26\n"}.items():
+    for name, text in {**files, "go.mod": "module p\n\ngo 1.27\n"}.items():
         (folder / name).write_text(text, encoding="utf-8")
 
     def edit() -> None:
@@ -64,9 +64,21 @@ def edit_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     yield Row("The same", ours, "`go vet`, warm", vet, 1)
     cold = process(CHECK, cwd=folder, before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=3)
     yield Row("The same, with gotool's cache empty", cold, "go/types, importing source", types)
-    yield Row(
-        "The same, with no Go installed", process(CHECK, cwd=folder, env={"PATH": "", "GOROOT": ""}), "`go vet`", vet
-    )
+    without_go = process(CHECK, cwd=folder, before=edit, env={"PATH": "", "GOROOT": ""})
+    yield Row("The same, with no Go installed", without_go, "`go vet`", vet)
+
+
+def with_tests_rows(scratch: Path) -> Iterator[Row]:
+    """`go vet` takes a package's tests too."""
+    sources = [path for path in (goroot() / "src/encoding/xml").glob("*.go") if not path.name.startswith("example")]
+    folder = scratch / "xml-with-tests"
+    edit = module(folder, {path.name: path.read_text(encoding="utf-8") for path in sources})
+    time.sleep(2)  # both tools distrust the times of files that are younger
+    commands = [*CHECK, "--tests"], VET
+    ours, theirs = (process(command, cwd=folder) for command in commands)
+    yield Row("`gotool check --tests` on encoding/xml, unchanged", ours, "`go vet`, warm", theirs, 2)
+    ours, theirs = (process(command, cwd=folder, before=edit) for command in commands)
+    yield Row("The same, after an edit", ours, "`go vet`, warm", theirs)
 
 
 def size_rows(peer: Path, scratch: Path) -> Iterator[Row]:
@@ -76,8 +88,8 @@ def size_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     yield Row("`gotool.check` on ten lines that import fmt", ours, "starting go/types, importing source", theirs)
     for lines in (10_000, 100_000):
         folder = scratch / f"lines{lines}"
-        module(folder, {"p.go": "package p\n" + "".join(_TEN_LINES % n for n in range(lines // 10))})
-        ours, theirs = (process(command, cwd=folder, repeats=3) for command in (CHECK, [peer]))
+        edit = module(folder, {"p.go": "package p\n" + "".join(_TEN_LINES % n for n in range(lines // 10))})
+        ours, theirs = (process(command, cwd=folder, before=edit, repeats=3) for command in (CHECK, [peer]))
         yield Row(f"`gotool check` on a file of {lines:,} lines, with no imports", ours, "go/types", theirs)
 
 
@@ -94,5 +106,6 @@ def rows(scratch: Path) -> Iterator[Row]:
     peer = scratch / "check_peer"
     subprocess.run(["go", "build", "-o", peer, Path(__file__).with_name("check_peer.go")], check=True)
     yield from edit_rows(peer, scratch)
+    yield from with_tests_rows(scratch)
     yield from size_rows(peer, scratch)
     yield library_row(scratch)

@@ -24,6 +24,8 @@ def saved_settings(path: str) -> dict[str, str]:
     text = observations.read(path, MAX_SOURCE_BYTES).decode("utf-8-sig", "surrogateescape")
     if "\0" in text:
         raise UsageError(f"{path}: Go's settings cannot be read from this file; {SAVE_AS_UTF8}")
+    if "\r" in text.replace("\r\n", "").rstrip():
+        raise UsageError(f"{path}: lines here end in a bare carriage return; save the file with LF or CRLF")
     lines = (line.partition("=") for line in text.split("\n"))
     return {name: value.strip(_SPACES) for name, equals, value in lines if equals}
 

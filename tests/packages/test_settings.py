@@ -72,6 +72,15 @@ def test_malformed_goflags(tree, monkeypatch, flags, problem):
         BuildContext()
 
 
+@pytest.mark.parametrize(
+    ("saved", "cause"), [(b"GOOS=js\rGOARCH=wasm\r", "carriage"), ("A=b".encode("utf-16"), "UTF-8")]
+)
+def test_a_settings_file_that_was_saved_wrongly(tree, monkeypatch, saved, cause):
+    monkeypatch.setenv("GOENV", str(tree({"saved": saved}) / "saved"))
+    with pytest.raises(gotool.UsageError, match=cause):
+        BuildContext()
+
+
 def test_modfile(tree, monkeypatch):
     tree({"go.mod": "module m\nreplace x.org/dep => ./one", "other/x.mod": "module m\nreplace x.org/dep => ./two"})
     tree({"a.go": USER} | dependency("one") | dependency("two"))
