@@ -127,6 +127,14 @@ class Result:
         """Take findings of any level, and plain diagnostics, which are errors. Repeats do no harm."""
         self._added += diagnostics
 
+    def merge(self, other: Result) -> None:
+        """Take in the diagnostics, the verdicts and the coverage of a part of the same run."""
+        self.add(other._added)
+        self.functions += other.functions
+        if self.coverage and other.coverage:
+            self.coverage.update(other.coverage)
+        self.coverage = self.coverage or other.coverage
+
     def everything(self) -> Iterator[Diagnostic]:
         """Each diagnostic as it was recorded: in no order, with repeats, and whether it is accepted or not."""
         yield from self._added

@@ -367,10 +367,11 @@ class Cpu:
         self._interrupt = number
         self.engine.stop()
 
-    def _on_new_block(self, _engine: int, blocks: Sequence[Block], _before: int, _user: int) -> None:
-        block = blocks[0]
-        guests = self.guest_addresses(range(block.start, block.start + block.size))
-        self.reached.update(filter(self._recorded.__contains__, guests))
+    def _on_new_block(self, _engine: int, new: Sequence[Block], before: Sequence[Block], _user: int) -> None:
+        # unicorn reports a block only together with the one before it, so an engine's very first comes as that.
+        for block in (new[0], before[0]) if not (self.blocks or self.reached) else (new[0],):
+            guests = self.guest_addresses(range(block.start, block.start + block.size))
+            self.reached.update(filter(self._recorded.__contains__, guests))
 
     def _on_code(self, _engine: int, host_pc: int, _size: int, _user: int) -> None:
         pc = self.guest_address(host_pc)

@@ -76,7 +76,7 @@ class _Hook(ctypes.Structure):
 _HOOK_SIGNATURES: dict[int, tuple[Any, ...]] = {
     HOOK_INTERRUPT: (None, c_uint32),  # number
     HOOK_CODE: (None, c_uint64, c_uint32),  # address, size
-    HOOK_NEW_BLOCK: (None, ctypes.POINTER(Block), c_void_p),  # [the block], the one before
+    HOOK_NEW_BLOCK: (None, ctypes.POINTER(Block), ctypes.POINTER(Block)),  # [the block], [the one before]
     HOOK_UNMAPPED: (c_bool, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_WRITE: (None, c_int, c_uint64, c_int, c_int64),  # access, address, size, value
     HOOK_TLB_FILL: (c_bool, c_uint64, c_int, ctypes.POINTER(c_uint64)),  # page, access, [physical page, permissions]

@@ -57,6 +57,13 @@ class Function:
         except ArgumentError as error:
             raise self.refusal(error) from None
 
+    def entry_arguments(self) -> list[bytes]:
+        """Each argument as it would lie in memory, while the CPU is stopped at the function's first instruction."""
+        process, arguments = self.process, self.convention.arguments
+        base = process.stack_pointer + process.abi.frame_header - process.stack_addresses.start
+        scalars = iter(arguments.load(process.cpu, process.stack.view, base))
+        return [codec.layout.pack(*(next(scalars) for _ in codec.parts)) for codec in arguments.codecs]
+
     def refusal(self, error: ArgumentError) -> ArgumentError:
         return ArgumentError(f"cannot call {self.name}: {error}\n\t{self}")
 

@@ -183,6 +183,16 @@ class Process:
         return self.cpu.read(register)
 
     @property
+    def blocks(self) -> int:
+        """How many straight runs of instructions all calls so far have taken."""
+        return self.cpu.blocks
+
+    def start_coverage(self) -> set[int]:
+        """A set that gets the address of each assembly instruction that runs, until this is called again."""
+        self.cpu.record(range(self.program.text.start, self.program.exit))
+        return self.cpu.reached
+
+    @property
     def register_widths(self) -> Mapping[str, int]:
         """The number of bits in each register that `read` takes."""
         return self.cpu.registers

@@ -220,7 +220,9 @@ def test_stale_flag(tmp_path, arch, use):
 def test_correct_code_passes_on_all_targets(tmp_path, declaration, body):
     write_package(tmp_path, declaration, dict.fromkeys(TARGETS, body))
     result = gotool.verify(tmp_path)
-    assert (str(result), result.ok) == ("ok: no findings; functions: 4 passed", True)
+    assert (result.findings, result.ok, [each.status for each in result.functions]) == ([], True, ["passed"] * 4), (
+        result
+    )
 
 
 @pytest.mark.parametrize(
@@ -286,9 +288,9 @@ def test_one_target_is_wrong(tmp_path, arch, declaration, right, wrong):
 def test_forgotten_byte_order(tmp_path):
     body = "MOV p+0(FP), R4 | LOADW (R4), R5 | MOVW R5, ret+8(FP)"
     write_package(tmp_path, "func f(p *[4]byte) uint32", dict.fromkeys(["ppc64", "ppc64le"], body))
-    (found,) = gotool.verify(tmp_path).findings
-    assert places([found]) == [("p_ppc64.s", 4)]
-    assert "on ppc64, but" in found.message
+    found = gotool.verify(tmp_path).findings
+    assert places(found) == [("p_ppc64.s", 4), ("p_ppc64le.s", 4)]  # In a tie, nobody passes.
+    assert "on ppc64, but" in found[0].message
     assert gotool.verify(tmp_path, hints="ignore target-mismatch").ok
 
 
@@ -299,7 +301,7 @@ def test_lost_carry(tmp_path):
     right = add.format("ADDS R9, R6 | ADCS ZR, R7 | ADC ZR, R8", "")
     wrong = add.format("ADDC R9, R6 | ADDZE R7, R7", "!")
     marked = write_package(tmp_path, "func f(z *[3]uint64, x *uint64)", {"arm64": right, "ppc64le": wrong})
-    (found,) = gotool.verify(tmp_path).findings
+    _, found = gotool.verify(tmp_path).findings
     assert places([found]) == marked
     assert "z[2] is" in found.message
 

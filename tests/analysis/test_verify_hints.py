@@ -137,7 +137,7 @@ def test_the_missing_hint_is_worked_out(tmp_path, declaration, body, hints):
     ],
 )
 def test_not_run(tmp_path, declaration, body, reason):
-    write_package(tmp_path, declaration, {"arm64": body})
+    write_package(tmp_path, declaration, {"arm64": body}, frame=0)
     (tmp_path / "go.mod").write_text("module p\n")
     result = gotool.verify(tmp_path)
     assert (result.findings, result.ok) == ([], "skip" in declaration)
@@ -146,7 +146,7 @@ def test_not_run(tmp_path, declaration, body, reason):
 
 def test_setup_supplies_what_go_would(tmp_path):
     write_package(
-        tmp_path, "func g() int { return 1 }\nvar v = g()\nfunc f()", {"ppc64": "MOV ·v(SB), R4 | CALL ·g(SB)"}
+        tmp_path, "func g() int { return 1 }\nvar v = g()\nfunc f()", {"ppc64": "MOV ·v(SB), R4 | CALL ·g(SB)"}, frame=0
     )
 
     def setup(package):

@@ -1,15 +1,17 @@
-"""`verify`: calls every function of a package, under guards, on inputs made from its Go signature.
+"""`verify`: calls every assembly function of a package under guards, directly and through its Go callers.
 
-hints, expressions    what a function's comments and the flags say of its preconditions
-shapes, contents      from parameter types to argument values
-solver, sweep         which inputs to try, and where to place them
-harness, outcomes     one function on one target: calling it, and comparing what came of the calls
-cpus                  the older CPUs that a function has other code for
-examination           the sweep of one function over all of its targets
-excuses, shrinking    whether a fault only shows a missing hint; the smallest input that still fails
-reference, stack      what else a call is held against: a Python function, and the rules of the stack
-places, taint, blame  which line is behind a wrong value
-inquiry, command      from a suspect call to a finding, with the `gotool run` command that repeats it
-secrets, coverage     the two optional passes; `page` shows coverage as HTML
-api, preparation      `gotool.verify`, and which functions it calls; `results` is what it gives back
+Each part imports only those below it:
+
+api, driver, settings   `gotool.verify`; the tasks of a run, which are spread over the cores
+package                 the phases for one function: direct calls, callers, observation, and the verdict
+verdicts                the rule that makes a failure an error, leaves it undecided, or dismisses it
+functions               a function under test, and the sweep of its direct calls
+callers/                the call graph, twins, drivers, the runs of entries, and the replay of their calls
+loading, flags          one build on its CPUs, with the hints from comments and from flags
+trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint
+report/                 from a failure to a finding, with the smallest input and a command that repeats it
+oracles/                the sources of the right answer: a twin, other targets, a Python reference
+tracing/                follows calls, to find the line behind a value, secrets, and stores to the stack
+harness, outcomes       one function as it is called, and what a call gave
+inputs/                 hints, and the inputs and placements that a signature and its hints allow
 """

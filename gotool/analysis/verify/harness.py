@@ -1,82 +1,177 @@
-"""One function on one target, as `verify` calls it."""
+"""One function, in assembly or in Go, as `verify` calls it."""
 
 from __future__ import annotations
 
-from time import process_time
+from enum import Enum, auto
+from functools import cached_property
 
+from gotool.abi.layout import Kind
+from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.shapes import Memory, mutable_copy
 from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
-from gotool.link.relocations import CALLS
-from gotool.obj.addr import CONSTANT, MEMORY
-from gotool.obj.symbol import Function as FunctionSymbol
-from gotool.runner.conditions import Conditions
-from gotool.runner.faults import Fault
-from gotool.runner.values.codecs import Array, Record, Reference
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import CANNOT_RUN, Fault, FaultKind
 from gotool.types.model import UINTPTR
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Mapping, Sequence
     from typing import Any
 
+    from gotool.abi.layout import Layout
     from gotool.analysis.verify.inputs.hints import Hints
     from gotool.analysis.verify.inputs.shapes import Parameters
     from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.outcomes import Difference
+    from gotool.obj.symbol import Function as FunctionSymbol
+    from gotool.runner.conditions import Conditions
     from gotool.runner.package import Function, Package
-    from gotool.runner.values.codecs import Codec
 
 # Floats may differ this much, as they do where only one target fuses a multiplication with an addition.
 _TOLERANCE_32, _TOLERANCE_64 = 1e-5, 1e-12
-_STARVED = 0.02  # a call that had less than this share of its time on a CPU has not had its chance
 _ADDRESSES = range(HEAP_START, 1 << 46)  # of the stack and the buffers
-_SMALL = 4096  # bytes: an input of this size is always tried
+
+# Limits are counted in blocks, which are straight runs of instructions, so
+# that a busy machine reaches the same verdict. The clock is only a last resort.
+_BLOCKS_A_SECOND = 50_000_000
+_CLOCK_FACTOR = 30
+_PROBE_BLOCKS, _PROBE_BLOCKS_A_BYTE = 500_000, 200
+_WATCHED_BLOCKS = 1_000_000
+_SHARE_OF_LIMIT = 4  # A large input is left out if it is likely to take more than this part of the limit.
+_SMALL = 4096  # An input of this many bytes is always tried.
+_HUGE = 1 << 20  # An integer of this size, or a negative one, makes a loop that counts up to it look endless.
+
+
+class Ending(Enum):
+    """What it means that a call did not return."""
+
+    FAULT = auto()
+    ENDLESS = auto()  #: It reached the limit on its blocks.
+    REFUSED = auto()  #: It checked its arguments, and panicked.
+    UNSUPPORTED = auto()  #: It did something that gotool cannot run.
+    OUT_OF_TIME = auto()  #: The machine was too slow for it to reach any other end.
+
+
+_ENDINGS = {
+    FaultKind.BLOCK_LIMIT: Ending.ENDLESS,
+    FaultKind.PANIC: Ending.REFUSED,
+    FaultKind.TIME_LIMIT: Ending.OUT_OF_TIME,
+    **dict.fromkeys(CANNOT_RUN, Ending.UNSUPPORTED),
+}
+
+
+def ending_of(fault: Fault) -> Ending:
+    return _ENDINGS.get(fault.kind, Ending.FAULT)
+
+
+class Loaded:
+    """A package on a CPU, with what a user must type to load it in the same way."""
+
+    def __init__(self, package: Package, name: str, options: Sequence[str], environment: Mapping[str, str]) -> None:
+        self.package = package
+        self.name = name  #: What findings call the build and the CPU, such as `loong64/la364`.
+        self.options = options  #: Those of `gotool run`, but for `--arch`.
+        self.environment = environment
 
 
 class Harness:
-    def __init__(self, package: Package, function: Function, parameters: Parameters, hints: Hints) -> None:
-        self.package = package
+    def __init__(self, loaded: Loaded, function: Function, parameters: Parameters, hints: Hints) -> None:
+        self.loaded = loaded
+        self.package = loaded.package
         self.function = function
+        self.process = function.process
         self.parameters = parameters
         self.hints = hints
-        self.machine = function.machine
-        self.machine.hooks_stores = False  # a sweep puts the guard at each end in turn, which is quicker
-        self.target = package.arch
-        self.big_endian = self.machine.target.byte_order == "big"
+        self.title = function.name  #: What reports call it.
+        self.is_generated = False  #: Whether it is a driver that only exists here, so that no command can call it.
+        self.stops: Mapping[int, Callable[[int], object]] = {}  #: What to call at some instructions, in every call.
+        self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names
-        self.time_limit = package.time_limit or 0.0
-        codecs = [*function.convention.arguments.codecs, *function.convention.results.codecs]
-        self.tolerance = _TOLERANCE_32 if _has_float32(codecs) else _TOLERANCE_64
+        self.result_layouts = [codec.type_layout for codec in function.convention.results.codecs]
+        self._is_patient = False  # Whether a call with a huge integer gets the whole limit.
+        self.cost = 0  #: The blocks that the latest call took.
+        self._seconds = self.package.time_limit or 0.0
+        self._limit = max(int(self._seconds * _BLOCKS_A_SECOND), 1)
         self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
         self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
+        self._latest: tuple[Input, Outcome | Fault] | None = None
+        self._blocks_a_byte = 0.0
 
     def call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
         """The package's variables stay as they were, so each call can be repeated alone."""
+        if not self._is_patient and _has_huge_integer(given):
+            return self.probe(given, conditions)
+        return self._call(given, conditions, self._limit)
+
+    def probe(self, given: Input, conditions: Conditions = USUAL) -> Outcome | Fault:
+        """Like `call`, with a limit that is only as high as most functions need."""
+        return self._call(given, conditions, min(self._limit, _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * given.weight))
+
+    def watch(self, given: Input, conditions: Conditions, observer: Callable[[int], object], blocks: int = 0) -> None:
+        """Repeat a call for an observer of its instructions. That is slow, so it may be cut short."""
+        self._call(given, conditions.changed(observer=observer), blocks or _WATCHED_BLOCKS)
+
+    def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
+        """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
+        if self._is_patient or not _has_huge_integer(given):
+            return False
+        outcome = self._call(given, conditions, self._limit)
+        self._is_patient = not (isinstance(outcome, Fault) and ending_of(outcome) is Ending.ENDLESS)
+        return self._is_patient
+
+    def usual(self, given: Input) -> Outcome | Fault:
+        """The call in the usual conditions. The latest one is kept, since each target's oracle asks for it."""
+        if not self._latest or self._latest[0] is not given:
+            self._latest = given, self.call(given, USUAL)
+            self._blocks_a_byte = self.cost / given.weight if given.weight else 0.0
+        return self._latest[1]
+
+    def refuses(self, given: Input) -> bool:
+        """Whether the function says that the input is invalid: it panics, or it returns an error."""
+        outcome = self.usual(given)
+        return ending_of(outcome) is Ending.REFUSED if isinstance(outcome, Fault) else outcome.has_error()
+
+    def admits(self, given: Input) -> bool:
+        """Whether the hints allow an input that may have been made for another declaration of the function."""
+        theirs = given.sweep
+        if not self.hints.requirements or theirs.hints is self.hints:
+            return True
+        if len(theirs.parameters.variables) != len(self.parameters.variables):
+            return False
+        pairs = zip(self.parameters.variables, theirs.parameters.variables, strict=True)
+        variables = {ours: given.variables[other] for ours, other in pairs}
+        return all(requirement.holds(variables) for requirement in self.hints.requirements)
+
+    def can_afford(self, given: Input) -> bool:
+        """Whether a large input is likely to keep well within the limit, to judge by the one before it."""
+        return given.weight <= _SMALL or given.weight * self._blocks_a_byte * _SHARE_OF_LIMIT <= self._limit
+
+    def _call(self, given: Input, conditions: Conditions, limit: int) -> Outcome | Fault:
+        arguments = self._arguments(given)
+        seconds, before = self._seconds * _CLOCK_FACTOR, self.process.blocks
+        conditions = self.aligned(given, conditions).changed(block_limit=limit, time_limit=seconds, undo=True)
+        if self.stops:
+            conditions.stops = self.stops
+        try:
+            returned = self.function.call(arguments, conditions)
+        except Fault as fault:
+            return fault.with_traceback(None)  # The traceback would keep the buffers alive.
+        finally:
+            self.cost = self.process.blocks - before
+        results = [returned] if len(self.result_names) == 1 else returned or ()
+        return Outcome(self, [self._comparable(result) for result in results], arguments)
+
+    def _arguments(self, given: Input) -> list[Any]:
+        """A copy of an input's arguments, which the call may change."""
         arguments = [mutable_copy(value) for value in given.arguments(self.big_endian)]
         for index in self._read_only:
             if type(arguments[index]) is bytearray:
                 arguments[index] = bytes(arguments[index])
         if given.in_place and given.copy:
-            output, source = map(self.parameters.names.index, given.copy)
+            output, source = map(given.sweep.parameters.names.index, given.copy)
             arguments[source] = arguments[output]
-        variables = self.machine.variables
-        saved, started = variables.save(), process_time()
-        try:
-            returned = self.function.call(arguments, self.aligned(given, conditions))
-        except Fault as fault:
-            if fault.kind == "time-limit" and process_time() - started < _STARVED * (self.machine.time_limit or 0):
-                return self.call(given, conditions)
-            return fault.with_traceback(None)  # which would keep the buffers alive
-        variables.restore(saved)
-        results = [returned] if len(self.result_names) == 1 else returned or ()
-        return Outcome(self, [self._comparable(result) for result in results], arguments)
-
-    def call_within(self, seconds: float, given: Input, conditions: Conditions) -> Outcome | Fault:
-        """With another time limit."""
-        self.machine.time_limit = seconds
-        try:
-            return self.call(given, conditions)
-        finally:
-            self.machine.time_limit = self.time_limit
+        return arguments
 
     def aligned(self, given: Input, conditions: Conditions) -> Conditions:
         """With the gaps widened as far as the `align` hints need."""
@@ -86,12 +181,12 @@ class Harness:
         for name, alignment in self.hints.alignments.items():
             size = given.sizes.get(name, 0) if conditions.guard == "end" else 0
             gaps[name] = gaps.get(name, 0) + -(gaps.get(name, 0) + size) % alignment
-        return varied(conditions, gaps=gaps)
+        return conditions.changed(gaps=gaps)
 
-    def decode(self, arguments: list[Any]) -> dict[str, Any]:
-        """By name, in a form that is the same on every target."""
+    def decode(self, arguments: list[Any], big_endian: bool) -> dict[str, Any]:
+        """The arguments by name, in a form that is the same on every target."""
         parts = zip(self.parameters.names, self.parameters.shapes, arguments, strict=True)
-        return {name: shape.decode(value, self.big_endian) for name, shape, value in parts}
+        return {name: shape.decode(value, big_endian) for name, shape, value in parts}
 
     def swapped(self, arguments: list[Any]) -> list[Any]:
         """With the buffers in the other byte order. Those inside other arguments are left as they are."""
@@ -105,52 +200,42 @@ class Harness:
             return result.encode(errors="surrogateescape")
         return ADDRESS if type(result) is int and self._gives_uintptr and result in _ADDRESSES else result
 
-    def constants(self) -> set[int]:
-        """The numbers in the function's code, and in that of the functions that it calls."""
-        numbers = set()
-        for symbol in self.reached():
-            for prog in symbol.text:
-                for operand in prog.written[1] if prog.written and prog is not symbol.text else ():
-                    if operand.kind == CONSTANT or (operand.kind == MEMORY and not operand.space):
-                        numbers.add(operand.offset)
-        return numbers
+    @cached_property
+    def outline(self) -> Hashable:
+        """A value that is equal for signatures with the same layout, whatever they name their parameters and types."""
+        sides = self.parameters.layouts, self.result_layouts
+        return tuple(tuple(_outline(layout, ()) for layout in layouts) for layouts in sides)
 
-    def reached(self) -> list[FunctionSymbol]:
-        """The function, and the package's others that it calls, directly or not."""
-        symbols = [each for each in self.machine.program.text.symbols if isinstance(each, FunctionSymbol)]
-        found = [self.function.symbol]
-        for symbol in found:
-            names = {each.symbol.name for each in symbol.relocations if each.symbol and each.kind in CALLS}
-            found += [each for each in symbols if each.name in names and each not in found]
-        return found
+    @cached_property
+    def tolerance(self) -> float:
+        """By what share two floats may differ."""
+        if self.hints.tolerance is not None:
+            return self.hints.tolerance
+        found = [*self.parameters.layouts, *self.result_layouts]
+        for layout in found:
+            found += [each for each in _inner(layout) if each not in found]
+        return _TOLERANCE_32 if any(each.kind is Kind.FLOAT and each.size == 4 for each in found) else _TOLERANCE_64
 
+    def may_be_rounding(self, given: Input, difference: Difference) -> bool:
+        """Whether a difference is one that the order of operations, or an approximation, may explain."""
+        return self.hints.tolerance is None and difference.is_inexact(is_ordinary=given.pattern == RANDOM)
 
-def _has_float32(codecs: list[Codec]) -> bool:
-    """In the types, or in what they hold or point to."""
-    found = list(codecs)
-    for codec in found:
-        inner = [field for _, _, field in codec.fields] if isinstance(codec, Record) else []
-        inner += [codec.element] if isinstance(codec, Array | Reference) else []
-        found += [each for each in inner if each not in found]
-    return any((codec.number_kind, codec.size) in (("f", 4), ("c", 8)) for codec in found)
+    @cached_property
+    def symbols(self) -> list[FunctionSymbol]:
+        """The function, and the assembly functions that it calls, directly or not."""
+        return self.process.functions_reached(self.function.symbol)
 
 
-def varied(conditions: Conditions, **changes: Any) -> Conditions:
-    return Conditions(**{name: getattr(conditions, name) for name in Conditions.__slots__} | changes)
+def _inner(layout: Layout) -> list[Layout]:
+    return [layout.element] if layout.element else [field for _, _, field in layout.fields]
 
 
-class Pace:
-    """Leaves out the large inputs that would take too long, to judge by the time of smaller ones."""
+def _outline(layout: Layout, outer: tuple[Layout, ...]) -> Hashable:
+    if layout in outer:
+        return outer.index(layout)
+    fields = tuple(name for name, _, _ in layout.fields)
+    return layout.kind, layout.size, fields, tuple(_outline(each, (*outer, layout)) for each in _inner(layout))
 
-    def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._seconds_per_byte = 0.0
-        self._started = 0.0
 
-    def start(self, weight: int) -> bool:
-        """Whether to go ahead with an input of this many bytes. If so, `stop` follows."""
-        self._started = process_time()
-        return weight <= _SMALL or weight * self._seconds_per_byte <= self._seconds
-
-    def stop(self, weight: int) -> None:
-        self._seconds_per_byte = (process_time() - self._started) / (weight or 1)
+def _has_huge_integer(given: Input) -> bool:
+    return any(type(value) is int and not 0 <= value < _HUGE for value in given.variables.values())

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 
+from gotool.abi.layout import Kind
 from gotool.runner.values.codecs import Address
+from gotool.types.model import Named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,12 +15,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.verify.harness import Harness
+    from gotool.types.model import Type
 
     Steps = tuple[Any, ...]  # the name of a parameter or a result, then indexes and field names
 
 ADDRESS = "an address"  #: stands for any, since they differ with the placement and the target
 
 _LONGEST_SHOWN = 60
+_INEXACT = 0.05
 
 
 class Outcome:
@@ -30,26 +35,36 @@ class Outcome:
         self.results = results
         self.arguments = arguments
 
-    def values(self) -> dict[str, Any]:
-        """By name, in a form that is the same on every target."""
-        harness = self.harness
-        return dict(zip(harness.result_names, self.results, strict=True)) | harness.decode(self.arguments)
+    def values(self, named_as: Harness | None = None) -> dict[str, Any]:
+        """All of it by name, in a form that is the same on every target. The names may be another declaration's."""
+        harness = named_as or self.harness
+        results = dict(zip(harness.result_names, self.results, strict=True))
+        return results | harness.decode(self.arguments, self.harness.big_endian)
 
     def difference(self, other: Outcome) -> Difference | None:
         # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
-        same_order = self.harness.big_endian == other.harness.big_endian
-        theirs = other.arguments if same_order else other.harness.swapped(other.arguments)
+        harness = self.harness
+        theirs = other.arguments if harness.big_endian == other.harness.big_endian else harness.swapped(other.arguments)
         if self.arguments == theirs and repr(self.results) == repr(other.results):
             return None
-        return first_difference(self.values(), other.values(), self.harness.tolerance)
+        return first_difference(self.values(), other.values(harness), harness.tolerance)
 
     def bad_bool(self) -> Difference | None:
         """The first result that is a bool, and neither false nor true."""
-        results = self.harness.function.convention.results
-        for name, codec, value in zip(results.names, results.codecs, self.results, strict=True):
-            if codec.number_kind == "b" and not isinstance(value, bool):
+        harness = self.harness
+        for name, layout, value in zip(harness.result_names, harness.result_layouts, self.results, strict=True):
+            if layout.kind is Kind.BOOL and not isinstance(value, bool):
                 return Difference((name,), value, True)
         return None
+
+    def has_error(self) -> bool:
+        """Whether the last result is an error that is not nil."""
+        return bool(self.results) and is_error(self.harness.result_layouts[-1].type) and self.results[-1] is not None
+
+
+def is_error(type: Type) -> bool:
+    actual = type.actual
+    return isinstance(actual, Named) and actual.object.package is None and actual.object.name == "error"
 
 
 class Difference:
@@ -63,6 +78,18 @@ class Difference:
     @property
     def name(self) -> str:
         return path_text(self.steps)
+
+    def is_inexact(self, *, is_ordinary: bool) -> bool:
+        """Whether it is between floats, and could come of computing in another order, or of an approximation.
+
+        On infinities, NaNs and numbers of very different sizes, that can give any value at all. On ordinary inputs it
+        only changes the last digits, or the sign of a zero.
+        """
+        if not (isinstance(self.ours, float | complex) and isinstance(self.theirs, float | complex)):
+            return False
+        if not (is_ordinary and cmath.isfinite(self.ours) and cmath.isfinite(self.theirs)):
+            return True
+        return cmath.isclose(self.ours, self.theirs, rel_tol=_INEXACT, abs_tol=_INEXACT)
 
 
 def path_text(steps: Steps) -> str:

@@ -6,7 +6,7 @@ from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs.paths import length_of, new_layouts
 from gotool.arch.abi import abi_of
-from gotool.obj.addr import ADDRESS
+from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY
 from gotool.obj.symbol import Function
 
 TYPE_CHECKING = False
@@ -49,6 +49,13 @@ def _argument_reads(backend: Backend, function: Function) -> Iterator[range | No
             elif operand.space == "FP" and (last := backend.decode(function.data, prog.pc + prog.size - 4)):
                 access = backend.effects(last).access
                 yield range(operand.offset, operand.offset + (access.size if access and access.loads else 0))
+
+
+def numbers_in(functions: Iterable[Function]) -> set[int]:
+    """The constants and the offsets in some functions' instructions."""
+    progs = (prog for function in functions for prog in function.text if prog is not function.text)
+    operands = (operand for prog in progs if prog.written for operand in prog.written[1])
+    return {each.offset for each in operands if each.kind == CONSTANT or (each.kind == MEMORY and not each.space)}
 
 
 def data_words(build: AssemblyPackage, functions: Iterable[Function]) -> list[int]:

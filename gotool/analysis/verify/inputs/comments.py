@@ -60,6 +60,11 @@ class PackageHints:
         self._asked.add(function)
         return self._hints.get(function, [])
 
+    def drivers(self) -> list[nodes.FuncDecl]:
+        """The Go functions that are marked `//gotool:verify`."""
+        marked = (function for function, hints in self._hints.items() if any(hint.kind == "verify" for hint in hints))
+        return [function for function in marked if function.body]
+
     def file_of(self, name: str) -> nodes.File | None:
         """The file that declares a function, whose imports its hints may use."""
         return self._functions[name][0] if name in self._functions else None

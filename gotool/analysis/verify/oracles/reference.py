@@ -1,10 +1,12 @@
-"""A Python function that says what an assembly function should do."""
+"""A Python function as the oracle."""
 
 from __future__ import annotations
 
 from ctypes import c_float
 
-from gotool.analysis.verify.outcomes import first_difference
+from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.oracles.oracle import Oracle
+from gotool.analysis.verify.outcomes import first_difference, shown
 from gotool.errors import UsageError
 from gotool.runner.values import codecs as values
 
@@ -19,12 +21,21 @@ if TYPE_CHECKING:
     from gotool.runner.values.codecs import Codec
 
 
-class Reference:
+class Reference(Oracle):
     """It gets bytes as a `bytearray`, other slices and arrays as lists, and structs as dicts, to change in place."""
+
+    code = dynamic.WRONG_RESULT
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._latest: tuple[Input, dict[str, Any]] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return ["the reference"]
+
+    def describe(self, given: Input, difference: Difference) -> str:
+        return f"{difference.name} is {shown(difference.ours)}, but the reference gives {shown(difference.theirs)}"
 
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
         if not self._latest or self._latest[0] is not given:  # each target asks in turn
@@ -33,7 +44,7 @@ class Reference:
 
     def _expected(self, harness: Harness, given: Input) -> dict[str, Any]:
         parameters, names = harness.parameters, harness.result_names
-        arguments = harness.decode((given.changed(nil=False) if given.nil else given).arguments(harness.big_endian))
+        arguments = harness.decode((given.changed(nil=False) if given.nil else given).arguments(False), False)
         if given.copy and given.in_place:
             arguments[given.copy[1]] = arguments[given.copy[0]]
         try:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import deque
 from itertools import pairwise
 
-from gotool.analysis.verify.harness import varied
 from gotool.analysis.verify.tracing.places import units_of
-from gotool.analysis.verify.tracing.taint import CLEAN, TIME_LIMIT, Follower, Tracker
+from gotool.analysis.verify.tracing.taint import CLEAN, Follower, Tracker
 from gotool.runner.reports import inspection
 
 TYPE_CHECKING = False
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from gotool.runner.machine import Machine
     from gotool.runner.package import Function
 
-_LOOP_SECONDS = 0.1
+_LOOP_BLOCKS = 20_000
 _LOOP_WINDOW = 20_000  # instructions
 
 # Unset values, by how likely each is to be the cause: the last two are often harmless, and masked off later.
@@ -32,21 +31,21 @@ _UNSET, _OUTSIDE, _MERGED = range(3)
 
 
 def origin_at(harness: Harness, pc: int) -> Origin:
-    found = harness.machine.program.locate(pc)
+    found = harness.process.program.locate(pc)
     return found[1].origin if found else harness.function.symbol.origin
 
 
 def last_write(harness: Harness, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, bool]:
     """The line that gave an output its value, and True; or, if none did, the line that returned."""
     watcher = _Writes(harness.function, steps)
-    harness.call_within(TIME_LIMIT, given, varied(conditions, observer=watcher))
+    harness.watch(given, conditions, watcher)
     return origin_at(harness, watcher.writer or watcher.last), bool(watcher.writer)
 
 
 def unset_source(harness: Harness, given: Input, conditions: Conditions, steps: Steps) -> tuple[Origin, str]:
     """The line that reads the unset value which an output depends on, and what that value is."""
     tracker = _Unset(harness.function)
-    harness.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
+    harness.watch(given, conditions, tracker)
     cells = tracker.places.cells(steps)
     if steps[0] in harness.result_names and not all(cell in tracker.taints for cell in cells):
         return origin_at(harness, tracker.last), "what was there before the call, since this path does not write it"
@@ -60,7 +59,7 @@ def unset_source(harness: Harness, given: Input, conditions: Conditions, steps: 
 def endless_loop(harness: Harness, given: Input, conditions: Conditions) -> tuple[Origin, Origin]:
     """The first line of the loop that a call is stuck in, and the branch that closes it."""
     recent: deque[int] = deque(maxlen=_LOOP_WINDOW)
-    harness.call_within(_LOOP_SECONDS, given, varied(conditions, observer=recent.append))
+    harness.watch(given, conditions, recent.append, _LOOP_BLOCKS)
     trace = list(recent)[len(recent) // 2 :]
     backwards = [(source, target) for source, target in pairwise(trace) if target <= source]
     source, target = max(backwards, key=lambda jump: jump[0] - jump[1], default=(0, 0))

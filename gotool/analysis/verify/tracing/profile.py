@@ -5,8 +5,6 @@ from __future__ import annotations
 from itertools import combinations
 
 from gotool.analysis.coverage.profile import Profile
-from gotool.analysis.verify.harness import varied
-from gotool.analysis.verify.tracing.taint import TIME_LIMIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +33,7 @@ def watch_calls(harness: Harness, calls: Iterable[Call]) -> tuple[Profile, list[
         if (stale > _PATIENCE and not (is_new or given.contents)) or given.weight * steps_a_byte > _LONGEST_CALL:
             continue
         trace: list[int] = []
-        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=trace.append))
+        harness.watch(given, conditions, trace.append)
         stale, longest = stale + len(trace), max(longest, given.length)
         steps_a_byte = len(trace) / given.weight if given.weight > 256 else steps_a_byte
         if novelty.take(profile.add_trace(trace)):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.analysis.verify.harness import varied
-from gotool.analysis.verify.tracing.taint import CLEAN, TIME_LIMIT, Tracker
+from gotool.analysis.verify.tracing.taint import CLEAN, Tracker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ def find_leaks(harness: Harness, calls: Sequence[Call]) -> list[Leak]:
     leaks: dict[tuple[str, int], Leak] = {}
     for given, conditions in calls:
         tracker = _Secrets(harness, given)
-        harness.call_within(TIME_LIMIT, given, varied(conditions, observer=tracker))
+        harness.watch(given, conditions, tracker)
         for (code, pc), taint in tracker.leaks.items():
             leaks.setdefault((code, pc), Leak(code, pc, taint, given, conditions))
     return list(leaks.values())

@@ -6,8 +6,7 @@ A call that leaves them otherwise is run again an instruction at a time, which s
 
 from __future__ import annotations
 
-from gotool.analysis.verify.harness import varied
-from gotool.analysis.verify.tracing.taint import TIME_LIMIT, Follower
+from gotool.analysis.verify.tracing.taint import Follower
 from gotool.asm.package import is_runtime_package
 from gotool.obj.addr import MEMORY
 
@@ -47,7 +46,7 @@ class StackWatch:
         if self._left <= 0:
             return []
         suspects = [] if self._first else [(given, conditions)]
-        data = self._harness.machine.stack.region.data
+        data = self._harness.process.stack.region.data
         self._stretches = self._stretches or self._find_stretches()
         now = b"".join([data[stretch] for stretch in self._stretches])
         before, earlier = self._first.setdefault(conditions.junk, (now, (given, conditions)))
@@ -58,7 +57,7 @@ class StackWatch:
         return found
 
     def _find_stretches(self) -> list[slice]:
-        machine, symbol = self._harness.machine, self._harness.function.symbol
+        machine, symbol = self._harness.process, self._harness.function.symbol
         bottom = machine.cpu.read(machine.target.stack_pointer) - symbol.stack_size - machine.stack.region.start
         return [
             slice(max(bottom - _DEPTH, 0), bottom),
@@ -67,14 +66,14 @@ class StackWatch:
 
     def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
         stores = _Stores(self._harness.function)
-        self._harness.call_within(TIME_LIMIT, given, varied(conditions, observer=stores))
+        self._harness.watch(given, conditions, stores)
         return [StrayStore(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
 
 
 def _computes_stack_addresses(harness: Harness) -> bool:
     """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
-    stack_pointer = harness.machine.target.stack_pointer
-    progs = (prog for symbol in harness.reached() for prog in symbol.text if not prog.inserted)
+    stack_pointer = harness.process.target.stack_pointer
+    progs = (prog for symbol in harness.symbols for prog in symbol.text if not prog.inserted)
     return any(
         (stack_pointer in operand.units() or operand.space in ("SP", "FP"))
         and (operand.kind != MEMORY or operand.index)

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     Taint = frozenset[Hashable]
 
 CLEAN: Taint = frozenset()
-TIME_LIMIT = 30.0  #: seconds for a call that is followed, which is hundreds of times slower than a plain one
 
 _UNKNOWN_SIZE = 16  # of a vector access whose length is in a register
 _LONGEST_COPY = 1 << 24

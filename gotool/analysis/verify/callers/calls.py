@@ -1,0 +1,169 @@
+"""The calls that Go code makes into assembly, while an entry runs."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import pairwise
+
+from gotool.abi.layout import Kind
+from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
+from gotool.analysis.verify.inputs.paths import length_of
+from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.sweep import Sweep
+from gotool.analysis.verify.outcomes import Outcome
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import unqualified
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Mapping, Sequence
+
+    from gotool.analysis.verify.callers.passed import Call
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.loading import LoadedBuild
+    from gotool.analysis.verify.outcomes import Difference
+    from gotool.obj.symbol import Function as FunctionSymbol
+
+_MOST_KEPT = 96  # recorded calls of one function
+_MOST_ALIKE = 2  # of those with the same lengths, once there are a few
+_FEW = 12
+_MOST_NOTED = 32  # calls of one function within one call of the entry
+_MOST_FOLLOWED = 400  # calls that are recorded to explain a failure
+
+
+class Callee:
+    """An assembly function, with all that is needed to repeat a call of it. Raises `NotRun`."""
+
+    def __init__(self, build: LoadedBuild, name: str, cpu: str) -> None:
+        self.harness = harness = build.harness(name, cpu)
+        self.sweep = Sweep(harness.parameters, harness.hints, (), 0)
+        self._build = build
+
+    @cached_property
+    def twin(self) -> Harness | None:
+        try:
+            return next(self._build.twins_of(self.harness), None)
+        except NotRun:
+            return None
+
+    def variables(self, arguments: Sequence[bytes]) -> Call:
+        """The lengths of a call's slices, and the values of its integers."""
+        parameters, order = self.harness.parameters, self.harness.process.backend.byte_order
+        lengths, integers = {}, {}
+        for name, layout, data in zip(parameters.names, parameters.layouts, arguments, strict=True):
+            if layout.kind in (Kind.SLICE, Kind.STRING):
+                lengths[length_of(name)] = int.from_bytes(data[8:16], order)
+            elif layout.kind in (Kind.INT, Kind.UINT):
+                integers[name] = int.from_bytes(data, order, signed=layout.kind is Kind.INT)
+        return lengths, integers
+
+
+class RecordedCall:
+    def __init__(self, name: str, callee: Callee, given: Input, addresses: Mapping[str, range]) -> None:
+        self.name = name
+        self.callee = callee
+        self.given = given
+        self.addresses = addresses  #: Those that each buffer had.
+
+    def difference(self) -> Difference | None:
+        """Where the function's answer to the call is not that of its twin."""
+        outcomes = self._outcomes()
+        return outcomes[0].difference(outcomes[1]) if outcomes else None
+
+    def agrees(self) -> bool | None:
+        """Whether the function and its twin give the same. None if that cannot be told."""
+        return not self.difference() if self._outcomes() and not self._overlaps() else None
+
+    def _outcomes(self) -> tuple[Outcome, Outcome] | None:
+        ours, twin = self.callee.harness.usual(self.given), self.callee.twin
+        theirs = twin.usual(self.given) if twin else None
+        return (ours, theirs) if isinstance(ours, Outcome) and isinstance(theirs, Outcome) else None
+
+    def _overlaps(self) -> bool:
+        """An input keeps its buffers apart, so it does not show what goes wrong when they are not."""
+        spans = sorted((each.start, each.stop) for each in self.addresses.values() if each)
+        return any(later[0] < earlier[1] for earlier, later in pairwise(spans))
+
+
+class CallLog:
+    """What one entry has called."""
+
+    def __init__(self, build: LoadedBuild, cpu: str) -> None:
+        self.names: Counter[str] = Counter()  #: How often each function has been called since `clear`.
+        self.passed: dict[str, dict[object, Call]] = defaultdict(dict)  #: The variables of its calls.
+        self.recorded: dict[str, list[RecordedCall]] = defaultdict(list)  #: A few of its calls, of many lengths.
+        self._build = build
+        self._cpu = cpu
+        process = build.on(cpu).package.process
+        declared = (each for each in process.functions if unqualified(each.name) in build.graph.declarations)
+        self._symbols = {process.address_of(each): each for each in declared if not each.ref.static}
+        self._callees: dict[str, Callee | None] = {}
+        self._alike: Counter[object] = Counter()
+        self._is_keeping = False
+        self._followed: list[RecordedCall] | None = None
+
+    @property
+    def stops(self) -> dict[int, Callable[[int], object]]:
+        """What a harness needs to keep this log."""
+        return dict.fromkeys(self._symbols, self._enter)
+
+    def symbol(self, name: str) -> FunctionSymbol:
+        return next(each for each in self._symbols.values() if unqualified(each.name) == name)
+
+    def clear(self) -> None:
+        self.names.clear()
+
+    @contextmanager
+    def keeping(self) -> Iterator[None]:
+        """The calls that are made meanwhile are ones that the program makes, so note them and record some."""
+        self._is_keeping = True
+        try:
+            yield
+        finally:
+            self._is_keeping = False
+
+    def calls_of(self, entry: Harness, given: Input) -> list[RecordedCall]:
+        """Call the entry again, and record the calls that it makes."""
+        self._followed = followed = list[RecordedCall]()
+        try:
+            entry.call(given, USUAL)
+        finally:
+            self._followed = None
+        return followed
+
+    def callee(self, name: str) -> Callee | None:
+        if name not in self._callees:
+            try:
+                self._callees[name] = Callee(self._build, name, self._cpu)
+            except NotRun:
+                self._callees[name] = None
+        return self._callees[name]
+
+    def _enter(self, pc: int) -> None:
+        """Take note of a call that is about to start."""
+        name = unqualified(self._symbols[pc].name)
+        self.names[name] += 1
+        is_wanted = self._is_keeping and self.names[name] <= _MOST_NOTED
+        is_followed = self._followed is not None and len(self._followed) < _MOST_FOLLOWED
+        if not (is_wanted or is_followed) or not (callee := self.callee(name)):
+            return
+        arguments = callee.harness.function.entry_arguments()
+        if self._followed is not None:
+            self._followed += self._record(name, callee, arguments)
+            return
+        (lengths, integers), recorded = callee.variables(arguments), self.recorded[name]
+        shape = name, *lengths.values()
+        self.passed[name][shape, *integers.values()] = lengths, integers
+        self._alike[shape] += 1
+        if len(recorded) < _FEW or (len(recorded) < _MOST_KEPT and self._alike[shape] <= _MOST_ALIKE):
+            recorded += self._record(name, callee, arguments)
+
+    def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
+        recorder = Recorder(callee.harness.process, lambda address: None)
+        try:
+            return [RecordedCall(name, callee, recorder.record(callee.sweep, arguments), recorder.addresses)]
+        except NotRecordable:
+            return []

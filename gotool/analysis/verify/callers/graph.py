@@ -1,0 +1,143 @@
+"""Which of a package's Go declarations mention which others.
+
+The graph is made from the names in each declaration's text, so no function body is parsed, and an error in one does
+not matter. It can have edges that the type checker would not: `x.Write` leads to every method of that name. That is
+safe, since a caller only counts for a function once it has been seen to reach it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from gotool.syntax import nodes
+from gotool.syntax.scanner import COMMENT_PATTERN, QUOTED_PATTERN
+from gotool.types.objects import is_exported
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+
+_NOT_CODE = re.compile(f"{COMMENT_PATTERN}|{QUOTED_PATTERN}")
+_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.\.)[^\W\d]\w*")
+_SELECTED = re.compile(r"(\w*)\.\s*([^\W\d]\w*)")
+_LOCALS = re.compile(r"\bvar +(\w+(?:, *\w+)*)|\b(\w+(?:, *\w+)*) *:=")
+
+
+class Declaration:
+    """A function, a method or a variable. A method's name is `T.m`."""
+
+    def __init__(self, name: str, file: nodes.File, node: nodes.FuncDecl | nodes.ValueSpec) -> None:
+        self.name = name
+        self.file = file
+        self.node = node
+        self.receiver, _, self.short_name = name.rpartition(".")
+        self.function = node if isinstance(node, nodes.FuncDecl) else None
+        self.is_exported = is_exported(self.short_name)
+
+    @property
+    def has_body(self) -> bool:
+        return bool(self.function and self.function.body)
+
+    @cached_property
+    def text(self) -> str:
+        """A function's body, or a variable's initial value."""
+        node, base = self.node, self.file.base
+        parts = node.values if isinstance(node, nodes.ValueSpec) else [node.body] if node.body else []
+        return self.file.source.text[parts[0].pos - base : parts[-1].end - base] if parts else ""
+
+    @cached_property
+    def code(self) -> str:
+        """The text without its comments and strings."""
+        return _NOT_CODE.sub(" ", self.text)
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        """The names of a function's receiver and parameters."""
+        lists = (self.function.recv, self.function.type.params) if self.function else ()
+        return {name.name for fields in lists if fields for field in fields.fields for name in field.names}
+
+    @cached_property
+    def words(self) -> set[str]:
+        """The names in the code that follow no dot."""
+        return set(_NAME.findall(self.code))
+
+    @cached_property
+    def globals(self) -> set[str]:
+        """Those of the words that may mean something at package level. One that is called always may."""
+        declared = {name.strip() for lists in _LOCALS.findall(self.code) for name in "".join(lists).split(",")}
+        return self.words - {name for name in declared if f"{name}(" not in self.code} - self.parameters
+
+    @cached_property
+    def selected(self) -> set[str]:
+        """The fields and methods that the code selects, which leaves out the names in imported packages."""
+        imports = self.file.imports
+        packages = {spec.name.name if spec.name else spec.path.text[1:-1].rpartition("/")[2] for spec in imports}
+        return {name for before, name in _SELECTED.findall(self.code) if before not in packages - self.parameters}
+
+    def mentions(self, other: Declaration) -> bool:
+        if other.short_name not in self.text or other is self:
+            return False
+        return other.short_name in (self.selected if other.receiver else self.globals)
+
+    def __repr__(self) -> str:
+        return f"<Declaration {self.name}>"
+
+
+class CallGraph:
+    """The declarations of one build of a package."""
+
+    def __init__(self, files: Sequence[nodes.File]) -> None:
+        self._all = [declaration for file in files for declaration in _declarations(file)]
+        self.declarations = {declaration.name: declaration for declaration in self._all}
+        self._methods: dict[str, list[Declaration]] = defaultdict(list)
+        for declaration in self._all:
+            if declaration.receiver:
+                self._methods[declaration.short_name].append(declaration)
+        self._callers: dict[Declaration, list[Declaration]] = {}
+
+    def callers(self, callee: Declaration) -> list[Declaration]:
+        """What mentions a declaration, and the variables to which those assign it, as in `update = updateNEON`."""
+        if callee not in self._callers:
+            found = [each for each in self._all if each.mentions(callee)]
+            assignment = re.compile(rf"(\w+)[\w.]* = {callee.short_name}(?![\w(])")
+            holders = (self.declarations.get(name) for each in found for name in assignment.findall(each.code))
+            self._callers[callee] = list(dict.fromkeys([*found, *filter(None, holders)]))
+        return self._callers[callee]
+
+    def callees(self, caller: Declaration) -> list[Declaration]:
+        found = [self.declarations[name] for name in sorted(caller.globals) if name in self.declarations]
+        return found + [method for name in sorted(caller.selected) for method in self._methods.get(name, ())]
+
+    def above(self, start: Declaration, stops_at: Callable[[Declaration], object]) -> list[Declaration]:
+        """All that lead to a declaration, the nearest first. The search does not go on past those that it stops at."""
+        return _closure(start, lambda each: self.callers(each) if each is start or not stops_at(each) else ())[1:]
+
+    def below(self, start: Declaration) -> list[Declaration]:
+        """A declaration, and all that it leads to, the nearest first."""
+        return _closure(start, self.callees)
+
+
+def _closure(start: Declaration, neighbours: Callable[[Declaration], Iterable[Declaration]]) -> list[Declaration]:
+    found, seen = [start], {start}
+    for declaration in found:
+        for neighbour in neighbours(declaration):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                found.append(neighbour)
+    return found
+
+
+def _declarations(file: nodes.File) -> Iterator[Declaration]:
+    for decl in file.decls:
+        if isinstance(decl, nodes.FuncDecl):
+            yield Declaration(f"{_receiver_type(decl)}.{decl.name.name}".removeprefix("."), file, decl)
+        elif isinstance(decl, nodes.GenDecl) and decl.keyword == "var":
+            specs = (spec for spec in decl.specs if isinstance(spec, nodes.ValueSpec))
+            yield from (Declaration(name.name, file, spec) for spec in specs for name in spec.names)
+
+
+def _receiver_type(decl: nodes.FuncDecl) -> str:
+    below = decl.recv.fields[0].type.walk() if decl.recv and decl.recv.fields else ()
+    return next((node.name for node in below if isinstance(node, nodes.Ident)), "")

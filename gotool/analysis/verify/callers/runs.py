@@ -1,0 +1,234 @@
+"""Runs an entry beside its twin, and notes which assembly functions each input reaches."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property, partial
+
+from gotool.analysis.verify.callers.attribution import EntryExplainer
+from gotool.analysis.verify.callers.calls import CallLog
+from gotool.analysis.verify.callers.drivers import is_comparable
+from gotool.analysis.verify.callers.entries import Role
+from gotool.analysis.verify.callers.probing import Probe
+from gotool.analysis.verify.failures import Cause
+from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.inputs.code import numbers_in
+from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, Sweep
+from gotool.analysis.verify.oracles.twin import Twin
+from gotool.analysis.verify.outcomes import Outcome
+from gotool.analysis.verify.report.explanations import Explainer
+from gotool.analysis.verify.settings import CALLS
+from gotool.analysis.verify.trial import Trial
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault, unqualified
+from gotool.types.objects import Const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.entries import Entry
+    from gotool.analysis.verify.failures import Failure
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.loading import LoadedBuild
+    from gotool.runner.conditions import Conditions
+
+_BLOCKS = 20_000_000  # for the inputs of one entry, at the default number of calls
+_BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
+_DRIVER_SHARE = 10  # A driver that the user has written gets this many times as much.
+_LEAST_INPUTS = 24
+_NEARBY = 8  # declarations, whose constants are worth trying
+
+
+class EntryRun:
+    """One entry on one CPU. It serves all the assembly functions that it reaches."""
+
+    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str) -> None:
+        self.build = build
+        self.entry = entry
+        self.cpu = cpu
+        self.is_wrapper = entry.role is Role.WRAPPER
+        self.obstacle: NotRun | None = None  #: Why it could not be run, or not on all of its inputs.
+        self.reached: set[int] = set()  #: The addresses of the instructions that its calls have run.
+        self.log = CallLog(build, cpu)
+        self.trial: _EntryTrial | None = None
+        self._twin: Harness | None = None
+        self._has_returned = self._has_reached = False
+        self._suspects: dict[Failure, list[str]] = {}
+        self._has_preconditions = False
+        try:
+            self._run()
+        except NotRun as obstacle:
+            self.obstacle = obstacle.with_traceback(None)
+
+    @property
+    def is_public(self) -> bool:
+        """Whether the program may really make each of its calls."""
+        if self.entry.role is Role.EXPORTED:
+            return self._has_preconditions or not self.build.is_internal
+        return self._has_preconditions or not self.is_wrapper
+
+    @property
+    def twin_names(self) -> list[str]:
+        return [self._twin.title] if self._twin else []
+
+    def reaches(self, name: str) -> bool:
+        return bool(self.calls_through(name))
+
+    def calls_through(self, name: str) -> int:
+        return self.trial.calls_through[name] if self.trial else 0
+
+    def agreed_through(self, name: str) -> int:
+        """How many inputs reached a function, and gave the twin's answer."""
+        return self._agreed[name]
+
+    def failures_of(self, name: str) -> list[Failure]:
+        """The failures that an assembly function may be the cause of."""
+        trial = self.trial
+        for failure in trial.failures.values() if trial else ():
+            if trial and failure not in self._suspects:
+                given = next((each for each in failure.inputs if trial.through[each]), failure.inputs[0])
+                self._suspects[failure] = trial.explainer.suspects(failure, given, trial.through[given])
+        return [failure for failure, names in self._suspects.items() if name in names]
+
+    def is_conclusive(self, failure: Failure) -> bool:
+        """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
+        assert self.trial
+        if failure.cause is Cause.ROUNDING or (failure.oracle and self.trial.differs_in_go):
+            return False
+        if self.is_public or self.is_wrapper or failure.cause is not Cause.DISAGREEMENT:
+            return self.is_public
+        through = self.trial.through
+        return not any(given.pattern == RANDOM and through.get(given) for given in self.trial.agreed)
+
+    def explain(self, failure: Failure, name: str) -> Finding:
+        """The finding of one of the failure's suspects. Raises `Unrepeatable`."""
+        assert self.trial
+        self.trial.explainer.suspect = name
+        return failure.explain(next(given for given in failure.inputs if name in self.trial.through[given]))
+
+    @cached_property
+    def _agreed(self) -> Counter[str]:
+        trial = self.trial
+        if not (trial and trial.has_output):
+            return Counter()
+        return Counter(name for given in trial.agreed for name in trial.through[given])
+
+    def _run(self) -> None:
+        harness, settings = self._harness(), self.build.settings
+        self._has_preconditions = harness.hints.states_preconditions
+        self._twin = next(self.build.twins_of(harness), None)
+        requirements = self._probe(harness)
+        if requirements is None:
+            return
+        cost = harness.cost + (self._twin.cost if self._twin else 0) + _BLOCKS_A_CALL * (2 + len(self.log.names))
+        symbols = [each for each in harness.process.functions if unqualified(each.name) in self.log.names]
+        harness = self._harness(requirements) if requirements else harness
+        constants = sorted({*numbers_in(symbols), *self._constants})
+        sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
+        blocks = _BLOCKS * (_DRIVER_SHARE if self.entry.role is Role.DRIVER else 1) * max(settings.calls // CALLS, 1)
+        self.trial = trial = _EntryTrial(self, harness, self._twin)
+        reached = harness.process.start_coverage()
+        for given in _thinned(sweep.inputs(), max(blocks // cost, _LEAST_INPUTS)):
+            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else sweep.placements(given)[:3])
+            given.forget()
+        self.reached = set(reached)
+        self.obstacle = trial.obstacle
+
+    def _harness(self, requirements: Sequence[str] = ()) -> Harness:
+        harness = self.build.harness(self.entry.name, self.cpu, requirements)
+        harness.title, harness.is_generated = self.entry.title, self.entry.role is Role.CONSTRUCTED
+        harness.stops = self.log.stops
+        return harness
+
+    def _probe(self, harness: Harness) -> list[str] | None:
+        """What inputs must meet to reach the assembly, or None if none does. Raises `NotRun` if none even returns."""
+        sweep = Sweep(harness.parameters, harness.hints, self._constants, self.build.settings.seed)
+        probe = Probe(sweep, self._constants, partial(self._works, harness))
+        requirements = probe.requirements()
+        if requirements is None and self._has_reached:
+            self._twin = None  # It refuses whatever the assembly gets, so it is only a stub.
+            requirements = probe.requirements()
+        if probe.example:
+            self._works(harness, probe.example)  # The cost and the log of this call stand for those of the others.
+        elif not self._has_returned:
+            raise NotRun("it refused every input that verify tried")
+        return requirements
+
+    def _works(self, harness: Harness, given: Input) -> bool:
+        self.log.clear()
+        outcome = harness.usual(given := given.changed())
+        if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
+            raise Explainer(harness).obstacle(outcome)
+        if isinstance(outcome, Fault) and ending_of(outcome) is not Ending.FAULT and not self._is_driver_panic(outcome):
+            return False
+        if isinstance(outcome, Outcome) and outcome.has_error():
+            return False
+        self._has_returned, self._has_reached = True, self._has_reached or bool(self.log.names)
+        return bool(self.log.names) and not (self._twin and self._twin.refuses(given))
+
+    def _is_driver_panic(self, fault: Fault) -> bool:
+        return ending_of(fault) is Ending.REFUSED and bool(self.log.names)
+
+    @cached_property
+    def _constants(self) -> list[int]:
+        """The integers that the Go code near the entry mentions, the nearest first."""
+        graph, declarations, found = self.build.graph, self.build.build.declarations, list[object]()
+        nearby = [each for start in self.entry.calls for each in graph.below(start)[:_NEARBY] if each.has_body]
+        for declaration in nearby:
+            for word in sorted(declaration.globals - graph.declarations.keys()):
+                if isinstance(declared := declarations.package.scope.lookup(word), Const):
+                    found.append(declared.value)
+            found += map(int, re.findall(r"(?<![\w.])[1-9]\d{0,5}(?![\w.])", declaration.code))
+        return [number for number in dict.fromkeys(found) if type(number) is int and 0 < number < 1 << 64]
+
+
+class _EntryTrial(Trial):
+    explainer: EntryExplainer
+
+    def __init__(self, run: EntryRun, harness: Harness, twin: Harness | None) -> None:
+        super().__init__(harness, [Twin(twin)] if twin else [])
+        self.explainer = EntryExplainer(harness, twin, run.log)
+        self.through: dict[Input, frozenset[str]] = {}  #: The assembly functions that each input has reached.
+        self.calls_through: Counter[str] = Counter()
+        #: Whether a comparison has had anything to compare. A constructor only gives a pointer.
+        self.has_output = any(is_comparable(layout.type) for layout in harness.result_layouts)
+        self._run = run
+        self._twin = twin
+
+    @property
+    def differs_in_go(self) -> bool:
+        """Whether the twin also gives other answers where no assembly runs, so that it is not meant to be the same."""
+        return any(not self.through[given] for each in self.failed_by(Cause.DISAGREEMENT) for given in each.inputs)
+
+    def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
+        log, calls = self._run.log, self.calls
+        log.clear()
+        with log.keeping():
+            outcome = super().attempt(given, placements)
+        self.through[given] = frozenset(log.names)
+        self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
+        self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
+        return outcome
+
+    def take_refusal(self, fault: Fault, given: Input) -> None:
+        """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""
+        is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
+        if self._run.log.names and (isinstance(self._twin.usual(given), Outcome) if self._twin else is_own):
+            self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
+
+
+def _thinned(inputs: list[Input], most: int) -> list[Input]:
+    """At most so many of the inputs, in their order. As many different lengths as possible are among them."""
+    seen: Counter[object] = Counter()
+    ranks = {}
+    for index, given in enumerate(inputs):
+        seen[kind := (given.length, given.unequal)] += 1
+        ranks[given] = seen[kind], index * 0x9E3779B9 % (1 << 32)  # The golden ratio spreads those of one rank evenly.
+    kept = set(sorted(inputs, key=ranks.__getitem__)[:most])
+    return [given for given in inputs if given in kept]

@@ -1,0 +1,92 @@
+"""Chooses which callers of an assembly function to run, and says what their runs show.
+
+The public entries above the function come first, since a failure there is an error. If they leave a way to the
+function untried, the search falls back on the wrappers along that way, the nearest first.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gotool.analysis.verify.callers.passed import Passed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.analysis.verify.callers.entries import Entries, Entry
+    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.inputs.sweep import Input
+
+_MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
+
+
+class Survey:
+    def __init__(self, function: Declaration, entries: Entries, run: Callable[[Entry], EntryRun]) -> None:
+        self._function = function
+        self._entries = entries
+        self._run = run
+        self._runs: dict[Entry, EntryRun] = {}
+        self._wrappers_left = 0
+        for entry in [*entries.written, *entries.public_above(function)[:_MOST_PUBLIC]]:
+            self._runs[entry] = run(entry)
+        has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
+        #: Whether every way from outside the package to the function leads through an entry that was run.
+        self.is_complete = has_driver or self._covers_callers(function, set())
+
+    def add_wrappers(self) -> None:
+        self._wrappers_left = _MOST_WRAPPERS
+        self.is_complete |= self._covers_callers(self._function, set())
+
+    @property
+    def runs(self) -> list[EntryRun]:
+        """Those that reached the function."""
+        return [run for run in self._runs.values() if run.reaches(self._function.name)]
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether an entry agreed with its twin on inputs that reached the function."""
+        return any(run.agreed_through(self._function.name) for run in self.runs)
+
+    def may_pass(self, given: Input) -> bool:
+        """Whether an input of the function has lengths and integers like those that the callers have passed."""
+        return bool(self.runs) and self._passed.includes(given.variables)
+
+    @cached_property
+    def _passed(self) -> Passed:
+        return Passed(call for run in self.runs for call in run.log.passed[self._function.name].values())
+
+    @property
+    def obstacle(self) -> str:
+        """Why the callers do not settle a failure."""
+        for entry, run in self._runs.items():
+            if run.obstacle and (entry not in self._entries.written or run in self.runs):
+                return f"its caller {entry.title} could not be run: {run.obstacle.reason}"
+        if self.runs and self.is_complete:
+            return "the inputs of its callers did not lead to this"
+        return "not all of its callers could be run; a function marked //gotool:verify can call it as they do"
+
+    def _is_sound(self, entry: Entry) -> bool:
+        run = self._runs.get(entry)
+        return bool(run and not run.obstacle and not run.failures_of(self._function.name))
+
+    def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
+        """Other packages may call what is exported, in ways that are not known."""
+        callers = self._entries.graph.callers(callee)
+        is_open = callee.is_exported and (not callee.receiver or callee.receiver[0].isupper() or not callers)
+        covered = [self._covers(caller, seen) for caller in callers]
+        return all(covered) and not is_open
+
+    def _covers(self, declaration: Declaration, seen: set[Declaration]) -> bool:
+        if declaration in seen:
+            return True  # If it is not covered, its first visit says so.
+        seen.add(declaration)
+        if public := self._entries.public_at(declaration):
+            return any(map(self._is_sound, public))
+        if self._wrappers_left and (wrapper := self._entries.wrapper_at(declaration)):
+            self._wrappers_left -= 1
+            run = self._runs[wrapper] = self._run(wrapper)
+            if self._is_sound(wrapper) and run.reaches(self._function.name):
+                return True
+        return self._covers_callers(declaration, seen)

@@ -1,0 +1,139 @@
+"""Finds twins: Go functions that do what the assembly does, in another build of the package or beside it."""
+
+from __future__ import annotations
+
+import re
+from copy import copy
+
+from gotool.analysis.verify.callers.graph import CallGraph
+from gotool.asm.package import AssemblyPackage
+from gotool.packages.context import ARCHITECTURES, SYSTEMS, BuildContext
+from gotool.packages.locations import Location
+from gotool.packages.selection import SourcePackage
+from gotool.source import FileSet, SourceError
+from gotool.syntax import constraints
+from gotool.syntax.parser import parse_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+    from typing import TypeVar
+
+    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.source import SourceFile
+    from gotool.syntax.constraints import Constraint
+
+    Build = TypeVar("Build", bound=AssemblyPackage)
+
+#: By byte order: the target that runs twins, and then the 64-bit architectures whose files are tried in its place.
+_HOSTS = {"little": ("arm64", "mips64le", "riscv64", "wasm", "loong64", "ppc64le"), "big": ("ppc64", "mips64", "s390x")}
+_USUAL_TAGS = ("purego", "noasm")
+
+_PLAIN = re.compile(r"(.+?)_?(?:generic|go|g|ref|reference|pure|purego|slow|fallback|portable|scalar|noasm)")
+_PLAIN_FIRST = re.compile(r"(?:generic|ref|pure)_?(.+)")
+_ACCELERATED = re.compile(r"(?:_?(?:asm|arm64|neon|sve2?|ppc64(?:le|x)?|power\d*|v[sm]?x|loong64|la?sx|simd|ni|hw))*")
+
+
+class OtherBuild:
+    """A build of a package that has no assembly."""
+
+    def __init__(self, host: str, files_of: str, tags: Sequence[str], source: SourcePackage) -> None:
+        """Raises `SourceError`."""
+        self.host = host  #: The target that runs it.
+        self.files_of = files_of  #: The architecture whose Go files it takes.
+        self.tags = tags  #: Those that it has beyond the user's.
+        self._source = source
+        fileset = FileSet()
+        self.graph = CallGraph([parse_file(fileset, file, skip_bodies=True) for file in source.go_files])
+
+    def twin_of(self, declaration: Declaration) -> Declaration | None:
+        """The function of the same name, unless that is only there so that the build compiles."""
+        found = self.graph.declarations.get(declaration.name)
+        return found if found and found.has_body and not _is_stub(found, self.graph) else None
+
+    def package(self, original: AssemblyPackage, tags: Sequence[str]) -> AssemblyPackage:
+        """This build, ready to be loaded."""
+        package = AssemblyPackage(Location(original.source.folder), self.host, tags=tags, goos="linux")
+        package.source = self._source
+        return package
+
+    def __str__(self) -> str:
+        return ", ".join([*self.tags, *[self.files_of] * (self.files_of != self.host or not self.tags)])
+
+
+def with_go_files(package: Build, files: Sequence[SourceFile]) -> Build:
+    """A copy of a package that has further Go files."""
+    extended = copy(package)
+    extended.source = copy(package.source)
+    extended.source.go_files = [*package.source.go_files, *files]
+    vars(extended).pop("declarations", None)
+    return extended
+
+
+def other_build(
+    source: SourcePackage, byte_order: str, tags: Sequence[str], assembly: Collection[str]
+) -> OtherBuild | None:
+    """The nearest build with Go code in place of all assembly. `assembly` has the functions that it must not lack."""
+    host = _HOSTS[byte_order][0]
+    for goarch in _HOSTS[byte_order]:
+        for more in ((), *((tag,) for tag in _tags_against_assembly(source))):
+            try:
+                candidate = SourcePackage(Location(source.folder), BuildContext("linux", goarch, [*tags, *more]))
+                if not candidate.go_files or any("TEXT" in file.text for file in candidate.assembly_files):
+                    continue
+                build = OtherBuild(host, goarch, more, candidate)
+            except SourceError:
+                continue
+            declared = (build.graph.declarations.get(name) for name in assembly)
+            if all(each.has_body for each in declared if each):
+                return build
+    return None
+
+
+def _tags_against_assembly(source: SourcePackage) -> list[str]:
+    """The tags that the constraints of the assembly files rule out, the customary ones first."""
+    found = (constraints.file_constraint(file.text) for file in source.assembly_files)
+    negated = {tag for constraint in found if constraint for tag in _negated(constraint, negated=False)}
+    own = (tag for tag in negated if tag not in (*SYSTEMS, *ARCHITECTURES) and "." not in tag)
+    return sorted(own, key=lambda tag: (tag not in _USUAL_TAGS, tag == "gccgo", tag))
+
+
+def _negated(constraint: Constraint, *, negated: bool) -> Iterator[str]:
+    if isinstance(constraint, str):
+        yield from [constraint] * negated
+    else:
+        for operand in constraint[1]:
+            yield from _negated(operand, negated=negated != (constraint[0] == "!"))
+
+
+def _is_stub(function: Declaration, graph: CallGraph) -> bool:
+    """Whether the body does nothing with its parameters, as in `{ return 0 }` or `{ panic("not available") }`."""
+    if function.parameters:
+        return function.parameters.isdisjoint(function.words)
+    return not any(each.has_body for each in graph.callees(function))
+
+
+def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
+    """The Go functions that custom names as the portable form of an assembly function, the likeliest first.
+
+    `blockGeneric` is that of `block` and `blockNEON`. It is that of `blockSHA2` only if one caller has both, since
+    `sumGo` is not that of `sumOfSquares`.
+    """
+    name, found = function.name.lower(), []
+    for each in graph.declarations.values():
+        if each.receiver or not each.has_body:
+            continue
+        own = each.name.lower()
+        plain = _PLAIN.fullmatch(own) or _PLAIN_FIRST.fullmatch(own)
+        for stem in (*([plain[1]] if plain else ()), own):
+            if not name.removeprefix("arch").startswith(stem) and not name.startswith(stem):
+                continue
+            is_usual = _ACCELERATED.fullmatch(name.removeprefix("arch").removeprefix(stem))
+            if is_usual or (stem != own and any(caller.mentions(each) for caller in graph.callers(function))):
+                found.append((-len(stem), each.name, each))
+    return [each for *_, each in sorted(found, key=lambda item: item[:2]) if _is_pure(graph, each)]
+
+
+def _is_pure(graph: CallGraph, function: Declaration) -> bool:
+    """Whether it leads to no assembly of the package, and so cannot be a wrapper of the function under test."""
+    return all(each.has_body for each in graph.below(function) if each.function) and not _is_stub(function, graph)

@@ -1,0 +1,249 @@
+"""One build of a package, loaded: its harnesses on each CPU, its Go code, and the build that has its twins."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from gotool.analysis.codes import dynamic
+from gotool.analysis.findings import finding_at
+from gotool.analysis.verify.callers.drivers import Drivers
+from gotool.analysis.verify.callers.entries import Entries
+from gotool.analysis.verify.callers.graph import CallGraph
+from gotool.analysis.verify.callers.twins import other_build, siblings, with_go_files
+from gotool.analysis.verify.harness import Harness, Loaded
+from gotool.analysis.verify.inputs.cpus import Cpus
+from gotool.analysis.verify.inputs.hints import Hint, Hints
+from gotool.analysis.verify.inputs.paths import HintError
+from gotool.analysis.verify.inputs.shapes import Memory, NotRun, Parameters
+from gotool.errors import UsageError
+from gotool.obj.symbol import NEEDCTXT
+from gotool.runner.faults import ArgumentError, unqualified
+from gotool.runner.package import Package
+from gotool.source import SourceError, SourceFile
+from gotool.syntax import header
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Iterator, Sequence
+
+    from gotool.analysis.builds import PackageBuild
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.twins import OtherBuild
+    from gotool.analysis.verify.flags import Flags
+    from gotool.analysis.verify.settings import Settings
+    from gotool.runner.package import Function
+
+_DRIVER_MARK = re.compile(r"//\s*gotool:\s*verify\b")
+_OUTPUTS, _INPUTS = ("dst", "out", "output", "res"), re.compile(r"(src|in|inp|input)\d?")
+
+
+class Skipped(NotRun):
+    """A `skip` hint keeps a function from being called."""
+
+
+class BadHints(NotRun):
+    def __init__(self, mistakes: Sequence[tuple[Hint, str]]) -> None:
+        """Raises `UsageError` for a mistake in a flag."""
+        super().__init__("a hint has a mistake")
+        self.findings: list[Finding] = []
+        for hint, message in mistakes:
+            if not hint.position:
+                raise UsageError(f"{hint}: {message}")
+            self.findings.append(finding_at(hint.position, dynamic.BAD_HINT, f"//gotool:{hint.kind}: {message}"))
+
+
+class LoadedBuild:
+    """Raises `SourceError`."""
+
+    def __init__(
+        self, build: PackageBuild, cpu: str | None, settings: Settings, flags: Flags, twins: dict[Hashable, Loaded]
+    ) -> None:
+        """`twins` has the builds without assembly that the package's targets share."""
+        self.settings = settings
+        self._flags = flags
+        self._twins = twins
+        self._options: dict[Package, list[str]] = {}
+        self._loaded: dict[str, Loaded] = {}
+        self._in_assembly = {unqualified(symbol.name) for made in build.objects for symbol in made.functions}
+        self.graph = CallGraph(build.declarations.files)
+        drivers = Drivers(build.declarations, self.graph)
+        self.entries = Entries(self.graph, drivers)
+        for function in self._declared():
+            self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
+        self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
+        self._extra = self._tests if any(_DRIVER_MARK.search(each.text) for each in self._tests) else []
+        self._extra = [*self._extra, *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ())]
+        self.build = with_go_files(build, self._extra) if self._extra else build
+        self.cpus = Cpus(self.build, cpu, self._set_up)
+        self.comments = self.cpus.comments
+        self._all = CallGraph(self.build.declarations.files) if self._extra else self.graph
+        marked = self.comments.drivers()
+        self.entries.add_written([each for each in self._all.declarations.values() if each.function in marked])
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The assembly functions to check. One that only other assembly calls is run as a part of that."""
+        package = self.cpus.usual
+        names = (name for name in package if name in self.graph.declarations or name not in self.called_by_assembly)
+        return [name for name in names if not self.build.repeats(name)]
+
+    @cached_property
+    def called_by_assembly(self) -> set[str]:
+        symbols = (symbol for made in self.build.objects for symbol in made.functions)
+        references = ((symbol, each.symbol) for symbol in symbols for each in symbol.relocations if each.symbol)
+        return {unqualified(target.name) for symbol, target in references if target.name != symbol.name}
+
+    @property
+    def is_internal(self) -> bool:
+        """Whether only some other packages can import this one, and so may be known to keep to its preconditions."""
+        return "internal" in self.build.source.import_path.split("/")
+
+    def is_used_elsewhere(self, name: str) -> bool:
+        """Whether code that the graph does not show may call a function: assembly, a test, or another package."""
+        linked = re.compile(rf"^//go:linkname +{re.escape(name)}\b", re.MULTILINE)
+        tested = re.compile(rf"\b{re.escape(name)}\b")
+        return (
+            name in self.called_by_assembly
+            or any("//go:linkname" in file.text and linked.search(file.text) for file in self.build.source.go_files)
+            or any(name in file.text and tested.search(file.text) for file in self._tests)
+        )
+
+    def misplaced_hints(self) -> list[Finding]:
+        """Findings for the comments that are for no function which can be called."""
+        for function in self._declared():
+            for caller in self.graph.above(function, stops_at=lambda each: False):
+                self._written_hints(caller.name)
+        for entry in self.entries.written:
+            self._written_hints(entry.name)
+        return [*self.comments.stray, *self.comments.unapplied()]
+
+    def on(self, cpu: str) -> Loaded:
+        """The package on a CPU. "" is the usual one."""
+        if cpu not in self._loaded:
+            build, package = self.build, self.cpus.load(cpu) if cpu else self.cpus.usual
+            options = _options(cpu=cpu or self.cpus.chosen, tags=",".join(build.tags))
+            name = "/".join(filter(None, (package.arch, build.variant, cpu)))
+            self._loaded[cpu] = Loaded(package, name, [*options, *self._options[package]], build.environment)
+        return self._loaded[cpu]
+
+    def harness(self, name: str, cpu: str, requirements: Sequence[str] = ()) -> Harness:
+        """A function with its hints, and with any further conditions on its inputs. Raises `NotRun`."""
+        loaded, declaration = self.on(cpu), self._all.declarations.get(name)
+        function = _function(loaded.package, name)
+        hints, mistakes = _no_hints(loaded.package, function, declaration), []
+        for hint in [*self._written_hints(name), *(Hint("require", text) for text in requirements)]:
+            try:
+                hints.add(hint)
+            except HintError as error:
+                mistakes += [(hint, str(error))] if hint.position else []
+        self._flags.add_hints(name, hints, only_named=name not in self._in_assembly)
+        if hints.skip:
+            raise Skipped(hints.skip)
+        if function.symbol.flags & NEEDCTXT:
+            raise NotRun("it takes a closure's context")
+        parameters = _parameters(function, hints)
+        if mistakes := mistakes + hints.unknown_variables(parameters):
+            raise BadHints(mistakes)
+        if name in self._in_assembly:
+            hints.read_only |= _named_as_inputs(parameters)
+        return Harness(loaded, function, parameters, hints)
+
+    def twins_of(self, harness: Harness) -> Iterator[Harness]:
+        """The functions that may be the twin of one, the likeliest first. Raises `BadHints`."""
+        name, declaration = harness.function.name, self._all.declarations.get(harness.function.name)
+        if harness.hints.twin:
+            yield self._named_twin(harness)
+            return
+        other = self._other_build
+        if other and declaration and (name not in self.graph.declarations or other.twin_of(declaration)):
+            with suppress(UsageError, SourceError):
+                yield from _alike(harness, self._twin_package(other), name, f"{harness.title} ({other})")
+        for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
+            yield from _alike(harness, harness.loaded, sibling.name, sibling.name)
+
+    def _named_twin(self, harness: Harness) -> Harness:
+        name, other = harness.hints.twin, self._other_build
+        is_here = name != harness.function.name and (name in self._all.declarations or name in self._in_assembly)
+        if is_here or (other and name in other.graph.declarations):
+            loaded = harness.loaded if is_here or not other else self._twin_package(other)
+            if twin := next(_alike(harness, loaded, name, name), None):
+                return twin
+            problem = f"{name} cannot be called with the parameters and results of {harness.function.name}"
+        else:
+            problem = f"there is no other function {name}"
+        raise BadHints([(hint, problem) for hint in harness.hints.given if hint.kind == "twin"])
+
+    @cached_property
+    def _other_build(self) -> OtherBuild | None:
+        return other_build(self.build.source, self.build.backend.byte_order, self.build.tags, self._in_assembly)
+
+    def _twin_package(self, other: OtherBuild) -> Loaded:
+        tags = [*self.build.tags, *other.tags]
+        key = other.host, other.files_of, *tags, *(file.text for file in self._extra if file not in self._tests)
+        if key not in self._twins:
+            package = Package(with_go_files(other.package(self.build, tags), self._extra))
+            package.time_limit = self.settings.time_limit
+            files_of = other.files_of * (other.files_of != other.host)
+            self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
+        return self._twins[key]
+
+    def _declared(self) -> list[Declaration]:
+        return [each for each in self.graph.declarations.values() if each.name in self._in_assembly]
+
+    def _written_hints(self, name: str) -> list[Hint]:
+        declaration = self._all.declarations.get(name)
+        return self.comments.of(declaration.function) if declaration and declaration.function else []
+
+    def _set_up(self, package: Package) -> None:
+        package.time_limit = self.settings.time_limit
+        self._options[package] = self._flags.assign(package)
+        if self.settings.setup:
+            self.settings.setup(package)
+
+
+def _options(**values: str | None) -> list[str]:
+    return [word for name, value in values.items() if value for word in (f"--{name.replace('_', '-')}", value)]
+
+
+def _function(package: Package, name: str) -> Function:
+    try:
+        return package.function(name)
+    except (SourceError, ArgumentError) as error:
+        cause = error.diagnostics[0].message if isinstance(error, SourceError) else str(error)
+        raise NotRun(f"its Go declaration cannot be used: {cause}") from None
+    except UsageError:
+        raise NotRun("it has no Go declaration") from None
+
+
+def _no_hints(package: Package, function: Function, declaration: Declaration | None) -> Hints:
+    arguments = function.convention.arguments
+    types = [codec.type for codec in arguments.codecs]
+    return Hints(package.go.declarations, declaration.file if declaration else None, arguments.names, types)
+
+
+def _parameters(function: Function, hints: Hints) -> Parameters:
+    arguments = function.convention.arguments
+    return Parameters(arguments.names, [codec.type for codec in arguments.codecs], hints)
+
+
+def _alike(harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:
+    """A harness for a function, if there is one of that name and it takes and gives the same as another."""
+    try:
+        function = _function(loaded.package, name)
+        hints = _no_hints(loaded.package, function, None)
+        twin = Harness(loaded, function, _parameters(function, hints), hints)
+    except NotRun:
+        return
+    twin.title, twin.is_generated = title, harness.is_generated
+    if twin.outline == harness.outline:
+        yield twin
+
+
+def _named_as_inputs(parameters: Parameters) -> set[str]:
+    """By Go's custom, a `src` beside a `dst` is only there to be read."""
+    shapes = zip(parameters.names, parameters.shapes, strict=True)
+    buffers = [name for name, shape in shapes if isinstance(shape, Memory) and shape.is_buffer]
+    return {name for name in buffers if _INPUTS.fullmatch(name)} if {*buffers} & {*_OUTPUTS} else set()

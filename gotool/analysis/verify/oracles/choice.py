@@ -1,0 +1,41 @@
+"""Which oracles a function gets, in the order in which they are asked."""
+
+from __future__ import annotations
+
+from gotool.analysis.verify.oracles.apart import Apart
+from gotool.analysis.verify.oracles.reference import Reference
+from gotool.analysis.verify.oracles.targets import OtherTargets
+from gotool.analysis.verify.oracles.twin import Twin
+from gotool.analysis.verify.outcomes import Outcome
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
+
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.oracle import Oracle
+
+_SAMPLE = 40  # inputs, of which a twin must accept one
+
+
+def oracles_for(
+    harness: Harness, reference: Callable[..., Any] | None, twin: Harness | None, others: Sequence[Harness]
+) -> list[Oracle]:
+    """`others` are the functions of the same name on other targets and CPUs."""
+    if reference:
+        return [Reference(reference)]
+    alike = [other for other in others if other.outline == harness.outline]
+    return [Apart(harness), *([Twin(twin)] if twin else ()), *([OtherTargets(harness, alike)] if alike else ())]
+
+
+def working_twin(candidates: Iterable[Harness], inputs: Sequence[Input]) -> Harness | None:
+    """The first candidate that gives an answer. One that only panics or returns an error is a stub."""
+    small = [given for given in inputs if given.length <= given.sweep.top]
+    round_lengths = [given for given in small if given.length and not given.length % 16]
+    sample = [given for each in (small, round_lengths) for given in each[:: len(each) // _SAMPLE + 1]]
+    for twin in candidates:
+        if any(isinstance(twin.usual(given), Outcome) and not twin.refuses(given) for given in sample):
+            return twin
+    return None

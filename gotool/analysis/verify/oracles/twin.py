@@ -1,0 +1,47 @@
+"""A twin as the oracle: a function in Go, or in other assembly, that is meant to do the same."""
+
+from __future__ import annotations
+
+from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.oracles.oracle import Oracle
+from gotool.analysis.verify.outcomes import Outcome, shown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.outcomes import Difference
+
+
+class Twin(Oracle):
+    """It is run first. An input on which it panics, or for which it returns an error, is invalid."""
+
+    code = dynamic.WRONG_RESULT
+
+    def __init__(self, harness: Harness) -> None:
+        self.harness = harness
+
+    @property
+    def names(self) -> list[str]:
+        return [self.harness.title]
+
+    def refuses(self, given: Input) -> bool:
+        return self.harness.refuses(given)
+
+    def has_answer(self, given: Input) -> bool:
+        return isinstance(self.harness.usual(given), Outcome)
+
+    def difference(self, given: Input, outcome: Outcome) -> Difference | None:
+        expected = self.harness.usual(given)
+        assert isinstance(expected, Outcome)
+        return outcome.difference(expected)
+
+    def describe(self, given: Input, difference: Difference) -> str:
+        ours, theirs = shown(difference.ours), shown(difference.theirs)
+        return f"{difference.name} is {ours}, but the twin {self.harness.title} gives {theirs}"
+
+    def witness(self, given: Input) -> tuple[Harness, Input]:
+        return self.harness, given
+
+    def peers(self) -> list[Harness]:
+        return [self.harness]

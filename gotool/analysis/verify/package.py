@@ -1,0 +1,136 @@
+"""The phases of checking one package."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import partial
+
+from gotool.analysis.coverage.lines import Coverage
+from gotool.analysis.coverage.profile import Profile
+from gotool.analysis.verify.failures import Cause
+from gotool.analysis.verify.flags import Flags
+from gotool.analysis.verify.functions import AssemblyFunction, call_directly
+from gotool.analysis.verify.loading import LoadedBuild, Skipped
+from gotool.analysis.verify.tracing.profile import watch_calls
+from gotool.analysis.verify.tracing.secrets import find_leaks
+from gotool.analysis.verify.verdicts import Decision
+from gotool.analysis.vet.driver import vet_package
+from gotool.errors import UsageError
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Hashable, Mapping, Sequence
+
+    from gotool.analysis.builds import PackageBuild
+    from gotool.analysis.results import Verdict
+    from gotool.analysis.verify.callers.entries import Entry
+    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.callers.survey import Survey
+    from gotool.analysis.verify.harness import Loaded
+    from gotool.analysis.verify.settings import Settings
+    from gotool.source import Diagnostic
+
+
+class PackageCheck:
+    """A package in all of its builds, vetted and loaded."""
+
+    def __init__(self, builds: Sequence[PackageBuild], cpus: Mapping[str, str], settings: Settings) -> None:
+        """`cpus` has the CPU that the user has chosen for each target."""
+        self.flags = Flags(settings)
+        self.diagnostics: list[Diagnostic] = []  #: All that is found without calling anything.
+        self._settings = settings
+        self._vetted: dict[LoadedBuild, list[Diagnostic]] = {}
+        self._runs: dict[tuple[Entry, str], EntryRun] = {}
+        self._profiles: dict[LoadedBuild, Profile] = defaultdict(Profile)
+        twins: dict[Hashable, Loaded] = {}
+        for build in builds:
+            self._load(build, cpus.get(build.backend.arch), twins)
+        self.is_loaded = len(self._vetted) == len(builds)
+        names = dict.fromkeys(name for build in self._vetted for name in build.names)
+        self.names = [name for name in names if not settings.functions or name in settings.functions]
+        if "" in settings.references and len(self.names) > 1:
+            raise UsageError("the reference must say which function it is for, as in reference={'Sum': sum}")
+
+    def verify(self, name: str) -> list[Verdict]:
+        """Check the functions of one name, on every target and on each CPU that they have other code for."""
+        functions = [each for build in self._vetted if name in build.names for each in _on_each_cpu(build, name)]
+        call_directly(functions, self._settings)
+        surveys = [self._call_through_go(function) for function in functions]
+        for function in functions:
+            self._watch(function)
+        for function, survey in zip(functions, surveys, strict=True):
+            function.reached.update(*(each.reached for each in functions if each.build is function.build))
+            Decision(function, survey).make(self._vetted[function.build])
+        return [each.verdict for each in functions if not each.is_left_to_go]
+
+    def coverage(self) -> Coverage:
+        """What all calls so far have reached."""
+        coverage = Coverage()
+        for build in self._vetted:
+            process = build.cpus.usual.process
+            addresses = {function: process.address_of(function) for function in process.functions}
+            coverage.add(process.backend, addresses, self._profiles[build])
+        return coverage
+
+    def _load(self, build: PackageBuild, cpu: str | None, twins: dict[Hashable, Loaded]) -> None:
+        try:
+            vetted = list(vet_package(build, cpu).everything())
+            self.diagnostics += vetted
+            loaded = LoadedBuild(build, cpu, self._settings, self.flags, twins)
+            self.diagnostics += loaded.misplaced_hints()
+            self._vetted[loaded] = vetted
+        except SourceError as error:
+            self.diagnostics += error.diagnostics
+
+    def _call_through_go(self, function: AssemblyFunction) -> Survey | None:
+        """Run the function's callers, and then repeat the calls that they make. None if there are no callers."""
+        build, declaration = function.build, function.declaration
+        if isinstance(function.obstacle, Skipped) or not declaration:
+            return None
+        if not (build.entries.written or build.graph.callers(declaration)):
+            return None
+        from gotool.analysis.verify.callers.replays import Replays
+
+        surveys = (self._survey(function, cpu) for cpu in ([function.cpu] if function.cpu else function.cpus()))
+        first = next(surveys)
+        survey = first if first.runs else next((each for each in surveys if each.runs), first)
+        function.reached.update(*(run.reached for run in survey.runs))
+        if function.harness and survey.runs:
+            function.replays = Replays(function.harness, function.trial.oracles if function.trial else [], survey.runs)
+        return survey if survey.runs or build.graph.callers(declaration) else None
+
+    def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
+        from gotool.analysis.verify.callers.runs import EntryRun
+        from gotool.analysis.verify.callers.survey import Survey
+
+        def run(entry: Entry) -> EntryRun:
+            if (entry, cpu) not in self._runs:
+                self._runs[entry, cpu] = EntryRun(function.build, entry, cpu)
+            return self._runs[entry, cpu]
+
+        assert function.declaration
+        survey = Survey(function.declaration, function.build.entries, run)
+        if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.runs)):
+            survey.add_wrappers()
+        return survey
+
+    def _watch(self, function: AssemblyFunction) -> None:
+        """Repeat the calls under observation, if coverage or secrets need that."""
+        total = self._profiles[function.build]
+        for trial in function.trials:
+            secrets = trial.harness.hints.secrets
+            if self._settings.cover or secrets:
+                profile, calls = watch_calls(trial.harness, trial.returned)
+                total.update(profile)
+                for leak in find_leaks(trial.harness, calls) if secrets else ():
+                    explain = partial(trial.explainer.leak, leak)
+                    trial.record((leak.code, leak.pc), Cause.BROKEN_RULE, leak.given, explain)
+        if self._settings.cover:
+            total.reached |= function.reached
+
+
+def _on_each_cpu(build: LoadedBuild, name: str) -> list[AssemblyFunction]:
+    usual = AssemblyFunction(build, name, "")
+    cpus = build.cpus.others_for(usual.symbols) if usual.harness else []
+    return [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]

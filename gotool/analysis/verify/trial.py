@@ -1,0 +1,154 @@
+"""A trial: one function is given inputs, and each call is held against the guards, its other calls and an oracle."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+
+from gotool.analysis.verify.failures import Cause, Failure
+from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.outcomes import Outcome
+from gotool.analysis.verify.report.explanations import Explainer, identity
+from gotool.analysis.verify.tracing.stack import StackWatch
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Sequence
+
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.shapes import NotRun
+    from gotool.analysis.verify.inputs.sweep import Call, Input
+    from gotool.analysis.verify.oracles.oracle import Oracle
+    from gotool.analysis.verify.preconditions import Preconditions
+    from gotool.runner.conditions import Conditions
+
+_MOST_FAULTS = 8  # Faults at further lines are counted with the first.
+_REPEATS = 3
+
+
+class Trial:
+    """It only records what happened. What that means for the function is decided in `verdicts.py`."""
+
+    def __init__(self, harness: Harness, oracles: Sequence[Oracle], preconditions: Preconditions | None = None) -> None:
+        """The first of the oracles that has an answer for an input decides it."""
+        self.harness = harness
+        self.oracles = oracles
+        self.explainer = Explainer(harness)
+        self.failures: dict[Hashable, Failure] = {}
+        self.returned: list[Call] = []  #: The calls that did not fault.
+        self.agreed: list[Input] = []  #: The inputs that gave an oracle's answer.
+        self.answers: Counter[Oracle] = Counter()  #: How many inputs each oracle decided, in batches too.
+        self.batched = 0  #: How many further inputs agreed in batches.
+        self.calls = 0
+        self.obstacle: NotRun | None = None  #: Why some of the inputs could not be run.
+        self.is_over = False
+        self.is_repeatable = True
+        self.preconditions = preconditions
+        self._stack = StackWatch(harness)
+        self._faulted: set[object] = set()  # The shapes of the inputs that did.
+
+    def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
+        """Call the function in each placement. Gives the outcome if nothing was wrong with it."""
+        if self.is_over or _shape(given) in self._faulted or not self.harness.can_afford(given):
+            return None
+        if any(oracle.refuses(given) for oracle in self.oracles):
+            return None
+        usual: Outcome | None = None
+        for conditions in placements:
+            outcome = self.harness.usual(given) if conditions is USUAL else self.harness.call(given, conditions)
+            self.calls += 1
+            if isinstance(outcome, Fault):
+                if self._take_fault(outcome, given, conditions):
+                    return None
+                continue
+            self._take_return(outcome, given, conditions)
+            if conditions is USUAL:
+                usual = outcome
+            elif usual and not self._is_stable(given, conditions, outcome, usual):
+                return None
+        return usual if usual and self.is_repeatable and self._satisfies_oracle(given, usual) else None
+
+    def record(self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding]) -> Failure:
+        """Failures with one key are taken for one bug."""
+        failure = self.failures.setdefault(key, Failure(cause, explain))
+        failure.inputs.append(given)
+        return failure
+
+    def take_refusal(self, fault: Fault, given: Input) -> None:
+        """The function has panicked. For assembly, that only says that the input is invalid."""
+
+    def give_up(self, obstacle: NotRun) -> None:
+        self.is_over = True
+        self.obstacle = obstacle
+
+    def failed_by(self, *causes: Cause) -> list[Failure]:
+        return [failure for failure in self.failures.values() if failure.cause in causes]
+
+    def _take_return(self, outcome: Outcome, given: Input, conditions: Conditions) -> None:
+        self.returned.append((given, conditions))
+        for store in self._stack.check(given, conditions):
+            self.record((store.code, store.pc), Cause.BROKEN_RULE, given, partial(self.explainer.stray_store, store))
+        if conditions is USUAL and outcome.bad_bool():
+            self.record("bad bool", Cause.UNSTABLE, given, self.explainer.bad_bool)
+
+    def _take_fault(self, fault: Fault, given: Input, conditions: Conditions) -> bool:
+        """Whether that is the end of the input. It is not if the user has accepted such a fault."""
+        ending = ending_of(fault)
+        if ending is Ending.REFUSED:
+            self.take_refusal(fault, given)
+            return True
+        if ending in (Ending.UNSUPPORTED, Ending.OUT_OF_TIME):
+            self.obstacle = self.obstacle or self.explainer.obstacle(fault)
+            self.is_over = ending is Ending.OUT_OF_TIME
+            return True
+        key: Hashable = identity(fault)
+        if key not in self.failures:
+            if self.preconditions and (unstated := self.preconditions.behind(fault, given)):
+                self.give_up(unstated)
+                self.failures.clear()  # The calls so far may have been just as far outside its preconditions.
+                return True
+            if ending is Ending.ENDLESS and self.harness.is_only_slow(given, conditions):
+                return True
+            if len(known := self.failed_by(Cause.FAULT)) >= _MOST_FAULTS:
+                key = identity(known[0].faults[0])
+        failure = self.record(key, Cause.FAULT, given, partial(self.explainer.fault, fault, conditions))
+        failure.faults.append(fault)
+        self.is_over = ending is Ending.ENDLESS  # Each further one would take as long.
+        if self.explainer.is_accepted(fault):
+            return self.is_over
+        if given.sweep.solver.has_length:  # It would only fault again with other contents.
+            self._faulted.add(_shape(given))
+        return True
+
+    def _is_stable(self, given: Input, conditions: Conditions, outcome: Outcome, usual: Outcome) -> bool:
+        difference = outcome.difference(usual) if self.is_repeatable else None
+        if not difference:
+            return True
+        key = ("unstable", difference.steps[0], conditions.spare)
+        if key not in self.failures:
+            again = [self.harness.call(given, USUAL) for _ in range(_REPEATS)]
+            self.is_repeatable = not any(isinstance(each, Fault) or each.difference(usual) for each in again)
+        if self.is_repeatable:
+            self.record(key, Cause.UNSTABLE, given, partial(self.explainer.unstable, conditions))
+        return False
+
+    def _satisfies_oracle(self, given: Input, outcome: Outcome) -> bool:
+        oracle = next((each for each in self.oracles if each.has_answer(given)), None)
+        if oracle is None:
+            return True
+        self.answers[oracle] += 1
+        difference = oracle.difference(given, outcome)
+        if not difference:
+            self.agreed.append(given)
+            return True
+        cause = Cause.ROUNDING if self.harness.may_be_rounding(given, difference) else Cause.DISAGREEMENT
+        explain = partial(self.explainer.disagreement, oracle, cause)
+        self.record((oracle, cause, given.copy), cause, given, explain).oracle = oracle
+        return False
+
+
+def _shape(given: Input) -> Hashable:
+    return tuple(given.variables.values()), given.copy

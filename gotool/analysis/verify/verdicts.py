@@ -1,0 +1,222 @@
+"""The rule that turns what the trials of a function have recorded into its verdict.
+
+A failure is an error if a caller produces the input, if the function is exported outside `internal/`, if the hints
+allow the input, or if no Go code calls the function at all. Any other failure is on an input that callers may rule out.
+It is dismissed if they were all run and do not pass such an input, and it is undecided otherwise.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+
+from gotool.analysis.codes import Level, dynamic, static, undecided
+from gotool.analysis.findings import is_accepted, level_of
+from gotool.analysis.verify.failures import Cause, Unrepeatable
+from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.loading import BadHints, Skipped
+from gotool.analysis.verify.preconditions import length_conditions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.survey import Survey
+    from gotool.analysis.verify.failures import Failure
+    from gotool.analysis.verify.functions import AssemblyFunction
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.oracle import Oracle
+    from gotool.analysis.verify.trial import Trial
+    from gotool.source import Diagnostic
+
+_WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
+_ROUNDING = "if floats may differ this much, say by what share of their value"
+
+#: Where vet has reported a line, these findings would say the same again.
+_ALSO_STATIC = (
+    static.RUNTIME_STATE,
+    static.SAVED_SLOT,
+    static.OUTSIDE_FRAME,
+    static.STACK_POINTER,
+    static.NO_RETURN,
+    dynamic.UNINITIALISED,
+    dynamic.CALLER_FRAME,
+    dynamic.ILLEGAL_INSTRUCTION,
+)
+
+
+class Decision:
+    """Fills in the verdict of one function."""
+
+    def __init__(self, function: AssemblyFunction, survey: Survey | None) -> None:
+        """There is no survey if no Go code of the package calls the function."""
+        self._function = function
+        self._verdict = function.verdict
+        self._trial = function.trial
+        self._survey = survey
+        self._runs = survey.runs if survey else []
+        self._discredited: set[Oracle | None] = set()
+
+    def make(self, static_findings: Sequence[Diagnostic]) -> None:
+        """`static_findings` are all that vet has found in the build."""
+        verdict, build = self._verdict, self._function.build
+        found = list(self._from_callers())
+        for trial in reversed(self._function.trials):
+            known = {(each.code, each.file, each.line, each.level) for each in found}
+            found += [
+                each for each in self._from_trial(trial) if (each.code, each.file, each.line, each.level) not in known
+            ]
+        errors = [each for each in found if each.level is Level.ERROR]
+        if any(not each.accepted for each in errors):
+            found = errors  # The same bug is the likeliest cause of what is undecided.
+        verdict.findings += _with_static(self._function, build.build.noted(found), static_findings)
+        self._record_obstacle()
+        self._record_evidence()
+        verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
+
+    def _from_callers(self) -> Iterator[Finding]:
+        """The findings of the entries. Of each cause, the first error stands for all."""
+        name, survey, reported = self._function.name, self._survey, set()
+        failures = [(run, failure) for run in self._runs for failure in run.failures_of(name)]
+        for run, failure in sorted(failures, key=lambda pair: not pair[0].is_conclusive(pair[1])):
+            assert survey
+            is_conclusive = run.is_conclusive(failure)
+            is_dismissed = run.is_wrapper and self._is_vouched_for and self._callers_can_settle(failure)
+            key = failure.faults[0].line if failure.faults else failure.cause
+            if key in reported or (is_dismissed and not is_conclusive):
+                continue
+            reported.add(key)
+            if found := _explained(partial(run.explain, failure, name)):
+                reason = f"the callers of {run.entry.title} may rule this input out"
+                yield found if is_conclusive else _unconfirmed(found, failure, reason)
+
+    def _from_trial(self, trial: Trial) -> Iterator[Finding]:
+        faults: dict[Failure, Finding] = {}
+        for failure in trial.failures.values():
+            if found := self._judge(trial, failure):
+                if failure.cause is Cause.FAULT and not found.accepted and trial is self._trial:
+                    faults[failure] = found
+                else:
+                    yield found
+        for level in (Level.ERROR, Level.UNDECIDED):
+            yield from _merged({each: found for each, found in faults.items() if found.level is level}, trial)
+
+    def _judge(self, trial: Trial, failure: Failure) -> Finding | None:
+        """The finding for a failure of the direct calls, unless the callers rule that out."""
+        certain = [given for given in failure.inputs if self._is_conclusive(failure, given)]
+        likely = certain or [given for given in failure.inputs if self._survey and self._survey.may_pass(given)]
+        if not certain and self._is_ruled_out(trial, failure, likely):
+            return None
+        if self._survey and trial is self._trial:
+            trial.explainer.is_relevant = self._survey.may_pass if likely and not certain else bool
+        found = _explained(lambda: failure.explain((likely or failure.inputs)[0]))
+        if certain or not found:
+            return found
+        reason = self._survey.obstacle if self._survey else "code that verify does not run may rule this input out"
+        return _unconfirmed(found, failure, reason)
+
+    def _is_conclusive(self, failure: Failure, given: Input) -> bool:
+        function, build = self._function, self._function.build
+        if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING):
+            return failure.cause is Cause.BROKEN_RULE
+        if function.replays and (run := function.replays.origins.get(given)):
+            return run.is_public and not (failure.cause in _WRONG_ANSWERS and run.agreed_through(function.name))
+        if (given.sweep.hints.states_preconditions and not given.unequal) or given.in_place:
+            return True
+        if function.declaration and function.declaration.is_exported:
+            return not build.is_internal
+        return not self._survey and not build.is_used_elsewhere(function.name)
+
+    def _is_ruled_out(self, trial: Trial, failure: Failure, likely: Sequence[Input]) -> bool:
+        """`likely` are the failing inputs whose lengths and integers are like those that callers pass."""
+        survey = self._survey
+        if not (survey and self._is_vouched_for):
+            return False
+        replays = self._function.replays
+        if trial is replays:
+            return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
+        if failure.cause not in _WRONG_ANSWERS:
+            return True
+        if not likely:
+            return survey.is_compared or bool(replays and replays.agreed)
+        # A bug that most random contents show would have shown through the callers too. So the oracle needs contents
+        # that only they make, or it keeps its state in another form. A rare failure may well be a lost carry.
+        agreed = sum(given.pattern == RANDOM and survey.may_pass(given) for given in trial.agreed)
+        if survey.is_compared and sum(given.pattern == RANDOM for given in likely) > agreed:
+            self._discredited.add(failure.oracle)
+            return True
+        return False
+
+    def _callers_can_settle(self, failure: Failure) -> bool:
+        return failure.cause not in _WRONG_ANSWERS or bool(self._survey and self._survey.is_compared)
+
+    @cached_property
+    def _is_vouched_for(self) -> bool:
+        """Whether all of the callers were run, and reached enough of the function."""
+        return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._runs))
+
+    def _record_obstacle(self) -> None:
+        trial, verdict = self._trial, self._verdict
+        obstacle = self._function.obstacle or (trial.obstacle if trial else None)
+        if isinstance(obstacle, Skipped):
+            verdict.skip(obstacle.reason)
+        elif isinstance(obstacle, BadHints):
+            verdict.findings += obstacle.findings
+        elif obstacle and not self._is_vouched_for:
+            reasons = [obstacle.reason, *([self._survey.obstacle] if self._survey else ())]
+            hints = trial.preconditions.suggestions() if trial and trial.preconditions else []
+            verdict.leave_undecided(undecided.NOT_RUN, ", and ".join(reasons), hints)
+        elif not (self._runs or (trial and (trial.returned or trial.failures))):
+            verdict.leave_undecided(undecided.NOT_RUN, "every input was refused")
+
+    def _record_evidence(self) -> None:
+        trial, verdict, name = self._trial, self._verdict, self._function.name
+        for each in self._function.trials:
+            names = [name for oracle in each.answers if oracle not in self._discredited for name in oracle.names]
+            verdict.calls += each.calls
+            verdict.compared_with += [name for name in names if name not in verdict.compared_with]
+            verdict.agreed += len(each.agreed) + each.batched if names else 0
+        if trial:
+            if trial.returned and (sweep := self._function.sweep) and not self._runs:
+                verdict.assumptions += sweep.assumptions()
+            if trial.returned and trial.returned[0][0].sweep.solver.has_length:
+                verdict.longest = max(given.length for given, _ in trial.returned)
+        for run in self._runs:
+            verdict.calls += run.calls_through(name)
+            verdict.agreed += run.agreed_through(name)
+            verdict.compared_with += run.twin_names if run.agreed_through(name) else ()
+        if self._runs and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
+            verdict.assumptions.append(f"calls like those of {', '.join(run.entry.title for run in self._runs)}")
+
+
+def _explained(explain: Callable[[], Finding]) -> Finding | None:
+    try:
+        return explain()
+    except Unrepeatable:
+        return None
+
+
+def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:
+    if failure.cause is Cause.ROUNDING:
+        return found.unconfirmed(_ROUNDING, ["//gotool:tolerance SHARE"])
+    return found.unconfirmed(reason)
+
+
+def _merged(faults: dict[Failure, Finding], trial: Trial) -> list[Finding]:
+    """Faults that one condition on the lengths would rule out are one finding, which names that condition."""
+    passed = [given for given, _ in trial.returned]
+    condition = length_conditions(list(faults), passed, trial.harness) if faults else None
+    if not condition:
+        return list(faults.values())
+    first, *others = faults.values()
+    notes = [f"also at {each.file}:{each.line}" for each in others]
+    return [first.noting(*notes, f"if callers rule this out, say so: //gotool:require {condition}")]
+
+
+def _with_static(function: AssemblyFunction, found: list[Diagnostic], vetted: Sequence[Diagnostic]) -> list[Diagnostic]:
+    """A function fails by vet's findings too, in its own lines and in those of what it calls."""
+    origins = (prog.origin.outermost() for symbol in function.symbols for prog in symbol.text)
+    lines = {(origin.source.name, origin.line) for origin in origins} if vetted else set()
+    ours = [each for each in vetted if (each.file, each.line) in lines]
+    errors = {(each.file, each.line) for each in ours if level_of(each) is Level.ERROR and not is_accepted(each)}
+    return ours + [each for each in found if each.code not in _ALSO_STATIC or (each.file, each.line) not in errors]
