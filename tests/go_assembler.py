@@ -73,7 +73,7 @@ class GoAssembler:
     def ours(self, text):
         try:
             return summarize(
-                assemble_source(SourceFile("case.s", text), self.backend, "p", Headers(DiskFolder(".")), {})
+                assemble_source(SourceFile("case.s", text + "\n"), self.backend, "p", Headers(DiskFolder(".")), {})
             )
         except gotool.SourceError as error:
             return str(error)

@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from gotool.arch.abi import abi_of
 from gotool.arch.emitter import Align, Emitter, emit_branch
 from gotool.obj import layout
 from gotool.obj.addr import BRANCH
@@ -85,6 +86,7 @@ class Backend:
     def __init__(self, arch: str, goos: str, level: str) -> None:
         """`level` is GOARM64 or GOPPC64, or empty for Go's default. A subclass raises UsageError for a bad one."""
         self.arch, self.goos, self.level = arch, goos, level
+        self.abi = abi_of(arch)
         self._encodings: dict[tuple[str, tuple[Addr, ...]], Code] = {}
 
     def predefined_macros(self) -> list[str]:
@@ -102,6 +104,14 @@ class Backend:
     def mnemonics(self) -> set[str]:
         """All that a line may start with."""
         return {*self.table.mnemonics(), *self.expansions, *self.aliases, *MARKERS, *_FRAME_MNEMONICS}
+
+    def is_keyword(self, name: str) -> bool:
+        """Whether Go reads this name as an operand wherever it stands, although it is not in `registers`."""
+        return False
+
+    def experimental(self, mnemonic: str, operands: str) -> AsmError | None:
+        """For a line that is not an instruction: the refusal, if Go would take it under a GOEXPERIMENT."""
+        return None
 
     def assemble(self, function: Function) -> None:
         """Run the passes. Raises SourceError with every Prog that cannot be encoded."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Mapping
 
     from gotool.obj.addr import Addr, Register
-    from gotool.obj.prog import Prog
+    from gotool.obj.prog import Code, Prog
     from gotool.obj.symbol import Function
 
 SMALL_FRAME = 128  #: the runtime keeps this much free below the stack's limit
@@ -42,6 +42,12 @@ def needs_stack_check(function: Function, size: int) -> bool:
 def more_stack(function: Function) -> Addr:
     """The runtime's function that grows the stack."""
     return external("runtime.morestack" if function.flags & NEEDCTXT else "runtime.morestack_noctxt")
+
+
+def note_register_return(code: Code, register: Addr) -> None:
+    """Mark the jump that ends `RET Rn`, which only arm64 had before Go 1.27."""
+    code.surprise = f"Go 1.26 ignores {register} here, and returns to the caller; 1.27 jumps to it"
+    code.mended_in = "1.27"
 
 
 def check_depth(function: Function, stack_pointer: Register, deepening: Mapping[str, int]) -> None:

@@ -6,6 +6,7 @@ import difflib
 import re
 import unicodedata
 
+from gotool.asm.tokens import END
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -39,6 +40,8 @@ def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
 
 
 def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
+    if refusal := backend.experimental(mnemonic, operands):
+        return refusal
     notes = _native_advice(mnemonic, backend) or _suggestion(mnemonic[:40], backend.mnemonics)
     if not notes and (operands.startswith("(") or "_" in mnemonic):
         notes = ["if it is a macro, it needs an #include or a #define"]
@@ -55,6 +58,7 @@ def missing_target(target: Addr, labels: Collection[str]) -> AsmError:
 
 def advise(error: AsmError, statement: str) -> AsmError:
     """The error, or a better one if the cause is a character that should not be there."""
+    statement = statement.removesuffix(END)
     unquoted = re.sub(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", "", statement)
     if stray := re.search(r"[^\w ·∕!-~]", unquoted):
         character = stray[0]

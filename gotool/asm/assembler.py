@@ -89,12 +89,14 @@ def assemble_source(
     defines: Mapping[str, str],
     *,
     allow_snippet: bool = False,
+    is_included: bool = False,
 ) -> Object:
     """Raises SourceError with every bad line."""
-    parser = Parser(backend, package, allow_snippet=allow_snippet)
+    parser = Parser(backend, package, allow_snippet=allow_snippet, is_included=is_included)
     problems = parser.diagnostics
     with Paused():
-        parser.parse(Preprocessor(headers, dict.fromkeys(backend.predefined_macros(), "1") | dict(defines)).run(source))
+        macros = dict.fromkeys(backend.predefined_macros(), "1") | dict(defines)
+        parser.parse(Preprocessor(headers, macros, is_snippet=allow_snippet).run(source))
         for function in parser.functions:
             try:
                 backend.assemble(function)

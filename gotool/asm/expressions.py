@@ -25,7 +25,7 @@ def is_float(token: str) -> bool:
 @functools.lru_cache(maxsize=1024)
 def integer_literal(token: str) -> int:
     try:
-        value = int(token, 8 if token[0] == "0" and token[1:2] in "0123456789_" else 0)
+        value = int(token.encode(), 8 if token[0] == "0" and token[1:2] in "0123456789_" else 0)
     except ValueError:
         raise AsmError(f"bad number {token[:40]}") from None
     if value > _ALL_ONES:

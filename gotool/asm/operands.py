@@ -19,6 +19,17 @@ _PSEUDO_REGISTERS = ("SB", "FP", "SP", "PC")
 _SHIFTS = ("<<", ">>", "->", "@>")
 _MOST_REMEMBERED = 1 << 16
 _is_integer = re.compile("0x[0-9a-fA-F]+|[0-9]+").fullmatch
+#: The packages that Go builds as part of its runtime. Only they may use ABI selectors and GOEXPERIMENT macros.
+_RUNTIME_PACKAGES = ("runtime", "reflect", "syscall", "internal/bytealg", "internal/chacha8rand")
+_RUNTIME_PREFIXES = ("internal/runtime/maps", "internal/runtime/syscall/", "internal/runtime/startlinetest")
+
+
+def is_runtime_package(path: str) -> bool:
+    return path in _RUNTIME_PACKAGES or path.startswith(_RUNTIME_PREFIXES)
+
+
+def selector_refusal(name: str) -> str:
+    return f'ABI selector only permitted when compiling runtime, reference was to "{name}"'
 
 
 def symbol_prefix(package: str) -> str:
@@ -37,8 +48,9 @@ def _common_operands(backend: Backend) -> dict[str, Addr]:
 class OperandParser:
     """Parses the operands of one file."""
 
-    def __init__(self, backend: Backend, package: str) -> None:
+    def __init__(self, backend: Backend, package: str, *, is_snippet: bool = False) -> None:
         self._backend = backend
+        self.allows_selectors = is_snippet or is_runtime_package(package)
         self._prefix = symbol_prefix(package)
         self._common = _common_operands(backend)
         if len(self._common) > _MOST_REMEMBERED:
@@ -138,6 +150,8 @@ class OperandParser:
             if not static and (abi := cursor.take()) not in ("ABI0", "ABIInternal"):
                 raise AsmError(f"malformed ABI selector {abi}: want ABI0 or ABIInternal")
             cursor.expect(">")
+            if abi == "ABI0" and not static and not self.allows_selectors:
+                raise AsmError(selector_refusal(self._full_name(written)))
         offset = signed(cursor.integer()) if cursor.token in ("+", "-") else 0
         if kind == addr.MEMORY and offset and not cursor.token:  # ppc64's BC takes `name+1`, with the name undefined
             return Addr(addr.NAME, None, offset, f"{written}{offset:+}")
@@ -150,11 +164,24 @@ class OperandParser:
         return self._named(kind, written, offset, space, static, abi)
 
     def _named(self, kind: str, written: str, offset: int, space: str, static: bool = False, abi: str = "ABI0") -> Addr:
-        name = (self._prefix if written[0] == "·" else "") + written.replace("·", ".").replace("∕", "/")
+        self.check_name(written, "a symbol")
+        name = self._full_name(written)
         symbol = SymbolRef(name, static, abi)
         if space == "SB":
             symbol = self.symbols.setdefault((name, static, abi), symbol)
         return Addr(kind, None, offset, space=space, symbol=symbol)
+
+    def _full_name(self, written: str) -> str:
+        return (self._prefix if written[0] == "·" else "") + written.replace("·", ".").replace("∕", "/")
+
+    def check_name(self, name: str, use: str) -> None:
+        """Refuse a name that Go reads as something else, or does not read as a name."""
+        if name[0].isupper() and (name in _PSEUDO_REGISTERS or self._backend.is_keyword(name)):
+            raise AsmError(f"{name} cannot name {use}: Go reads it as a register or a keyword", ["choose another name"])
+        if not name.isascii():
+            for character in name:
+                if not (character.isalpha() or character.isdecimal() or character in "_·∕"):
+                    raise AsmError(f"invalid character U+{ord(character):04X} in the name {name}")
 
     def _at_register(self, cursor: Cursor) -> bool:
         backend = self._backend

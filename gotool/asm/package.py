@@ -8,6 +8,8 @@ from functools import cached_property
 from gotool.arch import TARGETS, backend
 from gotool.asm.assembler import Object, assemble_source
 from gotool.asm.headers import Headers
+from gotool.asm.operands import is_runtime_package as is_runtime_package
+from gotool.asm.operands import selector_refusal
 from gotool.errors import UsageError
 from gotool.packages.context import SYSTEMS, BuildContext, name_tags
 from gotool.packages.locations import ASSEMBLY
@@ -23,14 +25,6 @@ if TYPE_CHECKING:
     from gotool.packages.declarations import Declarations
     from gotool.packages.locations import Location
     from gotool.source import Diagnostic, SourceFile
-
-#: The packages that Go builds as part of its runtime. Only they may use ABI selectors and GOEXPERIMENT macros.
-_RUNTIME_PACKAGES = ("runtime", "reflect", "syscall", "internal/bytealg", "internal/chacha8rand")
-_RUNTIME_PREFIXES = ("internal/runtime/syscall/", "internal/runtime/startlinetest")
-
-
-def is_runtime_package(path: str) -> bool:
-    return path in _RUNTIME_PACKAGES or path.startswith(_RUNTIME_PREFIXES)
 
 
 def chosen_target(arch: str | None) -> str | None:
@@ -128,12 +122,16 @@ class AssemblyPackage:
             defines |= {f"GOEXPERIMENT_{name}": "1" for name in experiments if name}
         inner = os.path.relpath(os.path.dirname(file.name) or ".", folder.path)  # named files may lie apart
         headers = Headers(folder.child(inner), self._include, self._go_macros)
-        made = assemble_source(file, self.backend, self.path, headers, defines)
+        made = assemble_source(file, self.backend, self.path, headers, defines, is_included=self._is_included(file))
         if self._given_path and not is_runtime_package(self.path) and "ABIInternal" in file.text:
             uses = (use for function in made.functions for use in selector_uses(function))
             if problems := [prog.origin.diagnostic(message) for prog, message in uses]:
                 raise SourceError(problems)
         return made
+
+    def _is_included(self, file: SourceFile) -> bool:
+        quoted = f'"{os.path.basename(file.name)}"'
+        return "TEXT" not in file.text and any(quoted in other.text for other in self.source.assembly_files)
 
     def _go_macros(self, wanted: set[str]) -> dict[str, str]:
         from gotool.asm.go_asm import go_macros
@@ -146,4 +144,4 @@ def selector_uses(function: Function) -> Iterator[tuple[Prog, str]]:
     for prog in function.text:
         for operand in prog.written[1] if prog.written else ():
             if (symbol := operand.symbol) and symbol.abi != "ABI0":
-                yield prog, f'ABI selector only permitted when compiling runtime, reference was to "{symbol.name}"'
+                yield prog, selector_refusal(symbol.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.arch.emitter import Emitter
 from gotool.asm.data import write_data
 from gotool.asm.expressions import Cursor, integer_literal
-from gotool.asm.operands import OperandParser, split_operands
+from gotool.asm.operands import OperandParser, selector_refusal, split_operands
 from gotool.asm.tokens import is_name, tokenize
 from gotool.obj import addr
 from gotool.obj.addr import Addr, SymbolRef
@@ -30,15 +30,19 @@ SNIPPET = "snippet"
 
 
 class Parser:
-    def __init__(self, backend: Backend, package: str, *, allow_snippet: bool) -> None:
-        """With `allow_snippet`, instructions before any TEXT form a function that has no frame."""
+    def __init__(self, backend: Backend, package: str, *, allow_snippet: bool, is_included: bool = False) -> None:
+        """With `allow_snippet`, instructions before any TEXT form a function that has no frame.
+
+        In a file that `is_included` by another, they belong to a function there, and are dropped here as Go drops them.
+        """
+        self._is_included = is_included
         self.functions: list[Function] = []
         self.data: list[Symbol] = []  #: in the order of their GLOBLs
         self.snippet: Function | None = None
         self.diagnostics: list[Diagnostic] = []
         self._backend = backend
         self._allow_snippet = allow_snippet
-        self._operands = OperandParser(backend, package)
+        self._operands = OperandParser(backend, package, is_snippet=allow_snippet)
         self._parsed: dict[str, tuple[_Written, Addr | None]] = {}  # each text's instruction and BRANCH operand
         self._declared: dict[SymbolRef, Origin] = {}
         self._data_symbols: dict[SymbolRef, Symbol] = {}
@@ -75,6 +79,8 @@ class Parser:
                 return
             parsed = self._parsed[text] = self._instruction(word, rest)
         written, target = parsed
+        if not self._progs and self._is_included:
+            return
         progs = self._progs or self._start_snippet(origin)
         prog = progs[-1].link = Prog(written[0], written[1], origin)
         prog.written = written
@@ -93,17 +99,25 @@ class Parser:
 
             raise unknown_instruction(mnemonic, rest, backend)
         operands = self._operands.parse_all(rest)
-        if mnemonic in ("PCDATA", "FUNCDATA") and (len(operands) != 2 or operands[0].kind != addr.CONSTANT):
-            raise AsmError(f"expect two operands for {mnemonic}, the first a constant")
+        if mnemonic in ("PCDATA", "FUNCDATA"):
+            _check_annotation(mnemonic, operands)
         target = None
         if operands and (mnemonic in backend.branches or mnemonic in backend.label_loads):
             at = 0 if mnemonic in backend.label_loads else len(operands) - 1
             if operands[at].kind == addr.NAME:
+                self._check_label(operands[at].suffix)
                 operands = (*operands[:at], Addr(addr.BRANCH, suffix=operands[at].suffix), *operands[at + 1 :])
             # Go leaves the n(PC) of ADR unresolved.
             is_resolved = operands[at].kind == addr.BRANCH and (operands[at].suffix or mnemonic in backend.branches)
             target = operands[at] if is_resolved else None
         return (mnemonic, operands), target
+
+    def _check_label(self, name: str) -> None:
+        """Go lets a label have any name, but cannot branch to some."""
+        if not self._allow_snippet:
+            self._operands.check_name(name, "a label")
+            if "·" in name or "∕" in name:
+                raise AsmError(f"undefined label {name}", ["Go cannot branch to a label with a · or ∕ in its name"])
 
     def _label(self, name: str, origin: Origin) -> None:
         if not self._progs and self._allow_snippet:
@@ -128,6 +142,7 @@ class Parser:
 
     def _end_function(self) -> None:
         progs = self._progs
+        self._check_function_data()
         targets = [self._labels.get(to.suffix, -1) if to.suffix else at + to.offset for at, to in self._branches]
         in_snippet = bool(progs) and self.functions[-1] is self.snippet
         if in_snippet and len(progs) in targets:
@@ -140,6 +155,12 @@ class Parser:
 
                 self.diagnostics.append(missing_target(operand, self._labels).diagnostic(progs[at].origin))
         self._progs, self._labels, self._branches = [], {}, []
+
+    def _check_function_data(self) -> None:
+        first: dict[int, Prog] = {}
+        for prog in [prog for prog in self._progs if prog.mnemonic == "FUNCDATA"]:
+            if first.setdefault(prog.operands[0].offset, prog) is not prog:
+                self.diagnostics.append(prog.origin.diagnostic(f"multiple definitions for FUNCDATA {prog.operands[0]}"))
 
     def _leave_snippet(self, prog: Prog, target: Addr) -> bool:
         """Outside a snippet, `n(PC)` counts words, so that a disassembled branch reads back."""
@@ -187,6 +208,7 @@ class Parser:
         if not place or not width[:1].isdigit() or " " in width:
             raise AsmError("expect /size for DATA argument")
         name, value = self._symbol("DATA", place), self._operands.parse(operands[1])
+        self._refuse_selector(value)
         write_data(
             self._data_symbol(name, origin), name.offset, integer_literal(width), value, self._backend.byte_order
         )
@@ -216,9 +238,15 @@ class Parser:
 
     def _data_symbol(self, name: Addr, origin: Origin) -> Symbol:
         assert name.symbol
+        self._refuse_selector(name)
         if name.symbol not in self._data_symbols:
             self._data_symbols[name.symbol] = Symbol(name.symbol, origin)
         return self._data_symbols[name.symbol]
+
+    def _refuse_selector(self, operand: Addr) -> None:
+        """Code may use `<ABIInternal>` in any package, so that it can be run. Data has no such need."""
+        if operand.symbol and operand.symbol.abi != "ABI0" and not self._operands.allows_selectors:
+            raise AsmError(selector_refusal(operand.symbol.name))
 
     def _declare(self, symbol: SymbolRef, origin: Origin) -> None:
         if symbol in self._declared:
@@ -226,3 +254,14 @@ class Parser:
                 f"symbol {symbol.name} redeclared", [f"the other is at {self._declared[symbol].outermost()}"]
             )
         self._declared[symbol] = origin
+
+
+def _check_annotation(mnemonic: str, operands: tuple[Addr, ...]) -> None:
+    """PCDATA $index, $value and FUNCDATA $index, name(SB)."""
+    if len(operands) != 2 or operands[0].kind != addr.CONSTANT:
+        raise AsmError(f"expect two operands for {mnemonic}, the first a constant")
+    value = operands[1]
+    if mnemonic == "PCDATA" and value.kind != addr.CONSTANT:
+        raise AsmError(f"PCDATA: expected immediate constant; found {value}")
+    if mnemonic == "FUNCDATA" and (value.kind, value.space) != (addr.MEMORY, "SB"):
+        raise AsmError(f"FUNCDATA symbol must be a symbol(SB), not {value}")

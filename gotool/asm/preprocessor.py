@@ -10,7 +10,7 @@ import functools
 
 from gotool.asm.headers import Headers
 from gotool.asm.macro import Macro, constants_in
-from gotool.asm.tokens import is_name, scan, tokenize
+from gotool.asm.tokens import END, check_literals, has_unfinished_line, is_name, scan, tokenize
 from gotool.obj.origin import AsmError, Origin
 from gotool.packages.folders import DiskFolder
 from gotool.source import SourceError, SourceFile
@@ -45,12 +45,17 @@ class _Use:
 
 
 class Preprocessor:
-    def __init__(self, headers: Headers, defines: Mapping[str, str]) -> None:
+    def __init__(self, headers: Headers, defines: Mapping[str, str], *, is_snippet: bool = False) -> None:
+        """A snippet is typed on one line, so it needs no final newline and may have a directive after a `;`."""
+        self._is_snippet = is_snippet
         self._headers = headers
-        self._macros = {";": _SEPARATOR}
+        self._macros = {";": _SEPARATOR, END: _SEPARATOR}
         self._statements: list[Statement] = []
-        self._conditions: list[tuple[bool, Origin]] = []  # for each open #ifdef: is its present arm taken?
+        # For each open #ifdef: whether its present arm is taken, whether the lines around it are, and where it is.
+        self._conditions: list[tuple[bool, bool, Origin]] = []
+        self._unfinished_header = ""  # the header just included, if its last line has no newline
         self._active = True
+        self._saw_directive = False
         self._sources: list[SourceFile] = []
         self._depth = 0
         self._expanded = 0
@@ -60,7 +65,7 @@ class Preprocessor:
     def run(self, source: SourceFile) -> list[Statement]:
         self._read(source)
         if self._conditions:
-            raise SourceError([self._conditions[-1][1].diagnostic("unclosed #ifdef or #ifndef")])
+            raise SourceError([self._conditions[-1][2].diagnostic("unclosed #ifdef or #ifndef")])
         return self._statements
 
     def _define_all(self, defines: Mapping[str, str], home: str) -> None:
@@ -78,15 +83,14 @@ class Preprocessor:
             raise SourceError([Origin(source, 1).diagnostic(advice[0])])
         self._note(source)
         names, add = self._macros.keys(), self._statements.append
-        lines = scan(source.text)
+        lines = scan(source.text, marks_end=not (self._depth or self._is_snippet))
         for number, line, tokens in lines:
-            if not tokens or not (self._active or tokens[0] == "#"):
+            if not tokens and "//go:build" not in line:
                 continue
             origin = Origin(source, number)
             try:
-                if tokens[0] == "#":
-                    # In an arm that is not taken, Go reads each line by itself.
-                    self._directive(_continued(tokens, lines) if self._active else list(tokens), origin, line)
+                if not tokens or tokens[0] == "#" or not self._active:
+                    self._other_line(line, tokens, origin, lines)
                 elif names.isdisjoint(tokens):
                     add((" ".join(tokens), origin))
                 elif names.isdisjoint(renamed := self._with_synonyms(tokens)):
@@ -98,6 +102,27 @@ class Preprocessor:
 
                 raise SourceError([advise(error, " ".join(tokens)).diagnostic(origin)]) from None
 
+    def _other_line(self, line: str, tokens: list[str], origin: Origin, lines: Iterator[Line]) -> None:
+        """A build constraint, a directive, or a line in an arm that is not taken."""
+        if not tokens:
+            if self._active and (self._statements or self._saw_directive) and line.lstrip().startswith("//go:build"):
+                raise AsmError("misplaced //go:build comment")
+            return
+        if self._active:  # in an arm that is not taken, Go reads each line by itself
+            tokens = _continued(tokens, lines)
+        check_literals(tokens)
+        if tokens[0] != "#":
+            return
+        if tokens[-1] == END:
+            if len(tokens) != 4 or tokens[1] != "define":
+                raise _no_final_newline()
+            tokens.pop()
+        self._saw_directive = True
+        self._directive(tokens, origin, line)
+        header, self._unfinished_header = self._unfinished_header, ""
+        if header and next(lines, (0, "", []))[2]:
+            raise AsmError(f"{header} does not end with a newline, so Go joins its last line with the next one here")
+
     def _with_synonyms(self, tokens: list[str]) -> list[str]:
         """Most macros only give a name to a register or a number, and need none of the work of `_expand`."""
         macros = self._macros
@@ -106,16 +131,18 @@ class Preprocessor:
     def _directive(self, tokens: list[str], origin: Origin, line: str = "") -> None:
         word, *rest = tokens[1:] or [""]
         if word in ("ifdef", "ifndef"):
-            taken = self._active and (_lone_name(word, rest) in self._macros) == (word == "ifdef")
-            self._conditions.append((taken, origin))
+            taken = (_lone_name(word, rest) in self._macros) == (word == "ifdef")
+            self._conditions.append((taken, self._active, origin))
+            self._active &= taken
         elif word in ("else", "endif"):
             if not self._conditions:
                 raise AsmError(f"unmatched #{word}")
             if rest:
                 raise AsmError(f"expected newline after #{word}, found {rest[0].strip() or 'a continued line'}")
-            taken, opening = self._conditions.pop()
+            taken, self._active, opening = self._conditions.pop()
             if word == "else":
-                self._conditions.append((not taken, opening))
+                self._conditions.append((not taken, self._active, opening))
+                self._active &= not taken
         elif not self._active:
             return
         elif word == "define":
@@ -132,7 +159,6 @@ class Preprocessor:
             raise AsmError(
                 f"unexpected token after '#': {word}", ["Go has #define, #undef, #ifdef, #ifndef and #include"]
             )
-        self._active = all(taken for taken, _ in self._conditions)
 
     def _define(self, tokens: list[str], origin: Origin, line: str) -> None:
         name, body = _lone_name("define", tokens[:1]), tokens[1:]
@@ -146,6 +172,8 @@ class Preprocessor:
             if set(listed[1::2]) - {","} or not all(map(is_name, parameters)) or len(set(parameters)) < len(parameters):
                 raise AsmError(f"bad parameter list in the definition of macro {name}")
             body = body[len(listed) + 2 :]
+        if "\\" in " ".join(body).replace("\\ \\", "").split(" "):
+            raise AsmError(f"can only escape \\ or \\n in definition for macro: {name}")
         self._macros[name] = Macro(name, parameters, body, origin)
         for token in body:
             if token[0] == "\n":
@@ -164,13 +192,15 @@ class Preprocessor:
             self._define_all(self._headers.go_declarations(self._sources), name)
             return
         known = _definitions_in(header.name, header.text)
-        if known and not any(map(is_name, known.keys() & self._macros.keys())):
+        if known and "//go:build" not in header.text and not any(map(is_name, known.keys() & self._macros.keys())):
             self._note(header)
             self._macros |= known
-            return
-        self._depth += 1
-        self._read(header)
-        self._depth -= 1
+        else:
+            self._depth += 1
+            self._read(header)
+            self._depth -= 1
+        if not self._is_snippet and has_unfinished_line(header.text):
+            self._unfinished_header = name
 
     def _expand(self, tokens: list[str], line: Origin) -> None:
         """Read one line's tokens from the top of a stack, pushing each macro's body in place of its name."""
@@ -178,7 +208,7 @@ class Preprocessor:
         stack = [";", *reversed(tokens)]
         uses = [_Use(-1, _SEPARATOR, line)]
         statement: list[str] = []
-        origin = line
+        origin, separator = line, ""
         while stack:
             token = stack.pop()
             macro = macros.get(token)
@@ -193,21 +223,29 @@ class Preprocessor:
                 origin = use.origin
             if macro is _SEPARATOR:
                 if statement and self._active:
+                    if token == END and statement[-1] != ":":
+                        raise _no_final_newline()
                     self._statements.append((" ".join(statement), origin))
-                statement = []
-                if token != ";":
+                statement, separator = [], token
+                if token not in (";", END):
                     use.origin = Origin(use.macro.source, int(token), use.macro.name, use.origin.parent)
             elif token == "#":
-                directive = [token]
-                while macros.get(stack[-1]) is not _SEPARATOR:
-                    directive.append(stack.pop())
-                self._directive(directive, origin)
+                self._expanded_directive(stack, separator, origin)
             elif not macro or not self._active or (body := macro.substitute(stack)) is None:
                 statement.append(token)
             else:
                 self._account_for(macro, len(body), len(uses))
                 uses.append(_Use(len(stack), macro, Origin(macro.source, macro.line, macro.name, use.origin)))
                 stack += body
+
+    def _expanded_directive(self, stack: list[str], separator: str, origin: Origin) -> None:
+        """Take a directive off the stack. `separator` ended the statement before it."""
+        if separator == ";" and not self._is_snippet:
+            raise AsmError("'#' must be first item on line")
+        directive = ["#"]
+        while self._macros.get(stack[-1]) is not _SEPARATOR:
+            directive.append(stack.pop())
+        self._directive(directive, origin)
 
     def _account_for(self, macro: Macro, size: int, depth: int) -> None:
         if depth > MAX_MACRO_DEPTH:
@@ -226,6 +264,10 @@ def _continued(tokens: list[str], lines: Iterator[Line]) -> list[str]:
     return joined
 
 
+def _no_final_newline() -> AsmError:
+    return AsmError("unexpected EOF", ["Go needs a newline at the end of the file's last line"])
+
+
 def _lone_name(directive: str, tokens: list[str]) -> str:
     if len(tokens) != 1 or not is_name(tokens[0]):
         raise AsmError(f"expected one name after #{directive}")
@@ -240,7 +282,7 @@ def _definitions_in(name: str, text: str) -> dict[str, Macro] | None:
         return constants
     if text.count("#") != text.count("#define"):
         return None
-    alone = Preprocessor(Headers(DiskFolder(".")), {})
+    alone = Preprocessor(Headers(DiskFolder(".")), {}, is_snippet=True)
     try:
         return None if alone.run(header) else alone._macros
     except SourceError:

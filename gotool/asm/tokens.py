@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 
+from gotool.obj.origin import AsmError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     #: A line's number, text and tokens.
     Line = tuple[int, str, list[str]]
+
+END = "\n"  #: the token that stands for the end of a file
 
 _QUOTED = r""" "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' """
 # A name may hold the middle dot and the division slash, which stand for the `.` and `/` of a package path.
@@ -25,13 +29,29 @@ def is_name(token: str) -> bool:
     return first.isalpha() or first in ("_", "·", "∕")
 
 
-def scan(text: str) -> Iterator[Line]:
-    """A file's lines, without comments."""
+def check_literals(tokens: list[str]) -> None:
+    """Go's scanner refuses a lone quotation mark even in lines that are never assembled."""
+    if '"' in tokens or "'" in tokens:
+        raise AsmError("literal not terminated")
+
+
+def has_unfinished_line(text: str) -> bool:
+    """Whether a statement or a directive runs into the end of a file."""
+    if text.endswith("\n"):
+        return False
+    *_, (_, _, tokens) = scan(text)
+    return bool(tokens) and tokens[-1] != ";"
+
+
+def scan(text: str, *, marks_end: bool = False) -> Iterator[Line]:
+    """A file's lines, without comments. With `marks_end`, the tokens of the last are followed by END."""
     text = text.replace("\r", "")
     if "/*" in text:
         text = re.sub(rf"(?x) {_QUOTED} | //.* | /\*[\s\S]*?(?:\*/|\Z)", _without_block_comment, text)
     number = 0
-    for line in text.split("\n"):
+    lines = text.split("\n")
+    last = lines.pop() if marks_end else None
+    for line in lines:
         number += 1 + line.count("\r")
         code, comment, _ = line.partition("//")
         if comment and ('"' in code or "'" in code):  # the slashes may be in a string
@@ -39,6 +59,8 @@ def scan(text: str) -> Iterator[Line]:
         else:
             code = code.strip(" \t")
             yield number, line, tokenize(code) if code else []
+    if last is not None:
+        yield number + 1 + last.count("\r"), last, [*(token for token in tokenize(last) if token[:2] != "//"), END]
 
 
 def _without_block_comment(match: re.Match[str]) -> str:

@@ -57,7 +57,7 @@ class Fixup:
 class Code:
     """A Prog's machine code. Without a fix-up it is the same anywhere, and equal Progs share one."""
 
-    __slots__ = ("constants", "fixup", "is_data", "relocations", "surprise", "words")
+    __slots__ = ("constants", "fixup", "is_data", "mended_in", "relocations", "surprise", "words")
 
     def __init__(self) -> None:
         self.words: list[int] = []  #: 32 bits each
@@ -66,6 +66,7 @@ class Code:
         self.fixup: Fixup | None = None
         self.is_data = False  #: not meant to be executed
         self.surprise = ""  #: set where Go assembles the line into something other than what it says
+        self.mended_in = ""  #: if only older releases have that surprise, the first that does not, such as "1.27"
 
 
 NOT_ENCODED = Code()

@@ -12,7 +12,7 @@ from gotool.arch.arm64.table import TABLE
 from gotool.obj.addr import BRANCH, format_instruction
 
 # Names that Go lists but assembles in no form.
-UNUSABLE = {"LAST", "MOVP", "MOVPD", "MOVPQ", "MOVPS", "MOVPSW", "MOVPW", "PRFUM"}
+UNUSABLE = {"MOVP", "MOVPD", "MOVPQ", "MOVPS", "MOVPSW", "MOVPW", "PRFUM"}
 
 
 @pytest.fixture
@@ -69,7 +69,22 @@ def test_constants(assembler):
 
 
 def test_offsets_at_the_edges_of_each_expansion(assembler):
-    edges = [0, 256, 512, 0x1000, 0x4000, 0x8000, 0x10000, 0x1000000, 0x1007000, 1 << 31]
+    edges = [
+        0,
+        256,
+        512,
+        0x1000,
+        0x2000,
+        0x4000,
+        0x5000,
+        0x8000,
+        0x9000,
+        0x10000,
+        0x11000,
+        0x1000000,
+        0x1007000,
+        1 << 31,
+    ]
     offsets = [sign * (edge + step) for edge in edges for step in (-16, -1, 0, 4) for sign in (1, -1)]
     forms = ["MOVB {}, R2", "MOVW R2, {}", "MOVD {}, R2", "FMOVQ {}, F2", "LDP {}, (R2, R3)", "FSTPD (F2, F3), {}"]
     lines = [form.format(f"{offset}(R1)") for form in [*forms, "MOVD ${}, R2"] for offset in offsets]
@@ -86,6 +101,7 @@ def test_float_and_vector_constants(assembler):
 
 def test_lines_that_go_misreads(assembler):
     lines = ["MOVD 8(ZR), R1", "JMP (RSP)", "MOVD (R1)(RSP), R2", "LDXP (R1), (R2, RSP)", "PRFM 12(R1), $0"]
+    lines += ["VFCVTN V1.S4, V2.H4", "VFCVTL V1.S4, V2.D2"]
     lines += ["FCMPD $1.0, F1", "VDUP V1.S[1], V2.B16", "VLD2 (R1), [V1.B16]"]
     lines += [
         "ADR 1(PC), R1; RET",

@@ -95,14 +95,13 @@ def test_symbols_are_relocated_by_page_or_by_thread():
         ("VMOVQ x+8(FP), V1", "the absolute address 16"),
         ("XVSADDHU X1, X2, X3", "as XVSADDWU"),
         ("VADDWEVWHU V1, V2, V3", "as VADDWEVVWU"),
-        ("VSLTB $16, V1, V2", "$16 as $-16"),
         ("MOVV 8(F5), R4", "8(F5) as 8(R5)"),
         ("ADDV $5000, R30", "overwrites R30"),
         ("MOVV R30, ·x(SB)", "overwrites R30"),
         ("WORD $0x100000000", "low 32 bits"),
-        ("TEXT ·f(SB),4,$0; RET (R4)", "ignores (R4)"),
+        ("TEXT ·f(SB),4,$0; RET (R4)", "Go 1.26 ignores R4"),
         ("TEXT ·f(SB),4,$0; RET ·g+8(SB)", "ignores the offset"),
-        ("TEXT ·f(SB),512,$0; CALL ·g(SB); RET", "at the start of the function"),
+        ("TEXT ·f(SB),512,$0; CALL ·g(SB); RET", "at the function's start"),
     ],
 )
 def test_lines_that_go_assembles_into_something_else_are_marked(text, reason):

@@ -24,6 +24,8 @@ def test_every_row_that_go_can_write(assembler):
             operands = next(sample for sample in samples if sample is not None)
             if all(operand.kind != BRANCH for operand in operands):
                 lines.append(format_instruction(mnemonic, operands))
+                if [name[1:] for name in row.field_names] == ["k", "j", "d"] and row.cpu in ("lsx", "lasx"):
+                    lines.append(format_instruction(mnemonic, operands[::2]))
     assert len(lines) > 900
     assert assembler.differences(lines) == []
 
@@ -54,8 +56,17 @@ def test_floats_and_thread_local_variables(assembler):
 
 def test_frames_loops_and_jump_chains(assembler):
     rng = random.Random(2)
-    steps = ["MOVV a+0(FP), R4", "MOVV $t-8(SP), R6", "CALL ·g(SB)", "RET", "RET ·g(SB)", "JMP ·g(SB)", "NOP", "NOP"]
-    steps += ["PCALIGN $8", "PCALIGN $32", "GETCALLERPC R4", "CALL a"]
+    steps = [
+        "MOVV a+0(FP), R4",
+        "MOVV $t-8(SP), R6",
+        "CALL ·g(SB)",
+        "RET",
+        "RET ·g(SB)",
+        "RET R4",
+        "RET ·g+8(SB)",
+        "JMP ·g(SB)",
+    ]
+    steps += ["NOP", "NOP", "PCALIGN $8", "PCALIGN $32", "GETCALLERPC R4", "CALL a"]
     steps += [f"{branch} {label}" for branch in ("BNE R4,", "JMP", "BFPT") for label in "ab"]
     lines = []
     for number in range(400):

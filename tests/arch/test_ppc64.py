@@ -133,7 +133,6 @@ def test_error(text, message):
         ("STXVW4X V1, (R3)(V10)", "as (R3)(R10)"),
         ("MOVDU R3, R4", "an address"),
         ("RLDICL R5, R3, $1, R4", "Go ignores R5"),
-        ("RET (R3)", "Go ignores (R3)"),
         ("BC 12, EQ, LR", "EQ is not defined"),
         ("PLD x+8(FP), $0, R3", "as 8(R1)"),
         ("DMUL F1, F2, F3", "DMUL F0, F2, F3"),
@@ -221,3 +220,11 @@ def test_flow(text, flow, conditional):
 def test_access(text, size, align):
     access = effects(text).access
     assert (access.operand.reg.name, access.size, access.align) == ("R3", size, align)
+
+
+def test_a_return_through_a_register_names_the_release_that_ignores_it():
+    made = function("RET (R3)")
+    assert [str(prog) for prog in made.progs[1:]] == ["MOVD R3, CTR", "JMP CTR"]
+    code = made.progs[-1].code
+    assert code.surprise.startswith("Go 1.26 ignores R3")
+    assert code.mended_in == "1.27"

@@ -16,6 +16,8 @@ import gotool
 def test_instruction_forms(goroot, tmp_path, arch):
     bodies = {}
     for path in sorted((goroot / "src/cmd/asm/internal/asm/testdata").glob(f"{arch.removesuffix('le')}*.s")):
+        if "sve" in path.name:  # Go assembles these only under an experiment
+            continue
         for line in path.read_text(encoding="utf-8").splitlines():
             line = " ".join(line.partition("//")[0].split())
             if re.match(r"(?!(TEXT|DATA|GLOBL|END)\b)[A-Z]", line):

@@ -9,7 +9,7 @@ from gotool.source import SourceFile
 
 def preprocess(text, **headers):
     folder = DiskFolder(".", {f"{name}.h": text.encode() for name, text in headers.items()})
-    return Preprocessor(Headers(folder), {"GIVEN": "7"}).run(SourceFile("t.s", text))
+    return Preprocessor(Headers(folder), {"GIVEN": "7"}, is_snippet=True).run(SourceFile("t.s", text))
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_disassembly_assembles_back(sampled, monkeypatch):
 
 
 def test_capstone_gives_each_row_the_same_name(sampled):
-    """Conditional branches, three arm64 aliases and dcbz with a hint go by another of the manual's names there."""
+    """Conditional branches, five arm64 aliases and dcbz with a hint go by another of the manual's names there."""
     target, words = sampled
     architecture, modes = target.capstone_mode()
     native = capstone.Cs(getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes))
@@ -81,5 +81,7 @@ def test_capstone_gives_each_row_the_same_name(sampled):
 
     differing = [row for row, names in theirs.items() if stem(row.name) not in map(stem, names)]
     assert [
-        row for row in differing if "flow" not in row.traits and row.name not in ("dup", "uxtl", "uxtl2", "dcbz")
+        row
+        for row in differing
+        if "flow" not in row.traits and row.name not in ("dup", "uxtl", "uxtl2", "sxtl", "sxtl2", "dcbz")
     ] == []

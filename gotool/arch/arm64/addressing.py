@@ -8,7 +8,6 @@ from gotool.arch.arm64.registers import RSP, TEMPORARY, ZR, R
 from gotool.arch.arm64.temporary import R27, note_temporary, refuse_temporary
 from gotool.isa.mismatch import out_of_range
 from gotool.obj.addr import EXTEND, MEMORY, PAIR, Addr, branch, constant, memory, signed
-from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,11 +96,15 @@ class _Transfer:
             self._single_far(base, offset)
 
     def _needs_pool(self, offset: int) -> bool:
-        if abs(offset) <= 0xFFF:
+        if abs(offset) <= 0xFFF or self._is_within_two_steps(offset):
             return False
         if self.data.kind == PAIR:
             return not 0 < offset <= 0xFFFFFF
         return bool(offset % self.size) or not 0 < offset <= _MOST_ADDED + 0xFFF * self.size
+
+    def _is_within_two_steps(self, offset: int) -> bool:
+        """Whether an ADD of 12 bits and a second step reach. That step is another such ADD, for a pair."""
+        return 0 < offset <= 0xFFF + 0xFFF * (1 if self.data.kind == PAIR else self.size)
 
     def _single_far(self, base: Addr, offset: int) -> None:
         assert base.reg
@@ -114,6 +117,8 @@ class _Transfer:
         else:
             note_temporary(self.code, *self.stored)
             high = min(offset - offset % (0x1000 * self.size), _MOST_ADDED)
+            if self._is_within_two_steps(offset):
+                high = max(offset % self.size, offset - 0xFFF * self.size)
             self.code.emit("ADD", constant(high), base, R27)
             self.emit(memory(TEMPORARY, offset - high))
 
@@ -125,8 +130,9 @@ class _Transfer:
             load_from_pool(self.code, offset)
             self.code.emit("ADD", _WHOLE_R27, base, R27)
         else:
-            self.code.emit("ADD", constant(offset & 0xFFF), base, R27)
-            self.code.emit("ADD", constant(offset & _MOST_ADDED), R27)
+            first = 0xFFF if self._is_within_two_steps(offset) else offset & 0xFFF
+            self.code.emit("ADD", constant(first), base, R27)
+            self.code.emit("ADD", constant(offset - first), R27)
         self.emit(_AT_R27)
 
 
@@ -140,10 +146,8 @@ def transfer(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     place, is_pair = access.place, access.data.kind == PAIR
     if place.reg:
         access.at_offset(place.reg.operand, place.offset)
-    elif mnemonic == "FMOVQ":
-        raise AsmError(f"FMOVQ cannot take {place}", [f"write MOVD ${place}, Rn and then use (Rn)"])
     else:
-        access.at_symbol(folded=not is_pair and not place.offset % access.size)
+        access.at_symbol(folded=not is_pair and mnemonic != "FMOVQ" and not place.offset % access.size)
 
 
 def load_vector(code: Emitter, mnemonic: str, symbol: Addr, destination: Addr) -> None:

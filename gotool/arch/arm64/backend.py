@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
+
 from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, has_atomics
 from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
-from gotool.arch.arm64.fields import field_named
+from gotool.arch.arm64.fields import SVE_REGISTERS, field_named, keywords
 from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.table import TABLE
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
 
+_OTHER_SVE_MNEMONICS = ("ADDPL", "ADDVL", "CTERMEQ", "CTERMEQW", "CTERMNE", "CTERMNEW", "RDVL", "SETFFR")
 _GROUP_MASK = 0x1E000000
 _SVE = Row("sve - 04000000 | cpu=sve opaque", field_named)  # one group of encodings, with no branches in it
 
@@ -65,6 +68,16 @@ class Arm64(Backend):
         versions = {name: has for name, has in self.cpus.items() if name.startswith("v8")}
         optional = features.difference(*versions.values())
         return "+".join([next(name for name, has in versions.items() if features - optional <= has), *sorted(optional)])
+
+    def is_keyword(self, name: str) -> bool:
+        return name in keywords()
+
+    def experimental(self, mnemonic: str, operands: str) -> AsmError | None:
+        takes_sve_registers = mnemonic[0] in "PZ" and not SVE_REGISTERS.isdisjoint(re.findall(r"\w+", operands))
+        if not takes_sve_registers and mnemonic not in _OTHER_SVE_MNEMONICS:
+            return None
+        message = f"{mnemonic} is an SVE instruction, which Go assembles only with GOEXPERIMENT=simd"
+        return AsmError(message, ["gotool does not follow that experiment: write the instruction as a WORD"])
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         for operand in operands:

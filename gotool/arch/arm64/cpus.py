@@ -8,7 +8,7 @@ _CRYPTO = frozenset({"aes", "sha1", "sha2"})
 _V81 = frozenset({"crc", "lse", "rdm"})
 _V83 = _V81 | {"fcma", "jscvt", "rcpc"}
 _V84 = _V83 | {"dit", "dotprod", "flagm", "rcpc2"}
-_V85 = _V84 | {"frintts"}
+_V85 = _V84 | {"frintts", "sb"}
 _V86 = _V85 | {"bf16", "i8mm"}
 _RECENT_OPTIONS = _CRYPTO | {"fhm", "fp16", "sha3", "sha512"}
 

@@ -54,6 +54,9 @@ _BANKS: dict[str, Sequence[Register | None]] = {
 _CONDITION_NAMES = ("EQ", "NE", "HS", "LO", "MI", "PL", "VS", "VC", "HI", "LS", "GE", "LT", "GT", "LE", "AL", "NV")
 _CONDITIONS = {name: number for number, name in enumerate(_CONDITION_NAMES)} | {"CS": 2, "CC": 3}
 _OPPOSITES = {name: number ^ 1 for name, number in _CONDITIONS.items() if name not in ("AL", "NV")}
+SVE_REGISTERS = frozenset(f"{bank}{n}" for bank, count in (("Z", 32), ("P", 16), ("PN", 16)) for n in range(count))
+_RANGE_PREFETCHES = {"PLDKEEP": 0, "PSTKEEP": 1, "PLDSTRM": 4, "PSTSTRM": 5}
+_RANGE_OPERATION = Bits((15, 1), (12, 2), (0, 3))
 
 
 @functools.cache
@@ -159,6 +162,8 @@ _PLAIN: dict[str, Callable[[], Field]] = {
     "sysnumber": lambda: _unsigned(5, 15),
     "fetchnumber": lambda: _unsigned(0, 5),
     "fetch": lambda: Keyword("PLDL1KEEP|PSTL2STRM|...", system.prefetch_operations(), Bits((0, 5))),
+    "range": lambda: Keyword("PLDKEEP|PSTKEEP|PLDSTRM|PSTSTRM", _RANGE_PREFETCHES, _RANGE_OPERATION),
+    "rangenumber": lambda: Immediate(_RANGE_OPERATION),
     "landing": lambda: Keyword("C|J|JC", {"C": 1, "J": 2, "JC": 3}, Bits((6, 2))),
     "readable": lambda: Keyword("readable system register", system.registers("r"), Bits((5, 16))),
     "writable": lambda: Keyword("writable system register", system.registers("w"), Bits((5, 16))),
@@ -167,6 +172,14 @@ _PLAIN: dict[str, Callable[[], Field]] = {
     "tlball": lambda: Keyword("VMALLE1|ALLE2|...", system.parse(system.TLB_WHOLE), Bits((5, 14))),
     "tlbpart": lambda: Keyword("VAE1|ASIDE1|...", system.parse(system.TLB_PART), Bits((5, 14))),
 }
+
+
+@functools.cache
+def keywords() -> frozenset[str]:
+    """The names that Go reads as conditions, system registers and the like, wherever they stand."""
+    listed = ("cond", "fetch", "range", "landing", "readable", "writable", "usercache", "cache", "tlball", "tlbpart")
+    names = (name for field in map(field_named, listed) if isinstance(field, Keyword) for name in field.values)
+    return SVE_REGISTERS.union(names, ("DAIFSet", "DAIFClr", "VLx2", "VLx4"))
 
 
 def _element_index(where: str, size: str) -> Bits:

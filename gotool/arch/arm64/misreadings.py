@@ -12,12 +12,27 @@ from gotool.obj.addr import ELEMENT, FLOAT, LIST, MEMORY, PAIR, REGISTER, VECTOR
 _LIST_ARRANGEMENTS = ("B8", "B16", "H4", "H8", "S2", "S4", "D1", "D2")
 _FIXED_LISTS = ("VLD2", "VLD3", "VLD4", "VST2", "VST3", "VST4", "VLD1R", "VLD2R", "VLD3R", "VLD4R")
 _SIZES = ("B", "H", "S", "D")
+#: Go converts between single and double precision, although it also takes the arrangements of `_IGNORED_SIZES`.
+_CONVERSIONS = {"VFCVTN": ("D2", "S2"), "VFCVTN2": ("D2", "S4"), "VFCVTL": ("S2", "D2"), "VFCVTL2": ("S4", "D2")}
+_IGNORED_SIZES = {
+    "VFCVTN": [("H8", "B8"), ("S4", "H4")],
+    "VFCVTN2": [("H8", "B16"), ("S4", "H8")],
+    "VFCVTL": [("S4", "D2")],
+    "VFCVTL2": [("S2", "D2")],
+}
 _CONTROL = ("JMP", "CALL", "RET")
 
 
 def as_go_reads(mnemonic: str, operands: tuple[Addr, ...]) -> tuple[Addr, ...]:
     """The operands that Go would encode. Those that it reads as written stay the same objects."""
+    if mnemonic in _CONVERSIONS and _converts_another_size(mnemonic, operands):
+        shapes = zip(operands, _CONVERSIONS[mnemonic], strict=True)
+        return tuple([Addr(VECTOR, operand.reg, 0, arrangement) for operand, arrangement in shapes])
     return tuple([_misread(mnemonic, operand, operands[-1]) for operand in operands])
+
+
+def _converts_another_size(mnemonic: str, operands: tuple[Addr, ...]) -> bool:
+    return tuple(operand.suffix for operand in operands if operand.kind == VECTOR) in _IGNORED_SIZES[mnemonic]
 
 
 def _misread(mnemonic: str, operand: Addr, destination: Addr) -> Addr:

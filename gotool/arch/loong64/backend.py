@@ -43,9 +43,7 @@ class Loong64(Backend):
 
     def build_frame(self, function: Function) -> None:
         _branch_past_nops(function)
-        for prog, surprise in frames.build_frame(function).items():
-            prog.code = self.encode(prog.mnemonic, prog.operands)
-            prog.code.surprise = surprise
+        frames.build_frame(function, self.encode)
 
     def arrange(self, function: Function) -> None:
         """Align each loop's head: a Prog that a later branch leads back to."""

@@ -6,7 +6,7 @@ from gotool.arch.loong64 import branches, constants, directives, moves
 from gotool.arch.loong64.constants import expect, require
 from gotool.arch.loong64.registers import ZERO
 from gotool.isa.table import expand_family
-from gotool.obj.addr import CONSTANT, MEMORY, constant, memory, signed
+from gotool.obj.addr import CONSTANT, MEMORY, memory
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -52,22 +52,10 @@ def _prefetch_blocks(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -
     code.emit("preldx", memory(place.reg or ZERO, index=temporary), hint)
 
 
-def _compare_less(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
-    """VSLT. Go takes -16 to 31 for the signed and the unsigned forms alike, and keeps five bits."""
-    if operands and operands[0].kind == CONSTANT and -16 <= operands[0].offset < 32:
-        said = operands[0].offset
-        kept = said & 31 if mnemonic.endswith("U") else signed(said, 5)
-        operands = (constant(kept), *operands[1:])
-        if kept != said:
-            code.surprise = f"Go assembles ${said} as ${kept}: {mnemonic} has five bits for it"
-    code.emit(mnemonic, *operands)
-
-
 def _mistaken(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
     code.emit(mnemonic, *operands)
-    code.words.clear()
-    code.emit(_MISTAKEN_FOR[mnemonic], *operands)
-    code.surprise = f"Go assembles {mnemonic} as {_MISTAKEN_FOR[mnemonic]}"
+    code.surprise = f"Go 1.26 assembles {mnemonic} as {_MISTAKEN_FOR[mnemonic]}, which 1.27 mends"
+    code.mended_in = "1.27"
 
 
 def _formless(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> None:
@@ -81,7 +69,7 @@ def _names(pattern: str) -> list[str]:
 _MNEMONICS: dict[Expansion, str] = {
     moves.move: "MOV{B,BU,H,HU,W,WU,V,F,D}",
     moves.move_short: "VMOVQ XVMOVQ PRELD",
-    moves.move_aligned: "MOVWP MOVVP LL LLV SC SCV",
+    moves.move_aligned: "MOVWP MOVVP LL LLW LLV SC SCW SCV",
     constants.operate: " ".join(constants.CONSTANT_BITS),
     constants.subtract: " ".join(constants.SUBTRACTIONS),
     branches.branch_if: " ".join(branches.CONDITIONAL_BRANCHES),
@@ -90,7 +78,6 @@ _MNEMONICS: dict[Expansion, str] = {
     _atomic: "AM[SWAP,SWAPDB,CAS,CASDB]{B,H,W,V} AM[MAX,MAXDB,MIN,MINDB]{W,V,WU,VU} AM[ADD,AND,OR,XOR]{W,V,DBW,DBV}",
     _bit_string: "BSTR[INS,PICK]{W,V}",
     _prefetch_blocks: "PRELDX",
-    _compare_less: "[V,XV]SLT{B,H,W,V,BU,HU,WU,VU}",
     _mistaken: " ".join(_MISTAKEN_FOR),
     _formless: "LU12IW LU32ID LU52ID PCALAU12I PCADDU12I JIRL LUI RFE",
     directives.word: "WORD",

@@ -13,6 +13,7 @@ from gotool.arch.frames import (
     has_frame,
     more_stack,
     needs_stack_check,
+    note_register_return,
 )
 from gotool.arch.loong64.registers import GENERAL, GOROUTINE, LINK, STACK_POINTER
 from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, REGISTER, branch, constant, memory
@@ -22,8 +23,13 @@ from gotool.obj.symbol import NOSPLIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gotool.obj.addr import Addr
+    from gotool.obj.prog import Code
     from gotool.obj.symbol import Function
+
+    Encode = Callable[[str, tuple[Addr, ...]], Code]
 
 _DEEPENING = {"ADD": -1, "ADDV": -1, "ADDVU": -1, "SUB": 1, "SUBV": 1, "SUBVU": 1}
 _STACK_LIMIT = memory(GOROUTINE, 16)
@@ -33,8 +39,7 @@ _SP, _LINK = STACK_POINTER.operand, LINK.operand
 _R20, _R24, _R31 = (GENERAL[number].operand for number in (20, 24, 31))
 
 
-def build_frame(function: Function) -> dict[Prog, str]:
-    """Rewrite the function, and return the Progs that will not do what their lines say, each with the reason."""
+def build_frame(function: Function, encode: Encode) -> None:
     body = function.progs[1:]
     _measure(function, calls=any(prog.mnemonic == "CALL" for prog in body))
     check_depth(function, STACK_POINTER, _DEEPENING)
@@ -46,16 +51,13 @@ def build_frame(function: Function) -> dict[Prog, str]:
         # The link is stored before SP moves, for a traceback from a signal, and again after, in case one overwrote it.
         stored = last.append("MOVV", _LINK, memory(STACK_POINTER, -size))
         stored.append("ADDV", constant(-size), _SP).append("MOVV", _LINK, _SAVED_LINK)
-    surprises = {}
     for prog in body:
         if prog.mnemonic == "RET":
-            if reason := _return(function, prog, last):
-                surprises[prog] = reason
+            _return(function, prog, last, encode)
         elif prog.mnemonic == "GETCALLERPC":
             if len(prog.operands) != 1:
                 raise AsmError("GETCALLERPC takes one operand, its destination", origin=prog.origin)
             prog.become("MOVV", _LINK if function.leaf else _SAVED_LINK, *prog.operands)
-    return surprises
 
 
 def _measure(function: Function, *, calls: bool) -> None:
@@ -88,33 +90,45 @@ def _check_stack(function: Function, end: Prog | None) -> Prog:
     return last.append("SGTU", lowest, _R20, _R20).append("BEQ", _R20, branch(), target=grow)
 
 
-def _return(function: Function, prog: Prog, checked: Prog) -> str:
-    """Turn a RET into an epilogue, and return what is surprising about it. `checked` ends the stack check."""
-    destination, surprise = _destination(prog)
+def _return(function: Function, prog: Prog, checked: Prog, encode: Encode) -> None:
+    """Turn a RET into an epilogue. `checked` ends the stack check."""
+    destination = _destination(prog)
+    offset = destination.offset
+    if offset and function.stack_size:
+        destination = destination.based(None, 0)
     steps: list[tuple[str, tuple[Addr, ...]]] = []
     if not function.leaf:
         steps.append(("MOVV", (_SAVED_LINK, _LINK)))
     if function.stack_size:
         steps.append(("ADDV", (constant(function.stack_size), _SP)))
-    if function.leaf or function.stack_size:
-        steps.append(("JMP", (destination,)))
-    else:
+    is_misplaced = not function.leaf and not function.stack_size
+    if is_misplaced:
         checked.append("JMP", destination)
-        surprise = "with NOFRAME and a CALL but no NOSPLIT, Go puts this RET's jump at the start of the function"
+    else:
+        steps.append(("JMP", (destination,)))
     prog.become(steps[0][0], *steps[0][1])
     for mnemonic, operands in steps[1:]:
         prog = prog.append(mnemonic, *operands)
-    return surprise
+    if is_misplaced or offset or destination.reg not in (None, LINK):
+        prog.code = code = encode(prog.mnemonic, prog.operands)
+        if is_misplaced:
+            code.surprise = "with NOFRAME and a CALL but no NOSPLIT, Go puts this RET's jump at the function's start"
+        elif destination.reg:
+            note_register_return(code, destination.reg.operand)
+        elif not destination.offset:
+            code.surprise = "Go ignores the offset of a tail call here"
+        else:
+            code.surprise, code.mended_in = "Go 1.26 ignores the offset of a tail call; 1.27 keeps it", "1.27"
 
 
-def _destination(ret: Prog) -> tuple[Addr, str]:
-    """Where a RET leads, and what Go ignores of its operand."""
+def _destination(ret: Prog) -> Addr:
+    """Where a RET leads: to a symbol, to the address in a register, or else to the caller."""
     if not ret.operands:
-        return _RETURN, ""
+        return _RETURN
     operand = ret.operands[-1]
     is_plain = operand.kind in (MEMORY, ADDRESS, REGISTER, CONSTANT) and operand.space in ("", "SB")
     if len(ret.operands) > 1 or operand.index or not is_plain:
-        raise AsmError(f"{ret}: want RET, or RET name(SB) for a tail call", origin=ret.origin)
+        raise AsmError(f"{ret}: want RET, or RET Rn or RET name(SB) for a tail call", origin=ret.origin)
     if operand.space == "SB":
-        return operand.based(None, 0), "Go ignores the offset of a tail call" if operand.offset else ""
-    return _RETURN, "" if operand.reg is LINK else f"Go ignores {operand} here, and returns to the caller"
+        return operand
+    return memory(GENERAL[operand.reg.number]) if operand.reg else _RETURN

@@ -185,7 +185,7 @@ def move_aligned(code: Emitter, mnemonic: str, operands: tuple[Addr, ...]) -> No
         raise AsmError(f"{mnemonic}: the offset of {place} must be a multiple of 4")
     if place.offset in OFFSET_16:
         transfer.emit_at(place)
-    elif place.offset in OFFSET_32 or mnemonic in ("LL", "LLV"):
+    elif place.offset in OFFSET_32 or mnemonic in ("LL", "LLW", "LLV"):
         _access_aligned_32(transfer)
     else:
         _access_aligned_64(transfer)

@@ -14,10 +14,11 @@ from gotool.arch.frames import (
     locals_size,
     more_stack,
     needs_stack_check,
+    note_register_return,
 )
-from gotool.arch.ppc64 import constants
+from gotool.arch.ppc64 import branches, constants
 from gotool.arch.ppc64.builder import R31, SHORT_OFFSETS
-from gotool.arch.ppc64.registers import GENERAL, LR, SP, TEMPORARY, G
+from gotool.arch.ppc64.registers import CTR, GENERAL, LR, SP, TEMPORARY, G
 from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, branch, constant, memory
 from gotool.obj.origin import AsmError
 
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 FIXED_FRAME = 32
 _LARGEST_FRAME = (1 << 31) - 1
 _STACK_LIMIT, _SAVED_LINK = memory(G, 16), memory(SP)
-_SP, _LR = SP.operand, LR.operand
+_SP, _LR, _CTR = SP.operand, LR.operand, CTR.operand
 _R5, _R22, _R23, _R29 = (GENERAL[number].operand for number in (5, 22, 23, 29))
 
 
@@ -130,18 +131,37 @@ class FrameBuilder:
 
     def _epilogue(self, ret: Prog) -> None:
         destination, size = _destination(ret), self._function.stack_size
-        ignored = [operand for operand in ret.operands if operand is not destination and operand.reg is not LR]
+        steps: list[tuple[str, *tuple[Addr, ...]]] = []
+        if destination.reg and destination is not _LR:
+            steps.append(("MOVD", destination, _CTR))
         if size and not self._function.leaf:
-            ret = ret.become("MOVD", _SAVED_LINK, R31).append("MOVD", R31, _LR).append("NOP")
-        jump = self._add(ret, size, _SP).append("JMP", destination) if size else ret.become("JMP", destination)
-        if ignored:
-            jump.code = code = self._new_code()
-            code.emit("JMP", _LR)
-            code.surprise = f"Go ignores {ignored[0]} here, and returns to the caller"
+            steps += [("MOVD", _SAVED_LINK, R31), ("MOVD", R31, _LR)]
+        for mnemonic, *operands in steps:
+            ret = ret.become(mnemonic, *operands).append("NOP")
+        if size:
+            ret = self._add(ret, size, _SP).append("NOP")
+        if destination.reg and destination is not _LR:
+            ret.become("JMP", _CTR).code = code = self._new_code()
+            code.emit("JMP", _CTR)
+            note_register_return(code, destination)
+        elif destination.offset and size and self._function.leaf:
+            ret.become("JMP", destination.based(None, 0))
+            ret.code = code = self._new_code()
+            branches.jump(code, "JMP", ret.operands)
+            code.surprise = "Go ignores the offset of a tail call here"
+        else:
+            ret.become("JMP", destination)
 
 
 def _destination(ret: Prog) -> Addr:
-    """Where a RET leads. Go ignores any operand but a symbol."""
+    """Where a RET leads: to a symbol, to the address in a register, or else to the caller."""
     if len(ret.operands) > 1 or (ret.operands and ret.operands[0].kind == BRANCH):
-        raise AsmError("RET takes no label: want RET, or RET name(SB) for a tail call", origin=ret.origin)
-    return ret.operands[0] if ret.operands and ret.operands[0].space == "SB" else _LR
+        raise AsmError("RET takes no label: want RET, or RET Rn or RET name(SB) for a tail call", origin=ret.origin)
+    for operand in ret.operands:
+        if operand.space == "SB":
+            return operand
+        if operand.reg:
+            if operand.reg.bank != "R":
+                raise AsmError(f"RET cannot take {operand}: want a general register", origin=ret.origin)
+            return operand.reg.operand
+    return _LR

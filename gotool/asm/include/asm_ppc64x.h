@@ -4,16 +4,8 @@
 // callee's arguments start at FIXED_FRAME(R1).
 #define FIXED_FRAME 32
 
-// On big-endian Linux and on AIX, C calls a function through a descriptor: its entry point, its table of contents
-// and an environment pointer. DEFINE_PPC64X_FUNCDESC makes `descriptor` one for the function `entry`.
-#ifdef GOARCH_ppc64
-
-#ifdef GOOS_linux
-#define GO_PPC64X_HAS_FUNCDESC
-#define DEFINE_PPC64X_FUNCDESC(descriptor, entry) \
-	TEXT descriptor(SB), NOSPLIT|NOFRAME, $0; DWORD $entry(SB); DWORD $0; DWORD $0
-#endif
-
+// On AIX, C calls a function through a descriptor: its entry point, its table of contents and an environment
+// pointer. DEFINE_PPC64X_FUNCDESC makes `descriptor` one for the function `entry`.
 #ifdef GOOS_aix
 #define GO_PPC64X_HAS_FUNCDESC
 #define DEFINE_PPC64X_FUNCDESC(descriptor, entry) \
@@ -21,6 +13,4 @@
 	DATA descriptor+8(SB)/8, $TOC(SB); \
 	DATA descriptor+16(SB)/8, $0; \
 	GLOBL descriptor(SB), NOPTR, $24
-#endif
-
 #endif

@@ -35,6 +35,7 @@ hint   HINT   d503201f  hint
 clrex          CLREX          d5033f5f
 clrex          CLREX          d503305f         option
 {dsb,dmb,isb}  {DSB,DMB,ISB}  d50330{9,b,d}f   option
+sb             SB             d50330ff         | cpu=sb
 
 # System registers.
 mrs   MRS,MOVD  d53b4200  'NZCV =rd     | reads=NZCV

@@ -52,6 +52,7 @@ stnp.{w,x,s,d,q} -   {28,a8,2c,6c,ac}000000  {r,r,f,f,f}pair paired{4,8,4,8,16} 
 
 # Prefetches, which never fault.
 prfm   PRFM  f9800000  scaled8 {fetch,fetchnumber}
+rprfm  RPRFM f8a04818  base rm.30 {range,rangenumber}
 prfm   -     f8a00800  indexed8 fetchnumber
 prfm   -     d8000000  near fetchnumber
 prfum  -     f8800000  unscaled fetchnumber

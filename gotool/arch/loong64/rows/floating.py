@@ -14,7 +14,7 @@ f[abs,neg,sqrt].{s,d}  [ABS,NEG,SQRT]{F,D}  01140400+[0,1000,4000]+{0,400}  fj =
 f[logb,class].{s,d}    F[LOGB,CLASS]{F,D}   01142400+[0,1000]+{0,400}       fj =fd
 fr[ecip,sqrt].{s,d}    -                    01145400+[0,1000]+{0,400}       fj =fd
 fr[ecip,sqrt]e.{s,d}   -                    01147400+[0,1000]+{0,400}       fj =fd | cpu=frecipe
-frint.{s,d}            -                    011e4400+{0,400}                fj =fd
+frint.{s,d}            FRINT{F,D}           011e4400+{0,400}                fj =fd
 fsel                   FSEL                 0d000000                        ca fk fj? =fd
 
 # Floating-point comparisons: c is quiet, and s signals.

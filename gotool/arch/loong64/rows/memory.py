@@ -17,11 +17,11 @@ preld                PRELD                   2ac00000                           
 preldx               -                       382c0000                                 (rj)(rk) hint
 
 # Atomic operations and barriers.
-ll.{w,d}            LL{,V}            20000000+{0,2000000}         mem14x4 =rd | load={4,8}
-sc.{w,d}            SC{,V}            21000000+{0,2000000}         +rd0 mem14x4 | store={4,8}
-sc.q                -                 38570000                     rk +rd (rj) | store=16 cpu=scq
-llacq.{w,d}         -                 38578000+{0,800}             (rj) =rd | load={4,8} cpu=llacq
-screl.{w,d}         -                 38578400+{0,800}             +rd (rj) | store={4,8} cpu=llacq
+ll.{w,d}            LL{,V},LL{W,V}    20000000+{0,2000000}         mem14x4 =rd | load={4,8}
+sc.{w,d}            SC{,V},SC{W,V}    21000000+{0,2000000}         +rd0 mem14x4 | store={4,8}
+sc.q                SCQ               38570000                     +rd0 rk (rj) | store=16 cpu=scq
+llacq.{w,d}         LLACQ{W,V}        38578000+{0,800}             (rj) =rd | load={4,8} cpu=llacq
+screl.{w,d}         SCREL{W,V}        38578400+{0,800}             +rd0 (rj) | store={4,8} cpu=llacq
 amcas[,_db].{b,h}   AMCAS[,DB]{B,H}   38580000+[0,20000]+{0,8000}  rk0 (rj) +rd | load={1,2} store={1,2} cpu=lamcas
 amcas[,_db].{w,d}   AMCAS[,DB]{W,V}   38590000+[0,20000]+{0,8000}  rk0 (rj) +rd | load={4,8} store={4,8} cpu=lamcas
 amswap[,_db].{b,h}  AMSWAP[,DB]{B,H}  385c0000+[0,20000]+{0,8000}  rk0 (rj) =rd | load={1,2} store={1,2} cpu=lam_bh

@@ -90,37 +90,37 @@ vsat.{b,h,w,d}      -                73242000+{0,2000,6000,e000}    ui{3,4,5,6} 
 vsat.{b,h,w,d}u     -                73282000+{0,2000,6000,e000}    ui{3,4,5,6} vj =vd
 
 # Multiplication and division.
-vmul.{b,h,w,d}                          VMUL{B,H,W,V}                  70840000+{0,8000,10000,18000}  vk vj =vd
-vmuh.{b,h,w,d}                          VMUH{B,H,W,V}                  70860000+{0,8000,10000,18000}  vk vj =vd
-vmuh.{b,h,w,d}u                         VMUH{B,H,W,V}U                 70880000+{0,8000,10000,18000}  vk vj =vd
-vmulwev.{h.b,w.h,d.w,q.d}               VMULWEV{HB,WH,VW,QV}           70900000+{0,8000,10000,18000}  vk vj =vd
-vmulwod.{h.b,w.h,d.w,q.d}               VMULWOD{HB,WH,VW,QV}           70920000+{0,8000,10000,18000}  vk vj =vd
-vmulwev.{h.b,w.h,d.w,q.d}u              VMULWEV{HB,WH,VW,QV}U          70980000+{0,8000,10000,18000}  vk vj =vd
-vmulwod.{h.b,w.h,d.w,q.d}u              VMULWOD{HB,WH,VW,QV}U          709a0000+{0,8000,10000,18000}  vk vj =vd
-vmulwev.{h.bu.b,w.hu.h,d.wu.w,q.du.d}   VMULWEV{HBUB,WHUH,VWUW,QVUV}   70a00000+{0,8000,10000,18000}  vk vj =vd
-vmulwod.{h.bu.b,w.hu.h,d.wu.w,q.du.d}   VMULWOD{HBUB,WHUH,VWUW,QVUV}   70a20000+{0,8000,10000,18000}  vk vj =vd
-vmadd.{b,h,w,d}                         VMADD{B,H,W,V}                 70a80000+{0,8000,10000,18000}  vk vj +vd
-vmsub.{b,h,w,d}                         VMSUB{B,H,W,V}                 70aa0000+{0,8000,10000,18000}  vk vj +vd
-vmaddwev.{h.b,w.h,d.w,q.d}              VMADDWEV{HB,WH,VW,QV}          70ac0000+{0,8000,10000,18000}  vk vj +vd
-vmaddwod.{h.b,w.h,d.w,q.d}              VMADDWOD{HB,WH,VW,QV}          70ae0000+{0,8000,10000,18000}  vk vj +vd
-vmaddwev.{h.b,w.h,d.w,q.d}u             VMADDWEV{HB,WH,VW,QV}U         70b40000+{0,8000,10000,18000}  vk vj +vd
-vmaddwod.{h.b,w.h,d.w,q.d}u             VMADDWOD{HB,WH,VW,QV}U         70b60000+{0,8000,10000,18000}  vk vj +vd
-vmaddwev.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  VMADDWEV{HBUB,WHUH,VWUW,QVUV}  70bc0000+{0,8000,10000,18000}  vk vj +vd
-vmaddwod.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  VMADDWOD{HBUB,WHUH,VWUW,QVUV}  70be0000+{0,8000,10000,18000}  vk vj +vd
-vdiv.{b,h,w,d}                          VDIV{B,H,W,V}                  70e00000+{0,8000,10000,18000}  vk vj =vd
-vmod.{b,h,w,d}                          VMOD{B,H,W,V}                  70e20000+{0,8000,10000,18000}  vk vj =vd
-vdiv.{b,h,w,d}u                         VDIV{B,H,W,V}U                 70e40000+{0,8000,10000,18000}  vk vj =vd
-vmod.{b,h,w,d}u                         VMOD{B,H,W,V}U                 70e60000+{0,8000,10000,18000}  vk vj =vd
+vmul.{b,h,w,d}                          VMUL{B,H,W,V}                  70840000+{0,8000,10000,18000}  vk vj? =vd
+vmuh.{b,h,w,d}                          VMUH{B,H,W,V}                  70860000+{0,8000,10000,18000}  vk vj? =vd
+vmuh.{b,h,w,d}u                         VMUH{B,H,W,V}U                 70880000+{0,8000,10000,18000}  vk vj? =vd
+vmulwev.{h.b,w.h,d.w,q.d}               VMULWEV{HB,WH,VW,QV}           70900000+{0,8000,10000,18000}  vk vj? =vd
+vmulwod.{h.b,w.h,d.w,q.d}               VMULWOD{HB,WH,VW,QV}           70920000+{0,8000,10000,18000}  vk vj? =vd
+vmulwev.{h.b,w.h,d.w,q.d}u              VMULWEV{HB,WH,VW,QV}U          70980000+{0,8000,10000,18000}  vk vj? =vd
+vmulwod.{h.b,w.h,d.w,q.d}u              VMULWOD{HB,WH,VW,QV}U          709a0000+{0,8000,10000,18000}  vk vj? =vd
+vmulwev.{h.bu.b,w.hu.h,d.wu.w,q.du.d}   VMULWEV{HBUB,WHUH,VWUW,QVUV}   70a00000+{0,8000,10000,18000}  vk vj? =vd
+vmulwod.{h.bu.b,w.hu.h,d.wu.w,q.du.d}   VMULWOD{HBUB,WHUH,VWUW,QVUV}   70a20000+{0,8000,10000,18000}  vk vj? =vd
+vmadd.{b,h,w,d}                         VMADD{B,H,W,V}                 70a80000+{0,8000,10000,18000}  vk vj? +vd
+vmsub.{b,h,w,d}                         VMSUB{B,H,W,V}                 70aa0000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwev.{h.b,w.h,d.w,q.d}              VMADDWEV{HB,WH,VW,QV}          70ac0000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwod.{h.b,w.h,d.w,q.d}              VMADDWOD{HB,WH,VW,QV}          70ae0000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwev.{h.b,w.h,d.w,q.d}u             VMADDWEV{HB,WH,VW,QV}U         70b40000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwod.{h.b,w.h,d.w,q.d}u             VMADDWOD{HB,WH,VW,QV}U         70b60000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwev.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  VMADDWEV{HBUB,WHUH,VWUW,QVUV}  70bc0000+{0,8000,10000,18000}  vk vj? +vd
+vmaddwod.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  VMADDWOD{HBUB,WHUH,VWUW,QVUV}  70be0000+{0,8000,10000,18000}  vk vj? +vd
+vdiv.{b,h,w,d}                          VDIV{B,H,W,V}                  70e00000+{0,8000,10000,18000}  vk vj? =vd
+vmod.{b,h,w,d}                          VMOD{B,H,W,V}                  70e20000+{0,8000,10000,18000}  vk vj? =vd
+vdiv.{b,h,w,d}u                         VDIV{B,H,W,V}U                 70e40000+{0,8000,10000,18000}  vk vj? =vd
+vmod.{b,h,w,d}u                         VMOD{B,H,W,V}U                 70e60000+{0,8000,10000,18000}  vk vj? =vd
 
 # Widening.
-vaddwev.{h.b,w.h,d.w,q.d}              VADDWEV{HB,WH,VW,QV}   701e0000+{0,8000,10000,18000}  vk vj =vd
-vsubwev.{h.b,w.h,d.w,q.d}              VSUBWEV{HB,WH,VW,QV}   70200000+{0,8000,10000,18000}  vk vj =vd | cancels
-vaddwod.{h.b,w.h,d.w,q.d}              VADDWOD{HB,WH,VW,QV}   70220000+{0,8000,10000,18000}  vk vj =vd
-vsubwod.{h.b,w.h,d.w,q.d}              VSUBWOD{HB,WH,VW,QV}   70240000+{0,8000,10000,18000}  vk vj =vd | cancels
-vaddwev.{h.b,w.h,d.w,q.d}u             VADDWEV{HB,WH,VW,QV}U  702e0000+{0,8000,10000,18000}  vk vj =vd
-vsubwev.{h.b,w.h,d.w,q.d}u             VSUBWEV{HB,WH,VW,QV}U  70300000+{0,8000,10000,18000}  vk vj =vd | cancels
-vaddwod.{h.b,w.h,d.w,q.d}u             VADDWOD{HB,WH,VW,QV}U  70320000+{0,8000,10000,18000}  vk vj =vd
-vsubwod.{h.b,w.h,d.w,q.d}u             VSUBWOD{HB,WH,VW,QV}U  70340000+{0,8000,10000,18000}  vk vj =vd | cancels
+vaddwev.{h.b,w.h,d.w,q.d}              VADDWEV{HB,WH,VW,QV}   701e0000+{0,8000,10000,18000}  vk vj? =vd
+vsubwev.{h.b,w.h,d.w,q.d}              VSUBWEV{HB,WH,VW,QV}   70200000+{0,8000,10000,18000}  vk vj? =vd | cancels
+vaddwod.{h.b,w.h,d.w,q.d}              VADDWOD{HB,WH,VW,QV}   70220000+{0,8000,10000,18000}  vk vj? =vd
+vsubwod.{h.b,w.h,d.w,q.d}              VSUBWOD{HB,WH,VW,QV}   70240000+{0,8000,10000,18000}  vk vj? =vd | cancels
+vaddwev.{h.b,w.h,d.w,q.d}u             VADDWEV{HB,WH,VW,QV}U  702e0000+{0,8000,10000,18000}  vk vj? =vd
+vsubwev.{h.b,w.h,d.w,q.d}u             VSUBWEV{HB,WH,VW,QV}U  70300000+{0,8000,10000,18000}  vk vj? =vd | cancels
+vaddwod.{h.b,w.h,d.w,q.d}u             VADDWOD{HB,WH,VW,QV}U  70320000+{0,8000,10000,18000}  vk vj? =vd
+vsubwod.{h.b,w.h,d.w,q.d}u             VSUBWOD{HB,WH,VW,QV}U  70340000+{0,8000,10000,18000}  vk vj? =vd | cancels
 vaddwev.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  -                      703e0000+{0,8000,10000,18000}  vk vj =vd
 vaddwod.{h.bu.b,w.hu.h,d.wu.w,q.du.d}  -                      70400000+{0,8000,10000,18000}  vk vj =vd
 vhaddw.{h.b,w.h,d.w,q.d}               -                      70540000+{0,8000,10000,18000}  vk vj =vd
@@ -223,12 +223,12 @@ vssrarni.{bu.h,hu.w,wu.d,du.q}  -  736c4000+{0,4000,c000,1c000}  ui{4,5,6,7} vj 
 # Permutations.
 vpackev.{b,h,w,d}   -                  71160000+{0,8000,10000,18000}   vk vj =vd
 vpackod.{b,h,w,d}   -                  71180000+{0,8000,10000,18000}   vk vj =vd
-vilvl.{b,h,w,d}     VILVL{B,H,W,V}     711a0000+{0,8000,10000,18000}   vk vj =vd
-vilvh.{b,h,w,d}     VILVH{B,H,W,V}     711c0000+{0,8000,10000,18000}   vk vj =vd
+vilvl.{b,h,w,d}     VILVL{B,H,W,V}     711a0000+{0,8000,10000,18000}   vk vj? =vd
+vilvh.{b,h,w,d}     VILVH{B,H,W,V}     711c0000+{0,8000,10000,18000}   vk vj? =vd
 vpickev.{b,h,w,d}   -                  711e0000+{0,8000,10000,18000}   vk vj =vd
 vpickod.{b,h,w,d}   -                  71200000+{0,8000,10000,18000}   vk vj =vd
 vreplve.{b,h,w,d}   -                  71220000+{0,8000,10000,18000}   rk vj =vd
-vshuf.{h,w,d}       VSHUF{H,W,V}       717a8000+{0,8000,10000}         vk vj +vd | selects
+vshuf.{h,w,d}       VSHUF{H,W,V}       717a8000+{0,8000,10000}         vk vj? +vd | selects
 vextrins.{d,w,h,b}  VEXTRINS{V,W,H,B}  73800000+{0,40000,80000,c0000}  ui8 vj? ~vd
 vshuf4i.{b,h,w}     VSHUF4I{B,H,W}     73900000+{0,40000,80000}        ui8 vj? =vd
 vshuf4i.d           VSHUF4IV           739c0000                        ui4 vj? +vd | short
@@ -236,10 +236,10 @@ vshuf4i.d           -                  739c0000                        ui8 vj +v
 vpermi.w            VPERMIW            73e40000                        ui8 vj? +vd
 
 # Floating point.
-vfadd.{s,d}           VADD{F,D}       71308000+{0,8000}  vk vj =vd
-vfsub.{s,d}           VSUB{F,D}       71328000+{0,8000}  vk vj =vd
-vfmul.{s,d}           VMUL{F,D}       71388000+{0,8000}  vk vj =vd
-vfdiv.{s,d}           VDIV{F,D}       713a8000+{0,8000}  vk vj =vd
+vfadd.{s,d}           VADD{F,D}       71308000+{0,8000}  vk vj? =vd
+vfsub.{s,d}           VSUB{F,D}       71328000+{0,8000}  vk vj? =vd
+vfmul.{s,d}           VMUL{F,D}       71388000+{0,8000}  vk vj? =vd
+vfdiv.{s,d}           VDIV{F,D}       713a8000+{0,8000}  vk vj? =vd
 vfmax.{s,d}           -               713c8000+{0,8000}  vk vj =vd
 vfmin.{s,d}           -               713e8000+{0,8000}  vk vj =vd
 vfmaxa.{s,d}          -               71408000+{0,8000}  vk vj =vd
