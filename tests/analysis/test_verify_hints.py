@@ -146,12 +146,15 @@ def test_not_run(tmp_path, declaration, body, reason):
 
 def test_setup_supplies_what_go_would(tmp_path):
     write_package(
-        tmp_path, "func g() int { return 1 }\nvar v = g()\nfunc f()", {"ppc64": "MOV ·v(SB), R4 | CALL ·g(SB)"}, frame=0
+        tmp_path,
+        "func g() int { return 1 }\nvar v = g()\nfunc h() {}\nfunc f()",
+        {"ppc64": "MOV ·v(SB), R4 | CALL ·h(SB)"},
+        frame=0,
     )
 
     def setup(package):
         package["v"] = 1
-        package.stand_in("g", lambda: 1)
+        package.stand_in("h", lambda: None)
 
     assert gotool.verify(tmp_path, setup=setup).ok
 
