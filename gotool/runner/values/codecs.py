@@ -15,6 +15,7 @@ from gotool.runner.values import arrays
 from gotool.runner.values.base import Codec, Exchange, is_byte_string, packer, type_name
 from gotool.runner.values.lists import Item, Items
 from gotool.runner.values.pointers import Address, Loan
+from gotool.runner.values.resliced import Resliced
 from gotool.types import model
 
 TYPE_CHECKING = False
@@ -196,19 +197,6 @@ class Reference(Codec):
     def element(self) -> Codec:
         """The codec of what it points to. It is found late, because a struct may point to itself."""
         return self.codecs.of(self._element)
-
-
-class Resliced(bytearray):
-    """Bytes for a slice that is shorter than its capacity, as `b[:length]` is. The guards are around all of them."""
-
-    length: int  #: in elements
-
-    def __init__(self, data: bytes | bytearray, length: int) -> None:
-        super().__init__(data)
-        self.length = length
-
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return Resliced, (bytes(self), self.length)
 
 
 class Slice(Reference):

@@ -254,7 +254,7 @@ def as_text(value: Any, *, exact: bool = False) -> str:
         case dict():
             return "{" + comma.join(f"{key}{colon}{as_text(item, exact=exact)}" for key, item in value.items()) + "}"
         case bytes() | bytearray() | memoryview() if exact:
-            return _shortest_bytes(bytes(value)) + (f"[:{value.length}]" if isinstance(value, values.Resliced) else "")
+            return _shortest_bytes(bytes(value)) + (f"[:{value.length}]" if hasattr(value, "length") else "")
         case bytes() | bytearray() | list() | tuple():
             shown = value if exact else value[:_LONGEST_SHOWN]
             more = f" and {len(value) - len(shown)} more" if len(shown) < len(value) else ""
