@@ -7,11 +7,10 @@ where the CPU stops, and a missing variable gets an address with nothing behind 
 from __future__ import annotations
 
 from bisect import bisect_right
-from struct import pack_into, unpack_from
 
 from gotool.emu.cpu import Code
 from gotool.emu.memory import PAGE, PROGRAM_START, round_up
-from gotool.link.relocations import CALLS, PATCHES
+from gotool.link.relocations import CALLS, PATCHES, relocate
 from gotool.obj.symbol import DUPOK, RODATA, Function
 from gotool.source import SourceError
 
@@ -174,20 +173,13 @@ class Program:
         if not relocation.size:  # it only marks an indirect call
             return
         segment, place = self._segment(symbol), self.address_of[symbol] + relocation.offset
-        offset, size = place - segment.start, relocation.size
         if relocation.kind != "R_ADDR" and relocation.kind not in PATCHES:
             what = "thread-local storage" if "TLS" in relocation.kind else f"the relocation {relocation.kind}"
             self.unlinked[place] = f"{what} is not supported"
             return
         site = place if relocation.kind in CALLS else None
-        target = relocation.addend + (self._resolve(relocation.symbol, statics, site) if relocation.symbol else 0)
-        if relocation.kind == "R_ADDR":
-            segment.data[offset : offset + size] = (target % (1 << 8 * size)).to_bytes(size, self.byte_order)
-            return
-        layout = f"{'>' if self.byte_order == 'big' else '<'}{size // 4}I"
-        if words := PATCHES[relocation.kind](list(unpack_from(layout, segment.data, offset)), place, target):
-            pack_into(layout, segment.data, offset, *words)
-        else:
+        target = self._resolve(relocation.symbol, statics, site) if relocation.symbol else 0
+        if not relocate(segment.data, place - segment.start, relocation, place, target, self.byte_order):
             self.unlinked[place] = f"{relocation.symbol}+{relocation.addend} is not aligned as this instruction needs"
 
     def _resolve(self, ref: SymbolRef, statics: dict[str, Symbol], site: int | None) -> int:

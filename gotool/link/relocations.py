@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from struct import pack_into, unpack_from
+
 from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Literal
+
+    from gotool.obj.prog import Relocation
 
     #: Takes the instruction words, their address and the target's. Returns the new words, or None if it cannot.
     Patch = Callable[[list[int], int, int], list[int] | None]
@@ -75,3 +80,21 @@ PATCHES: dict[str, Patch] = {
     "R_LOONG64_ADDR_HI": _loong64_page,
     "R_LOONG64_ADDR_LO": lambda words, place, target: [_insert(words[0], target, 10, 12)],
 }
+
+
+def relocate(
+    data: bytearray, offset: int, relocation: Relocation, place: int, symbol: int, byte_order: Literal["little", "big"]
+) -> bool:
+    """Complete the bytes at an offset in `data`, which will be at the address `place`, with a symbol's address.
+
+    Returns False if that is not aligned as the instruction needs.
+    """
+    size, target = relocation.size, symbol + relocation.addend
+    if relocation.kind == "R_ADDR":
+        data[offset : offset + size] = (target % (1 << 8 * size)).to_bytes(size, byte_order)
+        return True
+    layout = f"{'>' if byte_order == 'big' else '<'}{size // 4}I"
+    words = PATCHES[relocation.kind](list(unpack_from(layout, data, offset)), place, target)
+    if words:
+        pack_into(layout, data, offset, *words)
+    return bool(words)

@@ -72,3 +72,13 @@ class Origin:
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}"
+
+
+class GoOrigin(Origin):
+    """A line of Go, which the compiler has turned into many instructions."""
+
+    __slots__ = ()
+
+
+#: The origin of compiled code that no line of the user's stands for, such as a wrapper. Backtraces leave it out.
+NOWHERE = GoOrigin(SourceFile("<generated>", ""), 0)

@@ -1,0 +1,14 @@
+"""The compiler for the Go subset: from a checked function to Progs, one function at a time.
+
+    sources         finds a function's source, and checks its body when it is first needed
+    definitions     what compiled code can refer to: routines, variables and data
+    lower/          from the syntax tree to the IR, with a rule for each kind of node
+    ir, builder     the IR, and the folding of constants as it is built
+    allocation      dead code and registers
+    emission        from the IR to Progs, by the templates in selectors/
+    compiler        runs those phases for one routine; `freestanding` does so for a whole file
+    initialisation  which initialisers a variable needs
+    library/        the runtime, and small versions of standard packages, in Go
+
+Nothing here runs code. Where compiled code needs help, it has a trap, which `gotool.runner.go` serves.
+"""

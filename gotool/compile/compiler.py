@@ -1,0 +1,133 @@
+"""Compiles one routine at a time: find its source, check it, lower it, and assemble it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from gotool.arch.abi import abi_of
+from gotool.compile import emission
+from gotool.compile.definitions import DeclaredRoutine, Generated
+from gotool.compile.errors import Unsupported
+from gotool.compile.ir import Service, Trap
+from gotool.compile.lower import functions, intrinsics
+from gotool.compile.lower.context import Context
+from gotool.compile.scope import Scope
+from gotool.compile.selectors import selector_for
+from gotool.compile.sources import RUNTIME
+from gotool.obj.addr import SymbolRef
+from gotool.obj.origin import NOWHERE
+from gotool.source import SourceError
+from gotool.types.model import Signature
+from gotool.types.substitute import bind, instantiate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gotool.arch.base import Backend
+    from gotool.compile.definitions import Definitions, Routine
+    from gotool.compile.emission import CompiledFunction
+    from gotool.compile.initialisation import Step
+    from gotool.compile.sources import Unit
+    from gotool.types.objects import Func
+
+    #: Finds the assembly for a function without a body. It also gives the detail for the traps that guard a call.
+    FindAssembly = Callable[[Unit, Func], tuple[SymbolRef, object] | None]
+
+
+class Compiler:
+    def __init__(
+        self, definitions: Definitions, backend: Backend, find_assembly: FindAssembly, *, has_heap: bool = True
+    ) -> None:
+        self.definitions = definitions
+        self.scope = Scope(definitions, definitions.sources.root, {})  #: for routines that have no source
+        self._sources = definitions.sources
+        self._backend = backend
+        self._has_heap = has_heap
+        self._find_assembly = find_assembly
+
+    def compile(self, routine: Routine) -> CompiledFunction:
+        """Raises `SourceError` if Go would refuse the routine, and `Unsupported` if it has no source.
+
+        What is outside the subset within the routine becomes a trap.
+        """
+        try:
+            generated = self._describe(routine) if isinstance(routine, DeclaredRoutine) else routine
+            assert isinstance(generated, Generated)
+            return self._generate(generated)
+        except RecursionError:
+            raise Unsupported("code that is nested so deeply") from None
+
+    def _generate(self, routine: Generated) -> CompiledFunction:
+        arch, scope = self._backend.arch, routine.scope
+        cx = Context(scope, abi_of(arch), selector_for(arch), functions.RULES)
+        cx.has_heap = self._has_heap
+        routine.lower(cx)
+        origin_of = scope.unit.origin if routine.label and scope.unit.path != RUNTIME else lambda _: NOWHERE
+        function = emission.assemble(self._backend, SymbolRef(routine.label, abi="ABIInternal"), cx.out, origin_of)
+        function.changes = {self.definitions.variable(variable) for variable in scope.usage.changed}
+        return function
+
+    def _describe(self, routine: DeclaredRoutine) -> Generated:
+        if intrinsics.find(routine):
+            return self.entry(routine, internal=True)
+        found = self._sources.function(routine.path, routine.func.name, routine.base)
+        if routine.func.name == "init" and not routine.receiver and (home := self._sources.unit(routine.path)):
+            found = home, routine.func
+        if not found:
+            raise Unsupported(routine.label, notes=[f"package {routine.path} has no source here: is Go installed?"])
+        unit, function = found
+        node, signature = unit.functions[function.pos], function.type
+        body = unit.body(node)
+        if errors := unit.errors_in(node):
+            raise SourceError(errors)
+        assert isinstance(signature, Signature)
+        if body is None:
+            return self._describe_external(routine, unit, function)
+        receiver_args = routine.receiver.type_args if routine.receiver else ()
+        params = [*signature.receiver_type_params, *signature.type_params]
+        scope = Scope(self.definitions, unit, bind(params, [*receiver_args, *routine.type_args]), routine.label)
+        scope.usage.walk_function(node, signature, body)
+        scope.adopt_local_types()
+        return Generated("", scope, lambda cx: functions.function(cx, node, signature, body), routine.label)
+
+    def _describe_external(self, routine: DeclaredRoutine, unit: Unit, function: Func) -> Generated:
+        """A function without a body is written in assembly, or is another name for a function elsewhere."""
+        signature = signature_of(routine)
+        if assembly := self._find_assembly(unit, function):
+            return Generated("", self.scope, lambda cx: functions.forward_to_assembly(cx, signature, *assembly))
+        path, _, name = unit.link_names.get(function.name, "").rpartition(".")
+        if path and (found := self._sources.function(path, name)) and found[1] is not function:
+            return self.entry(self.definitions.routine(found[1]), internal=True)
+        position = unit.declarations.fileset.position(function.pos)
+        raise Unsupported(f"{routine.label}, which has neither a body nor assembly,", notes=[f"declared at {position}"])
+
+    def entry(self, routine: DeclaredRoutine, *, internal: bool) -> Generated:
+        """A routine that calls another, and is itself called with either convention."""
+        lower = partial(functions.forward, signature=signature_of(routine), callee=routine, internal=internal)
+        return Generated(self.definitions.unique("entry"), self.scope, lower)
+
+    def initialiser(self, step: Step) -> Routine:
+        """Raises `SourceError`."""
+        unit, value = step.unit, step.value
+        if step.function:
+            return self.definitions.routine(step.function)
+        assert value
+        scope = Scope(self.definitions, unit, {}, f"{unit.package.name}.init")
+        scope.usage.visit(value)
+        scope.usage.changed.update(each for each in step.variables if each.name != "_")
+        scope.adopt_local_types()
+        lower = partial(functions.initialiser, variables=step.variables, value=value)
+        return Generated(self.definitions.unique("init"), scope, lower, scope.label)
+
+    def first_call(self) -> Routine:
+        """The code of every function value whose routine has not been compiled yet."""
+        return Generated("firstCall", self.scope, lambda cx: cx.out.trap(Trap(Service.FIRST_CALL)))
+
+
+def signature_of(routine: DeclaredRoutine) -> Signature:
+    signature = routine.func.type
+    assert isinstance(signature, Signature)
+    instance = instantiate(signature, routine.type_args) if routine.type_args else signature
+    assert isinstance(instance, Signature)
+    return instance

@@ -1,0 +1,28 @@
+"""What the compiler refuses."""
+
+from __future__ import annotations
+
+from gotool.source import Diagnostic, SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from gotool.source import Position
+
+
+class OutsideSubset(SourceError):
+    """A run reached Go code that gotool cannot compile. That says nothing about whether the code is right."""
+
+
+class Unsupported(Exception):
+    """Raised while a statement is lowered. The statement becomes a trap, so it is refused only if it is reached."""
+
+    def __init__(self, what: str, pos: int = 0, notes: Iterable[str] = ()) -> None:
+        super().__init__(what)
+        self.what = what  #: a noun phrase, such as "a map"
+        self.pos = pos  #: 0 stands for the start of the statement
+        self.notes = tuple(notes)
+
+    def diagnostic(self, position: Position) -> Diagnostic:
+        return Diagnostic(position, f"{self.what} is outside the Go subset", self.notes)

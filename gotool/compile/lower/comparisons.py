@@ -1,0 +1,100 @@
+"""Comparisons of values, as a boolean or as a jump."""
+
+from __future__ import annotations
+
+from gotool.abi.layout import Kind
+from gotool.compile.builder import NEGATED
+from gotool.compile.definitions import is_flat, width_of
+from gotool.compile.ir import Label
+from gotool.compile.lower import memory
+from gotool.compile.lower.context import Value
+from gotool.compile.lower.conversions import convert
+from gotool.types.model import INT, UNTYPED_NIL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.compile.ir import Operand
+    from gotool.compile.lower.context import Context
+
+    #: A condition of the IR, and its two operands.
+    Test = tuple[str, Operand, Operand]
+
+#: For each operator: the IR's condition on integers, the operation on floats, and whether each swaps its operands.
+_INTEGER = {"==": ("eq", 0), "!=": ("ne", 0), "<": ("lt", 0), ">=": ("ge", 0), ">": ("lt", 1), "<=": ("ge", 1)}
+_FLOAT = {"==": ("eq", 0), "!=": ("eq", 0), "<": ("lt", 0), ">=": ("le", 1), ">": ("lt", 1), "<=": ("le", 0)}
+OPERATORS = frozenset(_INTEGER)
+
+
+def compare(cx: Context, operator: str, x: Value, y: Value) -> Operand:
+    return cx.out.compare(*_test(cx, operator, x, y))
+
+
+def jump_if(cx: Context, operator: str, x: Value, y: Value, wanted: bool, label: Label) -> None:
+    """Jump if the comparison's outcome is the wanted one."""
+    condition, a, b = _test(cx, operator, x, y)
+    cx.out.branch(condition if wanted else NEGATED[condition], a, b, label)
+
+
+def _test(cx: Context, operator: str, x: Value, y: Value) -> Test:
+    x, y = _alike(cx, cx.load(x), cx.load(y))
+    kind = x.layout.kind
+    if kind is Kind.FLOAT:
+        op, swaps = _FLOAT[operator]
+        a, b = (y, x) if swaps else (x, y)
+        return "eq" if operator == "!=" else "ne", cx.out.compute(f"{op}.{width_of(x.layout)}", *a.parts, *b.parts), 0
+    condition, swaps = _INTEGER[operator]
+    if x.layout.is_scalar:
+        first, second = x.parts[0], y.parts[0]
+        condition += "u" * (kind is not Kind.INT and condition in ("lt", "ge"))
+    elif condition in ("lt", "ge"):
+        first, second = cx.runtime("compareStrings", *x.parts, *y.parts, results="i")[0], 0
+    else:
+        first, second, done = cx.out.variable(1), 0, Label()
+        jump_if_different(cx, x, y, done)
+        cx.out.assign(first, 0)
+        cx.out.place(done)
+    return (condition, second, first) if swaps else (condition, first, second)
+
+
+def _alike(cx: Context, x: Value, y: Value) -> tuple[Value, Value]:
+    """The two as values of one type. Whatever can be nil is nil if its first word is zero."""
+    if UNTYPED_NIL in (x.layout.type, y.layout.type):
+        return Value(cx.layout(INT), x.parts[:1]), Value(cx.layout(INT), y.parts[:1])
+    if (x.layout.kind is Kind.INTERFACE) != (y.layout.kind is Kind.INTERFACE):
+        interface = x.layout if x.layout.kind is Kind.INTERFACE else y.layout
+        return convert(cx, x, interface), convert(cx, y, interface)
+    return x, y
+
+
+def jump_if_different(cx: Context, x: Value, y: Value, label: Label) -> None:
+    """Parts are compared in order, up to the first difference, since comparing a later interface could panic."""
+    layout, out = x.layout, cx.out
+    if layout.is_scalar:
+        jump_if(cx, "==", x, y, False, label)
+    elif layout.kind is Kind.ARRAY:
+        _jump_if_elements_differ(cx, x, y, label)
+    elif layout.kind is Kind.STRING:
+        (a, a_length), (b, b_length) = cx.scalars(x), cx.scalars(y)
+        out.branch("ne", a_length, b_length, label)
+        if 0 not in (a_length, b_length):
+            out.branch("ne", cx.runtime("compareStrings", a, a_length, b, b_length, results="i")[0], 0, label)
+    elif layout.kind is Kind.INTERFACE:
+        table = cx.address_of(cx.definitions.table(None))
+        out.branch("eq", cx.runtime("equalInterfaces", table, *cx.scalars(x), *cx.scalars(y), results="i")[0], 0, label)
+    else:
+        for index, (name, _, _) in enumerate(layout.fields):
+            if name != "_":
+                jump_if_different(cx, memory.field(cx, x, index), memory.field(cx, y, index), label)
+
+
+def _jump_if_elements_differ(cx: Context, x: Value, y: Value, label: Label) -> None:
+    element, out = x.layout.element, cx.out
+    assert element and x.address and y.address and not is_flat(x.layout)
+    index, done = out.variable(0), Label()
+    again = out.loop()
+    out.branch("ge", index, x.layout.length, done)
+    a, b = (memory.element(cx, address, index, element) for address in (x.address, y.address))
+    jump_if_different(cx, a, b, label)
+    out.assign(index, out.op("add", index, 1))
+    out.jump(again)
+    out.place(done)
