@@ -91,7 +91,7 @@ def _member_problem(entry: Entry, prefix: str, collision: str | None) -> str | N
         return None
     is_dir = name.endswith("/")
     path = name.removeprefix(prefix).removesuffix("/")
-    problem = _first_bad_element(path) or collision
+    problem = bad_path_element(path) or collision
     if problem or is_dir:
         return problem
     if stat.S_IFMT(entry.mode or 0) not in (0, stat.S_IFREG):
@@ -103,7 +103,8 @@ def _member_problem(entry: Entry, prefix: str, collision: str | None) -> str | N
     return None
 
 
-def _first_bad_element(path: str) -> str | None:
+def bad_path_element(path: str) -> str | None:
+    """What keeps a module from having a file at this path, if anything does."""
     for element in path.split("/"):
         if not element:
             return "the path has an empty element"
@@ -157,7 +158,7 @@ def _clash(name: str, other: str) -> str | None:
 def _path_problem(path: str) -> str | None:
     if stray := re.search(r"[^A-Za-z0-9._~/-]", path):
         return f"the character {stray[0]!r} is not allowed"
-    if problem := _first_bad_element(path):
+    if problem := bad_path_element(path):
         return problem
     elements = path.split("/")
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]*\.[a-z0-9.-]+", elements[0]):

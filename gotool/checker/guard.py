@@ -27,21 +27,22 @@ class _RecursionLimit:
         self._checks = 0
         self._usual = 0
 
-    def lift(self) -> None:
+    def __enter__(self) -> None:
         with self._lock:
             if not self._checks:
                 self._usual = sys.getrecursionlimit()
                 sys.setrecursionlimit(max(self._usual, MAX_DEPTH))
             self._checks += 1
 
-    def restore(self) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._lock:
             self._checks -= 1
             if not self._checks:
                 sys.setrecursionlimit(self._usual)
 
 
-_RECURSION_LIMIT = _RecursionLimit()
+#: A context manager for work that recurses through types, which can be as deep as a package is long.
+deep_recursion = _RecursionLimit()
 
 
 class Guard:
@@ -54,10 +55,10 @@ class Guard:
 
     def __enter__(self) -> None:
         self._unit.busy = True
-        _RECURSION_LIMIT.lift()
+        deep_recursion.__enter__()
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
-        _RECURSION_LIMIT.restore()
+        deep_recursion.__exit__()
         unit = self._unit
         unit.busy = False
         if not isinstance(error, Exception):

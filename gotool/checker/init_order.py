@@ -29,7 +29,7 @@ _MAX_REPORTED = 100
 
 def order_initialisation(unit: Unit) -> None:
     declarations = unit.declarations
-    values = [declared for declared in declarations if isinstance(declared, (Const, Var))]
+    values: list[Object] = [declared for declared in declarations if isinstance(declared, (Const, Var))]
     graph = {
         declared: [other for other in declaration.dependencies if other in declarations]
         for declared, declaration in declarations.items()

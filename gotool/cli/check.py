@@ -30,9 +30,10 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--os", help="any GOOS, or several with commas (default: $GOOS, or this machine's)")
     parser.add_argument("--tags", default="", help="further build tags, separated by commas")
     parser.add_argument("--tests", action="store_true", help="check _test.go files too")
+    parser.add_argument("--build", action="store_true", help="add what `go build` refuses and go/types does not")
     parser.add_argument("--strict", action="store_true", help="exit with 1, not 4, if something is undecided")
     parser.add_argument(
-        "-c", dest="expression", metavar="EXPR", help="describe an expression, in PATH's scope if given"
+        "-c", dest="expression", metavar="EXPR", help="describe an expression or a type, in PATH's scope if given"
     )
     output.add_diagnostic_options(parser)
 
@@ -57,7 +58,7 @@ def _check(args: Namespace) -> Outcome:
     from gotool.packages.targets import check_contexts
 
     contexts = check_contexts(args.os, args.arch, args.tags)
-    return check_all(contexts, find_locations(args.paths or ["."]), tests=args.tests)
+    return check_all(contexts, find_locations(args.paths or ["."]), tests=args.tests, build=args.build)
 
 
 def _report_outcome(args: Namespace, outcome: Outcome) -> int:
@@ -80,9 +81,8 @@ def _report_outcome(args: Namespace, outcome: Outcome) -> int:
 
 
 def _describe(args: Namespace) -> int:
-    from gotool import constant
     from gotool.packages.context import BuildContext
-    from gotool.packages.expression import evaluate_alone
+    from gotool.packages.expression import describe
     from gotool.packages.locations import find_location
     from gotool.packages.ports import list_targets
 
@@ -92,14 +92,13 @@ def _describe(args: Namespace) -> int:
     if len(args.paths) > 1:
         raise UsageError("-c takes at most one PATH")
     try:
-        operand = evaluate_alone(args.expression, context, find_location(args.paths[0]) if args.paths else None)
+        description = describe(args.expression, context, find_location(args.paths[0]) if args.paths else None)
     except SourceError as error:
         return _report(args, error.diagnostics)
     if not args.json:
-        print(output.printable(str(operand)))
+        print(*map(output.printable, description.lines()), sep="\n")
         return 0
-    value = None if operand.value is None else constant.exact(operand.value)
-    return _report(args, [], description=str(operand), mode=str(operand.mode), type=str(operand.type), value=value)
+    return _report(args, [], **description.as_dict())
 
 
 def _report(args: Namespace, diagnostics: list[Diagnostic], **json_fields: object) -> int:

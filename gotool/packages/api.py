@@ -6,7 +6,7 @@ from functools import partial
 
 from gotool.collector import Paused
 from gotool.errors import ReadingPaths, UsageError
-from gotool.packages.checking import NothingToCheck, check_package
+from gotool.packages.checking import NothingToCheck, check_package, with_build_errors
 from gotool.packages.failures import merge_targets
 from gotool.packages.folders import memory_folder
 from gotool.packages.loader import Loader
@@ -14,6 +14,7 @@ from gotool.packages.locations import GO, Location, find_locations, packages_bel
 from gotool.packages.selection import SourcePackage
 from gotool.packages.targets import check_contexts
 from gotool.source import FileSet, SourceError
+from gotool.syntax.located import Located
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,13 +23,13 @@ if TYPE_CHECKING:
 
     from gotool.checker import Info, Operand
     from gotool.packages.checked import CheckedPackage
-    from gotool.source import Diagnostic, Position
-    from gotool.syntax.nodes import File, Node
+    from gotool.source import Diagnostic
+    from gotool.syntax.nodes import File
     from gotool.types.objects import Object, Package
     from gotool.types.sizes import Sizes
 
 
-class CheckResult:
+class CheckResult(Located):
     """`diagnostics` and `undecided` cover every package in `packages`. The other attributes are those of the first."""
 
     def __init__(self, by_target: Mapping[str, list[CheckedPackage]], errors: Iterable[Diagnostic] = ()) -> None:
@@ -37,6 +38,7 @@ class CheckResult:
         self.diagnostics = [*errors, *merge_targets(found)]
         found = {target: [each.undecided for each in packages] for target, packages in by_target.items()}
         self.undecided = merge_targets(found)
+        self.fileset = next((each.fileset for each in self.packages if each.files), FileSet())  # they all share one
 
     @property
     def ok(self) -> bool:
@@ -79,10 +81,6 @@ class CheckResult:
     def __iter__(self) -> Iterator[str]:
         return iter(self.package.scope)
 
-    def position(self, node: Node) -> Position:
-        """Where a node of any of the packages starts."""
-        return next((each for each in self.packages if each.files), self._first).position(node)
-
     def evaluate(self, text: str) -> Operand:
         """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""
         return self._first.evaluate(text)
@@ -106,11 +104,13 @@ def check(
     tags: str | Iterable[str] = (),
     tests: bool = False,
     record: bool = True,
+    build: bool = False,
 ) -> CheckResult:
     """Type-check Go packages. Errors in them are returned as diagnostics; an unusable path raises `UsageError`.
 
     `paths` are as on the command line. Instead of them, `source` is the text of a file, or a tree of texts by path
     (with a `go.mod`, if its packages import each other). Without `record`, `info` stays empty, which is faster.
+    `build` adds the errors that `go build` finds and go/types does not.
     """
     if bool(paths) == (source is not None):
         raise UsageError("give either paths or source=")
@@ -124,7 +124,8 @@ def check(
             return CheckResult({}, error.diagnostics)
         fileset = FileSet()
         found = {
-            str(context): _check_target(Loader(context, fileset), locations, tests, record) for context in contexts
+            str(context): _check_target(Loader(context, fileset), locations, tests, record or build, build)
+            for context in contexts
         }
     for results in zip(*found.values(), strict=True):
         if all(isinstance(each, NothingToCheck) for each in results):
@@ -138,7 +139,7 @@ def check(
 
 
 def _check_target(
-    loader: Loader, locations: list[Location], tests: bool, record: bool
+    loader: Loader, locations: list[Location], tests: bool, record: bool, build: bool
 ) -> list[list[CheckedPackage] | NothingToCheck]:
     """The packages at each location. It is no error to have none for one target, if another has some."""
     sources = [SourcePackage(location, loader.context) for location in locations]
@@ -152,7 +153,8 @@ def _check_target(
     results: list[list[CheckedPackage] | NothingToCheck] = []
     for source in sources:
         try:
-            results.append(check_one(source))
+            packages = check_one(source)
+            results.append(with_build_errors(packages, loader) if build else packages)
         except NothingToCheck as reason:
             results.append(reason)
     return results

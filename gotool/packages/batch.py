@@ -8,7 +8,7 @@ import time
 
 from gotool.errors import Error, describe_os_error
 from gotool.packages import observations
-from gotool.packages.checking import NothingToCheck, check_package
+from gotool.packages.checking import NothingToCheck, check_package, with_build_errors
 from gotool.packages.failures import merge_targets
 from gotool.packages.folders import DiskFolder
 from gotool.packages.loader import Loader
@@ -32,13 +32,14 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 class _Work:
     """Checks one package at a time, in this process or as a copy in a worker."""
 
-    def __init__(self, contexts: list[BuildContext], tests: bool) -> None:
+    def __init__(self, contexts: list[BuildContext], tests: bool, build: bool) -> None:
         self._contexts = contexts
         self._tests = tests
+        self._build = build
         self._loaders = [Loader(context) for context in contexts]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _Work, (self._contexts, self._tests)
+        return _Work, (self._contexts, self._tests, self._build)
 
     def check(self, job: Job) -> Outcome | NothingToCheck:
         # A checked package is full of cycles, and the collector is otherwise off.
@@ -46,7 +47,10 @@ class _Work:
             gc.collect()
         outcome, loader = Outcome(), self._loaders[job[0]]
         try:
-            for package in check_package(loader, SourcePackage(job[1], loader.context), tests=self._tests):
+            packages = check_package(
+                loader, SourcePackage(job[1], loader.context), tests=self._tests, record=self._build
+            )
+            for package in with_build_errors(packages, loader) if self._build else packages:
                 outcome.checked += 1
                 outcome.diagnostics += package.diagnostics
                 outcome.undecided += package.undecided
@@ -59,12 +63,14 @@ class _Work:
         return outcome
 
 
-def check_all(contexts: list[BuildContext], locations: list[Location], *, tests: bool = False) -> Outcome:
+def check_all(
+    contexts: list[BuildContext], locations: list[Location], *, tests: bool = False, build: bool = False
+) -> Outcome:
     """The results come in the order of the targets and locations, however the work was shared.
 
     Workers are new interpreters, so the main module must be safe to import, as `multiprocessing` requires.
     """
-    work = _Work(contexts, tests)
+    work = _Work(contexts, tests, build)
     jobs = [(index, location) for index in range(len(contexts)) for location in locations]
     results: list[Outcome | NothingToCheck] = []
     folders = [each.folder for location in locations for each in (location, location.main) if each]

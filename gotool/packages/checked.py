@@ -6,6 +6,7 @@ from gotool.checker import ImportFailure, Info
 from gotool.errors import UsageError
 from gotool.packages.declarations import evaluate
 from gotool.source import FileSet, SourceError, SourceFile
+from gotool.syntax.located import Located
 from gotool.types.objects import Package
 from gotool.types.sizes import Sizes
 from gotool.types.universe import UNSAFE
@@ -17,11 +18,11 @@ if TYPE_CHECKING:
     from gotool.checker import Checker, Operand
     from gotool.packages.loader import PackageImporter
     from gotool.packages.selection import SourcePackage
-    from gotool.source import Diagnostic, Position
-    from gotool.syntax.nodes import File, Node
+    from gotool.source import Diagnostic
+    from gotool.syntax.nodes import File
 
 
-class CheckedPackage:
+class CheckedPackage(Located):
     """One package, and all that the checker learnt of it. After a syntax error that is nothing but the diagnostics."""
 
     def __init__(self, source: SourcePackage, path: str, diagnostics: Iterable[Diagnostic] = ()) -> None:
@@ -36,9 +37,6 @@ class CheckedPackage:
         self.sizes = Sizes(source.context.goarch)
         self.checker: Checker | None = None  #: None unless every file was parsed
         self.importer: PackageImporter | None = None  #: gives the objects that this package sees
-
-    def position(self, node: Node) -> Position:
-        return self.fileset.position(node.pos)
 
     def evaluate(self, text: str) -> Operand:
         """An expression or a type, as if it stood at the top level of the first file. Raises `SourceError`."""

@@ -43,6 +43,15 @@ def check_package(
     return results
 
 
+def with_build_errors(packages: list[CheckedPackage], loader: Loader) -> list[CheckedPackage]:
+    """Adds what `go build` refuses to the diagnostics of packages that were checked with `record`."""
+    from gotool.packages.buildable.driver import add_build_errors
+
+    for package in packages:
+        add_build_errors(package, loader)
+    return packages
+
+
 class Build:
     """The files of a package for one target, and the steps that check them."""
 

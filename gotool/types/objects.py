@@ -128,7 +128,7 @@ class Receiver(LocalVar):
 
 
 class Field(Var):
-    __slots__ = ("embedded", "tag")
+    __slots__ = ("embedded", "origin", "tag")
     role = "field"
 
     def __init__(
@@ -143,6 +143,7 @@ class Field(Var):
         super().__init__(name, type, package, pos)
         self.embedded = embedded
         self.tag = tag
+        self.origin = self  #: For the field of an instance, it is the generic type's field.
 
 
 class Func(Object):

@@ -86,7 +86,7 @@ def _rebuild(type: Type, new: Iterator[Type]) -> Type:
     if isinstance(type, Chan):
         return Chan(next(new), type.direction)
     if isinstance(type, Struct):
-        return Struct([Field(f.name, next(new), f.package, f.pos, f.embedded, f.tag) for f in type.fields])
+        return Struct([_copy_field(field, next(new)) for field in type.fields])
     if isinstance(type, Interface):
         methods = [_copy_method(method, next(new)) for method in type.methods]
         return Interface(methods, list(new), type.implicit)
@@ -94,6 +94,12 @@ def _rebuild(type: Type, new: Iterator[Type]) -> Type:
         return Union([Term(term.tilde, next(new)) for term in type.terms])
     assert isinstance(type, Tuple)
     return Tuple(variables(type.variables))
+
+
+def _copy_field(field: Field, type: Type) -> Field:
+    copy = Field(field.name, type, field.package, field.pos, field.embedded, field.tag)
+    copy.origin = field.origin
+    return copy
 
 
 def _copy_method(method: Func, signature: Type) -> Func:

@@ -119,3 +119,12 @@ def test_results_behave_as_python_values():
     assert "Half" in result and "Whole" not in result
     assert result["Half"].value == 0.5 == Fraction(1, 2) == result["Half"].value != 1
     assert result.sizes.offsets(result["Pair"].type) == [0, 4]
+
+
+def test_the_members_of_an_instance_lead_back_to_their_declarations():
+    source = "package p\ntype Box[T any] struct{ v T }\nfunc (b Box[T]) Get() T\nvar _, _ = Box[int]{}.v, Box[int].Get"
+    info = gotool.check(source=source).info
+    declared = {name.name: each for name, each in info.defs.items()}
+    used = {name.name: each for name, each in info.uses.items()}
+    assert (str(used["v"].type), str(used["Get"].type)) == ("int", "func() int")
+    assert (used["v"].origin, used["Get"].origin) == (declared["v"], declared["Get"])
