@@ -195,7 +195,7 @@ class Backend:
         return self.table.decode(self.fetch(data, offset))
 
     def outline(self, word: int) -> Instruction | None:
-        """For a word of an extension that has no rows: an `opaque` instruction that names the CPU feature."""
+        """For a word of an extension that has no rows: an instruction with its feature and its registers."""
         return None
 
     def effects(self, instruction: Instruction) -> Effects:

@@ -188,11 +188,15 @@ class Engine:
     def read_wide(self, register: int) -> int:
         """A register of 128 bits."""
         halves = (c_uint64 * 2)()
-        self._check(self._library.uc_reg_read(self._handle, register, halves))
+        self.read_record(register, halves)
         return int(halves[1] << 64 | halves[0])
 
     def write_wide(self, register: int, value: int) -> None:
         self.write_record(register, (c_uint64 * 2)(value, value >> 64))
+
+    def read_record(self, register: int, record: ctypes.Array[Any]) -> None:
+        """Fill in the C structure that unicorn has for a register."""
+        self._check(self._library.uc_reg_read(self._handle, register, record))
 
     def write_record(self, register: int, record: ctypes.Array[Any] | bytes) -> None:
         """A register whose value unicorn takes as a C structure."""

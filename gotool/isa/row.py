@@ -22,7 +22,7 @@ traits     cpu=F           the feature that it needs, beyond the architecture's 
            cancels         with the same register as both sources, the result does not depend on it
            selects         the result is made of chosen parts of the sources, so one may not matter at all
            copies          the result is a part of the source, so that saving an unset one is harmless
-           opaque          it stands for a whole extension, and its operands are not decoded
+           opaque          it stores to memory, through operands that are not decoded
            privileged      not for user code
            alias           only encodes: another row describes the same bits
            Any other trait is the architecture's own.

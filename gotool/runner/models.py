@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 #: The newest of each family that runs in full.
 DEFAULTS = {"arm64": "max", "ppc64": "power9", "loong64": "la664"}
 
-NOT_EMULATED = frozenset({"bf16", "i8mm"})
+NOT_EMULATED = frozenset({"bf16", "i8mm", "sve2"})
 _UNKNOWN = "illegal instruction, or one that gotool does not know"
 _FLAG_PACKAGES = ("internal/cpu", "golang.org/x/sys/cpu", "vendor/golang.org/x/sys/cpu")
 _FLAG_VARIABLES = {"arm64": "ARM64", "ppc64": "PPC64", "loong64": "Loong64"}
@@ -41,6 +41,8 @@ _FLAGS = {
     "HasJSCVT": "jscvt",
     "HasFCMA": "fcma",
     "HasLRCPC": "rcpc",
+    "HasSVE": "sve",
+    "HasSVE2": "sve2",
     "HasI8MM": "i8mm",
     "HasCRC32": "crc crc32",
     "IsPOWER9": "power9",
@@ -97,7 +99,7 @@ class Model:
         return lacking
 
     def _objection(self, word: int) -> str:
-        instruction = self._backend.table.decode(word)
+        instruction = self._backend.table.decode(word) or self._backend.outline(word)
         if not instruction:
             return _UNKNOWN
         if self._given and instruction.row.cpu and instruction.row.cpu not in self.features:

@@ -231,7 +231,7 @@ def test_capstone_agrees_on_what_each_row_reads_and_writes():
 
 
 def test_each_feature_belongs_to_a_cpu():
-    assert {row.cpu for row in TABLE} - {""} == ARM64.cpus["max"] - {"sve"}  # which has no rows
+    assert {row.cpu for row in TABLE} - {""} == ARM64.cpus["max"] - {"sve", "sve2", "vl32"}  # These have no rows.
 
 
 def test_goarm64_decides_the_lse_macro():

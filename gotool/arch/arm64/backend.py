@@ -8,13 +8,12 @@ from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, has_atomics
 from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
-from gotool.arch.arm64.fields import SVE_REGISTERS, field_named, keywords
+from gotool.arch.arm64.fields import SVE_REGISTERS, keywords
 from gotool.arch.arm64.misreadings import as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.table import TABLE
 from gotool.arch.base import Backend, numbered
 from gotool.isa.instruction import Instruction
-from gotool.isa.row import Row
 from gotool.obj.addr import NAME, Addr, format_instruction
 from gotool.obj.origin import AsmError
 
@@ -25,8 +24,7 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
 _OTHER_SVE_MNEMONICS = ("ADDPL", "ADDVL", "CTERMEQ", "CTERMEQW", "CTERMNE", "CTERMNEW", "RDVL", "SETFFR")
-_GROUP_MASK = 0x1E000000
-_SVE = Row("sve - 04000000 | cpu=sve opaque", field_named)  # one group of encodings, with no branches in it
+_GROUP_MASK, _SVE_GROUP = 0x1E000000, 0x04000000
 
 
 def _misnamed_register(operands: tuple[Addr, ...]) -> AsmError | None:
@@ -103,7 +101,11 @@ class Arm64(Backend):
             self.encode_new_progs(function)
 
     def outline(self, word: int) -> Instruction | None:
-        return Instruction(_SVE, word, ()) if word & _GROUP_MASK == _SVE.bits else None
+        if word & _GROUP_MASK != _SVE_GROUP:
+            return None
+        from gotool.arch.arm64 import sve
+
+        return sve.decode(word)
 
     def effects(self, instruction: Instruction) -> Effects:
         from gotool.arch.arm64.effects import effects_of

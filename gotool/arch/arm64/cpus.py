@@ -11,9 +11,12 @@ _V84 = _V83 | {"dit", "dotprod", "flagm", "rcpc2"}
 _V85 = _V84 | {"frintts", "sb"}
 _V86 = _V85 | {"bf16", "i8mm"}
 _RECENT_OPTIONS = _CRYPTO | {"fhm", "fp16", "sha3", "sha512"}
+_ALL = _V86 | _RECENT_OPTIONS | {"sm3", "sm4", "sve", "sve2"}
 
+#: `vl16`, `vl32` and `vl64` are no instructions' features. They give the bytes in an SVE vector.
 CPUS = {
     "v8.0": frozenset[str](),
+    "raspberry-pi-4": frozenset({"crc"}),
     "cortex-a72": _CRYPTO | {"crc"},
     "v8.1": _V81,
     "v8.2": _V81,
@@ -23,8 +26,11 @@ CPUS = {
     "v8.5": _V85,
     "apple-m1": _V85 | _RECENT_OPTIONS,
     "v8.6": _V86,
-    "neoverse-v1": _V84 | _RECENT_OPTIONS | {"bf16", "i8mm", "sm3", "sm4", "sve"},
-    "max": _V86 | _RECENT_OPTIONS | {"sm3", "sm4", "sve"},
+    "neoverse-v1": _V84 | _RECENT_OPTIONS | {"bf16", "i8mm", "sm3", "sm4", "sve", "vl32"},
+    "neoverse-v2": _V86 | _RECENT_OPTIONS | {"sve", "sve2", "vl16"},
+    "sve128": _ALL | {"vl16"},
+    "sve512": _ALL | {"vl64"},
+    "max": _ALL | {"vl32"},
 }
 
 _VERSIONS = [*[f"v8.{minor}" for minor in range(10)], *[f"v9.{minor}" for minor in range(6)]]

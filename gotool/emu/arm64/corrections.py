@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.emu.arm64 import sve
 from gotool.emu.cpu import ILLEGAL, MISALIGNED, Stop
 from gotool.obj.addr import signed
 
@@ -23,7 +24,7 @@ _TWO_VECTORS = _TWO_REGISTERS | frozenset(bytes.fromhex("18 19 2f 38 39 58 59 6f
 _TWO_SCALARS = _TWO_REGISTERS | {0x3F}
 _HALF_PRECISION_TOP_BYTE = rb"[\x0e\x2e\x4e\x6e\x5e\x7e]"
 #: The top bytes of all the words that have a correction.
-SUSPECTS = frozenset(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e"))
+SUSPECTS = frozenset(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e 84 85 a4 a5 c4 c5"))
 
 
 def correction_of(word: int) -> Correction | None:
@@ -34,6 +35,8 @@ def correction_of(word: int) -> Correction | None:
         return _half_to_fixed
     if word & 0xFFFF_FC00 == 0x1E7E_0000:
         return _javascript_convert
+    if sve.may_not_fault(word):
+        return _unsupported_sve
     return _refuse if _is_undefined_half_precision(word) else None
 
 
@@ -45,6 +48,10 @@ def hides_fatal_word(code: bytes) -> bool:
 
 def _refuse(cpu: Arm64Host, pc: int, word: int) -> Stop:
     return Stop(ILLEGAL, pc)
+
+
+def _unsupported_sve(cpu: Arm64Host, pc: int, word: int) -> Stop:
+    return sve.refusal(cpu, pc)
 
 
 def _half_to_fixed(cpu: Arm64Host, pc: int, word: int) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from struct import pack
 
 from gotool.emu import cpu
-from gotool.emu.arm64 import alignment, corrections, system
+from gotool.emu.arm64 import alignment, corrections, sve, system
 from gotool.emu.arm64.host import BREAKPOINT, D0, DATA_ABORT, FPCR, FPSR, NZCV, Q0, SP, SUPERVISOR_CALL, Arm64Host, X
 from gotool.emu.cpu import Stop
 from gotool.emu.engine import HOOK_CODE, HOOK_NEW_BLOCK
@@ -114,6 +114,8 @@ class Arm64(Arm64Host):
             return Stop(cpu.SYSTEM_CALL, host_pc - 4)
         if number == DATA_ABORT:
             return Stop(cpu.MISALIGNED, host_pc)
+        if sve.is_sve(self._word_at(host_pc)):
+            return host_pc if sve.turn_on(self) else sve.refusal(self, host_pc)
         self.blocks += cpu.EMULATED_BLOCKS
         return self._system.emulate(self, host_pc, self._word_at(host_pc))
 

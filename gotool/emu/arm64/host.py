@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from struct import pack
+from ctypes import create_string_buffer
+from struct import pack, unpack
 
 from gotool.emu.cpu import Cpu
 from gotool.emu.engine import ARCH_ARM64, EXECUTE, SET_CPU_MODEL, SET_PAGE_SIZE, Engine
@@ -30,15 +31,29 @@ _USER_MODE = (
 )
 
 
+def _system_record(register: tuple[int, ...], value: int) -> bytes:
+    op0, op1, crn, crm, op2 = register
+    return pack("5IQ", crn, crm, op0, op1, op2, value)
+
+
 class Arm64Host(Cpu):
     """A CPU whose engine is an arm64 one in user mode. It takes the last page of the private addresses."""
 
     def __init__(self) -> None:
         super().__init__(Engine(ARCH_ARM64, 0, {SET_CPU_MODEL: _NEWEST_MODEL, SET_PAGE_SIZE: PAGE}), PC)
-        for (op0, op1, crn, crm, op2), value in _USER_MODE:
-            self.engine.write_record(_SYSTEM_REGISTER, pack("5IQ", crn, crm, op0, op1, op2, value))
+        for register, value in _USER_MODE:
+            self.write_system(register, value)
         self._stub = self.memory.map("the emulator", _STUB, PAGE, EXECUTE)
         self.execute(_ERET)
+
+    def write_system(self, register: tuple[int, ...], value: int) -> None:
+        """Set a system register, given as (op0, op1, CRn, CRm, op2), as the kernel would."""
+        self.engine.write_record(_SYSTEM_REGISTER, _system_record(register, value))
+
+    def read_system(self, register: tuple[int, ...]) -> int:
+        record = create_string_buffer(_system_record(register, 0), 32)
+        self.engine.read_record(_SYSTEM_REGISTER, record)
+        return int(unpack("5IQ", record.raw)[-1])
 
     def execute(self, word: int) -> None:
         """Run one instruction that touches only registers. The undefined word after it ends the run."""

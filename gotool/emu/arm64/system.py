@@ -37,6 +37,7 @@ _FIELDS = {
     "rcpc2": (_ISAR1, 20, 2),
     "frintts": (_ISAR1, 32, 1),
     "fp16": (_PFR0, 16, 0x11),
+    "sve": (_PFR0, 32, 1),
     "dit": (_PFR0, 48, 1),
 }
 _BASELINE = {_MIDR: 0x000F_0000, _MPIDR: 0x8000_0000, _PFR0: 0x11}  # no known maker's; one core; 64-bit only
