@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from heapq import heappop, heappush
+from operator import attrgetter
 
 from gotool.isa.instruction import Flow
 from gotool.obj.addr import BRANCH
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
+    #: The instruction of each word, with its effects, or None for a word that is unknown.
+    Decoded = dict[int, tuple[Instruction, Effects] | None]
     State = TypeVar("State")
     Vertex = TypeVar("Vertex")
 
@@ -52,7 +55,7 @@ class Node:
 
     @property
     def is_opaque(self) -> bool:
-        """Whether we know only the CPU feature that it needs, so that it may set any register."""
+        """Whether it stores to a place that its row does not describe."""
         return "opaque" in self.instruction.row.traits
 
     @property
@@ -63,41 +66,45 @@ class Node:
 class Graph:
     """The instructions that a function's entry leads to. Tables among the code are not mistaken for instructions."""
 
-    def __init__(self, function: Function, backend: Backend) -> None:
+    def __init__(self, function: Function, backend: Backend, decoded: Decoded | None = None) -> None:
+        """Graphs for one target may share `decoded`, so that each word is decoded once."""
         self.function = function
         self.undecoded: dict[Prog, int] = {}  #: The reachable words that no row describes. Paths end at them.
         self._backend = backend
-        self._decoded: dict[int, tuple[Instruction, Effects] | None] = {}
+        self._decoded = {} if decoded is None else decoded
         self._callees = {relocation.offset: relocation.symbol for relocation in function.relocations if relocation.size}
-        self._end = sum(prog.size for prog in function.text)
+        #: The Prog of each word of code. Literal pools and padding are left out.
+        self._progs = {
+            pc: prog
+            for prog in function.text
+            if not (prog.code.is_data and prog.inserted)
+            for pc in range(prog.pc, prog.pc + prog.size, 4)
+        }
         self._at: dict[int, Node | None] = {}
-        pending = [first] if (first := self._node(0)) else []
+        pending = [first] if (first := self._add(0)) else []
         while pending:
             node = pending.pop()
-            for pc in self._next_addresses(node):
-                is_new = pc not in self._at
-                if following := self._node(pc):
+            for pc in self._next_addresses(node) if node.effects.flow else (node.pc + node.instruction.size,):
+                if pc in self._at:
+                    following = self._at[pc]
+                elif following := self._add(pc):
+                    pending.append(following)
+                if following:
                     node.successors.append(following)
                     following.predecessors.append(node)
-                    pending += [following] * is_new
-                elif not self._is_code(pc):
+                elif pc not in self._progs:
                     node.falls_out = True
-        self.nodes = [node for _, node in sorted(self._at.items()) if node]
+        self.nodes = [node for pc in sorted(self._at) if (node := self._at[pc])]
 
     def node_at(self, pc: int) -> Node | None:
         """The instruction at an offset, if the entry leads to it."""
         return self._at.get(pc)
 
-    def _is_code(self, pc: int) -> bool:
-        return 0 <= pc < self._end and not ((prog := self.function.prog_at(pc)).code.is_data and prog.inserted)
-
-    def _node(self, pc: int) -> Node | None:
-        if pc not in self._at:
-            self._at[pc] = self._decode(pc) if self._is_code(pc) else None
-        return self._at[pc]
-
-    def _decode(self, pc: int) -> Node | None:
-        backend, prog = self._backend, self.function.prog_at(pc)
+    def _add(self, pc: int) -> Node | None:
+        self._at[pc] = None
+        if not (prog := self._progs.get(pc)):
+            return None
+        backend = self._backend
         word = backend.fetch(self.function.data, pc)
         if word not in self._decoded:
             instruction = backend.table.decode(word) or backend.outline(word)
@@ -105,7 +112,7 @@ class Graph:
         if not (decoded := self._decoded[word]):
             self.undecoded[prog] = word
             return None
-        node = Node(pc, prog, *decoded)
+        node = self._at[pc] = Node(pc, prog, *decoded)
         if node.effects.flow:
             node.callee = self._callees.get(pc)
         return node
@@ -114,7 +121,7 @@ class Graph:
         effects, flow = node.effects, node.effects.flow
         if flow is Flow.CALL and not node.prog.written:
             return  # This call grows the stack, and then the function starts again as it first did.
-        if flow in (Flow.NEXT, Flow.CALL, Flow.SYSCALL) or effects.conditional:
+        if flow in (Flow.CALL, Flow.SYSCALL) or effects.conditional:
             yield node.pc + node.instruction.size
         if flow in (Flow.JUMP, Flow.BRANCH) and not node.callee:
             if effects.displacement is not None:
@@ -142,10 +149,17 @@ def _solve(
     """Iterate until no state changes. Address order settles each loop before the code that follows it."""
     queued = {way * node.pc: node for node in states}
     order = sorted(queued)
+    onwards, inwards = (attrgetter("successors"), attrgetter("predecessors"))[::way]
     while order:
-        node = queued.pop(heappop(order))
-        outcome = step(node, states[node])
-        neighbours = node.successors if way > 0 else node.predecessors
+        if not (node := queued.pop(heappop(order), None)):
+            continue
+        outcome, neighbours = step(node, states[node]), onwards(node)
+        # Within a basic block there is nothing to join, or to queue.
+        while len(neighbours) == 1 and len(inwards(neighbours[0])) == 1 and neighbours[0].pc and node.pc:
+            node = neighbours[0]
+            queued.pop(way * node.pc, None)
+            states[node] = outcome
+            outcome, neighbours = step(node, outcome), onwards(node)
         for neighbour in neighbours:
             if neighbour not in states:
                 states[neighbour] = outcome

@@ -67,6 +67,7 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
     ("", "", FILL.format(2, "", COUNT_DOWN)),
     ("", "arm64", FILL.format(0, "", UP_TO_END.format(0))),
     ("", "arm64", "MOVD R6, t-16(SP) | LDP t-16(SP), (R6, R7)"),
+    ("", "arm64", "MOVD RSP, R7 | STP (R7, R10), t-16(SP) | MOVD t-16(SP), R7 | MOVD 8(R7), R6"),
     ("", "arm64", "WORD $0x04bf5027 | ADD R7, R6"),  # SVE's rdvl
     ("", "arm64", "VMOV R6, V1.D2 | VTBL V1.B8, [V1.B8], V2.B8"),
     ("", "ppc64", "MOVD LR, R0 | MOVD R0, t-8(SP) | MOVW CR, R9 | MOVD $0, R0 | MOVW R9, CR"),
@@ -141,7 +142,7 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
 def package(folder, arch, text, go=GO):
     text = spell(text, arch)
     (folder / "p.go").write_text(go)
-    (folder / f"f_{arch}.s").write_text(text.replace("! ", ""), encoding="utf-8")
+    (folder / f"f_{arch}.s").write_text(text.replace("! ", "") + "\n", encoding="utf-8")
     return {number for number, line in enumerate(text.splitlines(), 1) if "! " in line}
 
 
@@ -217,6 +218,13 @@ def test_minimum_cpu_is_a_finding_only_when_asked(tmp_path):
         gotool.vet(tmp_path, cpu="z80")
 
 
+@pytest.mark.parametrize(("release", "codes"), [("1.26", {"misassembled"}), ("1.27", set())])
+def test_what_a_later_go_mends_is_reported_only_for_an_earlier(tmp_path, release, codes):
+    package(tmp_path, "loong64", "TEXT ·f(SB),4,$0\nMOVV R1, R4\nRET R4", "package p\nfunc f()\n")
+    (tmp_path / "go.mod").write_text(f"module p\ngo {release}\n")
+    assert {code for _, code in found(tmp_path)} == codes
+
+
 def test_sve_is_known_by_its_feature(tmp_path):
     marked = package(tmp_path, "arm64", TEMPLATE.format(frame=0, body="! WORD $0x2518e3e1"))
     assert found(tmp_path, cpu="neoverse-v1") == set()
@@ -250,9 +258,10 @@ def test_every_code_is_documented(testdata):
 
 
 def test_only_true_findings_in_gos_library(goroot):
-    """Three files keep data over their saved return address, and two misname an argument."""
+    """Three files keep data over their saved return address, two misname an argument, and one skips a load."""
     paths = [goroot / "src" / each for each in ("crypto/...", "math/...", "hash/...", "internal/bytealg")]
     assert {(each.file.rpartition("/")[2], each.code) for each in gotool.vet(*paths).findings} == {
+        ("indexbyte_arm64.s", "unset-register"),
         ("sha1block_loong64.s", "saved-slot"),
         ("sha256block_loong64.s", "saved-slot"),
         ("sha512block_loong64.s", "saved-slot"),

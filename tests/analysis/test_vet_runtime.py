@@ -229,6 +229,19 @@ def test_a_function_that_only_sets_the_mode_gets_a_warning(tmp_path):
     assert found(tmp_path) == marked
 
 
+def test_a_function_that_only_c_calls_keeps_cs_convention(tmp_path):
+    entry = "TEXT entry(SB),4,$16 | MOVD g, t-8(SP); CALL ·step(SB); MOVD t-8(SP), g; RET"
+    address = "DATA ·address(SB)/8, $entry(SB) | GLOBL ·address(SB),8,$8"
+    package(tmp_path, "arm64", "func f()\nvar address uintptr", f"TEXT ·f(SB),4,$0; RET | {entry} | {address}", "")
+    assert found(tmp_path) == set()
+
+
+def test_a_declaration_that_needs_a_missing_module_leaves_only_its_arguments_undecided(tmp_path):
+    package(tmp_path, "arm64", "", "TEXT ·f(SB),4,$0-8 | MOVD x+0(FP), g | RET", "")
+    (tmp_path / "f.go").write_text('package main\nimport "example.com/absent"\nfunc f(x absent.T)\n')
+    assert found(tmp_path) == {("a", 3, "not-checked", "undecided"), ("a", 4, "reserved-register", "error")}
+
+
 def test_a_chain_of_calls_can_be_deeper_than_pythons_stack(tmp_path):
     chain = " | ".join(f"TEXT h{n}<>(SB),0,$0; CALL h{n + 1}<>(SB); RET" for n in range(1200))
     text = f"TEXT ·f(SB),0,$8 | ! CALL h0<>(SB) | RET | {chain} | TEXT h1200<>(SB),0,$0; RET"

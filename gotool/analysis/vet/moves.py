@@ -7,7 +7,6 @@ scan it. It then needs a map of the pointers in every frame, and it keeps no reg
 from __future__ import annotations
 
 from gotool.abi.layout import Kind
-from gotool.source import SourceError
 from gotool.types.model import Signature
 
 TYPE_CHECKING = False
@@ -47,10 +46,7 @@ def _is_go(build: Build, symbol: SymbolRef) -> bool:
 def _has_function_values(function: AsmFunction) -> bool:
     """Whether a call through a register goes to Go code. Otherwise it may go to C, or to code that was generated."""
     go = function.build.go
-    try:
-        layouts = [each.layout for each in function.area.convention.arguments] if function.area else []
-    except SourceError:
-        return False
+    layouts = [each.layout for each in function.area.convention.arguments] if function.area else []
     taken = {
         each.symbol for prog in function.symbol.text for each in prog.operands if each.symbol and each.space == "SB"
     }

@@ -10,7 +10,6 @@ from gotool.analysis.vet.symbols import GoSymbols
 from gotool.arch.idioms import idioms_of
 from gotool.isa.instruction import Flow
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NEEDCTXT, RODATA, WRAPPER, Function
-from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.codes import Code, Level
     from gotool.analysis.findings import Finding
-    from gotool.analysis.flow import Node
+    from gotool.analysis.flow import Decoded, Node
     from gotool.analysis.vet.signature import ArgumentArea
     from gotool.asm.package import AssemblyPackage
     from gotool.obj.addr import SymbolRef
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
 # These implement goroutines, signals and calls to C, so Go's conventions are theirs to break.
 _RUNTIME = ("runtime/", "internal/runtime/", "reflect/", "syscall/")
+_CGO_ENTRIES = ("crosscall", "_cgo_")
 _ANY_UNIT = "*"  # Among the units that a function writes, this stands for those that we cannot see.
 
 
@@ -58,6 +58,7 @@ class Build(_HasFacts):
         self.go = GoSymbols(package)
         self.abi = self.go.abi
         self.is_runtime = f"{package.path}/".startswith(_RUNTIME)
+        self.decoded: Decoded = {}
         self.unit_bits: dict[str, int] = {}  #: Each register unit's place in a bit set, given as it is first met.
         self.symbols = [symbol for made in package.objects for symbol in made.symbols]
         self.functions = [AsmFunction(self, symbol) for symbol in self.symbols if isinstance(symbol, Function)]
@@ -112,6 +113,29 @@ class Build(_HasFacts):
         """The functions that other assembly calls, jumps to, or takes the address of."""
         uses = ((symbol, self.defining(r.symbol)) for symbol in self.symbols for r in symbol.relocations)
         return {used for user, used in uses if used and used.symbol is not user}
+
+    @cached_property
+    def called_from_c(self) -> set[AsmFunction]:
+        """The functions that no Go function leads to, but whose addresses are handed out, and those that they call."""
+        undeclared = [each for each in self.functions if not each.go_name]
+        if not undeclared:
+            return set()
+        from_go = self.reached_from(each.symbol for each in self.functions if each.go_name)
+        data = [each for each in self.symbols if not isinstance(each, Function) and not each.ref.static]
+        named = [each.symbol for each in undeclared if each.symbol.name in self.go.linked_names]
+        foreign = self.reached_from([*data, *named]) - from_go
+        return {each for each in undeclared if each.symbol in foreign or each.symbol.name.startswith(_CGO_ENTRIES)}
+
+    def reached_from(self, roots: Iterable[Symbol]) -> set[Symbol]:
+        """Some symbols, and all that they refer to at any remove."""
+        pending = list(roots)
+        reached = set(pending)
+        while pending:
+            refs = (each.symbol for each in pending.pop().relocations if each.symbol)
+            new = {each for ref in refs for each in self.definitions(ref)} - reached
+            reached |= new
+            pending += new
+        return reached
 
     def units(self, names: Iterable[str]) -> set[str]:
         """The storage behind some registers."""
@@ -168,22 +192,24 @@ class AsmFunction(_HasFacts):
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.symbol, self.backend)
+        return Graph(self.symbol, self.backend, self.build.decoded)
 
     @cached_property
     def area(self) -> ArgumentArea | None:
-        """Its arguments and results, if Go declares it. Raises `SourceError` if that declaration has errors."""
+        """Its arguments and results, if Go declares it."""
         return self.build.go.area(self.symbol.ref)
 
     @cached_property
     def is_helper(self) -> bool:
         """Whether it has a convention of its own, and so may take any register and reach into its caller's frame."""
-        try:
-            if self.area and not self.area.is_empty:
-                return False
-        except SourceError:  # The error is reported when this function is checked.
+        if (self.area and not self.area.is_empty) or self.go_name in self.build.go.broken:
             return False
         return not self.go_name or self in self.build.referenced or self.build.is_runtime
+
+    @property
+    def is_system(self) -> bool:
+        """Whether Go's rules on registers and pointers do not bind it: it is the runtime's, or C code calls it."""
+        return self.build.is_runtime or self in self.build.called_from_c
 
     @cached_property
     def argument_bytes(self) -> int | None:
@@ -255,11 +281,11 @@ class AsmFunction(_HasFacts):
 def _own_writes(function: AsmFunction) -> set[str]:
     graph = function.graph
     calls_out = not all(function.build.defining(node.callee) for node in function.calls)
-    if calls_out or graph.undecoded or any(node.is_opaque for node in graph.nodes):
+    if calls_out or graph.undecoded:
         return {_ANY_UNIT}
     return {unit for effects in {node.effects for node in graph.nodes} for unit in effects.all_writes}
 
 
 def _own_stores(function: AsmFunction) -> set[bool]:
-    written = (node.effects for node in function.graph.nodes if not node.prog.inserted)
-    return {any(each.flow is Flow.SYSCALL or (each.access and each.access.stores) for each in written)}
+    written = ((node, node.effects.access) for node in function.graph.nodes if not node.prog.inserted)
+    return {any(n.effects.flow is Flow.SYSCALL or n.is_opaque or (access and access.stores) for n, access in written)}

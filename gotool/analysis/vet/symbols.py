@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gotool.abi.layout import Part
     from gotool.asm.package import AssemblyPackage
     from gotool.obj.addr import SymbolRef
-    from gotool.source import SourceFile
+    from gotool.source import Diagnostic, SourceFile
     from gotool.types.objects import Object
 
 _TOO_LARGE = 1 << 31  # Go's compiler refuses arguments of this size.
@@ -38,6 +38,8 @@ class GoSymbols:
         self.prefix = symbol_prefix(package.path) + "."
         self.abi = abi_of(package.backend.arch)
         self.layouts = Layouts(package.backend.arch)
+        #: For each name that was looked up and whose declaration has errors, those errors.
+        self.broken: dict[str, list[Diagnostic]] = {}
         self._package = package
         self._areas: dict[tuple[str, str], ArgumentArea | None] = {}
 
@@ -51,20 +53,24 @@ class GoSymbols:
         return name if not symbol.static and name != symbol.name and name.isidentifier() else ""
 
     def lookup(self, symbol: SymbolRef) -> Object | None:
-        """What Go declares under a symbol's name, here or in an importable package.
-
-        Raises `SourceError` if the declaration is in this package and has errors.
-        """
+        """What Go declares under a symbol's name, here or in an importable package, if it has no errors."""
         if name := self.name(symbol):
-            return self._package.declarations.lookup(name) or self._lookup_in_tests(name)
+            return self._resolve(self._package.declarations, name) or self._lookup_in_tests(name)
         path, _, name = symbol.name.rpartition(".")
         if symbol.static or not path or not name[:1].isupper():
             return None
         imported = self._package.declarations.imported(path.replace("%2e", "."))
         return imported.scope.lookup(name) if imported else None
 
+    def _resolve(self, declarations: Declarations, name: str) -> Object | None:
+        try:
+            return declarations.lookup(name)
+        except SourceError as error:
+            self.broken[name] = list(error.diagnostics)
+            return None
+
     def area(self, symbol: SymbolRef) -> ArgumentArea | None:
-        """The arguments and results of a function of this package, if Go declares it. Raises `SourceError`."""
+        """The arguments and results of a function of this package, if Go declares it."""
         key = self.name(symbol), symbol.abi
         if key not in self._areas:
             declared = self.lookup(symbol) if key[0] else None
@@ -79,10 +85,7 @@ class GoSymbols:
 
     def variable(self, symbol: SymbolRef) -> Part | None:
         """The Go variable behind a symbol. One whose type cannot be found out counts as unknown."""
-        try:
-            declared = self.lookup(symbol)
-        except SourceError:
-            return None
+        declared = self.lookup(symbol)
         if not isinstance(declared, Var):
             return None
         part = self.layouts.part(declared.type, declared.name)
@@ -146,8 +149,8 @@ class GoSymbols:
         ]
 
     def _lookup_in_tests(self, name: str) -> Object | None:
-        is_mentioned = name and any(name in source.text for source in self._test_files)
-        return self._with_tests.lookup(name) if is_mentioned else None
+        is_mentioned = name and name not in self.broken and any(name in source.text for source in self._test_files)
+        return self._resolve(self._with_tests, name) if is_mentioned else None
 
     @cached_property
     def _with_tests(self) -> Declarations:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from gotool.analysis.vet.checks import arguments, collector, control, linker, machine, registers, stack, unset
 from gotool.collector import Paused
-from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ PACKAGE_CHECKS = (
 
 #: Each of these takes an `AsmFunction`.
 FUNCTION_CHECKS = (
+    arguments.broken_declarations,
     arguments.declaration,
     arguments.argument_size,
     arguments.argument_operands,
@@ -55,14 +55,14 @@ FUNCTION_CHECKS = (
 
 def run_checks(build: Build) -> Iterator[Diagnostic]:
     """Callees come first, so that what their callers need of them is at hand, however long a chain of calls is."""
-    for function in (each for group in build.call_order for each in group):
+    with Paused():
+        functions = [each for group in build.call_order for each in group]
+    for function in functions:
         found: list[Diagnostic] = []
         try:
             with Paused():
                 for check in FUNCTION_CHECKS:
                     found += check(function)
-        except SourceError as error:  # A Go declaration that the function needs has errors.
-            found += error.diagnostics
         except Exception as bug:
             bug.add_note(f"in the function at {function.symbol.origin.outermost()}")
             raise

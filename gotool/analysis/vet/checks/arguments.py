@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.abi.layout import Kind
 from gotool.analysis.codes import Level, static, undecided
 from gotool.analysis.vet.signature import operand_of
+from gotool.checker.codes import Code
 from gotool.obj.addr import ADDRESS, MEMORY
 from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NOSPLIT
 
@@ -18,14 +19,28 @@ if TYPE_CHECKING:
     from gotool.analysis.vet.signature import ArgumentArea
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Prog
+    from gotool.source import Diagnostic
 
 _WORD = 8
 _AGGREGATES = (Kind.STRUCT, Kind.ARRAY, Kind.COMPLEX)
 
 
+def broken_declarations(function: AsmFunction) -> Iterator[Diagnostic]:
+    """A declaration that needs a module that is not at hand may well be right, so that is no error."""
+    go = function.build.go
+    for ref in dict.fromkeys([function.symbol.ref, *(call.callee for call in function.calls)]):
+        name = go.name(ref) if ref and not go.area(ref) else ""
+        for cause in go.broken.get(name, ()):
+            if cause.code == Code.BROKEN_IMPORT:
+                text = f"the arguments of {name} are not checked: {cause.message}"
+                yield function.finding(function.symbol.text, undecided.NOT_CHECKED, text)
+            else:
+                yield cause
+
+
 def declaration(function: AsmFunction) -> Iterator[Finding]:
     build, name, text = function.build, function.go_name, function.symbol.text
-    if not name or function.area or build.is_runtime or function in build.referenced:
+    if not name or function.area or name in build.go.broken or build.is_runtime or function in build.referenced:
         return
     if build.go.has_files:
         yield function.finding(text, static.NO_DECLARATION, f"function {name} missing Go declaration")
@@ -57,11 +72,16 @@ def argument_operands(function: AsmFunction) -> Iterator[Finding]:
             if operand.space == "FP":
                 yield from _named_operand(function, area, prog, operand)
             elif operand.kind == ADDRESS and operand.reg is function.backend.stack_pointer and not operand.index:
-                part = area.at(operand.offset - function.symbol.arguments_at)
-                if part:
-                    yield function.finding(
-                        prog, static.ARGUMENT_NAME, f"use of {operand} should be ${operand_of(part)}"
-                    )
+                yield from _stack_address(function, area, prog, operand)
+
+
+def _stack_address(function: AsmFunction, area: ArgumentArea, prog: Prog, operand: Addr) -> Iterator[Finding]:
+    """Taking an address does no harm by itself. What goes through it is checked with the other stack accesses."""
+    offset = operand.offset - function.symbol.arguments_at
+    if part := area.at(offset):
+        yield function.finding(prog, static.ARGUMENT_NAME, f"use of {operand} should be ${operand_of(part)}")
+    elif offset >= area.size and not function.build.is_runtime:
+        yield function.finding(prog, static.OUTSIDE_FRAME, f"{operand} is past the arguments", level=Level.WARNING)
 
 
 def _named_operand(function: AsmFunction, area: ArgumentArea, prog: Prog, operand: Addr) -> Iterator[Finding]:

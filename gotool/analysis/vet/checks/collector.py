@@ -28,7 +28,7 @@ _BARRIERS = ("runtime.writeBarrier", "runtime.gcWriteBarrier", "runtime.wbMove",
 
 def stack_maps(function: AsmFunction) -> Iterator[Finding]:
     """The runtime dies with "missing stackmap" if it meets a frame or arguments that no map describes."""
-    if function.build.is_runtime:
+    if function.is_system:
         return
     symbol = function.symbol
     call = next((each for each in function.calls if not each.is_tail_call and moves_stack(function, each)), None)
@@ -36,7 +36,7 @@ def stack_maps(function: AsmFunction) -> Iterator[Finding]:
         callee = function.build.spelling(call.callee) if call.callee else "a function value"
         text = f"{function.name} has {symbol.frame_size} bytes of locals and calls {callee}, with no NO_LOCAL_POINTERS"
         yield function.finding(call.prog, static.NO_STACK_MAP, text)
-    may_be_declared = function.area or (function.go_name and not function.build.go.has_files)
+    may_be_declared = function.build.go.declares(symbol.ref) or (function.go_name and not function.build.go.has_files)
     is_scanned = (call or function.has_stack_check) and symbol.args_size > 0
     if is_scanned and not may_be_declared and not stack_map(function, ARGUMENTS_MAP):
         text = f"{function.name} has {symbol.args_size} bytes of arguments, and no Go declaration to map them"
@@ -44,7 +44,7 @@ def stack_maps(function: AsmFunction) -> Iterator[Finding]:
 
 
 def pointer_uses(function: AsmFunction) -> Iterator[Finding]:
-    if function.build.is_runtime or not _may_matter(function):
+    if function.is_system or not _may_matter(function):
         return
     pointers = function.build.fact(Pointers)
     check = _PointerCheck(function, pointers)

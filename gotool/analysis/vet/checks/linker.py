@@ -13,7 +13,6 @@ from gotool.analysis.vet.dataflow.values import Values
 from gotool.obj.addr import SymbolRef
 from gotool.obj.symbol import DUPOK, NOPTR, RODATA, TLSBSS, Function
 from gotool.packages.locations import ASSEMBLY
-from gotool.source import SourceError
 from gotool.syntax import nodes
 
 TYPE_CHECKING = False
@@ -51,18 +50,13 @@ def _references(symbol: Symbol) -> Iterator[tuple[SymbolRef, Origin]]:
 
 def _live_symbols(build: Build) -> set[Symbol]:
     """The symbols that Go code, or another package, may lead to."""
-    go, pending = build.go, []
+    go, roots = build.go, []
     for symbol in build.symbols:
         name = go.name(symbol.ref)
         is_own = symbol.ref.static or symbol.name.startswith(go.prefix)
         if not is_own or not go.has_files or (name and go.is_used(name)):
-            pending.append(symbol)
-    live = set(pending)
-    while pending:
-        used = {each for ref, _ in _references(pending.pop()) for each in build.definitions(ref)} - live
-        live |= used
-        pending += used
-    return live
+            roots.append(symbol)
+    return build.reached_from(roots)
 
 
 def _refusal(build: Build, symbol: Symbol, origin: Origin, code: Code, text: str) -> Finding:
@@ -99,7 +93,8 @@ def undefined_symbols(build: Build) -> Iterator[Finding]:
 def _why_undefined(build: Build, ref: SymbolRef) -> str:
     """Empty if something else than this package's assembly defines the symbol, or may."""
     go, shown = build.go, build.spelling(ref)
-    if not ref.static and _may_be_elsewhere(build, ref):
+    # The linker knows some of the runtime's functions by name alone, and finds those even as `name<>`.
+    if ref.name.startswith("runtime.") if ref.static else _may_be_elsewhere(build, ref):
         return ""
     namesake = build.fact(_by_plain_name).get(ref.name.removeprefix(go.prefix))
     if not namesake:
@@ -244,10 +239,7 @@ def _deepest(function: AsmFunction, depths: dict[AsmFunction, tuple[int, Node | 
 
 def _wrapper_frame(build: Build, ref: SymbolRef | None) -> int:
     """Assembly calls a Go function through a NOSPLIT wrapper, which moves the arguments into registers."""
-    try:
-        area = build.go.area(ref) if ref and ref.abi == "ABI0" and build.go.has_body(build.go.name(ref)) else None
-    except SourceError:
-        return 0
+    area = build.go.area(ref) if ref and ref.abi == "ABI0" and build.go.has_body(build.go.name(ref)) else None
     if not area or area.is_empty:
         return 0
     inner = build.go.convention(area.convention.signature, internal=True)

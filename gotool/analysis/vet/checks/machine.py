@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.analysis.codes import Level, static, undecided
 from gotool.analysis.flow import Node
 from gotool.asm.package import is_runtime_package, selector_uses
+from gotool.checker.config import minor_version
 from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
@@ -18,9 +19,15 @@ if TYPE_CHECKING:
 
 def misassembled(function: AsmFunction) -> Iterator[Finding]:
     for prog in function.symbol.text:
-        if prog.code.surprise:
+        if prog.code.surprise and not _is_mended(function, prog.code.mended_in):
             level = Level.WARNING if _is_harmless(function, prog) else None
             yield function.finding(prog, static.MISASSEMBLED, prog.code.surprise, level=level)
+
+
+def _is_mended(function: AsmFunction, release: str) -> bool:
+    """Whether the module needs at least the release of Go that assembles a line as it is written."""
+    module = function.build.package.source.module
+    return bool(release and module and (minor_version(module.go_version) or 0) >= (minor_version(f"go{release}") or 0))
 
 
 def _is_harmless(function: AsmFunction, prog: Prog) -> bool:

@@ -23,7 +23,7 @@ def _names(node: Node, unit: str) -> bool:
 
 
 def reserved_registers(function: AsmFunction) -> Iterator[Finding]:
-    if function.build.is_runtime:
+    if function.is_system:
         return
     backend = function.backend
     for node in function.graph.nodes:
@@ -36,7 +36,7 @@ def reserved_registers(function: AsmFunction) -> Iterator[Finding]:
 
 
 def stores_through_g(function: AsmFunction) -> Iterator[Finding]:
-    if function.build.is_runtime:
+    if function.is_system:
         return
     (unit,) = function.backend.goroutine.units
     nodes = function.graph.nodes
@@ -51,7 +51,7 @@ def stores_through_g(function: AsmFunction) -> Iterator[Finding]:
 
 def zero_register(function: AsmFunction) -> Iterator[Finding]:
     """ppc64's R0 may be borrowed, but Go's code and its assembler's expansions take it for zero."""
-    if function.build.is_runtime:
+    if function.is_system:
         return
     values = function.fact(Values)
     for unit in function.backend.kept_zero:
@@ -72,7 +72,7 @@ def zero_register(function: AsmFunction) -> Iterator[Finding]:
 
 
 def return_address(function: AsmFunction) -> Iterator[Finding]:
-    if function.build.is_runtime:
+    if function.is_system:
         return
     values = function.fact(Values)
     for node in function.graph.nodes:

@@ -12,7 +12,7 @@ from __future__ import annotations
 from functools import partial
 from operator import and_, or_
 
-from gotool.analysis.codes import static, undecided
+from gotool.analysis.codes import Level, static, undecided
 from gotool.analysis.vet.dataflow.usage import ALL_REGISTERS, Usage
 from gotool.analysis.vet.signature import operand_of
 from gotool.obj.symbol import NEEDCTXT
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from gotool.analysis.findings import Finding
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.package import AsmFunction
+
+_NEARBY = 12  # This many instructions above a use are searched for a load that a branch skips.
 
 
 def _unset_on_entry(function: AsmFunction) -> int:
@@ -50,8 +52,8 @@ def _expected_registers(helper: AsmFunction) -> dict[str, Node]:
     return expected
 
 
-def _uses(function: AsmFunction) -> dict[Node, int]:
-    """What each node uses."""
+def _uses(function: AsmFunction) -> tuple[dict[Node, int], int]:
+    """What each node uses, and what some path from the entry uses before it sets it."""
     usage, graph = function.fact(Usage), function.graph
     passed = {node: usage.mask(_passed_to_helper(function, node)) for node in graph.nodes if node.callee}
 
@@ -63,12 +65,17 @@ def _uses(function: AsmFunction) -> dict[Node, int]:
         needed |= usage.result_registers if node.returns else 0
         return needed & ~(step.sets & ~step.merges | step.destroys) | used(node, needed)
 
-    return {node: used(node, after) for node, after in graph.backward(0, needed_before, or_).items()}
+    after = graph.backward(0, needed_before, or_)
+    on_entry = sum(needed_before(node, after[node]) for node in graph.nodes[:1])
+    return {node: used(node, needed) for node, needed in after.items()}, on_entry
 
 
 def _unset_uses(function: AsmFunction, unset_on_entry: int) -> Iterator[tuple[Node, int, int]]:
     """Each node that uses something unset, with what it uses and what is unset before it."""
-    graph, usage, uses = function.graph, function.fact(Usage), function.fact(_uses)
+    graph, usage = function.graph, function.fact(Usage)
+    uses, needed_on_entry = function.fact(_uses)
+    if not needed_on_entry & unset_on_entry and not any(usage.steps[call].destroys for call in function.calls):
+        return
 
     def sure_to_be_used(node: Node, after: int) -> int:
         step = usage.steps[node]
@@ -115,7 +122,10 @@ def unset_values(function: AsmFunction) -> Iterator[Finding]:
                     node.prog, static.UNSET_REGISTER, f"{name} is not set, and {callee} uses it", user.prog
                 )
             else:
-                yield function.finding(node.prog, static.UNSET_REGISTER, _unset_message(function, node, unit))
+                level = Level.WARNING if _is_skipped_load(node, unit) else None
+                yield function.finding(
+                    node.prog, static.UNSET_REGISTER, _unset_message(function, node, unit), level=level
+                )
         for part, span in usage.outgoing(node).items():
             if span & used & unset:
                 yield function.finding(
@@ -126,6 +136,22 @@ def unset_values(function: AsmFunction) -> Iterator[Finding]:
             # Loading a vector from a buffer that is only partly filled is the usual way to handle a tail.
             if span & used & unset and (span & unset == span or step.loads_words):
                 yield function.finding(node.prog, static.UNSET_STACK, "this stack slot is read before it is set")
+
+
+def _is_skipped_load(user: Node, unit: str) -> bool:
+    """Whether a branch just above skips the one instruction that loads a vector.
+
+    Code that must not read past a buffer's edge does so, and later masks the lanes that it did not load.
+    """
+    node = user
+    for _ in range(_NEARBY):
+        if not node.predecessors:
+            break
+        node = max(node.predecessors, key=lambda each: each.pc if each.pc < node.pc else -1)
+        if unit in node.effects.writes:
+            is_skipped = any(len(each.successors) > 1 for each in node.predecessors)
+            return is_skipped and bool(node.effects.access and node.effects.access.size >= 16)
+    return False
 
 
 def _unset_message(function: AsmFunction, node: Node, unit: str) -> str:

@@ -153,7 +153,7 @@ class Pointers(Tracker[Pointer]):
     def compute(self, function: AsmFunction, node: Node, state: State[Pointer]) -> dict[str | int, Pointer | None]:
         effects = node.effects
         if effects.writes and effects.writes <= self.build.fixed_units:  # `Values` follows the stack pointer.
-            return {}
+            return dict.fromkeys(effects.writes)
         changes: dict[str | int, Pointer | None] = dict.fromkeys(effects.writes - effects.merges)
         if access := effects.access:
             if access.loads and (source := self.place(function, node, state)) and source.home is not Home.FRAME:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.dataflow.values import Value
     from gotool.analysis.vet.package import AsmFunction
+    from gotool.isa.instruction import Effects
 
 _UNIT_BITS = 192  # No architecture has this many register units.
 ALL_REGISTERS = (1 << _UNIT_BITS) - 1
@@ -30,22 +31,23 @@ _MOST_SCALARS = 4096  # A value with more is followed as a whole.
 class Step:
     """What one node does."""
 
-    __slots__ = ("copies", "destroys", "loads", "loads_words", "merges", "reads", "sets")
+    __slots__ = ("copies", "destroys", "loads", "loads_words", "merges", "reads", "saves", "sets")
 
     def __init__(self, reads: int, sets: int, merges: int) -> None:
         self.reads = reads  #: What it uses, whatever comes after.
         self.copies = 0  #: The registers that it uses only if something later uses what it sets.
         self.loads: tuple[tuple[int, int], ...] = ()  #: Spans of the stack, each with the register that it goes to.
         self.loads_words = False  #: Whether each of those spans is one scalar, and not a vector.
+        self.saves: tuple[tuple[int, int], ...] = ()  #: Registers, each with the span of the frame that it goes to.
         self.sets = sets
         self.merges = merges  #: Those of `sets` that keep a part of their old value.
         self.destroys = 0  #: The registers that mean nothing afterwards.
 
     def uses(self, needed_after: int) -> int:
         used = self.reads | self.copies if self.sets & needed_after else self.reads
-        for span, register in self.loads:
-            if register & needed_after:
-                used |= span
+        for source, destination in self.loads or self.saves:
+            if destination & needed_after:
+                used |= source
         return used
 
 
@@ -62,6 +64,7 @@ class Usage:
         self._values = function.fact(Values)
         build, area = function.build, function.area
         self._bits = build.unit_bits
+        self._masks: dict[Effects, tuple[int, int, int]] = {}
         self._header = build.abi.frame_header
         self._system_units = build.idioms.system_units
         results = area.results if area and not function.is_helper else []
@@ -126,13 +129,20 @@ class Usage:
 
     def _describe(self, node: Node) -> Step:
         effects = node.effects
-        step = Step(self.mask(effects.all_reads), self.mask(effects.all_writes), self.mask(effects.merges))
+        if effects not in self._masks:
+            self._masks[effects] = (
+                self.mask(effects.all_reads),
+                self.mask(effects.all_writes),
+                self.mask(effects.merges),
+            )
+        step = Step(*self._masks[effects])
         if effects.flow in (Flow.CALL, Flow.SYSCALL) or node.is_tail_call:
             self._describe_call(node, step)
         elif effects.access:
             self._describe_access(node, step)
         elif node.is_opaque:
-            step.sets = ALL_REGISTERS | self.frame
+            for unit in effects.reads:
+                step.sets |= self._reach(self._values.before[node].get(unit))
         elif (effects.op == "add" and len(effects.sources) == 1) or "copies" in node.instruction.row.traits:
             step.copies, step.reads = step.reads, 0
         if not node.prog.written and node.prog.origin is self._function.symbol.origin:
@@ -145,12 +155,14 @@ class Usage:
         if address and address[0] == STACK and access.size and access.align <= 8:
             start = address[1]
             if access.loads:
-                step.loads = tuple(self._loads(node, start, access.size))
+                step.loads = tuple(self._pieces(node, start, access.size, node.effects.writes))
                 step.loads_words = access.size <= 8 * len(step.loads)
             if access.stores:
                 step.sets |= self._span(start, start + access.size)
                 if start < 0 and not access.loads:
-                    step.copies, step.reads = self.mask(node.effects.reads), self.mask(access.operand.units())
+                    pieces = self._pieces(node, start, access.size, node.effects.reads)
+                    step.saves = tuple((registers, span) for span, registers in pieces)
+                    step.reads = self.mask(access.operand.units())
         elif access.stores:
             step.sets |= self._reach(address)
             if self._values.stack_offset(node) is None:  # The check of SP reports this function.
@@ -159,10 +171,11 @@ class Usage:
             for unit in node.effects.reads:
                 step.sets |= self._reach(self._values.before[node].get(unit))
 
-    def _loads(self, node: Node, start: int, size: int) -> Iterable[tuple[int, int]]:
+    def _pieces(self, node: Node, start: int, size: int, units: set[str]) -> Iterable[tuple[int, int]]:
+        """The spans of the stack that a node moves, each with its registers. The halves of a pair go separately."""
         registers = transferred(node)
         if size != 8 * len(registers):
-            return [(self._span(start, start + size), self.mask(node.effects.writes))]
+            return [(self._span(start, start + size), self.mask(units))]
         starts = range(start, start + size, 8)
         return [(self._span(at, at + 8), self.mask(to.units())) for at, to in zip(starts, registers, strict=True)]
 

@@ -93,6 +93,7 @@ class Values:
         backend = function.backend
         (self.stack_pointer,), (self.link,) = backend.stack_pointer.units, backend.link_register.units
         self._kept = {self.link: RETURN_ADDRESS, **dict.fromkeys(backend.kept_zero, ZERO)}
+        self._followed = {*self._integers, *self._kept}
         on_entry: State = {self.stack_pointer: (STACK, 0)}
         on_entry.update(self._kept.items())
         self.before = function.graph.forward(on_entry, self.step, _join)
@@ -169,6 +170,10 @@ class Values:
         return node.instruction.operands[-1].units(), first
 
     def step(self, node: Node, state: State) -> State:
+        effects = node.effects
+        is_plain = not effects.flow and not effects.access and not effects.op
+        if is_plain and effects.writes.isdisjoint(self._followed) and effects.writes.isdisjoint(state):
+            return state  # This is the quick way for most vector instructions.
         changes = self._changes(node, state)
         for unit, kept in self._kept.items():
             if unit in changes:
@@ -182,12 +187,10 @@ class Values:
     def _changes(self, node: Node, state: State) -> dict[Key, Value | None]:
         effects = node.effects
         changes: dict[Key, Value | None] = {}
-        if effects.flow is Flow.CALL or node.is_opaque:
+        if effects.flow is Flow.CALL:
             changed = self._function.changed_by_call(node)
             free = {key for key in state if isinstance(key, str)} - self._function.build.fixed_units
             changes = dict.fromkeys(free if changed is None else free & changed)
-            if node.is_opaque:  # It may step a pointer, but not turn it into something else.
-                changes = {unit: _somewhere(state[unit]) for unit in free}
         if node.callee and (helper := self._function.helper_called(node)):
             changes |= dict.fromkeys(helper.fact(_zeros_spoiled))
         if effects.writes:
