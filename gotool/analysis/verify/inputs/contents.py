@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import math
 from array import array
-from functools import cached_property
+from functools import cache, cached_property
 from random import Random
-from struct import pack_into, unpack_from
+from struct import pack, unpack_from
 
 from gotool.abi.layout import Kind
-from gotool.emu.memory import round_up
 from gotool.runner.values.codecs import truth
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any
 
     from gotool.abi.layout import Layout
@@ -33,6 +32,10 @@ CONSTANTS = "constants"  #: the numbers that the code itself mentions
 #: A longer buffer repeats after this many elements, so that a command line can spell it. No stride divides it.
 PERIOD = 251
 _LONGEST_PERIOD = 4096  # bytes
+
+_STOCK, _RANDOM_STOCK = 4096, 1 << 18  # words, and bytes
+_MIXER = 0x9E3779B1  # Seeds that are close together must choose places that are not.
+_CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT: range(32, 127), TWO_LETTERS: b"ab"}
 
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
@@ -61,24 +64,48 @@ class Element:
         self.scalars = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
         self.widths = {size for _, _, size in self.scalars}
         self.not_integers = [scalar for scalar in self.scalars if scalar[1] in (Kind.BOOL, Kind.FLOAT)]
+        self._width = max(self.widths, default=1)
+        self._period = self.size * max(min(PERIOD, _LONGEST_PERIOD // (self.size or 1) | 1), 1)
 
     def fill(self, size: int, filler: Filler, shared_seed: int, own_seed: int) -> bytes:
         """Contents in the filler's pattern. One seed is the same for each buffer of the call, and the other is not."""
         if not size or filler.pattern == ZEROS:
             return bytes(size)
-        period = min(size, self.size * max(min(PERIOD, _LONGEST_PERIOD // self.size | 1), 1))
-        random = Random(shared_seed if filler.pattern in (EQUAL, NEARLY_EQUAL) else own_seed)
-        width = max(self.widths, default=1)
-        data = bytearray(_INTEGERS[filler.pattern](period, width, filler, random)[:period])
-        if filler.pattern == NEARLY_EQUAL:
-            data[random.choice((0, -1, random.randrange(period)))] = own_seed % 256
+        pattern, period = filler.pattern, min(size, self._period)
+        seed = (shared_seed if pattern in (EQUAL, NEARLY_EQUAL) else own_seed) * _MIXER >> 16
+        data = self._integers(period, filler, seed)
+        if pattern == NEARLY_EQUAL or self.not_integers:
+            data = self._amended(bytearray(data), pattern, seed, own_seed)
+        return data if size == period else (data * (size // period + 1))[:size]
+
+    def _integers(self, size: int, filler: Filler, seed: int) -> bytes:
+        pattern, width = filler.pattern, self._width
+        if pattern == ONES:
+            return b"\xff" * size
+        if pattern == NEEDLE:
+            return _needle(size, width, filler.needle, seed)
+        if pattern == CONSTANTS:
+            return _words(size, width, filler.constants, Random(seed))[:size]
+        if pattern == EXTREMES and width == 1:  # Bytes are often read as words.
+            width = (1, 4, 8)[(seed >> 20) % 3]
+        return _window(_integer_stock(pattern if pattern in _CHOICES else RANDOM, width), size, width, seed)
+
+    def _amended(self, data: bytearray, pattern: str, seed: int, own_seed: int) -> bytes:
+        """With valid floats and bools, and with the one difference that makes buffers only nearly equal."""
+        count, odd = len(data) // self.size, (0, len(data) - 1, own_seed // 3 % len(data))[own_seed % 3]
+        if pattern == NEARLY_EQUAL:
+            data[odd] = own_seed % 256
         for offset, kind, width in self.not_integers:
-            for at in range(offset, period, self.size):
-                if kind is Kind.BOOL:
-                    data[at] &= 1
-                else:
-                    pack_into("<f" if width == 4 else "<d", data, at, exact_float(filler.pattern, width, random))
-        return bytes((data * (size // period + 1))[:size])
+            if kind is Kind.BOOL:
+                data[offset :: self.size] = bytes(byte & 1 for byte in data[offset :: self.size])
+                continue
+            stock = _float_stock(pattern if pattern in (EXTREMES, ONES) else RANDOM, width)
+            floats = bytearray(_window(stock, count * width, width, seed + offset * _MIXER))
+            if pattern == NEARLY_EQUAL:
+                floats[(at := odd // self.size * width) : at + width] = _window(stock, width, width, own_seed)
+            for byte in range(width):
+                data[offset + byte :: self.size] = floats[byte::width]
+        return bytes(data)
 
     def swapped(self, data: bytes | bytearray) -> bytes | bytearray:
         """In the other byte order."""
@@ -145,36 +172,36 @@ def exact_float(pattern: str, width: int, random: Random) -> float:
 
 
 def _words(size: int, width: int, choices: Sequence[int], random: Random) -> bytes:
-    words = random.choices(choices, k=round_up(size, width) // width)
-    return b"".join((word % (1 << 8 * width)).to_bytes(width, "little") for word in words)
+    encoded = [(word % (1 << 8 * width)).to_bytes(width, "little") for word in choices]
+    return b"".join(random.choices(encoded, k=-(-size // width)))
 
 
-def _extremes(size: int, width: int, _: Filler, random: Random) -> bytes:
-    width = width if width > 1 else random.choice((1, 4, 8))  # bytes are often read as words
+def _needle(size: int, width: int, needle: int, seed: int) -> bytes:
+    other = (needle ^ 1, needle ^ 0x80, 0 if needle else 1)[seed % 3]
+    wanted, filling = ((word % (1 << 8 * width)).to_bytes(width, "little") for word in (needle, other))
+    count = -(-size // width)
+    before = count - 1 if seed & 8 else (seed >> 4) % count
+    return (filling * before + wanted + filling * (count - 1 - before))[:size]
+
+
+def _window(stock: bytes, size: int, width: int, seed: int) -> bytes:
+    """Some bytes from a place that a seed chooses. To cut a buffer from a stock is far quicker than to draw it."""
+    start = seed % (len(stock) // width) * width
+    return (
+        stock[start : start + size] if start + size <= len(stock) else (stock * (size // len(stock) + 2))[start:][:size]
+    )
+
+
+@cache
+def _integer_stock(pattern: str, width: int) -> bytes:
+    if pattern == RANDOM:
+        return Random(0).randbytes(_RANDOM_STOCK)
     sign = 1 << 8 * width - 1
-    return _words(size, width, (0, 0, -1, -1, -1, 1, -2, sign, sign - 1), random)
+    choices, width = (_CHOICES[pattern], 1) if pattern != EXTREMES else ((*_CHOICES[pattern], sign, sign - 1), width)
+    return _words(_STOCK * width, width, choices, Random(0))
 
 
-def _needle(size: int, width: int, filler: Filler, random: Random) -> bytes:
-    other = random.choice((filler.needle ^ 1, filler.needle ^ 0x80, 0 if filler.needle else 1))
-    words = [other] * (round_up(size, width) // width)
-    words[random.choice((-1, random.randrange(len(words))))] = filler.needle
-    return b"".join((word % (1 << 8 * width)).to_bytes(width, "little") for word in words)
-
-
-def _random(size: int, _width: int, _filler: Filler, random: Random) -> bytes:
-    return random.randbytes(size)
-
-
-#: Each takes the bytes wanted and the width of an integer, and may give more.
-_INTEGERS: dict[str, Callable[[int, int, Filler, Random], bytes]] = {
-    RANDOM: _random,
-    EQUAL: _random,
-    NEARLY_EQUAL: _random,
-    ONES: lambda size, *_: b"\xff" * size,
-    EXTREMES: _extremes,
-    NEEDLE: _needle,
-    TEXT: lambda size, _width, _filler, random: bytes(random.choices(range(32, 127), k=size)),
-    TWO_LETTERS: lambda size, _width, _filler, random: bytes(random.choices(b"ab", k=size)),
-    CONSTANTS: lambda size, width, filler, random: _words(size, width, filler.constants, random),
-}
+@cache
+def _float_stock(pattern: str, width: int) -> bytes:
+    random = Random(0)
+    return pack(f"<{_STOCK}{'f' if width == 4 else 'd'}", *(exact_float(pattern, width, random) for _ in range(_STOCK)))
