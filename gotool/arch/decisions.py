@@ -25,11 +25,15 @@ class DecisionKind(StrEnum):
 
 
 class Decision:
-    __slots__ = ("holds", "kind")
+    __slots__ = ("holds", "is_inverted", "kind")
 
-    def __init__(self, kind: DecisionKind, holds: Callable[[Read], object]) -> None:
+    def __init__(
+        self, kind: DecisionKind, holds: Callable[[Read], object], is_inverted: Callable[[Read], object] | None = None
+    ) -> None:
         self.kind = kind
         self.holds = holds  #: Whether the carry is set or the condition holds, just before the instruction runs.
+        #: For one whose input cannot be read: whether the opposite of `holds` is true, just after it has run.
+        self.is_inverted = is_inverted
 
 
 def decision_of(arch: str, instruction: Instruction) -> Decision | None:

@@ -116,10 +116,10 @@ def report(args: Namespace, result: Result, more: Mapping[str, object] | None = 
         if not (result.sources or result.functions or result.diagnostics):
             print("nothing to do: no package there has assembly for these targets")
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        from gotool.analysis.reports.annotations import annotations
+        from gotool.analysis.reports.annotations import workflow_commands
 
         # The runner reads both streams, and standard output may be taken by JSON.
-        sys.stderr.writelines(f"{output.printable(line)}\n" for line in annotations(result))
+        sys.stderr.writelines(f"{output.printable(line)}\n" for line in workflow_commands(result))
     return result.exit_status
 
 

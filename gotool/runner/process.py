@@ -187,6 +187,10 @@ class Process:
         """How many straight runs of instructions all calls so far have taken."""
         return self.cpu.blocks
 
+    def probe(self, callbacks: Mapping[int, Callable[[int], object]]) -> None:
+        """In all calls from now on, call back before these instructions. See `Cpu.probe`."""
+        self.cpu.probe(callbacks)
+
     def start_coverage(self) -> set[int]:
         """A set that gets the address of each assembly instruction that runs, until this is called again."""
         self.cpu.record(range(self.program.text.start, self.program.exit))

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 class Profile:
     """What some runs of one program did. Each part may be left empty, and is then not reported."""
 
-    def __init__(self, reached: Iterable[int] = ()) -> None:
+    def __init__(self, reached: Iterable[int] = (), outcomes: Mapping[int, set[bool]] | None = None) -> None:
         self.reached = set(reached)  #: The instructions that ran.
         #: How often each instruction ran right after another. Address 0 stands for whatever is outside the run.
         self.steps: Counter[tuple[int, int]] = Counter()
-        self.outcomes: dict[int, set[bool]] = {}  #: The ways that each carry and select has gone.
+        self.outcomes = dict(outcomes or {})  #: The ways that each carry and select has gone.
 
     def add_trace(self, trace: Sequence[int]) -> Counter[tuple[int, int]]:
         """Count the steps of one run, from the address of each instruction in turn, and give them."""

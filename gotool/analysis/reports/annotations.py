@@ -17,7 +17,7 @@ _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def annotations(result: Result) -> Iterator[str]:
+def workflow_commands(result: Result) -> Iterator[str]:
     for each in (*result.errors[:_MOST], *[*result.undecided, *result.warnings][:_MOST]):
         properties = {
             "file": path_in_repository(each.file) or each.file,

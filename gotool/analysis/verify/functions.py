@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import permutations
 from time import process_time
 
@@ -12,12 +13,14 @@ from gotool.analysis.verify.inputs.shapes import Memory, NotRun
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, Sweep
 from gotool.analysis.verify.oracles.choice import oracles_for, working_twin
 from gotool.analysis.verify.preconditions import Preconditions
+from gotool.analysis.verify.tracing.decisions import DecisionWatch
+from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 
     from gotool.analysis.verify.callers.replays import Replays
     from gotool.analysis.verify.callers.runs import EntryRun
@@ -48,11 +51,17 @@ class AssemblyFunction:
         self.obstacle: NotRun | None = None  #: Why it has no trial.
         self.trial: Trial | None = None  #: That of the inputs which are made from its signature.
         self.sweep: Sweep | None = None
+        self.rare_inputs: list[Input] = []  #: Those that the search has kept, as parents for further ones.
         self.replays: Replays | None = None  #: That of the calls which its callers have made.
         try:
             self.harness = build.harness(name, cpu)
         except NotRun as obstacle:
             self.obstacle = obstacle.with_traceback(None)
+
+    @cached_property
+    def decisions(self) -> DecisionWatch:
+        """The ways that its carries and selects have gone, while they were watched."""
+        return DecisionWatch(self.process, self.symbols)
 
     @property
     def trials(self) -> list[Trial]:
@@ -122,9 +131,30 @@ class _Group:
             function.trial = self._trials[function] = Trial(harness, oracles, Preconditions(harness, sweep))
 
     def run(self) -> None:
+        self._recording(self._sweep_all)
+        for function, trial in self._trials.items():
+            self._explore(function, trial)
+        if any(function.rare_inputs for function in self._trials):
+            self._recording(self._attempt_rare_inputs)
+
+    def _explore(self, function: AssemblyFunction, trial: Trial) -> None:
+        """Search for inputs that reach more of a function, unless it has failed already."""
+        if not (trial.is_over or trial.failures):
+            seeds = list(dict.fromkeys(given for given, _ in trial.returned))
+            found = explore(
+                trial.harness, function.symbols, function.decisions, function.reached, seeds, self._settings.calls
+            )
+            function.rare_inputs = found
+
+    def _attempt_rare_inputs(self) -> None:
+        swept = set(self._inputs)
+        for given in (given for function in self._trials for given in function.rare_inputs if given not in swept):
+            self._attempt(given)
+
+    def _recording(self, calls: Callable[[], None]) -> None:
         recorders = {function: function.process.start_coverage() for function in self._trials}
         try:
-            self._sweep_all()
+            calls()
         finally:
             for function, reached in recorders.items():
                 function.reached |= reached

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import ExitStack
 from functools import partial
 
 from gotool.analysis.coverage.lines import Coverage
@@ -55,8 +56,11 @@ class PackageCheck:
     def verify(self, name: str) -> list[Verdict]:
         """Check the functions of one name, on every target and on each CPU that they have other code for."""
         functions = [each for build in self._vetted if name in build.names for each in _on_each_cpu(build, name)]
-        call_directly(functions, self._settings)
-        surveys = [self._call_through_go(function) for function in functions]
+        with ExitStack() as watches:
+            for function in functions if self._settings.cover else ():
+                watches.enter_context(function.decisions)
+            call_directly(functions, self._settings)
+            surveys = [self._call_through_go(function) for function in functions]
         for function in functions:
             self._watch(function)
         for function, survey in zip(functions, surveys, strict=True):
@@ -121,13 +125,15 @@ class PackageCheck:
         for trial in function.trials:
             secrets = trial.harness.hints.secrets
             if self._settings.cover or secrets:
-                profile, calls = watch_calls(trial.harness, trial.returned)
+                profile, calls = watch_calls(
+                    trial.harness, trial.returned, set() if trial.failures else function.reached
+                )
                 total.update(profile)
                 for leak in find_leaks(trial.harness, calls) if secrets else ():
                     explain = partial(trial.explainer.leak, leak)
                     trial.record((leak.code, leak.pc), Cause.BROKEN_RULE, leak.given, explain)
         if self._settings.cover:
-            total.reached |= function.reached
+            total.update(Profile(function.reached, function.decisions.outcomes))
 
 
 def _on_each_cpu(build: LoadedBuild, name: str) -> list[AssemblyFunction]:

@@ -33,6 +33,7 @@ CALLS = 10_000  #: How many inputs a function gets in batches, by default.
 _BYTES_A_CALL = 1024  # Larger inputs get fewer calls.
 _MOST_ROWS, _MOST_BYTES = 10_000, 4 << 20  # of one batch
 _WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
+_MOST_SHAPES = 3  # of parents, beside the usual ones
 _SOLUTIONS = 24
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
 
@@ -89,6 +90,10 @@ def batches(
     are the constants in the function's data.
     """
     templates = [each for each in _templates(sweep) if each.memories or sweep.solver.edges]
+    shapes = {(*each.sizes.values(),): each for each in parents if each.contents and not each.unequal}
+    templates += [each for each in shapes.values() if all(each.sizes != known.sizes for known in templates)][
+        -_MOST_SHAPES:
+    ]
     for index, template in enumerate(templates):
         size = sum(len(data) for _, data in template.memories.values()) or 1
         left = max(count * min(size, _BYTES_A_CALL) // size // len(templates), 1)
@@ -232,14 +237,18 @@ class _Maker:
                 buffers[name][same] = buffers[before][same]
 
     def _vary_parents(self, buffers: dict[str, Rows], count: int) -> None:
-        """Make a quarter of the rows copies of parents, which keep a few of their own words."""
+        """Make a part of the rows copies of parents, but for a few words. It is most of them if the template is one."""
         if not self._parents:
             return
-        chosen = self._random.integers(len(self._parents), size=count // 4)
+        chosen = self._random.integers(
+            len(self._parents), size=count * 7 // 8 if self._template.contents else count // 4
+        )
         for name, (shape, data) in self._template.memories.items():
-            if data and (unit := max(shape.element.size, 8 if not len(data) % 8 and shape.element.size < 2 else 1)):
+            if data and (unit := shape.element.size):
                 theirs = np.array([np.frombuffer(each.memories[name][1], np.uint8) for each in self._parents])
-                copied = (self._random.random((len(chosen), len(data) // unit)) > 0.15).repeat(unit, axis=1)
+                copied = (
+                    self._random.random((len(chosen), len(data) // unit)) > min(0.15, 2 * unit / len(data))
+                ).repeat(unit, axis=1)
                 np.copyto(buffers[name][: len(chosen)], theirs[chosen], where=copied)
 
 

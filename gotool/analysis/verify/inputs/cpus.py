@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs.comments import PackageHints
-from gotool.emu.engine import READ
 from gotool.runner.package import Package
-from gotool.runner.values.codecs import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,19 +46,18 @@ class Cpus:
 
     def _may_hold_flags(self, name: str) -> bool:
         """A bool, or a struct of them."""
-        place = self.usual.machine.variables.place(name)
+        place = self.usual.variable_at(name)
         if not place:
             return False
-        codecs = [codec for _, _, codec in place[1].fields] if isinstance(place[1], Record) else [place[1]]
-        return any(codec.number_kind == "b" for codec in codecs)
+        layout = place[1].type_layout
+        return any(each.kind is Kind.BOOL for each in (layout, *(field for _, _, field in layout.fields)))
 
 
-def _state(package: Package, flags: list[tuple[str, int]]) -> tuple[bytes, ...]:
-    """With no offset, the code takes the variable's address, and may read any of it."""
-    memory, state = package.machine.cpu.memory, []
+def _state(package: Package, flags: list[tuple[str, int]]) -> tuple[bytes | None, ...]:
+    """The values of some flags. With no offset, the code takes the variable's address, and may read any of it."""
+    state = []
     for name, offset in flags:
-        place = package.machine.variables.place(name)
+        place = package.variable_at(name)
         assert place
-        start, size = place[0] + offset, 1 if offset else place[1].size
-        state.append(memory.read(start, size) if memory.allows(start, size, READ) else b"")
+        state.append(package.process.read_memory(place[0] + offset, 1 if offset else place[1].size))
     return tuple(state)

@@ -20,7 +20,7 @@ from gotool.analysis.verify.inputs.paths import (
     length_of,
     steps_after,
 )
-from gotool.runner.values.codecs import type_name
+from gotool.runner.values.base import type_name
 from gotool.runner.values.resliced import Resliced
 from gotool.types.model import UINTPTR
 

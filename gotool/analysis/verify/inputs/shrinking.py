@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from gotool.runner.conditions import Conditions
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any
 
     from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.runner.conditions import Conditions
 
 
 def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
@@ -55,17 +53,13 @@ def shrink_conditions(conditions: Conditions, fails: Callable[[Conditions], obje
     return conditions
 
 
-def varied(conditions: Conditions, **changes: Any) -> Conditions:
-    return Conditions(**{name: getattr(conditions, name) for name in Conditions.__slots__} | changes)
-
-
 def _plainer(conditions: Conditions) -> Iterator[Conditions]:
     if conditions.junk:
-        yield varied(conditions, junk=0)
+        yield conditions.changed(junk=0)
     if conditions.spare:
-        yield varied(conditions, spare=0)
+        yield conditions.changed(spare=0)
         return  # the gaps are where the spare capacity is
     for name in conditions.gaps:
-        yield varied(conditions, gaps={other: gap for other, gap in conditions.gaps.items() if other != name})
+        yield conditions.changed(gaps={other: gap for other, gap in conditions.gaps.items() if other != name})
     if conditions.guard != "end":
-        yield varied(conditions, guard="end")
+        yield conditions.changed(guard="end")

@@ -121,14 +121,12 @@ class Explainer:
         return self._wrong(given, difference, dynamic.BAD_BOOL, message, [])
 
     def leak(self, leak: Leak, given: Input) -> Finding:
-        what = "this branch" if leak.code == dynamic.SECRET_BRANCH else "this address"
-        message = f"{what} depends on the secret {' and '.join(leak.secrets)}"
         notes = run_command(self.harness, given, leak.conditions, "--trace")
-        return self.finding(blame.origin_at(self.harness, leak.pc), CODES[leak.code], message, notes)
+        return self.finding(blame.origin_at(self.harness, leak.pc), leak.code, leak.message, notes)
 
     def stray_store(self, store: StrayStore, _given: Input) -> Finding:
         notes = run_command(self.harness, store.given, store.conditions, "--trace")
-        return self.finding(blame.origin_at(self.harness, store.pc), CODES[store.code], store.message, notes)
+        return self.finding(blame.origin_at(self.harness, store.pc), store.code, store.message, notes)
 
     def commands(self, given: Input, *conditions: Conditions) -> list[str]:
         """A command for each of some conditions. A lone call in the usual ones needs no option."""

@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections import deque
 from itertools import pairwise
 
-from gotool.analysis.verify.tracing.places import units_of
-from gotool.analysis.verify.tracing.taint import CLEAN, Follower, Tracker
+from gotool.analysis.taint.follower import Follower
+from gotool.analysis.taint.tracker import CLEAN, Tracker
+from gotool.runner.faults import unqualified
 from gotool.runner.reports import inspection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gotool.analysis.taint.follower import Decoded
+    from gotool.analysis.taint.places import Cell
+    from gotool.analysis.taint.tracker import Taint
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.outcomes import Steps
-    from gotool.analysis.verify.tracing.places import Cell
-    from gotool.analysis.verify.tracing.taint import Decoded, Taint
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
-    from gotool.runner.machine import Machine
     from gotool.runner.package import Function
+    from gotool.runner.process import Process
 
 _LOOP_BLOCKS = 20_000
 _LOOP_WINDOW = 20_000  # instructions
@@ -31,7 +33,7 @@ _UNSET, _OUTSIDE, _MERGED = range(3)
 
 
 def origin_at(harness: Harness, pc: int) -> Origin:
-    found = harness.process.program.locate(pc)
+    found = harness.process.locate(pc)
     return found[1].origin if found else harness.function.symbol.origin
 
 
@@ -66,12 +68,12 @@ def endless_loop(harness: Harness, given: Input, conditions: Conditions) -> tupl
     return origin_at(harness, target), origin_at(harness, source)
 
 
-def _strayed_from(machine: Machine, address: int) -> str:
+def _strayed_from(process: Process, address: int) -> str:
     """The name of the buffer or the read-only data that an address lies beside, and not in."""
-    if buffer := inspection.buffer_near(machine, address):
+    if buffer := inspection.buffer_near(process, address):
         return "" if 0 <= address - buffer.address < buffer.size else buffer.name
-    symbol, offset = inspection.symbol_at(machine, address) or (None, 0)
-    return inspection.unqualified(symbol.name) if symbol and not 0 <= offset < symbol.size else ""
+    symbol, offset = inspection.symbol_at(process, address) or (None, 0)
+    return unqualified(symbol.name) if symbol and not 0 <= offset < symbol.size else ""
 
 
 class _Writes(Follower):
@@ -95,28 +97,23 @@ class _Unset(Tracker):
 
     def __init__(self, function: Function) -> None:
         super().__init__(function)
-        self.read: dict[tuple[int, int], tuple[int, str]] = {}  #: when each source was first met, and its name
-        self.control = CLEAN  #: the sources that a branch or an address depended on
+        self.read: dict[tuple[int, int], tuple[int, str]] = {}  #: When each source was first met, and its name.
+        self.control = CLEAN  #: The sources that a branch or an address depended on.
 
     def begin(self) -> None:
-        machine, arguments = self.machine, self.function.convention.arguments
-        registers = [*machine.target.fixed, *(register for _, register, _ in arguments.registers)]
-        self.taints.update({unit: CLEAN for register in registers for unit in units_of(machine, register)})
-        for name, codec in zip(arguments.names, arguments.codecs, strict=True):
-            if name in arguments.offsets:
-                start = self.places.arguments + arguments.offsets[name]
-                self.taints.update(dict.fromkeys(range(start, start + codec.size), CLEAN))
+        units = (unit for register in self.process.abi.set_on_entry for unit in self.process.units_of(register))
+        self.taints.update(dict.fromkeys([*units, *self.places.arguments()], CLEAN))
 
     def untouched(self, cell: Cell, pc: int, merged: bool = False) -> Taint:
-        machine = self.machine
+        process = self.process
         if isinstance(cell, str):
             kind, name = (_MERGED, f"the part of {cell} that this line keeps") if merged else (_UNSET, cell)
             name += ", which is not set"
-        elif machine.stack.region.low <= cell < machine.stack.region.high:
-            place = inspection.place_name(machine, cell, machine.cpu.read(machine.target.stack_pointer))
+        elif cell in process.stack_addresses:
+            place = inspection.place_name(process, cell, process.stack_pointer)
             kind, name = _UNSET, f"the stack at {place}, which is not set"
-        elif owner := _strayed_from(machine, cell):
-            kind, name = _OUTSIDE, f"the byte at {inspection.place_name(machine, cell, 0)}, which is outside {owner}"
+        elif owner := _strayed_from(process, cell):
+            kind, name = _OUTSIDE, f"the byte at {inspection.place_name(process, cell, 0)}, which is outside {owner}"
         else:
             return CLEAN
         self.read.setdefault((kind, pc), (self.count, name))

@@ -20,17 +20,19 @@ _MOST_ROUNDS = 3  # Loops that go round more often than this are taken to be ali
 _MOST_PAIRED = 150  # jumps
 
 
-def watch_calls(harness: Harness, calls: Iterable[Call]) -> tuple[Profile, list[Call]]:
+def watch_calls(harness: Harness, calls: Iterable[Call], wanted: set[int]) -> tuple[Profile, list[Call]]:
     """What the calls ran, and a few of them that between them take every path that matters to the flow of data.
 
     Those are the first to take each step, and the first to take any two jumps together. A value may reach a line only
-    if a loop ran before it, so to have seen both lines is not enough.
+    if a loop ran before it, so to have seen both lines is not enough. No call is passed over until the `wanted`
+    addresses have all been seen.
     """
     profile, novelty, chosen = Profile(), _Novelty(), []
     stale, longest, steps_a_byte = 0, -1, 0.0
     for given, conditions in calls:
         is_new = given.length > 2 * longest or (given.length > longest and given.length in given.sweep.landmarks)
-        if (stale > _PATIENCE and not (is_new or given.contents)) or given.weight * steps_a_byte > _LONGEST_CALL:
+        is_needed = is_new or stale <= _PATIENCE or not wanted <= profile.reached
+        if not is_needed or given.weight * steps_a_byte > _LONGEST_CALL:
             continue
         trace: list[int] = []
         harness.watch(given, conditions, trace.append)

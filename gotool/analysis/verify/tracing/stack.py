@@ -6,15 +6,17 @@ A call that leaves them otherwise is run again an instruction at a time, which s
 
 from __future__ import annotations
 
-from gotool.analysis.verify.tracing.taint import Follower
+from gotool.analysis.codes import static
+from gotool.analysis.taint.follower import Follower
 from gotool.asm.package import is_runtime_package
 from gotool.obj.addr import MEMORY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.codes import Code
+    from gotool.analysis.taint.follower import Decoded
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Call, Input
-    from gotool.analysis.verify.tracing.taint import Decoded
     from gotool.runner.conditions import Conditions
     from gotool.runner.package import Function
 
@@ -25,7 +27,7 @@ _MOST_FOLLOWED = 12  # calls: a function's callees use the stack below it, so th
 class StrayStore:
     __slots__ = ("code", "conditions", "given", "message", "pc")
 
-    def __init__(self, pc: int, code: str, message: str, given: Input, conditions: Conditions) -> None:
+    def __init__(self, pc: int, code: Code, message: str, given: Input, conditions: Conditions) -> None:
         self.pc = pc
         self.code = code
         self.message = message
@@ -39,16 +41,15 @@ class StackWatch:
         self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
         is_needed = _computes_stack_addresses(harness) and not is_runtime_package(harness.package.go.path)
         self._left = _MOST_FOLLOWED if is_needed else 0
-        self._stretches: list[slice] = []
+        self._stretches: list[tuple[int, int]] = []
 
     def check(self, given: Input, conditions: Conditions) -> list[StrayStore]:
-        """Right after a call that returned."""
+        """The stray stores of a call that has just returned."""
         if self._left <= 0:
             return []
         suspects = [] if self._first else [(given, conditions)]
-        data = self._harness.process.stack.region.data
         self._stretches = self._stretches or self._find_stretches()
-        now = b"".join([data[stretch] for stretch in self._stretches])
+        now = b"".join([self._harness.process.read_memory(*stretch) or b"" for stretch in self._stretches])
         before, earlier = self._first.setdefault(conditions.junk, (now, (given, conditions)))
         if now != before:
             suspects = [(given, conditions), earlier]
@@ -56,13 +57,11 @@ class StackWatch:
         self._left = 0 if found else self._left - len(suspects)
         return found
 
-    def _find_stretches(self) -> list[slice]:
-        machine, symbol = self._harness.process, self._harness.function.symbol
-        bottom = machine.cpu.read(machine.target.stack_pointer) - symbol.stack_size - machine.stack.region.start
-        return [
-            slice(max(bottom - _DEPTH, 0), bottom),
-            *(slice(bottom + at, bottom + at + 8) for at in symbol.saved_slots),
-        ]
+    def _find_stretches(self) -> list[tuple[int, int]]:
+        """The address and the size of what lies below the frame, and of each saved register."""
+        symbol = self._harness.function.symbol
+        bottom = self._harness.process.stack_pointer - symbol.stack_size
+        return [(bottom - _DEPTH, _DEPTH), *((bottom + at, 8) for at in symbol.saved_slots)]
 
     def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
         stores = _Stores(self._harness.function)
@@ -72,7 +71,7 @@ class StackWatch:
 
 def _computes_stack_addresses(harness: Harness) -> bool:
     """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
-    stack_pointer = harness.process.target.stack_pointer
+    stack_pointer = harness.process.abi.stack_pointer
     progs = (prog for symbol in harness.symbols for prog in symbol.text if not prog.inserted)
     return any(
         (stack_pointer in operand.units() or operand.space in ("SP", "FP"))
@@ -85,27 +84,27 @@ def _computes_stack_addresses(harness: Harness) -> bool:
 class _Stores(Follower):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
-        self.problems: dict[int, tuple[str, str]] = {}
+        self.problems: dict[int, tuple[Code, str]] = {}
         self._slots: dict[int, str] = {}
 
     def begin(self) -> None:
         symbol = self.function.symbol
-        bottom = self.machine.cpu.read(self.machine.target.stack_pointer) - symbol.stack_size
+        bottom = self.process.stack_pointer - symbol.stack_size
         self._slots = {bottom + at: content for at, content in symbol.saved_slots.items()}
 
     def step(self, pc: int, decoded: Decoded) -> None:
-        machine, access = self.machine, decoded.access
+        process, access = self.process, decoded.access
         if not (access and access.stores and access.size) or pc in self.problems:
             return
-        stored, stack = self.addresses(access), machine.stack.region
-        if not stack.low <= stored.start < stack.high or not (found := machine.program.locate(pc)) or found[1].inserted:
+        stored = self.addresses(access)
+        if stored.start not in process.stack_addresses or not (found := process.locate(pc)) or found[1].inserted:
             return
         store = f"store of {access.size} byte{'s' * (access.size != 1)}"
-        depth = machine.cpu.read(machine.target.stack_pointer) - stored.start
-        pushes = access.update and machine.target.stack_pointer in decoded.address_units
+        depth = process.stack_pointer - stored.start
+        pushes = access.update and process.abi.stack_pointer in decoded.address_units
         if content := next(
             (each for at, each in self._slots.items() if at < stored.stop and stored.start < at + 8), ""
         ):
-            self.problems[pc] = "saved-slot", f"{store} overwrites {content}"
+            self.problems[pc] = static.SAVED_SLOT, f"{store} overwrites {content}"
         elif depth > 0 and not pushes:
-            self.problems[pc] = "outside-frame", f"{store} is {depth} bytes below the stack pointer"
+            self.problems[pc] = static.OUTSIDE_FRAME, f"{store} is {depth} bytes below the stack pointer"
