@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.cli import output
 from gotool.errors import UsageError
-from gotool.packages.outcomes import remembered
+from gotool.packages.outcomes import CGO, remembered
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -71,11 +71,13 @@ def _report_outcome(args: Namespace, outcome: Outcome) -> int:
     undecided = [Finding(each.position, NOT_CHECKED, each.message, each.notes) for each in outcome.undecided]
     result = Result(strict=args.strict)
     result.add([*outcome.diagnostics, *undecided])
+    files = list(dict.fromkeys(each.file for each in outcome.undecided if each.code == CGO))
     if args.json:
-        listed, files = [each.as_dict() for each in undecided], list(dict.fromkeys(each.file for each in undecided))
+        listed = [each.as_dict() for each in undecided]
         _report(args, outcome.diagnostics, undecided=listed, failures=outcome.failures, cgo_files=files)
     else:
         _report(args, [*outcome.diagnostics, *undecided])
+    if files and not args.json:
         output.print_error("C code is not read; CGO_ENABLED=0 checks the build that has no cgo")
     return result.exit_status
 

@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.context import BuildContext
     from gotool.packages.locations import Location
+    from gotool.packages.passes import PassRecord
 
     Job = tuple[int, Location]  #: the index of a target, and a package
 
@@ -32,35 +33,54 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 class _Work:
     """Checks one package at a time, in this process or as a copy in a worker."""
 
-    def __init__(self, contexts: list[BuildContext], tests: bool, build: bool) -> None:
+    def __init__(self, contexts: list[BuildContext], tests: bool, build: bool, has_several: bool) -> None:
         self._contexts = contexts
         self._tests = tests
         self._build = build
+        self._has_several = has_several  #: for a single package, the command's cached outcome is enough
         self._loaders = [Loader(context) for context in contexts]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _Work, (self._contexts, self._tests, self._build)
+        return _Work, (self._contexts, self._tests, self._build, self._has_several)
 
     def check(self, job: Job) -> Outcome | NothingToCheck:
         # A checked package is full of cycles, and the collector is otherwise off.
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             gc.collect()
-        outcome, loader = Outcome(), self._loaders[job[0]]
+        loader = self._loaders[job[0]]
         try:
-            packages = check_package(
-                loader, SourcePackage(job[1], loader.context), tests=self._tests, record=self._build
-            )
-            for package in with_build_errors(packages, loader) if self._build else packages:
-                outcome.checked += 1
-                outcome.diagnostics += package.diagnostics
-                outcome.undecided += package.undecided
+            return self._recall_or_check(loader, SourcePackage(job[1], loader.context))
         except NothingToCheck as reason:
             return reason
-        except Error as error:
-            outcome.failures.append(str(error))
-        except OSError as error:
-            outcome.failures.append(describe_os_error(error))
+        except (Error, OSError) as error:
+            outcome = Outcome()
+            outcome.failures.append(describe_os_error(error) if isinstance(error, OSError) else str(error))
+            return outcome
+
+    def _recall_or_check(self, loader: Loader, source: SourcePackage) -> Outcome:
+        outcome, record = Outcome(), self._record(loader, source)
+        outcome.checked = record.recall() if record else 0
+        if outcome.checked:
+            return outcome
+        packages = check_package(loader, source, tests=self._tests, record=self._build)
+        for package in with_build_errors(packages, loader) if self._build else packages:
+            outcome.checked += 1
+            outcome.diagnostics += package.diagnostics
+            outcome.undecided += package.undecided
+        if record and outcome.checked and not outcome.diagnostics and not outcome.undecided:
+            record.keep(outcome.checked)
         return outcome
+
+    def _record(self, loader: Loader, source: SourcePackage) -> PassRecord | None:
+        """`--build` depends on more than a record covers, such as embedded files."""
+        if not self._has_several or self._build or source.location.named:
+            return None
+        from gotool.packages.passes import PassRecord
+
+        try:
+            return PassRecord(loader, source, tests=self._tests)
+        except (Error, OSError):  # the check will say what is wrong
+            return None
 
 
 def check_all(
@@ -70,7 +90,7 @@ def check_all(
 
     Workers are new interpreters, so the main module must be safe to import, as `multiprocessing` requires.
     """
-    work = _Work(contexts, tests, build)
+    work = _Work(contexts, tests, build, len(locations) > 1)
     jobs = [(index, location) for index in range(len(contexts)) for location in locations]
     results: list[Outcome | NothingToCheck] = []
     folders = [each.folder for location in locations for each in (location, location.main) if each]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.packages.checked import CheckedPackage
 from gotool.packages.failures import Consequence, identity
 from gotool.packages.locations import Location
+from gotool.packages.outcomes import CGO
 from gotool.packages.ports import host
 from gotool.packages.selection import NEEDS_CGO, SourcePackage, cgo_import
 from gotool.packages.settings import find_program, go_setting
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from gotool.packages.loader import Loader
     from gotool.source import Position, SourceFile
 
-CODE = "cgo"
 _CLANG_SYSTEMS = ("darwin", "freebsd", "openbsd")
 
 
@@ -39,12 +39,12 @@ def unchecked_uses(files: Iterable[SourceFile], opaque: Mapping[str, list[str]])
     imports: dict[str, Position] = {}
     for file in files:
         if (offset := cgo_import(file)) is not None:
-            found.append(Diagnostic(file.position(offset), "what this file takes from C is not checked", code=CODE))
+            found.append(Diagnostic(file.position(offset), "what this file takes from C is not checked", code=CGO))
         imports |= {path: file.position(offset) for offset, path in header.imports(file.text)} if opaque else {}
     for path, names in opaque.items() if imports else ():
         position = imports.get(path) or next(iter(imports.values()))
         listed = ", ".join(names[:5]) + " …" * (len(names) > 5)
-        found.append(Diagnostic(position, f"uses of what {path} takes from C are not checked: {listed}", code=CODE))
+        found.append(Diagnostic(position, f"uses of what {path} takes from C are not checked: {listed}", code=CGO))
     return found
 
 
@@ -96,7 +96,7 @@ def _needs_cgo(with_cgo: CheckedPackage, cured: list[Diagnostic]) -> Diagnostic:
     first = with_cgo.source.go_files[0] if not cured and not with_cgo.undecided else None
     position = first.position(0) if first else (cured or with_cgo.undecided)[0].position
     notes = [f"without it: {each.message}" for each in cured[:1]]
-    return Diagnostic(position, f"package {with_cgo.source.name} {NEEDS_CGO}", notes, CODE)
+    return Diagnostic(position, f"package {with_cgo.source.name} {NEEDS_CGO}", notes, CGO)
 
 
 def _is_refused() -> bool:

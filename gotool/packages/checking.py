@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.checker import Checker, Config
+from gotool.checker.config import minor_version
 from gotool.errors import UsageError
 from gotool.packages import cgo
 from gotool.packages.checked import CheckedPackage
@@ -10,7 +11,7 @@ from gotool.packages.context import GO_MINOR
 from gotool.packages.failures import merge_diagnostics, trace_imports
 from gotool.packages.loader import PackageImporter
 from gotool.packages.selection import SourcePackage
-from gotool.source import SourceError
+from gotool.source import Diagnostic, SourceError
 from gotool.syntax import header
 from gotool.syntax.parser import parse_file
 from gotool.types.model import Named
@@ -40,6 +41,8 @@ def check_package(
         return [CheckedPackage(source, source.folder.path, error.diagnostics)]
     if not (results or build.is_documentation or source.location.matched):
         raise NothingToCheck(source.explain_emptiness())
+    for checked in results if _release(source) > GO_MINOR else ():
+        _doubt_errors(checked)
     return results
 
 
@@ -48,7 +51,8 @@ def with_build_errors(packages: list[CheckedPackage], loader: Loader) -> list[Ch
     from gotool.packages.buildable.driver import add_build_errors
 
     for package in packages:
-        add_build_errors(package, loader)
+        if not (package.undecided and _release(package.source) > GO_MINOR):  # those stand for type errors
+            add_build_errors(package, loader)
     return packages
 
 
@@ -147,7 +151,21 @@ def _may_depend_on_tests(checked: CheckedPackage, count: int) -> bool:
     return any(method.pos >= tests_start for each in types for method in each.methods)
 
 
+def _release(source: SourcePackage) -> int:
+    """The language that go.mod asks for, or else that of the Go which would build the package: 26 for Go 1.26."""
+    asked = minor_version(source.module.go_version) if source.module else None
+    return (source.context.release or GO_MINOR) if asked is None else asked
+
+
 def _language_version(source: SourcePackage) -> str:
-    """That of go.mod, or else of the Go that would build the package. It is empty for the latest."""
-    release = source.context.release or GO_MINOR
-    return (source.module and source.module.go_version) or (f"go1.{release}" if release < GO_MINOR else "")
+    """Go stays compatible, so the latest language that gotool knows stands for a later one."""
+    if _release(source) > GO_MINOR:
+        return f"go1.{GO_MINOR}"
+    return (source.module and source.module.go_version) or f"go1.{_release(source)}"
+
+
+def _doubt_errors(checked: CheckedPackage) -> None:
+    """In code for a Go that is newer than gotool, an error may only be a use of something new."""
+    note = f"this may be right in Go 1.{_release(checked.source)}, since gotool knows Go 1.{GO_MINOR}"
+    checked.undecided += [Diagnostic(each.position, each.message, [*each.notes, note]) for each in checked.diagnostics]
+    checked.diagnostics = []

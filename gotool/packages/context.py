@@ -150,7 +150,8 @@ def _features(goarch: str, level: str | None) -> Iterable[str]:
 
 
 def _experiments(goos: str, goarch: str, release: int) -> set[str]:
-    enabled = {name for name, (first, last) in _DEFAULT_EXPERIMENTS.items() if first <= release <= last}
+    known = min(release, GO_MINOR)
+    enabled = {name for name, (first, last) in _DEFAULT_EXPERIMENTS.items() if first <= known <= last}
     if goos in ("aix", "darwin", "ios"):
         enabled.discard("dwarf5")
     for name in filter(None, go_setting("GOEXPERIMENT").split(",")):

@@ -79,7 +79,7 @@ def trace_imports(
 
 def _has_unknown_part(types: Iterable[Type]) -> bool:
     """After `type T C.int`, `T(1)` would be an error only because nothing is known of T."""
-    pending, seen = list(types), set()
+    pending, seen = list(types), set[object]()
     while pending:
         type = pending.pop()
         if type is INVALID or (isinstance(type, Array) and type.length < 0):

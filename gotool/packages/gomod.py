@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from gotool.packages.context import GO_MINOR
 from gotool.source import SAVE_AS_UTF8, Diagnostic, SourceError
 
 TYPE_CHECKING = False
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from gotool.packages.folders import Folder
     from gotool.source import SourceFile
 
+_NEXT_GO = f"1.{GO_MINOR + 1}"
 _UNUSED_DIRECTIVES = ("godebug", "retract", "tool")
 _USAGES = {
     "module": "module module/path",
@@ -44,7 +46,8 @@ class ModuleFile:
 
     def is_at_least(self, go_version: str) -> bool:
         """Whether it has a `go` line, for this version or a later one."""
-        return version_order(self.go_version or "1") >= version_order(go_version)
+        release = self.go_version.partition("rc")[0].partition("beta")[0]
+        return version_order(release or "1") >= version_order(go_version)
 
 
 def module_source(folder: Folder, name: str) -> SourceFile:
@@ -53,7 +56,7 @@ def module_source(folder: Folder, name: str) -> SourceFile:
 
 
 def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
-    """Raises `SourceError`. A dependency's file is not read strictly, since a newer Go may have written it."""
+    """Raises `SourceError`. Only a main module's file is read strictly, and only if it is for a Go that we know."""
     file = ModuleFile()
     for offset, words in _directives(source):
         match words:
@@ -75,7 +78,7 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                 file.replacements[path, ""] = new[0], "".join(new[1:])
             case ["replace", path, version, "=>", *new] if _is_replacement(new):
                 file.replacements[path, version] = new[0], "".join(new[1:])
-            case [verb, *_] if strict and verb not in _UNUSED_DIRECTIVES:
+            case [verb, *_] if strict and verb not in _UNUSED_DIRECTIVES and not file.is_at_least(_NEXT_GO):
                 problem = f"usage: {_USAGES[verb]}" if verb in _USAGES else f"unknown directive: {verb}"
                 raise _error(source, offset, problem)
     return file

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+CGO = "cgo"  #: the code of the diagnostics that are about cgo
+
 
 class Outcome:
     def __init__(self) -> None:

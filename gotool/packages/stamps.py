@@ -15,11 +15,14 @@ if TYPE_CHECKING:
 _FRONT_END = ("archive", "bigfloat", "checker", "constant", "packages", "syntax", "types")
 
 
-def cache_key(package: SourcePackage) -> tuple[str, object]:
-    """Take it before reading the files: an edit in between then only causes a miss."""
+def cache_key(package: SourcePackage, names: list[str] | None = None) -> tuple[str, object]:
+    """The name and key for a fact about the named files, by default those that the build may take but for tests.
+
+    Take it before reading the files: an edit in between then only causes a miss.
+    """
     context = package.context
     name = " ".join([package.folder.key, str(context), str(context.cgo), *sorted(context.tags)])
-    return name, (_stamp_once()[0], package.folder.stamp(package.go_names))
+    return name, (_stamp_once()[0], package.folder.stamp(package.go_names if names is None else names))
 
 
 def observe_code() -> None:

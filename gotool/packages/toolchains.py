@@ -24,7 +24,7 @@ class Toolchain:
 
     def __init__(self, source: Folder | None, release: int, newer_source: Folder | None = None) -> None:
         self.source = source  #: the `src` folder of its tree; None stands for the library that gotool ships
-        self.release = release  #: 27 for Go 1.27
+        self.release = release  #: whose build tags apply: 27 for Go 1.27
         self.newer_source = newer_source  #: that of a Go which was passed over for being newer than gotool knows
 
 
@@ -40,12 +40,13 @@ def find_toolchain(module: Module | None) -> Toolchain:
     installed = [source for source in _installed() if source.has("unsafe/unsafe.go")]
     wanted, exactly = _wanted(module, installed[0] if installed else None)
     least = min(_minor(wanted), GO_MINOR)
+    with_shipped = max(GO_MINOR, _minor(module.go_version) if module else 0)
     for source in (*installed, _downloaded(wanted)):
         if source.has("unsafe/unsafe.go") and (release := _release(source)) >= least:
             if exactly and release != _minor(wanted):
                 continue
-            return Toolchain(source, release) if release <= GO_MINOR else Toolchain(None, GO_MINOR, source)
-    return Toolchain(None, GO_MINOR)
+            return Toolchain(source, release) if release <= GO_MINOR else Toolchain(None, with_shipped, source)
+    return Toolchain(None, with_shipped)
 
 
 def _installed() -> Iterator[Folder]:
@@ -76,13 +77,13 @@ def _downloaded(version: str) -> Folder:
 
 def _release(source: Folder) -> int:
     """A tree that was built from a checkout has no VERSION file."""
-    for name, pattern in ("../VERSION", rb"go1\.([0-9]{1,6})"), ("internal/goversion/goversion.go", rb"= ([0-9]{1,6})"):
+    for name, pattern in ("../VERSION", rb"go1\.([0-9]{1,3})"), ("internal/goversion/goversion.go", rb"= ([0-9]{1,3})"):
         if source.has(name) and (found := re.search(pattern, source.read(name))):
-            return min(int(found[1]), 1000)
+            return int(found[1])
     return GO_MINOR
 
 
 def _minor(version: str) -> int:
     """26 for "go1.26.3", and 0 for what is no version of Go 1."""
-    found = re.match(r"go1\.([0-9]{1,6})", version)
+    found = re.match(r"go1\.([0-9]{1,3})", version)
     return int(found[1]) if found else 0

@@ -217,7 +217,7 @@ def test_language_version(tree, messages):
         ("module m\ngo one", "usage: go"),
         ("module m\nreplace a => b", "usage: replace"),
         ("module\u00a0m", "U+00A0; type a plain space"),
-        ("module m\nmodul n", "unknown directive: modul"),
+        ("module m\ngo 1.21rc1\nmodul n", "unknown directive: modul"),
         ("module m".encode("utf-16"), "illegal UTF-8 encoding"),
     ],
 )

@@ -24,6 +24,7 @@ CLEAN = {
     "m/b/b.go": 'package b\nimport "m/c"\nconst N = c.N\nfunc F() {}',
     "m/c/c.go": "package c\nconst N = 1",
     "d/d.go": "package d\nconst N = 1",
+    "other/o.go": "package o",
     "go/src/unsafe/unsafe.go": "",
     "go/src/math/m.go": "package math",
 }
@@ -77,12 +78,30 @@ def rewrite(path, text):
         ("saved", "GOROOT=go"),
     ],
 )
-def test_an_edit_is_seen(check, path, text):
-    assert [check("m"), check("m")] == [([], True), ([], False)]
+@pytest.mark.parametrize("paths", [["m"], ["m", "other"]], ids=["alone", "with a record of its own"])
+def test_an_edit_is_seen(check, path, text, paths):
+    assert [check(*paths), check(*paths)] == [([], True), ([], False)]
     rewrite(path, text)
-    errors, _ = check("m")
+    errors, _ = check(*paths)
     assert errors
-    assert check("m") == (errors, False)
+    assert check(*paths) == (errors, False)
+
+
+def test_only_the_packages_that_an_edit_can_affect_are_checked_again(check, monkeypatch):
+    monkeypatch.setattr(batch, "_workers", lambda *_: 1)
+    monkeypatch.setattr(observations, "_CLOCK_TICK_NS", 0)
+    assert check("m/...")[0] == []
+    folders, original = [], batch.check_package
+
+    def noting(loader, source, **options):
+        folders.append(source.folder.path)
+        return original(loader, source, **options)
+
+    monkeypatch.setattr(batch, "check_package", noting)
+    rewrite("m/b/b.go", CLEAN["m/b/b.go"].replace("{}", "{ println() }"))
+    assert (check("m/...")[0], folders) == ([], ["m/b"])
+    rewrite("m/c/c.go", "package c\nconst N = 0.5")
+    assert (len(check("m/...")[0]), folders) == (1, ["m/b", "m", "m/b", "m/c"])
 
 
 @pytest.mark.parametrize(("name", "value"), [("GOARCH", "arm"), ("GOFLAGS", "-tags=off"), ("GOROOT", "go")])

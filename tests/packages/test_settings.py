@@ -148,6 +148,17 @@ def test_the_toolchain_gives_the_tags_and_the_library(
     assert gotool.check(".")["N"].value == (1 if from_tree else 127)
 
 
+def test_a_module_for_a_newer_go_passes_or_is_undecided(tree, cli):
+    newer = f'//go:build go1.{GO_MINOR + 1}\npackage a\nimport "math"\nvar _ = math.Newcomer'
+    tree({"go.mod": f"module m\ngo 1.{GO_MINOR + 1}\nnovelty on", "a.go": "package a"})
+    assert cli("check").returncode == 0
+    tree({"new.go": newer})
+    done = cli("check")
+    assert done.returncode == 4
+    assert f"may be right in Go 1.{GO_MINOR + 1}" in done.stderr
+    assert "cgo" not in done.stderr.lower()
+
+
 def test_an_older_go_has_the_tags_that_it_reports(older_goroot, tree, monkeypatch):
     tree({"go.mod": "module m"})
     monkeypatch.setenv("GOROOT", str(older_goroot))
