@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
     from gotool.analysis.verify.flags import Flags
+    from gotool.analysis.verify.inputs.hints import Loader
     from gotool.analysis.verify.settings import Settings
     from gotool.runner.package import Function
 
@@ -133,7 +134,7 @@ class LoadedBuild:
         """A function with its hints, and with any further conditions on its inputs. Raises `NotRun`."""
         loaded, declaration = self.on(cpu), self._all.declarations.get(name)
         function = _function(loaded.package, name)
-        hints, mistakes = _no_hints(loaded.package, function, declaration), []
+        hints, mistakes = _no_hints(loaded.package, function, declaration, partial(self._load_with, cpu)), []
         for hint in [*self._written_hints(name), *(Hint("require", text) for text in requirements)]:
             try:
                 hints.add(hint)
@@ -197,6 +198,12 @@ class LoadedBuild:
         declaration = self._all.declarations.get(name)
         return self.comments.of(declaration.function) if declaration and declaration.function else []
 
+    def _load_with(self, cpu: str, file: SourceFile) -> Package:
+        """The package once more, with a further Go file."""
+        package = Package(with_go_files(self.build, [file]), cpu or self.cpus.chosen)
+        self._set_up(package)
+        return package
+
     def _set_up(self, package: Package) -> None:
         package.time_limit = self.settings.time_limit
         self._options[package] = self._flags.assign(package)
@@ -218,10 +225,12 @@ def _function(package: Package, name: str) -> Function:
         raise NotRun("it has no Go declaration") from None
 
 
-def _no_hints(package: Package, function: Function, declaration: Declaration | None) -> Hints:
+def _no_hints(
+    package: Package, function: Function, declaration: Declaration | None, load: Loader | None = None
+) -> Hints:
     arguments = function.convention.arguments
     types = [codec.type for codec in arguments.codecs]
-    return Hints(package.go.declarations, declaration.file if declaration else None, arguments.names, types)
+    return Hints(package.go.declarations, declaration.file if declaration else None, arguments.names, types, load)
 
 
 def _parameters(function: Function, hints: Hints) -> Parameters:

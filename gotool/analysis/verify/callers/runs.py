@@ -21,6 +21,8 @@ from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.report.explanations import Explainer
 from gotool.analysis.verify.settings import CALLS
+from gotool.analysis.verify.tracing.decisions import DecisionWatch
+from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault, unqualified
@@ -28,7 +30,7 @@ from gotool.types.objects import Const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
@@ -133,12 +135,26 @@ class EntryRun:
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
         blocks = _BLOCKS * (_DRIVER_SHARE if self.entry.role is Role.DRIVER else 1) * max(settings.calls // CALLS, 1)
         self.trial = trial = _EntryTrial(self, harness, self._twin)
-        reached = harness.process.start_coverage()
-        for given in _thinned(sweep.inputs(), max(blocks // cost, _LEAST_INPUTS)):
-            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else sweep.placements(given)[:3])
-            given.forget()
-        self.reached = set(reached)
+        most = max(blocks // cost, _LEAST_INPUTS)
+        self._attempt(trial, _thinned(sweep.inputs(), most))
+        if self.entry.role is Role.DRIVER and not trial.failures:
+            self._search(trial, min(most, settings.calls))
         self.obstacle = trial.obstacle
+
+    def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
+        reached = trial.harness.process.start_coverage()
+        for given in inputs:
+            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else given.sweep.placements(given)[:3])
+            given.forget()
+        self.reached |= reached
+
+    def _search(self, trial: _EntryTrial, calls: int) -> None:
+        """Look for inputs that reach more of the assembly, and try those too."""
+        process, seeds = trial.harness.process, dict.fromkeys(given for given, _ in trial.returned)
+        functions = [each for each in process.functions if unqualified(each.name) in trial.calls_through]
+        symbols = list(dict.fromkeys(each for function in functions for each in process.functions_reached(function)))
+        found = explore(trial.harness, symbols, DecisionWatch(process, symbols), self.reached, list(seeds), calls)
+        self._attempt(trial, [given for given in found if given not in seeds])
 
     def _harness(self, requirements: Sequence[str] = ()) -> Harness:
         harness = self.build.harness(self.entry.name, self.cpu, requirements)

@@ -11,6 +11,8 @@ from gotool.analysis.verify.inputs import expressions
 from gotool.analysis.verify.inputs.expressions import NeedsGo, Translator
 from gotool.analysis.verify.inputs.paths import EACH, HintError, capacity_of, length_of
 from gotool.analysis.verify.inputs.scope import Scope
+from gotool.syntax import nodes
+from gotool.syntax.printer import expr_string
 from gotool.types import model
 
 TYPE_CHECKING = False
@@ -21,8 +23,10 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.analysis.verify.inputs.shapes import Parameters
     from gotool.packages.declarations import Declarations
-    from gotool.source import Position
-    from gotool.syntax import nodes
+    from gotool.runner.package import Package
+    from gotool.source import Position, SourceFile
+
+    Loader = Callable[[SourceFile], Package]
 
 #: Each kind of hint, and what follows its name.
 KINDS = {
@@ -91,15 +95,37 @@ class Modulus:
         self.big_endian = big_endian  #: Whether the most significant word comes first instead.
 
 
+class Condition:
+    """A part of a `require` that has to be compiled."""
+
+    __slots__ = ("hint", "over", "parameters", "text")
+
+    def __init__(self, hint: Hint, text: str, e: nodes.Expr, scope: Scope) -> None:
+        """Raises `HintError`."""
+        names = {part.name for part in e.walk() if isinstance(part, nodes.Ident)}
+        over = scope.indexed_by_each(e)
+        self.hint = hint
+        self.text = text
+        self.parameters = [name for name in scope.parameters if name in names]
+        self.over = expr_string(over) if over else ""  #: What the index `i` runs over, if it occurs.
+
+
 class Hints:
     """The checked hints of one function."""
 
     def __init__(
-        self, declarations: Declarations, file: nodes.File | None, names: Sequence[str], types: Sequence[model.Type]
+        self,
+        declarations: Declarations,
+        file: nodes.File | None,
+        names: Sequence[str],
+        types: Sequence[model.Type],
+        load: Loader | None = None,
     ) -> None:
+        """`load` loads the package with a further Go file. It is only called if a condition must be compiled."""
+        self.load = load
         self.requirements: list[Expression] = []  #: Conditions on scalars, lengths and single elements.
         self.elementwise: dict[str, list[Expression]] = {}  #: Conditions on each element, by a path such as `a[i]`.
-        self.conditions: list[tuple[Hint, nodes.Expr]] = []  #: The other conditions, which are compiled.
+        self.conditions: list[Condition] = []  #: The other conditions, which are compiled.
         self.moduli: dict[str, Modulus] = {}
         self.sized: set[str] = set()  #: The pointers whose length a requirement gives.
         self.alignments: dict[str, int] = {}
@@ -168,8 +194,7 @@ class Hints:
             try:
                 translated.append(self._translator.condition(part))
             except NeedsGo:
-                self.scope.indexed_by_each(part)  # It raises if nothing bounds the index.
-                compiled.append((hint, part))
+                compiled.append(Condition(hint, text[part.pos - e.pos : part.end - e.pos], part, self.scope))
         self.conditions += compiled
         self._state(hint, translated)
 

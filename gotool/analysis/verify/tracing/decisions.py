@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
     from gotool.runner.process import Process
 
+_open: list[DecisionWatch] = []
+
 
 class DecisionWatch:
-    """A context manager, which may be entered again while it is open. No other may be open on its process."""
+    """A context manager, which may be entered again, also while it is open."""
 
     def __init__(self, process: Process, functions: Iterable[Function]) -> None:
         found = sites(process.backend, {function: process.address_of(function) for function in functions})
@@ -21,19 +23,27 @@ class DecisionWatch:
         self.outcomes: dict[int, set[bool]] = {pc: set() for pc in self.pending}
         self.count = 0  #: How many outcomes have been seen.
         self._process = process
-        self._depth = 0
         self._begun: dict[int, bool] = {}  # What `holds` has said of an instruction that `is_inverted` must settle.
 
     def __enter__(self) -> None:
-        self._depth += 1
-        if self.outcomes and self._depth == 1:
-            afterwards = (pc + 4 for pc, decision in self.pending.items() if decision.is_inverted)
-            self._process.probe(dict.fromkeys([*self.pending, *afterwards], self._probed))
+        _open.append(self)
+        self._set_probes()
 
     def __exit__(self, *exception: object) -> None:
-        self._depth -= 1
-        if self.outcomes and not self._depth:
-            self._process.probe({})
+        _open.remove(self)
+        self._set_probes()
+
+    def _set_probes(self) -> None:
+        """A process has one set of probes, which all watches that are open on it share."""
+        watches = list(dict.fromkeys(each for each in _open if each._process is self._process))
+
+        def probed(pc: int) -> bool:
+            return all([each._probed(pc) for each in watches])  # noqa: C419 (each must be told)
+
+        if self.outcomes:
+            pending = [item for each in watches for item in each.pending.items()]
+            afterwards = [pc + 4 for pc, decision in pending if decision.is_inverted]
+            self._process.probe(dict.fromkeys([*dict(pending), *afterwards], probed))
 
     def _probed(self, pc: int) -> bool:
         """Called before an instruction runs. It says whether that is of no further interest."""
