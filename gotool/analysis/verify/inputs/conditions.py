@@ -18,8 +18,9 @@ from collections import Counter
 
 from gotool.analysis.verify.inputs.paths import EACH
 from gotool.analysis.verify.inputs.shapes import NotRun, mutable_copy
+from gotool.errors import Error
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import CANNOT_RUN, ArgumentError, Fault
+from gotool.runner.faults import CANNOT_RUN, Fault
 from gotool.source import SourceError, SourceFile
 from gotool.types.format import type_string
 
@@ -48,7 +49,7 @@ class Judge:
         try:
             package = hints.load(SourceFile("<hints>", _Source(hints.scope, hints.conditions).text))
             self._functions = [package.function(f"gotoolCondition{n}") for n in range(len(hints.conditions))]
-        except (SourceError, ArgumentError) as error:
+        except Error as error:
             raise _cannot_run(hints.conditions[0], error) from None
         self._big_endian = package.process.backend.byte_order == "big"
 
