@@ -82,6 +82,8 @@ class Backend:
     stack_alignment = 1  #: the hardware refuses an access through SP unless SP is a multiple of this
     #: The names that `--cpu` takes, oldest first, each with the `cpu=` features of the rows that it runs.
     cpus: Mapping[str, frozenset[str]]
+    #: For each feature whose vectors have no fixed length, the CPUs that differ from the usual one only in that.
+    vector_lengths: Mapping[str, tuple[str, ...]] = {}
 
     def __init__(self, arch: str, goos: str, level: str) -> None:
         """`level` is GOARM64 or GOPPC64, or empty for Go's default. A subclass raises UsageError for a bad one."""
@@ -96,6 +98,10 @@ class Backend:
     def cpu_named(self, name: str) -> str | None:
         """The key in `cpus` for what a user typed, such as ARMv8.0."""
         return next((key for key in self.cpus if key == name.lower().removeprefix("arm")), None)
+
+    def promised_features(self) -> frozenset[str]:
+        """What every CPU has that a program built for this system and level runs on."""
+        return self.cpus.get(self.level, frozenset())
 
     def minimum_cpu(self, features: set[str]) -> str:
         return next((name for name, has in self.cpus.items() if features <= has), "+".join(sorted(features)))

@@ -235,6 +235,11 @@ class Engine:
         self._callbacks[handle.value] = function
         return handle.value
 
+    def keep_pc_exact(self, first: int, last: int) -> None:
+        """Have the program counter stored before each instruction in a range, as a hook has, but at the speed of C."""
+        nothing = ctypes.cast(self._library.uc_strerror, c_void_p)  # Any harmless function will do as the callback.
+        self._check(self._library.uc_hook_add(self._handle, byref(c_size_t()), HOOK_CODE, nothing, None, first, last))
+
     def unhook(self, handle: int) -> None:
         self._check(self._library.uc_hook_del(self._handle, handle))
         del self._callbacks[handle]

@@ -150,7 +150,7 @@ COPY = """TEXT ·copy(SB), 4, $0-24
 	MOVD $0, R3
 loop:
 	WORD $0x25221c60 // whilelo p0.b, x3, x2
-	BEQ done
+	BEQ done; NOOP
 	WORD $0xa4034020 // ld1b {z0.b}, p0/z, [x1, x3]
 	WORD $0xe4034000 // st1b {z0.b}, p0, [x0, x3]
 	WORD $0x0430e3e3 // incb x3

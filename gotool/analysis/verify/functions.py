@@ -73,16 +73,31 @@ class AssemblyFunction:
         has_run = any(trial.returned or trial.failures for trial in self.trials)
         return bool(self.cpu) and not has_run
 
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """What it and the assembly that it calls need of a CPU."""
+        backend = self.process.backend
+        code = ((symbol, prog) for symbol in self.symbols for prog in symbol.text if not prog.inserted)
+        words = {
+            backend.fetch(symbol.data, pc) for symbol, prog in code for pc in range(prog.pc, prog.pc + prog.size, 4)
+        }
+        instructions = filter(None, (backend.table.decode(word) or backend.outline(word) for word in words))
+        return frozenset(each.row.cpu for each in instructions if each.row.cpu)
+
+    @property
+    def other_vector_lengths(self) -> list[str]:
+        """The CPUs whose scalable vectors have other lengths than the usual one's, if it uses such vectors."""
+        lengths = {} if self.build.cpus.chosen else self.process.backend.vector_lengths
+        return [cpu for feature, cpus in lengths.items() if feature in self.features for cpu in cpus]
+
     def cpus(self) -> list[str]:
         """The CPUs on which Go code may choose this function: the usual one, and then the oldest that can run it."""
         backend = self.process.backend
         if self.build.cpus.chosen:
             return [""]
-        addresses = (
-            self.process.address_of(each) + offset for each in self.symbols for offset in range(0, each.size, 4)
-        )
-        needed = {each.row.cpu for each in map(self.process.instruction_at, addresses) if each and each.row.cpu}
-        able = [cpu for cpu, has in backend.cpus.items() if needed <= has and self.build.build.oldest_cpu(cpu) == cpu]
+        able = [
+            cpu for cpu, has in backend.cpus.items() if self.features <= has and self.build.build.oldest_cpu(cpu) == cpu
+        ]
         return ["", *(cpu for cpu in able[:1] if cpu != self.build.cpus.usual.cpu)]
 
     def lines(self, reached: Container[int]) -> tuple[int, int]:

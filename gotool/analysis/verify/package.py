@@ -55,14 +55,20 @@ class PackageCheck:
 
     def verify(self, name: str) -> list[Verdict]:
         """Check the functions of one name, on every target and on each CPU that they have other code for."""
-        functions = [each for build in self._vetted if name in build.names for each in _on_each_cpu(build, name)]
+        by_build = [self._on_each_cpu(build, name) for build in self._vetted if name in build.names]
+        functions = [each for group in by_build for each in group]
         with ExitStack() as watches:
             for function in functions if self._settings.cover else ():
                 watches.enter_context(function.decisions)
-            call_directly(functions, self._settings)
+            # An answer may rightly depend on the length of the vectors, so those runs are not held against the others.
+            resized = [each for each in functions if each.cpu in each.other_vector_lengths]
+            for group in [each for each in functions if each not in resized], *([each] for each in resized):
+                call_directly(group, self._settings)
             surveys = [self._call_through_go(function) for function in functions]
         for function in functions:
             self._watch(function)
+        for group in by_build:
+            self._check_cpu_tests(group[0])
         for function, survey in zip(functions, surveys, strict=True):
             function.reached.update(*(each.reached for each in functions if each.build is function.build))
             Decision(function, survey).make(self._vetted[function.build])
@@ -87,12 +93,30 @@ class PackageCheck:
         except SourceError as error:
             self.diagnostics += error.diagnostics
 
+    def _on_each_cpu(self, build: LoadedBuild, name: str) -> list[AssemblyFunction]:
+        """The function on the usual CPU and on those where it acts otherwise, but on none that its callers rule out."""
+        usual = AssemblyFunction(build, name, "")
+        lengths = usual.other_vector_lengths
+        cpus = [*build.cpus.others_for(usual.symbols), *lengths] if usual.harness else []
+        functions = [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]
+        surveys = [self._survey(each, each.cpu) for each in functions] if cpus and _has_callers(usual) else []
+        if not any(survey.runs for survey in surveys):
+            return functions
+        is_allowed = (bool(survey.runs) or not (lengths or survey.is_complete) for survey in surveys)
+        return [
+            each for each, allowed in zip(functions, is_allowed, strict=True) if allowed or not (each.cpu or lengths)
+        ]
+
+    def _check_cpu_tests(self, function: AssemblyFunction) -> None:
+        if function.features and not function.build.cpus.chosen and not isinstance(function.obstacle, Skipped):
+            from gotool.analysis.verify.callers.cpu_tests import CpuTests
+
+            CpuTests(function, partial(self._run, function.build)).check()
+
     def _call_through_go(self, function: AssemblyFunction) -> Survey | None:
         """Run the function's callers, and then repeat the calls that they make. None if there are no callers."""
         build, declaration = function.build, function.declaration
-        if isinstance(function.obstacle, Skipped) or not declaration:
-            return None
-        if not (build.entries.written or build.graph.callers(declaration)):
+        if not declaration or not _has_callers(function):
             return None
         from gotool.analysis.verify.callers.replays import Replays
 
@@ -104,17 +128,18 @@ class PackageCheck:
             function.replays = Replays(function.harness, function.trial.oracles if function.trial else [], survey.runs)
         return survey if survey.runs or build.graph.callers(declaration) else None
 
-    def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
+    def _run(self, build: LoadedBuild, entry: Entry, cpu: str) -> EntryRun:
         from gotool.analysis.verify.callers.runs import EntryRun
+
+        if (entry, cpu) not in self._runs:
+            self._runs[entry, cpu] = EntryRun(build, entry, cpu)
+        return self._runs[entry, cpu]
+
+    def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
         from gotool.analysis.verify.callers.survey import Survey
 
-        def run(entry: Entry) -> EntryRun:
-            if (entry, cpu) not in self._runs:
-                self._runs[entry, cpu] = EntryRun(function.build, entry, cpu)
-            return self._runs[entry, cpu]
-
         assert function.declaration
-        survey = Survey(function.declaration, function.build.entries, run)
+        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu=cpu))
         if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.runs)):
             survey.add_wrappers()
         return survey
@@ -136,7 +161,9 @@ class PackageCheck:
             total.update(Profile(function.reached, function.decisions.outcomes))
 
 
-def _on_each_cpu(build: LoadedBuild, name: str) -> list[AssemblyFunction]:
-    usual = AssemblyFunction(build, name, "")
-    cpus = build.cpus.others_for(usual.symbols) if usual.harness else []
-    return [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]
+def _has_callers(function: AssemblyFunction) -> bool:
+    """Whether there is Go code through which to call a function."""
+    build, declaration = function.build, function.declaration
+    if isinstance(function.obstacle, Skipped) or not declaration:
+        return False
+    return bool(build.entries.written or build.graph.callers(declaration))

@@ -6,7 +6,7 @@ import re
 
 from gotool.arch.arm64 import frames, pool
 from gotool.arch.arm64.branches import CONDITIONAL
-from gotool.arch.arm64.cpus import CPUS, has_atomics
+from gotool.arch.arm64.cpus import CPUS, promised_features
 from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
 from gotool.arch.arm64.fields import SVE_REGISTERS, keywords
 from gotool.arch.arm64.misreadings import as_go_reads
@@ -53,13 +53,17 @@ class Arm64(Backend):
     callers_slots = {-8: "the caller's saved frame pointer", **Backend.callers_slots}
     stack_alignment = 16
     cpus = CPUS
+    vector_lengths = {"sve": ("sve128", "sve512")}
 
     def __init__(self, arch: str, goos: str, level: str) -> None:
         super().__init__(arch, goos, level)
-        self._has_atomics = has_atomics(level)
+        self._has_atomics = "lse" in promised_features(level)
 
     def predefined_macros(self) -> list[str]:
         return [*super().predefined_macros(), *["GOARM64_LSE"] * self._has_atomics]
+
+    def promised_features(self) -> frozenset[str]:
+        return promised_features(self.level, self.goos)
 
     def minimum_cpu(self, features: set[str]) -> str:
         """A version of the architecture, with the features that no version promises: `v8.1+aes`."""

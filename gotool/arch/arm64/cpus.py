@@ -34,13 +34,16 @@ CPUS = {
 }
 
 _VERSIONS = [*[f"v8.{minor}" for minor in range(10)], *[f"v9.{minor}" for minor in range(6)]]
+_OPTIONS = {"lse": frozenset({"lse"}), "crypto": _CRYPTO}
+_OLDEST_OF_SYSTEM = {"darwin": CPUS["apple-m1"], "ios": _CRYPTO}
 
 
-def has_atomics(goarm64: str) -> bool:
-    """Whether a value of GOARM64, such as `v8.0,lse`, promises the LSE instructions."""
+def promised_features(goarm64: str, goos: str = "linux") -> frozenset[str]:
+    """What a value of GOARM64, such as `v8.0,lse`, promises, and what all of a system's machines have."""
     version, *options = (goarm64 or "v8.0").split(",")
-    if version not in _VERSIONS or not {"lse", "crypto"}.issuperset(options):
+    if version not in _VERSIONS or not _OPTIONS.keys() >= set(options):
         raise UsageError(
             f"invalid GOARM64 {goarm64!r}: want v8.0 to v8.9 or v9.0 to v9.5, optionally with ,lse or ,crypto"
         )
-    return version != "v8.0" or "lse" in options
+    minor = min(int(version[-1]) + 5 * version.startswith("v9"), 6)  # v9.0 includes v8.5.
+    return CPUS[f"v8.{minor}"].union(*map(_OPTIONS.__getitem__, options), _OLDEST_OF_SYSTEM.get(goos, ()))

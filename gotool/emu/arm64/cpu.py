@@ -37,6 +37,7 @@ class Arm64(Arm64Host):
     def __init__(self) -> None:
         super().__init__()
         self._hooked: list[range] = []
+        self._with_exact_pc: list[range] = []
         self._checked_jumps: set[int] = set()
         self._wants_stack_watched = False
         self._system = system.Registers()
@@ -50,10 +51,18 @@ class Arm64(Arm64Host):
         replaced = [*[pc for pc, word in suspects.items() if word in wrong], *code.stops_in(addresses)]
         runnable = code.run_as(addresses, dict.fromkeys(replaced, _BRK))
         if strict:
+            self._hook_sve_accesses(addresses)
             self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(code.words(addresses, "<"))])
             if self._checked_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
                 self._hook_jumps(addresses if self._checked_jumps else range(code.start, code.end))
         self.engine.forget_code(addresses.start, addresses.stop)
+
+    def _hook_sve_accesses(self, addresses: range) -> None:
+        """Without a hook, unicorn knows only the block in which an SVE load or store has faulted."""
+        for stretch in sve.stretches_of(self.code.starting_with(sve.ACCESSES, addresses, "<")):
+            if not any(stretch[0] in each and stretch[-1] in each for each in self._with_exact_pc):
+                self._with_exact_pc.append(stretch)
+                self.engine.keep_pc_exact(stretch[0], stretch[-1])
 
     def _hook_alignment(self, sites: list[int]) -> None:
         sites = [pc for pc in sites if not any(pc in stretch for stretch in self._hooked)]

@@ -10,7 +10,7 @@ from gotool.emu.cpu import ILLEGAL, UNSUPPORTED, Stop
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
     from gotool.emu.arm64.host import Arm64Host
 
@@ -19,11 +19,22 @@ _ZCR = ((3, 6, 1, 2, 0), (3, 4, 1, 2, 0), (3, 0, 1, 2, 0))  # Each of EL3, EL2 a
 _SVE_AND_NEON, _SVE_BELOW_EL3 = 3 << 16 | 3 << 20, 1 << 8
 _REFRESH = 0xD51B_D05F  # MSR ZR, TPIDR_EL0, after which unicorn looks at the system registers again.
 _TPIDR_EL0 = (3, 3, 13, 0, 2)
+ACCESSES = frozenset(bytes.fromhex("84 85 a4 a5 c4 c5 e4 e5"))  #: The top bytes of the loads and stores.
+_GAP = 4096  # Accesses that are nearer than this share a hook, since unicorn searches its hooks one by one.
 _LENGTHS = {"vl16": 16, "vl32": 32, "vl64": 64}
 
 
 def is_sve(word: int) -> bool:
     return word & 0x1E00_0000 == 0x0400_0000
+
+
+def stretches_of(accesses: Iterable[int]) -> list[range]:
+    """A few ranges that hold all of some ascending addresses."""
+    stretches: list[range] = []
+    for pc in accesses:
+        first = stretches.pop().start if stretches and pc - stretches[-1].stop < _GAP else pc
+        stretches.append(range(first, pc + 1))
+    return stretches
 
 
 def may_not_fault(word: int) -> bool:

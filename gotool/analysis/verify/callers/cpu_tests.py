@@ -1,0 +1,125 @@
+"""Checks that Go code tests the CPU before it calls assembly that some CPUs cannot run.
+
+The callers are run on the CPUs that lack one of the function's features and have as many others as any. A test for the
+wrong flag passes there, and so does no test at all.
+"""
+
+from __future__ import annotations
+
+from gotool.analysis.codes import Level, static, undecided
+from gotool.analysis.findings import finding
+from gotool.analysis.verify.failures import Unrepeatable
+from gotool.runner.faults import FaultKind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.entries import Entry
+    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.failures import Failure
+    from gotool.analysis.verify.functions import AssemblyFunction
+
+_MOST_PUBLIC, _MOST_WRAPPERS = 8, 6  # This many entries of each kind are run for one function.
+_ADVICE = "test for {} before the call, or build only for such CPUs, as GOARM64 and GOPPC64 can"
+
+
+class CpuTests:
+    """The check of one function's callers."""
+
+    def __init__(self, function: AssemblyFunction, run: Callable[[Entry, str], EntryRun]) -> None:
+        self._function = function
+        self._run = run
+        self._entries = function.build.entries
+        self._backend = backend = function.process.backend
+        self._optional = function.features - backend.promised_features()
+        possible = {cpu: has for cpu, has in backend.cpus.items() if has >= backend.promised_features()}
+        self._lacking = [cpu for cpu, has in possible.items() if not self._optional <= has]
+        richest = (cpu for each in sorted(self._optional) for cpu in _richest_without(each, possible))
+        self._cpus = list(dict.fromkeys(richest))
+        self._wrappers_left = _MOST_WRAPPERS
+
+    def check(self) -> None:
+        """Add what is found to the function's verdict."""
+        function, verdict, declaration = self._function, self._function.verdict, self._function.declaration
+        if not self._cpus or not declaration:
+            return
+        needs = " and ".join(sorted(self._optional))
+        callers = self._entries.graph.callers(declaration)
+        if declaration.is_exported or not callers:
+            verdict.assumptions.append(f"a CPU with {needs}")
+        if declaration.is_exported and not function.build.is_internal:
+            text = f"{function.name} needs {needs}, and is exported, so every caller must test the CPU"
+            found = finding(function.symbols[0].origin, static.MINIMUM_CPU, text, function=function.name)
+            found.level = Level.WARNING
+            verdict.findings.append(found)
+        if unguarded := self._unguarded(declaration):
+            verdict.findings += function.build.build.noted([unguarded])
+        elif untried := next(self._untried(declaration, set()), None):
+            reason = f"it needs {needs}, and whether {untried.name} tests for that could not be found out"
+            verdict.leave_undecided(undecided.NOT_CHECKED, reason)
+
+    def _unguarded(self, declaration: Declaration) -> Finding | None:
+        """The finding for a public entry that dies in the function. An error comes before what is undecided."""
+        entries = [*self._entries.written, *self._entries.public_above(declaration)[:_MOST_PUBLIC]]
+        unconfirmed = None
+        for entry in entries:
+            if not (death := self._death(entry, self._cpus_for(entry))):
+                continue
+            run, failure = self._death(entry, self._lacking[:2]) or death  # An old CPU makes the plainer message.
+            try:
+                found = run.explain(failure, self._function.name)
+            except Unrepeatable:
+                continue
+            lacks = self._optional - self._backend.cpus[run.cpu]
+            found = found.noting(_ADVICE.format(" and ".join(sorted(lacks))))
+            if run.is_public and not self._function.build.is_internal:
+                return found
+            unconfirmed = unconfirmed or found.unconfirmed(f"the callers of {entry.title} may test the CPU")
+        return unconfirmed
+
+    def _cpus_for(self, entry: Entry) -> list[str]:
+        """Code that the newest CPU does not reach is a fallback, which the oldest is the likeliest to take."""
+        is_usual = self._run(entry, "").reaches(self._function.name)
+        return self._cpus if is_usual else list(dict.fromkeys([*self._cpus, self._lacking[0]]))
+
+    def _death(self, entry: Entry, cpus: list[str]) -> tuple[EntryRun, Failure] | None:
+        for run in (self._run(entry, cpu) for cpu in cpus):
+            for failure in run.failures_of(self._function.name):
+                if failure.faults and failure.faults[0].kind is FaultKind.ILLEGAL_INSTRUCTION:
+                    return run, failure
+        return None
+
+    def _untried(self, callee: Declaration, seen: set[Declaration]) -> Iterator[Declaration]:
+        """The exported callers with a way to the function on which no run has shown a test of the CPU."""
+        for caller in self._entries.graph.callers(callee):
+            if caller not in seen:
+                seen.add(caller)
+                if not self._is_guard(caller):
+                    is_root = caller.name in ("init", "main") or caller.is_exported
+                    yield from [caller] if is_root else self._untried(caller, seen)
+
+    def _is_guard(self, caller: Declaration) -> bool:
+        """Whether a caller runs on each CPU that lacks a feature, and keeps away from the instructions that need it."""
+        if public := self._entries.public_at(caller):
+            return any(map(self._survives, public))
+        wrapper = self._entries.wrapper_at(caller) if self._wrappers_left else None
+        if not wrapper:
+            return False
+        self._wrappers_left -= 1
+        # A wrapper's state is made up, so it may keep away for another reason, unless it does go there on a new CPU.
+        is_exercised = any(self._run(wrapper, cpu).reaches(self._function.name) for cpu in self._function.cpus())
+        return is_exercised and self._survives(wrapper)
+
+    def _survives(self, entry: Entry) -> bool:
+        cpus = self._cpus_for(entry)
+        return not self._death(entry, cpus) and not any(self._run(entry, cpu).obstacle for cpu in cpus)
+
+
+def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:
+    """The CPUs that lack a feature, and whose other features no such CPU has more of."""
+    lacking = {cpu: has for cpu, has in cpus.items() if feature not in has}
+    richest = {has: cpu for cpu, has in lacking.items() if not any(has < other for other in lacking.values())}
+    return list(richest.values())
