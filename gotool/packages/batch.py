@@ -43,13 +43,22 @@ class _Work:
     def __reduce__(self) -> tuple[object, ...]:
         return _Work, (self._contexts, self._tests, self._build, self._has_several)
 
+    def recall(self, job: Job) -> Outcome | None:
+        """The outcome of an earlier check, if that was a pass and still holds."""
+        loader, outcome = self._loaders[job[0]], Outcome()
+        record = self._record(loader, SourcePackage(job[1], loader.context))
+        if (count := record.recall() if record else None) is None:
+            return None
+        outcome.checked = count
+        return outcome
+
     def check(self, job: Job) -> Outcome | NothingToCheck:
         # A checked package is full of cycles, and the collector is otherwise off.
         if gc.get_count()[0] > _OBJECTS_BETWEEN_COLLECTIONS:
             gc.collect()
         loader = self._loaders[job[0]]
         try:
-            return self._recall_or_check(loader, SourcePackage(job[1], loader.context))
+            return self._check(loader, SourcePackage(job[1], loader.context))
         except NothingToCheck as reason:
             return reason
         except (Error, OSError) as error:
@@ -57,17 +66,14 @@ class _Work:
             outcome.failures.append(describe_os_error(error) if isinstance(error, OSError) else str(error))
             return outcome
 
-    def _recall_or_check(self, loader: Loader, source: SourcePackage) -> Outcome:
+    def _check(self, loader: Loader, source: SourcePackage) -> Outcome:
         outcome, record = Outcome(), self._record(loader, source)
-        outcome.checked = record.recall() if record else 0
-        if outcome.checked:
-            return outcome
         packages = check_package(loader, source, tests=self._tests, record=self._build)
         for package in with_build_errors(packages, loader) if self._build else packages:
             outcome.checked += 1
             outcome.diagnostics += package.diagnostics
             outcome.undecided += package.undecided
-        if record and outcome.checked and not outcome.diagnostics and not outcome.undecided:
+        if record and not outcome.diagnostics and not outcome.undecided:
             record.keep(outcome.checked)
         return outcome
 
@@ -92,8 +98,16 @@ def check_all(
     """
     work = _Work(contexts, tests, build, len(locations) > 1)
     jobs = [(index, location) for index in range(len(contexts)) for location in locations]
+    recalled = [work.recall(job) for job in jobs]
+    fresh = iter(_run(work, [job for job, outcome in zip(jobs, recalled, strict=True) if outcome is None]))
+    results, size = [outcome or next(fresh) for outcome in recalled], len(locations)
+    return _total({str(context): results[n * size : (n + 1) * size] for n, context in enumerate(contexts)})
+
+
+def _run(work: _Work, jobs: list[Job]) -> list[Outcome | NothingToCheck]:
+    """Starts in this process, and hands the rest to workers once the pace shows that they would pay."""
     results: list[Outcome | NothingToCheck] = []
-    folders = [each.folder for location in locations for each in (location, location.main) if each]
+    folders = [each.folder for _, location in jobs for each in (location, location.main) if each]
     may_share = all(isinstance(folder, DiskFolder) for folder in folders)  # an open zip cannot be sent
     started = time.perf_counter()
     while (done := len(results)) < len(jobs):
@@ -102,8 +116,7 @@ def check_all(
             may_share = False
         else:
             results.append(work.check(jobs[done]))
-    size = len(locations)
-    return _total({str(context): results[n * size : (n + 1) * size] for n, context in enumerate(contexts)})
+    return results
 
 
 def _total(by_target: dict[str, list[Outcome | NothingToCheck]]) -> Outcome:

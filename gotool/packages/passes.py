@@ -30,17 +30,17 @@ class PassRecord:
         self._tests = tests
         names = [name for name in source.folder.file_names() if name.endswith(GO)]
         name, files = cache_key(source, names)
-        self._name = f"{name} {tests}"
+        self._name = f"{name} {tests} {source.location.matched}"
         module, main = source.module, source.main_module
         in_workspace = bool(main and main.workspace)  # which reads go.work, and fails if that is malformed
         self._key = files, source.import_path, module and module.go_version, in_workspace, go_setting("CGO_ENABLED")
 
-    def recall(self) -> int:
-        """How many packages passed there, counting the `_test` twin, or 0 if no pass still holds."""
+    def recall(self) -> int | None:
+        """How many packages passed there, counting the `_test` twin, or None if no pass still holds."""
         match cache.load("passes", self._name, self._key):
             case int(count), dict(imports) if all(self._effect(path) == was for path, was in imports.items()):
                 return count
-        return 0
+        return None
 
     def keep(self, count: int) -> None:
         files = self._source.go_files + (self._source.test_files if self._tests else [])
