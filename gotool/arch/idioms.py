@@ -59,6 +59,9 @@ class Idioms:
     clears: Collection[str] = ()  #: These give their second source without the bits of their first.
     copies: Collection[str] = ()  #: These move 64 bits between the integer and the floating-point registers.
 
+    commutative: str  #: A pattern for capstone's mnemonics of the instructions whose two sources may be swapped.
+    relative: tuple[str, ...]  #: The prefixes of the rows that compute an address from their own.
+
     #: The prefixes of the units that the system sets, so that a function may read them without having written them.
     system_units: tuple[str, ...]
     control_register: str

@@ -228,3 +228,10 @@ CONTROL_STATE = Code(
     "all later floating-point code on that thread, in any goroutine, rounds or traps differently",
     "Save the register on entry, and put it back before each RET and each call to Go.",
 )
+WORD_COMMENT = Code(
+    "word-comment",
+    Level.ERROR,
+    "A WORD is another instruction than the one in its comment",
+    "the CPU runs the word, and readers trust the comment",
+    "Write the word that the message gives, or correct the comment.",
+)

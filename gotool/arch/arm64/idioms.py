@@ -40,6 +40,12 @@ class Arm64Idioms(Idioms):
     clears = ("bic", "bics")
     copies = ("fmov",)
 
+    commutative = (
+        r"([sufp]|[su]q|[su]r?h|sqr?d)?(add[ls]?|mul[hlx]?|ml[as]l?|max(nm)?|min(nm)?|ab[ad]l?|dot)2?"
+        r"|ands?|orr|eor|adcs?|f?cmeq|cmtst"
+    )
+    relative = ("adr",)
+
     system_units = ("FPCR", "FPSR")
     control_register = "FPCR"
     control_bits = 0x07FF_BF07

@@ -30,6 +30,9 @@ class Loong64Idioms(Idioms):
     clears = ("andn",)
     copies = ("movgr2fr.d", "movfr2gr.d", "fmov.d")
 
+    commutative = r"(x?v)?f?(s?add|mul|muh|max|min|avgr?|absd|seq|and|or|xor|nor)(\.\w+)?"
+    relative = ("pc",)
+
     system_units = ("FCSR",)
     control_register = "FCSR0"
     control_bits = _VIEWS[0]

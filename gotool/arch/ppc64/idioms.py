@@ -37,6 +37,9 @@ class Ppc64Idioms(Idioms):
     clears = ("andc", "andc.")
     copies = ("mtvsrd", "mfvsrd", "fmr")
 
+    commutative = r"(v|xxl|x[sv]|f)?(add|mull|mulh|max|min|avg|cmpeq|and$|or$|xor|nor|nand|eqv|pmsum)\w*\.?"
+    relative = ("addpcis",)
+
     system_units = ("SPR(", "MSR", "FPSCR", "VSCR")
     control_register = "FPSCR"
     control_bits = 0xFF

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.analysis.vet.checks import arguments, collector, control, linker, machine, registers, stack, unset
+from gotool.analysis.vet.checks import arguments, collector, control, linker, machine, registers, stack, unset, words
 from gotool.collector import Paused
 
 TYPE_CHECKING = False
@@ -50,6 +50,7 @@ FUNCTION_CHECKS = (
     machine.computed_jumps,
     machine.missing_return,
     machine.too_new,
+    words.word_comments,
 )
 
 
