@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "type-check Go packages",
     "vet": "check assembly without running it",
     "verify": "vet, then call every function under guards",
+    "test": "run a package's own tests, with guards on each call into its assembly",
     "exec": "run a Linux program that Go built for one of the targets",
     "zip": "read zip archives and Go module zips",
 }
@@ -68,6 +69,10 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     command.configure(parser)
     parser.set_defaults(run=command.run)
+    if name == "test":  # whose arguments after -- are Go's
+        end = words.index("--") if "--" in words else len(words)
+        words, passed_on = words[:end], words[end + 1 :]
+        parser.set_defaults(passed_on=passed_on)
     if name != "exec":  # whose arguments are another program's
         words = _in_long_form(words, parser)
     args, unknown = parser.parse_known_args(words)

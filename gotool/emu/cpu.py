@@ -183,7 +183,7 @@ class Cpu:
 
     def run(self, pc: int, past_stop: bool = False) -> Stop:
         """Run from a guest address until something needs the caller. With `past_stop`, a stop there is passed once."""
-        if past_stop and (stop := self._pass_stop(pc)):
+        if past_stop and (stop := self.pass_stop(pc)):
             if stop.reason != EXHAUSTED or self.blocks >= self.block_limit:
                 return stop
             pc = stop.pc
@@ -201,8 +201,8 @@ class Cpu:
                 self.cancelled = True
         return Stop(HALTED, pc)
 
-    def _pass_stop(self, pc: int) -> Stop:
-        """Run one block without the stop."""
+    def pass_stop(self, pc: int) -> Stop:
+        """Run one block as if there were no stop at its start. If all goes well, the reason is `EXHAUSTED`."""
         limit, self.block_limit = self.block_limit, self.blocks + 1
         self.remove_stops([pc])
         try:

@@ -42,6 +42,7 @@ HIDDEN_START = 0x6B93_D5A7_2C00_0000
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
 _LEAST_PATIENCE, _MOST_PATIENCE = 1 << 9, 1 << 18  # twice the entries that the TLB starts with, and may grow to
+_MOST_KEPT_PAGES = 1000
 _NEEDED = {ACCESS_READ: READ, ACCESS_WRITE: WRITE, ACCESS_FETCH: EXECUTE}
 
 
@@ -188,6 +189,15 @@ class Memory:
     def drop_journal(self) -> None:
         self._journal = None
         self.flush_tlb()
+
+    def roll_back(self) -> None:
+        """Give each page what it had as the journal was started. The journal goes on."""
+        assert self._journal is not None
+        for page, before in self._journal.items():
+            region = self._regions[bisect_right(self._starts, page) - 1]
+            region.data[page - region.start : page - region.start + PAGE] = before
+        if len(self._journal) > _MOST_KEPT_PAGES:  # or else the TLB stays warm, as its pages are all in the journal
+            self.start_journal()
 
     def end_journal(self) -> Iterator[tuple[int, bytes, bytes]]:
         """The address of each page that has changed, with its contents before and now."""

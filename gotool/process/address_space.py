@@ -135,7 +135,9 @@ class AddressSpace:
         """Go back to them, from a later state of this address space, whose chunks are kept for use again."""
         self._chunks = later._chunks
         for base, chunk in self._chunks.items():
-            chunk.pages = bytearray(saved.get(base) or _CHUNK // PAGE)
+            if chunk.pages != (pages := bytearray(saved.get(base) or _CHUNK // PAGE)):
+                chunk.pages = pages
+                self._memory.flush_tlb()
 
     def sys_munmap(self, start: int, size: int) -> None:
         if start % PAGE or not size:

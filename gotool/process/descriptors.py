@@ -149,8 +149,7 @@ class Descriptors:
     def sys_eventfd2(self, count: int, flags: int) -> int:
         if flags & _SEMAPHORE:
             raise Errno("EINVAL")
-        byte_order = "little" if self._space.order == "<" else "big"
-        return self.add(streams.EventCounter(flags & NONBLOCK, count & 0xFFFF_FFFF, byte_order))
+        return self.add(streams.EventCounter(flags & NONBLOCK, count & 0xFFFF_FFFF, self._space.order))
 
     def sys_epoll_create1(self) -> int:
         return self.add(Epoll())

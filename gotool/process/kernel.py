@@ -39,6 +39,14 @@ class Lack(StrEnum):
     PROCESS = "another process"
 
 
+class Refusal(Errno):
+    """A system call that fails only because the process is emulated."""
+
+    def __init__(self, name: str, lack: Lack) -> None:
+        super().__init__(name)
+        self.lack = lack
+
+
 class Kernel:
     def __init__(self, machine: Machine, clock: Clock, directory: str, standard: list[Stream]) -> None:
         self._machine = machine
@@ -48,7 +56,6 @@ class Kernel:
         self.signals = Signals(machine, space, threads, clock)
         self.descriptors = Descriptors(space, threads, standard)
         self.files = Files(machine, space, self.descriptors, directory)
-        self.lacked: Lack | None = None  #: the last thing refused; whoever watches the process may clear it
 
     def handlers(self) -> dict[int, Handler]:
         """By the system call's number."""
@@ -81,15 +88,13 @@ class Kernel:
         raise Exit(status & 0xFF)
 
     def sys_execve(self) -> None:
-        self.lacked = Lack.PROCESS
-        raise Errno("EPERM")
+        raise Refusal("EPERM", Lack.PROCESS)
 
     def sys_wait4(self) -> None:
         raise Errno("ECHILD")
 
     def sys_socket(self) -> None:
-        self.lacked = Lack.NETWORK
-        raise Errno("EAFNOSUPPORT")
+        raise Refusal("EAFNOSUPPORT", Lack.NETWORK)
 
     sys_waitid, sys_socketpair = sys_wait4, sys_socket
 

@@ -23,26 +23,32 @@ _SECOND_ABI = 2  # in the flags of a ppc64 executable that has no function descr
 
 
 class Machine:
-    def __init__(self, executable: Executable, cpu: str | None = None) -> None:
-        """`cpu` names a model, whose lacks are then illegal instructions."""
+    def __init__(self, executable: Executable, cpu: str | None = None, first_code: int | None = None) -> None:
+        """`cpu` names a model, whose lacks are then illegal instructions.
+
+        With `first_code`, more code can be loaded later, between that address and the program's.
+        """
         self.executable = executable
+        self.chosen_cpu = cpu
         self.abi, self.linux = abi_of(executable.arch), linux_of(executable.arch)
-        self._text = _check_layout(executable)
+        self.text = _check_layout(executable)
         self.model = Model(backend(executable.arch), cpu)
         self.cpu = new_cpu(executable.arch)
         self.cpu.set_features(self.model.usable, self.model.absent)
         self.cpu.load_cache()
         #: The address of each instruction that the model lacks, with the feature that it needs.
         self.lacking = self._find_lacking() if cpu else {}
-        self._load_code()
+        self._load_code(first_code)
         for segment in executable.segments:
-            if segment is not self._text:
+            if segment is not self.text:
                 start, permissions = segment.address & -PAGE, READ | WRITE * segment.is_writable
                 region = self.cpu.memory.map("the program", start, segment.address - start + segment.size, permissions)
                 region.data[segment.address - start : segment.address - start + len(segment.data)] = segment.data
 
-    def _load_code(self) -> None:
-        text = self._text
+    def _load_code(self, first: int | None) -> None:
+        text = self.text
+        if first:
+            self.cpu.load(Code(first, b""), room=text.address + len(text.data) - first)
         self.cpu.load(Code(text.address, bytes(text.data[: len(text.data) & -4]), self.lacking, strict=False), room=0)
         for function in self.executable.functions.assembly() if self.executable.functions else ():
             if "." in function.name and not function.name.startswith(_SYSTEM_PACKAGES):
@@ -56,7 +62,7 @@ class Machine:
         """Decoding every word would take seconds, so only those with the fixed bits of a lacking row are decoded."""
         from struct import unpack_from
 
-        table, text = backend(self.executable.arch).table, self._text
+        table, text = backend(self.executable.arch).table, self.text
         words = unpack_from(f"{self.executable.order}{len(text.data) // 4}I", text.data)
         patterns: dict[int, set[int]] = {}
         for row in table:

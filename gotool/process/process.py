@@ -7,7 +7,7 @@ from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
 from gotool.errors import Error
 from gotool.process import numbers, signals, startup
-from gotool.process.kernel import Kernel
+from gotool.process.kernel import Kernel, Refusal
 from gotool.process.numbers import ERRORS, Errno
 from gotool.process.signals import Exit
 from gotool.process.threads import Wait
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from gotool.emu.cpu import Stop
     from gotool.process.clock import Clock
+    from gotool.process.kernel import Lack
     from gotool.process.machine import Machine
     from gotool.process.streams import Stream
     from gotool.process.threads import Thread
@@ -52,6 +53,9 @@ class Supervisor:
     def holds_thread(self) -> bool:
         """Whether the running thread must keep the CPU, and get no signal, although its turn is over."""
         return False
+
+    def note_refusal(self, lack: Lack, pc: int) -> None:
+        """The system call at an address has been refused."""
 
 
 class Process:
@@ -137,6 +141,8 @@ class Process:
             return
         except Errno as error:
             result = -error.number
+            if isinstance(error, Refusal):
+                self.supervisor.note_refusal(error.lack, thread.pc)
         except AccessError:
             result = -ERRORS["EFAULT"]
         except OSError as error:

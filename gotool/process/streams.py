@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 from io import FileIO
+from struct import pack, unpack_from
 
 from gotool.process.numbers import Errno
 from gotool.process.threads import Wait, has_input
@@ -13,7 +14,6 @@ from gotool.process.threads import Wait, has_input
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Literal
 
 READ_ONLY, WRITE_ONLY, READ_WRITE, ACCESS_MODE, APPEND, NONBLOCK = 0, 1, 2, 3, 0x400, 0x800  #: flags of an open file
 READABLE, WRITABLE, FAILED, HUNG_UP = 1, 4, 8, 16  #: epoll's events
@@ -170,10 +170,10 @@ class PipeEnd(Stream):
 class EventCounter(Stream):
     can_poll = True
 
-    def __init__(self, flags: int, count: int, byte_order: Literal["little", "big"]) -> None:
+    def __init__(self, flags: int, count: int, order: str) -> None:
         super().__init__(flags | READ_WRITE)
         self._count = count
-        self._byte_order = byte_order
+        self._format = f"{order}Q"
 
     def read(self, count: int) -> bytes:
         if count < 8:
@@ -181,12 +181,12 @@ class EventCounter(Stream):
         if not self._count:
             raise self.not_ready()
         value, self._count = self._count, 0
-        return value.to_bytes(8, self._byte_order)
+        return pack(self._format, value)
 
     def write(self, data: bytes) -> int:
         if len(data) < 8:
             raise Errno("EINVAL")
-        self._count = min(self._count + int.from_bytes(data[:8], self._byte_order), 2 * sys.maxsize)
+        self._count = min(self._count + unpack_from(self._format, data)[0], 2 * sys.maxsize)
         self.changes += 1
         return 8
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from gotool.analysis.codes import dynamic, reports, static, undecided
+from gotool.analysis.codes import dynamic, reports, static, tests, undecided
 from gotool.analysis.codes.code import Code, Level
 
 #: Every code, by its name.
 CODES: dict[str, Code] = {
     code: code
-    for module in (static, dynamic, undecided, reports)
+    for module in (static, dynamic, tests, undecided, reports)
     for code in vars(module).values()
     if type(code) is Code
 }
 
-__all__ = ["CODES", "Code", "Level", "dynamic", "reports", "static", "undecided"]
+__all__ = ["CODES", "Code", "Level", "dynamic", "reports", "static", "tests", "undecided"]

@@ -1,0 +1,348 @@
+"""One call into assembly: finds the memory that its arguments point to, moves that to the guards, and moves it back."""
+
+from __future__ import annotations
+
+from array import array
+from contextlib import suppress
+
+from gotool.abi.layout import Kind
+from gotool.analysis.test.extents import NOTE_BYTES
+from gotool.analysis.test.guards.slots import CANARY, LARGEST
+from gotool.emu.canary import PATTERN
+from gotool.emu.memory import PAGE, AccessError
+from gotool.obj.addr import signed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from gotool.analysis.test.assembly import AssemblyFunction, Buffer, Word
+    from gotool.analysis.test.guards.slots import Copy, Slots
+    from gotool.process.address_space import AddressSpace
+    from gotool.process.machine import Machine
+
+_MOST_INNER_SLICES = 64
+_CALLERS_BYTES = 16  # Just below the stack pointer, where a caller on arm64 has saved its frame pointer.
+_STACK_BOUNDS = "QQQ"  # The first words of a goroutine's record: its stack's two ends, and the limit for frames.
+
+
+class Span:
+    """The memory behind one pointer of a call."""
+
+    __slots__ = ("buffer", "copy", "end", "home", "name", "pointer", "start")
+
+    def __init__(self, buffer: Buffer, pointer: int, start: int, size: int) -> None:
+        self.buffer = buffer
+        self.name = buffer.name
+        self.pointer = pointer
+        self.start, self.end = start, start + size
+        self.home: tuple[Span, int] | None = None  #: For a slice in a slice of them: that, and its offset there.
+        self.copy: Copy | None = None  #: Spans that overlap share one.
+
+    @property
+    def moved(self) -> int:
+        """The pointer that the function gets."""
+        return self.pointer - self.copy.original + self.copy.address if self.copy else self.pointer
+
+
+class Harm:
+    """A write that has been found only after the call, by what it changed."""
+
+    def __init__(self, address: int, is_outside: bool) -> None:
+        self.address = address  #: In the copy.
+        self.is_outside = is_outside  #: If not, it is to what is read-only.
+
+
+class Registers(dict[str, int]):
+    """Values that can be read as a CPU's are."""
+
+    read = dict.__getitem__
+
+
+class Call:
+    """It is made as the function is entered, and `finish` is called as that has returned."""
+
+    def __init__(self, function: AssemblyFunction, machine: Machine, space: AddressSpace, slots: Slots) -> None:
+        self.function = function
+        self._machine, self._space, self._slots = machine, space, slots
+        cpu, abi = machine.cpu, machine.abi
+        self.stack_pointer, self.link, self.g = cpu.read(abi.stack_pointer), cpu.read(abi.link), cpu.read(abi.g)
+        self.spans: list[Span] = []
+        self.copies: list[Copy] = []
+        self.unguarded: list[str] = []  #: The names of the pointers that are left as they are.
+        self.unknown = False  #: Whether there is one whose extent is not known.
+        #: The address and size of each buffer that has a way to its extent, in order.
+        self.extents: list[tuple[int, int]] = []
+        # The arguments as the caller has given them.
+        assert function.convention
+        self.entry_frame = space.read(self.stack_pointer + abi.frame_header, function.convention.results_offset)
+        self.entry_registers = Registers({name: cpu.read(name) for name in function.argument_registers})
+        self.canary_bytes = len(CANARY)
+        self.has_moved_pointers_back = False
+        self._stack = range(0)  # The goroutine's, if that may move during the call.
+        self._others: list[int] = []  # Addresses with no known extent.
+
+    def given(self, word: Word) -> int:
+        """A word of the arguments, as the caller has given it."""
+        if isinstance(word, str):
+            return self.entry_registers[word]
+        return int.from_bytes(self.entry_frame[word : word + 8], self._machine.executable.byte_order)
+
+    def get(self, word: Word) -> int:
+        if isinstance(word, str):
+            return self._machine.cpu.read(word)
+        return int(self._space.load("Q", self.stack_pointer + self._machine.abi.frame_header + word)[0])
+
+    def put(self, word: Word, value: int) -> None:
+        if isinstance(word, str):
+            self._machine.cpu.write(word, value)
+        else:
+            self._space.store("Q", self.stack_pointer + self._machine.abi.frame_header + word, value)
+
+    def may_yield(self) -> bool:
+        """Whether the runtime may run before the function returns, and so walk or move its stack."""
+        function = self.function
+        if not (function.leaves_assembly or function.stack_needed):
+            return False
+        low, high, limit = self._space.load(_STACK_BOUNDS, self.g)
+        if function.leaves_assembly or self.stack_pointer - function.stack_needed < limit:
+            self._stack = range(low, high)
+        return bool(self._stack)
+
+    @property
+    def depth(self) -> int:
+        """How far down its goroutine's stack the call was made. That stays the same when the stack moves."""
+        return self._stack.stop - self.stack_pointer
+
+    def measure(self, notes: int | None) -> None:
+        """Find the spans. `notes` is the address of the package's."""
+        self._others = list(map(self.given, self.function.addresses_given))
+        for buffer in self.function.buffers:
+            pointer = self.given(buffer.pointer)
+            start, size = self._extent(buffer, pointer, notes)
+            if buffer.has_extent:
+                self.extents.append((pointer, size))
+            if pointer and not 0 <= size <= LARGEST:
+                self.unknown = True
+                self._others.append(pointer)
+                self.unguarded.append(buffer.name)
+            elif pointer:
+                self.spans.append(span := Span(buffer, pointer, start, size))
+                if buffer.holds_slices:
+                    with suppress(AccessError):
+                        self.spans += self._inner_spans(span)
+
+    def _extent(self, buffer: Buffer, pointer: int, notes: int | None) -> tuple[int, int]:
+        """The start and the size, which is negative if it is unknown."""
+        if buffer.length is not None:
+            return pointer, self.given(buffer.length) * buffer.element_size
+        if buffer.hinted:
+            with suppress(KeyError, ArithmeticError, ValueError):
+                return pointer, int(buffer.hinted(self._variables())) * buffer.element_size
+        elif buffer.note is not None and notes:
+            noted, start, size = self._space.load("QQQ", notes + NOTE_BYTES * buffer.note)
+            self._space.store("Q", notes + NOTE_BYTES * buffer.note, 0)
+            if noted == pointer:
+                return start, size
+        return pointer, -1 if buffer.size is None else buffer.size
+
+    def _variables(self) -> dict[str, int]:
+        """The integers among the arguments, as hints name them."""
+        assert self.function.convention
+        variables, byte_order = {}, self._machine.executable.byte_order
+        for argument in self.function.convention.arguments:
+            for part, register in argument.places():
+                if part.kind in (Kind.INT, Kind.UINT, Kind.BOOL):
+                    data = self.entry_frame[part.offset : part.end]
+                    value = self.given(register) if register else int.from_bytes(data, byte_order)
+                    is_length = part.parent and part.parent.kind in (Kind.SLICE, Kind.STRING)
+                    name = f"{part.step}({part.parent.expression})" if part.parent and is_length else part.expression
+                    variables[name] = signed(value, 8 * part.size) if part.kind is Kind.INT else value % 256**part.size
+        return variables
+
+    def _inner_spans(self, outer: Span) -> Iterator[Span]:
+        buffer, offsets = outer.buffer, range(0, outer.end - outer.start, outer.buffer.element_size)
+        assert buffer.element
+        assert buffer.element.element
+        if len(offsets) > _MOST_INNER_SLICES:
+            self.unguarded.append(f"{buffer.name}[]")
+            return
+        for index, offset in enumerate(offsets):
+            pointer, length = self._space.load("QQ", outer.start + offset)
+            if pointer and (size := length * buffer.element.element.size) <= LARGEST:
+                span = Span(buffer, pointer, pointer, size)
+                span.name, span.home = f"{buffer.name}[{index}]", (outer, offset)
+                yield span
+
+    def groups(self) -> list[list[Span]]:
+        """The spans, with those together that overlap or start at one place."""
+        groups: list[list[Span]] = []
+        end = start = 0
+        for span in sorted(self.spans, key=lambda span: span.start):
+            if span.start < end or span.start == start:
+                groups[-1].append(span)
+            else:
+                groups.append([span])
+            start, end = span.start, max(end, span.end)
+        return groups
+
+    def move(self, first_slot: int, allowance: int) -> int:
+        """Copy each group to a slot, as far as an allowance of bytes goes. Returns the bytes that it has copied."""
+        copied = 0
+        for group in self.groups():
+            start, end = group[0].start, max(span.end for span in group)
+            # Another pointer into the same memory would not see what the function writes to a copy.
+            is_shared = any(start <= other <= end for other in self._others)
+            if not is_shared and end - start <= min(allowance - copied, LARGEST) and self._slots.free > first_slot:
+                with suppress(AccessError):
+                    alignment = max(span.buffer.alignment for span in group)
+                    self._adopt(
+                        self._slots.take(start, self._space.read(start, end - start), alignment, first_slot), group
+                    )
+                    copied += end - start
+            self.unguarded += [span.name for span in group if not span.copy]
+        for span in self.spans:
+            if span.copy and not span.home:
+                self.put(span.buffer.pointer, span.moved)
+            elif span.copy and span.home:
+                self._move_inner(span, *span.home)
+        return copied
+
+    def _adopt(self, copy: Copy, group: list[Span]) -> None:
+        self.copies.append(copy)
+        for span in group:
+            span.copy = copy
+
+    def _move_inner(self, span: Span, outer: Span, offset: int) -> None:
+        if outer.copy:
+            self._space.store("Q", outer.moved + offset, span.moved)
+        else:
+            self.unguarded.append(span.name)
+
+    def fill_unset(self, with_stack: bool) -> None:
+        """Put junk in the results' slots, and in the frame that the function is about to make."""
+        convention, frame = self.function.convention, min(self.function.symbol.stack_size, len(PATTERN))
+        assert convention
+        size = min(convention.spill_offset - convention.results_offset, len(PATTERN))
+        self._space.write(
+            self.stack_pointer + self._machine.abi.frame_header + convention.results_offset, PATTERN[:size]
+        )
+        if with_stack and frame > _CALLERS_BYTES:
+            self._space.write(self.stack_pointer - frame, PATTERN[: frame - _CALLERS_BYTES])
+
+    def take_over(self, records: Iterable[tuple[Buffer, int, int, int]], canary_bytes: int) -> None:
+        """Become the call that a shortcut has begun. Each record has a buffer's address, its copy's and its size."""
+        assert self.function.convention
+        header, byte_order = self._machine.abi.frame_header, self._machine.executable.byte_order
+        frame = bytearray(self._space.read(self.stack_pointer + header, self.function.convention.results_offset))
+        self.canary_bytes, copies = canary_bytes, {}
+        for buffer, original, address, size in records:
+            assert isinstance(buffer.pointer, int)
+            frame[buffer.pointer : buffer.pointer + 8] = original.to_bytes(8, byte_order)
+            self.spans.append(span := Span(buffer, original, original, size))
+            if address not in copies:
+                copies[address] = self._slots.adopt(original, address, self._space.read(original, size))
+            span.copy = copies[address]
+        self.entry_frame, self.copies = bytes(frame), list(copies.values())
+        self.unknown = any(self.given(each.pointer) for each in self.function.buffers if not each.has_extent)
+
+    def restore_entry(self, is_ours: Callable[[int], bool]) -> None:
+        """Put back the arguments on the stack, and the true return address wherever ours has gone."""
+        cpu, abi = self._machine.cpu, self._machine.abi
+        self._space.write(self.stack_pointer + abi.frame_header, self.entry_frame)
+        if is_ours(cpu.read(abi.link)):
+            cpu.write(abi.link, self.link)
+        with suppress(AccessError):
+            place = self.stack_pointer - self.function.symbol.stack_size
+            if place != self.stack_pointer and is_ours(self._space.load("Q", place)[0]):
+                self._space.store("Q", place, self.link)
+
+    def original_bytes(self, span: Span) -> bytes:
+        """What a span held as the function was entered."""
+        if not span.copy:
+            return self._space.read(span.start, span.end - span.start)
+        return span.copy.before[span.start - span.copy.original : span.end - span.copy.original]
+
+    def span_near(self, address: int) -> Span | None:
+        """The span that an address in or near a copy was most likely meant for."""
+        near = [span for span in self.spans if span.copy and span.copy.is_near(address)]
+        return min(near, key=lambda span: _distance(address - span.moved + span.pointer, span), default=None)
+
+    def follow_stack(self, stack_pointer: int) -> None:
+        """The function has returned with this stack pointer. If the stack has moved, so have the buffers on it."""
+        for copy in self.copies:
+            if copy.original in self._stack:
+                copy.original += stack_pointer - self.stack_pointer
+        self.stack_pointer = stack_pointer
+
+    def find_harm(self) -> Harm | None:
+        """Call this before `finish`, while the program's own memory is still as it was."""
+        for copy in self.copies:
+            if (offset := self._slots.damage(copy, self.canary_bytes)) is not None:
+                return Harm(copy.address + offset, is_outside=True)
+            sharing = [span.buffer for span in self.spans if span.copy is copy]
+            is_read_only = all(each.is_read_only and not each.holds_slices for each in sharing)
+            gap = min(-(copy.address + copy.size) % PAGE, len(copy.before) - copy.size)
+            if is_read_only or gap:
+                now = self._slots.contents(copy)
+                first, last = 0 if is_read_only else copy.size, copy.size + gap
+                if now[first:last] != copy.before[first:last]:
+                    offset = next(n for n in range(first, last) if now[n] != copy.before[n])
+                    return Harm(copy.address + offset, is_outside=offset >= copy.size)
+        return None
+
+    def finish(self, has_returned: bool = True) -> Harm | None:
+        """Give the program what the function has written. That fails if the program's own memory is read-only."""
+        harm = None
+        for copy in self.copies:
+            now = self._slots.contents(copy)
+            if now != copy.before:
+                try:
+                    self._copy_back(copy, now)
+                except AccessError as error:
+                    harm = Harm(error.address - copy.original + copy.address, is_outside=False)
+        for word in self.function.addresses_returned if has_returned and self.copies else ():
+            self.put(word, self._original(self.get(word)))
+        self.release()
+        return harm
+
+    def release(self) -> None:
+        for copy in self.copies:
+            self._slots.release(copy)
+
+    def _copy_back(self, copy: Copy, now: bytes) -> None:
+        """Only what the function has changed is written, since it may also have written there by another way."""
+        before = copy.before
+        if any(span.copy is copy and span.buffer.holds_pointers and not span.home for span in self.spans):
+            now = self._with_original_pointers(now)
+        size = len(now) if now[copy.size :] != before[copy.size :] else copy.size
+        while size > copy.size and now[size - 1] == before[size - 1]:
+            size -= 1
+        now, before = now[:size], before[:size]
+        if now != before:
+            current = self._space.read(copy.original, len(now))
+            if current != before:
+                now = bytes(new if new != old else kept for new, old, kept in zip(now, before, current, strict=True))
+            self._space.write(copy.original, now)
+
+    def _with_original_pointers(self, data: bytes) -> bytes:
+        words = array("Q", data[: len(data) & -8])
+        if is_swapped := self._space.order == ">":
+            words.byteswap()
+        lowest = min(copy.address for copy in self.copies) - len(CANARY)
+        for index, word in enumerate(words):
+            if word >= lowest and (original := self._original(word)) != word:
+                words[index], self.has_moved_pointers_back = original, True
+        if is_swapped:
+            words.byteswap()
+        return words.tobytes() + data[len(data) & -8 :]
+
+    def _original(self, address: int) -> int:
+        for copy in self.copies:
+            if -len(CANARY) <= address - copy.address <= len(copy.before) + len(CANARY):
+                return address - copy.address + copy.original
+        return address
+
+
+def _distance(address: int, span: Span) -> int:
+    return max(span.start - address, address - span.end + 1, 0)

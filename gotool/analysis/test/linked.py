@@ -1,0 +1,161 @@
+"""Finds packages' assembly in a program that Go has linked, with the calls that lead to it, and walks its stacks."""
+
+from __future__ import annotations
+
+import os
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+
+from gotool.emu.memory import AccessError
+from gotool.errors import Error
+from gotool.obj.addr import signed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterable, Iterator, Sequence
+
+    from gotool.analysis.test.assembly import Assembly
+    from gotool.link.function_table import LinkedFunction
+    from gotool.obj.prog import Prog
+    from gotool.obj.symbol import Function
+    from gotool.process.machine import Machine
+
+_TEST = re.compile(r"\.((?:Test|Fuzz|Example|Benchmark)(?![a-z])\w*)(\..*)?$")
+_DEEPEST = 200
+_LEAST_LIKENESS = 0.4
+
+
+class Linked:
+    def __init__(self, machine: Machine, packages: Sequence[Assembly]) -> None:
+        table = machine.executable.functions
+        if not table:
+            raise Error("the test program has no table of functions")
+        self.machine, self.table = machine, table
+        self.entries: dict[Function, int] = {}  #: Where each function is, unless the linker has dropped it.
+        self.differing: set[Function] = set()  #: Those in which Go has put quite other code than gotool has.
+        #: Another release of Go may differ in a prologue or an expansion. Then this has each word's offset.
+        self._places: dict[Function, list[int]] = {}
+        self._ends: dict[Function, int] = {}
+        candidates: dict[str, list[LinkedFunction]] = {}
+        for function in table.assembly():
+            candidates.setdefault(function.name.rpartition(".")[2], []).append(function)
+        for package in packages:
+            for symbol in package.symbols:
+                self._find(package, symbol, candidates.get(symbol.name.rpartition(".")[2], ()))
+        self._placed = sorted(((entry, symbol) for symbol, entry in self.entries.items()), key=lambda each: each[0])
+        self._starts = [entry for entry, _ in self._placed]
+
+    def _find(self, package: Assembly, symbol: Function, candidates: Iterable[LinkedFunction]) -> None:
+        ours = os.path.realpath(symbol.origin.outermost().source.name)
+        trimmed = f"{package.build.source.import_path}/{os.path.basename(ours)}"
+        for function in candidates:
+            file = function.line_at(function.entry)[0]
+            if os.path.realpath(file) == ours or re.sub(r"@[^/]*", "", file) == trimmed:
+                if self._has_same_code(symbol, function) or self._align(symbol, function):
+                    self.entries[symbol], self._ends[symbol] = function.entry, function.end
+                    self.differing.discard(symbol)
+                    self.machine.load_strictly(function)
+                    return
+                self.differing.add(symbol)
+
+    def _has_same_code(self, symbol: Function, function: LinkedFunction) -> bool:
+        linked = bytearray(self.machine.executable.read(function.entry, len(symbol.data)))
+        for each in symbol.relocations:
+            linked[each.offset : each.offset + each.size] = symbol.data[each.offset : each.offset + each.size]
+        return linked == symbol.data
+
+    def _align(self, symbol: Function, function: LinkedFunction) -> bool:
+        from difflib import SequenceMatcher
+
+        ours = array("I", symbol.data[: len(symbol.data) & -4])
+        theirs = array("I", self.machine.executable.read(function.entry, function.size & -4))
+        matcher, places = SequenceMatcher(None, ours, theirs, autojunk=False), []
+        for _, first, last, start, end in matcher.get_opcodes():
+            places += [4 * min(start + n, max(end - 1, start), len(theirs) - 1) for n in range(last - first)]
+        if is_alike := matcher.ratio() >= _LEAST_LIKENESS:
+            self._places[symbol] = places
+        return is_alike
+
+    def address_of(self, symbol: Function, offset: int) -> int:
+        """Where the program has the word that is at an offset in our function."""
+        return self.entries[symbol] + (self._places[symbol][offset // 4] if symbol in self._places else offset)
+
+    def offsets_in(self, symbol: Function, addresses: Container[int]) -> set[int]:
+        """The offsets in our function of the words that are at some addresses."""
+        return {offset for offset in range(0, len(symbol.data), 4) if self.address_of(symbol, offset) in addresses}
+
+    @property
+    def addresses(self) -> range:
+        """A stretch that has all of the functions."""
+        return range(self._starts[0], self._ends[self._placed[-1][1]]) if self._placed else range(0)
+
+    def locate(self, pc: int) -> tuple[Function, Prog] | None:
+        index = bisect_right(self._starts, pc) - 1
+        entry, symbol = self._placed[index] if index >= 0 else (0, None)
+        if not symbol or pc >= self._ends[symbol]:
+            return None
+        places = self._places.get(symbol)
+        return symbol, symbol.prog_at(4 * bisect_left(places, pc - entry) if places else pc - entry)
+
+    def calls(self) -> Iterator[tuple[int, int]]:
+        """The address and the target of each direct call or jump from other code to one of the functions."""
+        machine, wanted = self.machine, set(self._starts)
+        branches, text = Branches(machine.executable.arch), machine.text
+        addresses = range(text.address, text.address + len(text.data) & -4)
+        for pc, word in machine.cpu.code.starting_with(branches.top_bytes, addresses, machine.executable.order).items():
+            if (target := pc + branches.displacement(word)) in wanted and not self.locate(pc) and self.table.at(pc):
+                yield pc, target
+
+    def tests(self) -> dict[int, str]:
+        """The name of each test, by its address."""
+        found = ((function, _TEST.search(function.name)) for function in self.table)
+        named = [(function, match[1]) for function, match in found if match and not match[2]]
+        return {each.entry: name for each, name in named if each.line_at(each.entry)[0].endswith("_test.go")}
+
+    def callers(self, pc: int, stack_pointer: int, link: int = 0) -> Iterator[tuple[LinkedFunction, int]]:
+        """The function at an address and those that have led to it, each with the place that it is at."""
+        machine = self.machine
+        for _ in range(_DEEPEST):
+            if not (function := self.table.at(pc)) or function.name == "runtime.goexit":
+                return
+            yield function, pc
+            if (size := function.frame_size_at(pc)) > 0:
+                try:
+                    link = int.from_bytes(machine.cpu.memory.read(stack_pointer, 8), machine.executable.byte_order)
+                except AccessError:
+                    return
+                stack_pointer += size
+            pc, link = link - 4, 0
+
+
+def test_among(callers: Iterable[tuple[LinkedFunction, int]]) -> str:
+    """The outermost test function, or the test that has such a function literal in it."""
+    named = [(each, match[1]) for each, _ in callers if (match := _TEST.search(each.name))]
+    tests = (name for each, name in reversed(named) if each.line_at(each.entry)[0].endswith("_test.go"))
+    return next((name for name in tests if name != "TestMain"), "")
+
+
+class Branches:
+    """A target's direct calls and jumps, by their bits, since a program has too many of them to decode."""
+
+    def __init__(self, arch: str) -> None:
+        self._family = arch.removesuffix("le")
+        opcodes = {"arm64": (0x14, 0x94), "ppc64": (0x48,), "loong64": (0x50, 0x54)}[self._family]
+        self.jump = opcodes[0] << 24  #: A plain one, to itself.
+        self.top_bytes = frozenset(opcode + low for opcode in opcodes for low in range(4))
+
+    def displacement(self, word: int) -> int:
+        if self._family == "ppc64":
+            return signed(word & ~3, 26)
+        return 4 * signed(word if self._family == "arm64" else word << 16 | word >> 10 & 0xFFFF, 26)
+
+    def redirected(self, word: int, displacement: int) -> int | None:
+        """The same kind of branch to another place, or None if it cannot reach that."""
+        words = displacement >> 2
+        if self._family == "ppc64":
+            field = displacement & 0x3FF_FFFC | word & 3
+        else:
+            field = words & 0x3FF_FFFF if self._family == "arm64" else (words & 0xFFFF) << 10 | words >> 16 & 0x3FF
+        changed = word & 0xFC00_0000 | field
+        return changed if self.displacement(changed) == displacement else None

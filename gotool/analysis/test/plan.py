@@ -1,0 +1,71 @@
+"""Which packages are tested on which targets."""
+
+from __future__ import annotations
+
+import os
+
+from gotool.analysis.test.assembly import Assembly
+from gotool.arch import TARGETS, backend
+from gotool.asm.package import AssemblyPackage, chosen_target
+from gotool.errors import UsageError
+from gotool.packages.folders import DiskFolder
+from gotool.packages.locations import GO, Location, find_locations
+from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.analysis.test.settings import Settings
+    from gotool.source import Diagnostic
+
+
+class Plan:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        locations = [_whole_package(each) for each in find_locations(settings.paths, GO)]
+        chosen = chosen_target(settings.arch)
+        builds = {
+            arch: [AssemblyPackage(each, arch, tags=settings.tags, goos="linux") for each in locations]
+            for arch in ([chosen] if chosen else TARGETS)
+        }
+        #: By target, every package. A target for which none has assembly is here only if the user has named it.
+        self.builds = {arch: all for arch, all in builds.items() if chosen or any(b.source.assembly_files for b in all)}
+        if not self.builds:
+            raise UsageError(f"{' '.join(settings.paths)}: no assembly for {', '.join(TARGETS)}; --arch runs the tests")
+        self.cpus = self._cpus()
+        self.problems: list[Diagnostic] = []  #: Why some packages do not assemble.
+        self._assembly: dict[str, list[Assembly]] = {}
+
+    def _cpus(self) -> dict[str, str]:
+        chosen: dict[str, str] = {}
+        for name in self.settings.cpu.split(",") if self.settings.cpu else ():
+            if not (targets := {arch: key for arch in self.builds if (key := backend(arch).cpu_named(name))}):
+                known = dict.fromkeys(known for arch in self.builds for known in backend(arch).cpus)
+                raise UsageError(f"unknown CPU {name!r}: choose from {', '.join(known)}")
+            chosen |= targets
+        return chosen
+
+    @property
+    def runs(self) -> list[tuple[str, AssemblyPackage]]:
+        """Each target, with each package that has tests for it."""
+        return [(arch, build) for arch, builds in self.builds.items() for build in builds if build.source.test_files]
+
+    def assembly(self, arch: str) -> list[Assembly]:
+        """That of every package. The tests of one may well call another's."""
+        if arch not in self._assembly:
+            self._assembly[arch] = []
+            for build in self.builds[arch]:
+                try:
+                    if build.source.assembly_files:
+                        self._assembly[arch].append(Assembly(build, self.settings.tags, self.settings.hints))
+                except SourceError as error:
+                    self.problems += error.diagnostics
+        return self._assembly[arch]
+
+
+def _whole_package(location: Location) -> Location:
+    """Go builds tests from a folder, whichever of its files were named."""
+    if not isinstance(location.folder, DiskFolder) or not os.path.isdir(location.folder.path):
+        raise UsageError(f"{location.folder.path}: Go builds tests only from a folder on disk")
+    whole = Location(location.folder, matched=location.matched)
+    whole.main = location.main
+    return whole

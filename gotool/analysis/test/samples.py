@@ -1,0 +1,136 @@
+"""Calls that the tests have made, kept as Python values so that the runner can make them again."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from gotool.abi.layout import Kind
+from gotool.emu.memory import AccessError
+from gotool.errors import Error
+from gotool.packages.locations import ASSEMBLY
+from gotool.runner.arguments import CallLayout
+from gotool.runner.values.base import Exchange
+from gotool.runner.values.codecs import Codecs, Resliced
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from gotool.analysis.test.assembly import AssemblyFunction
+    from gotool.analysis.test.guards.calls import Call, Span
+    from gotool.process.machine import Machine
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.values.base import Codec
+
+_LARGEST = 1 << 20  # The bytes of the largest call that is kept.
+_LONGEST_COMMAND = 100_000
+
+
+class Origin:
+    """Where a call came from."""
+
+    def __init__(self, test: str, caller: str) -> None:
+        self.test = test
+        self.caller = caller  #: The Go function, with its file and line.
+
+    def notes(self, target: str) -> list[str]:
+        return [f"called from {self.caller}", f"in {self.test or 'no test, but as the program starts'}, on {target}"]
+
+
+class Sample:
+    def __init__(self, function: AssemblyFunction, arguments: dict[str, Any], origin: Origin) -> None:
+        self.function = function
+        self.arguments = arguments  #: By name. Buffers that were the very same are one object.
+        self.origin = origin
+        self.addresses: dict[str, int] = {}  #: Those that the buffers had in the program.
+        self.size = 0  #: The bytes of its buffers.
+        self.is_exact = True  #: False if some buffers overlapped in part, and here do not.
+
+    def command(self, cpu: str | None, conditions: Conditions | None = None) -> list[str]:
+        """The `gotool run` command that repeats it, as a finding's note."""
+        from gotool.runner.values.notation import as_command, as_text
+
+        source = self.function.package.build.source
+        words = ["gotool", "run", "--arch", source.context.goarch, *["--cpu", cpu or ""] * bool(cpu)]
+        words += ["--tags", ",".join(self.function.package.tags)] * bool(self.function.package.tags)
+        if conditions:
+            words += ["--guard", conditions.guard, *["--junk", str(conditions.junk)] * bool(conditions.junk)]
+            words += [word for name, gap in conditions.gaps.items() for word in ("--gap", f"{name}={gap}")]
+        words += [word for name in sorted(self.function.hints.read_only) for word in ("--read-only", name)]
+        named = source.location.named.get(ASSEMBLY, ())
+        path = source.folder.path_of(named[0]) if len(named) == 1 else source.folder.path
+        first: dict[int, str] = {}
+        texts = [
+            f"same:{first[id(value)]}"
+            if isinstance(value, bytearray) and first.setdefault(id(value), name) != name
+            else as_text(value, exact=True)
+            for name, value in self.arguments.items()
+        ]
+        command = as_command([*words, f"./{path}" if path.startswith("-") else path, self.function.name, *texts])
+        return [command] if len(command) <= _LONGEST_COMMAND else []
+
+
+class Sampler:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._layouts: dict[AssemblyFunction, CallLayout] = {}
+
+    @cached_property
+    def _codecs(self) -> Codecs:
+        return Codecs(self._machine.executable.arch)
+
+    def take(self, call: Call, origin: Origin) -> Sample | None:
+        """Returns None if it is not known, or is too much, what the arguments point to."""
+        function, size = call.function, sum(span.end - span.start for span in call.spans)
+        if call.unknown or size > _LARGEST or any(span.pointer != span.start for span in call.spans):
+            return None
+        try:
+            sample = Sample(function, self._values(call), origin)
+        except (Error, MemoryError, RecursionError):
+            return None
+        sample.size, sample.addresses = size, {span.name: span.start for span in call.spans}
+        sample.is_exact = all(len({(span.start, span.end) for span in group}) == 1 for group in call.groups())
+        return sample
+
+    def _values(self, call: Call) -> dict[str, Any]:
+        convention = call.function.convention
+        assert convention
+        if call.function not in self._layouts:
+            self._layouts[call.function] = CallLayout(convention.signature, self._codecs, internal=convention.internal)
+        layout, values = self._layouts[call.function].arguments, {}
+        scalars = layout.load(call.entry_registers, memoryview(call.entry_frame), 0)  # type: ignore[arg-type]
+        spans, shared = {span.name: span for span in call.spans}, dict[tuple[int, int], bytearray]()
+        for name, codec in zip(layout.names, layout.codecs, strict=True):
+            own, scalars = scalars[: len(codec.parts)], scalars[len(codec.parts) :]
+            if name in spans and codec.type_layout.kind is not Kind.STRING:
+                values[name] = self._buffer(call, spans[name], codec, own, shared)
+            elif codec.type_layout.kind in (Kind.SLICE, Kind.POINTER) and not own[0]:
+                values[name] = None
+            else:
+                values[name] = self._plain(codec.build(iter(own), Exchange(self._machine.cpu.memory)))
+        return values
+
+    def _buffer(self, call: Call, span: Span, codec: Codec, words: Sequence[int], shared: dict[Any, bytearray]) -> Any:
+        data, element = call.original_bytes(span), span.buffer.element
+        if element and element.has_pointers:
+            items = self._codecs.of(element.type).load(
+                data, len(data) // element.size, Exchange(self._machine.cpu.memory)
+            )
+            return self._plain(items if codec.type_layout.kind is Kind.SLICE or len(items) != 1 else items[0])
+        if codec.type_layout.kind is Kind.SLICE and words[1] * span.buffer.element_size != len(data):
+            return Resliced(data, words[1])
+        return shared.setdefault((span.start, span.end), bytearray(data))
+
+    def _plain(self, value: Any) -> Any:
+        """A value that the function may write to. Raises `AccessError` if it has a pointer of unknown extent."""
+        match value:
+            case bytes():
+                return bytearray(value)
+            case list():
+                return [self._plain(item) for item in value]
+            case dict():
+                return {name: self._plain(item) for name, item in value.items()}
+        if type(value) not in (bool, int, float, complex, str, type(None)):
+            raise AccessError(0, 0, False)
+        return value

@@ -1,0 +1,210 @@
+"""`gotool test`, on a package whose assembly is right, and on changed copies of it."""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gotool.analysis.test.flags import GoFlags
+from gotool.errors import UsageError
+
+TARGETS = ["arm64", "ppc64", "ppc64le", "loong64"]
+NETWORK_TEST = """
+func TestNetwork(t *testing.T) {
+	if _, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0); err != nil {
+		panic(err)
+	}
+}
+
+func TestAdd("""
+
+
+@pytest.fixture
+def changed(go, cli, tmp_path):
+    """`changed({file: [(old, new)]}, options...)` tests a changed copy of the package, and gives the JSON."""
+
+    def run(changes, *options, arch="arm64"):
+        folder = shutil.copytree(Path(__file__).with_name("guarded"), tmp_path / "é package", dirs_exist_ok=True)
+        for name, pairs in changes.items():
+            text = (folder / name).read_text(encoding="utf-8")
+            for old, new in pairs:
+                assert old in text
+                text = text.replace(old, new, 1)
+            (folder / name).write_text(text, encoding="utf-8")
+        done = cli("test", "--arch", arch, "--json", *options, cwd=folder)
+        document = json.loads(done.stdout)
+        assert document["exit_status"] == done.returncode
+        lines = (folder / "guarded.s").read_text(encoding="utf-8").split("\n")
+        for each in (*document["diagnostics"], *document.get("mutants", ())):
+            each["source"] = lines[each["line"] - 1].strip() if each["file"].endswith(".s") else ""
+        document["by_name"], document["folder"] = {each["name"]: each for each in document["functions"]}, folder
+        return document
+
+    return run
+
+
+def found(document):
+    return {(each["function"], each["code"]): each for each in document["diagnostics"]}
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+def test_right_code_passes_however_it_is_called(arch, changed):
+    document = changed({}, arch=arch)
+    assert (document["exit_status"], document["diagnostics"]) == (0, [])
+    assert {name: each["calls"] for name, each in document["by_name"].items() if each["calls"] > 100} == {
+        "add": 600,
+        "sum": 300,
+        "sumUnknown": 300,
+    }
+    assumptions = {name: each["assumptions"] for name, each in document["by_name"].items() if each["assumptions"]}
+    assert assumptions == {"sumUnknown": ["p is used within its bounds (unguarded in 300 calls)"]}
+
+
+@pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
+def test_each_kind_of_buffer_is_guarded_at_its_own_end(arch, changed, cli):
+    edits = [
+        ("\tLOADB 3(R4), R5", "\tLOADB 3(R4), R5\n\tLOADB 4(R4), R6"),
+        ("\tLOADB 0(R4), R5", "\tLOADB 1(R4), R6\n\tLOADB 0(R4), R5"),
+        ("\tMOVB R5, 1(R4)", "\tMOVB R5, 1(R4)\n\tLOADB 2(R4), R5"),
+        ("\tLOADB 2(R4), R5\n\tMOVB R5, ret+24", "\tLOADB 2(R4), R5\n\tLOADB 3(R4), R6\n\tMOVB R5, ret+24"),
+        ("\tMOV $0, R6 // the sum", "\tLOADB 3(R4), R6\n\tMOV $0, R6"),
+    ]
+    document = changed({"guarded.s": edits}, arch=arch)
+    findings = found(document)
+    assert {name: each["message"].partition(" at ")[2] for (name, _), each in findings.items()} == {
+        "last": "p+4, past the end of p (4 bytes) [out-of-bounds]",
+        "firstOfLast": "rows[1]+1, past the end of rows[1] (1 byte) [out-of-bounds]",
+        "viaGo": "dst+2, past the end of dst (2 bytes) [out-of-bounds]",
+        "roomy": "p+3, past the end of p (3 bytes) [out-of-bounds]",
+        "sum": "p+3, past the end of p (3 bytes) [out-of-bounds]",
+    }
+    assert document["tests"][0]["status"] == "passed"  # Each call has gone on as it would have without guards.
+    summed = findings["sum", "out-of-bounds"]
+    assert summed["source"] == "LOADB 3(R4), R6"
+    assert summed["notes"][1].startswith("called from guarded.go:")
+    assert summed["notes"][2] == f"in TestSum, on {arch}"
+    assert "past the end of p" in cli(*shlex.split(summed["notes"][3])[1:], cwd=document["folder"]).stderr
+
+
+@pytest.mark.parametrize("arch", ["arm64", "ppc64le", "loong64"])
+def test_a_fault_is_found_after_a_function_has_its_shortcut(arch, changed):
+    """Only the last calls, whose shapes have long been seen, have data that leads past the end."""
+    late = "if add(room[at:at+n], room[:n], room[50:50+n]); !bytes"
+    special = "if round > 590 { add(make([]byte, n), make([]byte, n), bytes.Repeat([]byte{1}, n)) }"
+    test = [(late, f"{special}\n{late}")]
+    fault = "\tLOADB (R7), R9\n\tADD $-1, R9, R10\n\tOR_ R8, R10\n\tIF_ZERO(R10, bad)\n\tJMP good\nbad:\n\tADD R5, R7, R10\n"
+    fault += "\tLOADB (R10), R10\ngood:\n"
+    edits = [("\tLOADB (R7), R9\n", fault.replace("OR_", "ORR" if arch == "arm64" else "OR"))]
+    document = changed({"guarded.s": edits, "guarded_test.go": test}, "--", "-run", "Add", arch=arch)
+    assert found(document)["add", "out-of-bounds"]["source"] == "LOADB (R10), R10"
+    assert document["tests"][0]["status"] == "passed"
+
+
+def test_replays_find_what_the_guards_at_the_ends_cannot(changed):
+    edits = [
+        ("\tLOADB 3(R4), R5", "\tLOADB 3(R4), R5\n\tLOADB -1(R4), R6"),
+        ("\tLOADB 2(R4), R5\n", "\tLOADB 2(R4), R5\n\tLOADB -2(R4), R6\n\tMOVB R5, -2(R4)\n\tMOVB R6, -2(R4)\n"),
+    ]
+    findings = found(changed({"guarded.s": edits}, "--secret", "add: a", "--secret", "sum: n"))
+    assert {key: each["source"] for key, each in findings.items()} == {
+        ("last", "out-of-bounds"): "LOADB -1(R4), R6",
+        ("roomy", "out-of-bounds"): "LOADB -2(R4), R6",
+        ("sum", "secret-branch"): "IF_ZERO(R5, done)",
+    }
+
+
+def test_a_result_that_depends_on_an_unset_register_is_an_error(changed):
+    document = changed({"guarded.s": [("\tMOV $0, R6 // the sum", "")]})
+    assert found(document)["sum", "uninitialised"]["source"] == "ADD R8, R6"
+    assert document["exit_status"] == 1
+
+
+def test_a_hint_gives_a_pointer_its_extent_and_findings_can_be_accepted(changed):
+    edits = [("\tJMP ·sum(SB)", "\tMOV p+0(FP), R4\n\tLOADB 2(R4), R5\n\tJMP ·sum(SB)")]
+    hint = [("func sumUnknown", "//gotool:buffer p n\nfunc sumUnknown")]
+    assert list(found(changed({"guarded.s": edits, "guarded.go": hint}))) == [("sumUnknown", "out-of-bounds")]
+    document = changed({"guarded.s": edits, "guarded.go": hint}, "--ignore", "sumUnknown: out-of-bounds")
+    assert (document["exit_status"], len(document["accepted"])) == (0, 1)
+
+
+def test_assembly_that_no_test_reaches_is_undecided(changed):
+    document = changed({}, "--cover", "--", "-run", "Add")
+    assert document["exit_status"] == 4
+    assert {name for name, each in document["by_name"].items() if each["status"] == "passed"} == {"add"}
+    assert document["by_name"]["sum"]["reason"] == "no test reaches it"
+    assert document["coverage"]["guarded.s"]["lines"]["reached"] == 16
+
+
+def test_a_failing_test_is_an_error_with_its_output(changed):
+    document = changed({"guarded.s": [("ADD R8, R9", "SUB R8, R9")]})
+    assert list(found(document)) == [("TestAdd", "test-failed")]
+    assert "--- FAIL: TestAdd" in document["tests"][0]["output"]
+    document = changed({"guarded_test.go": [("func TestAdd(", "func TestAdd(,")]})
+    assert (document["exit_status"], document["tests"][0]["status"]) == (1, "failed")
+
+
+def test_a_test_that_needs_the_network_is_undecided_and_the_others_still_run(changed):
+    document = changed({"guarded_test.go": [("\nfunc TestAdd(", NETWORK_TEST), ('"sync"', '"sync"\n\t"syscall"')]})
+    assert document["exit_status"] == 4
+    assert "needs the network" in found(document)["TestNetwork", "test-undecided"]["message"]
+    assert {each["status"] for each in document["functions"]} == {"passed"}
+
+
+@pytest.mark.parametrize("arch", ["arm64", "ppc64le", "loong64"])
+def test_mutants_survive_only_where_no_test_looks(arch, changed, tmp_path):
+    edits = [("\tRET // add", "\tADD $3, R8\n\tRET"), ("\tJMP ·sum(SB)", "\tJMP ·sum(SB)\n\tADD $1, R4")]
+    options = "--mutate", "--function", "add", "--function", "sum*", "--html", tmp_path / "page.html"
+    document = changed({"guarded.s": edits}, *options, "--min-cover", "0", arch=arch)
+    fates = {(each["source"], each["status"]) for each in document["mutants"] if each["status"] != "killed"}
+    assert fates - {("MOV $0, R6 // the sum", "survived")} >= {
+        ("ADD $3, R8", "survived"),
+        ("ADD $1, R4", "not-reached"),
+    }
+    killed = {(each["original"], each["replacement"][:3]) for each in document["mutants"] if each["status"] == "killed"}
+    assert {("ADD R8, R9", "SUB"), ("ADD R8, R9", "NOP"), ("ADD $-1, R5", "NOP")} <= killed  # The last never ends.
+    assert "SUB" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arch", "code"),
+    [
+        ("arm64", "ADDS R4, R4\nADC R6, R6\nCSEL CS, R6, R5, R6"),
+        ("ppc64", "ADDC R4, R4\nADDE R6, R6\nCMP R4, R4\nISEL $2, R6, R5, R6"),
+        ("loong64", "SGTU R4, R0, R7\nMASKEQZ R7, R5, R6"),
+    ],
+)
+def test_carries_and_selects_are_forced_both_ways(arch, code):
+    import gotool
+    from gotool.analysis.test.mutation.mutants import mutants_of
+    from gotool.arch import backend
+
+    (function,) = gotool.assemble(f"TEXT f(SB), 4, $0\n{code}\nRET\n", arch=arch).functions
+    mutants = [each for each in mutants_of(backend(arch), function) if each.replacement != "NOP"]
+    lines = code.split("\n")
+    for decision in (line for line in lines if line.split()[0] in ("ADC", "CSEL", "ADDE", "ISEL", "SGTU", "MASKEQZ")):
+        ways = [each.replacement for each in mutants if each.original == decision]
+        target = decision.split()[-1]
+        results = [gotool.run(way, {"R4": 1, "R5": 20, "R6": 300, "R7": 1}, arch=arch)[target] for way in ways if way]
+        assert sorted(results) == {"ADC": [600, 601], "ADDE": [600, 601], "SGTU": [0, 1], "MASKEQZ": [0, 20]}.get(
+            decision.split()[0], [20, 300]
+        )
+
+
+def test_flags_go_to_the_builder_or_to_the_tests():
+    flags = GoFlags(["-run", "A", "--short", "-tags=x", "-own", "1", "-count=2", "-args", "-v"])
+    assert flags.building == {"tags": "x"}
+    assert flags.arguments(["B"])[2:] == [
+        *("-test.run=A", "-test.short=true", "-test.count=2", "-test.skip=^B$"),
+        *("-own", "1", "-v"),
+    ]
+    for words in ["-race"], ["-run"], ["./..."]:
+        with pytest.raises(UsageError):
+            GoFlags(words)
+
+
+def test_without_go_it_points_to_verify(cli, tmp_path):
+    done = cli("test", Path(__file__).with_name("guarded"), env={"PATH": str(tmp_path)})
+    assert done.returncode == 2
+    assert "gotool verify" in done.stderr
