@@ -94,8 +94,8 @@ def test_a_fault_is_found_after_a_function_has_its_shortcut(arch, changed):
     late = "if add(room[at:at+n], room[:n], room[50:50+n]); !bytes"
     special = "if round > 590 { add(make([]byte, n), make([]byte, n), bytes.Repeat([]byte{1}, n)) }"
     test = [(late, f"{special}\n{late}")]
-    fault = "\tLOADB (R7), R9\n\tADD $-1, R9, R10\n\tOR_ R8, R10\n\tIF_ZERO(R10, bad)\n\tJMP good\nbad:\n\tADD R5, R7, R10\n"
-    fault += "\tLOADB (R10), R10\ngood:\n"
+    fault = "\tLOADB (R7), R9\n\tADD $-1, R9, R10\n\tOR_ R8, R10\n\tIF_ZERO(R10, bad)\n\tJMP good\n"
+    fault += "bad:\n\tADD R5, R7, R10\n\tLOADB (R10), R10\ngood:\n"
     edits = [("\tLOADB (R7), R9\n", fault.replace("OR_", "ORR" if arch == "arm64" else "OR"))]
     document = changed({"guarded.s": edits, "guarded_test.go": test}, "--", "-run", "Add", arch=arch)
     assert found(document)["add", "out-of-bounds"]["source"] == "LOADB (R10), R10"
