@@ -104,6 +104,18 @@ def test_options_with_one_dash(cli, tmp_path, options):
     assert cli("check", *options, tmp_path).returncode == 0
 
 
+@pytest.mark.parametrize("command", ["asm", "objdump"])
+def test_tags_select_assembly(cli, tmp_path, command):
+    (tmp_path / "a_arm64.s").write_text("//go:build x\n\nTEXT ·f(SB), 4, $0\n\tRET\n", encoding="utf-8")
+    assert [cli(command, *tags, tmp_path).returncode for tags in (["-tags", "x"], [])] == [0, 2]
+
+
+def test_saved_settings_choose_the_target(cli, tmp_path):
+    (tmp_path / "saved").write_text("GOARCH=ppc64le\n")
+    done = cli("asm", "--json", "-c", "ADD R3, R4", env={"GOENV": str(tmp_path / "saved"), "GOARCH": ""})
+    assert json.loads(done.stdout)["arch"] == "ppc64le"
+
+
 @pytest.mark.parametrize("command", ["asm", "objdump", "vet", "verify"])
 def test_no_assembly_is_nothing_to_do_only_under_a_pattern(cli, tmp_path, command):
     (tmp_path / "a.go").write_text("package p\n")

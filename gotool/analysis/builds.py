@@ -16,8 +16,9 @@ from gotool.analysis.findings import Finding, finding_at
 from gotool.arch import TARGETS, backend
 from gotool.asm.headers import Headers
 from gotool.asm.package import AssemblyPackage
-from gotool.packages.context import ARCHITECTURES, SYSTEMS, BuildContext, name_tags
+from gotool.packages.context import BuildContext, name_tags
 from gotool.packages.locations import ASSEMBLY, GO
+from gotool.packages.ports import ARCHITECTURES, SYSTEMS
 from gotool.packages.settings import go_setting
 from gotool.source import Diagnostic, SourceError, SourceFile
 from gotool.syntax import constraints

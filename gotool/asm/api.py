@@ -53,6 +53,7 @@ def assemble_paths(
     import_path: str | None = None,
     include: Sequence[str] = (),
     defines: Mapping[str, str] | None = None,
+    tags: str = "",
 ) -> list[Object]:
     """Every file's object. The first package with assembly decides the target, unless the user has."""
     objects: list[Object] = []
@@ -60,11 +61,12 @@ def assemble_paths(
     arch = chosen_target(arch)
     locations = find_locations(paths, ASSEMBLY)
     for location in locations:
-        if location.matched and not set(targets_of(location)) & set([arch] if arch else TARGETS):
+        if location.matched and not set(targets_of(location, tags)) & set([arch] if arch else TARGETS):
             continue
-        arch = sole_target(location, arch)
+        arch = sole_target(location, arch, tags)
         try:
-            objects += AssemblyPackage(location, arch, path=import_path, include=include, defines=defines).objects
+            package = AssemblyPackage(location, arch, tags=tags, path=import_path, include=include, defines=defines)
+            objects += package.objects
         except SourceError as error:
             problems += error.diagnostics
     if problems:

@@ -11,9 +11,11 @@ from gotool.asm.headers import Headers
 from gotool.asm.operands import is_runtime_package as is_runtime_package
 from gotool.asm.operands import selector_refusal
 from gotool.errors import UsageError
-from gotool.packages.context import SYSTEMS, BuildContext, name_tags
+from gotool.packages.context import BuildContext, name_tags
 from gotool.packages.locations import ASSEMBLY
+from gotool.packages.ports import SYSTEMS, go_architecture
 from gotool.packages.selection import SourcePackage, assembly_architectures
+from gotool.packages.settings import go_setting
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
 
 def chosen_target(arch: str | None) -> str | None:
     """The target that the user asked for, directly or by GOARCH."""
-    chosen = arch or os.environ.get("GOARCH") or None
+    chosen = go_architecture(arch or go_setting("GOARCH")) or None
     if chosen and chosen not in TARGETS:
         raise UsageError(f"{'' if arch else 'GOARCH='}{chosen} is not a target: choose from {', '.join(TARGETS)}")
     return chosen
@@ -46,11 +48,11 @@ def targets_of(location: Location, tags: str | Iterable[str] = ()) -> list[str]:
     return assembly_architectures(location, TARGETS, _system_of(location), tags)
 
 
-def sole_target(location: Location, arch: str | None) -> str:
+def sole_target(location: Location, arch: str | None, tags: str | Iterable[str] = ()) -> str:
     """The chosen target, or else the only one that the file names and build constraints allow."""
     if chosen := chosen_target(arch):
         return chosen
-    found = targets_of(location)
+    found = targets_of(location, tags)
     if len(found) == 1:
         return found[0]
     where = location.folder.path_of(location.named[ASSEMBLY][0]) if ASSEMBLY in location.named else location.folder.path
@@ -62,7 +64,7 @@ def sole_target(location: Location, arch: str | None) -> str:
 def _system_of(location: Location) -> str:
     """GOOS, or the system in a named file's name, or else Linux."""
     named = (tag for name in location.named.get(ASSEMBLY, ()) for tag in name_tags(name) if tag in SYSTEMS)
-    return os.environ.get("GOOS") or next(named, "linux")
+    return go_setting("GOOS") or next(named, "linux")
 
 
 class AssemblyPackage:

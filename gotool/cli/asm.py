@@ -26,6 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help="a .s file, a package, folder/..., a module zip, or -")
     add("-c", dest="snippet", metavar="TEXT", help="assemble these instructions, and list them")
     output.add_target_option(parser)
+    add("--tags", default="", help="build tags, separated by commas")
     add("-S", dest="dump", action="store_true", help="print the symbols, in the layout of Go's assembler")
     output.add_diagnostic_options(parser)
     add("-I", dest="include", action="append", default=[], metavar="DIR", help="also look here for #include")
@@ -71,4 +72,4 @@ def _assemble(args: Namespace) -> list[Object]:
         return [
             assemble(args.snippet + "\n", arch=args.arch, package=args.package, include=args.include, defines=defines)
         ]
-    return assemble_paths(args.paths, args.arch, args.package, args.include, defines)
+    return assemble_paths(args.paths, args.arch, args.package, args.include, defines, args.tags)

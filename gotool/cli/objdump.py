@@ -24,6 +24,7 @@ def configure(parser: ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help="assembly (as for asm), an ELF file, or a file of flat code")
     add("--hex", metavar="BYTES", help="decode these bytes, in memory order; 0x... is one instruction word")
     output.add_target_option(parser)
+    add("--tags", default="", help="build tags, separated by commas")
     output.add_diagnostic_options(parser)
 
 
@@ -35,7 +36,8 @@ def run(args: Namespace) -> int:
     elif len(args.paths) == 1 and os.path.isfile(args.paths[0]) and not args.paths[0].endswith((".s", ".zip")):
         listing = _list_binary(args.paths[0], args.arch)
     else:
-        listing = Listing(line for made in assemble_paths(args.paths, args.arch) for line in made.listing)
+        objects = assemble_paths(args.paths, args.arch, tags=args.tags)
+        listing = Listing(line for made in objects for line in made.listing)
     if args.json:
         output.print_json([line.as_dict() for line in listing])
     else:

@@ -127,15 +127,20 @@ def check(
             str(context): _check_target(Loader(context, fileset), locations, tests, record or build, build)
             for context in contexts
         }
+    return CheckResult(_packages_by_target(found))
+
+
+def _packages_by_target(
+    found: Mapping[str, list[list[CheckedPackage] | NothingToCheck]],
+) -> dict[str, list[CheckedPackage]]:
+    """Raises the reason why a location has nothing to check, if that is so for every target."""
     for results in zip(*found.values(), strict=True):
         if all(isinstance(each, NothingToCheck) for each in results):
             raise results[0]
-    return CheckResult(
-        {
-            target: [package for each in results if isinstance(each, list) for package in each]
-            for target, results in found.items()
-        }
-    )
+    return {
+        target: [package for each in results if isinstance(each, list) for package in each]
+        for target, results in found.items()
+    }
 
 
 def _check_target(

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
     from gotool.source import SourceFile
 
-__all__ = ["ARCHITECTURES", "GO_MINOR", "SYSTEMS", "BuildContext", "go_flag", "name_tags"]
-
 GO_MINOR = 27
 
 # Go has no port to these, but reserves them as suffixes of file names.

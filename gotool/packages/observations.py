@@ -125,7 +125,8 @@ def listing(path: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     try:
         with os.scandir(path) as entries:
             for entry in entries:
-                if entry.is_file() or (entry.is_symlink() and not os.path.isdir(entry)):
+                is_file = not os.path.isdir(entry) if entry.is_symlink() else entry.is_file()
+                if is_file:
                     files.append(entry.name)
                 elif entry.is_dir(follow_symlinks=False):
                     folders.append(entry.name)

@@ -34,6 +34,6 @@ def load(
             package = Package(AssemblyPackage(no_declarations, source.arch), cpu, [source])
         else:
             location = find_location(source, ASSEMBLY)
-            package = Package(AssemblyPackage(location, sole_target(location, arch), tags=tags), cpu)
+            package = Package(AssemblyPackage(location, sole_target(location, arch, tags), tags=tags), cpu)
     package.time_limit = time_limit
     return package

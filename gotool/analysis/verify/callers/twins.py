@@ -7,8 +7,9 @@ from copy import copy
 
 from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.asm.package import AssemblyPackage
-from gotool.packages.context import ARCHITECTURES, SYSTEMS, BuildContext
+from gotool.packages.context import BuildContext
 from gotool.packages.locations import Location
+from gotool.packages.ports import ARCHITECTURES, SYSTEMS
 from gotool.packages.selection import SourcePackage
 from gotool.source import FileSet, SourceError
 from gotool.syntax import constraints
