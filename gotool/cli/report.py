@@ -103,8 +103,8 @@ def report(args: Namespace, result: Result, more: Mapping[str, object] | None = 
     """Print and write the result as the options ask, and give the exit status. `more` goes into the JSON."""
     check_outputs(_outputs(args), result.sources)
     if baseline := _baseline(args):
-        if args.update_baseline:
-            baseline.update(result, _name_of_run(args))
+        if args.update_baseline and not baseline.update(result, _name_of_run(args)):
+            output.print_error(f"{args.baseline} is left as it was, since some code does not build")
         baseline.apply(result, _name_of_run(args))
     _write_files(args, result)
     if args.json:

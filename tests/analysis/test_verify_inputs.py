@@ -200,6 +200,10 @@ F = "func f(p []byte)"
         (f"{F}\n{SECRET}\n\nfunc g(p []byte)", {}, False),
         (f"{F}\nfunc g() {{\n{SECRET}\n}}", {}, False),
         (F, {"assembly": f"{RET}\n{SECRET}\nTEXT helper<>(SB), 4, $0\nRET\n"}, False),
+        (f"{F}\n\n{SECRET}\nfunc F(p []byte) {{ f(p) }}", {}, False),
+        (F, {"assembly": f'#include "h.h"\n{RET}', "h.h": f"{SECRET}\n"}, False),
+        (F, {"p_test.go": "package p_test\n\n//gotool:verify\nfunc g() {}\n"}, False),
+        (f"// gotool: it needs a hint.\n// gotool: secret p\n{F}", {}, True),
         (F, {"assembly": RET.replace("RET", "//gotool:ignore trap\nRET")}, False),
     ],
 )
@@ -210,7 +214,7 @@ def test_a_misplaced_hint_is_applied_or_reported(tmp_path, go, files, is_applied
 
 
 def test_a_hint_on_a_go_function_that_is_not_called_is_reported(tmp_path):
-    comments = PackageHints(build_of(tmp_path, f"{F}\n\n{SECRET}\nfunc g(p []byte) {{}}"))
+    comments = PackageHints(build_of(tmp_path, f"{F}\n\n//gotool:require len(p) > 0\nfunc g(p []byte) {{}}"))
     assert [each.line for each in comments.unapplied()] == [5]
     comments.of("g")
     assert comments.unapplied() == []

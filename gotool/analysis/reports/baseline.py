@@ -63,10 +63,10 @@ class Baseline:
             ours = self._within(result, run)
             result.add(self._stale(ours - Counter({entry: len(by_line) for entry, by_line in places.items()})))
 
-    def update(self, result: Result, run: str) -> None:
-        """Replace this run's entries by the result's findings, and write the file."""
+    def update(self, result: Result, run: str) -> bool:
+        """Replace this run's entries by the result's findings, and write the file. False if that is not safe."""
         if not _is_complete(result):
-            return  # An error that hides other findings must not drop their entries.
+            return False  # An error that hides other findings must not drop their entries.
         kept = self.runs.get(run, Counter()) - self._within(result, run)
         self.runs[run] = kept | Counter({entry: len(by_line) for entry, by_line in self._places(result).items()})
         sections = [
@@ -76,6 +76,7 @@ class Baseline:
         ]
         text = f'{{\n  "version": {VERSION},\n  "runs": {{\n' + ",\n".join(sections) + "\n  }\n}\n"
         write_atomically(self.path, text.encode(errors="backslashreplace"))
+        return True
 
     def _read(self) -> None:
         with open(self.path, "rb") as file:

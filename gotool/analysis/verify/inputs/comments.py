@@ -12,7 +12,8 @@ from contextlib import suppress
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
-from gotool.analysis.verify.inputs.hints import Hint
+from gotool.analysis.verify.inputs.hints import KINDS, Hint
+from gotool.asm.headers import Headers
 from gotool.packages.locations import GO
 from gotool.source import FileSet, SourceError
 from gotool.syntax import nodes
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
     from gotool.syntax.comments import Comment
 
 _MARK = "gotool:"
-_HINT = re.compile(r"/[/*]\s*gotool:\s*([\w-]*)(.*?)(?://.*|\*/.*)?$")
+_ONLY_FOR_ASSEMBLY = ("secret", "overlap")
+_HINT = re.compile(r"/[/*]\s*gotool:(\s*)([\w-]*)(.*?)(?://.*|\*/.*)?$")
 _NO_STATEMENT = re.compile(r"\s*(?:$|//|/\*.*\*/\s*$|#)")
 
 
@@ -52,6 +54,7 @@ class PackageHints:
                 self._place(hint, owner)
         for name, hint in (*_assembly_hints(build), *self._twins_hints(build)):
             self._place(hint, self._functions[name][1] if name in self._functions else None)
+        self.stray += _in_unread_tests(build)
 
     def of(self, function: nodes.FuncDecl | str) -> list[Hint]:
         """The hints of a function or a method. A name stands for the function that has it."""
@@ -81,6 +84,8 @@ class PackageHints:
     def _place(self, hint: Hint, owner: nodes.FuncDecl | None) -> None:
         if not owner:
             self.stray.append(_misplaced(hint, "it is for no function; put it directly above a Go declaration"))
+        elif owner.body and hint.kind in _ONLY_FOR_ASSEMBLY:
+            self.stray.append(_misplaced(hint, f"{owner.name.name} is in Go; put it on the assembly function"))
         elif all(str(hint) != str(known) for known in self._hints.setdefault(owner, [])):
             self._hints[owner].append(hint)
 
@@ -99,14 +104,25 @@ class PackageHints:
                             yield owner.name.name, hint
 
 
+def _in_unread_tests(build: AssemblyPackage) -> Iterator[Finding]:
+    """Test files are only a part of the build if one of the package's own has a driver."""
+    ours = {file.name for file in build.source.go_files}
+    for source in build.source.test_files:
+        if _MARK in source.text and source.name not in ours:
+            with suppress(SourceError):
+                for _, hint in _go_hints(fileset := FileSet(), parse_file(fileset, source, skip_bodies=True)):
+                    yield _misplaced(hint, f"verify reads tests only for the drivers in package {build.source.name}")
+
+
 def _misplaced(hint: Hint, reason: str) -> Finding:
     assert hint.position
     return finding_at(hint.position, dynamic.BAD_HINT, f"//gotool:{hint.kind} has no effect: {reason}")
 
 
 def _parsed(text: str, position: Position) -> Hint | None:
+    """With a space after the colon, a comment is prose unless the name of a hint follows."""
     found = _HINT.match(text)
-    return Hint(found[1], found[2], position) if found else None
+    return Hint(found[2], found[3], position) if found and (not found[1] or found[2] in KINDS) else None
 
 
 def _go_hints(fileset: FileSet, file: nodes.File) -> Iterator[tuple[nodes.FuncDecl | None, Hint]]:
@@ -136,19 +152,20 @@ def _owner(fileset: FileSet, file: nodes.File, comment: Comment) -> nodes.Decl |
 
 def _assembly_hints(build: AssemblyPackage) -> Iterator[tuple[str, Hint]]:
     """Each with the name of the function that it stands above or in, or with "" if there is none."""
-    for source, made in zip(build.source.assembly_files, build.objects, strict=True):
-        if _MARK in source.text:
-            starts = [(each.origin.outermost(), each.name.rpartition(".")[2]) for each in made.functions]
-            names = {origin.line: name for origin, name in starts if origin.source.name == source.name}
-            yield from _hints_in_assembly(source, dict(sorted(names.items())))
+    for file, made in zip(build.source.assembly_files, build.objects, strict=True):
+        starts = [(each.origin.outermost(), each.name.rpartition(".")[2]) for each in made.functions]
+        for source in Headers(build.source.folder).with_included(file):
+            if _MARK in source.text:
+                names = {origin.line: name for origin, name in starts if origin.source.name == source.name}
+                yield from _hints_in_assembly(source, dict(sorted(names.items())))
 
 
 def _hints_in_assembly(source: SourceFile, functions: dict[int, str]) -> Iterator[tuple[str, Hint]]:
     lines, starts = ["", *source.text.split("\n")], list(functions)
     for mark in re.finditer(r"/[/*]\s*gotool:.*", source.text):
         position = source.position(mark.start())
-        hint = _parsed(mark[0].rstrip(), position)
-        assert hint
+        if not (hint := _parsed(mark[0].rstrip(), position)):
+            continue
         index, is_alone = bisect_left(starts, position.line), bool(_NO_STATEMENT.match(position.text))
         is_above = index < len(starts) and all(map(_NO_STATEMENT.match, lines[position.line : starts[index]]))
         if hint.kind == "ignore" and (not is_alone or position.text.lstrip().startswith("#")):
