@@ -12,6 +12,7 @@ from gotool.analysis.results import MIN_COVER
 from gotool.cli import output
 from gotool.errors import UsageError
 from gotool.files import check_outputs, write_atomically
+from gotool.packages.settings import go_setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,7 +140,7 @@ def _baseline(args: Namespace) -> Baseline | None:
 
 def _name_of_run(args: Namespace) -> str:
     """Such as `verify --arch arm64`."""
-    words = [f"{name}={os.environ[name]}" for name in _NARROWING_VARIABLES if os.environ.get(name)] + [args.command]
+    words = [f"{name}={go_setting(name)}" for name in _NARROWING_VARIABLES if go_setting(name)] + [args.command]
     for option in _NARROWING_OPTIONS:
         if value := getattr(args, option, None):
             words += f"--{option}", value if isinstance(value, str) else ",".join(value)

@@ -55,6 +55,7 @@ EMULATED_BLOCKS = 1000  #: what an instruction that runs in Python counts as, si
 NO_LIMIT = 1 << 62
 
 _SLICE_BLOCKS = 1 << 16  # between two looks at the clock, when Python also handles signals
+_HITS_A_PROBE = 40  # To set the probes anew costs about as much as this many hits of each.
 _WIDEST_STORE = 8  # unicorn makes a wider one in pieces
 
 
@@ -107,7 +108,9 @@ class Cpu:
         self._observer: Callable[[int], object] | None = None
         self._steps_left = -1
         self._code_hook = 0
-        self._probes: list[int] = []
+        self._probes: dict[int, tuple[int, Callable[[int], object]]] = {}  # by host address
+        self._probe_hooks: list[int] = []
+        self._idle_probe_hits = 0
         self._store_hooks: list[int] = []
         self._forbidden: Sequence[Canary] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
@@ -213,6 +216,8 @@ class Cpu:
 
     def _run_slice(self, host_pc: int) -> Stop | int:
         """Run a bounded number of blocks. Unless it stops, returns the guest address to go on from."""
+        if self._idle_probe_hits > 0:  # A hook cannot be taken away while it runs.
+            self.probe(dict(self._probes.values()))
         if self.memory.misses_left < 0:
             self.memory.grow_tlb()
         most = min(self.block_limit - self.blocks, _SLICE_BLOCKS)
@@ -268,17 +273,21 @@ class Cpu:
     def probe(self, callbacks: Mapping[int, Callable[[int], object]]) -> None:
         """Have only these instructions reported before they run, in place of any before. The rest keep their speed.
 
-        A callback gets the address. It may read the integer registers and the flags.
+        A callback gets the address. It may read the integer registers, NZCV and CR, and is not called again once it
+        has returned True.
         """
-        for handle in self._probes:
+        for handle in self._probe_hooks:
             self.engine.unhook(handle)
-        hosts = {host: pc for pc in callbacks if (host := self.host_address(pc)) is not None}
-
-        def on_probe(_engine: int, host_pc: int, _size: int, _user: int) -> None:
-            callbacks[hosts[host_pc]](hosts[host_pc])
-
-        self._probes = [self.engine.hook(HOOK_CODE, on_probe, host, host) for host in hosts]
+        self._probes = {host: (pc, each) for pc, each in callbacks.items() if (host := self.host_address(pc))}
+        self._probe_hooks = [self.engine.hook(HOOK_CODE, self._on_probe, host, host) for host in self._probes]
+        self._idle_probe_hits = -_HITS_A_PROBE * len(self._probes)
         self.forget_code()
+
+    def _on_probe(self, _engine: int, host_pc: int, _size: int, _user: int) -> None:
+        if host_pc not in self._probes:
+            self._idle_probe_hits += 1
+        elif (probe := self._probes[host_pc])[1](probe[0]):
+            del self._probes[host_pc]
 
     def record(self, addresses: range) -> None:
         """From now on, have in `reached` those of these addresses that are in a block that has been entered."""
