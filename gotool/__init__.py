@@ -21,6 +21,7 @@ _HOMES = {
     "open_zip": "gotool.archive.reader",
     "check": "gotool.packages.api",
     "parse": "gotool.syntax.api",
+    "test": "gotool.analysis.test.api",
     "verify": "gotool.analysis.verify.api",
 }
 
@@ -39,12 +40,14 @@ __all__ = [
     "open_zip",
     "parse",
     "run",
+    "test",
     "verify",
     "vet",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.test.api import test
     from gotool.analysis.verify.api import verify
     from gotool.analysis.vet.driver import vet
     from gotool.archive.errors import ZipError

@@ -10,7 +10,6 @@ from gotool.analysis.test.job import Ending
 from gotool.analysis.test.settings import Settings
 from gotool.cli import output, report
 from gotool.cli.progress import Progress
-from gotool.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,17 +61,12 @@ def run(args: Namespace) -> int:
 
 
 def _settings(args: Namespace) -> Settings:
-    if args.jobs is not None and args.jobs < 1:
-        raise UsageError("there must be at least one job")
-    if args.function and not args.mutate:
-        raise UsageError("--function chooses what --mutate changes; to choose tests, give -- -run NAME")
     settings = Settings()
     settings.paths, settings.arch, settings.cpu = args.paths or ["."], args.arch, args.cpu
     settings.go_flags = GoFlags([*[f"-tags={args.tags}"] * bool(args.tags), *args.passed_on])
-    if given := [(kind, text) for kind in _HINTS for text in getattr(args, kind)]:
-        from gotool.analysis.verify.inputs.hints import Hint
-
-        settings.hints = [Hint(*each) for each in given]
+    for kind in _HINTS:
+        for text in getattr(args, kind):
+            settings.add_hint(kind, text)
     settings.cover, settings.min_cover, settings.strict = report.wants_coverage(args), args.min_cover, args.strict
     settings.mutate, settings.functions, settings.jobs = args.mutate, args.function, args.jobs
     return settings

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
+import gotool
 from gotool.analysis.test.flags import GoFlags
+from gotool.analysis.test.mutation.mutants import mutants_of
+from gotool.arch import backend
 from gotool.errors import UsageError
 
 TARGETS = ["arm64", "ppc64", "ppc64le", "loong64"]
@@ -176,10 +179,6 @@ def test_mutants_survive_only_where_no_test_looks(arch, changed, tmp_path):
     ],
 )
 def test_carries_and_selects_are_forced_both_ways(arch, code):
-    import gotool
-    from gotool.analysis.test.mutation.mutants import mutants_of
-    from gotool.arch import backend
-
     (function,) = gotool.assemble(f"TEXT f(SB), 4, $0\n{code}\nRET\n", arch=arch).functions
     mutants = [each for each in mutants_of(backend(arch), function) if each.replacement != "NOP"]
     lines = code.split("\n")
@@ -190,6 +189,13 @@ def test_carries_and_selects_are_forced_both_ways(arch, code):
         assert sorted(results) == {"ADC": [600, 601], "ADDE": [600, 601], "SGTU": [0, 1], "MASKEQZ": [0, 20]}.get(
             decision.split()[0], [20, 300]
         )
+
+
+def test_from_python(go):
+    result = gotool.test(Path(__file__).with_name("guarded"), arch="arm64", flags="-run Sum -v", hints="skip add: slow")
+    statuses = {each.name: each.status for each in result.functions}
+    assert (statuses["sum"], statuses["add"], statuses["tail"]) == ("passed", "skipped", "not run")
+    assert "--- PASS: TestSum" in result.reports[0].output
 
 
 def test_flags_go_to_the_builder_or_to_the_tests():

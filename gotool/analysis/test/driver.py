@@ -60,6 +60,7 @@ class Jobs:
 
 
 def test_packages(settings: Settings, progress: Progress = lambda *_: None) -> TestResult:
+    settings.check()
     find_go()
     result = TestResult(strict=settings.strict)
     with TemporaryDirectory(prefix="gotool-") as folder:
