@@ -285,6 +285,8 @@ class _Emitter:
             self._copy(register, slot, is_float)
         passed = zip(instruction.arguments, transfer.arguments, strict=True)
         self._copy_at_once((self._location(value), register, ir.is_float(value)) for value, register in passed)
+        if transfer.routine:
+            self._function.references[transfer.routine.name] = transfer.routine
         if transfer.symbol:
             self._call_symbol(transfer.symbol, transfer.traps)
         elif instruction.op == "call":

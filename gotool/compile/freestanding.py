@@ -8,7 +8,7 @@ from gotool.compile.compiler import Compiler
 from gotool.compile.definitions import Data, Definitions, Routine
 from gotool.compile.ir import Service
 from gotool.compile.sources import Sources
-from gotool.link.relocations import relocate
+from gotool.link.relocations import CALLS, relocate
 from gotool.packages.context import BuildContext
 from gotool.packages.declarations import Declarations
 from gotool.packages.folders import memory_folder
@@ -29,7 +29,7 @@ def freestanding(text: str, arch: str, address: int) -> tuple[bytes, dict[str, i
     """The code and the read-only data of one Go file at an address, and where each function starts, for ABIInternal.
 
     The file has no variables, and whatever it allocates lives in the allocating function's frame. A failed check of
-    Go's own, such as an index out of range, is an illegal instruction.
+    Go's own, such as an index out of range, is an illegal instruction. A nil pointer is left to fault.
     """
     backend = backend_for(arch, "linux", "")
     location = Location(memory_folder({_NAME: text.encode()}), {GO: [_NAME]})
@@ -76,6 +76,8 @@ class _Image:
             raise SourceError(refused)
         for relocation in function.relocations:
             if relocation.symbol:
-                target = self.place(function.references[relocation.symbol.name])
+                definition = function.references[relocation.symbol.name]
+                target = self.place(definition)
+                target = self.code[definition] if relocation.kind in CALLS else target
                 place = address + relocation.offset
                 relocate(self.data, place - self._start, relocation, place, target, self._order)

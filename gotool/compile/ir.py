@@ -93,7 +93,7 @@ class Label:
 class Transfer:
     """The machine registers in which values cross a call: one for each argument, and one for each result."""
 
-    __slots__ = ("arguments", "results", "symbol", "traps")
+    __slots__ = ("arguments", "results", "routine", "symbol", "traps")
 
     def __init__(
         self,
@@ -105,6 +105,7 @@ class Transfer:
         self.arguments = arguments
         self.results = results
         self.symbol = symbol  #: what a call goes to, unless that is the function value in the closure register
+        self.routine: Definition | None = None  #: what that symbol names, if it is compiled code
         self.traps = traps  #: to put right before and right after a call of a symbol
 
 

@@ -51,6 +51,8 @@ def invoke(cx: Context, function: Routine | Operand, arguments: list[Value], res
             return [Value(layout, [cx.out.freeze(scalar)]) for layout, scalar in zip(results, scalars, strict=True)]
         if _is_assembly(cx, function):
             _note_extents(cx, arguments)
+        if not cx.has_heap:  # Freestanding code is compiled all at once, so the callee's address is known.
+            return transfer.call_directly(cx, function, arguments, results)
     pointer = methods.function_value(cx, function)
     cx.check_not_nil(pointer)
     return transfer.call(cx, pointer, arguments, results)

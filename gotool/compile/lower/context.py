@@ -215,4 +215,5 @@ class Context:
         self.out.check(condition, a, b, Trap(Service.RUNTIME_ERROR, message), shown)
 
     def check_not_nil(self, pointer: Operand) -> None:
-        self.out.check("eq", pointer, 0, NIL_DEREFERENCE)
+        if self.has_heap:  # Freestanding code has no panics, and a check costs it as much as ten instructions.
+            self.out.check("eq", pointer, 0, NIL_DEREFERENCE)

@@ -10,6 +10,7 @@ from gotool.compile.definitions import holds_addresses, is_flat
 from gotool.compile.ir import INCOMING, OUTGOING, Address, Register, Service, Slot, Transfer, Trap
 from gotool.compile.lower import memory
 from gotool.compile.lower.context import Value
+from gotool.obj.addr import SymbolRef
 from gotool.types.model import Signature
 from gotool.types.objects import Var
 
@@ -19,9 +20,9 @@ if TYPE_CHECKING:
 
     from gotool.abi.convention import Parameter
     from gotool.abi.layout import Layout
+    from gotool.compile.definitions import Routine
     from gotool.compile.ir import Operand
     from gotool.compile.lower.context import Context
-    from gotool.obj.addr import SymbolRef
 
 
 def convention(
@@ -90,6 +91,15 @@ def call(cx: Context, function: Operand, arguments: Sequence[Value], results: Se
     callee = convention(cx, [each.layout for each in arguments], results)
     scalars, registers = _send(cx, callee.arguments, arguments, OUTGOING)
     return _finish_call(cx, callee, [function, *scalars], Transfer([cx.abi.closure, *registers], ()))
+
+
+def call_directly(cx: Context, routine: Routine, arguments: Sequence[Value], results: Sequence[Layout]) -> list[Value]:
+    """Call a routine's code by its symbol."""
+    callee = convention(cx, [each.layout for each in arguments], results)
+    scalars, registers = _send(cx, callee.arguments, arguments, OUTGOING)
+    transfer = Transfer(registers, (), SymbolRef(routine.name, abi="ABIInternal"))
+    transfer.routine = routine
+    return _finish_call(cx, callee, scalars, transfer)
 
 
 def call_assembly(
