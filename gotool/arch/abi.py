@@ -6,7 +6,7 @@ from gotool.arch import TARGETS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
 
 class Abi:
@@ -23,6 +23,20 @@ class Abi:
     fixed: tuple[str, ...]
     frame_header = 8  #: the bytes between a caller's stack pointer and the arguments that it passes
     widens_float32 = False  #: whether a float32 in a register has the format of a float64
+
+    # How generated assembly spells what it needs. `{0}` is a register, and `{1}` a label.
+    scratch: tuple[str, str]  #: two registers that hold nothing at a call or a return, and that no expansion uses
+    move: str  #: moves a word
+    float_move: str  #: moves a float64
+    branch_if_zero: str
+    #: Sets a register to `{high} << 30 | {low}`, with nothing for a linker to do.
+    load_address: str
+    call_through = "CALL ({0})"
+    jump_through = "JMP ({0})"
+    restore_fixed = ""  #: gives the fixed registers that code may borrow their values again
+    #: By bank: how to load all of register number `{n}` from the offset `{at}` from `{base}`. It may use `{spare}`.
+    loads: Mapping[str, str]
+    high_word_first = False  #: whether those loads take a vector's most significant word from the lowest address
 
     @property
     def set_on_entry(self) -> frozenset[str]:

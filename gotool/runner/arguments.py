@@ -10,7 +10,7 @@ from gotool.runner.values.base import packer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from gotool.abi.convention import Parameter
@@ -68,9 +68,12 @@ class ArgumentLayout:
         row = iter(scalars)
         return [codec.build(row, exchange) for codec in self.codecs]
 
-    def store(self, scalars: Sequence[Any], cpu: Cpu, stack: memoryview, base: int, junk: int = 0) -> None:
-        """Put scalars in their places. `base` is the offset in `stack` of the first argument.
+    def store(
+        self, scalars: Sequence[Any], write: Callable[[str, int], None], stack: memoryview, base: int, junk: int = 0
+    ) -> None:
+        """Put scalars in their places.
 
+        `write` sets a register, and `base` is the offset in `stack` of the first argument.
         `junk` fills the bits that a narrow integer leaves spare in its register.
         """
         if self.registers:
@@ -80,7 +83,7 @@ class ArgumentLayout:
                     value = int.from_bytes(pack(self._float32 if code == "f" else "<d", value), "little")
                 elif junk:
                     value = value & (1 << _BITS[code]) - 1 | junk << _BITS[code]
-                cpu.write(register, value & _MASK)
+                write(register, value & _MASK)
             scalars = [scalars[index] for index in self._stacked]
         self._struct.pack_into(stack, base + self._start, *scalars)
 

@@ -45,7 +45,7 @@ def call(process: Process, routine: Routine, arguments: Any, conditions: Conditi
     If this raises `Fault`, the caller's buffers and the package's variables are as they were.
     """
     with process.lock:
-        scope = _Scope(process, conditions.junk)
+        scope = Scope(process, conditions.junk)
         try:
             results = _Call(Execution(process, routine, arguments, conditions, scope.saved)).complete()
         except BaseException:
@@ -56,7 +56,7 @@ def call(process: Process, routine: Routine, arguments: Any, conditions: Conditi
         return results
 
 
-class _Scope:
+class Scope:
     """What a call takes of its process, and gives back when it ends."""
 
     __slots__ = ("_callbacks", "_outer", "_placements", "_process", "saved")

@@ -7,6 +7,7 @@ from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
+from gotool.runner.guards.junk import junk_bytes
 from gotool.runner.reports.inspection import access_at
 from gotool.runner.stack import CallerFrame
 from gotool.runner.stand_ins import Diverged, Transcript
@@ -65,6 +66,11 @@ class Execution:
         return self.conditions.time_limit or self.process.time_limit
 
     @property
+    def junk_word(self) -> int:
+        """What fills the bits that a narrow argument leaves spare in its register."""
+        return int.from_bytes(self.pattern[:8]) if self.conditions.junk else 0
+
+    @property
     def can_repeat(self) -> bool:
         return not self.transcript or self.transcript.is_complete
 
@@ -81,7 +87,7 @@ class Execution:
         process, routine, junk = self.process, self.routine, self.conditions.junk
         cpu, abi = process.cpu, process.abi
         depth = routine.function.stack_size + (_JUNK_DEPTH if junk else _RESET_DEPTH)
-        frame = CallerFrame(process.stack, routine.argument_bytes, depth, _junk_bytes(junk) if junk else b"", below)
+        frame = CallerFrame(process.stack, routine.argument_bytes, depth, junk_bytes(junk), below)
         cpu.restore(process.blank_registers)
         if junk:
             process.scramble_registers(junk)
@@ -94,11 +100,11 @@ class Execution:
 
     def start(self, pattern: bytes | None = None) -> None:
         """Put the buffers, the stack and the registers in place. `pattern` replaces the canary around the buffers."""
-        process, junk = self.process, self.conditions.junk
+        process = self.process
         self.placement.fill(pattern or self.pattern)
         self.frame.reset()
         process.cpu.restore(self.registers)
-        self.routine.enter(self.scalars, process, self.frame, int.from_bytes(self.pattern[:8]) if junk else 0)
+        self.routine.enter(self.scalars, process, self.frame, self.junk_word)
 
     def restart(self, placement: Placement | None = None, pattern: bytes | None = None) -> None:
         """Undo the last run and `start` again, from now on in another placement if one is given."""
@@ -125,15 +131,20 @@ class Execution:
         stepper: Observer | None = None,
         callbacks: Mapping[int, Observer] | None = None,
         blocks: int | None = None,
+        resume: int | None = None,
     ) -> Stop | None:
-        """Run to the end. None means that the routine returned. A repeat may raise `Diverged`."""
+        """Run to the end, from the start or from where a run has stopped.
+
+        None means that the routine returned. A repeat may raise `Diverged`.
+        """
         cpu = self.process.cpu
+        start = resume or self.routine.entry or self.process.address_of(self.routine.function)
         added = [pc for pc in callbacks if pc not in cpu.code.stops] if callbacks and not stepper else ()
         cpu.add_stops(added)
         limit = self.conditions.block_limit
         try:
             with Watch(cpu, self.time_limit, blocks=min(blocks, limit or blocks) if blocks else limit) as watch:
-                stop = self._run_to_end(observer or (stepper and _ignore), stepper, callbacks or {}, added)
+                stop = self._run_to_end(start, observer or (stepper and _ignore), stepper, callbacks or {}, added)
         finally:
             cpu.remove_stops(added)
         if stepper:
@@ -161,6 +172,7 @@ class Execution:
 
     def _run_to_end(
         self,
+        pc: int | None,
         observer: Observer | None,
         stepper: Observer | None,
         callbacks: Mapping[int, Observer],
@@ -169,7 +181,6 @@ class Execution:
         """`added` are the stops that only the callbacks need."""
         process = self.process
         cpu, ends = process.cpu, (process.program.exit, self.routine.exit)
-        pc: int | None = process.address_of(self.routine.function)
         watched_until = cpu.blocks + _WATCHED_BLOCKS
         while pc is not None:
             cpu.observe(observer)  # each time, since a nested call has its own
@@ -215,6 +226,10 @@ class Execution:
                 return pc
         return None
 
+    def forget_stand_ins(self) -> None:
+        """Keep no transcript, for a call that is never repeated."""
+        self._transcript().is_complete = False
+
     def _transcript(self) -> Transcript:
         if not self.transcript:
             self.transcript = Transcript(self.process, self.exchange.buffers)
@@ -236,12 +251,6 @@ class Execution:
         for placement in self.transcript.placements if self.transcript else ():
             found += placement.canaries
         return found
-
-
-def _junk_bytes(seed: int) -> bytes:
-    from random import Random
-
-    return Random(seed).randbytes(len(canary.PATTERN))
 
 
 def _ignore(_pc: int) -> None:

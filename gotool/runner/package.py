@@ -10,7 +10,7 @@ from gotool.link.program import Program
 from gotool.obj import symbol as symbols
 from gotool.runner.arguments import CallLayout
 from gotool.runner.call import call
-from gotool.runner.conditions import DEFAULT, Conditions
+from gotool.runner.conditions import DEFAULT, USUAL, Conditions
 from gotool.runner.faults import ArgumentError, UnknownName, unqualified
 from gotool.runner.go_code import GoCode
 from gotool.runner.models import Model
@@ -22,11 +22,12 @@ from gotool.runner.variables import Variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any
 
     from gotool.asm.assembler import Object
     from gotool.asm.package import AssemblyPackage
+    from gotool.runner.batch.driver import BatchResult
     from gotool.runner.reports.trace import Trace
     from gotool.runner.values.codecs import Codec
     from gotool.types.model import Signature
@@ -63,6 +64,26 @@ class Function:
         base = process.stack_pointer + process.abi.frame_header - process.stack_addresses.start
         scalars = iter(arguments.load(process.cpu, process.stack.view, base))
         return [codec.layout.pack(*(next(scalars) for _ in codec.parts)) for codec in arguments.codecs]
+
+    def batch(
+        self,
+        arguments: Sequence[Any],
+        columns: Mapping[str, Any],
+        lengths: Mapping[str, Any] | None = None,
+        conditions: Conditions = USUAL,
+        most_faults: int = 100,
+    ) -> BatchResult:
+        """Call it once for each row of some numpy arrays, each of which replaces a part of `arguments`, by its name.
+
+        A column for a number has one dimension. One for a buffer, an array or a struct is a `uint8` matrix. `lengths`
+        says how many of a buffer's bytes each row passes. The package's variables are put back afterwards.
+        """
+        from gotool.runner.batch.driver import run_batch
+
+        try:
+            return run_batch(self.process, self.routine, arguments, columns, lengths or {}, conditions, most_faults)
+        except ArgumentError as error:
+            raise self.refusal(error) from None
 
     def refusal(self, error: ArgumentError) -> ArgumentError:
         return ArgumentError(f"cannot call {self.name}: {error}\n\t{self}")

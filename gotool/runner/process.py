@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from _thread import RLock
+from functools import cached_property
 
 from gotool.asm.package import is_runtime_package
 from gotool.emu.engine import READ
+from gotool.emu.memory import HEAP_START
 from gotool.link.program import Stub
 from gotool.obj.symbol import Function
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.heap import Heap
+from gotool.runner.guards.junk import junk_registers
 from gotool.runner.runtime import StandIn, built_in
 from gotool.runner.stack import STACK_ADDRESSES, Stack
 from gotool.runner.values.pointers import Loan
@@ -26,12 +29,15 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Symbol
     from gotool.runner.guards.buffers import Buffer
+    from gotool.runner.guards.guest import GuestGuard
     from gotool.runner.variables import Saved, Variables
     from gotool.types.model import Signature
 
     State = tuple[Saved, list[object], list[bytes]]
 
 DEFAULT_TIME_LIMIT = 10.0
+
+_GUARD_DATA = 3 * HEAP_START + 0x5_0000
 
 
 class Service:
@@ -107,12 +113,15 @@ class Process:
 
     def scramble_registers(self, seed: int) -> None:
         """Put junk in each register that a function may not rely on."""
-        from random import Random
+        for register, value in junk_registers(self.cpu, self.abi, seed).items():
+            self.cpu.write(register, value)
 
-        random, kept = Random(seed), self.abi.set_on_entry
-        for register, bits in self.cpu.registers.items():
-            if register not in kept and register not in self.cpu.aliases:
-                self.cpu.write(register, random.getrandbits(bits))
+    @cached_property
+    def guest_guard(self) -> GuestGuard:
+        """The guards for calls that guest code makes. Their code lies at the end of the CPU's area for code."""
+        from gotool.runner.guards.guest import CODE_BYTES, GuestGuard
+
+        return GuestGuard(self.cpu, self.backend, self.cpu.code.area.stop - CODE_BYTES, _GUARD_DATA)
 
     def code_address(self, function: Callable[..., Any], signature: Signature) -> int:
         """An address that calls a Python function, for the length of this call."""

@@ -19,6 +19,7 @@ class Routine:
 
     keeps_conventions = True  #: whether it must leave the stack pointer and its caller's frame alone
     checks_own_bounds = False  #: if so, one placement of its buffers tells all, and a call never tries a second
+    entry: int | None = None  #: where a run starts, if not at the function
     exit: int | None = None  #: an address that ends the run, beside the return address
 
     def __init__(self, function: Function, argument_bytes: int) -> None:
@@ -52,7 +53,7 @@ class GoFunction(Routine):
         return self.layout.arguments.flatten(arguments, exchange)
 
     def enter(self, scalars: list[Any], process: Process, frame: CallerFrame, junk: int) -> None:
-        self.layout.arguments.store(scalars, process.cpu, process.stack.view, frame.arguments, junk)
+        self.layout.arguments.store(scalars, process.cpu.write, process.stack.view, frame.arguments, junk)
 
     def leave(self, process: Process, frame: CallerFrame, exchange: Exchange) -> Any:
         layout = self.layout.results

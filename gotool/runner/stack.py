@@ -47,7 +47,7 @@ class CallerFrame:
     __slots__ = ("_image", "_low", "_stack", "_top", "arguments", "canaries", "pointer")
 
     def __init__(self, stack: Stack, argument_bytes: int, depth: int, junk: bytes, below: int | None) -> None:
-        """The `depth` bytes below the stack pointer start as zeros, or as repeats of `junk`, and so do the results.
+        """The `depth` bytes below the stack pointer start as repeats of `junk`, and so do the results.
 
         `below` is the stack pointer of the call that this one is nested in, if there is one.
         """
@@ -60,8 +60,8 @@ class CallerFrame:
         self.pointer = stack.region.start + offset  #: the stack pointer at entry
         self.arguments = offset + header  #: their offset in `Stack.view`
         self._low = max(offset - depth, 0)
-        size, fill = top - self._low, junk or b"\0"
-        image = bytearray((fill * (size // len(fill) + 1))[:size])
+        size = top - self._low
+        image = bytearray((junk * (size // len(junk) + 1))[:size])
         above = self.arguments + round_up(argument_bytes, 8)
         self.canaries: list[Canary] = [
             (stack.region, offset, PATTERN[:8]),

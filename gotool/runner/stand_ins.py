@@ -83,7 +83,7 @@ class Transcript:
             results = self._play_back(stand_in, arguments)
         if junk:  # a Go function keeps no register for its caller
             process.scramble_registers(junk)
-        layout.results.store(results, cpu, stack.view, base)
+        layout.results.store(results, cpu.write, stack.view, base)
         return cpu.read(process.abi.link)
 
     def _record(self, entry: _Entry, layout: CallLayout, stub: Stub) -> list[Any]:

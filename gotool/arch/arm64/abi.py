@@ -1,5 +1,7 @@
 """Go's calling conventions on arm64."""
 
+from types import MappingProxyType
+
 from gotool.arch.abi import Abi, numbered
 
 
@@ -12,6 +14,13 @@ class Arm64Abi(Abi):
     closure = "R26"
     frame_pointer = "R29"
     fixed = ("FPCR", "FPSR")
+
+    scratch = ("R16", "R17")
+    move = "MOVD"
+    float_move = "FMOVD"
+    load_address = "MOVD $({high}<<30|{low}), {0}"
+    branch_if_zero = "CBZ {0}, {1}"
+    loads = MappingProxyType({"V": "FMOVQ {at}({base}), F{n}", "NZCV": "MOVD {at}({base}), {spare}; MSR {spare}, NZCV"})
 
 
 ABI = Arm64Abi()

@@ -26,7 +26,7 @@ class Buffer:
 
     __slots__ = (
         *("_original", "address", "alignment", "convert", "data", "lead", "name", "owner", "pointer", "size"),
-        *("source", "writable"),
+        *("counts", "source", "unit", "writable"),
     )
 
     def __init__(self, name: str, data: memoryview, alignment: int, pointer: tuple[list[Any], int]) -> None:
@@ -42,6 +42,8 @@ class Buffer:
         self.owner: object = None
         self.source: Any = None  #: the caller's object, if it has the buffer protocol
         self.lead = 0  #: how far into the buffer the pointer points
+        self.counts = 0  #: how many words after the pointer give its length: 1 for a string, 2 for a slice
+        self.unit = 1  #: the size of what they count
         self.address = 0
         self._original: Original | None = None
 

@@ -182,7 +182,7 @@ class Heap:
         self, buffers: Sequence[Buffer], at_start: bool = False, gaps: Mapping[str, int] | None = None
     ) -> Placement:
         """Find room for buffers. `gaps` sets some apart from their boundary, by name."""
-        groups, first = _group(buffers), self._ends[-1]
+        groups, first = group_buffers(buffers), self._ends[-1]
         if len(groups) > MAX_BUFFERS or (first + len(groups)) * BUFFER_SPACING > len(BUFFER_ADDRESSES):
             count = len(groups) if len(groups) > MAX_BUFFERS else first + len(groups)
             raise ArgumentError(f"{count} separate buffers are more than the limit of {MAX_BUFFERS}")
@@ -223,7 +223,7 @@ class Heap:
         return self._slots[index]
 
 
-def _group(buffers: Sequence[Buffer]) -> list[Group]:
+def group_buffers(buffers: Sequence[Buffer]) -> list[Group]:
     """Sort buffers by the memory that they share in the caller."""
     if len(buffers) < 2 or len({id(buffer.owner) for buffer in buffers if buffer.owner is not None}) == len(buffers):
         return [([buffer], [0], buffer.size) for buffer in buffers]

@@ -109,7 +109,7 @@ class String(Codec):
         except (TypeError, UnicodeError):
             raise self.mismatch(name, value, "a str that UTF-8 can encode, or bytes") from None
         buffer = Text(name, memoryview(data).toreadonly(), 1, (scalars, len(scalars)))
-        buffer.source = data
+        buffer.source, buffer.counts = data, 1
         if type(data) is bytes:
             buffer.owner = data
         exchange.buffers.append(buffer)
@@ -218,6 +218,7 @@ class Slice(Reference):
         capacity, length = length, value.length if isinstance(value, Resliced) else length
         if not 0 <= length <= capacity:
             raise ArgumentError(f"{name} has room for {capacity} elements, so its length cannot be {length}")
+        buffer.counts, buffer.unit = 2, element.size
         exchange.buffers.append(buffer)
         scalars += 0, length, capacity + exchange.spare
 

@@ -1,0 +1,201 @@
+"""Runs a batch. Python takes part only where a row faults, and every so often to look at the limits."""
+
+from __future__ import annotations
+
+import numpy
+
+from gotool.abi.runtime import is_panic
+from gotool.emu import cpu as stops
+from gotool.emu.engine import READ, WRITE
+from gotool.emu.memory import HEAP_START, round_up
+from gotool.errors import UsageError
+from gotool.runner.batch.table import Row, Table
+from gotool.runner.call import Scope
+from gotool.runner.execution import Execution
+from gotool.runner.faults import ArgumentError, Fault, FaultKind
+from gotool.runner.guards.guest import count_registers
+from gotool.runner.routines import Routine
+from gotool.runner.values.base import NUMBER_KINDS, Exchange
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+    from gotool.abi.convention import Parameter
+    from gotool.emu.cpu import Stop
+    from gotool.runner.batch.table import Array
+    from gotool.runner.conditions import Conditions
+    from gotool.runner.process import Process
+    from gotool.runner.routines import GoFunction
+    from gotool.runner.stack import CallerFrame
+
+MAX_TABLE_BYTES = 1 << 30
+
+_TABLE = 4 * HEAP_START + 0x3_0000
+_KEPT_BYTES = 16 << 20
+_JUNK_DEPTH = 128  # below the function's own frame
+
+
+class BatchResult:
+    """What the calls of a batch left. Each array has a row for each call, and those of a faulted one mean nothing."""
+
+    def __init__(self, count: int, parameters: Sequence[Parameter], order: str) -> None:
+        self.results: dict[str, Array] = {}  #: the bytes of each result, in the guest's order
+        self.buffers: dict[str, Array] = {}  #: the bytes of each buffer after the call
+        self.faulted = numpy.zeros(count, bool)  #: whether the call did not return cleanly, or was not made
+        self.panicked = numpy.zeros(count, bool)  #: whether its fault was a panic
+        self.ran = 0  #: how many calls were made. The rest were given up, after too many faults or at the time limit
+        self._parameters = {each.name: each for each in parameters}
+        self._order = order
+
+    def numbers(self, name: str) -> Array:
+        """A result that is a number, in the host's byte order. A bool is given as its byte."""
+        result = self._parameters[name]
+        dtype = f"{NUMBER_KINDS[result.kind].replace('b', 'u')}{result.size}"
+        return self.results[name].view(self._order + dtype)[:, 0].astype(dtype)
+
+
+def run_batch(
+    process: Process,
+    function: GoFunction,
+    arguments: Sequence[Any],
+    columns: Mapping[str, Any],
+    lengths: Mapping[str, Any],
+    conditions: Conditions,
+    most_faults: int,
+) -> BatchResult:
+    """See `Function.batch`."""
+    counts = {len(column) for column in (*columns.values(), *lengths.values())}
+    if len(counts) != 1:
+        raise ArgumentError("a batch needs at least one column, and all must have the same number of rows")
+    if conditions.guard == "both" or process.depth:
+        raise UsageError('a batch takes one guard, "end" or "start", and cannot run inside a call')
+    with process.lock:
+        scope, exchange = Scope(process, conditions.junk), Exchange(process.cpu.memory)
+        try:
+            exchange.spare = conditions.spare
+            row = Row(function.layout, process.codecs, function.flatten(arguments, exchange), exchange.buffers)
+            execution = Execution(process, _Loop(process, function), (), conditions, scope.saved)
+            return _Batch(execution, row, counts.pop(), most_faults).complete(columns, lengths)
+        except BaseException:
+            process.cpu.recover()
+            raise
+        finally:
+            for buffer in exchange.buffers:
+                buffer.data.release()
+            scope.close(undo=True)
+
+
+class _Loop(Routine):
+    """The guard's loop over the rows, on the stack that one call of the function would have."""
+
+    def __init__(self, process: Process, function: GoFunction) -> None:
+        super().__init__(function.function, function.argument_bytes)
+        self.starts = function.starts
+        self.entry = process.guest_guard.batch_entry
+
+    def flatten(self, arguments: Any, exchange: Exchange) -> list[Any]:
+        return []
+
+    def enter(self, scalars: list[Any], process: Process, frame: CallerFrame, junk: int) -> None:
+        pass
+
+
+class _Batch:
+    def __init__(self, execution: Execution, row: Row, count: int, most_faults: int) -> None:
+        self._execution = execution
+        self._process = execution.process
+        self._guard = execution.process.guest_guard
+        self._row = row
+        self._count = count
+        self._most_faults = most_faults
+
+    def complete(self, columns: Mapping[str, Any], lengths: Mapping[str, Any]) -> BatchResult:
+        conditions, memory = self._execution.conditions, self._process.cpu.memory
+        size = self._count * self._row.size
+        if size > MAX_TABLE_BYTES:
+            raise ArgumentError(f"the batch is larger than the limit of {MAX_TABLE_BYTES >> 30} GB")
+        # A region that is kept has had its page faults, which cost as much as the calls of a small function.
+        region = memory.region_at(_TABLE)
+        if region and not size <= len(region.data) <= max(size, _KEPT_BYTES):
+            memory.unmap(region)
+        region = memory.region_at(_TABLE) or memory.map("a batch", _TABLE, round_up(size, _KEPT_BYTES), READ | WRITE)
+        table = Table(self._row, memoryview(region.data), _TABLE, self._count)
+        site = self._prepare_guard()
+        try:
+            # Damage to a canary that only Python looks at does not tell its row. Then look after each.
+            for step in self._count, 1:
+                table.fill(columns, lengths, conditions.spare, self._execution.junk_word)
+                if result := self._run(step):
+                    break
+        finally:
+            self._guard.abandon()
+            self._guard.set("batch", site=0)
+            self._guard.remove_site(site)
+        assert result
+        result.results, result.buffers = table.results(), table.buffers()
+        return result
+
+    def _prepare_guard(self) -> range:
+        guard, row, conditions = self._guard, self._row, self._execution.conditions
+        function = self._execution.routine.function
+        plan = row.plan(conditions.gaps)
+        plan.at_start, plan.junk_depth = conditions.guard == "start", function.stack_size + _JUNK_DEPTH
+        site = guard.add_site(self._process.address_of(function), plan)
+        integers, floats = count_registers(row.convention.results)
+        guard.set_junk(conditions.junk)
+        guard.set("batch", site=site.start, stride=row.size, integerResults=integers, floatResults=floats)
+        guard.set("batch", integersAt=row.integers_at, floatsAt=row.floats_at, extentsAt=row.extents_at)
+        return site
+
+    def _run(self, step: int) -> BatchResult | None:
+        """Make the calls, and look at the canaries after every `step` rows. None if that cannot place some damage."""
+        result = BatchResult(self._count, self._row.convention.results, self._row.order)
+        faults, is_clean = 0, False
+        while result.ran < self._count and faults < self._most_faults:
+            first, end = result.ran, min(result.ran + step, self._count)
+            ending = self._run_rows(first, end, is_clean)
+            result.ran = self._rows_done()
+            is_damaged = self._execution.damage() is not None
+            if is_damaged and step > 1:
+                return None
+            if is_clean := not ending and not is_damaged:
+                continue
+            culprit = min(result.ran, end - 1)
+            result.faulted[culprit], result.panicked[culprit] = True, ending is FaultKind.PANIC
+            result.ran, faults = culprit + 1, faults + 1
+            if ending is FaultKind.TIME_LIMIT:
+                break
+        result.faulted[result.ran :] = True
+        return result
+
+    def _rows_done(self) -> int:
+        return (self._guard.get("batch.row") - _TABLE) // self._row.size
+
+    def _run_rows(self, first: int, end: int, is_clean: bool) -> FaultKind | None:
+        """Run until a row faults, and say roughly how. After a fault, the package's variables are put back first."""
+        execution, guard, process = self._execution, self._guard, self._process
+        process.cpu.recover()
+        if not is_clean:
+            process.restore(execution.saved)
+        guard.abandon()
+        guard.set("batch", row=_TABLE + first * self._row.size, pause=_TABLE + end * self._row.size)
+        execution.start()
+        execution.forget_stand_ins()
+        try:
+            done, stop = first, execution.run()
+            # The limit on blocks is for each row, so one that has had only the end of it goes on.
+            while stop and stop.reason == stops.EXHAUSTED and self._rows_done() > done:
+                done, stop = self._rows_done(), execution.run(resume=stop.pc)
+        except Fault as fault:
+            return fault.kind
+        return self._ending(stop)
+
+    def _ending(self, stop: Stop | None) -> FaultKind | None:
+        if stop and stop.pc == self._guard.alarm and self._guard.problem() is None:
+            return None
+        if stop and stop.reason == stops.HALTED:
+            return FaultKind.TIME_LIMIT
+        stub = self._process.stub_at(stop.pc) if stop else None
+        return FaultKind.PANIC if stub and is_panic(stub.name) else FaultKind.TRAP

@@ -1,0 +1,131 @@
+"""What the guest's guard must know of a function: where the pointers among its arguments are, and what each spans."""
+
+from __future__ import annotations
+
+from gotool.abi.layout import Kind, Part
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
+    from typing import ClassVar
+
+    from gotool.abi.convention import Convention, Parameter
+
+    #: A register's name, or an offset from the first argument or from each element of a parent.
+    Place = str | int
+
+_MOST_POINTERS = 256  # of one value; the guard does not follow those of a larger one
+_DEEPEST = 3  # how many pointers it follows in a row
+
+
+class Extent:
+    """How many bytes a pointer stands for: `constant`, plus `scale` times the word-sized argument `count`."""
+
+    __slots__ = ("constant", "count", "scale")
+
+    #: Before each call, its caller stores the first address and the one past the last in `GuestGuard.extents`. There is
+    #: one pair for each such pointer, in the order of the arguments.
+    GIVEN: ClassVar[Extent]
+
+    def __init__(self, constant: int = 0, count: str | None = None, scale: int = 1) -> None:
+        self.constant = constant
+        self.count = count  #: such as `n` or `p.len`
+        self.scale = scale if count else 0
+
+
+Extent.GIVEN = Extent()
+
+
+class Reference:
+    """A pointer among the arguments, or in each element of what another points to. See `reference` in guard.go."""
+
+    def __init__(self, name: str, place: Place, parent: Reference | None = None, stride: int = 0) -> None:
+        self.name = name  #: `[]` in it stands for the index of the parent's element
+        self.place = place
+        self.parent = parent
+        self.stride = stride
+        self.extent: Extent | None = None  #: without one, the memory stays in place
+        self.count_place: Place = 0
+        self.least_size = 1  #: what is certain of a pointer without an extent
+        self.is_read_only = False
+        self.alignment = 1
+        self.gap = 0
+
+
+class Plan:
+    """How calls of one function are guarded."""
+
+    def __init__(self, convention: Convention, references: Sequence[Reference]) -> None:
+        self.convention = convention
+        self.references = references  #: each before those that have it as their parent
+        self.junk_depth = 0  #: how many bytes below the stack pointer may be filled with junk
+        #: For a function that checks its stack: how far above g's limit it needs the stack pointer to be.
+        self.stack_check: int | None = None
+        self.at_start = False  #: whether a copy starts at its guard, and does not end there
+
+    @property
+    def result_places(self) -> list[Place]:
+        """Where the results have pointers."""
+        results = self.convention.results
+        return [place for each in results for part, place in _places(each).values() if part.is_pointer]
+
+    @property
+    def unguarded(self) -> list[str]:
+        """The names of the pointers among the arguments themselves that have no extent."""
+        return [each.name for each in self.references if not each.extent and not each.parent]
+
+
+def plan_call(
+    convention: Convention,
+    extents: Mapping[str, Extent] | None = None,
+    *,
+    stack_check: int | None = None,
+    junk_depth: int = 0,
+    at_start: bool = False,
+) -> Plan:
+    """Guard each slice and string at its length, and each pointer for which `extents` has an entry by its name.
+
+    An entry for a slice replaces its length, as `Extent(count="dst.cap")` does.
+    """
+    places = {name: place for each in convention.arguments for name, (_, place) in _places(each).items()}
+    references = [each for argument in convention.arguments for each in _follow(argument, places, extents or {}, None)]
+    plan = Plan(convention, references)
+    plan.stack_check, plan.junk_depth, plan.at_start = stack_check, junk_depth, at_start
+    return plan
+
+
+def _places(parameter: Parameter) -> dict[str, tuple[Part, Place]]:
+    """Each scalar with its place, by its expression. A large array has none."""
+    if parameter.layout.scalar_count > 3 * _MOST_POINTERS:
+        return {}
+    return {part.expression: (part, register or part.offset) for part, register in parameter.places()}
+
+
+def _follow(
+    whole: Part, places: Mapping[str, Place], extents: Mapping[str, Extent], parent: Reference | None, depth: int = 0
+) -> Iterator[Reference]:
+    """The references for the pointers in a value, each followed by those for what it points to."""
+    for part in _pointing(whole):
+        name, element = part.expression, part.layout.element
+        place = places[name if part.is_pointer else f"{name}.base"]
+        reference = Reference(name, place, parent, whole.size if parent else 0)
+        reference.is_read_only = part.kind is Kind.STRING
+        reference.alignment = element.alignment if element else 1
+        reference.least_size = max(element.size, 1) if element and element.kind is Kind.STRUCT else 1
+        # A slice in a struct that the function keeps its state in is often filled up to its capacity.
+        is_counted = element and not part.is_pointer and (not parent or part is whole)
+        counted = Extent(count=f"{name}.len", scale=element.size) if element and is_counted else None
+        reference.extent = extents.get(name, counted)
+        if reference.extent and reference.extent.count:
+            reference.count_place = places[reference.extent.count]
+        yield reference
+        if element and element.has_pointers and element.scalar_count <= _MOST_POINTERS and depth < _DEEPEST:
+            inner = Part(element, 0, name if part.is_pointer else f"{name}[]")
+            inner_places = {scalar.expression: scalar.offset for scalar in inner.scalars()}
+            yield from _follow(inner, inner_places, {}, reference, depth + 1)
+
+
+def _pointing(whole: Part) -> Iterable[Part]:
+    if whole.layout.scalar_count > 3 * _MOST_POINTERS:
+        return ()
+    return whole.find(Kind.SLICE, Kind.STRING, Kind.POINTER)
