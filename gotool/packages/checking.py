@@ -129,10 +129,12 @@ class Build:
 
 def _split_tests(source: SourcePackage) -> tuple[list[SourceFile], list[SourceFile]]:
     """The test files that add to the package, and those of its twin. Named files are among `go_files` already."""
-    named = bool(source.location.named)
     tests = [file for file in source.go_files if file.name.endswith("_test.go")] + source.test_files
-    names = ((file, header.package_name(file.text)) for file in tests)
-    external = [file for file, name in names if name.endswith("_test") and (named or name != source.name)]
+    names = {file: header.package_name(file.text) for file in tests}
+    candidates = [source.name] if source.name and not source.location.named else []
+    candidates += [name for name in names.values() if not name.endswith("_test")]
+    twin = f"{candidates[0]}_test" if candidates else ""  # a file with any other name is a mistake in the package
+    external = [file for file, name in names.items() if name.endswith("_test") and twin in (name, "")]
     return [file for file in source.test_files if file not in external], external
 
 

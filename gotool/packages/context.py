@@ -75,6 +75,7 @@ class BuildContext:
         #: 26 for Go 1.26. While it is None the tags are the latest release's, and a `SourcePackage` settles it.
         self.release = release
         self.given_tags = _given_tags(tags)
+        experiments = _experiments(goos, goarch, release or GO_MINOR)
         self.tags = frozenset(
             [
                 *(goos, _ALSO_MATCHES.get(goos, goos), goarch, "gc", *self.given_tags),
@@ -82,7 +83,8 @@ class BuildContext:
                 *(["cgo"] if cgo else []),
                 *(f"go1.{minor}" for minor in range(1, (release or GO_MINOR) + 1)),
                 *(f"{goarch}.{feature}" for feature in _features(goarch, level)),
-                *(f"goexperiment.{name}" for name in _experiments(goos, goarch, release or GO_MINOR)),
+                *(f"goexperiment.{name}" for name in experiments),
+                *experiments & {"boringcrypto"},  # its tag from before it was an experiment
             ]
         )
 

@@ -72,6 +72,12 @@ def test_a_package_must_build_without_its_tests(tree, messages, code, test):
     assert messages(".", tests=True) == messages(".") != []
 
 
+@pytest.mark.parametrize("first", ["a.go", "a_test.go"])
+def test_the_twin_has_the_name_of_the_package(tree, messages, first):
+    tree({first: "package p", "x_test.go": "package p_test", "y_test.go": "package q_test"})
+    assert messages(".", tests=True) == ["package q_test; expected package p"]
+
+
 def test_an_overlay_is_refused(tree, monkeypatch):
     monkeypatch.setenv("GOFLAGS", "-overlay=o.json")
     with pytest.raises(gotool.UsageError, match="-overlay"):

@@ -39,11 +39,11 @@ def go_tree(folder, version):
         "GOFLAGS=-v '-tags=x y' \"-ldflags=-s -w\"",
         "GOFLAGS=--tags=x -race\nCGO_ENABLED=1",
         "GOARCH=ppc64le\nGOOS=linux",
-        "# GOOS=js\nGOOS=windows\nGOEXPERIMENT=nogreenteagc",
+        "# GOOS=js\nGOOS=windows\nGOEXPERIMENT=nogreenteagc,boringcrypto",
     ],
 )
 def test_saved_settings_select_the_files_that_go_lists(go, tree, monkeypatch, saved):
-    tags = ["x", "y", "z", "race", "ppc64le", "windows", "goexperiment.greenteagc"]
+    tags = ["x", "y", "z", "race", "ppc64le", "windows", "boringcrypto", "goexperiment.greenteagc"]
     root = tree({f"f{n}.go": f"//go:build {tag}\n\npackage p" for n, tag in enumerate(tags)})
     tree({"go.mod": "module m", "p.go": "package p", "saved": saved + "\n"})
     monkeypatch.setenv("GOENV", str(root / "saved"))
