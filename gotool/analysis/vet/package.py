@@ -223,7 +223,7 @@ class AsmFunction(_HasFacts):
     @cached_property
     def set_on_entry(self) -> set[str] | None:
         """The register units that hold something when it is called. None means that any may."""
-        if self.is_helper:
+        if self.is_helper or self.build.is_runtime:
             return None
         abi, names = self.build.abi, []
         if self.area:
