@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from measure import GOTOOL, Row, fastest, goroot, process
@@ -62,6 +63,8 @@ def edit_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     ours, types, vet = (process(command, cwd=folder, before=edit) for command in (CHECK, [peer], VET))
     yield Row("`gotool check` on encoding/xml after an edit", ours, "go/types, importing source", types, 2)
     yield Row("The same", ours, "`go vet`, warm", vet, 1)
+    built, go_build = (process(command, cwd=folder, before=edit) for command in ([*CHECK, "--build"], ["go", "build"]))
+    yield Row("The same, with `--build`", built, "`go build`, warm", go_build, 2)
     cold = process(CHECK, cwd=folder, before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=3)
     yield Row("The same, with gotool's cache empty", cold, "go/types, importing source", types)
     without_go = process(CHECK, cwd=folder, before=edit, env={"PATH": "", "GOROOT": ""})
@@ -86,6 +89,11 @@ def size_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     ours = fastest(lambda: gotool.check(source=_SMALL), calls=10)
     theirs = process([peer], cwd=scratch / "small")
     yield Row("`gotool.check` on ten lines that import fmt", ours, "starting go/types, importing source", theirs)
+    ours, theirs = process([*CHECK, "-c", "http.Server"]), process(["go", "doc", "net/http.Server"])
+    yield Row("`gotool check -c http.Server`", ours, "`go doc`", theirs, 2)
+    for path in (scratch / "small/p.go", goroot() / "src/net/http/server.go"):
+        ours, theirs = fastest(partial(gotool.parse, path)), process([goroot() / "bin/gofmt", path])
+        yield Row(f"`gotool.parse` on {path.stat().st_size:,} bytes", ours, "starting gofmt", theirs)
     for lines in (10_000, 100_000):
         folder = scratch / f"lines{lines}"
         edit = module(folder, {"p.go": "package p\n" + "".join(_TEN_LINES % n for n in range(lines // 10))})

@@ -26,6 +26,8 @@ const (Big = 1 << 100; Third = 1.0 / 3; Tiny = 1e-5000; Z = 1 + 2i; S = "a" + "\
 type hidden struct{ n int `tag`; *Tree[string]; p unsafe.Pointer }
 type Tree[K comparable] struct{ left *Tree[K]; keys map[K][4]byte }
 func (t *Tree[Q]) Each(f func(Q) bool, more ...Q) (n int, err error) { return }
+func (t Tree[Q]) Fold[R any, P ~*Q](r R, p P) Tree[P] { panic(0) }
+func (hidden) As[T any]() (t T) { return }
 type Number interface{ ~int | float64; io.Reader; private() }
 type Set[T comparable] = map[T]struct{}
 func Map[A any, S ~[]A](s S, c chan<- <-chan A) Set[rune] { return nil }
@@ -40,13 +42,15 @@ def describe(declared):
 
 
 def test_round_trip(tree, messages):
-    tree({"go.mod": "module m\ngo 1.26", "lib/lib.go": LIBRARY, "a.go": 'package a\nimport _ "m/lib"'})
+    tree({"go.mod": "module m\ngo 1.27", "lib/lib.go": LIBRARY, "a.go": 'package a\nimport _ "m/lib"'})
     original = gotool.check("lib")
     assert not original.diagnostics
     (imported,) = gotool.check(".").package.imports
     assert imported.scope.names() == original.package.scope.names()
     for name in set(imported.scope.names()) - {"unexported"}:
         assert describe(imported.scope[name]) == describe(original[name])
+    tree({"a.go": 'package a\nimport "m/lib"\nvar F = lib.Tree[int]{}.Fold(lib.V.As[bool](), new(int))'})
+    assert str(gotool.check(".")["F"].type) == "m/lib.Tree[*int]"
     tree({"a.go": 'package a\nimport "m/lib"\nvar _ = lib.unexported'})
     assert messages(".") == ["name unexported not exported by package lib"]
 
