@@ -1,4 +1,4 @@
-"""Which calls can move the stack.
+"""Which calls can move the stack, and what maps the runtime then has.
 
 Whenever Go code or a prologue's stack check runs, the runtime may copy the goroutine's stack, or let the collector
 scan it. It then needs a map of the pointers in every frame, and it keeps no register of the code that called.
@@ -14,12 +14,20 @@ if TYPE_CHECKING:
     from gotool.abi.layout import Layout
     from gotool.analysis.flow import Node
     from gotool.analysis.vet.package import AsmFunction, Build
-    from gotool.obj.addr import SymbolRef
+    from gotool.obj.addr import Addr, SymbolRef
 
+#: The numbers that funcdata.h gives to the map of the arguments and to that of the locals.
+ARGUMENTS_MAP, LOCALS_MAP = 0, 1
 #: Most of what assembly can call in the runtime is assembly with no stack check, such as memmove. These are not.
 _IN_RUNTIME = ("entersyscall", "entersyscallblock", "exitsyscall", "cgocall", "mallocgc", "newobject")
 _PANICS = ("gopanic", "goPanic", "panic")
 _NEVER = ("internal/", "sync/atomic.", "syscall.Raw", "syscall.raw")
+
+
+def stack_map(function: AsmFunction, which: int) -> Addr | None:
+    """The operand of the function's FUNCDATA for a map."""
+    directives = (prog.operands for prog in function.symbol.text if prog.mnemonic == "FUNCDATA")
+    return next((operands[1] for operands in directives if operands[0].offset == which), None)
 
 
 def moves_stack(function: AsmFunction, call: Node) -> bool:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from gotool.abi.layout import Part
+from gotool.abi.layout import Kind, Part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from gotool.abi.convention import Convention, Parameter
+    from gotool.abi.layout import Layout
 
 
 class ArgumentArea:
@@ -42,6 +43,12 @@ def _on_stack(parameters: Iterable[Parameter]) -> list[Part]:
     return [
         Part(each.layout, each.offset, each.variable.name or each.step) for each in parameters if not each.registers
     ]
+
+
+def pointee(word: Part) -> Layout | None:
+    """What a pointer in some value points to. None if that has no type, or one that only the runtime knows."""
+    holder = word.parent if word.parent and word.parent.kind in (Kind.SLICE, Kind.STRING) else word
+    return holder.layout.element
 
 
 def operand_of(part: Part) -> str:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from gotool.abi.layout import Kind, Part
 from gotool.analysis.vet.dataflow.tracker import WORD, Tracker
 from gotool.analysis.vet.dataflow.values import STACK, Values, is_on_stack, transferred
-from gotool.analysis.vet.moves import moves_stack
+from gotool.analysis.vet.moves import LOCALS_MAP, moves_stack, stack_map
+from gotool.analysis.vet.signature import pointee
 from gotool.obj.addr import ELEMENT, REGISTER, VECTOR, SymbolRef
 
 TYPE_CHECKING = False
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Prog
 
-#: The numbers that funcdata.h gives to the map of the arguments and to that of the locals.
-ARGUMENTS_MAP, LOCALS_MAP = 0, 1
 _STACK_MAP_INDEX = 1
 _NO_POINTERS = "no_pointers_stackmap"
 _MOST_POINTERS = 256  # Of one argument, no more are followed.
@@ -80,18 +79,11 @@ class Pointer(NamedTuple):
 
 def pointer_in(word: Part, path: tuple[object, ...] | None, argument: str = "") -> Pointer:
     """The pointer that a word of some value holds."""
-    holder = word.parent if word.parent and word.parent.kind in (Kind.SLICE, Kind.STRING) else word
-    return _pointer_to(holder.layout.element)._replace(path=path, argument=argument)
+    return _pointer_to(pointee(word))._replace(path=path, argument=argument)
 
 
 def _pointer_to(target: Layout | None) -> Pointer:
     return Pointer(target=target, phase=0, offset=0) if target and target.size > 0 else Pointer(offset=0)
-
-
-def stack_map(function: AsmFunction, which: int) -> Addr | None:
-    """The operand of the function's FUNCDATA for a map."""
-    directives = (prog.operands for prog in function.symbol.text if prog.mnemonic == "FUNCDATA")
-    return next((operands[1] for operands in directives if operands[0].offset == which), None)
 
 
 def _words(parts: Iterable[Part]) -> list[tuple[Part, Part]]:
