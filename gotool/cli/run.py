@@ -12,15 +12,17 @@ from gotool.runner.faults import ArgumentError, Fault
 from gotool.runner.loader import load
 from gotool.runner.process import DEFAULT_TIME_LIMIT
 from gotool.runner.values import notation
+from gotool.runner.values.registers import is_float_register, shortest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
-    from collections.abc import Collection
+    from collections.abc import Collection, Mapping
     from typing import Any
 
     from gotool.runner.process import Process
     from gotool.runner.reports.trace import Step
+    from gotool.runner.snippet import Registers
 
 EXAMPLE = """gotool run --arch arm64 internal/bytealg CountString banana 97
   gotool run --arch ppc64 -c 'MOVD $2, R4; ADD R3, R4' R3=40
@@ -34,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-(\.?\d|[iI]nf)")  # argparse takes -0x10 and -1e9 for options
     add = parser.add_argument
     add("words", nargs="*", metavar="PATH FUNC ARG", help="a package or a .s file, a function, and its arguments")
-    add("-c", dest="snippet", metavar="TEXT", help="run these instructions, and print the registers that changed")
+    add("-c", dest="snippet", metavar="TEXT", help="run these instructions, and print the registers that they write")
     output.add_target_option(parser)
     add("--cpu", help="an older CPU, such as armv8.0, power8 or la64: newer instructions are illegal")
     add("--tags", default="", help="build tags, separated by commas")
@@ -97,10 +99,25 @@ def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
     registers = {name: notation.read_register(text, name) for name, text in pairs}
     before = {name: notation.snapshot(value) for name, value in registers.items()}
     final = snippet.run(registers, report.conditions(snippet.process, registers))
-    widths = snippet.process.register_widths
-    report.add("registers", {name: notation.Bits(name, value, widths[name]) for name, value in final.changed.items()})
+    _report_registers(final, snippet.process.register_widths, report)
     changed = {f"({name})": new for name, new in registers.items() if notation.snapshot(new) != before[name]}
     report.add("buffers", changed)
+
+
+def _report_registers(final: Registers, widths: Mapping[str, int], report: _Report) -> None:
+    shown, lanes, flags = {}, {}, {}
+    for name, value in final.written.items():
+        reading = ""
+        if (names := final.flags_in(name)) is not None:
+            flags[name], reading = names, f"({' '.join(names) or 'no flag'})"
+        elif (widths[name] > 64 or is_float_register(name)) and (lane_type := final.lane_type(name)):
+            lanes[name] = [shortest(each, lane_type) for each in final.lanes(name)]
+            reading = notation.as_text(lanes[name]) if widths[name] > 64 else f"({lanes[name][0]})"
+        shown[name] = notation.Bits(value, widths[name], reading)
+    report.add("registers", shown)
+    for section, values in ("lanes", lanes), ("flags", flags):
+        if values:
+            report.add_to_json(section, values)
 
 
 def _pairs(texts: list[str], complaint: str) -> list[tuple[str, str]]:
@@ -143,9 +160,12 @@ class _Report:
         else:
             print(output.printable(str(step)))
 
+    def add_to_json(self, section: str, values: dict[str, Any]) -> None:
+        self._json[section] = notation.as_json(values)
+
     def add(self, section: str, values: dict[str, Any]) -> None:
         if self._args.json:
-            self._json[section] = notation.as_json(values)
+            self.add_to_json(section, values)
         else:
             for name, value in values.items():
                 print(output.printable(f"{name} = {notation.as_text(value)}"))

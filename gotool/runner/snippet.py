@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from operator import index as as_integer
-from struct import pack
-
 from gotool.asm.api import assemble
 from gotool.errors import UsageError
 from gotool.runner.call import call
@@ -14,11 +11,12 @@ from gotool.runner.loader import load
 from gotool.runner.process import DEFAULT_TIME_LIMIT
 from gotool.runner.reports.inspection import under_written_names
 from gotool.runner.routines import Routine
+from gotool.runner.values.registers import RegisterTypes, is_float_register, is_integer
 from gotool.types.model import UNSAFE_POINTER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Collection, Mapping
     from typing import Any
 
     from gotool.obj.symbol import Function
@@ -31,13 +29,15 @@ _SNIPPET_STACK_BYTES = 4096  # above the stack pointer
 
 
 class Snippet(Routine):
-    """Takes registers by name, and gives all of them. It may run off its end, and use the stack as it likes."""
+    """Code that takes registers by name and gives all of them. It may run off its end, and use the stack freely."""
 
     keeps_conventions = False
 
     def __init__(self, function: Function, process: Process) -> None:
         super().__init__(function, _SNIPPET_STACK_BYTES)
-        self.exit = process.program.address_of[function] + function.size
+        start = process.address_of(function)
+        self.exit = start + function.size
+        self.types = RegisterTypes(process, range(start, self.exit))
         self.initial: dict[str, int] = {}  #: all registers at the start of the last run
         self._process = process
         self._names: list[str] = []
@@ -47,13 +47,12 @@ class Snippet(Routine):
         self._names = [process.abi.g if name == "g" else name for name in arguments]
         scalars: list[Any] = []
         for name, value in zip(self._names, arguments.values(), strict=True):
-            bits = process.cpu.registers.get(name)
-            if bits is None:
+            if name not in process.register_widths:
                 raise ArgumentError(f"{process.backend.arch} has no register {name}")
-            if name[0] == "R" and not isinstance(value, float) and not _is_integer(value):
+            if name[0] == "R" and not isinstance(value, float) and not is_integer(value):
                 process.codecs.of(UNSAFE_POINTER).flatten(value, scalars, exchange, name)
             else:
-                scalars.append(_register_value(name, bits, value, process))
+                scalars.append(self.types.to_bits(name, value))
         return scalars
 
     def enter(self, scalars: list[Any], process: Process, frame: CallerFrame, junk: int) -> None:
@@ -66,27 +65,49 @@ class Snippet(Routine):
         return {name: process.cpu.read(name) for name in process.cpu.registers}
 
 
-def _is_integer(value: object) -> bool:
-    return hasattr(value, "__index__") and not getattr(value, "ndim", 0)
-
-
-def _register_value(name: str, bits: int, value: Any, process: Process) -> int:
-    if isinstance(value, float) and name[0] == "F" and name[1:].isdigit():
-        return int.from_bytes(pack(">d", value))
-    if isinstance(value, bytes) and 8 * len(value) == bits:
-        return int.from_bytes(value, process.backend.byte_order)
-    if not _is_integer(value):
-        raise ArgumentError(f"{name} takes an int or {max(bits // 8, 1)} bytes, not {type(value).__name__}")
-    if not -1 << bits - 1 <= as_integer(value) < 1 << bits:
-        raise ArgumentError(f"{name} has {bits} bits, and the value is out of that range")
-    return as_integer(value) % (1 << bits)
-
-
 class Registers(dict[str, int]):
     """Every register after a snippet, as an unsigned number, by Go's name for it."""
 
     changed: dict[str, int]  #: those that differ from how the snippet found them
+    written: dict[str, int]  #: those, and the ones that it wrote without changing them
     trace: Trace | None = None
+
+    def __init__(self, values: Mapping[str, int], types: RegisterTypes, reached: Collection[int]) -> None:
+        super().__init__(values)
+        self._types = types
+        self._reached = reached
+
+    @property
+    def flags(self) -> set[str]:
+        """The names of the flags that are set, such as `Z` on arm64, or `CR0EQ` and `CA` on ppc64."""
+        return {flag for name, value in self.items() for flag in self.flags_in(name) or ()}
+
+    def flags_in(self, name: str) -> list[str] | None:
+        """The flags that are set in one register. None if it is no register of flags."""
+        return self._types.flags(name, self[name])
+
+    def lane_type(self, name: str) -> str:
+        """How the snippet last used a register, as numpy spells a type, such as `f4`. Empty if it does not tell."""
+        return self._types.written_as(name, self._reached) or "f8" * is_float_register(name)
+
+    def lanes(self, name: str, dtype: Any = None) -> Any:
+        """A vector's lanes: a numpy array of a `dtype`, or else a list of what the snippet last took them for.
+
+        A floating-point register has one lane.
+        """
+        if name not in self or not (name[0] in "VX" or is_float_register(name)) or name in ("XER", "VSCR"):
+            raise ArgumentError(f"{name} is not a vector or floating-point register")
+        if dtype is None:
+            return self._types.lanes(name, self[name], self.lane_type(name) or "u1")
+        import numpy
+
+        dtype = numpy.dtype(dtype)
+        if dtype.kind not in "uif" or dtype.itemsize > 8:
+            raise ArgumentError(f"a lane is an integer or a float of up to 8 bytes, not {dtype}")
+        return numpy.array(self._types.lanes(name, self[name], f"{dtype.kind}{dtype.itemsize}"), dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
     def __repr__(self) -> str:
         return f"<Registers, changed: {' '.join(f'{name}={value:#x}' for name, value in self.changed.items())}>"
@@ -104,10 +125,17 @@ class LoadedSnippet:
         self._routine = Snippet(assembled.snippet, self.process)
 
     def run(self, registers: Mapping[str, Any], conditions: Conditions = DEFAULT) -> Registers:
-        final = Registers(call(self.process, self._routine, registers, conditions))
-        initial, aliases = self._routine.initial, self.process.cpu.aliases
-        changed = [name for name, value in final.items() if value != initial[name] and name not in aliases]
-        final.changed = under_written_names(self.process, changed, self._text)
+        process, snippet = self.process, self._routine
+        covered = process.start_coverage()
+        values = call(process, snippet, registers, conditions)
+        reached = {pc for pc in covered if (found := process.locate(pc)) and not found[1].inserted}
+        final, units = Registers(values, snippet.types, reached), snippet.types.written(reached)
+        whole = [name for name in values if name not in process.cpu.aliases]
+        changed = [name for name in whole if values[name] != snippet.initial[name]]
+        written = [name for name in whole if name in changed or units.intersection(process.units_of(name))]
+        final.changed, final.written = (
+            under_written_names(process, each, self._text, values) for each in (changed, written)
+        )
         return final
 
 
@@ -120,7 +148,7 @@ def run(
     trace: bool = False,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> Registers:
-    """Run a snippet. A register starts as 0, or as the int, float or vector's bytes given, or as a buffer's address."""
+    """Run a snippet. A register starts as 0, or as the number, lanes or flags given, or as a buffer's address."""
     snippet = LoadedSnippet(text, arch, cpu, time_limit)
     if not trace:
         return snippet.run(registers or {})

@@ -13,7 +13,7 @@ from gotool.runner.guards.buffers import nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
     from gotool.isa.instruction import Access
@@ -36,13 +36,18 @@ def as_written(prog: Prog) -> str:
     return format_instruction(*prog.written) if prog.written else str(prog)
 
 
-def under_written_names(process: Process, changed: Iterable[str], text: str) -> dict[str, int]:
-    """The values of whole registers, each under the name that some source text has for it, such as F1 for V1."""
+def under_written_names(
+    process: Process, changed: Iterable[str], text: str, values: Mapping[str, int] | None = None
+) -> dict[str, int]:
+    """The values of whole registers, each under the name that some source text has for it, such as F1 for V1.
+
+    They are the CPU's present ones, unless `values` has others.
+    """
     cpu, registers = process.cpu, process.backend.registers
     written = [name for name in re.findall(r"\w+", text) if name in cpu.registers and name in registers]
     names = {registers[name].units: name for name in sorted(written, key=cpu.registers.__getitem__)}
     chosen = [names.get(registers[name].units, name) if name in registers else name for name in changed]
-    return {name: cpu.read(name) for name in chosen}
+    return {name: values[name] if values else cpu.read(name) for name in chosen}
 
 
 def access_at(process: Process, pc: int) -> range | None:

@@ -6,13 +6,13 @@ import math
 import os
 import re
 import stat
-from struct import unpack
 
 from gotool import constant
 from gotool.errors import Error
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.buffers import MAX_BUFFER_BYTES
 from gotool.runner.values import codecs as values
+from gotool.runner.values import registers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -192,13 +192,29 @@ def _split(text: str) -> list[str]:
 
 
 def read_register(text: str, name: str) -> Any:
-    """An integer register takes a buffer's address too, and a vector register its bytes in memory order."""
+    """A register's starting value: a number, lanes in brackets, the names of flags, or bytes.
+
+    An integer register gets the address of those, and a vector register the bytes themselves, in memory order.
+    """
     if (data := _raw_bytes(text, name)) is not None:
         return data if name.startswith("R") else bytes(data)
     try:
-        return float(text) if name.startswith("F") and name[1:].isdecimal() and "x" not in text else int(text, 0)
+        if text[:1] + text[-1:] == "[]":
+            return [_plain_number(item) for item in _split(text)]
+        if sized := re.fullmatch(r"float(32|64)\((.*)\)", text):
+            return (registers.Float32 if sized[1] == "32" else registers.Float64)(sized[2])
+        if registers.is_float_register(name) and "x" not in text:
+            return float(text)
+        return text if re.fullmatch(r"[A-Z][A-Z\d, ]*", text) and name[0] != "R" else int(text, 0)
     except ValueError:
-        raise ArgumentError(f"{name} takes a number, hex:, zero: or @file, not {text!r}") from None
+        raise ArgumentError(f"{name} takes a number, [lanes], hex:, zero: or @file, not {text!r}") from None
+
+
+def _plain_number(text: str) -> int | float:
+    try:
+        return int(text, 0)
+    except ValueError:
+        return float(text)
 
 
 def snapshot(value: Any) -> object:
@@ -225,15 +241,11 @@ def typed(value: Any, codec: Codec) -> Any:
 
 
 class Bits:
-    """A register's value."""
+    """A register's value, with what it reads as: a number, lanes, or the names of flags."""
 
-    def __init__(self, name: str, value: int, width: int) -> None:
+    def __init__(self, value: int, width: int, reading: str = "") -> None:
         self.hex = f"{value:#0{2 + width // 4}x}" if width > 64 else hex(value)
-        self.reading = ""
-        if width == 64 and name[0] == "F" and name[1:].isdecimal():
-            self.reading = repr(unpack(">d", value.to_bytes(8))[0])
-        elif width == 64:
-            self.reading = str(value - (value >> 63 << 64))
+        self.reading = reading or (f"({value - (value >> 63 << 64)})" if width == 64 else "")
         self.json = value if width <= 64 else self.hex
 
 
@@ -246,7 +258,7 @@ def as_text(value: Any, *, exact: bool = False) -> str:
         case bool():
             return str(value).lower()
         case Bits():
-            return f"{value.hex} ({value.reading})" if value.reading else value.hex
+            return f"{value.hex} {value.reading}".rstrip()
         case str():
             return constant.quote(bytes(_utf8(value)))
         case complex():
