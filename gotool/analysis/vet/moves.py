@@ -26,8 +26,11 @@ _NEVER = ("internal/", "sync/atomic.", "syscall.Raw", "syscall.raw")
 
 def stack_map(function: AsmFunction, which: int) -> Addr | None:
     """The operand of the function's FUNCDATA for a map."""
-    directives = (prog.operands for prog in function.symbol.text if prog.mnemonic == "FUNCDATA")
-    return next((operands[1] for operands in directives if operands[0].offset == which), None)
+    return function.fact(_function_data).get(which)
+
+
+def _function_data(function: AsmFunction) -> dict[int, Addr]:
+    return {prog.operands[0].offset: prog.operands[1] for prog in function.symbol.text if prog.mnemonic == "FUNCDATA"}
 
 
 def moves_stack(function: AsmFunction, call: Node) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from functools import cached_property
 
 from gotool.abi.convention import Convention
@@ -16,7 +15,6 @@ from gotool.packages.selection import SourcePackage
 from gotool.source import SourceError
 from gotool.syntax import header, nodes
 from gotool.syntax.comments import doc_lines
-from gotool.syntax.scanner import COMMENT_PATTERN, QUOTED_PATTERN
 from gotool.types.model import Signature
 from gotool.types.objects import Func, Var
 
@@ -126,15 +124,6 @@ class GoSymbols:
         texts = (source.text for source in self._all_files)
         lines = (line for text in texts for line in re.findall(r"^//go:(?:linkname|cgo_)\w* (.*)", text, re.MULTILINE))
         return {word for line in lines for word in line.split()}
-
-    def is_used(self, name: str) -> bool:
-        """Whether Go code can refer to a declared name. The linker drops the others before it looks at them."""
-        return name[:1].isupper() or self._mentions[name] > 1 or name in self.linked_names
-
-    @cached_property
-    def _mentions(self) -> Counter[str]:
-        words = re.compile(rf"(?:{COMMENT_PATTERN})|(?:{QUOTED_PATTERN})|\w+")
-        return Counter(word[0] for source in self._all_files for word in words.finditer(source.text))
 
     @property
     def _all_files(self) -> list[SourceFile]:

@@ -1,6 +1,6 @@
 """Checks of what Go's linker refuses, or links into a program that does something else than was meant.
 
-The linker first drops what nothing uses, so a fault in such code is only a warning.
+The linker first drops what nothing uses, so a fault is only a warning in code that no Go declaration leads to.
 """
 
 from __future__ import annotations
@@ -52,9 +52,8 @@ def _live_symbols(build: Build) -> set[Symbol]:
     """The symbols that Go code, or another package, may lead to."""
     go, roots = build.go, []
     for symbol in build.symbols:
-        name = go.name(symbol.ref)
         is_own = symbol.ref.static or symbol.name.startswith(go.prefix)
-        if not is_own or not go.has_files or (name and go.is_used(name)):
+        if not is_own or not go.has_files or go.declares(symbol.ref):
             roots.append(symbol)
     return build.reached_from(roots)
 
@@ -76,9 +75,7 @@ def missing_bodies(build: Build) -> Iterator[Finding]:
         if not declared.body and name not in defined and name != "_" and name not in go.linked_names:
             text = f"{name} has no body, and no assembly for {build.backend.arch} defines it"
             position = build.package.declarations.fileset.position(declared.name.pos)
-            found = finding_at(position, static.NO_BODY, text, function=name)
-            found.level = found.level if go.is_used(name) else Level.WARNING
-            yield found
+            yield finding_at(position, static.NO_BODY, text, function=name)
 
 
 def undefined_symbols(build: Build) -> Iterator[Finding]:

@@ -30,9 +30,9 @@ def check_pointers(function: AsmFunction) -> Iterator[Finding]:
             yield from check.access(inner, node, state)
         elif node.returns and inner is function:
             yield from check.results(node, state)
-    while pointers.gave_up:
-        caller, call = pointers.gave_up.pop()
-        yield caller.finding(call.prog, undecided.NOT_CHECKED, "pointers are not followed into this helper")
+    for inner, node in pointers.gave_up[:1]:
+        yield inner.finding(node.prog, undecided.NOT_CHECKED, "pointers are not followed from here on")
+    pointers.gave_up.clear()
 
 
 def _makes_barriers(function: AsmFunction) -> Iterator[bool]:

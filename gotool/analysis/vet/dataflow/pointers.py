@@ -228,7 +228,7 @@ class Pointers(Tracker[Pointer]):
         if function.is_helper or not area or not (word := area.at(at)):
             return False
         is_scanned = word.is_pointer and at < function.symbol.args_size
-        return not is_scanned or (area.is_result(at) and not _results_are_live(function, call))
+        return not is_scanned or (area.is_result(at) and call.prog not in function.fact(_with_live_results))
 
     def after_call(self, function: AsmFunction, call: Node, state: State[Pointer]) -> State[Pointer]:
         """A Go function may change its arguments, and it sets its results."""
@@ -244,15 +244,15 @@ class Pointers(Tracker[Pointer]):
         return kept | {start + word.offset: pointer_in(word, None) for _, word in _words(area.results)}
 
 
-def _results_are_live(function: AsmFunction, call: Node) -> bool:
-    """Whether GO_RESULTS_INITIALIZED is in force. Like all PCDATA, it holds from its line on, whatever the branches."""
-    index = 0
+def _with_live_results(function: AsmFunction) -> set[Prog]:
+    """The lines where GO_RESULTS_INITIALIZED is in force. It holds from its line on, whatever the branches."""
+    index, found = 0, set()
     for prog in function.symbol.text:
-        if prog is call.prog:
-            break
         if prog.mnemonic == "PCDATA" and prog.operands[0].offset == _STACK_MAP_INDEX:
             index = prog.operands[1].offset
-    return index > 0
+        elif index > 0:
+            found.add(prog)
+    return found
 
 
 def _named_locals(function: AsmFunction) -> set[int]:

@@ -21,6 +21,7 @@ Held = TypeVar("Held")
 State = dict[str | int, Held]
 
 WORD = 8
+_MOST_HELD = 1000  # With more values than this, no further word of the stack is followed.
 _DEEPEST = 40  # A helper that is nested deeper is not followed.
 _MOST_VISITS = 2000  # Nor is one that a package has already entered in this many different states.
 
@@ -35,7 +36,7 @@ class Tracker(Generic[Held]):
 
     def __init__(self, build: Build) -> None:
         self.build = build
-        self.gave_up: list[tuple[AsmFunction, Node]] = []  #: The calls of helpers that were past the limits.
+        self.gave_up: list[tuple[AsmFunction, Node]] = []  #: The calls and stores that were past the limits.
         self._solved: dict[AsmFunction, dict[object, dict[Node, State[Held]]]] = {}
         self._walked: dict[object, set[object]] = {}
         self._depth = 0
@@ -127,7 +128,9 @@ class Tracker(Generic[Held]):
             return changes
         for index, at in enumerate(words):  # A vector takes several words, and counts as holding any of them.
             operand = registers[index * len(registers) // len(words)]
-            if access.stores and len(words) == len(registers):
+            if access.stores and len(state) > _MOST_HELD:
+                self.gave_up.append((function, node))
+            elif access.stores and len(words) == len(registers):
                 changes[at] = self.held(function, node, operand, state)
             elif access.loads and at in state:
                 changes |= dict.fromkeys(operand.units(), state[at])
