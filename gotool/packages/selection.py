@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from functools import cached_property
 
 from gotool.errors import Error
@@ -105,11 +104,13 @@ class SourcePackage:
         """Like `name`, but a fault elsewhere in the Go files does not matter, since assembling may need no more."""
         names = self.location.named.get(GO)
         for name in names or self.go_names:
-            with suppress(Error, OSError):
+            try:
                 source = self.folder.source(name, errors="replace")
                 found = header.package_name(source.text)
                 if found not in ("", _IGNORED) and (names or self.context.takes_source(source)):
                     return found
+            except (Error, OSError):
+                continue
         return ""
 
     @property
