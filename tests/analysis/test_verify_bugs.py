@@ -342,3 +342,38 @@ def test_bugs_that_need_no_buffer(tmp_path, arch, declaration, body, message):
     findings = gotool.verify(tmp_path).findings
     assert places(findings) == marked
     assert findings[0].message.endswith(message)
+
+
+def test_targets_are_compared_whatever_they_name_their_parameters(tmp_path):
+    body = "MOV {0}+0(FP), R4 | ADD ${1}, R4 | MOV R4, {2}+8(FP)"
+    write_package(tmp_path, "", {"arm64": body.format("x", 1, "ret"), "loong64": body.format("y", 2, "sum")})
+    (tmp_path / "p_arm64.go").write_text("package p\nfunc f(x int) int\n")
+    (tmp_path / "p_loong64.go").write_text("package p\n//gotool:require y > 0\nfunc f(y int) (sum int)\n")
+    result = gotool.verify(tmp_path)
+    assert [each.status for each in result.functions] == ["failed", "failed"]
+    assert "ret is 2 on arm64, but 3 on loong64" in result.findings[0].message
+
+
+def test_an_input_that_cannot_be_run_hides_no_other(tmp_path):
+    body = summing("MOV R9, R5 | IFNONZERO some | MOV $0, R8 | SYSCALL | some: | ! MOVB R5, (R4)")
+    marked = write_package(tmp_path, F, {"arm64": body})
+    result = gotool.verify(tmp_path)
+    assert places(result.errors) == marked
+    assert "system call" in result.functions[0].reason
+
+
+def test_a_suggested_condition_is_on_the_slice_that_was_overrun(tmp_path):
+    body = """MOV h+0(FP), R8 | MOV p+24(FP), R4 | MOV p_len+32(FP), R5 | MOV (R8), R6 | loop: | MOV 56(R4), R6
+        | ADD $64, R4 | ADD $-64, R5 | IFNONZERO loop"""
+    write_package(tmp_path, "func f(h []uint32, p []byte)", {"arm64": body})
+    (found,) = gotool.verify(tmp_path).findings
+    assert found.notes[-2].endswith("//gotool:require len(h) >= 2 && len(p)%64 == 0")
+
+
+def test_a_hint_that_only_skips_the_code_is_neither_suggested_nor_a_pass(tmp_path):
+    body = """MOV p+0(FP), R4 | MOV n+24(FP), R5 | SHR $6, R5 | loop: | IFZERO done | MOV 4000(R4), R6 | ADD $64, R4
+        | ADD $-1, R5 | JMP loop | done:"""
+    write_package(tmp_path, "func f(p []byte, n int)", {"arm64": body})
+    result = gotool.verify(tmp_path)
+    assert (result.exit_status, result.functions[0].hints) == (4, [])
+    assert gotool.verify(tmp_path, hints="require 0 <= n && n <= 1").undecided[0].code == "low-coverage"

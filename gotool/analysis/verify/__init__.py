@@ -5,7 +5,8 @@ Each part imports only those below it:
 api, driver, settings   `gotool.verify`; the tasks of a run, which are spread over the cores
 package                 the phases for one function: direct calls, callers, observation, and the verdict
 verdicts                the rule that makes a failure an error, leaves it undecided, or dismisses it
-functions               a function under test, and the sweep of its direct calls
+direct, functions       the direct calls of a function under test
+screening, tables       makes most of those in batches, and picks out the suspects
 callers/                the call graph, twins, drivers, the runs of entries, and the replay of their calls
 loading, flags          one build on its CPUs, with the hints from comments and from flags
 trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint

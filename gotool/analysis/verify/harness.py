@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs.contents import RANDOM
-from gotool.analysis.verify.inputs.shapes import Memory, mutable_copy
+from gotool.analysis.verify.inputs.shapes import Memory, Scalar, mutable_copy
 from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
 from gotool.runner.conditions import USUAL
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.outcomes import Difference
     from gotool.obj.symbol import Function as FunctionSymbol
+    from gotool.runner.batch.driver import BatchResult
     from gotool.runner.conditions import Conditions
     from gotool.runner.package import Function, Package
 
@@ -111,6 +112,16 @@ class Harness:
     def watch(self, given: Input, conditions: Conditions, observer: Callable[[int], object], blocks: int = 0) -> None:
         """Repeat a call for an observer of its instructions. That is slow, so it may be cut short."""
         self._call(given, conditions.changed(observer=observer), blocks or _WATCHED_BLOCKS)
+
+    def call_batch(
+        self, template: Input, columns: Mapping[str, Any], sizes: Mapping[str, Any], conditions: Conditions, faults: int
+    ) -> BatchResult:
+        """Call it for each row of some columns, until `faults` rows have faulted. See `Function.batch`."""
+        limit = _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * template.weight
+        conditions = self.aligned(template, conditions).changed(
+            block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR
+        )
+        return self.function.batch(self._arguments(template), columns, sizes, conditions, faults)
 
     def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
         """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
@@ -205,6 +216,13 @@ class Harness:
         """A value that is equal for signatures with the same layout, whatever they name their parameters and types."""
         sides = self.parameters.layouts, self.result_layouts
         return tuple(tuple(_outline(layout, ()) for layout in layouts) for layouts in sides)
+
+    @cached_property
+    def is_tabular(self) -> bool:
+        """Whether its inputs and outputs are only numbers and buffers of them, so that they fit into a batch."""
+        shapes = self.parameters.shapes
+        is_plain = all(isinstance(each, Scalar) or (isinstance(each, Memory) and not each.capacity) for each in shapes)
+        return bool(shapes) and is_plain and not any(layout.has_pointers for layout in self.result_layouts)
 
     @cached_property
     def tolerance(self) -> float:

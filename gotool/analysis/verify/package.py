@@ -8,9 +8,10 @@ from functools import partial
 
 from gotool.analysis.coverage.lines import Coverage
 from gotool.analysis.coverage.profile import Profile
+from gotool.analysis.verify.direct import call_directly
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.flags import Flags
-from gotool.analysis.verify.functions import AssemblyFunction, call_directly
+from gotool.analysis.verify.functions import AssemblyFunction
 from gotool.analysis.verify.loading import LoadedBuild, Skipped
 from gotool.analysis.verify.tracing.profile import watch_calls
 from gotool.analysis.verify.tracing.secrets import find_leaks

@@ -71,6 +71,23 @@ class Trial:
                 return None
         return usual if usual and self.is_repeatable and self._satisfies_oracle(given, usual) else None
 
+    @property
+    def watches_stack(self) -> bool:
+        """Whether each call must be looked at for stores to the stack that vet cannot see."""
+        return self._stack.is_needed
+
+    @property
+    def batch_oracle(self) -> Oracle | None:
+        """The oracle that batches are compared with."""
+        return next((oracle for oracle in self.oracles if oracle.peers()), None)
+
+    def attempt_lightly(self, given: Input) -> None:
+        """Call it in the usual placement, and keep nothing of the input unless it fails."""
+        returned, agreed = len(self.returned), len(self.agreed)
+        self.attempt(given, [USUAL])
+        self.batched += len(self.agreed) - agreed
+        del self.returned[returned:], self.agreed[agreed:]
+
     def record(self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding]) -> Failure:
         """Failures with one key are taken for one bug."""
         failure = self.failures.setdefault(key, Failure(cause, explain))

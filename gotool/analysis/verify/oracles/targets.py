@@ -44,7 +44,7 @@ class OtherTargets(Oracle):
         return self._sides(given)[1][0].harness, given
 
     def peers(self) -> list[Harness]:
-        return list(self._answered)
+        return [other for other in self._others if other in self._answered]
 
     def _outcomes(self, given: Input) -> list[Outcome]:
         answers = (other.usual(given) for other in self._others if other.admits(given))

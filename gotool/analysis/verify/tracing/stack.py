@@ -39,8 +39,8 @@ class StackWatch:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
-        is_needed = _computes_stack_addresses(harness) and not is_runtime_package(harness.package.go.path)
-        self._left = _MOST_FOLLOWED if is_needed else 0
+        self.is_needed = _computes_stack_addresses(harness) and not is_runtime_package(harness.package.go.path)
+        self._left = _MOST_FOLLOWED if self.is_needed else 0
         self._stretches: list[tuple[int, int]] = []
 
     def check(self, given: Input, conditions: Conditions) -> list[StrayStore]:

@@ -1,0 +1,65 @@
+"""Repeats the calls that Go code has made of a function: under each guard, with junk, and beside its own oracles."""
+
+from __future__ import annotations
+
+from copy import copy
+
+from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
+from gotool.analysis.verify.trial import Trial
+from gotool.runner.conditions import USUAL
+from gotool.runner.faults import Fault, FaultKind
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.analysis.verify.callers.calls import RecordedCall
+    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.oracle import Oracle
+    from gotool.runner.conditions import Conditions
+
+_MOST_CALLS = 160
+_MOST_ALIGNED = 64
+
+
+class Replays(Trial):
+    def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun]) -> None:
+        calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
+        calls = sorted(calls[:: len(calls) // _MOST_CALLS + 1], key=lambda pair: pair[1].given.weight)
+        super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
+        self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
+        self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
+        for index, given in enumerate(self.origins):
+            junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
+            placements = [USUAL, USUAL.changed(guard="start", junk=junk)]
+            if all(self._is_faithful(given, conditions) for conditions in placements):
+                self.attempt(given, placements)
+
+    def _is_faithful(self, given: Input, conditions: Conditions) -> bool:
+        """Whether the input has all that the call needs.
+
+        The call itself returned. A copy of its arguments lacks what lies before a pointer, and what two pointers have
+        in common. So of the copy's faults, only one that leaves a slice says something about the function.
+        """
+        outcome = self.harness.call(given, conditions)
+        if not isinstance(outcome, Fault):
+            return True
+        parameters = self.harness.parameters
+        is_slice = outcome.argument in parameters.names and outcome.argument in parameters.slices + parameters.strings
+        return is_slice and outcome.kind is FaultKind.OUT_OF_BOUNDS
+
+
+def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:
+    """A harness that keeps each buffer as well aligned as it always was, since a caller may have seen to that."""
+    alignments = dict(harness.hints.alignments)
+    for name in {name for call in calls for name in call.addresses}:
+        bits = _MOST_ALIGNED
+        for call in calls:
+            bits |= addresses.start if (addresses := call.addresses.get(name)) else 0
+        alignments.setdefault(name, bits & -bits)
+    aligned = copy(harness)
+    aligned.hints = copy(harness.hints)
+    aligned.hints.alignments = alignments
+    return aligned

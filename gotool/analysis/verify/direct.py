@@ -1,0 +1,177 @@
+"""The direct calls of a function: the sweep, the search for rare inputs, and the batches."""
+
+from __future__ import annotations
+
+from itertools import permutations
+from time import process_time
+
+from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers_in
+from gotool.analysis.verify.inputs.shapes import Memory, NotRun
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, Sweep
+from gotool.analysis.verify.oracles.choice import oracles_for, working_twin
+from gotool.analysis.verify.preconditions import Preconditions
+from gotool.analysis.verify.tracing.search import explore
+from gotool.analysis.verify.trial import Trial
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+
+    from gotool.analysis.verify.functions import AssemblyFunction
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.outcomes import Outcome
+    from gotool.analysis.verify.settings import Settings
+
+
+_HEAVIEST_ROW = 1 << 15  # bytes of an input that goes into a table
+_LEAST_ROWS = 100  # Fewer inputs are quicker to call one at a time.
+_SAMPLED = 50  # One in so many is called alone too, since only then does each input get placements of its own.
+
+
+def call_directly(functions: Sequence[AssemblyFunction], settings: Settings) -> None:
+    """Give the functions of one name their trials. Those that are declared alike get each input at the same time."""
+    groups: dict[Hashable, dict[AssemblyFunction, Harness]] = {}
+    for function in functions:
+        if harness := function.harness:
+            key = harness.outline, *harness.parameters.names, *map(str, harness.hints.given)
+            groups.setdefault(key, {})[function] = harness
+    everyone = [harness for group in groups.values() for harness in group.values()]
+    for group in groups.values():
+        try:
+            _Group(group, everyone, settings).run()
+        except NotRun as obstacle:
+            for function in group:
+                function.obstacle = obstacle.with_traceback(None)
+
+
+class _Group:
+    """Functions that share a sweep. Raises `NotRun`."""
+
+    def __init__(self, group: dict[AssemblyFunction, Harness], everyone: Sequence[Harness], settings: Settings) -> None:
+        first = next(iter(group.values()))
+        constants = sorted({number for function in group for number in numbers_in(function.symbols)})
+        reads = [lengths_read(each.process.backend, each.symbols, each.function.signature) for each in group.values()]
+        independent = {name for read in reads for name in read or ()}
+        self._settings = settings
+        self._sweep = sweep = Sweep(first.parameters, first.hints, constants, settings.seed, independent)
+        self._inputs = sweep.inputs()
+        reference = settings.references.get(first.function.name) or settings.references.get("")
+        self._has_reference = bool(reference)
+        self._deadline = process_time() + settings.budget * len(group)
+        self._guesses_overlaps = bool(settings.in_place and reference and not first.hints.overlaps)
+        self._trials: dict[AssemblyFunction, Trial] = {}
+        for function, harness in group.items():
+            twin = None if reference else working_twin(function.build.twins_of(harness), self._inputs)
+            oracles = oracles_for(harness, reference, twin, [each for each in everyone if each is not harness])
+            function.sweep = sweep
+            function.trial = self._trials[function] = Trial(harness, oracles, Preconditions(harness, sweep))
+
+    def run(self) -> None:
+        self._recording(self._sweep_all)
+        for function, trial in self._trials.items():
+            self._explore(function, trial)
+        if any(function.rare_inputs for function in self._trials):
+            self._recording(self._attempt_rare_inputs)
+        self._recording(self._try_batches)
+
+    def _explore(self, function: AssemblyFunction, trial: Trial) -> None:
+        """Search for inputs that reach more of a function, unless it has failed already."""
+        if not (trial.is_over or trial.failures):
+            seeds = list(dict.fromkeys(given for given, _ in trial.returned))
+            found = explore(
+                trial.harness, function.symbols, function.decisions, function.reached, seeds, self._settings.calls
+            )
+            function.rare_inputs = found
+
+    def _attempt_rare_inputs(self) -> None:
+        swept = set(self._inputs)
+        for given in (given for function in self._trials for given in function.rare_inputs if given not in swept):
+            self._attempt(given)
+
+    def _recording(self, calls: Callable[[], None]) -> None:
+        recorders = {function: function.process.start_coverage() for function in self._trials}
+        try:
+            calls()
+        finally:
+            for function, reached in recorders.items():
+                function.reached |= reached
+
+    def _sweep_all(self) -> None:
+        """A sample goes first, since that soon shows a function that cannot be run without a hint."""
+        rows = [given for given in self._inputs if given.weight <= _HEAVIEST_ROW and not given.nil]
+        if len(rows) < _LEAST_ROWS or not self._can_screen_sweep():
+            self._attempt_all(self._inputs)
+            return
+        aligned = [given for given in rows if given.effort == EVERY_ALIGNMENT]
+        sample = {*rows[::_SAMPLED], *aligned[-1:]}
+        self._attempt_all([given for given in rows if given in sample])
+        if trials := [trial for trial in self._trials.values() if not trial.is_over]:
+            from gotool.analysis.verify.screening import screen_inputs
+
+            for trial, given, placements in screen_inputs(trials, [given for given in rows if given not in sample]):
+                self._check_budget()
+                trial.attempt(given, [*self._sweep.placements(given), *placements])
+        self._attempt_all([given for given in self._inputs if given.weight > _HEAVIEST_ROW or given.nil])
+
+    def _can_screen_sweep(self) -> bool:
+        """Whether nothing needs to see the calls one by one."""
+        hints, settings = self._sweep.hints, self._settings
+        is_watched = settings.cover or hints.secrets or any(trial.watches_stack for trial in self._trials.values())
+        return not (is_watched or hints.overlaps or hints.alignments) and all(
+            map(self._can_batch, self._trials.values())
+        )
+
+    def _can_batch(self, trial: Trial) -> bool:
+        return trial.harness.is_tabular and not (self._settings.setup or self._has_reference)
+
+    def _attempt_all(self, inputs: Iterable[Input]) -> None:
+        for given in inputs:
+            if all(trial.is_over for trial in self._trials.values()):
+                return
+            self._check_budget()
+            self._attempt(given)
+            given.forget()
+
+    def _check_budget(self) -> None:
+        if process_time() > self._deadline:
+            raise NotRun(f"its inputs do not all fit into the budget of {self._settings.budget:g} s")
+
+    def _try_batches(self) -> None:
+        """Compare many inputs that are rich in carries. They are of no use without an oracle."""
+        trials = [
+            trial for trial in self._trials.values() if trial.agreed and trial.is_repeatable and not trial.is_over
+        ]
+        if not (trials and self._settings.calls and self._sweep.parameters.names):
+            return
+        from gotool.analysis.verify.screening import try_batches
+
+        parents = [given for function in self._trials for given in function.rare_inputs]
+        words = {word for function in self._trials for word in data_words(function.build.build, function.symbols)}
+        try_batches(trials, self._sweep, self._settings.calls, parents, sorted(words), self._can_batch)
+
+    def _attempt(self, given: Input) -> None:
+        placements = self._sweep.placements(given)
+        outcomes = [(trial, trial.attempt(given, placements)) for trial in self._trials.values()]
+        if given.length > self._sweep.top or given.nil:
+            return
+        for trial, outcome in outcomes:
+            for pair in self._overlaps(given, outcome) if outcome else ():
+                in_place = given.changed(copy=pair, in_place=True, effort=BOTH_GUARDS)
+                trial.attempt(in_place, self._sweep.placements(in_place))
+
+    def _overlaps(self, given: Input, outcome: Outcome) -> Iterator[tuple[str, str]]:
+        """Each output, with an input that can be the same buffer."""
+        parameters, pairs = self._sweep.parameters, self._sweep.hints.overlaps
+        if not pairs and not self._guesses_overlaps:
+            return
+        before = given.arguments(outcome.harness.big_endian)
+        kinds = {
+            name: (shape.element.scalars, len(value))
+            for name, shape, value in zip(parameters.names, parameters.shapes, before, strict=True)
+            if isinstance(shape, Memory) and shape.is_buffer and name not in parameters.strings and value
+        }
+        if self._guesses_overlaps:
+            written = {name for name, a, b in zip(parameters.names, before, outcome.arguments, strict=True) if a != b}
+            pairs = [(a, b) for a, b in permutations(kinds, 2) if a in written and b not in written]
+        yield from ((a, b) for a, b in pairs if a in kinds and kinds[a] == kinds.get(b))

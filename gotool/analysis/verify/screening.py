@@ -1,0 +1,137 @@
+"""Runs many inputs in one go, in a loop of guest code, and picks out the few that need a closer look.
+
+A call from Python costs a hundred times what a row of a batch does. A row is cleared if it faults in no placement,
+leaves the same bytes in each, and leaves those that the oracle's functions do. Any other row is only a suspect: it goes
+to `Trial.attempt`, which alone decides what is a failure.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gotool.analysis.verify.inputs.batches import batches
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, JUNK_SEEDS, SHIFTED
+from gotool.analysis.verify.oracles.twin import Twin
+from gotool.analysis.verify.tables import Table
+from gotool.runner.conditions import USUAL
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from gotool.analysis.verify.inputs.batches import Batch
+    from gotool.analysis.verify.inputs.sweep import Input, Sweep
+    from gotool.analysis.verify.tables import Mask
+    from gotool.analysis.verify.trial import Trial
+    from gotool.runner.conditions import Conditions
+
+_MOST_ROWS = 600  # of one table of the sweep's inputs, whose rows are all as wide as the widest
+_MOST_SUSPECTS = 24  # of one batch that are looked into
+_BLOCKS_A_ROW = 3000  # A function that takes more gets fewer rows.
+_SHARE_ONE_BY_ONE = 10  # Without batches, a function that takes a length gets this part of the calls.
+
+
+def screen_inputs(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[tuple[Trial, Input, list[Conditions]]]:
+    """Credit each trial with the inputs that are cleared. Gives the others, each with the placements that it failed."""
+    for start in range(0, len(inputs), _MOST_ROWS):
+        chunk = inputs[start : start + _MOST_ROWS]
+        table, valid = _without_refused(Table.of_inputs(chunk), trials)
+        chunk = [chunk[row] for row in np.flatnonzero(valid).tolist()]
+        placements = _shared_placements(chunk) if chunk else []
+        suspects = [
+            (trial, _screen_sweep(trial, table, chunk, placements)) for trial in trials if chunk and not trial.is_over
+        ]
+        for row, given in enumerate(chunk):
+            yield from ((trial, given, failed[row]) for trial, failed in suspects if row in failed)
+            given.forget()
+
+
+def _screen_sweep(
+    trial: Trial, table: Table, inputs: Sequence[Input], placements: Sequence[tuple[Conditions, Mask]]
+) -> dict[int, list[Conditions]]:
+    cleared, calls = _agreeing(trial, table), np.ones(table.count, int)
+    suspects: dict[int, list[Conditions]] = {row: [] for row in np.flatnonzero(~cleared).tolist()}
+    for conditions, wanted in placements:
+        if (rows := wanted & cleared).any():
+            part = table.only(rows)
+            odd = np.flatnonzero(rows)[~part.usual(trial.harness).equals(part.run(trial.harness, conditions))]
+            suspects.update((row, [conditions]) for row in odd.tolist())
+            cleared[odd] = False
+            calls += rows
+    passed = [inputs[row] for row in np.flatnonzero(cleared).tolist()]
+    trial.calls += int(calls[cleared].sum())
+    trial.returned += [(given, USUAL) for given in passed]
+    if oracle := trial.batch_oracle:
+        trial.answers[oracle] += len(passed)
+        trial.agreed += passed
+    return suspects
+
+
+def _shared_placements(inputs: Sequence[Input]) -> list[tuple[Conditions, Mask]]:
+    """A batch has one placement. So all rows get those of a few, and between them every seed of junk."""
+    sweep, efforts = inputs[0].sweep, np.array([given.effort for given in inputs])
+    every, shifted = efforts >= BOTH_GUARDS, efforts >= SHIFTED
+    found = [(sweep.placements(inputs[0])[1], every)]
+    for given in [each for each in inputs if each.effort == SHIFTED][:2]:
+        found += [(conditions, shifted) for conditions in sweep.placements(given)[2:]]
+    for given in [each for each in inputs if each.effort == EVERY_ALIGNMENT][:1]:
+        found += [(conditions, shifted) for conditions in sweep.placements(given)[2:]]
+    missing = set(JUNK_SEEDS).difference(conditions.junk for conditions, _ in found)
+    return found + [(USUAL.changed(junk=junk), shifted if inputs[0].sizes else every) for junk in sorted(missing)]
+
+
+def try_batches(
+    trials: Sequence[Trial],
+    sweep: Sweep,
+    count: int,
+    parents: Sequence[Input],
+    words: Sequence[int],
+    can_batch: Callable[[Trial], bool],
+) -> None:
+    """Give some trials of one sweep about `count` further inputs. See `batches` for the other arguments."""
+    if not all(map(can_batch, trials)):
+        count //= _SHARE_ONE_BY_ONE if sweep.solver.has_length or not trials[0].harness.is_tabular else 1
+    for batch in batches(sweep, count, parents, words):
+        # Where the template fails, so would each row.
+        able = [trial for trial in trials if trial.attempt(batch.template, [USUAL]) or not sweep.solver.has_length]
+        if able and all(map(can_batch, able)):
+            _screen_batch(able, _affordable(batch, able))
+            continue
+        for given in map(batch.input, range(len(batch) * bool(able))):
+            for trial in able:
+                trial.attempt_lightly(given)
+
+
+def _affordable(batch: Batch, trials: Sequence[Trial]) -> Batch:
+    """As many rows as the slowest of the functions has time for, to judge by its call with the template."""
+    peers = (peer for trial in trials if trial.batch_oracle for peer in trial.batch_oracle.peers())
+    cost = max(harness.cost for harness in (*peers, *(trial.harness for trial in trials)))
+    return batch.only(np.arange(len(batch)) * cost <= len(batch) * _BLOCKS_A_ROW) if cost > _BLOCKS_A_ROW else batch
+
+
+def _screen_batch(trials: Sequence[Trial], batch: Batch) -> None:
+    table, valid = _without_refused(Table.of_batch(batch), trials)
+    for trial in trials if table.count else ():
+        cleared = _agreeing(trial, table)
+        trial.calls += int(cleared.sum())
+        trial.batched += int(cleared.sum())
+        for row in np.flatnonzero(valid)[~cleared][:_MOST_SUSPECTS].tolist():
+            trial.attempt(batch.input(row), [USUAL])
+
+
+def _without_refused(table: Table, trials: Sequence[Trial]) -> tuple[Table, Mask]:
+    """The table without the rows on which a twin panics, and which rows are left."""
+    valid = np.ones(table.count, bool)
+    for trial in trials:
+        if isinstance(oracle := trial.batch_oracle, Twin):
+            valid &= ~table.usual(oracle.harness).panicked
+    return table.only(valid), valid
+
+
+def _agreeing(trial: Trial, table: Table) -> Mask:
+    """The rows for which a function returns, and gives what each of its oracle's functions does."""
+    ours = table.usual(trial.harness)
+    agreeing = ~ours.faulted
+    for peer in trial.batch_oracle.peers() if trial.batch_oracle else ():
+        agreeing &= ours.equals(table.usual(peer))
+    return agreeing
