@@ -3,6 +3,7 @@
 import itertools
 import shutil
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ _LOOPS = {
     "arm64": "loop: AND $0x7ff8, R5, R6; MOVD (R4)(R6), R7; MOVD R5, (R4)(R6); SUB $1, R5; CBNZ R5, loop",
     "ppc64": "MOVD R5, CTR; loop: ANDCC $0x7ff8, R5, R6; MOVD (R4)(R6), R7; MOVD R5, (R4)(R6); ADD $-1, R5; BDNZ loop",
 }
+_ONE_RUN = gotool.Conditions(guard="end")
 _TURNS = 20_000_000
 _CODE, _DATA = 0x1_0000, 0x10_0000
 
@@ -106,6 +108,20 @@ def call_rows() -> Iterator[Row]:
         function = gotool.load(ROOT / "testdata/bytesum", arch=arch).function("Sum", "func(p, q []byte)")
         ours = fastest(lambda: function(*slices), calls=3000)  # noqa: B023
         yield Row(f"A guarded call with two {label}, {arch}", ours, "bare `emu_start`", bare, 1 / 8)
+    one_run = fastest(lambda: function.call(plain, _ONE_RUN), calls=3000)
+    yield Row('The same with two slices and `guard="end"`', one_run, "bare `emu_start`", bare, 1 / 8)
+
+
+def batch_rows() -> Iterator[Row]:
+    """The whole of `batch` is timed, with the filling of its table and the copying of its results."""
+    for arch, size, count in [*((arch, 32, 50_000) for arch in ARCHES), ("arm64", 4096, 2000), ("arm64", 32, 100)]:
+        xor = gotool.load(ROOT / "testdata/bytesum", arch=arch)["Xor"]
+        a, b = np.random.default_rng(1).integers(0, 256, (2, count, size), dtype=np.uint8)
+        arguments, junk = [bytearray(size), a[0].tobytes(), b[0].tobytes()], _ONE_RUN.changed(junk=1)
+        ours = Cost(fastest(partial(xor.batch, arguments, {"a": a, "b": b}, conditions=junk)).seconds / count)
+        job = f"A batch of {count:,} guarded calls with three slices of {size:,} bytes, {arch}"
+        single = fastest(partial(xor.call, arguments, junk), calls=500)
+        yield Row(f"{job}: {1 / ours.seconds:,.0f} a second", ours, "one call at a time", single)
 
 
 def guest_row(arch: str) -> Row:
@@ -119,7 +135,7 @@ def guest_row(arch: str) -> Row:
 
     text = f"TEXT ·f(SB),4,$0\nMOVD p+0(FP), R4\nMOVD n+24(FP), R5\n{_LOOPS[arch]}\nRET"
     function = gotool.load(gotool.assemble(text, arch=arch)).function("f", "func(p []byte, n int)")
-    ours = fastest(lambda: function(bytearray(1 << 15), _TURNS))
+    ours = fastest(lambda: function.call((bytearray(1 << 15), _TURNS), _ONE_RUN))
     job = f"A load-and-store loop under guards, {arch}: {5 * _TURNS / ours.seconds / 1e6:,.0f} MIPS"
     return Row(job, ours, "unicorn at its best", fastest(raw), 0.9)
 
@@ -153,6 +169,7 @@ def entry_point_rows() -> Iterator[Row]:
 def rows(scratch: Path) -> Iterator[Row]:
     yield from edit_rows(scratch)
     yield from call_rows()
+    yield from batch_rows()
     yield from map(guest_row, _LOOPS)
     yield from translation_rows()
     yield from entry_point_rows()
