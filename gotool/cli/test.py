@@ -6,7 +6,7 @@ import gc
 
 from gotool.analysis.test.driver import test_packages
 from gotool.analysis.test.flags import GoFlags
-from gotool.analysis.test.job import Ending
+from gotool.analysis.test.reports import Ending
 from gotool.analysis.test.settings import Settings
 from gotool.cli import output, report
 from gotool.cli.progress import Progress
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Iterator
 
-    from gotool.analysis.test.job import Report
+    from gotool.analysis.test.reports import Report
 
 EXAMPLE = """gotool test ./... -- -short
   gotool test --arch arm64 --mutate --html mutants.html ."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from itertools import compress
+from itertools import accumulate
 from struct import unpack_from
 
 from gotool.emu.engine import EXECUTE, READ
@@ -111,4 +111,5 @@ class LoadedCode:
         words = array("I", self.data[low:high])
         if order == ">":  # unicorn has no big-endian host
             words.byteswap()
-        return dict(zip(compress(addresses[::4], marks), compress(words, marks), strict=True))
+        gaps = map(len, marks.replace(b"\1", b"\0\1").split(b"\1")[:-1])
+        return {addresses.start + 4 * count - 4: words[count - 1] for count in accumulate(gaps)}

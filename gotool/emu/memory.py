@@ -83,8 +83,9 @@ class Region:
         """Whether neither `holes` nor `pages` stands in the way of an access."""
         if self.pages is not None:
             offset = address - self.start
-            if not all(each & permission for each in set(self.pages[offset // PAGE : -(-(offset + size) // PAGE)])):
-                return False
+            for each in self.pages[offset // PAGE : -(-(offset + size) // PAGE)]:
+                if not each & permission:
+                    return False
         return not self.holes or all(page not in self.holes for page in _pages(address, size))
 
 
@@ -145,7 +146,10 @@ class Memory:
 
     def read(self, address: int, size: int) -> bytes:
         """Read as the guest would. Raises `AccessError`."""
-        return bytes(self.view(address, size))
+        if not size:
+            return b""
+        region = self._allowing(address, size, READ)
+        return region.data[address - region.start : address - region.start + size]
 
     def view(self, address: int, size: int) -> memoryview:
         """The memory itself, read-only if it is so to the guest. Raises `AccessError`."""
@@ -169,9 +173,10 @@ class Memory:
 
     def _allowing(self, address: int, size: int, needed: int) -> Region:
         region = self.region_at(address)
-        if not region or not self.allows(address, size, needed):
+        is_within = region and address + size <= region.high and region.permissions & needed
+        if not (region and is_within and region.pages_allow(address, size, needed)):
             raise AccessError(address, size, needed == WRITE)
-        if needed == WRITE and self.forbids(address, size):
+        if needed == WRITE and self.forbidden and self.forbids(address, size):
             raise AccessError(address, size, True)
         if self._journal is not None:
             for page in _pages(address, size):

@@ -40,9 +40,14 @@ class AddressSpace:
 
     def read(self, address: int, size: int) -> bytes:
         """Raises `AccessError`, as do the other accesses."""
+        if address % _CHUNK + size <= _CHUNK:
+            return self._memory.read(address, size)
         return b"".join([self._memory.view(*piece) for piece in _pieces(address, size)])
 
     def write(self, address: int, data: bytes) -> None:
+        if address % _CHUNK + len(data) <= _CHUNK:
+            self._memory.write(address, data)
+            return
         for start, size in _pieces(address, len(data)):
             self._memory.write(start, data[start - address : start - address + size])
 
@@ -161,7 +166,7 @@ class AddressSpace:
 
 def _pieces(address: int, size: int) -> list[tuple[int, int]]:
     """The address and size of what a stretch has in each chunk."""
-    if address % _CHUNK + size <= _CHUNK or address < HEAP_START:
+    if address < HEAP_START:
         return [(address, size)]
     if size > MAX_MAPPING_BYTES:
         raise AccessError(address, size, False)

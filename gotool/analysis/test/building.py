@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 import shutil
-import subprocess
+from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
 from gotool.analysis.test.guards.addresses import TEXT_START
 from gotool.errors import Error, UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
 
 class BuildFailure(Error):
@@ -29,18 +29,27 @@ def build_environment(arch: str) -> dict[str, str]:
     return {**os.environ, "GOOS": "linux", "GOARCH": arch, "CGO_ENABLED": "0"}
 
 
-def build_tests(folder: str, arch: str, flags: Mapping[str, str], overlay: Mapping[str, str], output: str) -> bool:
+def build_tests(
+    folder: str,
+    arch: str,
+    flags: Mapping[str, str],
+    overlay: Mapping[str, str],
+    output: str,
+    meanwhile: Callable[[], object],
+) -> bool:
     """Returns whether the package has tests. `overlay` has texts to take in place of files, by their paths."""
-    # The guards' code goes below the program's. Debugging information would double the linker's time.
-    linker = f"{flags.get('ldflags', '')} -w -T {TEXT_START:#x}".strip()
+    # The guards' code goes below the program's. Only notes need symbols, and nothing needs DWARF.
+    linker = f"{flags.get('ldflags', '')} {'-w' if overlay else '-s'} -T {TEXT_START:#x}".strip()
     options = {"vet": "off", **flags, "ldflags": linker, "buildmode": "exe", "o": output}
     if overlay:
         options["overlay"] = _write_overlay(overlay, output)
     command = [find_go(), "test", "-c", *(f"-{name}={value}" for name, value in options.items()), "."]
     environment = build_environment(arch) | {"PWD": os.path.abspath(folder)}
-    done = subprocess.run(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode:
-        raise BuildFailure((done.stderr + done.stdout).decode(errors="replace"))
+    with Popen(command, cwd=folder, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT) as go:
+        meanwhile()
+        printed, _ = go.communicate()
+    if go.returncode:
+        raise BuildFailure(printed.decode(errors="replace"))
     return os.path.exists(output)
 
 

@@ -10,8 +10,9 @@ from gotool.analysis.codes import undecided
 from gotool.analysis.coverage.profile import Profile, line_counts
 from gotool.analysis.results import Result, Verdict
 from gotool.analysis.test.building import find_go
-from gotool.analysis.test.job import Evidence, Job
+from gotool.analysis.test.job import Job
 from gotool.analysis.test.plan import Plan
+from gotool.analysis.test.reports import Evidence
 from gotool.analysis.workers import Pool, cores
 from gotool.errors import UsageError
 
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from gotool.analysis.test.assembly import Assembly, AssemblyFunction
-    from gotool.analysis.test.job import Report
     from gotool.analysis.test.mutation.mutants import Mutant
+    from gotool.analysis.test.reports import Report
     from gotool.analysis.test.settings import Settings
     from gotool.obj.symbol import Function
 

@@ -103,8 +103,12 @@ class Linked:
         machine, wanted = self.machine, set(self._starts)
         branches, text = Branches(machine.executable.arch), machine.text
         addresses = range(text.address, text.address + len(text.data) & -4)
-        for pc, word in machine.cpu.code.starting_with(branches.top_bytes, addresses, machine.executable.order).items():
-            if (target := pc + branches.displacement(word)) in wanted and not self.locate(pc) and self.table.at(pc):
+        words = machine.cpu.code.starting_with(branches.top_bytes, addresses, machine.executable.order)
+        # The low 16 bits of a target rule out nearly all.
+        shift, low_bits = branches.shift, {entry >> 2 & 0xFFFF for entry in wanted}
+        for pc in [pc for pc, word in words.items() if (pc >> 2) + (word >> shift) & 0xFFFF in low_bits]:
+            target = pc + branches.displacement(words[pc])
+            if target in wanted and not self.locate(pc) and self.table.at(pc):
                 yield pc, target
 
     def tests(self) -> dict[int, str]:
@@ -142,6 +146,7 @@ class Branches:
     def __init__(self, arch: str) -> None:
         self._family = arch.removesuffix("le")
         opcodes = {"arm64": (0x14, 0x94), "ppc64": (0x48,), "loong64": (0x50, 0x54)}[self._family]
+        self.shift = {"arm64": 0, "ppc64": 2, "loong64": 10}[self._family]  #: Where the count of words starts.
         self.jump = opcodes[0] << 24  #: A plain one, to itself.
         self.top_bytes = frozenset(opcode + low for opcode in opcodes for low in range(4))
 

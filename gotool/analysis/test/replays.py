@@ -45,7 +45,6 @@ class Replays:
         self._function, self._cpu = function, cpu
         self._callable = package.function(function.symbol.name)
         self.count = 0  #: The samples that could be made again.
-        self.obstacle = ""  #: Why one could not.
         self.usable: list[Sample] = []
         self._found: dict[tuple[str, int], Finding] = {}
         self._is_always_aligned = True
@@ -85,16 +84,15 @@ class Replays:
         usual = self._aligned(sample, _AS_IT_WAS, keeps_remainder=True)
         expected = self.call(sample, usual)
         if isinstance(expected, Fault):
-            if expected.kind in _OF_BUFFERS:
+            if expected.kind in _OF_BUFFERS and not sample.guessed:
                 self._report_fault(sample, usual, expected)
-            self.obstacle = expected.message.partition("\n")[0]
             return
         self.count += 1
         self.usable.append(sample)
         for conditions in self._variations(sample, number):
             outcome = self.call(sample, conditions)
             if isinstance(outcome, Fault):
-                if outcome.kind not in CANNOT_RUN:
+                if outcome.kind not in CANNOT_RUN and outcome.argument not in sample.guessed:
                     self._report_fault(sample, conditions, outcome)
             elif outcome != expected and self.call(sample, usual) == expected:  # or else it reads a clock
                 self._report_change(sample, usual, conditions, expected, outcome)

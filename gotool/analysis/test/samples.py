@@ -45,6 +45,8 @@ class Sample:
         self.origin = origin
         self.addresses: dict[str, int] = {}  #: Those that the buffers had in the program.
         self.size = 0  #: The bytes of its buffers.
+        #: The pointers of unknown extent. Each has one element here, which may well be too little.
+        self.guessed: set[str] = set()
         self.is_exact = True  #: False if some buffers overlapped in part, and here do not.
 
     def command(self, cpu: str | None, conditions: Conditions | None = None) -> list[str]:
@@ -83,10 +85,12 @@ class Sampler:
     def take(self, call: Call, origin: Origin) -> Sample | None:
         """Returns None if it is not known, or is too much, what the arguments point to."""
         function, size = call.function, sum(span.end - span.start for span in call.spans)
-        if call.unknown or size > _LARGEST or any(span.pointer != span.start for span in call.spans):
+        if size > _LARGEST or any(span.pointer != span.start for span in call.spans):
             return None
         try:
             sample = Sample(function, self._values(call), origin)
+            pointers = {each.name for each in function.buffers if call.given(each.pointer)}
+            sample.guessed = pointers - {span.name for span in call.spans}
         except (Error, MemoryError, RecursionError):
             return None
         sample.size, sample.addresses = size, {span.name: span.start for span in call.spans}
@@ -107,6 +111,8 @@ class Sampler:
                 values[name] = self._buffer(call, spans[name], codec, own, shared)
             elif codec.type_layout.kind in (Kind.SLICE, Kind.POINTER) and not own[0]:
                 values[name] = None
+            elif codec.type_layout.kind in (Kind.SLICE, Kind.POINTER):
+                values[name] = self._one_element(codec, own[0])
             else:
                 values[name] = self._plain(codec.build(iter(own), Exchange(self._machine.cpu.memory)))
         return values
@@ -121,6 +127,12 @@ class Sampler:
         if codec.type_layout.kind is Kind.SLICE and words[1] * span.buffer.element_size != len(data):
             return Resliced(data, words[1])
         return shared.setdefault((span.start, span.end), bytearray(data))
+
+    def _one_element(self, codec: Codec, address: int) -> bytearray:
+        element = codec.type_layout.element
+        if codec.type_layout.kind is Kind.SLICE or not element or element.has_pointers or element.size > _LARGEST:
+            raise AccessError(address, 0, False)
+        return bytearray(self._machine.cpu.memory.read(address, element.size))
 
     def _plain(self, value: Any) -> Any:
         """A value that the function may write to. Raises `AccessError` if it has a pointer of unknown extent."""

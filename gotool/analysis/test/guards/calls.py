@@ -70,7 +70,6 @@ class Call:
         self.spans: list[Span] = []
         self.copies: list[Copy] = []
         self.unguarded: list[str] = []  #: The names of the pointers that are left as they are.
-        self.unknown = False  #: Whether there is one whose extent is not known.
         #: The address and size of each buffer that has a way to its extent, in order.
         self.extents: list[tuple[int, int]] = []
         # The arguments as the caller has given them.
@@ -116,14 +115,14 @@ class Call:
 
     def measure(self, notes: int | None) -> None:
         """Find the spans. `notes` is the address of the package's."""
-        self._others = list(map(self.given, self.function.addresses_given))
+        numbers = list(map(self.given, self.function.addresses_given))
+        self._others = [*numbers, *(each - 1 for each in numbers)]  # Unlike a pointer, one may mark a buffer's end.
         for buffer in self.function.buffers:
             pointer = self.given(buffer.pointer)
             start, size = self._extent(buffer, pointer, notes)
             if buffer.has_extent:
                 self.extents.append((pointer, size))
             if pointer and not 0 <= size <= LARGEST:
-                self.unknown = True
                 self._others.append(pointer)
                 self.unguarded.append(buffer.name)
             elif pointer:
@@ -192,7 +191,7 @@ class Call:
         for group in self.groups():
             start, end = group[0].start, max(span.end for span in group)
             # Another pointer into the same memory would not see what the function writes to a copy.
-            is_shared = any(start <= other <= end for other in self._others)
+            is_shared = bool(self._others) and any(start <= other < end for other in self._others)
             if not is_shared and end - start <= min(allowance - copied, LARGEST) and self._slots.free > first_slot:
                 with suppress(AccessError):
                     alignment = max(span.buffer.alignment for span in group)
@@ -201,12 +200,20 @@ class Call:
                     )
                     copied += end - start
             self.unguarded += [span.name for span in group if not span.copy]
-        for span in self.spans:
-            if span.copy and not span.home:
-                self.put(span.buffer.pointer, span.moved)
-            elif span.copy and span.home:
-                self._move_inner(span, *span.home)
+        if self.copies:
+            self._point_to_copies()
         return copied
+
+    def _point_to_copies(self) -> None:
+        frame = bytearray(self.entry_frame)
+        for span in self.spans:
+            if span.copy and span.home:
+                self._move_inner(span, *span.home)
+            elif isinstance(word := span.buffer.pointer, str):
+                self.put(word, span.moved)
+            elif span.copy:
+                frame[word : word + 8] = span.moved.to_bytes(8, self._machine.executable.byte_order)
+        self._space.write(self.stack_pointer + self._machine.abi.frame_header, bytes(frame))
 
     def _adopt(self, copy: Copy, group: list[Span]) -> None:
         self.copies.append(copy)
@@ -244,7 +251,6 @@ class Call:
                 copies[address] = self._slots.adopt(original, address, self._space.read(original, size))
             span.copy = copies[address]
         self.entry_frame, self.copies = bytes(frame), list(copies.values())
-        self.unknown = any(self.given(each.pointer) for each in self.function.buffers if not each.has_extent)
 
     def restore_entry(self, is_ours: Callable[[int], bool]) -> None:
         """Put back the arguments on the stack, and the true return address wherever ours has gone."""

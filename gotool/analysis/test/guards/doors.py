@@ -87,7 +87,7 @@ class Doors:
         if function.symbol.flags & NEEDCTXT:
             kept |= {self._machine.abi.closure}
         if kept not in self._junk:
-            self._junk[kept] = self._add(_junk_code(self._machine.executable.arch, kept))
+            self._junk[kept] = self._add(junk_code(self._machine.executable.arch, kept))
         return self._junk[kept]
 
     def open_shortcut(self, guarded: Guarded) -> None:
@@ -117,7 +117,7 @@ class Doors:
 
 
 @cache
-def _junk_code(arch: str, kept: frozenset[str]) -> bytes:
+def junk_code(arch: str, kept: frozenset[str]) -> bytes:
     routine = Routine(arch)
     routine.junk(kept)
     return routine.code()

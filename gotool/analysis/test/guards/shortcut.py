@@ -149,7 +149,8 @@ class Shortcut:
             out.load(out.stack_pointer, self._argument(word), b)
             for start, size, _ in self._registers:
                 out.do("subtract", start, b, a)
-                out.branch(size, ">=", a, "door")
+                relation = (size, ">=", a) if word in self._function.addresses_given else (a, "<", size)
+                out.branch(*relation, "door")
 
     def _check_shape(self, out: Routine) -> None:
         a, b = self._a, self._b

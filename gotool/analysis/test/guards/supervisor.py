@@ -40,7 +40,8 @@ LONGEST_CALL = 1 << 31  #: The blocks after which a call is taken to be endless.
 
 _HOT = 100  # The calls after which a function gets a shortcut.
 _MOST_FAULTS = 50  # After these, a function's buffers are left in place.
-_SAMPLES_A_SHAPE, _MOST_SAMPLES, _MOST_SAMPLED_BYTES = 2, 300, 4 << 20
+_SAMPLES_A_SHAPE, _FEW_SHAPES = 4, 8  # Later shapes get one sample each.
+_MOST_SAMPLES, _MOST_SAMPLED_BYTES = 300, 4 << 20
 # Copying may take about as long as the tests themselves, and a second more.
 _FREE_BYTES, _BYTES_A_BLOCK = 1 << 30, 16
 _CALL_BLOCKS = 5  # What a stop counts as, so that a loop of them ends its turn.
@@ -123,9 +124,10 @@ class Guards(Observer):
 
     def _sample(self, guarded: Guarded, call: Call) -> None:
         shape = shortcut.shape_hash(guarded.number, call.extents)
-        has_room = len(guarded.samples) < _MOST_SAMPLES and guarded.sampled_bytes < _MOST_SAMPLED_BYTES
-        if not has_room or guarded.shapes[shape] >= _SAMPLES_A_SHAPE * (1 if len(guarded.shapes) > 1 else 4):
-            self.doors.state[shortcut.SHAPES + shape] = 1
+        has_room = len(guarded.shapes) < _MOST_SAMPLES and guarded.sampled_bytes < _MOST_SAMPLED_BYTES
+        wanted = has_room * (1 if len(guarded.shapes) > _FEW_SHAPES else _SAMPLES_A_SHAPE) - guarded.shapes[shape]
+        self.doors.state[shortcut.SHAPES + shape] = wanted <= 1
+        if wanted <= 0:
             return
         guarded.shapes[shape] += 1
         if sample := self._sampler.take(call, self.origin_of(call)):
@@ -229,7 +231,7 @@ class Guards(Observer):
 
     def _noted(self, call: Call, found: Finding) -> Finding:
         sample, machine = self._sample_of(call), self._machine
-        command = sample.command(machine.chosen_cpu) if sample else []
+        command = sample.command(machine.chosen_cpu) if sample and not sample.guessed else []
         return found.noting(*self.origin_of(call).notes(machine.executable.arch), *command)
 
     def origin_of(self, call: Call) -> Origin:

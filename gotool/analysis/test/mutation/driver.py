@@ -8,10 +8,10 @@ from functools import cached_property
 from gotool.analysis.codes import tests
 from gotool.analysis.findings import finding, finding_at
 from gotool.analysis.test.guards.addresses import CODE
-from gotool.analysis.test.job import Ending
 from gotool.analysis.test.linked import Branches
 from gotool.analysis.test.mutation.bench import Bench, Program, survey
 from gotool.analysis.test.mutation.mutants import Fate, Mutant, mutants_of
+from gotool.analysis.test.reports import Ending
 from gotool.analysis.workers import Pool, cores
 from gotool.errors import Error, UsageError
 
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.results import Result
-    from gotool.analysis.test.job import Report
     from gotool.analysis.test.linked import Linked
     from gotool.analysis.test.mutation.bench import Checkpoint, Patch
     from gotool.analysis.test.plan import Plan
+    from gotool.analysis.test.reports import Report
     from gotool.obj.symbol import Function
 
 
