@@ -67,6 +67,7 @@ class Backend:
     #: Mnemonics that need more than their rows, or have none. Each is an `Expansion`, which tries the rows itself.
     expansions: Mapping[str, Callable[..., None]]
     byte_order: Literal["little", "big"] = "little"
+    return_word: int  #: what RET is in a function that has no frame
     size_multiple = 4  #: a function's size is rounded up to this
 
     # Go's conventions.
@@ -196,6 +197,11 @@ class Backend:
     def fetch(self, data: bytes | bytearray, offset: int) -> int:
         """The instruction at an offset, as `Table.decode` takes it. A prefixed one has more than 32 bits."""
         return int.from_bytes(data[offset : offset + 4], self.byte_order)
+
+    def to_bytes(self, word: int) -> bytes:
+        """An instruction in memory order. This undoes `fetch`."""
+        low = (word & 0xFFFFFFFF).to_bytes(4, self.byte_order)
+        return (word >> 32).to_bytes(4, self.byte_order) + low if word >> 32 else low
 
     def decode(self, data: bytes | bytearray, offset: int = 0) -> Instruction | None:
         return self.table.decode(self.fetch(data, offset))

@@ -6,7 +6,11 @@ import difflib
 import re
 import unicodedata
 
-from gotool.asm.tokens import END
+from gotool.arch.disassembler import disassembler
+from gotool.asm.listing import go_syntax
+from gotool.asm.native.search import find_word
+from gotool.asm.operands import OperandParser
+from gotool.asm.tokens import END, tokenize
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
@@ -16,10 +20,11 @@ if TYPE_CHECKING:
     from gotool.arch.base import Backend
     from gotool.obj.addr import Addr
 
+_MOST_STATEMENTS = 8
 _LOOKS_LIKE_MIDDLE_DOT = "•∙⋅・‧"
 
 
-def _suggestion(word: str, choices: Collection[str]) -> list[str]:
+def suggestion(word: str, choices: Collection[str]) -> list[str]:
     near = [word.upper()] if word.upper() in choices else difflib.get_close_matches(word, sorted(choices), 8, 0.7)
     near = sorted(near, key=lambda choice: choice[0] != word[0])[:3]  # a slip is seldom in the first letter
     return [f"did you mean {' or '.join(near)}?"] if near else []
@@ -42,10 +47,51 @@ def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
 def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
     if refusal := backend.experimental(mnemonic, operands):
         return refusal
-    notes = _native_advice(mnemonic, backend) or _suggestion(mnemonic[:40], backend.mnemonics)
+    notes = _native_advice(mnemonic, backend) or suggestion(mnemonic[:40], backend.mnemonics)
     if not notes and (operands.startswith("(") or "_" in mnemonic):
         notes = ["if it is a macro, it needs an #include or a #define"]
     return AsmError(f'unrecognized instruction "{mnemonic[:80]}" for {backend.arch}', notes)
+
+
+def line_to_use(line: str, backend: Backend) -> list[str]:
+    """For a line that failed: Go's line for it, if it is in the CPU's own syntax or has a mnemonic that Go lacks."""
+    for statement in line.partition("//")[0].split(";")[:_MOST_STATEMENTS]:
+        text = " ".join(re.sub(r"^\s*\w+:", "", statement).split())
+        mnemonic, _, operands = text.partition(" ")
+        word = _in_gos_order(mnemonic, operands, backend)
+        if word is None and not _looks_like_go(mnemonic, operands, backend):
+            word = find_word(backend, text)
+        if word is not None and "(PC)" not in (go := go_syntax(backend, word)):
+            return [f"write: {go} // {disassembler(backend).text(backend.to_bytes(word))}"]
+    return []
+
+
+def _looks_like_go(mnemonic: str, operands: str, backend: Backend) -> bool:
+    """Whether a line has Go's mnemonic and Go's registers, so that it has Go's order too."""
+    names = re.findall(r"(?<![\w.])[A-Za-z]\w*(?!\w|\.\d)", operands)
+    has_go_registers = all(name in backend.registers for name in names) and not re.search(r"\.\d+[A-Za-z]", operands)
+    return mnemonic.upper() in backend.mnemonics and bool(names) and has_go_registers
+
+
+def _spellings(name: str) -> set[str]:
+    """What Go would call an instruction: CC for a final dot, V for loong64's `.d`, and a V before arm64's vectors."""
+    stem, *suffixes = (name[:-1] + "cc" if name[-1] == "." else name).upper().split(".")
+    joined = stem + "".join(suffixes)
+    return {joined, stem + "".join(suffixes).replace("D", "V"), "V" + joined}
+
+
+def _in_gos_order(mnemonic: str, operands: str, backend: Backend) -> int | None:
+    """The word for a line that is written as Go would write it, if it had the mnemonic."""
+    if not mnemonic.isupper() or mnemonic in backend.mnemonics:
+        return None
+    try:
+        parsed = OperandParser(backend, "main").parse_all(" ".join(tokenize(operands)))
+    except AsmError:
+        return None
+    names = [name for name in backend.table.names() if mnemonic in _spellings(name)]
+    rows = (row for name in names for row in backend.table.named(name) if "alias" not in row.traits)
+    words = {row.encode(parsed) for row in rows} - {None}
+    return words.pop() if len(words) == 1 else None  # `LDR (R1), R2` does not say its size
 
 
 def missing_target(target: Addr, labels: Collection[str]) -> AsmError:
@@ -53,7 +99,7 @@ def missing_target(target: Addr, labels: Collection[str]) -> AsmError:
         return AsmError(f"branch to {target} leaves the function")
     if target.suffix in labels:
         return AsmError(f"undefined label {target.suffix}", ["a label needs an instruction after it"])
-    return AsmError(f"undefined label {target.suffix}", _suggestion(target.suffix, labels))
+    return AsmError(f"undefined label {target.suffix}", suggestion(target.suffix, labels))
 
 
 def advise(error: AsmError, statement: str) -> AsmError:

@@ -29,14 +29,18 @@ def assemble(
     package: str | None = None,
     include: Sequence[str | os.PathLike[str]] = (),
     defines: Mapping[str, object] | None = None,
+    native: bool = False,
 ) -> Object:
     """Assemble a text, which needs no TEXT, or the `.s` file at a path. Raises `SourceError` with every bad line.
 
     `package`, `include` and `defines` are the command's -p, -I and -D.
+    With `native`, `source` is a text in the CPU's own syntax.
     """
     folders = [os.fspath(folder) for folder in include]
     macros = {name: str(value) for name, value in (defines or {}).items()}
     with ReadingPaths(), Paused():
+        if native:
+            source = to_go_syntax(os.fspath(source), arch=arch) + "\n"
         if isinstance(source, str) and ("\n" in source or not source.endswith(ASSEMBLY)):
             target = backend(required_target(arch), go_setting("GOOS") or "linux")
             file, headers = SourceFile("<text>", source.removeprefix("\ufeff")), Headers(DiskFolder("."), folders)
@@ -45,6 +49,14 @@ def assemble(
     if len(objects) != 1:
         raise UsageError(f"{os.fspath(source)} has {'several assembly files: name one' if objects else 'no assembly'}")
     return objects[0]
+
+
+def to_go_syntax(text: str | SourceFile, *, arch: str | None = None) -> str:
+    """Go assembly for a text in the CPU's own syntax. Raises `SourceError` with the bad lines."""
+    from gotool.asm.native.source import to_go
+
+    source = SourceFile("<text>", text.removeprefix("\ufeff")) if isinstance(text, str) else text
+    return to_go(source, backend(required_target(arch)))
 
 
 def assemble_paths(

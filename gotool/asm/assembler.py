@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from gotool.asm.listing import Listing
     from gotool.obj.origin import Origin
     from gotool.obj.prog import Prog
-    from gotool.source import SourceFile
+    from gotool.source import Diagnostic, SourceFile
 
 # What NO_LOCAL_POINTERS refers to: two stack maps of no words each, under the name that Go gives those bytes.
 _NO_POINTERS = {"little": "gclocals·J26BEvPExEQhJvjp9E8Whg==", "big": "gclocals·YeUK6n5S8X3IB0iLvWMeNg=="}
 _FUNCTION_ALIGNMENT = 16
+_MOST_ADVISED, _LONGEST_ADVISED = 20, 400
 
 
 class Object:
@@ -108,12 +109,21 @@ def assemble_source(
         backend.end_file()
     if problems:
         distinct = {str(problem): problem for problem in problems}.values()
-        raise SourceError(sorted(distinct, key=lambda problem: (problem.file, problem.line)))
+        raise SourceError(_with_lines_to_use(sorted(distinct, key=lambda each: (each.file, each.line)), backend))
     if snippet := parser.snippet:
         snippet.size = sum(prog.size for prog in snippet.text)  # without a function's padding
         del snippet.data[snippet.size :]
     constants = {symbol.name: symbol for function in parser.functions for symbol in _implied_symbols(function, backend)}
     return Object(backend, source, [*parser.functions, *parser.data, *constants.values()], snippet)
+
+
+def _with_lines_to_use(problems: list[Diagnostic], backend: Backend) -> list[Diagnostic]:
+    """Where a line is in the wrong syntax, the right line is better advice than any other."""
+    from gotool.asm.advice import line_to_use
+
+    for problem in problems[:_MOST_ADVISED]:
+        problem.notes = tuple(line_to_use(problem.position.text[:_LONGEST_ADVISED], backend)) or problem.notes
+    return problems
 
 
 def _implied_symbols(function: Function, backend: Backend) -> Iterator[Symbol]:

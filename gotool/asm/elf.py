@@ -180,7 +180,7 @@ def read_functions(name: str, image: bytes) -> tuple[str, list[tuple[str, bytes]
     try:
         return _read_functions(name, image)
     except (struct.error, IndexError, ValueError, OverflowError):
-        raise Error(f"{name}: the ELF file is damaged or cut off") from None
+        raise Error(f"{name}: the file is cut short or damaged") from None
 
 
 def _read_functions(name: str, image: bytes) -> tuple[str, list[tuple[str, bytes]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 
+from gotool.arch.disassembler import disassembler
 from gotool.obj.addr import BRANCH, branch, format_instruction
 from gotool.obj.origin import AsmError
 
@@ -18,8 +19,11 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
 
+@functools.lru_cache(maxsize=1 << 16)
 def go_syntax(backend: Backend, word: int) -> str:
-    """A statement that assembles to this instruction: WORD, if Go has no other way to write it."""
+    """A statement that assembles to this instruction where there is no frame: WORD, if Go has no other."""
+    if word == backend.return_word:
+        return "RET"
     for instruction in backend.table.readings(word):
         for mnemonic in instruction.row.mnemonics:
             if _assembles_back(backend, mnemonic, instruction):
@@ -38,42 +42,36 @@ def _assembles_back(backend: Backend, mnemonic: str, instruction: Instruction) -
     if targets := [operand for operand in operands if operand.kind == BRANCH]:
         return not targets[0].offset % 4 and backend.table.encode(mnemonic, operands) == instruction.word
     try:
-        return mnemonic != "RET" and backend.encode(mnemonic, operands).words == _words(instruction.word)
+        return backend.encode(mnemonic, operands).words == _words(instruction.word)
     except AsmError:
         return False
 
 
-@functools.cache
-def _capstone(backend: Backend) -> object:
-    import capstone
-
-    architecture, modes = backend.capstone_mode()
-    return capstone.Cs(getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes))
-
-
 def native_syntax(backend: Backend, data: bytes, address: int = 0) -> str:
     """One instruction as capstone shows it; nothing if it does not know it."""
-    decoded = _capstone(backend).disasm_lite(data, address, 1)  # type: ignore[attr-defined]
-    return "".join(f"{mnemonic} {operands}".strip() for _, _, mnemonic, operands in decoded)
+    return disassembler(backend).text(data, address)
 
 
 class Line:
     """One machine instruction, or one word of data."""
 
-    __slots__ = ("address", "data", "function", "go", "inserted", "native", "origin", "relocation")
+    __slots__ = ("address", "callee", "data", "function", "go", "inserted", "native", "origin", "place", "relocation")
 
     def __init__(self, function: str, address: int, data: bytes, go: str, native: str) -> None:
         self.function = function
-        self.address = address  #: from the start of the function
+        self.address = address  #: in an executable, the true one; elsewhere, from the start of the function
         self.data = data
         self.go = go
         self.native = native
         self.origin: Origin | None = None  #: the source line, if there is source
         self.inserted = False  #: whether the assembler added it: a prologue, padding, or part of an expansion
         self.relocation = ""  #: the symbol whose address the linker puts here
+        self.place: tuple[str, int] | None = None  #: in an executable, the file and the line that it came from
+        self.callee = ""  #: in an executable, the function that it calls or jumps to
 
     def as_dict(self) -> dict[str, object]:
         use = self.origin and self.origin.outermost()
+        file, line = (use.source.name, use.line) if use else self.place or (None, None)
         return {
             "function": self.function,
             "address": self.address,
@@ -82,12 +80,15 @@ class Line:
             "native": self.native,
             "inserted": self.inserted,
             "relocation": self.relocation,
-            "file": use and use.source.name,
-            "line": use and use.line,
+            "callee": self.callee,
+            "file": file,
+            "line": line,
         }
 
     def __str__(self) -> str:
         place = f"{self.origin.outermost().line:>5} {'+' if self.inserted else ' '} " if self.origin else ""
+        if self.place:
+            place = f"  {self.place[0].rpartition('/')[2]}:{self.place[1]}".ljust(27) + " "
         remark = "  ".join(filter(None, [self.native, self.relocation]))
         return f"{place}{self.address:#06x}  {self.data.hex()}  {self.go:<36}{f' // {remark}' * bool(remark)}".rstrip()
 
@@ -97,37 +98,40 @@ class Listing(list[Line]):
 
     @classmethod
     def of_code(cls, backend: Backend, data: bytes, function: str = "") -> Listing:
-        return cls(_lines(backend, function, data, range(len(data))))
+        return cls(code_lines(backend, function, data))
 
     @classmethod
     def of_functions(cls, backend: Backend, functions: Iterable[Function]) -> Listing:
         return cls(line for f in functions for prog in f.text if prog.size for line in _prog_lines(backend, f, prog))
 
     def __str__(self) -> str:
-        rows: list[str] = []
-        function = ""
-        for line in self:
-            if line.function != function:
-                function = line.function
-                home = f" {line.origin.outermost().source.name}" if line.origin else ""
-                rows += [*[""] * bool(rows), f"TEXT {function}(SB){home}"]
-            rows.append(str(line))
-        return "\n".join(rows)
+        return "\n".join(with_headings(self))
 
 
-def _lines(backend: Backend, function: str, code: bytes | bytearray, span: range) -> Iterator[Line]:
-    at = span.start
-    while at < span.stop:
+def with_headings(lines: Iterable[Line]) -> Iterator[str]:
+    function, address, is_first = "", -1, True
+    for line in lines:
+        if line.function != function or (function and line.address < address):
+            function = line.function
+            home = line.origin.outermost().source.name if line.origin else line.place[0] if line.place else ""
+            yield from [""] * (not is_first)
+            yield f"TEXT {function}(SB) {home}".rstrip()
+        address, is_first = line.address, False
+        yield str(line)
+
+
+def code_lines(backend: Backend, function: str, code: bytes, address: int = 0) -> Iterator[Line]:
+    """The instructions of some machine code, which starts at an address."""
+    at, native = 0, disassembler(backend).text
+    while at < len(code):
         word = backend.fetch(code, at)
-        if at + 4 * len(_words(word)) > span.stop:  # half of a prefixed instruction
-            word = int.from_bytes(code[at : at + 4], backend.byte_order)
-        data = bytes(code[at : at + 4 * len(_words(word))])
-        yield Line(function, at, data, go_syntax(backend, word), native_syntax(backend, data, at))
+        data = code[at : at + (8 if word >> 32 else 4)]
+        yield Line(function, address + at, data, go_syntax(backend, word), native(data, address + at))
         at += len(data)
 
 
 def _prog_lines(backend: Backend, function: Function, prog: Prog) -> list[Line]:
-    lines = list(_lines(backend, function.name, function.data, range(prog.pc, prog.pc + prog.size)))
+    lines = list(code_lines(backend, function.name, bytes(function.data[prog.pc : prog.pc + prog.size]), prog.pc))
     for line in lines:
         line.origin = prog.origin
         line.inserted = prog.inserted or line is not lines[-1] or prog.mnemonic.startswith("PCALIGN")

@@ -19,6 +19,7 @@ COMMANDS = {
     "run": "call an assembly function, or run a snippet",
     "asm": "assemble Go assembly",
     "objdump": "disassemble, in Go's syntax and the CPU's own",
+    "forms": "list the operands that an instruction takes",
     "check": "type-check Go packages",
     "vet": "check assembly without running it",
     "verify": "vet, then call every function under guards",

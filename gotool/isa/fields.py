@@ -70,6 +70,10 @@ class Field:
         """The values that fit, such as `0 to 4095`."""
         return self.form()
 
+    def parts(self) -> Sequence[Field]:
+        """The fields of the single registers, numbers and keywords that make up the operand."""
+        return (self,)
+
 
 class RegisterField(Field):
     """A register, encoded as its place in a sequence. None marks a number that is not allowed."""
@@ -211,6 +215,9 @@ class Memory(Field):
         if self.offset:
             return f"an offset of {self.offset.accepted()}"
         return f"{self.form()}, with no offset" + (f" and an index {self.index.accepted()}" if self.index else "")
+
+    def parts(self) -> Sequence[Field]:
+        return [part for field in (self.base, self.offset, self.index) if field for part in field.parts()]
 
 
 class Keyword(Field):

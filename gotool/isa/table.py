@@ -58,7 +58,8 @@ class Table:
         self._by_shape: dict[tuple[str, ...], list[Row]] = {}
         self._by_opcode: dict[int, _RowsByMask] = {}
 
-    def _all_lines(self) -> list[str]:
+    def lines(self) -> list[str]:
+        """The text of the rows, with their families not yet expanded."""
         if not self._lines:
             lines = [line.strip() for text in self._texts for line in text.splitlines()]
             self._lines = [line for line in lines if line and line[0] != "#"]
@@ -74,7 +75,7 @@ class Table:
         """The lines that have each key in one column."""
         if column not in self._indexes:
             index: dict[str, dict[str, None]] = {}
-            for line in self._all_lines():
+            for line in self.lines():
                 for member in expand_family(line.split(None, column + 1)[column]):
                     for key in keys(member):
                         index.setdefault(key, {})[line] = None
@@ -85,11 +86,18 @@ class Table:
     def _mnemonic_index(self) -> dict[str, dict[str, None]]:
         return self._index(1, lambda member: member.split(","))
 
+    def _name_index(self) -> dict[str, dict[str, None]]:
+        return self._index(0, lambda member: (member,))
+
     def __iter__(self) -> Iterator[Row]:
-        return self._rows_of(self._all_lines())
+        return self._rows_of(self.lines())
 
     def mnemonics(self) -> Collection[str]:
         return self._mnemonic_index().keys()
+
+    def names(self) -> Collection[str]:
+        """The manual's names of all rows."""
+        return self._name_index().keys()
 
     def rows(self, mnemonic: str) -> list[Row]:
         """The rows of a Go mnemonic."""
@@ -101,7 +109,7 @@ class Table:
     def named(self, name: str) -> list[Row]:
         """The rows with the manual's name."""
         if name not in self._by_name:
-            candidates = self._rows_of(self._index(0, lambda member: (member,)).get(name, ()))
+            candidates = self._rows_of(self._name_index().get(name, ()))
             self._by_name[name] = [row for row in candidates if row.name == name]
         return self._by_name[name]
 

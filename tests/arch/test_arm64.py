@@ -150,7 +150,7 @@ def test_relocations(line, relocation):
         ("MOVD R28, R1", "write g"),
         ("ADD X1, X2", "write R1"),
         ("LDR (R1), R2", "Go writes ldr as MOVWU or MOVD"),
-        ("VSABD V1.S4, V2.S4, V3.S4", "as a WORD"),
+        ("VSABD V1.S4, V2.S4, V3.S4", "write: WORD"),
         ("PCALIGN $24", "a power of two"),
         ("TEXT ·f(SB),0,$12; RET", "multiple of 8"),
     ],

@@ -120,7 +120,7 @@ def test_objdump_of_hex_and_of_damaged_files(cli, tmp_path):
     assert cli("objdump", "--arch", "arm64", "--hex", "84 04").returncode == 1
     assert cli("objdump", "--arch", "arm64", "--hex", "zz").returncode == 2
     (tmp_path / "cut.o").write_bytes(b"\x7fELF\x02\x01")
-    assert "damaged or cut off" in cli("objdump", tmp_path / "cut.o").stderr
+    assert "cut short or damaged" in cli("objdump", tmp_path / "cut.o").stderr
 
 
 def test_the_listing_marks_what_was_inserted_and_decodes_words():

@@ -1,5 +1,6 @@
 """What must hold of every row of every table."""
 
+import ctypes
 import random
 
 import capstone
@@ -7,8 +8,9 @@ import pytest
 from go_assembler import ARCHES
 
 import gotool
-from gotool.arch import backend
-from gotool.asm.listing import go_syntax
+from gotool.arch import backend, disassembler
+from gotool.asm.listing import go_syntax, native_syntax
+from gotool.asm.native.search import find_word
 from gotool.isa.table import expand_family
 
 
@@ -25,10 +27,6 @@ def samples(row, rng, count=4):
             count -= 1
             if not count:
                 return
-
-
-def as_bytes(target, word):
-    return b"".join(w.to_bytes(4, target.byte_order) for w in ([word >> 32, word % 2**32] if word >> 32 else [word]))
 
 
 @pytest.fixture(scope="module", params=ARCHES)
@@ -60,7 +58,7 @@ def test_disassembly_assembles_back(sampled, monkeypatch):
             code = gotool.assemble(text, arch=target.arch).code
         except gotool.SourceError as error:
             code = str(error).encode()
-        if code != as_bytes(target, word):
+        if code != target.to_bytes(word):
             wrong.append((f"{word:08x}", text, code))
     assert wrong == []
 
@@ -72,7 +70,7 @@ def test_capstone_gives_each_row_the_same_name(sampled):
     native = capstone.Cs(getattr(capstone, architecture), sum(getattr(capstone, mode) for mode in modes))
     theirs = {}
     for row in words:
-        for found in (each for word in words[row] for each in native.disasm(as_bytes(target, word), 0, 1)):
+        for found in (each for word in words[row] for each in native.disasm(target.to_bytes(word), 0, 1)):
             theirs.setdefault(row, set()).update([found.mnemonic, native.insn_name(found.id)])
     assert len(theirs) > 0.98 * len(words)
 
@@ -85,3 +83,16 @@ def test_capstone_gives_each_row_the_same_name(sampled):
         for row in differing
         if "flow" not in row.traits and row.name not in ("dup", "uxtl", "uxtl2", "sxtl", "sxtl2", "dcbz")
     ] == []
+
+
+def test_capstones_text_leads_back_to_the_word(sampled):
+    target, words = sampled
+    texts = {each[0]: native_syntax(target, target.to_bytes(each[0])) for each in words.values()}
+    assert [text for word, text in texts.items() if text and find_word(target, text) != word] == []
+
+
+def test_capstones_library_is_declared_as_its_own_wrapper_declares_it():
+    assert {name: getattr(capstone, name) for name in disassembler.CONSTANTS} == disassembler.CONSTANTS
+    for name, kind in disassembler.Decoded._fields_:
+        theirs = getattr(capstone._cs_insn, name)
+        assert (getattr(disassembler.Decoded, name).offset, ctypes.sizeof(kind)) == (theirs.offset, theirs.size)

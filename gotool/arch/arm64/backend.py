@@ -43,6 +43,7 @@ class Arm64(Backend):
 
     table = TABLE
     expansions = EXPANSIONS
+    return_word = 0xD65F03C0
     size_multiple = 16
 
     stack_pointer = RSP

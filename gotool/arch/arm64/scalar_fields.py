@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from gotool.arch.arm64 import immediates
-from gotool.isa.fields import Bits, Field, RegisterField
+from gotool.isa.fields import Bits, Field, Immediate, RegisterField
 from gotool.obj.addr import CONSTANT, EXTEND, FLOAT, PAIR, REGISTER, SHIFT, Addr, constant
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 SHIFTS = ("<<", ">>", "->", "@>")
 EXTENSIONS = ("UXTB", "UXTH", "UXTW", "UXTX", "SXTB", "SXTH", "SXTW", "SXTX")
@@ -161,6 +165,9 @@ class Modified(Field):
     def accepted(self) -> str:
         return f"one of {' '.join(self.modifiers)} with a count of 0 to {self.most}"
 
+    def parts(self) -> Sequence[Field]:
+        return self.register, Immediate(self.amount)
+
 
 class Index(Field):
     """The index of an address: as it is or extended, and optionally scaled by the size of the access."""
@@ -196,6 +203,9 @@ class Index(Field):
     def accepted(self) -> str:
         return "Rn, Rn.UXTW, Rn.SXTW or Rn.SXTX" + (f", optionally <<{self.scale}" if self.scale else "")
 
+    def parts(self) -> Sequence[Field]:
+        return (self.register,)
+
 
 class Pair(Field):
     """`(R1, R2)`. Where both halves own the same bits, they are an even register and the next."""
@@ -224,3 +234,6 @@ class Pair(Field):
     def form(self) -> str:
         consecutive = self.first.mask == self.second.mask
         return "(Reven, Reven+1)" if consecutive else f"({self.first.form()}, {self.second.form()})"
+
+    def parts(self) -> Sequence[Field]:
+        return self.first, self.second

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from gotool.arch.arm64.registers import V
-from gotool.isa.fields import Bits, Field, RegisterField
+from gotool.isa.fields import Bits, Field, Immediate, RegisterField
 from gotool.obj.addr import ELEMENT, LIST, VECTOR, Addr
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 _Q = 1 << 30
 
@@ -73,6 +77,9 @@ class Arranged(Field):
     def form(self) -> str:
         return f"Vn.{'|'.join(self.encodings)}"
 
+    def parts(self) -> Sequence[Field]:
+        return (self.register,)
+
 
 class Element(Field):
     """`V1.S[2]`."""
@@ -100,6 +107,9 @@ class Element(Field):
 
     def accepted(self) -> str:
         return f"an index of 0 to {(1 << self.index.width) - 1}"
+
+    def parts(self) -> Sequence[Field]:
+        return self.register, Immediate(self.index)
 
 
 def consecutive(first: Addr, count: int) -> Addr:
@@ -143,3 +153,6 @@ class RegisterList(Field):
 
     def form(self) -> str:
         return f"[{self.count} consecutive {self.first.form()}]" if self.count > 1 else f"[{self.first.form()}]"
+
+    def parts(self) -> Sequence[Field]:
+        return self.first.parts()

@@ -33,6 +33,7 @@ class Loong64(Backend):
 
     table = TABLE
     expansions = EXPANSIONS
+    return_word = 0x4C000020
 
     stack_pointer = STACK_POINTER
     link_register = LINK

@@ -18,7 +18,7 @@ from gotool.obj.addr import ADDRESS, CONSTANT, ELEMENT, VECTOR, Addr, memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
 _SLOTS = {"d": 0, "j": 5, "k": 10, "a": 15}
 _INDEX_BITS = {"B": 4, "H": 3, "W": 2, "V": 1}  # in 128 bits
@@ -57,6 +57,9 @@ class Arranged(Field):
     def form(self) -> str:
         return f"{self.vector.form()}.{self.arrangement}"
 
+    def parts(self) -> Sequence[Field]:
+        return (self.vector,)
+
 
 class Element(Field):
     """`V1.W[2]`. The element's type is part of the opcode. Go lets Vn and Xn stand for each other here."""
@@ -84,6 +87,9 @@ class Element(Field):
 
     def accepted(self) -> str:
         return f"an index of {self.index.accepted()}"
+
+    def parts(self) -> Sequence[Field]:
+        return self.vector, self.index
 
 
 def _register(name: str) -> RegisterField:

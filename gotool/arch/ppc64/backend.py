@@ -32,6 +32,7 @@ class Ppc64(Backend):
 
     table = TABLE
     expansions = EXPANSIONS
+    return_word = 0x4E800020
 
     stack_pointer = SP
     link_register = LR

@@ -1,0 +1,97 @@
+"""Lists the functions of a linked executable, with their true addresses, their callees and their source lines."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from gotool.arch import backend
+from gotool.asm.listing import code_lines
+from gotool.errors import Error
+from gotool.isa.instruction import Flow
+from gotool.link.function_table import LinkedFunction
+from gotool.obj.addr import BRANCH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.asm.listing import Line
+    from gotool.link.executable import Executable
+
+
+class ForeignFunction:
+    """A function that only the symbol table knows, such as one of C's. Without symbols, it is the whole of `.text`."""
+
+    __slots__ = ("entry", "name", "size")
+
+    def __init__(self, entry: int, size: int, name: str) -> None:
+        self.entry, self.size, self.name = entry, size, name
+
+
+class Disassembly:
+    def __init__(self, executable: Executable) -> None:
+        self._executable = executable
+        self._backend = backend(executable.arch)
+        self._go = executable.functions
+        self._foreign: list[ForeignFunction] | None = None
+
+    def _foreign_functions(self) -> list[ForeignFunction]:
+        if self._foreign is None:
+            executable, go = self._executable, self._go
+            text = executable.sections.get(".text")
+            code = range(text.address, text.address + len(text.data)) if text else range(0)
+            is_all_go = bool(go and code and go.at(code[0]) and go.at(code[-1] - 16))
+            symbols = [] if is_all_go else [each for each in executable.symbols if each[1] and each[0] in code]
+            self._foreign = [ForeignFunction(*each) for each in symbols if not (go and go.at(each[0]))]
+            if code and not go and not self._foreign:
+                self._foreign = [ForeignFunction(code.start, len(code), ".text")]
+        return self._foreign
+
+    def functions(self) -> list[LinkedFunction | ForeignFunction]:
+        found: list[LinkedFunction | ForeignFunction] = [*(self._go or ()), *self._foreign_functions()]
+        return sorted(found, key=lambda function: function.entry)
+
+    def function_at(self, address: int) -> LinkedFunction | ForeignFunction | None:
+        if function := self._go and self._go.at(address):
+            return function
+        foreign = self._foreign_functions()
+        index = bisect_right(foreign, address, key=lambda function: function.entry) - 1
+        return foreign[index] if index >= 0 and address - foreign[index].entry < foreign[index].size else None
+
+    def describe(self, address: int) -> list[str]:
+        """Where an address of a traceback is. In every frame but the first, that is just after a call."""
+        path, function = self._executable.path, self.function_at(address)
+        if not function or address - function.entry > function.size:
+            moved = "" if self._executable.is_static else "; this program may have been loaded at another address"
+            raise Error(f"{path}: no function has the address {address:#x}{moved}")
+        found = [f"{address:#x} is {function.name}+{address - function.entry:#x}"]
+        if isinstance(function, LinkedFunction):
+            found[0] += ", at {}:{}".format(*function.line_at(min(address, function.entry + function.size - 1)))
+            before = self._backend.decode(self._executable.read(address - 4, 4)) if address > function.entry else None
+            if before and not address % 4 and self._backend.effects(before).flow is Flow.CALL:
+                found.append("the call at {}:{} returns there".format(*function.line_at(address - 4)))
+        return found
+
+    def lines(self, function: LinkedFunction | ForeignFunction) -> Iterator[Line]:
+        code = self._executable.read(function.entry, function.size)
+        inside = range(function.entry, function.entry + function.size)
+        places = (
+            {start: (file, line) for start, file, line in function.lines()}
+            if isinstance(function, LinkedFunction)
+            else {}
+        )
+        place = None
+        for line in code_lines(self._backend, function.name, code[: len(code) & -4], function.entry):
+            line.place = place = places.get(line.address, place)
+            if line.go.endswith("(PC)"):
+                self._name_target(line, inside)
+            yield line
+
+    def _name_target(self, line: Line, inside: range) -> None:
+        """Show a call, or a jump out of the function, as one to a symbol."""
+        instruction = self._backend.decode(line.data)
+        assert instruction
+        target = line.address + next(each.offset for each in instruction.operands if each.kind == BRANCH)
+        if (target not in inside or line.go.startswith("CALL")) and (callee := self.function_at(target)):
+            line.callee = f"{callee.name}{target - callee.entry:+}".removesuffix("+0")
+            line.go = f"{line.go.rpartition(' ')[0]} {line.callee}(SB)"
