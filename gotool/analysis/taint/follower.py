@@ -5,14 +5,14 @@ from __future__ import annotations
 from functools import cached_property
 
 from gotool.analysis.taint.places import Places
-from gotool.arch.lanes import lanes_of
+from gotool.arch.transfers import lanes_of
 from gotool.isa.instruction import Flow
 from gotool.obj.addr import PAIR
 from gotool.runner.reports import inspection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.arch.lanes import Transfer
+    from gotool.arch.transfers import Transfer
     from gotool.isa.instruction import Access, Instruction
     from gotool.runner.package import Function
     from gotool.runner.process import Process

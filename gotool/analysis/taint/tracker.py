@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from gotool.abi.runtime import ROUTINES
 from gotool.analysis.taint.follower import Follower
-from gotool.arch.lanes import ACCESSED, lanes_of
+from gotool.arch.transfers import ACCESSED, lanes_of
 from gotool.isa.instruction import Flow
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gotool.abi.runtime import RuntimeRoutine
     from gotool.analysis.taint.follower import Decoded
     from gotool.analysis.taint.places import Cell
-    from gotool.arch.lanes import Span, Transfer
+    from gotool.arch.transfers import Span, Transfer
     from gotool.isa.instruction import Access, Effects
     from gotool.runner.package import Function
 

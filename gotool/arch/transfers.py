@@ -118,5 +118,5 @@ def _items(operand: Addr) -> Sequence[Addr]:
 
 
 def lanes_of(arch: str) -> Lanes:
-    found: Lanes = __import__(f"gotool.arch.{TARGETS[arch]}.lanes", fromlist=["LANES"]).LANES
+    found: Lanes = __import__(f"gotool.arch.{TARGETS[arch]}.transfers", fromlist=["LANES"]).LANES
     return found
