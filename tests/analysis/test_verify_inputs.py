@@ -108,15 +108,10 @@ def test_contents_meet_the_hints(tmp_path, go, holds, sometimes):
     inputs += filter(None, [variation(given, [3, 1 << 40], random) for given in inputs[:100]])
     for batch in batches(sweep, 60, parents=inputs[:20]):
         inputs += map(batch.input, range(len(batch)))
-        for order in False, True:
-            assert row_of(batch.arguments(order), 0) == batch.input(0).arguments(order)
+        assert {name: rows[0].tobytes() for name, rows in batch.buffers.items()} == {
+            name: data for name, (_, data) in batch.input(0).memories.items()
+        }
     assert [call for call in map(decoded, inputs) if not holds(*call)] == []
-
-
-def row_of(tree, row):
-    if isinstance(tree, list):
-        return [row_of(each, row) for each in tree]
-    return tree[row].tobytes() if tree.ndim == 2 else tree[row].item()
 
 
 def test_batches_make_rare_carries(tmp_path):

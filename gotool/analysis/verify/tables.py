@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from gotool.analysis.verify.inputs.batches import swapped_rows
 from gotool.analysis.verify.inputs.contents import Element, format_of
 from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.runner.conditions import USUAL
@@ -80,7 +81,7 @@ class Table:
     def run(self, harness: Harness, conditions: Conditions) -> Outputs:
         elements = {name: shape.element for name, (shape, _) in self.template.memories.items()}
         own = dict(zip(self.template.sweep.parameters.names, harness.parameters.names, strict=True))
-        order = _swapped if harness.big_endian else _unchanged
+        order = swapped_rows if harness.big_endian else _unchanged
         columns = {
             own[name]: order(rows, elements[name]) if name in elements else rows for name, rows in self._columns.items()
         }
@@ -112,9 +113,3 @@ class Outputs:
 
 def _unchanged(rows: Array, _element: Element) -> Array:
     return rows
-
-
-def _swapped(rows: Array, element: Element) -> Array:
-    if not rows.size or element.widths <= {1}:
-        return rows
-    return rows.reshape(len(rows), -1, element.size).take(element.swapped_order, axis=2).reshape(rows.shape)

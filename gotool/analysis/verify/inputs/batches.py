@@ -19,11 +19,12 @@ from gotool.analysis.verify.inputs.solver import random_value
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from numpy.typing import NDArray
 
+    from gotool.analysis.verify.inputs.contents import Element
     from gotool.analysis.verify.inputs.rules import Rows
     from gotool.analysis.verify.inputs.shapes import Memory, Variable
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
@@ -50,35 +51,23 @@ class Batch:
     def __len__(self) -> int:
         return self._count
 
-    def arguments(self, big_endian: bool) -> list[Any]:
-        """Like `Input.arguments`, with an array of rows in place of each `bytes`, and one of values for each scalar."""
-        parameters, builder = self.template.sweep.parameters, _Columns(self, big_endian)
-        return [shape.build(builder, name) for name, shape in zip(parameters.names, parameters.shapes, strict=True)]
-
     def input(self, row: int) -> Input:
         variables = self.template.variables | {name: values[row].item() for name, values in self.scalars.items()}
         given = {name: rows[row].tobytes() for name, rows in self.buffers.items()}
         return self.template.changed(variables=variables, contents=given)
 
-    def only(self, kept: NDArray[np.bool_]) -> Batch:
+    def only(self, mask: NDArray[np.bool_] | Sequence[bool]) -> Batch:
         """The rows that a mask chooses."""
+        kept = np.asarray(mask, bool)
         buffers = {name: rows[kept] for name, rows in self.buffers.items()}
         return Batch(self.template, int(kept.sum()), buffers, {name: each[kept] for name, each in self.scalars.items()})
 
 
-class _Columns:
-    """Builds the arguments of a batch in one byte order."""
-
-    def __init__(self, batch: Batch, big_endian: bool) -> None:
-        self.variables: Mapping[str, Any] = batch.template.variables | batch.scalars
-        self._buffers = batch.buffers
-        self._big_endian = big_endian
-
-    def memory(self, shape: Memory, name: str) -> Rows:
-        rows, element = self._buffers[name], shape.element
-        if not (self._big_endian and rows.size and element.widths != {1}):
-            return rows
-        return rows.reshape(len(rows), -1, element.size).take(element.swapped_order, axis=2).reshape(rows.shape)
+def swapped_rows(rows: Rows, element: Element) -> Rows:
+    """Rows of elements in the other byte order."""
+    if not rows.size or element.widths <= {1}:
+        return rows
+    return rows.reshape(len(rows), -1, element.size).take(element.swapped_order, axis=2).reshape(rows.shape)
 
 
 def batches(

@@ -14,6 +14,7 @@ becomes
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from gotool.analysis.verify.inputs.paths import EACH
@@ -67,9 +68,24 @@ class Judge:
         return True
 
     def filter(self, batch: Batch) -> Batch:
-        import numpy as np
+        """The rows that meet all conditions."""
+        from gotool.analysis.verify.inputs.batches import swapped_rows
 
-        return batch.only(np.array([self.admits(batch.input(row)) for row in range(len(batch))], bool))
+        template = batch.template
+        arguments = dict(zip(self._names, template.arguments(self._big_endian), strict=True))
+        in_buffers = {each.name for shape, _ in template.memories.values() for _, each in shape.fields}
+        if any("[]" in name for name in batch.scalars):  # No one column stands for a scalar in each of several items.
+            return batch.only([self.admits(batch.input(row)) for row in range(len(batch))])
+        for condition, function in zip(self._conditions, self._functions, strict=True):
+            columns = {name: values for name, values in batch.scalars.items() if name not in in_buffers}
+            for name, rows in batch.buffers.items():
+                columns[name] = swapped_rows(rows, template.memories[name][0].element) if self._big_endian else rows
+            ours = {name: each for name, each in columns.items() if re.split(r"\W", name)[0] in condition.parameters}
+            if ours and len(batch):
+                passed = [mutable_copy(arguments[name]) for name in condition.parameters]
+                result = function.batch(passed, ours, conditions=_CALL, most_faults=len(batch))
+                batch = batch.only(~result.faulted & (result.results["ret"][:, 0] != 0))
+        return batch
 
 
 def _holds(condition: Condition, function: Function, arguments: list[object]) -> bool:
