@@ -47,6 +47,7 @@ class LoadedCode:
         self.start = self.end = 0  #: where it has been
         self.data: mmap | bytes = b""  #: what `area` holds
         self.stops: set[int] = set()
+        self._patched: set[int] = set()  # The pages in which a patch lies over something other than zeros.
 
     def reserve(self, first: Code, room: int | None) -> None:
         self.start = self.end = first.start & -PAGE
@@ -61,7 +62,7 @@ class LoadedCode:
         """Let the engine run the code itself. It fetches from a copy, so that loads do not see what is patched."""
         self._copy = self._memory.map("the code", self.start + _PATCHED_OFFSET, len(self.area), 0).data
         self._region.permissions |= EXECUTE
-        self._region.fetch_offset = _PATCHED_OFFSET
+        self._region.fetch_offset, self._region.patched = _PATCHED_OFFSET, self._patched
         return self.area
 
     def write(self, code: Code) -> range:
@@ -83,6 +84,10 @@ class LoadedCode:
         """Have the engine fetch these addresses as they are, but for some words. Returns what it will fetch."""
         low, high = addresses.start - self.start, addresses.stop - self.start
         self._copy[low:high] = self.data[low:high]
+        known = len(self._patched)
+        self._patched.update(pc & -PAGE for pc in patches if self.word(pc, "little"))
+        if len(self._patched) > known:
+            self._memory.flush_tlb()
         for pc, word in patches.items():
             self._copy[pc - self.start : pc - self.start + 4] = word
         return self._copy[max(low - 4, 0) : high + 4]

@@ -138,6 +138,12 @@ class Cpu:
     def restore(self, saved: object) -> None:
         self.engine.restore(saved)  # type: ignore[arg-type]
 
+    def restore_all_but(self, saved: object, kept: Collection[str]) -> None:
+        values = list(map(self.read, kept))
+        self.restore(saved)
+        for register, value in zip(kept, values, strict=True):
+            self.write(register, value)
+
     def host_address(self, pc: int) -> int | None:
         """Where a guest instruction's host code starts, translating it if need be. None if it is no instruction."""
         return pc

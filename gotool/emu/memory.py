@@ -67,7 +67,7 @@ class AccessError(Error):
 class Region:
     """Host memory at a guest address. The guest may use the pages from `low` to `high`, as `permissions` say."""
 
-    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "pages", "permissions", "start")
+    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "pages", "patched", "permissions", "start")
 
     def __init__(self, name: str, start: int, size: int, permissions: int) -> None:
         self.name = name
@@ -76,6 +76,8 @@ class Region:
         self.permissions = permissions
         self.data = allocate(size)
         self.fetch_offset = 0  #: instructions come from this far away, where a patched copy is
+        #: The pages for which loads must not see that copy. They and fetches then evict each other from the TLB.
+        self.patched: Collection[int] = ()
         self.holes: Collection[int] = ()  #: the addresses of pages between `low` and `high` that it may not use
         self.pages: bytearray | None = None  #: if set, the permissions of each page, within `permissions`
 
@@ -226,8 +228,8 @@ class Memory:
             self.misses_left -= 1
             if self._journal is not None:
                 self._remember(region, page)
-            if not region.fetch_offset:
-                entry[0], entry[1] = page, permissions
+            if page not in region.patched:
+                entry[0], entry[1] = page + region.fetch_offset, permissions
             elif access == ACCESS_FETCH:
                 entry[0], entry[1] = page + region.fetch_offset, EXECUTE
             else:

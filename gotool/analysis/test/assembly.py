@@ -48,6 +48,7 @@ class Buffer:
         self.size: int | None = None  #: Its bytes, if they are always the same.
         self.alignment = 1
         self.is_read_only = False
+        self.uses_capacity = False  #: Whether `length` is the word with a slice's capacity.
 
     @property
     def has_extent(self) -> bool:
@@ -113,10 +114,10 @@ class AssemblyFunction:
         buffer.alignment = hints.alignments.get(buffer.name, 1)
         buffer.is_read_only = part.kind is Kind.STRING or buffer.name in hints.read_only
         if part.kind is not Kind.POINTER:
-            uses_capacity = part.kind is Kind.SLICE and (
+            buffer.uses_capacity = part.kind is Kind.SLICE and (
                 buffer.name in hints.capacities or self._names(part.offset + 16)
             )
-            buffer.length = words[part.offset + (16 if uses_capacity else 8)]
+            buffer.length = words[part.offset + (16 if buffer.uses_capacity else 8)]
         elif buffer.name in hints.lengths:
             buffer.hinted = hints.lengths[buffer.name]
         elif (self.name, position) in self.package.extents.slots:

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.analysis.codes import Code
     from gotool.analysis.findings import Finding
+    from gotool.analysis.test.assembly import AssemblyFunction
     from gotool.analysis.test.guards.calls import Call, Harm
     from gotool.analysis.test.linked import Linked
     from gotool.emu.cpu import Stop
@@ -29,11 +30,11 @@ def short_path(path: str) -> str:
     return path.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def at(linked: Linked, call: Call, pc: int | None, code: Code, text: str) -> Finding:
+def at(linked: Linked, function: AssemblyFunction, pc: int | None, code: Code, text: str) -> Finding:
     """A finding at an instruction, or else at the function's first line."""
     from gotool.runner.reports.inspection import as_written
 
-    found, function = linked.locate(pc) if pc else None, call.function
+    found = linked.locate(pc) if pc else None
     origin, details = (found[1].origin, [as_written(found[1])]) if found else (function.symbol.origin, [])
     return finding(origin, code, f"{function.name}: {text}", details, function.name)
 
@@ -41,19 +42,19 @@ def at(linked: Linked, call: Call, pc: int | None, code: Code, text: str) -> Fin
 def of_stop(linked: Linked, call: Call, stop: Stop) -> Finding:
     machine = linked.machine
     if stop.access:
-        return at(linked, call, stop.pc, *_describe_access(linked, call, stop))
+        return at(linked, call.function, stop.pc, *_describe_access(linked, call, stop))
     if stop.pc in machine.lacking:
         text = f"illegal instruction on {machine.model.name}, which lacks {machine.lacking[stop.pc]}"
-        return at(linked, call, stop.pc, dynamic.ILLEGAL_INSTRUCTION, text)
+        return at(linked, call.function, stop.pc, dynamic.ILLEGAL_INSTRUCTION, text)
     if stop.reason in _PLAIN:
         code, text = _PLAIN[Reason(stop.reason)]
-        return at(linked, call, stop.pc, code, f"{text} ({stop.detail})" if stop.detail else text)
-    return at(linked, call, None, dynamic.BAD_JUMP, f"jump to {stop.pc:#x}, which is not an instruction")
+        return at(linked, call.function, stop.pc, code, f"{text} ({stop.detail})" if stop.detail else text)
+    return at(linked, call.function, None, dynamic.BAD_JUMP, f"jump to {stop.pc:#x}, which is not an instruction")
 
 
 def of_harm(linked: Linked, call: Call, harm: Harm) -> Finding:
     code, place = _describe_place(call, harm.address, 1, is_write=True)
-    return at(linked, call, None, code, f"write at {place}")
+    return at(linked, call.function, None, code, f"write at {place}")
 
 
 def _describe_access(linked: Linked, call: Call, stop: Stop) -> tuple[Code, str]:

@@ -42,15 +42,18 @@ class Gatherer:
                     offsets = linked.offsets_in(symbol, linked.machine.cpu.reached)
                     self._report.reached.setdefault((package.folder, index), set()).update(offsets)
         for guarded in doors.all:
-            self._gather_calls(guarded, *doors.calls_of(guarded))
+            self._gather_calls(guarded, *doors.shortcut_counts(guarded))
 
-    def _gather_calls(self, guarded: Guarded, calls: int, by_shortcut: int) -> None:
+    def _gather_calls(self, guarded: Guarded, by_shortcut: int, left_by_shortcut: int) -> None:
         evidence = self._report.evidence.setdefault(guarded.function.key, Evidence())
-        evidence.calls += calls
+        evidence.calls += guarded.calls + by_shortcut
         evidence.unguarded += guarded.unguarded
-        if guarded.shortcut:
-            left = (each.name for each in guarded.function.buffers if each not in guarded.shortcut.buffers)
-            evidence.unguarded.update({name: by_shortcut for name in left if name in guarded.unguarded})
+        # A shortcut does not say which buffers it has left in place. They are likely those that Python has.
+        buffers = {each.name: each for each in guarded.function.buffers}
+        for name in guarded.unguarded or ["a buffer"]:
+            evidence.unguarded[name] += (
+                by_shortcut if name in buffers and not buffers[name].has_extent else left_by_shortcut
+            )
         for found in _most_exact([*guarded.findings.values(), *self._replay(guarded, evidence)], guarded):
             self.add(guarded, found)
 

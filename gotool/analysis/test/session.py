@@ -7,7 +7,6 @@ import re
 from gotool.analysis.codes import Level, dynamic, tests
 from gotool.analysis.findings import finding_at
 from gotool.analysis.test.gathering import Gatherer
-from gotool.analysis.test.guards.doors import junk_code
 from gotool.analysis.test.guards.supervisor import Guards
 from gotool.analysis.test.observer import Observer
 from gotool.analysis.test.reports import Ending
@@ -38,7 +37,6 @@ class Session:
 
     def prepare(self) -> None:
         """Do what needs no program."""
-        junk_code(self._report.target, frozenset())
         for package in self._packages:
             if package.folder == self._report.folder:
                 self._gatherer.loaded(package)

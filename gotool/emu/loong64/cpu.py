@@ -90,6 +90,13 @@ class Loong64(arm64.Arm64Host):
         self.guest.store(RESERVATION, 8, 0)
         self._translator.keep_fcsr(self._is_observed or self._has_controls())
 
+    def restore_all_but(self, saved: object, kept: Collection[str]) -> None:
+        fcsr = self.guest.load(FCSR, 4)  # which must not count as a use of it
+        super().restore_all_but(saved, [name for name in kept if name != "FCSR0"])
+        if "FCSR0" in kept:
+            self.guest.store(FCSR, 4, fcsr)
+            self._translator.keep_fcsr(self._is_observed or self._has_controls())
+
     def _has_controls(self) -> bool:
         """Whether FCSR asks for more than quick floating point does: for a trap, or another way of rounding."""
         return bool(self.guest.load(FCSR, 4) & FCSR_CONTROLS)

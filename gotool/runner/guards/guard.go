@@ -18,6 +18,7 @@ const (
 	mostBuffers = 512
 	mostDepth   = 64
 	canaryBytes = 64 // on the side of a copy that does not touch a hole
+	shapeCount  = 1 << 18
 	word        = 8
 )
 
@@ -39,6 +40,7 @@ const (
 const (
 	counted = iota // constant + scale*count bytes from the pointer
 	given          // a pair of addresses at state.extents + countAt
+	noted          // from a note at countAt: the pointer that it is for, and the first address and the size
 	unknown        // so it stays in place, with all that overlaps its first constant bytes
 )
 
@@ -54,6 +56,7 @@ type site struct {
 	stackCheck              uintptr    // if not 0, it calls morestack unless SP is this far above g's limit
 	atStart                 uintptr    // 1 if a copy starts at a hole, and 0 if it ends at one
 	calls, unguarded        uintptr    // how many calls there were, and how many left a buffer of known extent in place
+	door                    uintptr    // if not 0, the calls that it declines go on there, with nothing changed
 }
 
 // A reference says where a pointer is, and how much memory it stands for. A place is at + base&mask. The base is the
@@ -126,9 +129,11 @@ type state struct {
 	extents                  uintptr
 	small, large             pool
 	batch                    batch
+	barred, largest, shapes  uintptr // see declines
 
 	// What Python reads.
 	problem, problemAddress uintptr
+	shape                   uintptr
 	depth                   uintptr
 	calls                   [mostDepth]call
 	buffers                 [mostBuffers]buffer
@@ -183,14 +188,21 @@ func (s *state) enter(f *site) {
 	s.target, s.loadsJunk, s.loadsArguments = f.code, 0, 1
 	// Go cannot grow a stack over a return address of ours. Having grown it, the function starts again.
 	if f.stackCheck != 0 && s.sp-f.stackCheck < (*[3]uintptr)(unsafe.Pointer(s.g))[2] {
+		if f.door != 0 {
+			s.target = f.door
+		}
 		return
 	}
-	f.calls++
 	first := &s.buffers[0]
 	if s.depth != 0 {
 		first = s.calls[s.depth-1].end
 	}
 	end := s.findBuffers(f, first)
+	if f.door != 0 && s.declines(f, first, end) {
+		s.target = f.door
+		return
+	}
+	f.calls++
 	if end == nil || s.depth == mostDepth {
 		f.unguarded++
 		return
@@ -202,6 +214,31 @@ func (s *state) enter(f *site) {
 	s.moveBuffers(c)
 	s.setJunk(f)
 	s.link = s.returnGate
+}
+
+// declines reports whether a call is left to the site's door: while the state is barred, if a buffer is too large,
+// or if the table of shapes has a zero byte for the hash of its lengths and overlaps. Otherwise it uses up the notes.
+func (s *state) declines(f *site, first, end *buffer) bool {
+	if end == nil || s.barred != 0 {
+		return true
+	}
+	shape, longest := f.code, uintptr(0)
+	for b := first; b != end; b = b.next {
+		shape = shape*40503 + b.end - b.start + (uintptr(unsafe.Pointer(b.leader))-uintptr(unsafe.Pointer(b)))*97
+		if b.isPinned == 0 {
+			longest |= b.end - b.start
+		}
+	}
+	s.shape = shape % shapeCount
+	if longest > s.largest || *(*byte)(unsafe.Pointer(s.shapes + s.shape)) == 0 {
+		return true
+	}
+	for r := f.arguments; r != nil; r = r.next {
+		if r.extent == noted {
+			*(*uintptr)(unsafe.Pointer(r.countAt)) = 0
+		}
+	}
+	return false
 }
 
 // findBuffers follows a site's references. It returns the end of the buffers, or nil if there are too many.
@@ -239,6 +276,8 @@ func (s *state) describe(b, first *buffer, r *reference, parent *buffer, base ui
 		start, end = extent[0], extent[1]
 	} else if r.extent == counted {
 		end += r.scale * *(*uintptr)(unsafe.Pointer(r.countAt + base&r.countMask))
+	} else if note := (*[3]uintptr)(unsafe.Pointer(r.countAt)); r.extent == noted && note[0] == pointer {
+		start, end = note[1], note[1]+note[2]
 	} else {
 		isPinned = 1
 	}

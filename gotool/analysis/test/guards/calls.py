@@ -14,7 +14,7 @@ from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Iterator
 
     from gotool.analysis.test.assembly import AssemblyFunction, Buffer, Word
     from gotool.analysis.test.guards.slots import Copy, Slots
@@ -70,13 +70,10 @@ class Call:
         self.spans: list[Span] = []
         self.copies: list[Copy] = []
         self.unguarded: list[str] = []  #: The names of the pointers that are left as they are.
-        #: The address and size of each buffer that has a way to its extent, in order.
-        self.extents: list[tuple[int, int]] = []
         # The arguments as the caller has given them.
         assert function.convention
         self.entry_frame = space.read(self.stack_pointer + abi.frame_header, function.convention.results_offset)
         self.entry_registers = Registers({name: cpu.read(name) for name in function.argument_registers})
-        self.canary_bytes = len(CANARY)
         self.has_moved_pointers_back = False
         self._stack = range(0)  # The goroutine's, if that may move during the call.
         self._others: list[int] = []  # Addresses with no known extent.
@@ -120,8 +117,6 @@ class Call:
         for buffer in self.function.buffers:
             pointer = self.given(buffer.pointer)
             start, size = self._extent(buffer, pointer, notes)
-            if buffer.has_extent:
-                self.extents.append((pointer, size))
             if pointer and not 0 <= size <= LARGEST:
                 self._others.append(pointer)
                 self.unguarded.append(buffer.name)
@@ -173,6 +168,12 @@ class Call:
                 span.name, span.home = f"{buffer.name}[{index}]", (outer, offset)
                 yield span
 
+    @property
+    def shape(self) -> tuple[tuple[int, int], ...]:
+        """The size of each span, and the index of the first that starts at the same place."""
+        starts = [span.start for span in self.spans]
+        return tuple([(span.end - span.start, starts.index(span.start)) for span in self.spans])
+
     def groups(self) -> list[list[Span]]:
         """The spans, with those together that overlap or start at one place."""
         groups: list[list[Span]] = []
@@ -185,19 +186,17 @@ class Call:
             start, end = span.start, max(end, span.end)
         return groups
 
-    def move(self, first_slot: int, allowance: int) -> int:
+    def move(self, allowance: int) -> int:
         """Copy each group to a slot, as far as an allowance of bytes goes. Returns the bytes that it has copied."""
         copied = 0
         for group in self.groups():
             start, end = group[0].start, max(span.end for span in group)
             # Another pointer into the same memory would not see what the function writes to a copy.
             is_shared = bool(self._others) and any(start <= other < end for other in self._others)
-            if not is_shared and end - start <= min(allowance - copied, LARGEST) and self._slots.free > first_slot:
+            if not is_shared and end - start <= min(allowance - copied, LARGEST) and self._slots.free:
                 with suppress(AccessError):
                     alignment = max(span.buffer.alignment for span in group)
-                    self._adopt(
-                        self._slots.take(start, self._space.read(start, end - start), alignment, first_slot), group
-                    )
+                    self._adopt(self._slots.take(start, self._space.read(start, end - start), alignment), group)
                     copied += end - start
             self.unguarded += [span.name for span in group if not span.copy]
         if self.copies:
@@ -237,30 +236,15 @@ class Call:
         if with_stack and frame > _CALLERS_BYTES:
             self._space.write(self.stack_pointer - frame, PATTERN[: frame - _CALLERS_BYTES])
 
-    def take_over(self, records: Iterable[tuple[Buffer, int, int, int]], canary_bytes: int) -> None:
-        """Become the call that a shortcut has begun. Each record has a buffer's address, its copy's and its size."""
-        assert self.function.convention
-        header, byte_order = self._machine.abi.frame_header, self._machine.executable.byte_order
-        frame = bytearray(self._space.read(self.stack_pointer + header, self.function.convention.results_offset))
-        self.canary_bytes, copies = canary_bytes, {}
-        for buffer, original, address, size in records:
-            assert isinstance(buffer.pointer, int)
-            frame[buffer.pointer : buffer.pointer + 8] = original.to_bytes(8, byte_order)
-            self.spans.append(span := Span(buffer, original, original, size))
-            if address not in copies:
-                copies[address] = self._slots.adopt(original, address, self._space.read(original, size))
-            span.copy = copies[address]
-        self.entry_frame, self.copies = bytes(frame), list(copies.values())
-
-    def restore_entry(self, is_ours: Callable[[int], bool]) -> None:
-        """Put back the arguments on the stack, and the true return address wherever ours has gone."""
+    def restore_entry(self, false_link: int) -> None:
+        """Put back the arguments on the stack, and the true return address wherever a false one has gone."""
         cpu, abi = self._machine.cpu, self._machine.abi
         self._space.write(self.stack_pointer + abi.frame_header, self.entry_frame)
-        if is_ours(cpu.read(abi.link)):
+        if cpu.read(abi.link) == false_link:
             cpu.write(abi.link, self.link)
         with suppress(AccessError):
             place = self.stack_pointer - self.function.symbol.stack_size
-            if place != self.stack_pointer and is_ours(self._space.load("Q", place)[0]):
+            if place != self.stack_pointer and self._space.load("Q", place)[0] == false_link:
                 self._space.store("Q", place, self.link)
 
     def original_bytes(self, span: Span) -> bytes:
@@ -284,7 +268,7 @@ class Call:
     def find_harm(self) -> Harm | None:
         """Call this before `finish`, while the program's own memory is still as it was."""
         for copy in self.copies:
-            if (offset := self._slots.damage(copy, self.canary_bytes)) is not None:
+            if (offset := self._slots.damage(copy)) is not None:
                 return Harm(copy.address + offset, is_outside=True)
             sharing = [span.buffer for span in self.spans if span.copy is copy]
             is_read_only = all(each.is_read_only and not each.holds_slices for each in sharing)

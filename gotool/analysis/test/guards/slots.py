@@ -52,41 +52,36 @@ class Slots:
     def free(self) -> int:
         return MOST_SLOTS - len(self._taken)
 
-    def region(self, slot: int) -> Region:
+    def _region(self, slot: int) -> Region:
         while len(self._regions) <= slot:
             start = guard_of(len(self._regions)) - _END
             self._regions.append(self._memory.map("a guarded buffer", start, _END + _OVERRUN, READ | WRITE))
             self._regions[-1].high = start + _END
         return self._regions[slot]
 
-    def take(self, original: int, data: bytes, alignment: int, first: int) -> Copy:
-        """Copy a buffer to the lowest free slot from `first`, as near to the guard as its alignment allows."""
-        slot = first
+    def take(self, original: int, data: bytes, alignment: int) -> Copy:
+        """Copy a buffer to the lowest free slot, as near to the guard as its alignment allows."""
+        slot = 0
         while slot in self._taken:
             slot += 1
         self._taken.add(slot)
-        region, gap = self.region(slot), -(original + len(data)) % alignment
+        region, gap = self._region(slot), -(original + len(data)) % alignment
         offset = _END - gap - len(data)
         region.data[offset - len(CANARY) : _END] = CANARY + data + PATTERN[:gap]
         copy = Copy(slot, original, region.start + offset, data)
         copy.before += PATTERN[:gap]
         return copy
 
-    def adopt(self, original: int, address: int, data: bytes) -> Copy:
-        """Take over a copy that guest code has made."""
-        self._taken.add(slot := (address - SLOTS) // SLOT_SPACING)
-        return Copy(slot, original, address, data)
-
     def contents(self, copy: Copy) -> bytes:
         region = self._regions[copy.slot]
         return region.data[copy.address - region.start : copy.address - region.start + len(copy.before)]
 
-    def damage(self, copy: Copy, checked: int) -> int | None:
+    def damage(self, copy: Copy) -> int | None:
         """The offset from the copy of a changed byte among those before it."""
         region = self._regions[copy.slot]
         end = copy.address - region.start
-        found, wanted = region.data[end - checked : end], CANARY[-checked:]
-        return None if found == wanted else next(n for n in range(-checked, 0) if found[n] != wanted[n])
+        found = region.data[end - len(CANARY) : end]
+        return None if found == CANARY else next(n for n in range(-len(CANARY), 0) if found[n] != CANARY[n])
 
     def extend(self, copy: Copy, end: int, space: AddressSpace) -> bool:
         """Move the guard past an address, so that a faulty call can go on as it would have without it."""

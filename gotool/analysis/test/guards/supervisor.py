@@ -13,15 +13,16 @@ from collections import Counter
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.test import explanations
-from gotool.analysis.test.guards import addresses, shortcut
 from gotool.analysis.test.guards.calls import Call
-from gotool.analysis.test.guards.dialect import TARGET
 from gotool.analysis.test.guards.doors import RETURN, Doors
 from gotool.analysis.test.guards.slots import Slots
 from gotool.analysis.test.observer import Observer
 from gotool.analysis.test.samples import Origin, Sampler
 from gotool.emu.cpu import Reason
+from gotool.emu.memory import AccessError
+from gotool.obj.symbol import NEEDCTXT
 from gotool.process.process import Pause
+from gotool.runner.guards.junk import junk_registers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +60,9 @@ class Guards(Observer):
         self._guarded = {each.function: each for each in self.doors.all}
         self._slots, self._sampler = Slots(self.cpu.memory), Sampler(linked.machine)
         self._moves = moves
+        self._junk = self._junk_registers()
+        #: What a shortcut's call has done wrong, in case it does not do so when Python makes it again.
+        self._suspicion: Finding | None = None
         self._copied = 0
         self._held: Call | None = None
         self._held_since = (0, 0)  # A number that stands for the call, and the CPU's count of blocks.
@@ -66,73 +70,105 @@ class Guards(Observer):
         self._pending: dict[tuple[int, int, int], Call] = {}  # The others, by goroutine, depth and return address.
         self._returns: Counter[int] = Counter()
 
-    def holds_thread(self) -> bool:
-        is_in_shortcut = bool(self.doors.word(shortcut.LINK))
-        if not (self._held or is_in_shortcut):
-            self._bar(is_overdue=False)
-            return False
-        self._bar(is_overdue=True)
-        call = sum(self.doors.calls_of(each)[0] for each in self.doors.all)
-        if call != self._held_since[0]:
-            self._held_since = call, self.cpu.blocks
-        elif self.cpu.blocks - self._held_since[1] > LONGEST_CALL:
-            stuck, self.is_stuck = self._current_call(), True
-            assert stuck
-            text = f"it has not returned after more than {LONGEST_CALL:,} instructions"
-            self._report(stuck, explanations.at(self.linked, stuck, self._threads.current.pc, dynamic.TIME_LIMIT, text))
-            raise Pause
-        return True
+    def _junk_registers(self) -> object:
+        before = self.cpu.save()
+        for register, value in junk_registers(self.cpu, self._machine.abi, 1).items():
+            self.cpu.write(register, value)
+        junk = self.cpu.save()
+        self.cpu.restore(before)
+        return junk
 
-    def _bar(self, is_overdue: bool) -> None:
-        self._is_overdue = is_overdue
-        self.doors.set_word(shortcut.BARRED, is_overdue)
+    def holds_thread(self) -> bool:
+        shortcuts, pc = self.doors.shortcuts, self._threads.current.pc
+        self._is_overdue = bool(self._held or (shortcuts and shortcuts.is_busy(pc)))
+        if shortcuts:
+            shortcuts.set(barred=self._is_overdue)
+        if self._is_overdue:
+            calls = sum(each.calls + self.doors.shortcut_counts(each)[0] for each in self.doors.all if each.calls)
+            if calls != self._held_since[0]:
+                self._held_since = calls, self.cpu.blocks
+            elif self.cpu.blocks - self._held_since[1] > LONGEST_CALL:
+                self._give_up(pc)
+        return self._is_overdue
+
+    def _give_up(self, pc: int) -> None:
+        if not self._held:
+            self._enter(self._take_back())
+        assert self._held
+        text = f"it has not returned after more than {LONGEST_CALL:,} instructions"
+        self._report(self._held, explanations.at(self.linked, self._held.function, pc, dynamic.TIME_LIMIT, text))
+        self.is_stuck = True
+        raise Pause
 
     def intercept(self, stop: Stop) -> int | None:
-        pc = stop.pc
-        if stop.reason is Reason.REACHED and pc not in self._machine.lacking:
-            self.cpu.blocks += _CALL_BLOCKS
-            if pc in self.doors.at:
-                return self._enter(self.doors.at[pc], pc)
-            if pc == RETURN and (call := self._current_call()):
-                return self._leave(call)
-            if pc in self._returns:
-                return self._come_back(pc)
-            return super().intercept(stop)
-        return self._fault(stop) if stop.reason is not Reason.UNSUPPORTED else None
+        pc, shortcuts = stop.pc, self.doors.shortcuts
+        if stop.reason is Reason.UNSUPPORTED:
+            return None
+        if shortcuts and shortcuts.get("depth"):
+            return self._make_again(stop)
+        if stop.reason is not Reason.REACHED or pc in self._machine.lacking:
+            return self._fault(stop)
+        self.cpu.blocks += _CALL_BLOCKS
+        if pc in self.doors.at:
+            if self._is_overdue and not self._held:  # End the turn, or a loop of calls would never let others run.
+                self.cpu.block_limit = self.cpu.blocks
+                return pc
+            return self._enter(self.doors.at[pc], is_declined=pc != self.doors.at[pc].door)
+        if pc == RETURN and self._held:
+            return self._leave(self._held)
+        return self._come_back(pc) if pc in self._returns else super().intercept(stop)
 
-    def _enter(self, guarded: Guarded, door: int) -> int:
-        if self._is_overdue and not self._held:  # End the turn first, or a loop of calls would never let others run.
-            self.cpu.block_limit = self.cpu.blocks
-            return door
+    def _make_again(self, stop: Stop) -> int:
+        """A shortcut's call has gone wrong. Python can explain that and go on, so it makes the call from its start."""
+        assert self.doors.shortcuts
+        problem = stop.access or (self.doors.shortcuts.problem() if stop.pc == self.doors.shortcuts.alarm else None)
+        is_near = isinstance(problem, AccessError) and self.doors.shortcuts.buffer_near(problem.address)
+        guarded = self._take_back()
+        self.doors.close_shortcut(guarded)
+        if is_near:
+            text = "an access is outside what an argument points to"
+            self._suspicion = explanations.at(self.linked, guarded.function, stop.pc, dynamic.OUT_OF_BOUNDS, text)
+        return self._enter(guarded)
+
+    def _take_back(self) -> Guarded:
+        assert self.doors.shortcuts
+        return self.doors.with_entry(self.doors.shortcuts.undo())
+
+    def _enter(self, guarded: Guarded, is_declined: bool = False) -> int:
         guarded.calls += 1
         call = Call(guarded.function, self._machine, self._space, self._slots)
         may_yield = call.may_yield()
         call.measure(guarded.notes)
-        self._sample(guarded, call)
+        if not self._sample(guarded, call) and is_declined and self.doors.shortcuts:
+            self.doors.shortcuts.accept_shape()
         if self._moves and guarded.faults < _MOST_FAULTS:
-            allowance = _FREE_BYTES + _BYTES_A_BLOCK * self.cpu.blocks - self._copied
-            self._copied += call.move(shortcut.MOST_BUFFERS if may_yield else 0, allowance)
+            self._copied += call.move(_FREE_BYTES + _BYTES_A_BLOCK * self.cpu.blocks - self._copied)
         guarded.unguarded.update(call.unguarded)
         call.fill_unset(with_stack=not may_yield)
+        self._set_junk(guarded.function)
         if may_yield:
             self._await(call)
         else:
             self._held = call
             self.cpu.write(self._machine.abi.link, RETURN)
-        self.cpu.write(TARGET, guarded.entry)
-        return self.doors.junk_for(guarded.function)
+        return guarded.entry
 
-    def _sample(self, guarded: Guarded, call: Call) -> None:
-        shape = shortcut.shape_hash(guarded.number, call.extents)
-        has_room = len(guarded.shapes) < _MOST_SAMPLES and guarded.sampled_bytes < _MOST_SAMPLED_BYTES
-        wanted = has_room * (1 if len(guarded.shapes) > _FEW_SHAPES else _SAMPLES_A_SHAPE) - guarded.shapes[shape]
-        self.doors.state[shortcut.SHAPES + shape] = wanted <= 1
-        if wanted <= 0:
-            return
-        guarded.shapes[shape] += 1
-        if sample := self._sampler.take(call, self.origin_of(call)):
-            guarded.samples.append(sample)
-            guarded.sampled_bytes += sample.size
+    def _set_junk(self, function: AssemblyFunction) -> None:
+        abi = self._machine.abi
+        names = *abi.set_on_entry, *function.argument_registers, *[abi.closure] * bool(function.symbol.flags & NEEDCTXT)
+        self.cpu.restore_all_but(self._junk, names)
+
+    def _sample(self, guarded: Guarded, call: Call) -> bool:
+        """Returns whether more calls of its shape are wanted."""
+        shape, count = call.shape, len(guarded.shapes)
+        has_room = count < _MOST_SAMPLES and guarded.sampled_bytes < _MOST_SAMPLED_BYTES
+        wanted = has_room * (1 if count > _FEW_SHAPES else _SAMPLES_A_SHAPE) - guarded.shapes[shape]
+        if wanted > 0:
+            guarded.shapes[shape] += 1
+            if sample := self._sampler.take(call, self.origin_of(call)):
+                guarded.samples.append(sample)
+                guarded.sampled_bytes += sample.size
+        return wanted > 1
 
     def _await(self, call: Call) -> None:
         key = call.g, call.depth, call.link
@@ -163,10 +199,12 @@ class Guards(Observer):
         self._finish(call)
         self.cpu.write(self._machine.abi.link, call.link)
         guarded = self._guarded[call.function]
-        if call.has_moved_pointers_back:
+        if self._suspicion and not guarded.faults:
+            self._report(call, self._suspicion)
+        self._suspicion = None
+        if call.has_moved_pointers_back and not any(each.holds_slices for each in call.function.buffers):
             self.doors.close_shortcut(guarded)
         elif guarded.calls >= _HOT and guarded.may_have_shortcut and self._moves:
-            self._slots.region(shortcut.MOST_BUFFERS - 1)
             self.doors.open_shortcut(guarded)
         return call.link
 
@@ -179,14 +217,7 @@ class Guards(Observer):
             self._report(call, explanations.of_harm(self.linked, call, harm))
 
     def _current_call(self) -> Call | None:
-        """The call that the running thread is in. One that a shortcut has begun is taken over from it."""
-        if link := self.doors.word(shortcut.LINK):
-            guarded = self.doors.all[self.doors.word(shortcut.FUNCTION)]
-            assert guarded.shortcut
-            self._held = call = Call(guarded.function, self._machine, self._space, self._slots)
-            call.link, call.stack_pointer = link, self.doors.word(shortcut.STACK_POINTER)
-            call.take_over(guarded.shortcut.records(self.doors.word), shortcut.CANARY_BYTES)
-            self.doors.set_word(shortcut.LINK, 0)
+        """The call that the running thread is in."""
         if self._held:
             return self._held
         g = self.cpu.read(self._machine.abi.g)
@@ -196,9 +227,6 @@ class Guards(Observer):
         call, access = self._current_call(), stop.access
         if not call:
             return None
-        if call is self._held and addresses.CODE <= stop.pc < addresses.CODE_END and access:
-            # A shortcut could not use the program's own memory: it is read-only, or is not there at all.
-            return self._leave(call) if access.is_write else self._let_go(call, self._guarded[call.function].entry)
         if access and (span := call.span_near(access.address)) and span.copy:
             self._report(call, explanations.of_stop(self.linked, call, stop))
             if self._slots.extend(span.copy, access.address + max(access.size, 1), self._space):
@@ -207,15 +235,14 @@ class Guards(Observer):
             found = self._noted(call, explanations.of_stop(self.linked, call, stop))
             self.signalled[self.origin_of(call).test] = self._guarded[call.function], found
         if call is self._held:
-            self._let_go(call, stop.pc)
+            self._let_go(call)
         return None
 
-    def _let_go(self, call: Call, pc: int) -> int:
+    def _let_go(self, call: Call) -> None:
         """End the guarding of a call that has not returned, so that the runtime finds its stack in order."""
         self._held = None
         call.finish(has_returned=False)
-        call.restore_entry(lambda address: addresses.CODE <= address < addresses.CODE_END)
-        return pc
+        call.restore_entry(RETURN)
 
     def _report(self, call: Call, found: Finding) -> None:
         guarded = self._guarded[call.function]
