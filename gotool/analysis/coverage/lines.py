@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import operator
+
 from gotool.analysis.coverage.profile import sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
+    from typing import TypeVar
 
     from gotool.analysis.coverage.profile import Profile
     from gotool.arch.base import Backend
     from gotool.arch.decisions import DecisionKind
     from gotool.obj.symbol import Function
     from gotool.source import SourceFile
+
+    Count = TypeVar("Count")
 
 _ONE_WAY = {
     "carry": ("the carry was never set", "the carry was always set"),
@@ -37,7 +42,7 @@ class Line:
     @property
     def one_way(self) -> list[tuple[DecisionKind, bool]]:
         """The carries and selects that went only one way, with that way."""
-        return [(kind, *ways) for kind, ways in self.decisions if len(ways) == 1]  # type: ignore[misc]
+        return [(kind, True in ways) for kind, ways in self.decisions if len(ways) == 1]
 
     @property
     def is_complete(self) -> bool:
@@ -60,16 +65,14 @@ class Line:
 
     def add(self, other: Line) -> None:
         """Take the counts of the same line in another build."""
-        if (len(self.statements), len(self.branches), len(self.decisions)) != (
-            (len(other.statements), len(other.branches), len(other.decisions))
-        ):
-            self.statements += other.statements  # Conditional assembly has made other code of it.
-            self.branches += other.branches
-            self.decisions += other.decisions
-            return
-        self.statements = [a + b for a, b in zip(self.statements, other.statements, strict=True)]
-        self.branches = [[a[0] + b[0], a[1] + b[1]] for a, b in zip(self.branches, other.branches, strict=True)]
-        self.decisions = [(a[0], a[1] | b[1]) for a, b in zip(self.decisions, other.decisions, strict=True)]
+        self.statements = _merged(self.statements, other.statements, operator.add)
+        self.branches = _merged(self.branches, other.branches, lambda a, b: [a[0] + b[0], a[1] + b[1]])
+        self.decisions = _merged(self.decisions, other.decisions, lambda a, b: (a[0], a[1] | b[1]))
+
+
+def _merged(ours: list[Count], theirs: list[Count], add: Callable[[Count, Count], Count]) -> list[Count]:
+    """Lists of different lengths are for different code, which conditional assembly has made of one line."""
+    return list(map(add, ours, theirs)) if len(ours) == len(theirs) else ours + theirs
 
 
 class FileCoverage:

@@ -37,6 +37,13 @@ _WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
 _MOST_SHAPES = 3  # of parents, beside the usual ones
 _SOLUTIONS = 24
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
+#: The width and the byte order of the words in each part of the rows of a buffer of bytes.
+_WORDS_IN_BYTES = (
+    (8, 1, slice(0, None, 2)),
+    (8, -1, slice(1, None, 4)),
+    (4, 1, slice(3, None, 8)),
+    (1, 1, slice(7, None, 8)),
+)
 
 
 class Batch:
@@ -144,29 +151,41 @@ class _Maker:
         element, count = shape.element, len(shares)
         width = max(element.widths, default=1)
         moduli = [limbs_of(each, width)[:: -1 if each.big_endian else 1] for _, each in shape.moduli]
-        rows = self._words(size, width, shares, moduli[0] if moduli else [])
-        if width == 1 and size > 1:  # Bytes are often read as words, in either order.
-            for wider, order, part in (8, 1, slice(0, None, 2)), (8, -1, slice(1, None, 4)), (4, 1, slice(3, None, 8)):
-                words = self._words(size + -size % wider, wider, shares[part], [])
-                rows[part] = words.reshape(len(words), -1, wider)[:, :, ::order].reshape(words.shape)[:, :size]
+        if width == 1 and size > 1 and not moduli:
+            rows = self._bytes(size, shares)
+        else:
+            rows = self._words(size, width, shares, moduli[0] if moduli else [])
         for offset, kind, scalar_size in element.not_integers if size else ():
             view = rows.reshape(count, -1, element.size)[:, :, offset : offset + scalar_size]
             view[:] = view & 1 if kind is Kind.BOOL else self._floats(view.shape[:2], scalar_size, shares)
         return rows
 
+    def _bytes(self, size: int, shares: NDArray[np.float64]) -> Rows:
+        """Code often reads bytes as words, in either order, so most rows are made of those."""
+        rows = np.empty((len(shares), size), np.uint8)
+        for width, order, part in _WORDS_IN_BYTES:
+            words = self._words(size + -size % width, width, shares[part], [])
+            if words.size:
+                rows[part] = words.reshape(len(words), -1, width)[:, :, ::order].reshape(words.shape)[:, :size]
+        return rows
+
     def _words(self, size: int, width: int, shares: NDArray[np.float64], modulus: Sequence[int]) -> Rows:
         """Rows of words: edges, neighbours of constants and of the modulus's word in that position, and random ones."""
-        random, dtype, shape = self._random, np.dtype(f"<u{width}"), (len(shares), size // width)
-        pool = self._pool(width)
+        random, shape, pool = self._random, (len(shares), size // width), self._pool(width)
         words = pool[random.integers(len(pool), size=shape, dtype=np.int32)]
-        draws = random.random(shape, np.float32)
         if modulus and words.size:
-            near = np.resize(np.array(modulus, dtype), shape[1]) + random.choice([0, 0, 1, -1], shape).astype(dtype)
-            words = np.where(
-                random.random(shape, np.float32) < random.choice([0.1, 0.3, 0.8], (shape[0], 1)), near, words
+            near = np.resize(np.array(modulus, pool.dtype), shape[1]) + random.choice([0, 0, 1, -1], shape).astype(
+                pool.dtype
             )
-        noise = np.frombuffer(random.bytes(words.nbytes), dtype).reshape(shape)
-        return np.ascontiguousarray(np.where(draws < shares[:, None], noise, words), dtype).view(np.uint8)
+            np.copyto(words, near, where=self._chosen(shape, random.choice([0.1, 0.3, 0.8], shape[0])))
+        noise = np.frombuffer(random.bytes(words.nbytes), pool.dtype).reshape(shape)
+        np.copyto(words, noise, where=self._chosen(shape, shares))
+        return words.view(np.uint8)
+
+    def _chosen(self, shape: tuple[int, int], shares: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """A mask that has a given share of each row."""
+        draws = np.frombuffer(self._random.bytes(shape[0] * shape[1]), np.uint8).reshape(shape)
+        return draws >> 1 < (128 * shares).astype(np.uint8)[:, None]
 
     def _pool(self, width: int) -> NDArray[Any]:
         """The words to draw from, each as often as it should come up."""

@@ -83,7 +83,10 @@ class Judge:
             ours = {name: each for name, each in columns.items() if re.split(r"\W", name)[0] in condition.parameters}
             if ours and len(batch):
                 passed = [mutable_copy(arguments[name]) for name in condition.parameters]
-                result = function.batch(passed, ours, conditions=_CALL, most_faults=len(batch))
+                try:
+                    result = function.batch(passed, ours, conditions=_CALL, most_faults=len(batch))
+                except SourceError as error:
+                    raise _cannot_run(condition, error) from None
                 batch = batch.only(~result.faulted & (result.results["ret"][:, 0] != 0))
         return batch
 
