@@ -70,6 +70,23 @@ def test_answer(text, before, after, arch):
     assert {name: final[name] for name in after} == after
 
 
+@pytest.mark.parametrize(
+    ("text", "divisor", "bits"),
+    [
+        ("FDIV F2, F1, F2", 4.0, 0b00),
+        ("FDIV F2, F1, F2", 3.0, 0b01),  # 0x3fd5555555555555, and the next bit is 0
+        ("FDIV F2, F1, F2", 10.0, 0b11),  # 0x3fb999999999999a
+        ("FDIVS F2, F1, F2", 3.0, 0b11),  # 0x3eaaaaab
+        ("FDIV F2, F1, F3; FADD F1, F1, F3", 10.0, 0b00),
+        ("FCTID F2, F3", 2.75, 0b11),
+        ("FCTIDZ F2, F3", 2.75, 0b01),
+    ],
+)
+def test_fpscr_says_whether_the_last_result_was_rounded_up_and_inexact(text, divisor, bits, arch):
+    final = gotool.run(f"{text}; MOVFL FPSCR, F4; MFVSRD F4, R3", {"F1": 1.0, "F2": divisor}, arch=arch)
+    assert final["R3"] >> 17 & 3 == bits
+
+
 @pytest.mark.parametrize("move", ["MTVSRD R3, V1", "MTVSRWZ R3, V1", "MOVD $7, R0; MTVSRD R3, V1; MOVD $0, R0"])
 def test_a_move_clears_the_low_half_in_a_loop_too(move, arch):
     final = gotool.run(f"again: {move}; VOR V1, V1, V2; BDNZ again", {"R3": 5, "V1": ONES128, "CTR": 2}, arch=arch)
@@ -106,6 +123,7 @@ def test_the_time_base_advances_and_darn_varies():
         ("WORD $0xff81110c", "gotool cannot run"),  # sets the decimal rounding mode
         ("TLBSYNC", "TLBSYNC: illegal"),
         ("MOVD 70003(R3), R4", "illegal"),
+        ("WORD $0xf0221908; MOVFL FPSCR, F4", "code that reads FPSCR"),  # xsmaddadp
         ("MTFSB1 $24; FCTID F1, F2", "exceptions are enabled"),
     ],
 )
@@ -125,7 +143,7 @@ def test_unicorn_never_gets_to_mistake_a_power10_instruction(monkeypatch):
     words = [row.bits | rng.getrandbits(32) & ~row.mask for row in rows for _ in range(60)] + [row.bits for row in rows]
     words = [word for word in words if not corrections.is_wrong(word)]
     refused = []
-    monkeypatch.setattr(interpreter, "interpret", lambda cpu, pc, rest: refused.append(rest[0]) or pc + 4)
+    monkeypatch.setattr(interpreter, "interpret", lambda cpu, pc, rest, _: refused.append(rest[0]) or pc + 4)
     cpu, end = Ppc64("big"), 0x10000 + 4 * len(words)
     cpu.load(Code(0x10000, struct.pack(f">{len(words) + 1}I", *words, 0), {end}))
     assert cpu.run(0x10000).reason == REACHED

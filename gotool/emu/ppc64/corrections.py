@@ -82,6 +82,11 @@ def is_wrong(word: int) -> bool:
     return False
 
 
+def reads_status(word: int) -> bool:
+    """Whether this is mffs, one of its family, or mcrfs."""
+    return word & 0xFC0007FE in (0xFC00048E, 0xFC000080)
+
+
 def may_write_scalar(word: int) -> bool:
     """Whether this may be a scalar load, move or operation, which sets only the high half of a vector register."""
     primary = word >> 26

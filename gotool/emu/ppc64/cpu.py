@@ -31,6 +31,7 @@ class Ppc64(Ppc64Host):
         super().__init__(byte_order)
         self._detour_owners: list[int] = []
         self._detour_of: dict[tuple[int, int], int] = {}  # by the instruction's address and word
+        self._status_words: set[int] | None = None  # those that `rounding` runs, once strict code reads FPSCR
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
@@ -38,10 +39,23 @@ class Ppc64(Ppc64Host):
         distinct = set(suspects.values())
         trapped = set(filter(corrections.is_wrong, distinct))
         if strict:
-            trapped.update(filter(corrections.may_write_scalar, distinct))
+            trapped.update(filter(corrections.may_write_scalar, distinct), self._words_for_status(distinct))
         replacements = dict.fromkeys(corrections.HINTS, corrections.NO_OP) | dict.fromkeys(trapped, TRAP)
         changes = {pc: replacements[word] for pc, word in suspects.items() if word in replacements}
         self._patch(addresses, changes | dict.fromkeys(code.stops_in(addresses), TRAP))
+
+    def _words_for_status(self, words: set[int]) -> set[int]:
+        if self._status_words is None:
+            if not any(map(corrections.reads_status, words)):
+                return set()
+            self._status_words = set()
+            for pc in range(self.code.start, self.code.end, 4):  # what has been loaded before
+                if self.code.is_strict(pc) and self._word_at(pc) >> 26 in (59, 60, 63):
+                    self.install(range(pc, pc + 4), strict=True)
+        from gotool.emu.ppc64 import interpreter
+
+        self._status_words.update(filter(interpreter.affects_status, words))
+        return self._status_words
 
     def _patch(self, addresses: range, changes: dict[int, int]) -> None:
         self.code.run_as(addresses, {pc: word.to_bytes(4, self.byte_order) for pc, word in changes.items()})
@@ -76,14 +90,15 @@ class Ppc64(Ppc64Host):
             return Stop(cpu.BAD_JUMP, pc)
         if number == _ALIGNMENT:
             return Stop(cpu.MISALIGNED, pc)
-        if number == _TRAP and not corrections.is_wrong(word):
+        keeps_status = word in (self._status_words or ()) and self.code.is_strict(pc)
+        if number == _TRAP and not (keeps_status or corrections.is_wrong(word)):
             if pc == place and self.code.is_strict(pc) and corrections.may_write_scalar(word):
                 return self._take_detour(pc, word)
             return Stop(cpu.TRAP if _is_trap(word) else cpu.ILLEGAL, pc)  # a privileged instruction traps too
         from gotool.emu.ppc64 import interpreter
 
         self.blocks += cpu.EMULATED_BLOCKS
-        return interpreter.interpret(self, pc, (word, self._word_at(pc + 4)))
+        return interpreter.interpret(self, pc, (word, self._word_at(pc + 4)), keeps_status)
 
     def _take_detour(self, pc: int, word: int) -> int:
         if (pc, word) not in self._detour_of:

@@ -6,7 +6,7 @@ import functools
 
 from gotool.arch.ppc64.table import TABLE, is_prefix
 from gotool.emu.cpu import ILLEGAL, MISALIGNED, UNSUPPORTED, Stop
-from gotool.emu.ppc64 import corrections, decimals, floating, scalar, transfers, vector
+from gotool.emu.ppc64 import corrections, decimals, floating, rounding, scalar, transfers, vector
 from gotool.emu.ppc64.low_halves import scalar_results
 from gotool.emu.ppc64.step import Step
 
@@ -30,7 +30,7 @@ _DOUBLEWORD_LOADS = 58  # the one primary opcode whose rows are complete, and ye
 _decode = functools.lru_cache(maxsize=4096)(TABLE.decode)
 
 
-def interpret(cpu: Ppc64Host, pc: int, words: Sequence[int]) -> Stop | int:
+def interpret(cpu: Ppc64Host, pc: int, words: Sequence[int], keeps_status: bool = False) -> Stop | int:
     """Run the instruction that `words` starts with. Returns the next address."""
     word = words[0] << 32 | words[1] if is_prefix(words[0]) and len(words) > 1 else words[0]
     instruction = _decode(word)
@@ -40,7 +40,10 @@ def interpret(cpu: Ppc64Host, pc: int, words: Sequence[int]) -> Stop | int:
     if instruction.size == 8 and pc % 64 == 60:
         return Stop(MISALIGNED, pc, "a prefixed instruction may not cross a 64-byte boundary")
     step = Step(cpu, instruction, pc)
-    if semantics := SEMANTICS.get(step.name):
+    semantics = SEMANTICS.get(step.name)
+    if keeps_status and rounding.affects_status(step.name) and (semantics or not corrections.is_wrong(words[0])):
+        stop = rounding.run_exactly(step, semantics or Step.run_natively)
+    elif semantics:
         stop = semantics(step)
     else:
         stop = Stop(UNSUPPORTED if _is_for_programs(instruction) else ILLEGAL, pc)
@@ -49,6 +52,12 @@ def interpret(cpu: Ppc64Host, pc: int, words: Sequence[int]) -> Stop | int:
     for register in scalar_results(instruction):
         cpu.write(register, cpu.read(register) >> 64 << 64)
     return pc + instruction.size
+
+
+def affects_status(word: int) -> bool:
+    """Whether this must run here, in code that reads FPSCR."""
+    instruction = _decode(word) if word >> 26 in (59, 60, 63) else None
+    return bool(instruction and rounding.affects_status(instruction.row.name))
 
 
 def _is_for_programs(instruction: Instruction) -> bool:

@@ -29,6 +29,8 @@ class Subject:
             code[case.address - SLOTS : case.next - SLOTS] = target.instruction_bytes(case.instruction.word)
             ends.update((case.next, *case.destinations))
         cpu.set_features(frozenset().union(*target.backend.cpus.values()), ())
+        if target.backend.arch.startswith("ppc64"):  # Each case stands alone, so those that read FPSCR affect no other.
+            cpu._words_for_status = lambda words: set()
         cpu.load(stops.Code(SLOTS, bytes(code), ends))
         cpu.memory.map("the record", RECORD, WINDOW + WINDOW_SIZE - RECORD, READ | WRITE)
         self._fresh = cpu.save()
