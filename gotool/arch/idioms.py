@@ -60,6 +60,8 @@ class Idioms:
     copies: Collection[str] = ()  #: These move 64 bits between the integer and the floating-point registers.
 
     commutative: str  #: A pattern for capstone's mnemonics of the instructions whose two sources may be swapped.
+    other_moves: Collection[str] = ()  #: These move a constant, though they lack the trait `op=add`.
+    without_rows = ""  #: A pattern that is found in the text of an instruction whose extension has no rows.
     relative: tuple[str, ...]  #: The prefixes of the rows that compute an address from their own.
 
     #: The prefixes of the units that the system sets, so that a function may read them without having written them.

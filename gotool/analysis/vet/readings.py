@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from gotool.arch.idioms import idioms_of
 from gotool.asm.listing import native_syntax
+from gotool.asm.native.search import find_word, is_text_of, syntax_of
 from gotool.asm.operands import OperandParser
 from gotool.asm.tokens import tokenize
 from gotool.obj.addr import BRANCH
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.arch.base import Backend
+    from gotool.arch.native import Statement
 
 _GROUP = r"(?:\[[^][]*\]|\{[^{}]*\}|\([\w, .<]*\))"
 _OPERAND = rf"(?:(?i:lsl|lsr|asr|ror|msl|mul|[su]xt[bhwx]) +)?(?:[\w#$%.<>@/!+-]|{_GROUP})++"
@@ -25,9 +27,8 @@ _INSTRUCTION = re.compile(
     rf"\s*(?P<mnemonic>[A-Za-z][\w.]*)\s+(?P<operands>{_OPERAND}(?:\s*,\s*{_OPERAND})*+)"
     r"(?:\s*$|\s\s|\t|\s*(?:[(;:=]|->|--|- |/[/*]|\*/|\\))"
 )
-_TOKEN = re.compile(r"-?0x[0-9a-f]+|(?<![a-z\d])-?\d+\.\d+|-?\d+|[a-z]+|[][{}()!]")
 _WINDOW = 5  # This many neighbouring bits are changed at a time, which is the width of a register's field.
-_MOST_SLIPS = 3
+_MOST_SLIPS = 4
 
 
 class Comment:
@@ -53,7 +54,7 @@ class Comment:
 def meant_word(backend: Backend, word: int, text: str) -> tuple[str, int] | None:
     """The instruction in a comment and its encoding, if that is another instruction than the word beside it."""
     comment = Comment.parse(text)
-    if not comment or _tokens(str(comment)) == _tokens(shown(backend, word)):
+    if not comment or is_text_of(backend, word, str(comment)):
         return None
     in_go, native = _in_go_syntax(backend, comment), _in_native_syntax(backend, comment, word)
     meant = native if in_go is None else in_go
@@ -81,9 +82,11 @@ def _other_orders(backend: Backend, comment: Comment) -> Iterator[int | None]:
 
 
 def _is_same(backend: Backend, word: int, other: int | None) -> bool:
-    """Whether two words do the same: they are one instruction, or its sources may come in either order."""
+    """Whether two words do the same: they are one instruction or one move, or differ in an order that is free."""
     if other is None or word == other:
         return word == other
+    if (total := _sum_of(backend, word)) and total == _sum_of(backend, other):
+        return True
     first, second = (Comment.parse(shown(backend, each)) for each in (word, other))
     if not first or not second or first.mnemonic != second.mnemonic:
         return False
@@ -91,6 +94,17 @@ def _is_same(backend: Backend, word: int, other: int | None) -> bool:
         return True
     is_swapped = len(first.operands) == 3 and first.reordered(0, 2, 1).operands == second.operands
     return is_swapped and bool(re.fullmatch(idioms_of(backend.arch).commutative, first.mnemonic))
+
+
+def _sum_of(backend: Backend, word: int) -> tuple[set[str], list[str]] | None:
+    """What a move or a sum writes, and its terms but zero. There are several ways to move one value to a register."""
+    instruction = backend.table.decode(word)
+    if not instruction:
+        return None
+    effects = backend.effects(instruction)
+    if effects.op != "add" and instruction.row.name not in idioms_of(backend.arch).other_moves:
+        return None
+    return effects.writes, sorted(str(each) for each in effects.sources if each.units() or each.offset)
 
 
 def _in_go_syntax(backend: Backend, comment: Comment) -> int | None:
@@ -108,7 +122,10 @@ def _in_go_syntax(backend: Backend, comment: Comment) -> int | None:
 
 
 def _in_native_syntax(backend: Backend, comment: Comment, word: int) -> int | None:
-    return _search(backend, _tokens(str(comment)), word) if backend.outline(word) else None
+    if (pattern := idioms_of(backend.arch).without_rows) and re.search(pattern, str(comment).lower()):
+        return _search(backend, syntax_of(backend).read(str(comment)), word)
+    found = find_word(backend, str(comment))
+    return None if found is None or found >> 32 else found  # A prefixed instruction takes two WORDs.
 
 
 def shown(backend: Backend, word: int) -> str:
@@ -116,27 +133,19 @@ def shown(backend: Backend, word: int) -> str:
     return native_syntax(backend, word.to_bytes(4, backend.byte_order))
 
 
-def _tokens(text: str) -> list[object]:
-    """What matters of an instruction's text, so that case, spaces and the bases of numbers do not."""
-    tokens = _TOKEN.findall(text.lower())
-    return [
-        int(each, 16 if "0x" in each else 10) if each.lstrip("-")[0].isdigit() and "." not in each else each
-        for each in tokens
-    ]
-
-
-def _search(backend: Backend, wanted: list[object], word: int) -> int | None:
+def _search(backend: Backend, wanted: Statement, word: int) -> int | None:
     """The word that capstone shows as some tokens, if a few changes of fields lead there from another word.
 
-    This serves extensions that we cannot assemble. It finds a wrong register, size or constant, and gives up on more.
+    This serves extensions that we cannot assemble. It finds a wrong register, size, constant or operation.
     """
 
     def distance(candidate: int) -> int:
-        tokens = _tokens(shown(backend, candidate))
+        text = shown(backend, candidate)
+        tokens = syntax_of(backend).read(text) if text.partition(" ")[0] == wanted[0] else ()
         return sum(a != b for a, b in zip(tokens, wanted, strict=True)) if len(tokens) == len(wanted) else len(wanted)
 
     left = distance(word)
-    for _ in range(_MOST_SLIPS if left < len(wanted) // 2 + 1 else 0):
+    for _ in range(_MOST_SLIPS):
         neighbours = {word ^ bits << shift for shift in range(32 - _WINDOW + 1) for bits in range(1, 1 << _WINDOW)}
         nearest, word = min((distance(each), each) for each in neighbours)
         if not nearest or nearest >= left:

@@ -44,6 +44,8 @@ class Arm64Idioms(Idioms):
         r"([sufp]|[su]q|[su]r?h|sqr?d)?(add[ls]?|mul[hlx]?|ml[as]l?|max(nm)?|min(nm)?|ab[ad]l?|dot)2?"
         r"|ands?|orr|eor|adcs?|f?cmeq|cmtst"
     )
+    other_moves = ("movz.x", "movz.w")
+    without_rows = r"\b[zp]\d|^(add[vp]l|rdvl|(cnt|inc|dec)[bhwd]) "
     relative = ("adr",)
 
     system_units = ("FPCR", "FPSR")
