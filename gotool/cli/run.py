@@ -8,7 +8,7 @@ from itertools import count
 from gotool.cli import output
 from gotool.errors import UsageError
 from gotool.runner.conditions import GUARDS, Conditions
-from gotool.runner.faults import ArgumentError, Fault
+from gotool.runner.faults import ArgumentError, Exited, Fault
 from gotool.runner.loader import load
 from gotool.runner.process import DEFAULT_TIME_LIMIT
 from gotool.runner.values import notation
@@ -40,6 +40,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     output.add_target_option(parser)
     add("--cpu", help="an older CPU, such as armv8.0, power8 or la64: newer instructions are illegal")
     add("--tags", default="", help="build tags, separated by commas")
+    add("--tests", action="store_true", help="add the package's own _test.go files")
+    add("--files-of", metavar="GOARCH", help="take the Go files that another architecture would, and no assembly")
     add("--signature", metavar="FUNC", help="for a function with no Go declaration, such as 'func(p []byte) int'")
     add("--set", action="append", default=[], metavar="VAR=VALUE", help="set a Go variable before the call")
     add("--trace", action="store_true", help="print each line that runs, with what it changes")
@@ -61,6 +63,8 @@ def run(args: argparse.Namespace) -> int:
         output.print_diagnostics([fault.diagnostic])
         report.finish(fault)
         return 1
+    except Exited as exited:
+        return exited.status % 256
     report.finish(None)
     return 0
 
@@ -69,9 +73,10 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
     if not args.words:
         raise UsageError("run needs a package and a function, or -c and a snippet")
     path, *rest = args.words
-    package = load(path, arch=args.arch, cpu=args.cpu, tags=args.tags, time_limit=args.time_limit or None)
+    options = {"arch": args.arch, "cpu": args.cpu, "tags": args.tags, "tests": args.tests, "files_of": args.files_of}
+    package = load(path, **options, time_limit=args.time_limit or None)
     if not rest:
-        raise UsageError(f"name the function to run: {', '.join(package)}")
+        raise UsageError(f"name the function to run: {', '.join(package) or ', '.join(package.go.functions)}")
     name, *texts = rest
     function = package.function(name, args.signature)
     reader = notation.Reader(package.go)

@@ -13,7 +13,7 @@ from gotool.compile.lower import functions, intrinsics
 from gotool.compile.lower.context import Context
 from gotool.compile.scope import Scope
 from gotool.compile.selectors import selector_for
-from gotool.compile.sources import RUNTIME
+from gotool.compile.sources import RUNTIME, is_refused
 from gotool.obj.addr import SymbolRef
 from gotool.obj.origin import NOWHERE
 from gotool.source import SourceError
@@ -75,7 +75,8 @@ class Compiler:
         if routine.func.name == "init" and not routine.receiver and (home := self._sources.unit(routine.path)):
             found = home, routine.func
         if not found:
-            raise Unsupported(routine.label, notes=[f"package {routine.path} has no source here: is Go installed?"])
+            hint = f"package {routine.path} has no source here: is Go installed?"
+            raise Unsupported(routine.label, notes=[] if is_refused(routine.path) else [hint])
         unit, function = found
         node, signature = unit.functions[function.pos], function.type
         body = unit.body(node)

@@ -19,10 +19,10 @@ class Unsupported(Exception):
     """Raised while a statement is lowered. The statement becomes a trap, so it is refused only if it is reached."""
 
     def __init__(self, what: str, pos: int = 0, notes: Iterable[str] = ()) -> None:
-        super().__init__(what)
-        self.what = what  #: a noun phrase, such as "a map"
+        """`what` is a noun phrase, such as "a map"."""
+        super().__init__(f"{what} is outside the Go subset")
         self.pos = pos  #: 0 stands for the start of the statement
         self.notes = tuple(notes)
 
     def diagnostic(self, position: Position) -> Diagnostic:
-        return Diagnostic(position, f"{self.what} is outside the Go subset", self.notes)
+        return Diagnostic(position, str(self), self.notes)

@@ -51,20 +51,29 @@ class Code:
         return set(_NAME.findall(self.text))
 
     @cached_property
-    def usage(self) -> Usage | None:
-        """None if the code has errors, so that what it does is unknown."""
-        unit = self.unit
+    def is_valid(self) -> bool:
+        """Checks the code."""
         try:
             if isinstance(self.node, nodes.FuncDecl):
-                usage = unit.usage(self.node)
-            else:
-                assert self.value
-                unit.check_value(self.variables[0], self.value)
-                usage = Usage(unit.info, lambda type: type)
-                usage.visit(self.value)
+                self.unit.body(self.node)
+            elif self.value:
+                self.unit.check_value(self.variables[0], self.value)
         except SourceError:
+            return False
+        return not self.unit.errors_in(self.node)
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        """None if the code has errors, so that what it does is unknown."""
+        if not self.is_valid:
             return None
-        return None if unit.errors_in(self.node) else usage
+        usage = Usage(self.unit.info, lambda type: type)
+        if self.function and isinstance(self.node, nodes.FuncDecl):
+            if body := self.unit.body(self.node):
+                usage.walk_function(self.node, self.function.type, body)
+        else:
+            usage.visit(self.node)
+        return usage
 
     def changes(self, name: str) -> bool:
         return name in self.names and (not self.usage or any(each.name == name for each in self.usage.changed))
@@ -86,7 +95,9 @@ class Plan:
         self._assembly = assembly
         self._code: dict[str, list[Code]] = {}  # by the name of the function, the method or the variable
         self._mentions: dict[str, set[str]] = {}  # what a type's name leads to: its methods, and its parts
-        self._reach: dict[Step, tuple[set[str], list[Code]]] = {}
+        self._reached: dict[Step, tuple[set[str], set[Code]]] = {}
+        self._known_users: dict[str, list[Code]] = {}
+        self._groups: dict[Step, set[str]] = {}
         self._needs: dict[Step, list[Step]] = {}
         self._by_position: dict[int, Code] = {}
         for file in unit.declarations.files:
@@ -122,22 +133,25 @@ class Plan:
 
     # What a step can do.
 
-    def reach(self, start: Code) -> tuple[set[str], list[Code]]:
+    def _reach(self, step: Step) -> tuple[set[str], set[Code]]:
         """The names that a step may come to use, and the code that it may run."""
-        if start not in self._reach:
-            self._reach[start] = self._closure(start.names, [start])
-        return self._reach[start]
+        if step not in self._reached:
+            names, found, pending = set(step.names), {step}, list(step.names)
+            while pending:
+                name = pending.pop()
+                found.update(code := self._code.get(name, ()))
+                new = set(self._assembly.get(name, ())).union(self._mentions.get(name, ()), *(c.names for c in code))
+                pending += new - names
+                names |= new
+            self._reached[step] = names, found
+        return self._reached[step]
 
-    def _closure(self, first: Iterable[str], found: list[Code]) -> tuple[set[str], list[Code]]:
-        names, pending = set(first), list(first)
-        while pending:
-            name = pending.pop()
-            found += self._code.get(name, ())
-            led_to = [each.names for each in self._code.get(name, ())]
-            new = set(self._assembly.get(name, ())).union(self._mentions.get(name, ()), *led_to) - names
-            names |= new
-            pending += new
-        return names, found
+    def _users(self, name: str) -> list[Code]:
+        """The functions and the initialisers that have a name in their text."""
+        if name not in self._known_users:
+            everything = dict.fromkeys(self._by_position.values()) | dict.fromkeys(self.steps)
+            self._known_users[name] = [code for code in everything if name in code.text and name in code.names]
+        return self._known_users[name]
 
     def _runs_code(self, step: Step) -> bool:
         """An initialiser without a call may name functions, but runs none."""
@@ -145,12 +159,13 @@ class Plan:
 
     def names(self, step: Step, name: str) -> bool:
         """Whether a step may use a variable."""
-        if "(" not in step.text:
-            return name in step.text and name in step.names
-        return name in self.reach(step)[0] and (name in step.names or self._runs_code(step))
+        if name in step.text and name in step.names:
+            return True
+        return "(" in step.text and name in self._reach(step)[0] and self._runs_code(step)
 
-    def _run_by(self, step: Step) -> list[Code]:
-        return self.reach(step)[1] if self._runs_code(step) else [step]
+    def _users_in(self, step: Step, name: str) -> list[Code]:
+        run = self._reach(step)[1] if self._runs_code(step) else (step,)
+        return [code for code in self._users(name) if code in run]
 
     def changes(self, step: Step, name: str) -> bool:
         """Whether a step may change a variable, or what it points to. Assembly may change whatever it names."""
@@ -158,20 +173,30 @@ class Plan:
             return True
         if not self.names(step, name):
             return False
-        by_assembly = any(name in self._assembly.get(each, ()) for each in self.reach(step)[0])
-        return by_assembly or any(code.changes(name) for code in self._run_by(step))
+        callers = (function for function, named in self._assembly.items() if name in named)
+        return any(self.names(step, each) for each in callers) or any(
+            code.changes(name) for code in self._users_in(step, name)
+        )
 
     def _aliases(self, step: Step, name: str) -> set[str]:
         """The variables through which the named one may be reached after a step, or the other way round."""
-        candidates = [
-            each for each in self.reach(step)[0] if isinstance(self.unit.package.scope.objects.get(each), Var)
-        ]
-        candidates += [each.name for each in step.variables if each.name != "_"]
-        leaked = {each for each in candidates if any(code.leaks(each) for code in self._run_by(step))}
-        scope = self.unit.package.scope
-        holders = {each for each in candidates if leaked and can_be_changed_through(scope[each].type)}
-        group = leaked | {each for each in holders if self.changes(step, each)}
-        return group if name in group else set()
+        scope = self.unit.package.scope.objects
+
+        def is_leaked(each: str) -> bool:
+            return any(code.leaks(each) for code in self._users_in(step, each))
+
+        def may_hold(each: str) -> bool:
+            return can_be_changed_through(scope[each].type) and self.changes(step, each)
+
+        if len(self.steps) == 1 or name not in scope or not (is_leaked(name) or may_hold(name)):
+            return set()
+        if step not in self._groups:
+            names = self._reach(step)[0] if self._runs_code(step) else step.names
+            own = (each.name for each in step.variables)
+            variables = {each for each in (*names, *own) if isinstance(scope.get(each), Var)}
+            leaked = set(filter(is_leaked, variables))
+            self._groups[step] = leaked and leaked | set(filter(may_hold, variables))
+        return self._groups[step]
 
     def writers(self, name: str) -> list[Step]:
         """The steps that decide a variable's value, in their order."""
@@ -181,7 +206,7 @@ class Plan:
             for step in self.steps:
                 if self.changes(step, each):
                     found[step] = None
-                    names += self._aliases(step, each).difference(names) if len(self.steps) > 1 else ()
+                    names += self._aliases(step, each).difference(names)
         return self.in_order(found)
 
     def readers(self, name: str) -> list[Step]:
@@ -194,13 +219,18 @@ class Plan:
 
     def changers(self, name: str) -> list[Code]:
         """The functions that may change a variable themselves."""
-        return [code for each in self._code.values() for code in each if name in code.text and code.changes(name)]
+        return [code for code in self._users(name) if code.changes(name)]
 
     def exported_changers(self, name: str) -> set[str]:
         """The exported functions and methods that may change a variable, themselves or through others."""
-        changers = set(self.changers(name))
-        exported = [each for each in self._code if is_exported(each)] if changers else []
-        return {each for each in exported if not changers.isdisjoint(self._closure([each], [])[1])}
+        found = dict.fromkeys(self.changers(name))
+        names: set[str] = set()
+        for code in (pending := list(found)):
+            for own in {each.name for each in (code.function, *code.variables) if each} - names:
+                names.add(own)
+                pending += [each for each in self._users(own) if each not in found]
+                found.update(dict.fromkeys(self._users(own)))
+        return set(filter(is_exported, names))
 
     # The order of steps.
 

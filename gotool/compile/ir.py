@@ -121,6 +121,7 @@ class Service(Enum):
     FIRST_CALL = "firstCall"
     RECOVER = "recover"  #: ; the diagnostic, for when there is a panic to recover from
     PRINT = "print"  #: the scalars of some values; their layouts, and whether they make a line
+    IS_COMPARABLE = "isComparable"  #: an interface value
     RESOLVE = "resolve"  #: a table and a dynamic type
     GUARD = "guard"  #: ; the assembly function that is about to be called, and its signature
     UNGUARD = "unguard"  #: ; the same, once it has returned

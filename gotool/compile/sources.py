@@ -13,10 +13,10 @@ from functools import cached_property
 from gotool.checker import Info
 from gotool.checker.config import LATEST_MINOR, minor_version
 from gotool.compile.errors import Unsupported
-from gotool.compile.usage import Usage
 from gotool.obj.origin import GoOrigin
 from gotool.packages.declarations import Declarations
 from gotool.packages.folders import DiskFolder
+from gotool.packages.library import may_be_standard
 from gotool.packages.locations import GO, Location
 from gotool.packages.selection import SourcePackage
 from gotool.source import SourceError
@@ -35,6 +35,12 @@ if TYPE_CHECKING:
 RUNTIME = "gotool/runtime"  #: the path of the package that compiled code calls for help
 _LIBRARY = os.path.join(os.path.dirname(__file__), "library")
 _LINK_NAME = re.compile(r"^//go:linkname +(\S+) +(\S+)", re.MULTILINE)
+#: These rely on how Go's own runtime represents types and goroutines, or on an operating system.
+_REFUSED = frozenset(("runtime", "reflect", "internal/reflectlite", "internal/abi", "os", "syscall", "unique", "weak"))
+
+
+def is_refused(path: str) -> bool:
+    return path in _REFUSED
 
 
 class Unit:
@@ -44,6 +50,7 @@ class Unit:
         assert declarations.info
         self.declarations = declarations
         self.path = path
+        self.is_replacement = path.startswith("gotool/")
         self.info = declarations.info
         self.package = declarations.package
         self._bodies: dict[nodes.Node, nodes.Block | None] = {}
@@ -105,13 +112,6 @@ class Unit:
         file = self.file_at(node.pos)
         return file.source.text[node.pos - file.base : node.end - file.base]
 
-    def usage(self, node: nodes.FuncDecl) -> Usage:
-        """How a function uses package-level variables, whatever its type arguments."""
-        usage = Usage(self.info, lambda type: type)
-        if body := self.body(node):
-            usage.walk_function(node, self.info.defs[node.name].type, body)
-        return usage
-
     def origin(self, pos: int) -> Origin:
         if pos not in self._origins:
             file = self.file_at(pos)
@@ -134,6 +134,7 @@ class Sources:
         self.root = Unit(root, source.import_path if source.module else f"_/{source.import_path}")
         self._units: dict[str, Unit | None] = {self.root.path: self.root}
         self._replacements: dict[str, Unit | None] = {}
+        self._dependencies: dict[bool, dict[str, list[str]]] = {}
         self._own: dict[Package, Unit] = {root.package: self.root}
 
     def path_of(self, package: Package | None) -> str:
@@ -142,6 +143,28 @@ class Sources:
     def outline(self, path: str) -> Outline | None:
         root = self.root.declarations
         return root.loader.exports(root.source).graph.outline(path, root.source.folder)
+
+    def dependencies(self, *, standard: bool) -> dict[str, list[str]]:
+        """The root and what it imports, each after its own imports and with their paths."""
+        if standard not in self._dependencies:
+            found = self._dependencies[standard] = {}
+            entered = set()
+
+            def visit(path: str, imports: list[str]) -> None:
+                entered.add(path)
+                wanted = (each for each in imports if standard or not may_be_standard(each) or self._is_local(each))
+                for outline in filter(None, map(self.outline, wanted)):
+                    if outline.path not in entered:
+                        visit(outline.path, outline.imports)
+                found[path] = imports
+
+            visit(self.root.path, self.root.declarations.source.imports)
+        return self._dependencies[standard]
+
+    def _is_local(self, path: str) -> bool:
+        """Whether a path without a dot belongs to the user's own module."""
+        module = self.root.declarations.source.module
+        return bool(module and not module.in_goroot and module.folder_of(path))
 
     def unit(self, path: str) -> Unit | None:
         """None for a package that has no source here, as the standard library has none unless Go is installed."""
@@ -166,6 +189,8 @@ class Sources:
         own = self.replacement(path)
         if own and (found := own.function(f"{receiver}_{name}" if receiver else name)):
             return own, found
+        if is_refused(path) and path != self.root.path:
+            return None
         unit = self.unit(path)
         found = unit.function(name, receiver) if unit else None
         return (unit, found) if unit and found else None

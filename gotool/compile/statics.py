@@ -6,7 +6,7 @@ import struct
 
 from gotool import constant
 from gotool.abi.layout import Kind
-from gotool.checker.operand import CONSTANT, NIL
+from gotool.checker.operand import CONSTANT, NIL, Conversion
 from gotool.compile.definitions import Data
 from gotool.compile.errors import Unsupported
 from gotool.obj.addr import float_bits, signed
@@ -108,16 +108,30 @@ class _Writer:
         self._data.contents[offset : offset + layout.size] = b"".join(encoded)
 
     def _reference(self, e: nodes.Expr, layout: Layout, offset: int) -> bool:
-        """`[]T{...}`, `&T{...}`, or the `{...}` that stands for that."""
+        """`[]byte("text")`, `[]T{...}`, `&T{...}`, or the `{...}` that stands for that."""
+        if isinstance(e, nodes.Call) and isinstance(self._scope.checked(e), Conversion):
+            return self._bytes_of_text(e.args[0], layout, offset)
         literal = nodes.unparen(e.x) if isinstance(e, nodes.Unary) and e.op == "&" else e
         if not isinstance(literal, nodes.CompositeLit) or not layout.element:
             return False
         target = backing_array(self._scope, literal, layout) if layout.kind is Kind.SLICE else layout.element
-        name = self._scope.definitions.unique(self._data.name.partition("#")[0])
-        pointee = static_data(self._scope, literal, target, name, is_variable=True)
+        pointee = static_data(self._scope, literal, target, self._data.name, is_variable=True)
         if pointee:
             self._point(offset, pointee, *([target.length] * 2 if layout.kind is Kind.SLICE else ()))
         return pointee is not None
+
+    def _bytes_of_text(self, e: nodes.Expr, layout: Layout, offset: int) -> bool:
+        operand = self._scope.checked(e)
+        if (
+            operand.mode is not CONSTANT
+            or layout.kind is not Kind.SLICE
+            or not layout.element
+            or layout.element.size > 1
+        ):
+            return False
+        text = constant.string_bytes(operand.value)
+        self._point(offset, Data(self._data.name, text, is_writable=True), len(text), len(text))
+        return True
 
     def _point(self, offset: int, target: Data, *lengths: int) -> None:
         self._data.pointers.append((offset, target))

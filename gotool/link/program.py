@@ -16,18 +16,21 @@ from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Literal
 
     from gotool.obj.addr import SymbolRef
     from gotool.obj.prog import Prog, Relocation
     from gotool.obj.symbol import Symbol
 
+    FindVariable = Callable[[str], int | None]
+
 MAX_CODE_BYTES = 30 << 20  # a ppc64 call reaches 32 MB
 MAX_DATA_BYTES = 256 << 20
 CALLBACKS = 32  #: how many Python functions one call can pass as Go function values
 
 CONSTANTS_START, DATA_START, VARIABLES_START, MISSING_START = 0x0405_0000, 0x150A_0000, 0x260F_0000, 0x3800_0000
+LINKAGE_START = 0x3C11_0000  #: the data of compiled Go code, other than its variables
 _MISSING_SPACING = 0x1_0000
 _MOST_APART = 2000  # symbols of a segment: each takes two pages, which every call pays for if they are writable
 
@@ -53,6 +56,7 @@ class Segment:
         self.symbols: list[Symbol] = []
         self._limit = limit
         self._what = what
+        self._taken = 0
 
     @property
     def end(self) -> int:
@@ -67,6 +71,11 @@ class Segment:
         self.addresses.append(address)
         self.symbols.append(symbol)
         return address
+
+    def take_new(self) -> tuple[int, bytes]:
+        """The address and the bytes of what has been added since the last time."""
+        start, self._taken = self._taken, len(self.data)
+        return self.start + start, bytes(self.data[start:])
 
     def find(self, address: int) -> tuple[Symbol, int] | None:
         """The symbol that starts at or before an address in the segment, and the offset from its start."""
@@ -94,6 +103,11 @@ class DataSegment(Segment):
         self._add_hole()
         return address
 
+    def take_new(self) -> tuple[int, bytes]:
+        """It is mapped by itself, so it ends at a page."""
+        self._add_hole()
+        return super().take_new()
+
     def _add_hole(self) -> None:
         if self.data and self.end - PAGE not in self.holes:
             self.data += bytes(-self.end % PAGE + PAGE)
@@ -104,34 +118,53 @@ class Program:
     """Code and data at their addresses."""
 
     def __init__(
-        self,
-        files: Sequence[Sequence[Symbol]],
-        byte_order: Literal["little", "big"],
-        variable: Callable[[str], int | None],
+        self, files: Sequence[Sequence[Symbol]], byte_order: Literal["little", "big"], variable: FindVariable
     ) -> None:
         """`variable` gives the address of a Go variable that assembly names, if there is one."""
         self.text = Segment(PROGRAM_START, MAX_CODE_BYTES, "code")
         self.constants = DataSegment(CONSTANTS_START, "read-only data")
         self.data = DataSegment(DATA_START, "data")
         self.address_of: dict[Symbol, int] = {}
+        self.assembly: set[Symbol] = set()  #: the symbols that were not compiled from Go
         self.globals: dict[str, list[Symbol]] = {}  #: a function may be defined once for each ABI
         self.stubs: dict[int, Stub] = {}
-        self.ends: set[int] = set()  #: the word after each function
         self.unlinked: dict[int, str] = {}  #: instructions that cannot be completed, and why
-        self._missing: list[SymbolRef] = []
         self.byte_order = byte_order
+        self._missing: list[SymbolRef] = []
+        self._stops: set[int] = set()  # those in the code that `code` has not handed over yet
         self._variable = variable
-
-        scopes = [self._place(symbols) for symbols in files]
-        self.functions = [symbol for symbol in self.text.symbols if isinstance(symbol, Function)]
-        self._text_end = self.text.end
+        self.link(files, variable)
+        self.functions = [symbol for symbol in self.text.symbols if isinstance(symbol, Function)]  #: the package's own
         self.exit = self._new_word()  #: where a call returns to
         self.callbacks = [self._new_word() for _ in range(CALLBACKS)]
+
+    def link(self, files: Sequence[Sequence[Symbol]], variable: FindVariable) -> None:
+        """Add one package's assembly."""
+        self._variable = variable
+        scopes = [self._place(symbols) for symbols in files]
         for symbols, statics in zip(files, scopes, strict=True):
             for symbol in symbols:
                 if symbol in self.address_of:
+                    self.assembly.add(symbol)
                     for relocation in symbol.relocations:
                         self._relocate(symbol, relocation, statics)
+
+    def add_compiled(self, function: Function, addresses: Mapping[str, int], traps: Iterable[Prog]) -> Code:
+        """Add a function whose relocations name assembly, or else one of the given addresses."""
+        start = self.address_of[function] = self.text.add(function, 16)
+        self._new_word()
+        for relocation in function.relocations:
+            if relocation.symbol and relocation.symbol.name in addresses:
+                place, target = start + relocation.offset, addresses[relocation.symbol.name]
+                relocate(self.text.data, place - self.text.start, relocation, place, target, self.byte_order)
+            else:
+                self._relocate(function, relocation, {})
+        return self.code([start + prog.pc for prog in traps], strict=False)
+
+    def add_stub(self, stub: Stub) -> int:
+        address = self._new_word()
+        self.stubs[address] = stub
+        return address
 
     def _segment(self, symbol: Symbol) -> Segment:
         return self.text if isinstance(symbol, Function) else self._data_segment(symbol)
@@ -140,6 +173,8 @@ class Program:
         return self.constants if symbol.flags & RODATA else self.data
 
     def _new_word(self) -> int:
+        """A word at which the CPU stops."""
+        self._stops.add(self.text.end)
         self.text.data += bytes(4)
         return self.text.end - 4
 
@@ -153,7 +188,7 @@ class Program:
                 continue
             if isinstance(symbol, Function):
                 self.address_of[symbol] = self.text.add(symbol, 64)
-                self.ends.add(self._new_word())
+                self._new_word()
             else:
                 self.address_of[symbol] = self._data_segment(symbol).add_data(symbol)
         return statics
@@ -175,12 +210,18 @@ class Program:
         segment, place = self._segment(symbol), self.address_of[symbol] + relocation.offset
         if relocation.kind != "R_ADDR" and relocation.kind not in PATCHES:
             what = "thread-local storage" if "TLS" in relocation.kind else f"the relocation {relocation.kind}"
-            self.unlinked[place] = f"{what} is not supported"
+            self._cannot_link(place, f"{what} is not supported")
             return
         site = place if relocation.kind in CALLS else None
         target = self._resolve(relocation.symbol, statics, site) if relocation.symbol else 0
         if not relocate(segment.data, place - segment.start, relocation, place, target, self.byte_order):
-            self.unlinked[place] = f"{relocation.symbol}+{relocation.addend} is not aligned as this instruction needs"
+            self._cannot_link(
+                place, f"{relocation.symbol}+{relocation.addend} is not aligned as this instruction needs"
+            )
+
+    def _cannot_link(self, place: int, reason: str) -> None:
+        self.unlinked[place] = reason
+        self._stops.add(place)
 
     def _resolve(self, ref: SymbolRef, statics: dict[str, Symbol], site: int | None) -> int:
         if ref.static:
@@ -190,9 +231,7 @@ class Program:
         if found:
             return self.address_of[found]
         if site is not None:
-            address = self._new_word()
-            self.stubs[address] = Stub(str(ref) if ref.static else ref.name, ref.abi != "ABI0", site)
-            return address
+            return self.add_stub(Stub(str(ref) if ref.static else ref.name, ref.abi != "ABI0", site))
         if not ref.static and (variable := self._variable(ref.name)) is not None:
             return variable
         names = [str(missing) for missing in self._missing]
@@ -207,9 +246,13 @@ class Program:
 
     def locate(self, pc: int) -> tuple[Function, Prog] | None:
         """The function and the Prog at an address."""
-        found = self.text.find(pc) if pc < self._text_end else None
-        return (found[0], found[0].prog_at(found[1])) if found and isinstance(found[0], Function) else None
+        found = self.text.find(pc)
+        # The word after a function counts, as that is where one without a RET ends up.
+        if found and isinstance(found[0], Function) and found[1] <= found[0].size:
+            return found[0], found[0].prog_at(found[1])
+        return None
 
-    def code(self, more_stops: Sequence[int] = ()) -> Code:
-        stops = {*range(self._text_end, self.text.end, 4), *self.ends, *self.unlinked, *more_stops}
-        return Code(self.text.start, bytes(self.text.data), stops)
+    def code(self, more_stops: Iterable[int] = (), *, strict: bool = True) -> Code:
+        """The code that has been added since the last time, for the CPU."""
+        stops, self._stops = self._stops, set()
+        return Code(*self.text.take_new(), stops.union(more_stops), strict=strict)

@@ -216,7 +216,7 @@ class Execution:
     def _resume(self, stop: Stop) -> int | None:
         """Deal with a stop that is no fault, and return the address to go on from."""
         process = self.process
-        if stop.reason == stops.STEPPED or (stop.access and self._sets_variable(stop.access, stop.pc)):
+        if stop.reason == stops.STEPPED:
             return stop.pc
         stub = process.stub_at(stop.pc) if stop.reason in (stops.REACHED, stops.BAD_JUMP) else None
         if stub and (stand_in := process.stand_in_for(stop.pc, stub)):
@@ -224,7 +224,7 @@ class Execution:
         for service in process.services:
             if (pc := service.handle(stop)) is not None:
                 return pc
-        return None
+        return stop.pc if stop.access and self._sets_variable(stop.access, stop.pc) else None
 
     def forget_stand_ins(self) -> None:
         """Keep no transcript, for a call that is never repeated."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 
 from gotool.errors import Error, UsageError
+from gotool.obj.origin import GoOrigin
 from gotool.source import Diagnostic
 
 TYPE_CHECKING = False
@@ -24,6 +25,14 @@ class UnknownName(UsageError, KeyError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class Exited(Error):
+    """Go code called `os.Exit`."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the program exited with status {status}")
+        self.status = status
 
 
 class FaultKind(StrEnum):
@@ -69,6 +78,10 @@ class Frame:
         self.function = function
         self.origin = origin
         self.position = origin.position()
+
+    @property
+    def is_go(self) -> bool:
+        return isinstance(self.origin, GoOrigin)
 
     def __str__(self) -> str:
         return f"{self.function} at {self.position.file}:{self.position.line}"

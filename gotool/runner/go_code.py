@@ -7,7 +7,6 @@ from functools import cached_property
 
 from gotool.asm.operands import symbol_prefix
 from gotool.errors import UsageError
-from gotool.runner.faults import unqualified
 from gotool.source import SourceError
 from gotool.types.model import UNSAFE_POINTER, Signature
 from gotool.types.objects import Func, TypeName, Var
@@ -16,8 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.asm.package import AssemblyPackage
     from gotool.packages.declarations import Declarations
-    from gotool.runner.assignments import Assignments
     from gotool.source import Diagnostic
+    from gotool.syntax.nodes import FuncDecl
     from gotool.types.objects import Object
 
 
@@ -34,10 +33,6 @@ class GoCode:
     def declarations(self) -> Declarations:
         return self._package.declarations
 
-    def full_name(self, declared: Object) -> str:
-        home = declared.package
-        return f"{self.path if home is None or home is self.declarations.package else home.path}.{declared.name}"
-
     def variable(self, full_name: str) -> Var | None:
         """One whose declaration has errors does not stop the package from loading: see `problems`."""
         try:
@@ -48,8 +43,25 @@ class GoCode:
         return declared if isinstance(declared, Var) else None
 
     def signature(self, full_name: str) -> Signature | None:
-        declared = self._lookup(self._link_names.get(full_name, full_name))
+        declared = self._lookup(self.declared_name(full_name))
         return declared.type if isinstance(declared, Func) and isinstance(declared.type, Signature) else None
+
+    @cached_property
+    def functions(self) -> dict[str, FuncDecl]:
+        """The functions that have a body, and the methods as `T.M`."""
+        from gotool.checker.signatures import split_receiver
+
+        found = {}
+        for _, decl in self.declarations.functions() if self.source.go_files else ():
+            bases = (split_receiver(field.type)[1] for field in (decl.recv.fields if decl.recv else ()))
+            name = ".".join([*(getattr(base, "name", "") for base in bases), decl.name.name])
+            if decl.body and name not in ("init", "_"):
+                found[name] = decl
+        return found
+
+    def declared_name(self, full_name: str) -> str:
+        """The full name of the package's own declaration of a symbol, which `//go:linkname` may have renamed."""
+        return self._link_names.get(full_name, full_name)
 
     def _lookup(self, full_name: str) -> Object | None:
         path, _, name = full_name.rpartition(".")
@@ -64,27 +76,6 @@ class GoCode:
         texts = [file.text for file in self.source.go_files if "//go:linkname" in file.text]
         pairs = (pair for text in texts for pair in re.findall(r"^//go:linkname +(\S+) +(\S+)", text, re.MULTILINE))
         return {other: f"{self.path}.{own}" for own, other in pairs if not other.startswith(f"{self.path}.")}
-
-    def may_change(self, name: str, has_pointers: bool, at_start_up: bool) -> bool:
-        """Whether Go code may assign to one of the package's variables. See `Assignments.may_change`."""
-        return self._assignments.may_change(name, has_pointers, at_start_up)
-
-    @cached_property
-    def _assignments(self) -> Assignments:
-        from gotool.runner.assignments import Assignments
-
-        named: dict[str, set[str]] = {}
-        for symbol in (symbol for each in self._package.objects for symbol in each.symbols):
-            targets = (relocation.symbol for relocation in symbol.relocations)
-            named.setdefault(unqualified(symbol.name), set()).update(unqualified(each.name) for each in targets if each)
-
-        def reached(function: str) -> list[str]:
-            found = [function]
-            for name in found:
-                found += named.get(name, set()).difference(found)
-            return found
-
-        return Assignments(self.source.go_files, reached)
 
     def parse_signature(self, text: str) -> Signature:
         """`func(p []byte) int`, with or without `func` and the function's name. It may use the package's types."""

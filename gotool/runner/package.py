@@ -12,6 +12,7 @@ from gotool.runner.arguments import CallLayout
 from gotool.runner.call import call
 from gotool.runner.conditions import DEFAULT, USUAL, Conditions
 from gotool.runner.faults import ArgumentError, UnknownName, unqualified
+from gotool.runner.go.service import GoService
 from gotool.runner.go_code import GoCode
 from gotool.runner.models import Model
 from gotool.runner.process import Process
@@ -34,15 +35,15 @@ if TYPE_CHECKING:
 
 
 class Function:
-    """An assembly function. Calling it raises `Fault` if the code misbehaves."""
+    """A function in assembly or in Go. Calling it raises `Fault` if the code misbehaves."""
 
-    def __init__(self, process: Process, symbol: symbols.Function, signature: Signature) -> None:
+    def __init__(self, process: Process, name: str, routine: GoFunction) -> None:
         self.process = process
-        self.symbol = symbol
-        self.signature = signature
-        self.name = unqualified(symbol.name)
-        self.convention = CallLayout(signature, process.codecs, internal=symbol.ref.abi != "ABI0")
-        self.routine = GoFunction(symbol, self.convention)
+        self.name = name
+        self.routine = routine
+        self.symbol = routine.function
+        self.convention = routine.layout
+        self.signature = routine.layout.signature
 
     @property
     def machine(self) -> Any:
@@ -110,12 +111,14 @@ class Function:
 
 
 class Package:
-    """A package's assembly, linked and on a CPU of its own. `package[name]` is a function, or a variable's value."""
+    """A package on a CPU of its own. `package[name]` is a function, or a variable's value."""
 
     def __init__(self, assembly: AssemblyPackage, cpu: str | None = None, objects: Sequence[Object] = ()) -> None:
         """`objects` replace those of the package's own files."""
         backend, go, model = assembly.backend, GoCode(assembly), Model(assembly.backend, cpu)
-        objects = objects or assembly.objects
+        source = assembly.source
+        if not objects and (source.assembly_files or not source.go_files) and source.context.goarch == backend.arch:
+            objects = assembly.objects
         self.arch = backend.arch
         self.cpu = model.name
         self.go = go
@@ -125,6 +128,8 @@ class Package:
         program = Program([each.symbols for each in objects], backend.byte_order, self._variables.address)
         self.process = Process(processor, program, backend, self._variables, model.lacking(program))
         self._functions: dict[str, Function] = {}
+        self._service = GoService(self.process)
+        self.process.services.append(self._service)
 
     @property
     def time_limit(self) -> float | None:
@@ -142,28 +147,42 @@ class Package:
         return self.process
 
     def function(self, name: str, signature: str | None = None) -> Function:
-        """A function by name. A signature such as `func(p []byte) int` replaces its Go declaration, from now on."""
+        """A function by name, or a method as `T.M`, whose first argument is the receiver.
+
+        A signature such as `func(p []byte) int` replaces an assembly function's Go declaration, from now on.
+        """
         if signature or name not in self._functions:
-            symbol = self._find_function(name)
-            if not symbol:
-                raise self._unknown(name, "assembly function")
-            self._functions[name] = Function(self.process, symbol, self._signature(symbol.name, signature))
+            if symbol := self._find_function(name):
+                declared, codecs = self._signature(symbol.name, signature), self.process.codecs
+                routine = GoFunction(symbol, CallLayout(declared, codecs, internal=symbol.ref.abi != "ABI0"))
+                self._service.prepare_for(symbol)
+                self._functions[name] = Function(self.process, unqualified(symbol.name), routine)
+            elif not signature and self._service.has_function(name):
+                self._functions[name] = Function(self.process, name, self._service.routine(name))
+            else:
+                raise self._unknown(name, "assembly function" if signature else "function")
         return self._functions[name]
 
     def stand_in(self, name: str, function: Callable[..., Any], signature: str | None = None) -> None:
-        """Call a Python function where the assembly calls a Go function, such as `helper` or `runtime.gopanic`."""
+        """Call a Python function in place of a Go function, such as `helper` or `runtime.gopanic`."""
         full_name = self._full_name(name)
         if full_name in self.process.program.globals:
             raise UsageError(f"{name} is defined in assembly, so nothing can stand in for it")
         self.process.stand_ins[full_name] = StandIn(function, self._signature(full_name, signature))
+        self._service.stand_in_added(full_name)
 
     def __getitem__(self, name: str) -> Any:
-        if name in self._functions or self._find_function(name):
+        if name in self._functions or name in self or self._service.has_function(name):
             return self.function(name)
-        return self._variables.get(self._variable_name(name))
+        return self._variables.get(self._needed(self._variable_name(name)))
 
     def __setitem__(self, name: str, value: Any) -> None:
-        self._variables.set(self._variable_name(name), value)
+        self._variables.set(self._needed(self._variable_name(name)), value)
+
+    def _needed(self, full_name: str) -> str:
+        """Initialisers run first, as they would in Go, so that none comes later and sees or undoes a change."""
+        self._service.need_variable(full_name)
+        return full_name
 
     def codec_of(self, name: str) -> Codec | None:
         """A variable's Go type; None if only assembly declares it."""
@@ -171,10 +190,18 @@ class Package:
 
     def variable_at(self, name: str) -> tuple[int, Codec] | None:
         """The address and the type of a Go variable, by the full name that assembly has for it."""
+        self._service.offer_variable(name)
         return self._variables.place(name)
 
+    def extent(self, address: int) -> range | None:
+        """The addresses of the Go object, the variable or the argument's buffer that holds an address."""
+        variable = self._variables.at(address)
+        holders = [*self.process.buffers, *self._variables.pointees(), *([variable] if variable else [])]
+        known = (range(each.address, each.address + each.size) for each in holders)
+        return self._service.object_at(address) or next((each for each in known if address in each), None)
+
     def __iter__(self) -> Iterator[str]:
-        """The names of the functions that Go code could call."""
+        """The names of the assembly functions that Go code could call."""
         functions = self.process.program.functions
         return iter(dict.fromkeys(unqualified(symbol.name) for symbol in functions if not symbol.ref.static))
 
@@ -199,7 +226,7 @@ class Package:
         for candidate in (self._full_name(name), name.removesuffix("<>")):
             if self._variables.address(candidate) is not None:
                 return candidate
-        raise self._unknown(name, "assembly function or variable")
+        raise self._unknown(name, "function or variable")
 
     def _signature(self, full_name: str, text: str | None) -> Signature:
         signature = self.go.parse_signature(text) if text else self.go.signature(full_name)
@@ -211,7 +238,8 @@ class Package:
         from difflib import get_close_matches
 
         if self.go.signature(self._full_name(name)):
-            return UnknownName(f"{name} has no assembly for {self.arch}, and gotool does not run Go code")
-        close = get_close_matches(name, list(self), 3)
-        hint = f"did you mean {' or '.join(close)}?" if close else f"there are: {', '.join(list(self)[:20]) or 'none'}"
+            return UnknownName(f"{name} has no assembly for {self.arch}")
+        known = [*self, *self._service.function_names()]
+        close = get_close_matches(name, known, 3)
+        hint = f"did you mean {' or '.join(close)}?" if close else f"there are: {', '.join(known[:20]) or 'none'}"
         return UnknownName(f"no {what} {name} for {self.arch}; {hint}")

@@ -1,6 +1,6 @@
-"""The variables that assembly refers to. Each Go variable is laid out when it is first named, in pages of its own.
+"""Package-level variables. Each Go variable is laid out when it is first named, in pages of its own.
 
-One whose value only Go code can compute stays unmapped until it is set, so reading it is a fault.
+It stays unmapped until it has a value, so reading it too early is a fault. `go/initialisation.py` gives it that value.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from gotool.runner.values.codecs import Address, Exchange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from gotool.emu.canary import Canary
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gotool.runner.guards.buffers import Buffer
     from gotool.runner.models import Model
     from gotool.runner.values.codecs import Codec, Codecs
+    from gotool.types.objects import Var
 
     Saved = list[tuple[Region, bytes]]
 
@@ -44,7 +45,7 @@ def _slack(offset: int, size: int) -> list[tuple[int, int]]:
 
 
 class Variable:
-    __slots__ = ("address", "buffers", "codec", "name", "pointees", "region", "size")
+    __slots__ = ("address", "buffers", "codec", "failure", "is_given", "name", "pointees", "region", "size")
 
     def __init__(self, name: str, address: int, size: int, region: Region, codec: Codec | None) -> None:
         self.name = name
@@ -54,6 +55,8 @@ class Variable:
         self.codec = codec  #: None for data that only assembly declares
         self.pointees: Region | None = None  #: what its slices, strings and pointers lead to
         self.buffers: list[Buffer] = []  #: the names and places of those
+        self.is_given = False  #: whether its value came from Python or from assembly's data, and not from Go code
+        self.failure: Exception | None = None  #: why Go code could not give it a value
 
     @property
     def is_set(self) -> bool:
@@ -72,28 +75,33 @@ class Variables:
         self._known: dict[str, Variable] = {}
         self._in_assembly: dict[str, tuple[Symbol, int]] = {}
         self._set_by_guest: set[Region] = set()
+        self._initial: dict[Region, bytes] = {}  # what initialisers left, for undoing a call that needed them
+        self._opened: list[Region] = []  # those that initialisers may still change
         self._next = VARIABLES_START
         self._constants: tuple[Region, list[tuple[int, int]]] | None = None  # with the slack around each
         self._junk = 0
 
     def adopt(self, program: Program) -> None:
-        """Map the assembly's own data, which can then be reached by name too."""
-        if program.constants.data:
-            region = self._map_segment(program.constants, READ)
+        """Map the data of the assembly that has just been linked, which can then be reached by name too."""
+        region = self._map_segment(program.constants, READ)
+        if region and not self._constants:
             slack = [each for at, size in program.constants.apart for each in _slack(at - region.start, size)]
             self._constants = region, slack
-        if program.data.data:
-            region = self._map_segment(program.data, READ | WRITE)
-            self.writable.append(region)
+        if region := self._map_segment(program.data, READ | WRITE):
             for address, size in program.data.apart:
-                self._surround(region, address, size)
+                if address >= region.start:
+                    self._surround(region, address, size)
+            self._add_writable(region)
         for symbol, address in program.address_of.items():
             if not isinstance(symbol, Function):
                 self._in_assembly.setdefault(symbol.name, (symbol, address))
 
-    def _map_segment(self, segment: DataSegment, permissions: int) -> Region:
-        region = self.memory.map("the package's data", segment.start, len(segment.data), permissions)
-        region.data.write(segment.data)
+    def _map_segment(self, segment: DataSegment, permissions: int) -> Region | None:
+        start, data = segment.take_new()
+        if not data:
+            return None
+        region = self.memory.map("the package's data", start, len(data), permissions)
+        region.data.write(data)
         region.holes = segment.holes
         return region
 
@@ -112,7 +120,7 @@ class Variables:
         stretches = [(region, offset, len(pattern)) for region, offset, pattern in self.slack]
         if self._constants:
             region = self._constants[0]
-            for address, size in symbols:
+            for address, size in (each for each in symbols if each[0] < region.high):
                 stretches += [(region, *each) for each in _slack(address - region.start, size)]
         return stretches
 
@@ -132,6 +140,38 @@ class Variables:
         if name not in self._known:
             self._lay_out(name)
         return self._known[name].address if name in self._known else None
+
+    def declare(self, name: str, declared: Var) -> int:
+        """Where a variable is that compiled code names, which may be private to another package."""
+        if name not in self._known:
+            self._lay_out(name, declared)
+        return self._known[name].address
+
+    def is_unset(self, name: str) -> bool:
+        return name in self._known and not self._known[name].is_set
+
+    def is_given(self, name: str) -> bool:
+        variable = self._known[name]
+        return variable.is_given or (variable.is_set and variable.region in self._set_by_guest)
+
+    def open(self, name: str) -> None:
+        """Let the guest use a variable, which is zero until something sets it."""
+        variable = self._known[name]
+        if not variable.is_set and not variable.failure:
+            self._open(variable)
+
+    def close(self, name: str, failure: Exception) -> None:
+        variable = self._known[name]
+        variable.failure = failure
+        if variable.is_set and variable.address >= VARIABLES_START:
+            self.memory.protect(variable.region, variable.region.low, variable.region.high, 0)
+            self.writable.remove(variable.region)
+
+    def keep_as_initial(self) -> None:
+        """Initialisers have finished with all variables that are new since the last time."""
+        for region in self._opened:
+            self._initial[region] = region.data[:]
+        self._opened.clear()
 
     def place(self, name: str) -> tuple[Address, Codec] | None:
         """A Go variable's address and type."""
@@ -163,12 +203,15 @@ class Variables:
         kept = dict(saved)
         for region, data in saved:
             region.data[:] = data
-            if not region.permissions:
+            if not region.permissions and region in self._set_by_guest:
                 self.memory.protect(region, region.low, region.high, READ | WRITE)
                 self.writable.append(region)
-        for region in [region for region in self.writable if region not in kept and region in self._set_by_guest]:
-            self.memory.protect(region, region.low, region.high, 0)
-            self.writable.remove(region)
+        for region in [region for region in self.writable if region not in kept]:
+            if region in self._set_by_guest:
+                self.memory.protect(region, region.low, region.high, 0)
+                self.writable.remove(region)
+            else:
+                region.data[:] = self._initial[region]
 
     def codec(self, name: str) -> Codec | None:
         return self._known[name].codec
@@ -176,7 +219,7 @@ class Variables:
     def get(self, name: str) -> Any:
         variable = self._known[name]
         if not variable.is_set:
-            raise Error(f"Go code computes {name}, so it has no value until you set one")
+            raise Error(f"{name} has no value until you set one: {variable.failure}")
         data = self.memory.read(variable.address, variable.size)
         return variable.codec.decode(data, self.memory) if variable.codec else data
 
@@ -184,7 +227,19 @@ class Variables:
         variable = self._known[name]
         if not variable.codec and not isinstance(value, bytes | bytearray):
             raise ArgumentError(f"{name} has no Go declaration, so it takes bytes, not {type(value).__name__}")
-        data = self._encode(variable, variable.codec, value) if variable.codec else value
+        self._store(variable, self._encode(variable, variable.codec, value) if variable.codec else value)
+        variable.is_given, variable.failure = True, None
+        self._initial[variable.region] = variable.region.data[:]
+
+    def set_bytes(self, name: str, pointees: list[Buffer], complete: Callable[[], bytes]) -> None:
+        """Once the pointees have addresses, `complete` fills in all pointers and gives the variable's own bytes."""
+        variable = self._known[name]
+        if pointees:
+            self._place_pointees(variable, pointees, complete)
+        self._store(variable, complete())
+
+    def _store(self, variable: Variable, data: bytes | bytearray) -> None:
+        name = variable.name
         if len(data) != variable.size:
             raise ArgumentError(f"{name} has {variable.size} bytes, not {len(data)}")
         offset = variable.address - variable.region.start
@@ -194,10 +249,15 @@ class Variables:
 
     def _open(self, variable: Variable) -> None:
         self.memory.protect(variable.region, variable.region.low, variable.region.high, READ | WRITE)
-        self.writable.append(variable.region)
+        self._add_writable(variable.region)
 
-    def _lay_out(self, name: str) -> None:
-        declared = self.go.variable(name)
+    def _add_writable(self, region: Region) -> None:
+        self.writable.append(region)
+        self._opened.append(region)
+        self._initial[region] = region.data[:]
+
+    def _lay_out(self, name: str, declared: Var | None = None) -> None:
+        declared = declared or self.go.variable(name)
         try:
             codec = self.codecs.of(declared.type) if declared else None
         except ArgumentError:  # its type has errors
@@ -207,18 +267,11 @@ class Variables:
             if region := self.memory.region_at(address):
                 codec = codec if codec and codec.size <= symbol.size else None
                 self._known[name] = Variable(name, address, codec.size if codec else symbol.size, region, codec)
+                self._known[name].is_given = not region.permissions & WRITE or not declared
         elif declared and codec:
-            from gotool.runner.initialisers import Initialiser, NeedsGoCode
-
             self._known[name] = self._allocate(name, codec)
-            try:
-                value = self._model.flags(name, codec) or Initialiser(self.go, self).value(declared, codec)
-            except NeedsGoCode:
-                return
-            if value is None:
-                self._open(self._known[name])
-            else:
-                self.set(name, value)
+            if (flags := self._model.flags(name, codec)) is not None:
+                self.set(name, flags)
 
     def _allocate(self, name: str, codec: Codec) -> Variable:
         size = round_up(codec.size or 1, natural_alignment(codec.size))
@@ -239,7 +292,7 @@ class Variables:
             self._place_pointees(variable, exchange.buffers)
         return codec.layout.pack(*scalars)
 
-    def _place_pointees(self, variable: Variable, buffers: list[Buffer]) -> None:
+    def _place_pointees(self, variable: Variable, buffers: list[Buffer], placed: Callable[[], object] = bytes) -> None:
         """Each ends at a hole, unless there are so many that saving their pages would slow every call."""
         start = end = _POINTEES_START + list(self._known).index(variable.name) * HEAP_START
         apart, holes = len(buffers) <= _MOST_APART, set()
@@ -255,15 +308,16 @@ class Variables:
                 end = buffer.address + buffer.size
         if end - start > MAX_BUFFER_BYTES:
             raise ArgumentError(f"{variable.name} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
+        placed()
         contents = [bytes(buffer.contents()) for buffer in buffers]
         if old := variable.pointees:
             self.writable.remove(old)
             self.canaries = [each for each in self.canaries if each[0] is not old]
             self.slack = [each for each in self.slack if each[0] is not old]
+            self._opened = [each for each in self._opened if each is not old]
             self.memory.unmap(old)
         region = variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
         region.holes, variable.buffers = holes, buffers
-        self.writable.append(region)
         for buffer, data in zip(buffers, contents, strict=True):
             offset = buffer.address - start
             region.data[offset : offset + len(data)] = data
@@ -272,3 +326,4 @@ class Variables:
             if apart:
                 self._surround(region, buffer.address, buffer.size)
                 self.canaries += [] if buffer.writable else [(region, offset, data)]
+        self._add_writable(region)

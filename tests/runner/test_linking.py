@@ -21,8 +21,8 @@ def test_names_that_are_wrong(build):
     package = build("func inGo() {}", text)
     with pytest.raises(KeyError, match="did you mean first"):
         package["frist"]
-    with pytest.raises(KeyError, match="does not run Go code"):
-        package["inGo"]
+    with pytest.raises(KeyError, match="did you mean inGo"):
+        package["inG"]
     with pytest.raises(gotool.UsageError, match="give its signature"):
         package["first"]
     assert package.function("first", "func first()")() is None
@@ -54,21 +54,34 @@ def test_constant_initialisers(build):
 
 
 @pytest.mark.parametrize(
+    ("go", "value"),
+    [
+        ("var v = compute(); func compute() int { return 3 }", 3),
+        ("var v int; func init() { v = 1 }", 1),
+        ("var v = 1; func init() { double() }; func double() { v *= 2 }", 2),
+        ("var v = [1]int{1}; var s = v[:]; func init() { s[0] = 7 }", 7),
+        ("var v = 1; var p = &v; var q = struct{ p *int }{p}; func init() { r := q; *r.p = 7 }", 7),
+        ("var v = 1; var p *int; func init() { p = &v }; func init() { *p = 7 }", 7),
+        ("var v = 1; var f = set; func set() { v = 2 }; func init() { f() }", 2),
+        ("type T int; func (t *T) set() { *t = 2 }; var v T = 1; func init() { f := v.set; f() }", 2),
+        ("var v = 1; func init() { v += read() }", 2),
+        ("var v = 1; var m = map[int]int{}; func init() { m[0] = v }", 1),
+    ],
+)
+def test_a_variable_that_go_code_computes(build, go, value):
+    assert build(go + "\nfunc read() int", READ.format("v"))["read"]() == value
+
+
+@pytest.mark.parametrize(
     "go",
     [
-        "var v = compute(); func compute() int { return 1 }",
-        "var v int; func init() { v = 1 }",
-        "var v = 1; func init() { double() }; func double() { v *= 2 }",
-        "var v = [1]int{1}; var s = v[:]; func init() { s[0] = 7 }",
-        "var v = 1; var p = &v; var q = struct{ p *int }{p}; func init() { r := q; *r.p = 7 }",
-        "var v = 1; var f = set; func set() { v = 2 }; func init() { f() }",
-        "type T int; func (t *T) set() { *t = 2 }; var v T = 1; func init() { f := v.set; f() }",
-        'import "fmt"; type T int; func (T) String() string { v = 2; return "" }; var v = 1; var _ = fmt.Sprint(T(0))',
-        "var v = 1; func init() { read() }",
+        "var v = len(map[int]int{1: 2})",
+        "var v = 1; func init() { go func() {}(); v = 2 }",
+        'import "reflect"; type T int; func (T) M() { v = 2 }; var v = 1; var _ = reflect.ValueOf(T(0))',
         "var v [1]int; func setUp() { fill(v[:]) }; func fill([]int) {}",
     ],
 )
-def test_a_variable_that_go_code_computes(build, go):
+def test_a_variable_that_has_no_value(build, go):
     package = build(go + "\nfunc read() int", READ.format("v"))
     with pytest.raises(gotool.Fault, match=r"Go code computes p\.v") as caught:
         package["read"]()
@@ -134,7 +147,7 @@ def test_feature_flags_follow_the_cpu(build, arch):
 
 def test_a_stand_in_reached_through_its_address(build, arch):
     call = "MOVD R4, CTR; CALL (CTR)" if arch.startswith("ppc64") else "CALL (R4)"
-    package = build("func f()\nfunc helper() {}", f"TEXT ·f(SB), $16\nMOV $·helper(SB), R4\n{call}\nRET")
+    package = build("func f()\nfunc helper()", f"TEXT ·f(SB), $16\nMOV $·helper(SB), R4\n{call}\nRET")
     caller, calls = package["f"], []
     with pytest.raises(gotool.Fault, match=r":4:1: calls p\.helper"):
         caller()

@@ -102,9 +102,11 @@ def slice_(cx: Context, e: nodes.Slice) -> Value:
     low, high, most = low or 0, length if high is None else high, capacity if most is None else most
     cx.fail_if("ltu", high, low, f"slice bounds out of range [{{}}:{{}}{':' * bool(e.max)}]", low, high)
     assert layout.element
-    first = memory.element(cx, start, low, layout.element).address
-    assert first
-    parts = [out.pointer(first), out.op("sub", high, low), out.op("sub", most, low)]
+    room = out.op("sub", high if layout.kind is Kind.STRING else most, low)
+    # As in Go, a result with no capacity keeps the old start, so that it never points past the end.
+    first = memory.element(cx, start, out.op("and", low, out.op("sar", out.op("sub", 0, room), 63)), layout.element)
+    assert first.address
+    parts = [out.pointer(first.address), out.op("sub", high, low), room]
     return memory.freeze(cx, Value(layout, parts[: len(layout.fields)]))
 
 

@@ -94,6 +94,8 @@ def _target(cx: Context, e: nodes.Expr) -> Value | Object | None:
             return cx.info.defs[e]
         if e in cx.info.defs:  # a loop's variable, from before each iteration had its own
             return cx.variables[cx.info.defs[e]]
+        if e in cx.info.uses:
+            return expressions.identifier(cx, e)
     return cx.place(e)
 
 

@@ -147,7 +147,8 @@ class Diagnosis:
             return FaultKind.MISSING_SYMBOL, f"{ref}, {why}"
         variable, name = process.variables.at(address), inspection.place_name(process, address, 0)
         if variable and not variable.is_set:
-            return FaultKind.UNSET_VARIABLE, f"{name}: Go code computes {variable.name}, so set it before the call"
+            why = f"\n\t{variable.failure}" if variable.failure else ""
+            return FaultKind.UNSET_VARIABLE, f"{name}: Go code computes {variable.name}, so set it before the call{why}"
         region = process.cpu.memory.region_at(address)
         if is_write and region and region.start == process.stack.g:
             return FaultKind.RUNTIME_STATE, f"{name}, which is the runtime's record of the goroutine"
@@ -171,7 +172,9 @@ def fault_at(process: Process, kind: FaultKind, message: str, pc: int, called: F
         text = f"WORD ${decoded.word:#010x}, which is {decoded}"
     if kind in (FaultKind.ILLEGAL_INSTRUCTION, FaultKind.UNSUPPORTED):
         message = f"{prog.mnemonic}: {message}"
-    fault = Fault(kind, message, text, inspection.backtrace(process, pc))
+    fault = Fault(
+        kind, message, text, inspection.backtrace(process, pc) or [Frame(unqualified(called.name), called.origin)]
+    )
     fault.pc = pc
     return fault
 

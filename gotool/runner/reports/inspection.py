@@ -7,6 +7,7 @@ import re
 from gotool.emu.memory import PAGE, AccessError
 from gotool.link.program import CONSTANTS_START, VARIABLES_START
 from gotool.obj.addr import EXTEND, SHIFT, format_instruction, signed
+from gotool.obj.origin import NOWHERE, GoOrigin
 from gotool.runner.faults import Frame
 from gotool.runner.faults import unqualified as unqualified
 from gotool.runner.guards.buffers import nearest
@@ -29,6 +30,8 @@ _EXTENSION_BITS = {"B": 8, "H": 16, "W": 32, "X": 64}
 
 def as_written(prog: Prog) -> str:
     """The instruction in the source. From a macro, or a line with several, it is spelled out anew."""
+    if isinstance(prog.origin, GoOrigin):
+        return prog.origin.text.strip()
     if prog.written and not prog.origin.parent:
         line = prog.origin.text.partition("//")[0]
         if ";" not in line and "/*" not in line:
@@ -115,19 +118,23 @@ def backtrace(process: Process, pc: int, depth: int = _DEEPEST_BACKTRACE) -> lis
     cpu = process.cpu
     stack_pointer, link = process.stack_pointer, cpu.read(process.abi.link)
     frames: list[Frame] = []
+    is_innermost = True
     while len(frames) < depth and (found := process.program.locate(pc)):
         function, prog = found
-        frames.append(Frame(unqualified(function.name), prog.origin))
+        if prog.origin is not NOWHERE:
+            name = function.name.partition(".")[2] if isinstance(prog.origin, GoOrigin) else unqualified(function.name)
+            frames.append(Frame(name, prog.origin))
         if _has_frame(function, prog):
             try:
                 pc = int.from_bytes(cpu.memory.read(stack_pointer, 8), process.backend.byte_order) - 4
             except AccessError:
                 break
             stack_pointer += function.stack_size
-        elif len(frames) == 1 and link - 4 != pc:
+        elif is_innermost and link - 4 != pc:
             pc = link - 4
         else:
             break
+        is_innermost = False
         if pc + 4 == process.program.exit:
             break
     return frames

@@ -1,0 +1,238 @@
+"""Gives each Go variable the value that it has once its package is initialised, when something first needs it.
+
+Steps run out of Go's order, so these rules keep the outcome the same:
+- Before code reads a variable, every earlier step that may change it has run.
+- Before code changes a variable, so has every earlier step that may read it. All steps are earlier than a call.
+- If a step cannot run, the variables that it may change have no value, and reading one gives the step's error.
+"""
+
+from __future__ import annotations
+
+from gotool.compile.errors import Unsupported
+from gotool.compile.initialisation import Plan
+from gotool.compile.scope import Scope
+from gotool.compile.sources import is_refused
+from gotool.compile.statics import static_data
+from gotool.runner.faults import Fault, FaultKind
+from gotool.runner.go.statics import set_static
+from gotool.runner.models import FLAG_PACKAGES
+from gotool.source import SourceError
+from gotool.types.objects import Var, is_exported
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Iterator, Mapping
+
+    from gotool.compile.definitions import Data, Definitions, Variable
+    from gotool.compile.initialisation import Step
+    from gotool.compile.sources import Unit
+    from gotool.runner.variables import Variables
+
+
+class Initialisation:
+    def __init__(
+        self,
+        definitions: Definitions,
+        variables: Variables,
+        execute: Callable[[Step], None],
+        assembly_of: Callable[[Unit], Mapping[str, Collection[str]]],
+    ) -> None:
+        """`execute` compiles a step and runs it. `assembly_of` gives the names that each assembly symbol refers to."""
+        self.done: set[Step] = set()
+        self.running: list[Step] = []
+        self._definitions = definitions
+        self._sources = definitions.sources
+        self._variables = variables
+        self._execute = execute
+        self._assembly_of = assembly_of
+        self._plans: dict[Unit, Plan] = {}
+        self._failures: dict[Step, Exception] = {}
+        self._statics: dict[Step, Data | None] = {}
+        self._pending: dict[Variable, bool] = {}  # those that steps have used, and whether any may change them
+        self._settled: set[tuple[Variable, bool]] = set()
+        self._writers: dict[Variable, list[Step]] = {}
+
+    def plan(self, unit: Unit) -> Plan:
+        if unit not in self._plans:
+            self._plans[unit] = Plan(unit, self._assembly_of(unit), runs_init=unit.path not in FLAG_PACKAGES)
+        return self._plans[unit]
+
+    def name_of(self, variable: Variable) -> str:
+        """The name that assembly and `Variables` have for it."""
+        is_own = variable.path == self._sources.root.path
+        return f"{self._variables.go.path}.{variable.declared.name}" if is_own else variable.name
+
+    def canonical(self, variable: Variable) -> Variable:
+        """The variable that holds another's value: gotool's own version of it, or the one that a linkname names."""
+        name = variable.declared.name
+        own = self._sources.replacement(variable.path)
+        found = own.package.scope.lookup(name) if own else None
+        unit = None if found or is_exported(name) else self._sources.unit(variable.path)
+        if unit and name in unit.link_names:
+            path, _, name = unit.link_names[name].rpartition(".")
+            package = unit.declarations.imported(path) if path in FLAG_PACKAGES else None
+            found = package.scope.lookup(name) if package else None
+        return self._definitions.variable(found) if isinstance(found, Var) else variable
+
+    # What others ask for.
+
+    def need(self, variable: Variable, *, changes: bool) -> int:
+        """Give a variable its value, for code that is about to run. Returns its address."""
+        variable = self.canonical(variable)
+        address = self._variables.declare(self.name_of(variable), variable.declared)
+        if (variable, changes) not in self._settled:
+            self._pending[variable] = self._pending.get(variable, False) or changes
+            self._catch_up(variable, changes)
+            self._settle()
+        return address
+
+    def need_for_assembly(self, variable: Variable) -> None:
+        """As `need`, for assembly that Python calls, with no Go caller before it.
+
+        A variable that no step sets, but some function does, stays without a value. That function may be meant to run
+        first, as one that fills a table on first use is.
+        """
+        root = self._sources.root
+        is_plain = self.running or variable.path != root.path or is_refused(root.path) or self._steps_for(variable)
+        if is_plain or not self.plan(root).changers(variable.declared.name):
+            self.need(variable, changes=False)
+
+    def run_writers_of(self, symbols: Collection[str]) -> None:
+        """Run the steps that call assembly which names some of its own writable data."""
+        plan = self.plan(self._sources.root)
+        steps = [] if is_refused(plan.unit.path) else plan.steps
+        for step in plan.in_order([each for each in steps if any(plan.changes(each, s) for s in symbols)]):
+            self._run_or_raise(step)
+
+    def run_program(self) -> None:
+        """Run each step that may have an effect, in every package but Go's own, as a program does before `main`."""
+        for unit in self._units(standard=False):
+            for step in self.plan(unit).with_effects():
+                self._run_or_raise(step)
+
+    def undo_all_but(self, kept: Collection[Step]) -> None:
+        """A step has been undone, and with it those that it led to."""
+        self.done = {step for step in self.done if step in kept or step in self._failures}
+
+    def _run_or_raise(self, step: Step) -> None:
+        if step not in self.done:
+            self._run(step)
+            self._settle()
+        if step in self._failures:
+            raise self._failures[step]
+
+    # Which steps.
+
+    def _steps_for(self, variable: Variable) -> list[Step]:
+        if variable not in self._writers:
+            unit, name = self._sources.unit(variable.path), variable.declared.name
+            assert unit
+            self._writers[variable] = [*self.plan(unit).writers(name), *self._steps_outside(unit, variable)]
+        return self._writers[variable]
+
+    def _steps_outside(self, home: Unit, variable: Variable) -> Iterator[Step]:
+        """The steps of importing packages that may change a variable, as one that registers something does."""
+        name = variable.declared.name
+        if home is self._sources.root or home.is_replacement or home.path in FLAG_PACKAGES:
+            return
+        functions = self.plan(home).exported_changers(name)
+        # Among Go's own packages, only the hashes register themselves with another package.
+        if not functions and not is_exported(name):
+            return
+        for unit in self._units(standard=home.path == "crypto", importing=home.path):
+            plan = self.plan(unit)
+            steps = [s for s in plan.steps if plan.changes(s, name) or any(plan.names(s, f) for f in functions)]
+            yield from plan.in_order(steps)
+
+    def _units(self, *, standard: bool, importing: str = "") -> Iterator[Unit]:
+        """The packages of the program, each after those that it imports."""
+        for path, imports in self._sources.dependencies(standard=standard).items():
+            if (not importing or importing in imports) and (unit := self._sources.unit(path)):
+                yield unit
+
+    def _is_earlier(self, step: Step, variable: Variable) -> bool:
+        """Whether a step comes before the code that is running."""
+        if not self.running:
+            return True
+        current = self.running[-1]
+        if step.unit is current.unit:
+            plan = self.plan(step.unit)
+            return plan.initialisers.get(variable.declared.name) is step or plan.in_order([step, current])[0] is step
+        if step.unit.path == variable.path:
+            return True
+        order = list(self._sources.dependencies(standard=True))
+        return current.unit.path in order and order.index(step.unit.path) < order.index(current.unit.path)
+
+    # Running them.
+
+    def _catch_up(self, variable: Variable, changes: bool) -> None:
+        name, own_name = self.name_of(variable), variable.declared.name
+        if self._variables.is_given(name):
+            return
+        unit = None if is_refused(variable.path) else self._sources.unit(variable.path)
+        if unit is None:
+            if variable.path in FLAG_PACKAGES:
+                self._variables.open(name)
+            else:
+                self._variables.close(name, Unsupported(f"the variable {variable.name}"))
+            return
+        self._variables.open(name)
+        writers = self._steps_for(variable)
+        for step in [*writers, *(self.plan(unit).readers(own_name) if changes else ())]:
+            if step not in self.done and self._is_earlier(step, variable):
+                self._run(step)
+        if failed := next((step for step in writers if step in self._failures), None):
+            self._variables.close(name, self._failures[failed])
+
+    def _settle(self) -> None:
+        """Once no step is running, the routines that steps have used may be called by anything."""
+        while self._pending and not self.running:
+            variable, changes = next(iter(self._pending.items()))
+            self._catch_up(variable, changes)
+            if self._pending[variable] == changes:
+                del self._pending[variable]
+                self._settled.update({(variable, changes), (variable, False)})
+        if not self.running:
+            self._variables.keep_as_initial()
+
+    def _run(self, step: Step) -> None:
+        self.done.add(step)
+        self.running.append(step)
+        plan = self.plan(step.unit)
+        try:
+            for variable, changes in list(self._pending.items()):
+                if plan.names(step, variable.declared.name):
+                    self._catch_up(variable, changes)
+            self._perform(step)
+        except Fault as fault:
+            if fault.kind is FaultKind.TIME_LIMIT:  # which says nothing about the step, so it may be tried again
+                self.done.discard(step)
+                raise
+            self._failures[step] = fault
+        except (SourceError, Unsupported) as error:
+            self._failures[step] = error
+        finally:
+            self.running.pop()
+
+    def _perform(self, step: Step) -> None:
+        if step.value and not step.is_valid:
+            raise SourceError(step.unit.errors_in(step.node))
+        if data := self._static(step):
+            variable = self._definitions.variable(step.variables[0])
+            if variable.declared.name != "_":
+                self._variables.declare(self.name_of(variable), variable.declared)
+                set_static(self._variables, self.name_of(variable), data, self._definitions.byte_order)
+        else:
+            self._execute(step)
+
+    def _static(self, step: Step) -> Data | None:
+        if step not in self._statics:
+            self._statics[step] = None
+            if step.value and len(step.variables) == 1 and step.is_valid:
+                scope, declared = Scope(self._definitions, step.unit, {}), step.variables[0]
+                try:
+                    layout = scope.layout(declared.type)
+                    self._statics[step] = static_data(scope, step.value, layout, declared.name, is_variable=True)
+                except Unsupported:
+                    pass  # compiling it says why
+        return self._statics[step]

@@ -1,0 +1,186 @@
+"""Places compiled routines in a running process, with all that they refer to.
+
+A routine's function value starts out pointing to a trap, and the routine is compiled when that is first reached. So
+code that never runs costs nothing. What is placed here stays, even if the call that needed it is undone.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from gotool.asm.operands import symbol_prefix
+from gotool.asm.package import AssemblyPackage
+from gotool.compile.compiler import Compiler
+from gotool.compile.definitions import Data, DeclaredRoutine, Routine, Variable
+from gotool.compile.errors import Unsupported
+from gotool.compile.sources import RUNTIME
+from gotool.emu.engine import READ, WRITE
+from gotool.emu.memory import round_up
+from gotool.errors import Error
+from gotool.link.program import LINKAGE_START, Stub
+from gotool.obj.symbol import Function
+from gotool.runner.go.heap import Heap
+from gotool.types.objects import Var
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.compile.definitions import Definitions
+    from gotool.compile.emission import CompiledFunction, TrapSite
+    from gotool.compile.ir import Definition
+    from gotool.compile.sources import Unit
+    from gotool.emu.memory import Memory
+    from gotool.obj.addr import SymbolRef
+    from gotool.runner.go.initialisation import Initialisation
+    from gotool.runner.process import Process
+    from gotool.types.objects import Func
+
+MAX_CONSTANT_BYTES = 48 << 20
+
+_WRITABLE_BYTES = 8 << 20
+
+
+class _Area:
+    """Memory that Python hands out and never takes back."""
+
+    def __init__(self, memory: Memory, start: int, size: int, permissions: int) -> None:
+        self.region = memory.map("the program's data", start, size, permissions)
+        self.objects: list[range] = []
+
+    def add(self, contents: bytes | bytearray) -> int:
+        start = round_up(self.objects[-1].stop + 1, 16) if self.objects else self.region.start
+        if start + len(contents) > self.region.high:
+            raise Error(f"the program's data is larger than the limit of {len(self.region.data) >> 20} MB")
+        self.objects.append(range(start, start + len(contents)))
+        self.view(start, len(contents))[:] = contents
+        return start
+
+    def view(self, address: int, size: int) -> memoryview:
+        offset = address - self.region.start
+        return memoryview(self.region.data)[offset : offset + size]
+
+    def object_at(self, address: int) -> range | None:
+        index = bisect_right(self.objects, address, key=lambda each: each.start) - 1
+        return self.objects[index] if index >= 0 and address in self.objects[index] else None
+
+
+class Linker:
+    def __init__(self, process: Process, definitions: Definitions, initialisation: Initialisation) -> None:
+        self.compiler = Compiler(definitions, process.backend, self._find_assembly)
+        self.traps: dict[int, TrapSite] = {}
+        self.definition_at: dict[int, Definition] = {}  #: routines, dynamic types and tables, by their addresses
+        self.calls_assembly = False
+        self._process = process
+        self._definitions = definitions
+        self._initialisation = initialisation
+        self._order = definitions.byte_order
+        memory = process.cpu.memory
+        self.constants = _Area(memory, LINKAGE_START, MAX_CONSTANT_BYTES, READ)
+        self._writable = _Area(memory, LINKAGE_START + MAX_CONSTANT_BYTES + (1 << 19), _WRITABLE_BYTES, READ | WRITE)
+        self._addresses: dict[Definition, int] = {}
+        self._functions: dict[Routine, CompiledFunction] = {}
+        self._assembled = {definitions.sources.root}
+        self._state = self._writable.add(bytes(1024))
+        self.heap = Heap(memory, self._writable.view(self._state, 32), process.codecs.order)
+        self._first_call = process.address_of(self.function(self.compiler.first_call()))
+
+    def words(self, *values: int) -> bytes:
+        return b"".join(value.to_bytes(8, self._order) for value in values)
+
+    def add_words(self, *values: int) -> int:
+        return self.constants.add(self.words(*values))
+
+    def set_word(self, address: int, value: int) -> None:
+        """In a routine's function value, or in a table."""
+        self.constants.view(address, 8)[:] = self.words(value)
+
+    def function(self, routine: Routine) -> CompiledFunction:
+        """Compile a routine and link it, unless that has been done. Raises `SourceError` and `Unsupported`."""
+        if routine not in self._functions:
+            function = self.compiler.compile(routine)
+            # This may run initialisers, and those may call the routine.
+            addresses = {
+                name: self._address(each, each in function.changes) for name, each in function.references.items()
+            }
+            process = self._process
+            process.cpu.load(process.program.add_compiled(function, addresses, [site.prog for site in function.traps]))
+            start = process.address_of(function)
+            self.traps.update((start + site.prog.pc, site) for site in function.traps)
+            self._functions[routine] = function
+        return self._functions[routine]
+
+    def address(self, definition: Definition) -> int:
+        return self._address(definition, False)
+
+    def _address(self, definition: Definition, is_changed: bool) -> int:
+        if isinstance(definition, Variable):
+            if definition.path == RUNTIME or not definition.layout.size:
+                return self._state
+            return self._initialisation.need(definition, changes=is_changed)
+        if definition not in self._addresses:
+            self._addresses[definition] = address = self._place(definition)
+            self.definition_at[address] = definition
+        return self._addresses[definition]
+
+    def _place(self, definition: Definition) -> int:
+        if isinstance(definition, Data):
+            for offset, target in definition.pointers:
+                definition.contents[offset : offset + 8] = self.words(self.address(target))
+            return self.constants.add(definition.contents)
+        address = self.add_words(self._first_call, 0)
+        self.set_word(address + 8, address)  # a closure copies both words, so that it still tells its routine
+        return address
+
+    def forget(self, name: str) -> None:
+        """Make calls of a function find out anew what it is, since a stand-in has taken its place."""
+        for definition, address in self._addresses.items():
+            if isinstance(definition, DeclaredRoutine) and self.symbol_name(definition) == name:
+                self.set_word(address, self._first_call)
+
+    def new_stub(self, name: str) -> int:
+        """An address at which compiled code calls the stand-in for a function."""
+        address = self._process.program.add_stub(Stub(name, True))
+        self._process.cpu.load(self._process.program.code())
+        return address
+
+    def symbol_name(self, routine: DeclaredRoutine) -> str:
+        """The name that assembly would call it by."""
+        return ".".join(filter(None, (self._prefix(routine.path), routine.base, routine.func.name)))
+
+    def _prefix(self, path: str) -> str:
+        return self._process.variables.go.path if path == self._definitions.sources.root.path else symbol_prefix(path)
+
+    def _find_assembly(self, unit: Unit, function: Func) -> tuple[SymbolRef, object] | None:
+        if unit not in self._assembled:
+            self._assembled.add(unit)
+            self._link_assembly(unit)
+        names = f"{self._prefix(unit.path)}.{function.name}", unit.link_names.get(function.name, "")
+        symbols = (symbol for name in names for symbol in self._process.program.globals.get(name, ()))
+        found = next((symbol for symbol in symbols if isinstance(symbol, Function)), None)
+        self.calls_assembly |= found is not None
+        return (found.ref, None) if found else None
+
+    def _link_assembly(self, unit: Unit) -> None:
+        """Another package's assembly, which joins the program when Go first calls some of it."""
+        process, source = self._process, unit.declarations.source
+        if source.context.goarch != process.backend.arch or not source.assembly_files:
+            return
+        package = AssemblyPackage(source.location, process.backend.arch, path=unit.path)
+        package.backend, package.source, package.declarations = process.backend, source, unit.declarations
+        for name in {
+            ref.symbol.name for each in package.objects for s in each.symbols for ref in s.relocations if ref.symbol
+        }:
+            self._variable_named(name)  # now, since an initialiser cannot run while the program is half linked
+        process.program.link([each.symbols for each in package.objects], self._variable_named)
+        process.variables.adopt(process.program)
+        process.cpu.load(process.program.code())
+
+    def _variable_named(self, name: str) -> int | None:
+        path, _, own_name = name.rpartition(".")
+        try:
+            unit = self._definitions.sources.unit(path.replace("%2e", ".")) if path else None
+        except Unsupported:
+            return None
+        found = unit.package.scope.lookup(own_name) if unit else None
+        if not isinstance(found, Var):
+            return self._process.variables.address(name)
+        return self._initialisation.need(self._definitions.variable(found), changes=True)
