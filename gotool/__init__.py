@@ -19,6 +19,7 @@ _HOMES = {
     "UsageError": "gotool.errors",
     "ZipError": "gotool.archive.errors",
     "open_zip": "gotool.archive.reader",
+    "open_module": "gotool.packages.modzip.api",
     "check": "gotool.packages.api",
     "parse": "gotool.syntax.api",
     "test": "gotool.analysis.test.api",
@@ -37,6 +38,7 @@ __all__ = [
     "check",
     "disassemble",
     "load",
+    "open_module",
     "open_zip",
     "parse",
     "run",
@@ -55,6 +57,7 @@ if TYPE_CHECKING:
     from gotool.asm.api import assemble, disassemble
     from gotool.errors import Error, UsageError
     from gotool.packages.api import check
+    from gotool.packages.modzip.api import open_module
     from gotool.runner.conditions import Conditions
     from gotool.runner.faults import Fault
     from gotool.runner.loader import load

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from gotool.archive.directory import Directory
 from gotool.archive.records import CENTRAL, UNICODE_PATH, UTF8_NAME
 
-_BLOCK = 1 << 18  # small enough to stay in the processor's cache
-_NAMES_AT_ONCE = 1 << 14
+_BLOCK = 1 << 19  # small enough to stay in the processor's cache
 
 
 def _at_every_byte(buffer: bytes | NDArray[np.uint8], code: str, offset: int = 0) -> NDArray[Any]:
@@ -57,15 +56,12 @@ class ArrayDirectory(Directory):
         values: list[int] = self._field(field).tolist()
         return values
 
-    def names(self) -> list[str]:
-        names: list[str] = []
-        for first in range(0, len(self._starts), _NAMES_AT_ONCE):
-            batch = slice(first, first + _NAMES_AT_ONCE)
-            starts = self._starts[batch]
-            plain = self._utf8_names(starts + CENTRAL.size, self._name_lengths[batch])
-            names += plain or (self.entry(first + at).name for at in range(len(starts)))
-        for index in self._with_unicode_path():
-            names[index] = self.entry(index).name
+    def _names(self, batch: slice) -> list[str]:
+        names = self._utf8_names(self._starts[batch] + CENTRAL.size, self._name_lengths[batch])
+        if names is None:
+            return super()._names(batch)
+        for index in self._with_unicode_path(batch):
+            names[index] = self.entry(batch.start + index).name
         return names
 
     def _utf8_names(self, starts: NDArray[np.intp], lengths: NDArray[np.uint16]) -> list[str] | None:
@@ -83,14 +79,15 @@ class ArrayDirectory(Directory):
             return None
         return names if len(names) == len(lengths) else None
 
-    def _with_unicode_path(self) -> list[int]:
-        """Walk all the extra fields in step, a block at a time."""
-        if not self._extra_lengths.any():
+    def _with_unicode_path(self, batch: slice) -> list[int]:
+        """The places in a batch of the entries with that block. All their extra fields are walked in step."""
+        starts, extra_lengths = self._starts[batch], self._extra_lengths[batch]
+        if not extra_lengths.any():
             return []
         halfwords, found = _at_every_byte(self.data, "<H"), []
-        indices = np.flatnonzero(self._field("flags") & UTF8_NAME == 0)
-        at = (self._starts + CENTRAL.size + self._name_lengths)[indices]
-        ends = at + self._extra_lengths[indices]
+        indices = np.flatnonzero(halfwords[starts + CENTRAL.offsets["flags"]] & UTF8_NAME == 0)
+        at = (starts + CENTRAL.size + self._name_lengths[batch])[indices]
+        ends = at + extra_lengths[indices]
         while (more := at + 4 <= ends).any():
             if not more.all():
                 indices, at, ends = indices[more], at[more], ends[more]

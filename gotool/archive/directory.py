@@ -9,9 +9,10 @@ from gotool.archive.records import CENTRAL, SEE_ZIP64
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
 _SEARCHES_BEFORE_INDEX = 8
+_NAMES_AT_ONCE = 1 << 13
 
 
 class Directory:
@@ -28,8 +29,18 @@ class Directory:
         return Entry(self.data, self.starts[index])
 
     def names(self) -> list[str]:
+        names: list[str] = []
+        for batch in self.name_batches():
+            names += batch
+        return names
+
+    def name_batches(self) -> Iterator[list[str]]:
+        """The names in order, so few at a time that each batch can reuse the memory of the one before."""
+        return (self._names(slice(at, at + _NAMES_AT_ONCE)) for at in range(0, len(self.starts), _NAMES_AT_ONCE))
+
+    def _names(self, batch: slice) -> list[str]:
         unpack, data, names = CENTRAL.pick("flags", "name_length", "extra_length").unpack_from, self.data, []
-        for start in self.starts:
+        for start in self.starts[batch]:
             flags, name_length, extra_length = unpack(data, start)
             end = start + CENTRAL.size + name_length
             names.append(decode_name(data[end - name_length : end], flags, data[end : end + extra_length]))

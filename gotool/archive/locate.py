@@ -21,7 +21,7 @@ _SPLIT = "this is one part of a split archive; join the parts first"
 class Location:
     """Where the directory lies in the file."""
 
-    __slots__ = ("base", "comment", "count", "end", "start")
+    __slots__ = ("base", "comment", "count", "end", "flaw", "start", "trailing_bytes")
 
     def __init__(self, start: int, end: int, base: int, count: int, comment: bytes) -> None:
         self.start = start
@@ -29,6 +29,8 @@ class Location:
         self.base = base  #: added to the archive's own offsets, which do not count data put in front of it
         self.count = count  #: as declared, which without zip64 may have wrapped round
         self.comment = comment
+        self.trailing_bytes = 0  #: after the end record, its comment included
+        self.flaw = ""  #: what other readers would object to in the end record
 
 
 def locate(storage: Storage) -> Location:
@@ -80,7 +82,19 @@ def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | 
         raise ZipError(f"{storage.name}: the archive is cut off in its comment")
     if position - start > MAX_DIRECTORY:
         raise ZipError(f"{storage.name}: the directory is larger than the limit of {MAX_DIRECTORY >> 30} GB")
-    return Location(start, position, base, end["count"], storage.read(comment_start, comment_length))
+    location = Location(start, position, base, end["count"], storage.read(comment_start, comment_length))
+    location.trailing_bytes, location.flaw = storage.size - comment_start, _flaw(location, end)
+    return location
+
+
+def _flaw(location: Location, end: dict[str, int]) -> str:
+    if location.base:
+        return f"{location.base} bytes come before the archive, and its offsets do not count them; `zip -A` mends that"
+    if location.end - location.start != end["size"]:
+        return "the end record has the wrong size for the directory"
+    if end["first_disk"] not in (0, _LONGEST_FIELD) or end["count_here"] != end["count"]:
+        return "the end record contradicts itself"
+    return ""
 
 
 def _place_directory(storage: Storage, position: int, end: dict[str, int]) -> tuple[int, int] | None:

@@ -8,7 +8,8 @@ from zlib_ng.zlib_ng import crc32
 
 from gotool.archive.codecs import CHUNK, CodecError, decompress
 from gotool.archive.errors import ZipError, about_member
-from gotool.archive.records import LOCAL
+from gotool.archive.headers import LONGEST_DESCRIPTOR, descriptor_problem, header_problem
+from gotool.archive.records import HAS_DESCRIPTOR, LOCAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,13 +32,16 @@ class Members:
         self._base = location.base
         self._bounds = sorted([*offsets, location.start - location.base])
 
-    def chunks(self, entry: Entry) -> Iterator[bytes]:
-        """The contents, in pieces that are not empty. The last comes only after the size and CRC are proved."""
+    def chunks(self, entry: Entry, *, strict: bool = False) -> Iterator[bytes]:
+        """The contents, in pieces that are not empty. The last comes only after the size and CRC are proved.
+
+        `strict` also refuses what other readers stumble on, though the contents can be read.
+        """
         try:
             if entry.encrypted:
                 raise CodecError("it is encrypted, and gotool does not decrypt")
             left, checksum, last = entry.size, 0, b""
-            for chunk in decompress(entry, self._compressed(entry)):
+            for chunk in decompress(entry, self._compressed(entry, strict)):
                 left -= len(chunk)
                 if left < 0:
                     raise CodecError(f"it expands beyond its declared size of {entry.size} bytes")
@@ -55,7 +59,7 @@ class Members:
         if last:
             yield last
 
-    def _compressed(self, entry: Entry) -> Iterator[bytes]:
+    def _compressed(self, entry: Entry, strict: bool) -> Iterator[bytes]:
         bounds, offset = self._bounds, entry.offset
         following = bisect_left(bounds, offset) + 1
         room = bounds[following] - offset if following < len(bounds) else -1
@@ -70,10 +74,27 @@ class Members:
         end = first + entry.compressed_size
         if end > room:
             raise CodecError("it overlaps another member or the directory")
+        if strict and (problem := self._record_problem(entry, head, end, room)):
+            raise CodecError(problem)
         if end > first:
             yield head[first:end]
         for at in range(len(head), end, CHUNK):
             yield self._storage.read(start + at, min(CHUNK, end - at))
+
+    def _record_problem(self, entry: Entry, head: bytes, end: int, room: int) -> str | None:
+        """`head` starts with the local header. From there, the data ends at `end` and the next record is at `room`."""
+        if entry.size and entry.raw_name.endswith(b"/"):
+            return "it is a directory entry, and has data"
+        if entry.method and not entry.compressed_size and not entry.raw_name.endswith(b"/"):
+            return f"it is marked as compressed by {entry.method_name}, and has no compressed data"
+        problem = header_problem(entry, head)
+        if problem or not entry.flags & HAS_DESCRIPTOR:
+            return problem
+        length = min(room - end, LONGEST_DESCRIPTOR)
+        following = head[end : end + length]
+        if len(following) < length:
+            following = self._storage.read(self._base + entry.offset + end, length)
+        return descriptor_problem(entry, following)
 
 
 def digest(chunks: Iterable[bytes]) -> str:

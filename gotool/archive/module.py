@@ -7,6 +7,7 @@ import stat
 from itertools import pairwise
 
 from gotool.archive.portable import is_reserved
+from gotool.archive.records import END
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 MAX_MODULE_SIZE = 500 << 20
 MAX_FILE_SIZES = {"go.mod": 16 << 20, "LICENSE": 16 << 20}
 
+_MAX_TRAILER = 65 * 1024 - END.size  # Go looks for the end record in the last 65 KB.
 _FILE_PUNCTUATION = " !#$%&()+,-.=@[]^_{}~0123456789"
+_COMMON = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" + _FILE_PUNCTUATION
 _NUMBER = "(?:0|[1-9][0-9]*)"
 _LABEL = f"(?:{_NUMBER}|[0-9]*[A-Za-z-][0-9A-Za-z-]*)"
 _VERSION = rf"v({_NUMBER})\.{_NUMBER}\.{_NUMBER}(?:-{_LABEL}(?:\.{_LABEL})*)?(\+incompatible)?"
@@ -67,39 +70,55 @@ def _problems(archive: Archive) -> Iterator[str]:
         example = "".join(f", as {name} does not" for name in archive.names()[:1])
         yield f"not a module zip: its names must start with module@version/{example}"
         return
-    if problem := _path_problem(module.path):
-        yield f"malformed module path {module.path}: {problem}"
-    elif problem := _version_problem(module):
-        yield f"invalid version {module.version}: {problem}"
-    for what, size in (("the archive is", archive.size), ("its files are", archive.total_size())):
-        if size > MAX_MODULE_SIZE:
-            yield f"{what} {size} bytes, past the limit of {MAX_MODULE_SIZE >> 20} MB"
-    collisions = _collisions([entry.raw_name.decode(errors="replace").removeprefix(module.prefix) for entry in archive])
+    yield from identity_problems(module)
+    yield from size_problems("the archive is", archive.size)
+    yield from size_problems("its files are", archive.total_size())
+    if archive.trailing_bytes > _MAX_TRAILER:
+        yield f"{archive.trailing_bytes} bytes follow the archive, so Go does not find its directory"
+    clashes = collisions([entry.raw_name.decode(errors="replace").removeprefix(module.prefix) for entry in archive])
     for index, entry in enumerate(archive):
-        if problem := _member_problem(entry, module.prefix, collisions.get(index)):
+        if problem := _member_problem(entry, module.prefix, clashes.get(index)):
             yield f"{entry.name}: {problem}"
 
 
+def identity_problems(module: Module) -> Iterator[str]:
+    """What is wrong with the path, or else with the version if there is one."""
+    if problem := _path_problem(module.path):
+        yield f"malformed module path {module.path}: {problem}"
+    elif module.version and (problem := _version_problem(module)):
+        yield f"invalid version {module.version}: {problem}"
+
+
+def size_problems(subject: str, size: int) -> Iterator[str]:
+    if size > MAX_MODULE_SIZE:
+        yield f"{subject} {size} bytes, past the limit of {MAX_MODULE_SIZE >> 20} MB"
+
+
 def _member_problem(entry: Entry, prefix: str, collision: str | None) -> str | None:
-    try:
-        name = entry.raw_name.decode()  # Go takes the bytes as they are
-    except UnicodeDecodeError:
-        return "the name is not UTF-8"
+    name = entry.raw_name.decode(errors="surrogateescape")  # Go takes the bytes as they are
     if not name.startswith(prefix):
         return f"the name does not start with {prefix}"
-    if name == prefix:
-        return None
-    is_dir = name.endswith("/")
-    path = name.removeprefix(prefix).removesuffix("/")
-    problem = bad_path_element(path) or collision
-    if problem or is_dir:
+    if name.endswith("/"):  # Its name is part of the zip's hash, but not of the unpacked copy's.
+        return "a directory entry makes `go mod verify` fail; `zip -D` leaves those out"
+    if problem := file_problem(name.removeprefix(prefix), entry.size, collision):
         return problem
     if stat.S_IFMT(entry.mode or 0) not in (0, stat.S_IFREG):
         return "symbolic links and other irregular files are not allowed"
-    if _fold(path.rpartition("/")[2]) == "go.mod" and path != "go.mod":
+    if entry.method_name not in ("stored", "deflate"):
+        return f"it is compressed by {entry.method_name}, and Go reads only deflate"
+    return None
+
+
+def file_problem(path: str, size: int, collision: str | None) -> str | None:
+    """What keeps a module from having this file. Bytes of its path that are not UTF-8 are given as surrogates."""
+    if not path.isascii() and re.search("[\udc80-\udcff]", path):
+        return "the name is not UTF-8"
+    if problem := bad_path_element(path) or collision:
+        return problem
+    if fold(path.rpartition("/")[2]) == "go.mod" and path != "go.mod":
         return "go.mod is allowed only at the module's root" if "/" in path else "go.mod must be in lower case"
-    if entry.size > MAX_FILE_SIZES.get(path, entry.size):
-        return f"it is {entry.size} bytes, past the limit of {MAX_FILE_SIZES[path] >> 20} MB"
+    if size > MAX_FILE_SIZES.get(path, size):
+        return f"it is {size} bytes, past the limit of {MAX_FILE_SIZES[path] >> 20} MB"
     return None
 
 
@@ -110,7 +129,7 @@ def bad_path_element(path: str) -> str | None:
             return "the path has an empty element"
         if element.endswith("."):
             return f"the path element {element} ends in a dot"
-        for character in element:
+        for character in element.strip(_COMMON):
             if not character.isalpha() and character not in _FILE_PUNCTUATION:
                 return f"the character {character!r} is not allowed"
         if is_reserved(element):
@@ -118,20 +137,20 @@ def bad_path_element(path: str) -> str | None:
     return None
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Unicode's simple case folding, which unlike `casefold` never makes one letter two."""
     if text.isascii():
         return text.lower()
     return "".join(next(form for form in (c.casefold(), c.lower(), c) if len(form) == 1) for c in text)
 
 
-def _collisions(names: list[str]) -> dict[int, str]:
+def collisions(names: list[str]) -> dict[int, str]:
     """What is wrong with each name that clashes with another, by its index.
 
     Sorted by their folded forms, the names below one folder stand together, so only neighbours need comparing. To
     record every folder on the way instead would take memory that grows with the square of a name's length.
     """
-    keys = [_fold(name).replace("/", "\0") for name in names]
+    keys = [fold(name).replace("/", "\0") for name in names]
     found = {}
     for pair in pairwise(sorted(range(len(names)), key=keys.__getitem__)):
         earlier, later = sorted(pair)
@@ -145,7 +164,7 @@ def _clash(name: str, other: str) -> str | None:
     depth = 0
     for depth, (element, rival) in enumerate(zip(own, others, strict=False), 1):
         if element != rival:
-            if _fold(element) != _fold(rival):
+            if fold(element) != fold(rival):
                 return None
             return f"{'/'.join(own[:depth])} and {'/'.join(others[:depth])} differ only by case"
     if not own[depth - 1]:  # both stand for one folder
@@ -180,11 +199,18 @@ def _version_problem(module: Module) -> str | None:
     if not version:
         return "it must be canonical, such as v1.2.3"
     major, incompatible = version.groups()
-    pattern = r"\.v([0-9]+)(?:-unstable)?$" if module.path.startswith("gopkg.in/") else r"/v([0-9]+)$"
-    suffix = re.search(pattern, module.path)
+    suffix = major_suffix(module.path)
+    if incompatible and (suffix or major in ("0", "1")):
+        return "+incompatible is only for v2 and later, of a path that has no major version"
     if not suffix:
         return None if major in ("0", "1") or incompatible else f"the module's path must then end in /v{major}"
     # Early pseudo-versions of gopkg.in's .v1 modules were numbered v0.0.0.
-    if suffix[1] == major or (suffix[1] == "1" and module.version.startswith("v0.0.0-")):
+    if suffix == major or (suffix == "1" and module.version.startswith("v0.0.0-")):
         return None
-    return f"the module's path calls for v{suffix[1]}"
+    return f"the module's path calls for v{suffix}"
+
+
+def major_suffix(path: str) -> str:
+    """The major version that a module's path ends in, such as "2", or ""."""
+    suffix = re.search(r"\.v([0-9]+)(?:-unstable)?$" if path.startswith("gopkg.in/") else r"/v([0-9]+)$", path)
+    return suffix[1] if suffix else ""

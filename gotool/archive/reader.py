@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import sys
+from itertools import chain
 
 from gotool.archive.directory import Directory
 from gotool.archive.entry import Entry
@@ -51,6 +52,7 @@ class Archive:
         self._max_size = max_size
         self._location = location = locate(storage)
         self.comment = location.comment
+        self.trailing_bytes = location.trailing_bytes  #: after the end record: the comment, and any junk
         self._directory = _read_directory(storage.read(location.start, location.end - location.start))
         self._members: Members | None = None
         found = len(self._directory.starts)
@@ -60,6 +62,10 @@ class Archive:
     def names(self) -> list[str]:
         """In the directory's order."""
         return self._directory.names()
+
+    def iter_names(self) -> Iterator[str]:
+        """Like `names`, but faster for a large archive, since the names are not all kept in memory."""
+        return chain.from_iterable(self._directory.name_batches())
 
     def entries(self) -> list[Entry]:
         return list(self)
@@ -86,35 +92,29 @@ class Archive:
         return b"".join(self.chunks(entry))
 
     def open(self, member: str | Entry) -> io.BufferedReader:
-        """A stream, in bounded memory. Damage may show only when it is read to its end."""
+        """A stream that can seek, in bounded memory. Damage may show only when it is read to its end."""
         from gotool.archive.stream import MemberStream
 
         entry = self._entry_for(member)
-        return io.BufferedReader(MemberStream(entry.name, self.chunks(entry)), 1 << 16)
+        return io.BufferedReader(MemberStream(entry.name, entry.size, lambda: self.chunks(entry)), 1 << 16)
 
     def chunks(self, member: str | Entry, progress: Progress | None = None) -> Iterator[bytes]:
         """The contents, a piece at a time."""
-        entry = self._entry_for(member)
-        self.check_expansion(entry.size)
-        if self._members is None:
-            from gotool.archive.members import Members  # listing does not pay for the codecs
-
-            self._members = Members(self._storage, self._location, self._directory.column("offset"))
-        chunks = self._members.chunks(entry)
-        return _reported(chunks, progress) if progress else chunks
+        return self._chunks(self._entry_for(member), progress, strict=False)
 
     def verify(self, progress: Progress | None = None) -> list[str]:
-        """Read every member, and say what is wrong with each that fails."""
+        """Read every member, and say what is wrong with each that is damaged or whose records disagree."""
 
         def problem(entry: Entry) -> str | None:
             try:
-                for _ in self.chunks(entry, progress):
+                for _ in self._chunks(entry, progress, strict=True):
                     pass
             except ZipError as error:
                 return str(error)
             return None
 
-        return [found for found in self.map(problem) if found]
+        flaws = [f"{self.name}: {self._location.flaw}"] if self._location.flaw else []
+        return flaws + [found for found in self.map(problem) if found]
 
     def map(self, work: Callable[[Entry], Result]) -> list[Result]:
         """Call a function that reads a member on every entry, on several threads. The results are in order."""
@@ -157,6 +157,15 @@ class Archive:
     def close(self) -> None:
         """A file that was passed in stays open."""
         self._storage.close()
+
+    def _chunks(self, entry: Entry, progress: Progress | None, *, strict: bool) -> Iterator[bytes]:
+        self.check_expansion(entry.size)
+        if self._members is None:
+            from gotool.archive.members import Members  # listing does not pay for the codecs
+
+            self._members = Members(self._storage, self._location, self._directory.column("offset"))
+        chunks = self._members.chunks(entry, strict=strict)
+        return _reported(chunks, progress) if progress else chunks
 
     def _are_alike(self, entries: list[Entry]) -> bool:
         """Whether members have the same contents, as when one file was added twice. Equal CRCs do not prove it."""

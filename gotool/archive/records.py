@@ -51,11 +51,11 @@ END64 = Record(
 #: Stands just before END, and points at END64.
 LOCATOR64 = Record(b"PK\6\7", disk="I", offset="Q", disks="I")
 
-#: Starts the first part of a split archive.
-SPLIT_MARKER = b"PK\7\x08"
+#: The same bytes start the first part of a split archive, and may start a data descriptor.
+SPLIT_MARKER = DESCRIPTOR_SIGNATURE = b"PK\7\x08"
 #: Stands in a 32-bit field whose value is in the zip64 extra field.
 SEE_ZIP64 = 0xFFFFFFFF
 # Bits of `flags`.
-ENCRYPTED, LZMA_END_MARKER, UTF8_NAME = 0x1, 0x2, 0x800
+ENCRYPTED, LZMA_END_MARKER, HAS_DESCRIPTOR, UTF8_NAME = 0x1, 0x2, 0x8, 0x800
 # Tags of the blocks in an extra field. Each is followed by its length, also of 16 bits.
 ZIP64, NTFS_TIMES, UNIX, UNIX_TIMES, OLD_UNIX, UNICODE_PATH = 0x1, 0xA, 0xD, 0x5455, 0x5855, 0x7075

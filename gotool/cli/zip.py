@@ -10,6 +10,7 @@ from gotool.archive.errors import ZipError
 from gotool.archive.reader import open_zip
 from gotool.cli import output
 from gotool.cli.progress import Progress
+from gotool.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 
     from gotool.archive.entry import Entry
     from gotool.archive.reader import Archive
+    from gotool.packages.modzip.api import GoModule
 
-EXAMPLE = "gotool zip verify --module --sum go.sum v1.2.3.zip"
+EXAMPLE = "gotool zip verify --module .\n  gotool zip hash --version v1.2.3 ."
 
 _UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
 
@@ -46,8 +48,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
             epilog=f"example:\n  gotool zip {example}",
             formatter_class=parser.formatter_class,
         )
-        sub.set_defaults(work=work, max_size=None)
-        if work is not _diff:
+        sub.set_defaults(work=work, max_size=None, version=None, path=None)
+        if work in (_verify, _hash):
+            sub.add_argument("archive", metavar="PATH", help="a zip, - for standard input, or a module's folder")
+            sub.add_argument(
+                "--version", metavar="V", help="for a folder: the version that it is to be, such as v1.2.3"
+            )
+            sub.add_argument("--path", metavar="MODULE", help="for a folder: the module's path (default: go.mod's)")
+        elif work is not _diff:
             sub.add_argument("archive", metavar="ZIP", help="a path, or - for standard input")
         if work is not _list:
             sub.add_argument("--max-size", type=_size, metavar="SIZE", help="the most to expand to, such as 40G")
@@ -57,8 +65,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     sub = action("list", _list, "list the members", "list m.zip '*.go'")
     sub.add_argument("patterns", nargs="*", default=[], metavar="GLOB", help=patterns)
     sub.add_argument("--json", action="store_true", help="print an array of objects")
-    sub = action("cat", _cat, "write members to standard output", "cat zoneinfo.zip Europe/Paris")
-    sub.add_argument("names", nargs="+", metavar="NAME")
+    sub = action("cat", _cat, "write members to standard output", "cat m.zip '*/go.mod'")
+    sub.add_argument("names", nargs="+", metavar="GLOB", help="a member's name, or else a pattern")
     sub = action("extract", _extract, "write members into a folder", "extract m.zip -d out")
     sub.add_argument("patterns", nargs="*", default=[], metavar="GLOB", help=patterns)
     sub.add_argument(
@@ -66,10 +74,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     sub.add_argument("--overwrite", action="store_true", help="replace files that exist")
     sub.add_argument("--outside-links", action="store_true", help="also make links that lead out of the folder")
-    sub = action("verify", _verify, "check each member's size and CRC", "verify --module m.zip")
+    sub = action("verify", _verify, "check an archive, or a module before it is tagged", "verify --module .")
     sub.add_argument("--module", action="store_true", help="also apply Go's rules for module zips")
     sub.add_argument("--sum", type=_path, metavar="GO.SUM", help="also compare the hash with this file's")
-    action("hash", _hash, "print the go.sum lines", "hash m.zip")
+    action("hash", _hash, "print the go.sum lines", "hash --version v1.2.3 .")
     sub = action("diff", _diff, "name the files that differ", "diff m.zip checkout/")
     sub.add_argument("sides", nargs=2, metavar="PATH", help="an archive or a folder")
 
@@ -77,6 +85,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if "sides" in args:
         return _diff(args)
+    if args.work in (_verify, _hash) and args.archive != "-" and os.path.isdir(args.archive):
+        return _run_on_folder(args)
+    if args.version is not None or args.path is not None:
+        raise UsageError(f"--version and --path are for a folder, and {args.archive} is none")
     with _open(args.archive, args) as archive:
         return int(args.work(archive, args))
 
@@ -133,11 +145,18 @@ def _list(archive: Archive, args: argparse.Namespace) -> int:
 
 
 def _cat(archive: Archive, args: argparse.Namespace) -> int:
-    for entry in [archive.entry(name) for name in args.names]:
-        if entry.is_dir:
-            raise ZipError(f"{archive.name}: {_plain(entry.name)} is a folder")
+    for entry in [entry for name in args.names for entry in _files_named(archive, name)]:
         sys.stdout.buffer.writelines(archive.chunks(entry))
     return 0
+
+
+def _files_named(archive: Archive, name: str) -> list[Entry]:
+    """The member of this very name, or else the files that it matches as a glob."""
+    is_glob = any(sign in name for sign in "*?[") and name not in archive
+    entries = _select(archive, [name]) if is_glob else [archive.entry(name)]
+    if files := [entry for entry in entries if not entry.is_dir]:
+        return files
+    raise ZipError(f"{archive.name}: {_plain(name)} is a folder")
 
 
 def _extract(archive: Archive, args: argparse.Namespace) -> int:
@@ -154,53 +173,70 @@ def _extract(archive: Archive, args: argparse.Namespace) -> int:
 
 
 def _verify(archive: Archive, args: argparse.Namespace) -> int:
-    from gotool.archive.module import MAX_MODULE_SIZE, module_problems
-
-    sums = None
-    if args.sum:
-        with open(args.sum, encoding="utf-8-sig", errors="replace") as file:
-            sums = file.read()
-    problems = module_problems(archive) if args.module else []
-    total = archive.total_size()
-    if not args.module or total <= MAX_MODULE_SIZE:
-        with Progress("verify", total if sums is None else 2 * total) as progress:
-            advance = progress.advance if progress.enabled else None
-            damage = archive.verify(advance)
-            if sums is not None and not damage:
-                from gotool.archive.checksum import sum_problems
-
-                problems += sum_problems(archive, args.sum, sums, advance)
-        problems += damage
-    sys.stderr.writelines(f"{_plain(problem)}\n" for problem in problems)
-    if not problems:
-        print(f"{_plain(archive.name)}: ok, {len(archive)} member{'s' * (len(archive) != 1)}")
-    return 1 if problems else 0
+    with Progress("verify", archive.total_size() * (2 if args.sum else 1)) as progress:
+        advance = progress.advance if progress.enabled else None
+        if args.module:
+            problems = _as_module(archive, advance).verify(args.sum)
+        else:
+            problems = archive.verify(advance)
+            if args.sum and not problems:
+                problems = _as_module(archive, advance).sum_problems(args.sum)
+    return _verdict(problems, f"{archive.name}: ok, {_count(len(archive), 'member')}")
 
 
 def _hash(archive: Archive, args: argparse.Namespace) -> int:
-    from gotool.archive.checksum import sum_lines
-
     with Progress("hash", archive.total_size()) as progress:
-        lines = sum_lines(archive, progress.advance)
-    print(*map(_plain, lines), sep="\n")
-    return 0
+        module = _as_module(archive, progress.advance if progress.enabled else None)
+        lines = module.sum_lines() if module.path else [module.hash()]
+    return _verdict([], *lines)
+
+
+def _as_module(archive: Archive, advance: Callable[[int], None] | None) -> GoModule:
+    from gotool.packages.modzip.api import ModuleZip
+
+    return ModuleZip(archive, advance)
+
+
+def _run_on_folder(args: argparse.Namespace) -> int:
+    from gotool.packages.modzip.api import open_module
+
+    if args.work is _verify and not (args.module or args.sum):
+        raise UsageError(f"{args.archive} is a folder; --module checks it as a Go module")
+    if args.version is None and (args.work is _hash or args.sum):
+        raise UsageError("a folder's hash depends on its version, so give one, as in --version v1.2.3")
+    with open_module(args.archive, args.version, path=args.path) as module:
+        _print_messages(f"{module.name}: {note}" for note in module.notes)
+        if args.work is _hash:
+            return _verdict([], *module.sum_lines())
+        summary = f"{module.name}: ok, {_count(len(module.names()), 'file')} of {module.path}"
+        return _verdict(module.verify(args.sum), summary)
 
 
 def _diff(args: argparse.Namespace) -> int:
     from contextlib import ExitStack
 
-    from gotool.archive import diff
+    from gotool.packages.modzip.diff import Comparison
 
-    first, second = args.sides
     with ExitStack() as stack:
         sides = [path if os.path.isdir(path) else stack.enter_context(_open(path, args)) for path in args.sides]
         progress = stack.enter_context(Progress("diff", sum(s.total_size() for s in sides if not isinstance(s, str))))
-        found = diff.differences(sides[0], sides[1], progress.advance)
-    wording = {
-        diff.ONLY_FIRST: f"only in {first}",
-        diff.ONLY_SECOND: f"only in {second}",
-        diff.CONTENTS: "contents differ",
-        diff.LINE_ENDINGS: "line endings differ",
-    }
-    sys.stdout.writelines(_plain(f"{name}: {wording[how]}") + "\n" for name, how in found)
-    return 1 if found else 0
+        found = Comparison(sides[0], sides[1], progress.advance)
+    _print_messages(found.notes)
+    sys.stdout.writelines(_plain(f"{name}: {how}") + "\n" for name, how in found.differences)
+    return 1 if found.differences else 0
+
+
+def _verdict(problems: list[str], *result: str) -> int:
+    """Print the problems, or else the lines of the result, and give the exit status."""
+    _print_messages(problems)
+    if not problems:
+        print(*map(_plain, result), sep="\n")
+    return 1 if problems else 0
+
+
+def _print_messages(messages: Iterable[str]) -> None:
+    sys.stderr.writelines(f"{_plain(message)}\n" for message in messages)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _NEXT_GO = f"1.{GO_MINOR + 1}"
 _UNUSED_DIRECTIVES = ("godebug", "retract", "tool")
+_ALWAYS_READ = ("module", "require")  #: Go refuses these if they are malformed even in a dependency.
 _USAGES = {
     "module": "module module/path",
     "go": "go 1.23.0",
@@ -78,7 +79,9 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                 file.replacements[path, ""] = new[0], "".join(new[1:])
             case ["replace", path, version, "=>", *new] if _is_replacement(new):
                 file.replacements[path, version] = new[0], "".join(new[1:])
-            case [verb, *_] if strict and verb not in _UNUSED_DIRECTIVES and not file.is_at_least(_NEXT_GO):
+            case [verb, *_] if (strict or verb in _ALWAYS_READ) and verb not in _UNUSED_DIRECTIVES:
+                if file.is_at_least(_NEXT_GO):
+                    continue
                 problem = f"usage: {_USAGES[verb]}" if verb in _USAGES else f"unknown directive: {verb}"
                 raise _error(source, offset, problem)
     return file
@@ -132,6 +135,8 @@ def _words(line: str, source: SourceFile, offset: int) -> list[str]:
 def _describe_odd(character: str) -> str:
     if "\udc80" <= character <= "\udcff":
         return f"illegal UTF-8 encoding; {SAVE_AS_UTF8}"
+    if character == "\ufeff":
+        return "unexpected input character U+FEFF; Go takes no byte order mark here, so save the file without one"
     advice = {"\r": "; end lines with LF or CRLF", "\u201c": "; type a neutral quotation mark instead"}.get(character)
     advice = advice or "; type a plain space instead" * character.isspace()
     return f"unexpected input character U+{ord(character):04X}{advice}"

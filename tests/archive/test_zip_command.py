@@ -5,6 +5,7 @@ import os
 import pytest
 
 from gotool.cli import progress
+from gotool.cli.zip import EXAMPLE
 
 PREFIX = "example.com/m@v1.0.0/"
 
@@ -30,6 +31,17 @@ def test_list(run):
 def test_cat_from_a_pipe(run, tmp_path):
     done = run("cat", "-", PREFIX + "sub/a[1].go", stdin=(tmp_path / "m.zip").read_bytes(), text=False)
     assert (done.returncode, done.stdout) == (0, b"\xff\r\n")
+
+
+def test_cat_with_globs(run):
+    assert run("cat", "m.zip", "*/sub/*", "*.mod", text=False).stdout == b"\xff\r\nmodule example.com/m\n"
+
+
+def test_the_examples_work_in_a_users_module(run, tmp_path):
+    (tmp_path / "go.mod").write_text("module example.com/m\n")
+    for line in EXAMPLE.splitlines():
+        done = run(*line.split()[2:])
+        assert (done.returncode, done.stderr, "example.com/m" in done.stdout) == (0, "", True)
 
 
 def test_extract_and_diff(run, tmp_path):
@@ -66,6 +78,13 @@ def test_names_cannot_drive_the_terminal(run, args):
         (["verify", "--max-size", "1", "m.zip"], 1, "past the limit of 1"),
         (["verify", "--max-size", "lots", "m.zip"], 2, "not a size"),
         (["verify", "--sum", "absent.sum", "m.zip"], 2, "absent.sum"),
+        (["cat", "m.zip", "*.c"], 1, "no member matches *.c"),
+        (["verify", "."], 2, "--module checks it"),
+        (["verify", "--module", "."], 1, "there is no go.mod"),
+        (["hash", "."], 2, "--version"),
+        (["hash", "--version", "", "."], 2, "version is empty"),
+        (["hash", "--version", "v1.0.0", "m.zip"], 2, "for a folder"),
+        (["hash", "--version", "1.0", "--path", "example.com/m", "."], 1, "canonical"),
         ([], 2, "usage"),
     ],
 )
