@@ -57,14 +57,13 @@ class Kernel:
         self.descriptors = Descriptors(space, threads, standard)
         self.files = Files(machine, space, self.descriptors, directory)
 
-    def handlers(self) -> dict[int, Handler]:
-        """By the system call's number."""
+    def handler(self, number: int) -> Handler | None:
         parts = self, self.space, self.threads, self.signals, self.descriptors, self.files
-        linux, found = self._machine.linux, {}
-        for number, name in system_calls(linux.has_generic_numbers).items():
-            method = next(getattr(part, f"sys_{name}") for part in parts if hasattr(part, f"sys_{name}"))
-            found[number] = method, tuple(linux.arguments[: method.__code__.co_argcount - 1])
-        return found
+        linux = self._machine.linux
+        if not (name := system_calls(linux.has_generic_numbers).get(number)):
+            return None
+        method = next(getattr(part, f"sys_{name}") for part in parts if hasattr(part, f"sys_{name}"))
+        return method, tuple(linux.arguments[: method.__code__.co_argcount - 1])
 
     def sys_clone(self, flags: int, stack: int) -> int:
         if not flags & _CLONE_THREAD:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+from functools import cache
 
 #: Each system call that is answered: its generic number, then PowerPC's. All others fail with ENOSYS.
 _SYSTEM_CALLS = """
@@ -54,6 +55,7 @@ def from_host(error: OSError) -> int:
     return next((number for name, number in ERRORS.items() if getattr(errno, name, -1) == error.errno), ERRORS["EIO"])
 
 
+@cache
 def system_calls(generic: bool) -> dict[int, str]:
     words = _SYSTEM_CALLS.split()
     numbers = words[1::3] if generic else words[2::3]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from gotool.emu.cpu import NO_LIMIT, Reason
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
@@ -78,7 +80,7 @@ class Process:
         startup.start(machine, self.kernel, arguments, environment)
 
     def adopt(self, kernel: Kernel) -> None:
-        self.kernel, self._handlers = kernel, kernel.handlers()
+        self.kernel, self._handler = kernel, lru_cache(256)(kernel.handler)
 
     def run(self, block_limit: int = NO_LIMIT) -> int | None:
         """Returns the exit status. Returns None on a `Pause`, at that count of the CPU's blocks, or if the process has
@@ -133,7 +135,7 @@ class Process:
     def _system_call(self, thread: Thread) -> None:
         cpu = self.machine.cpu
         cpu.blocks += _SYSTEM_CALL_BLOCKS
-        handler = self._handlers.get(cpu.read(self.machine.linux.number_register))
+        handler = self._handler(cpu.read(self.machine.linux.number_register))
         try:
             result = handler[0](*map(cpu.read, handler[1])) or 0 if handler else -ERRORS["ENOSYS"]
         except Wait as wait:

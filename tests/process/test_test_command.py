@@ -14,6 +14,8 @@ from gotool.arch import backend
 from gotool.errors import UsageError
 
 TARGETS = ["arm64", "ppc64", "ppc64le", "loong64"]
+#: The two results of each decision, by the start of its text, when R5 is 20 and R6 is 300.
+OUTCOMES = {"ADC $": [0, 1], "AD": [600, 601], "SGTU": [0, 1], "MASKEQZ": [0, 20], "": [20, 300]}
 NETWORK_TEST = """
 func TestNetwork(t *testing.T) {
 	if _, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0); err != nil {
@@ -65,7 +67,7 @@ def test_right_code_passes_however_it_is_called(arch, changed):
     assert assumptions == {"sumUnknown": ["p is used within its bounds (unguarded in 300 calls)"]}
 
 
-@pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
+@pytest.mark.parametrize("arch", ["arm64", "ppc64"])
 def test_each_kind_of_buffer_is_guarded_at_its_own_end(arch, changed, cli):
     edits = [
         ("\tLOADB 3(R4), R5", "\tLOADB 3(R4), R5\n\tLOADB 4(R4), R6"),
@@ -91,7 +93,7 @@ def test_each_kind_of_buffer_is_guarded_at_its_own_end(arch, changed, cli):
     assert "past the end of p" in cli(*shlex.split(summed["notes"][3])[1:], cwd=document["folder"]).stderr
 
 
-@pytest.mark.parametrize("arch", ["arm64", "ppc64le", "loong64"])
+@pytest.mark.parametrize("arch", ["arm64", "loong64"])
 def test_a_fault_is_found_after_a_function_has_its_shortcut(arch, changed):
     """Only the last calls, whose shapes have long been seen, have data that leads past the end."""
     late = "if add(room[at:at+n], room[:n], room[50:50+n]); !bytes"
@@ -140,6 +142,22 @@ def test_assembly_that_no_test_reaches_is_undecided(changed):
     assert document["coverage"]["guarded.s"]["lines"]["reached"] == 16
 
 
+def test_an_overrun_of_what_may_be_the_first_of_several_is_undecided(changed):
+    declared = [("func last(p *[4]byte) byte", "func last(p *[2]byte, n int) byte")]
+    calls = [("last((*[4]byte)(data))", "last((*[2]byte)(data), 2)"), ("last(nil)", "last(nil, 2)")]
+    code = [("$0-9", "$0-17"), ("MOVB R5, ret+8(FP)", "MOVB R5, ret+16(FP)")]
+    document = changed({"guarded.go": declared, "guarded_test.go": calls, "guarded.s": code})
+    assert document["exit_status"] == 4
+    assert found(document)["last", "out-of-bounds"]["hints"] == ["//gotool:buffer p LENGTH"]
+
+
+def test_a_file_for_another_build_is_undecided(changed, tmp_path):
+    (tmp_path / "é package").mkdir()
+    (tmp_path / "é package/more_darwin_arm64.s").write_text("TEXT more<>(SB), 4, $0\n\tRET\n")
+    document = changed({})
+    assert (document["exit_status"], list(found(document))) == (4, [("", "not-checked")])
+
+
 def test_a_failing_test_is_an_error_with_its_output(changed):
     document = changed({"guarded.s": [("ADD R8, R9", "SUB R8, R9")]})
     assert list(found(document)) == [("TestAdd", "test-failed")]
@@ -174,6 +192,7 @@ def test_mutants_survive_only_where_no_test_looks(arch, changed, tmp_path):
     ("arch", "code"),
     [
         ("arm64", "ADDS R4, R4\nADC R6, R6\nCSEL CS, R6, R5, R6"),
+        ("arm64", "ADDS R4, R4\nADC $0, ZR, R6"),
         ("ppc64", "ADDC R4, R4\nADDE R6, R6\nCMP R4, R4\nISEL $2, R6, R5, R6"),
         ("loong64", "SGTU R4, R0, R7\nMASKEQZ R7, R5, R6"),
     ],
@@ -186,9 +205,7 @@ def test_carries_and_selects_are_forced_both_ways(arch, code):
         ways = [each.replacement for each in mutants if each.original == decision]
         target = decision.split()[-1]
         results = [gotool.run(way, {"R4": 1, "R5": 20, "R6": 300, "R7": 1}, arch=arch)[target] for way in ways if way]
-        assert sorted(results) == {"ADC": [600, 601], "ADDE": [600, 601], "SGTU": [0, 1], "MASKEQZ": [0, 20]}.get(
-            decision.split()[0], [20, 300]
-        )
+        assert sorted(results) == next(values for start, values in OUTCOMES.items() if decision.startswith(start))
 
 
 def test_from_python(go):

@@ -46,6 +46,8 @@ class Buffer:
         self.hinted: Callable[[Mapping[str, int]], int] | None = None  #: That number, from the other arguments.
         self.note: int | None = None  #: The index of the note that its callers leave.
         self.size: int | None = None  #: Its bytes, if they are always the same.
+        #: Whether only its type says so, while another argument could be a count of further elements.
+        self.is_doubtful = False
         self.alignment = 1
         self.is_read_only = False
         self.uses_capacity = False  #: Whether `length` is the word with a slice's capacity.
@@ -123,8 +125,13 @@ class AssemblyFunction:
         elif (self.name, position) in self.package.extents.slots:
             buffer.note = self.package.extents.slots[self.name, position]
         elif buffer.element and self._has_one_element(buffer.element, position):
-            buffer.size = buffer.element.size
+            sources = self.package.extents.sources.get((self.name, position), {Source.TYPED})
+            buffer.size, buffer.is_doubtful = buffer.element.size, Source.TYPED in sources and self._takes_integer
         return buffer
+
+    @property
+    def _takes_integer(self) -> bool:
+        return bool(self.convention and any(each.kind in (Kind.INT, Kind.UINT) for each in self.convention.arguments))
 
     def _has_one_element(self, element: Layout, position: int) -> bool:
         sources = self.package.extents.sources.get((self.name, position), set())

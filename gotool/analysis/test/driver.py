@@ -97,7 +97,9 @@ def _judge(plan: Plan, result: TestResult) -> None:
         for source in (build.source for build in builds):
             result.scope.add(source.folder.path)
             result.sources.update(each.name for each in (*source.assembly_files, *source.go_files, *source.test_files))
-    result.add([*plan.problems, *(found for report in result.reports for found in report.findings)])
+    result.add(
+        [*plan.problems, *plan.untested_files(), *(found for report in result.reports for found in report.findings)]
+    )
 
 
 class _Judge:

@@ -42,7 +42,14 @@ def at(linked: Linked, function: AssemblyFunction, pc: int | None, code: Code, t
 def of_stop(linked: Linked, call: Call, stop: Stop) -> Finding:
     machine = linked.machine
     if stop.access:
-        return at(linked, call.function, stop.pc, *_describe_access(linked, call, stop))
+        found, span = (
+            at(linked, call.function, stop.pc, *_describe_access(linked, call, stop)),
+            call.span_near(stop.access.address),
+        )
+        if span and span.buffer.is_doubtful:
+            reason = f"its callers may give it {span.name} as the first of several"
+            return found.unconfirmed(reason, [f"//gotool:buffer {span.name} LENGTH"])
+        return found
     if stop.pc in machine.lacking:
         text = f"illegal instruction on {machine.model.name}, which lacks {machine.lacking[stop.pc]}"
         return at(linked, call.function, stop.pc, dynamic.ILLEGAL_INSTRUCTION, text)

@@ -47,6 +47,7 @@ class Source(Enum):
     """Where a pointer argument comes from."""
 
     VARIABLE = auto()  #: `&x`
+    FIELD = auto()  #: `&x.f`
     ELEMENT = auto()  #: `&a[i]` or `unsafe.SliceData(a)`, which leaves a note
     TYPED = auto()  #: any other expression that has the parameter's type by the rules of safe Go
     UNKNOWN = auto()  #: a conversion through `unsafe`, or an element for which no note can be left
@@ -144,8 +145,9 @@ def _element(e: nodes.Expr | None) -> tuple[nodes.Expr | None, nodes.Expr | None
 
 
 def _plain_source(e: nodes.Expr | None) -> Source:
-    is_variable = isinstance(e, nodes.Unary) and e.op == "&" and isinstance(e.x, nodes.Ident)
-    return Source.VARIABLE if is_variable else Source.TYPED
+    if not (isinstance(e, nodes.Unary) and e.op == "&"):
+        return Source.TYPED
+    return Source.VARIABLE if isinstance(e.x, nodes.Ident) else Source.FIELD
 
 
 def _can_repeat(e: nodes.Expr) -> bool:

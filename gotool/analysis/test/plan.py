@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from gotool.analysis.builds import Builds
+from gotool.analysis.codes import undecided
+from gotool.analysis.findings import finding_at
 from gotool.analysis.test.assembly import Assembly
 from gotool.arch import TARGETS, backend
 from gotool.asm.package import AssemblyPackage, chosen_target
@@ -14,6 +17,9 @@ from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gotool.analysis.findings import Finding
     from gotool.analysis.test.settings import Settings
     from gotool.source import Diagnostic
 
@@ -27,6 +33,7 @@ class Plan:
             arch: [AssemblyPackage(each, arch, tags=settings.tags, goos="linux") for each in locations]
             for arch in ([chosen] if chosen else TARGETS)
         }
+        self._candidates = list(zip(locations, zip(*builds.values(), strict=True), strict=True))
         #: By target, every package. A target for which none has assembly is here only if the user has named it.
         self.builds = {arch: all for arch, all in builds.items() if chosen or any(b.source.assembly_files for b in all)}
         if not self.builds:
@@ -48,6 +55,17 @@ class Plan:
     def runs(self) -> list[tuple[str, AssemblyPackage]]:
         """Each target, with each package that has tests for it."""
         return [(arch, build) for arch, builds in self.builds.items() for build in builds if build.source.test_files]
+
+    def untested_files(self) -> Iterator[Finding]:
+        """One for each assembly file that only another system, level or set of tags would build."""
+        for location, builds in self._candidates:
+            taken = {file.name for build in builds for file in build.source.assembly_files}
+            finder = Builds(location, self.settings.tags)
+            for other in (other for build in builds for other in finder.of(build.backend.arch) if other.variant):
+                for file in other.source.assembly_files:
+                    if file.name not in taken:
+                        text = f"only the build for {other.variant} has this file, and the tests are not built so"
+                        yield finding_at(file.position(0), undecided.NOT_CHECKED, text)
 
     def assembly(self, arch: str) -> list[Assembly]:
         """That of every package. The tests of one may well call another's."""

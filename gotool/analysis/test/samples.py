@@ -45,7 +45,7 @@ class Sample:
         self.origin = origin
         self.addresses: dict[str, int] = {}  #: Those that the buffers had in the program.
         self.size = 0  #: The bytes of its buffers.
-        #: The pointers of unknown extent. Each has one element here, which may well be too little.
+        #: The pointers of unknown or doubtful extent. Each has one element here, which may well be too little.
         self.guessed: set[str] = set()
         self.is_exact = True  #: False if some buffers overlapped in part, and here do not.
 
@@ -90,7 +90,7 @@ class Sampler:
         try:
             sample = Sample(function, self._values(call), origin)
             pointers = {each.name for each in function.buffers if call.given(each.pointer)}
-            sample.guessed = pointers - {span.name for span in call.spans}
+            sample.guessed = pointers - {span.name for span in call.spans if not span.buffer.is_doubtful}
         except (Error, MemoryError, RecursionError):
             return None
         sample.size, sample.addresses = size, {span.name: span.start for span in call.spans}

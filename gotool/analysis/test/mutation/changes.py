@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gotool.obj.addr import CONSTANT
+from gotool.obj.addr import CONSTANT, constant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ _ZEROS = ("ZR", "$0")
 
 
 def forced(family: str, mnemonic: str, operands: Sequence[Addr]) -> Iterator[str]:
-    texts = [str(each) for each in operands]
+    texts = ["ZR" if family == "arm64" and str(each) == "$0" else str(each) for each in operands]
     for form in _FORCED[family].get(mnemonic, ()):
         yield form.format(*texts, texts[-1], all=", ".join(texts), last=texts[-1])
 
@@ -105,15 +105,15 @@ def inversion_bit(family: str, word: int) -> int:
     return 1 << 8 if word >> 26 == 0x12 else 1 << 26
 
 
-def altered(family: str, mnemonic: str, operands: Sequence[Addr]) -> Iterator[str]:
-    """Candidates, the best first. Not all of them are instructions."""
+def altered(family: str, mnemonic: str, operands: tuple[Addr, ...]) -> Iterator[tuple[str, tuple[Addr, ...]]]:
+    """Other mnemonics and operands, the best first. Not all of them are instructions."""
     texts = [str(each) for each in operands]
     sources = texts[:-1] if len(texts) > 2 else texts
     # With a zero or two equal sources, many operations are the same.
     if not {*_ZEROS, *["R0"] * (family != "arm64")}.intersection(sources) and len(set(sources)) == len(sources):
         for old, new in _ALTERATIONS:
             if old in mnemonic and "ROR" not in mnemonic:
-                yield f"{mnemonic.replace(old, new, 1)} {', '.join(texts)}"
+                yield mnemonic.replace(old, new, 1), operands
     for index, operand in enumerate(operands):
         if operand.kind == CONSTANT:
-            yield f"{mnemonic} {', '.join([*texts[:index], f'${operand.offset ^ 1}', *texts[index + 1 :]])}"
+            yield mnemonic, (*operands[:index], constant(operand.offset ^ 1), *operands[index + 1 :])

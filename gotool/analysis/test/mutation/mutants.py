@@ -11,6 +11,7 @@ from gotool.analysis.test.mutation import changes
 from gotool.asm.api import assemble
 from gotool.errors import Error
 from gotool.isa.instruction import Flow
+from gotool.obj.addr import format_instruction
 from gotool.runner.reports.inspection import as_written
 
 TYPE_CHECKING = False
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from gotool.arch.base import Backend
+    from gotool.obj.addr import Addr
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
@@ -85,9 +87,20 @@ def _candidates(backend: Backend, symbol: Function, prog: Prog) -> Iterator[tupl
         return
     if not any(each.space or each.symbol for each in prog.written[1]):  # The others need their function or a linker.
         forced = [(text, _code_of(text, backend.arch)) for text in changes.forced(family, *prog.written)]
-        altered = ((text, _code_of(text, backend.arch)) for text in changes.altered(family, *prog.written))
+        valid = (
+            format_instruction(*each) for each in changes.altered(family, *prog.written) if _encodes(backend, *each)
+        )
+        altered = ((text, _code_of(text, backend.arch)) for text in valid)
         yield from (each for each in forced or [next((each for each in altered if each[1]), ("", b""))] if each[1])
     yield "NOP", b""
+
+
+def _encodes(backend: Backend, mnemonic: str, operands: tuple[Addr, ...]) -> bool:
+    """Asking the back end is quick, where the assembler would look for advice on a bad line."""
+    try:
+        return mnemonic.partition(".")[0] in backend.mnemonics and bool(backend.encode(mnemonic, operands).words)
+    except Error:
+        return False
 
 
 @lru_cache(4096)
