@@ -18,7 +18,8 @@ DEFAULTS = {"arm64": "max", "ppc64": "power9", "loong64": "la664"}
 
 NOT_EMULATED = frozenset({"bf16", "i8mm", "sve2"})
 _UNKNOWN = "illegal instruction, or one that gotool does not know"
-_HAS_CPUID = 1 << 11
+#: The variables that hold AT_HWCAP or AT_HWCAP2, from which packages such as klauspost/cpuid work out their own flags.
+_CAPABILITIES = {"internal/cpu.HWCap": 0, "gotool/os.hwcap": 0, "gotool/os.hwcap2": 1}
 FLAG_PACKAGES = ("internal/cpu", "golang.org/x/sys/cpu", "vendor/golang.org/x/sys/cpu")
 _FLAG_VARIABLES = {"arm64": "ARM64", "ppc64": "PPC64", "loong64": "Loong64"}
 #: The feature of the instruction tables that each flag stands for; "" is the baseline. Other flags are false.
@@ -73,11 +74,10 @@ class Model:
     def flags(self, variable: str, codec: Codec) -> dict[str, bool] | int | None:
         """The value of a variable such as `internal/cpu.ARM64`, or None for any other."""
         package, _, name = variable.rpartition(".")
-        if variable == "internal/cpu.HWCap":
+        if variable in _CAPABILITIES:
             from gotool.arch.linux import linux_of
 
-            # Without the bit that says that a program may read the CPU's identification registers.
-            return linux_of(self._backend.arch).hardware_capabilities(self.usable)[0] & ~_HAS_CPUID
+            return linux_of(self._backend.arch).hardware_capabilities(self.usable)[_CAPABILITIES[variable]]
         if package not in FLAG_PACKAGES or name not in _FLAG_VARIABLES.values() or not isinstance(codec, Record):
             return None
         ours = name == _FLAG_VARIABLES[self._family]
