@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from itertools import count
 
 from gotool.cli import output
@@ -13,6 +14,7 @@ from gotool.runner.loader import load
 from gotool.runner.process import DEFAULT_TIME_LIMIT
 from gotool.runner.values import notation
 from gotool.runner.values.registers import is_float_register, shortest
+from gotool.source import MAX_SOURCE_BYTES, SourceFile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("words", nargs="*", metavar="PATH FUNC ARG", help="a package or a .s file, a function, and its arguments")
     add("-c", dest="snippet", metavar="TEXT", help="run these instructions, and print the registers that they write")
+    add("--native", action="store_true", help="the snippet is in the CPU's own syntax; -c - reads standard input")
     output.add_target_option(parser)
     add("--cpu", help="an older CPU, such as armv8.0, power8 or la64: newer instructions are illegal")
     add("--tags", default="", help="build tags, separated by commas")
@@ -70,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _call_function(args: argparse.Namespace, report: _Report) -> None:
+    if args.native:
+        raise UsageError("--native is for a snippet, which -c gives")
     if not args.words:
         raise UsageError("run needs a package and a function, or -c and a snippet")
     path, *rest = args.words
@@ -99,8 +104,12 @@ def _call_function(args: argparse.Namespace, report: _Report) -> None:
 def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
     from gotool.runner.snippet import LoadedSnippet
 
-    snippet = LoadedSnippet(args.snippet, args.arch, args.cpu, args.time_limit or None)
-    pairs = _pairs(args.words, "after a snippet come registers, such as R4=10")
+    text = args.snippet
+    if text == "-":
+        text = SourceFile.decode("<stdin>", sys.stdin.buffer.read(MAX_SOURCE_BYTES + 1)).text
+    snippet = LoadedSnippet(text, args.arch, args.cpu, args.time_limit or None, args.native)
+    given = _pairs(args.words, "after a snippet come registers, such as R4=10")
+    pairs = [(snippet.register_named(name), value) for name, value in given]
     registers = {name: notation.read_register(text, name) for name, text in pairs}
     before = {name: notation.snapshot(value) for name, value in registers.items()}
     final = snippet.run(registers, report.conditions(snippet.process, registers))

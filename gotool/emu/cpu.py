@@ -46,10 +46,6 @@ class Reason(StrEnum):
 
 
 REACHED, STEPPED, EXHAUSTED, HALTED, MEMORY, BAD_JUMP, MISALIGNED, ILLEGAL, UNSUPPORTED, TRAP, SYSTEM_CALL = Reason
-# What only its caller can tell, after a return.
-DAMAGE = "damage"  #: a canary has changed, at `Stop.access`
-UNBALANCED = "unbalanced"  #: the stack pointer is not where it was
-BAD_RESULT = "bad result"  #: a result points to `Stop.access`
 
 EMULATED_BLOCKS = 1000  #: what an instruction that runs in Python counts as, since it takes about as long
 NO_LIMIT = 1 << 62

@@ -13,12 +13,13 @@ They may also differ because the code returns an address, or reads a clock. Two 
 
 from __future__ import annotations
 
-from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.errors import Error, UsageError
 from gotool.runner.conditions import DEFAULT
 from gotool.runner.execution import Execution
+from gotool.runner.faults import Breach
+from gotool.runner.guards.kept import changed_bytes
 from gotool.runner.stand_ins import Diverged
 from gotool.runner.values.pointers import Loan
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 32  #: of calls inside one another; each takes about ten of Python's own frames
 
+_PIECE = 1 << 18
 _INVERTED = bytes(range(255, -1, -1))
 
 
@@ -73,6 +75,7 @@ class Scope:
             self._borrow_outer_memory()
         else:
             process.loan = Loan(process.cpu.memory)
+            process.heap.kept.check()
             process.variables.surround_constants(junk)
         self.saved = process.save()
         process.depth += 1
@@ -113,8 +116,14 @@ class _Outcome:
         self.outputs = outputs
         self.state = state
 
+    def detach(self) -> None:
+        """Copy the outputs out of the guest's memory, before another run changes them."""
+        self.outputs = [bytes(each) for each in self.outputs]
+
     def matches(self, other: _Outcome | Stop | None) -> bool:
-        if not isinstance(other, _Outcome) or self.outputs != other.outputs or self.state != other.state:
+        if not isinstance(other, _Outcome) or self.state != other.state:
+            return False
+        if not all(map(_are_equal, self.outputs, other.outputs)):
             return False
         return bool(self.results == other.results or repr(self.results) == repr(other.results))  # for a NaN
 
@@ -137,13 +146,20 @@ class _Call:
         if isinstance(outcome, Stop):
             raise self._explain(outcome)
         if tries_both and self._has_slack():
-            outcome = self._copied(outcome)
+            outcome.state = self._process.save()
             self._check_other_end(outcome)
-            assert outcome.state
             self._process.restore(outcome.state)
-            placement.settle()
         placement.copy_back(outcome.outputs)
+        if self._process.depth == 1 and not conditions.undo:
+            self._keep_buffers(outcome)
         return outcome.results
+
+    def _keep_buffers(self, outcome: _Outcome) -> None:
+        """Set aside the buffers that the guest still has pointers to."""
+        process, saved = self._process, self._execution.saved
+        has_buffers = len(process.heap.placements) > 1 or self._execution.placement.buffers
+        if has_buffers and (state := outcome.state or process.save()) != saved:
+            process.heap.keep(list(changed_bytes(saved, state)), process.backend.byte_order)
 
     def _outcome(self, stop: Stop | None) -> _Outcome | Stop:
         """What a run has come to, which `stop` has ended."""
@@ -153,12 +169,8 @@ class _Call:
         try:
             results = execution.routine.leave(self._process, execution.frame, execution.exchange)
         except AccessError as access:
-            return Stop(stops.BAD_RESULT, 0, access=access)
+            return Stop(Breach.BAD_RESULT, 0, access=access)
         return _Outcome(results, execution.placement.outputs())
-
-    def _copied(self, outcome: _Outcome) -> _Outcome:
-        """An outcome that later runs leave as it is."""
-        return _Outcome(outcome.results, [bytes(each) for each in outcome.outputs], self._process.save())
 
     def _has_slack(self) -> bool:
         """Whether the first run could read anything outside the buffers and the package's data."""
@@ -175,9 +187,20 @@ class _Call:
             raise Error('the stand-ins changed too much to replay for the other guard: pass Conditions(guard="end")')
         at_end = execution.placement
         at_start = self._process.heap.place(execution.exchange.buffers, True, execution.conditions.gaps)
+        if execution.transcript:  # a stand-in may hand the guest a pointer into the first placement
+            first.detach()
         second = self._repeat(at_start, execution.pattern, inverted=True)
-        if first.matches(second):
-            return
+        if not first.matches(second):
+            first.detach()
+            self._check_difference(first, second, at_end, at_start)
+        at_end.settle()
+        at_end.put_back(first.outputs)
+
+    def _check_difference(
+        self, first: _Outcome, second: _Outcome | Stop | None, at_end: Placement, at_start: Placement
+    ) -> None:
+        """Raise the fault behind a second outcome that is not as the first, if there is one."""
+        execution = self._execution
         if isinstance(second, Stop) and self._slack:  # the inverted bytes may be the cause
             second = self._repeat(at_start, execution.pattern, inverted=False)
         if isinstance(second, Stop):
@@ -200,7 +223,9 @@ class _Call:
         finally:
             _invert(stretches)
         outcome = self._outcome(stop)
-        return outcome if isinstance(outcome, Stop) else self._copied(outcome)
+        if isinstance(outcome, _Outcome):
+            outcome.state = self._process.save()
+        return outcome
 
     def _explain(self, stop: Stop) -> Fault:
         from gotool.runner.reports.culprits import explain
@@ -212,6 +237,11 @@ class _Call:
 
         around_data = [range(region.start + at, region.start + at + size) for region, at, size in self._slack]
         return explain_stray_read(self._execution, [*self._execution.placement.slack(), *around_data])
+
+
+def _are_equal(a: memoryview | bytes, b: memoryview | bytes) -> bool:
+    """Python compares views a byte at a time, so this copies pieces of them."""
+    return all(bytes(a[at : at + _PIECE]) == bytes(b[at : at + _PIECE]) for at in range(0, len(a), _PIECE))
 
 
 def _invert(stretches: list[tuple[Region, int, int]]) -> None:

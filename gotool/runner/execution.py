@@ -7,6 +7,7 @@ from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
+from gotool.runner.faults import Breach
 from gotool.runner.guards.junk import junk_bytes
 from gotool.runner.reports.inspection import access_at
 from gotool.runner.stack import CallerFrame
@@ -156,9 +157,9 @@ class Execution:
     def check(self) -> Stop | None:
         """What is wrong with the way that the routine has returned, if anything is."""
         if (address := self.damage()) is not None:
-            return Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True))
+            return Stop(Breach.DAMAGE, 0, access=AccessError(address, 1, True))
         if self.routine.keeps_conventions and (moved := self.process.stack_pointer - self.frame.pointer):
-            return Stop(stops.UNBALANCED, 0, str(moved))
+            return Stop(Breach.UNBALANCED, 0, str(moved))
         return None
 
     def repeat(

@@ -69,6 +69,14 @@ CANNOT_RUN = frozenset(
 )
 
 
+class Breach(StrEnum):
+    """Why a run that has returned is wrong all the same. It takes the place of the CPU's reason in a `Stop`."""
+
+    DAMAGE = "damage"  #: a canary has changed, at `Stop.access`
+    UNBALANCED = "unbalanced"  #: the stack pointer has moved, by `Stop.detail`
+    BAD_RESULT = "bad result"  #: a result points to `Stop.access`
+
+
 class Frame:
     """One line of a backtrace."""
 

@@ -45,10 +45,6 @@ class Function:
         self.convention = routine.layout
         self.signature = routine.layout.signature
 
-    @property
-    def machine(self) -> Any:
-        return self.process
-
     def __call__(self, *arguments: Any) -> Any:
         return self.call(arguments)
 
@@ -141,10 +137,6 @@ class Package:
         if seconds is not None and not seconds > 0:
             raise UsageError(f"the time limit must be a positive number of seconds, not {seconds}")
         self.process.time_limit = seconds
-
-    @property
-    def machine(self) -> Any:
-        return self.process
 
     def function(self, name: str, signature: str | None = None) -> Function:
         """A function by name, or a method as `T.M`, whose first argument is the receiver.

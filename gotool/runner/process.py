@@ -226,12 +226,3 @@ class Process:
     def buffers(self) -> list[Buffer]:
         """The buffers of the calls in progress, each with its `name`, `address` and `size`."""
         return self.heap.buffers
-
-    @property
-    def target(self) -> Any:  # former name
-        from types import SimpleNamespace
-
-        abi = self.abi
-        same = {name: getattr(abi, name) for name in ("stack_pointer", "g", "closure", "frame_header")}
-        order = self.backend.byte_order
-        return SimpleNamespace(**same, fixed=abi.set_on_entry, integers=abi.integer_arguments, byte_order=order)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.asm.api import assemble
+from gotool.asm.api import assemble, to_go_syntax
 from gotool.errors import UsageError
 from gotool.runner.call import call
 from gotool.runner.conditions import DEFAULT, Conditions
@@ -116,7 +116,12 @@ class Registers(dict[str, int]):
 class LoadedSnippet:
     """A snippet on a CPU of its own."""
 
-    def __init__(self, text: str, arch: str | None, cpu: str | None, time_limit: float | None) -> None:
+    def __init__(
+        self, text: str, arch: str | None, cpu: str | None, time_limit: float | None, native: bool = False
+    ) -> None:
+        """With `native`, the text and the names of registers may be in the CPU's own syntax."""
+        self._is_native = native
+        text = to_go_syntax(text, arch=arch) if native else text
         assembled = assemble(text + "\n", arch=arch)
         if not assembled.snippet:
             raise UsageError("a snippet must start with an instruction, and needs no TEXT")
@@ -124,10 +129,19 @@ class LoadedSnippet:
         self.process = load(assembled, cpu=cpu, time_limit=time_limit).process
         self._routine = Snippet(assembled.snippet, self.process)
 
+    def register_named(self, name: str) -> str:
+        """Go's name for a register that the user has named."""
+        if not self._is_native:
+            return name
+        from gotool.asm.native.source import go_register
+
+        return go_register(self.process.backend, name)
+
     def run(self, registers: Mapping[str, Any], conditions: Conditions = DEFAULT) -> Registers:
         process, snippet = self.process, self._routine
         covered = process.start_coverage()
-        values = call(process, snippet, registers, conditions)
+        given = {self.register_named(name): value for name, value in registers.items()}
+        values = call(process, snippet, given, conditions)
         reached = {pc for pc in covered if (found := process.locate(pc)) and not found[1].inserted}
         final, units = Registers(values, snippet.types, reached), snippet.types.written(reached)
         whole = [name for name in values if name not in process.cpu.aliases]
@@ -146,10 +160,11 @@ def run(
     arch: str | None = None,
     cpu: str | None = None,
     trace: bool = False,
+    native: bool = False,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
 ) -> Registers:
     """Run a snippet. A register starts as 0, or as the number, lanes or flags given, or as a buffer's address."""
-    snippet = LoadedSnippet(text, arch, cpu, time_limit)
+    snippet = LoadedSnippet(text, arch, cpu, time_limit, native)
     if not trace:
         return snippet.run(registers or {})
     from gotool.runner.reports.trace import record

@@ -70,8 +70,9 @@ def test_method_value_call_passes_its_frame_to_go(goroot):
     assert calls == ["spill", "move", ("callMethod", b"\0"), "unspill"]
 
 
-def test_gcm_stores_a_whole_block_for_a_partial_one(goroot):
-    encrypt = gotool.load(goroot / "src/crypto/internal/fips140/aes/gcm", arch="arm64")["gcmAesEnc"]
+def test_gcm_stores_a_whole_block_for_a_partial_one(older_goroot):
+    """Go 1.27 no longer does."""
+    encrypt = gotool.load(older_goroot / "src/crypto/internal/fips140/aes/gcm", arch="arm64")["gcmAesEnc"]
 
     def call(size):
         encrypt(bytes(256), bytearray(size), bytes(size), bytearray(16), bytearray(16), [0] * 44)

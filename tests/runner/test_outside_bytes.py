@@ -143,3 +143,24 @@ def test_a_call_of_a_panic_is_told_by_its_symbol(function):
     assert (fault.kind, fault.symbol) == ("panic", "runtime.panicdivide")
     fault = fault_of(function("()", "JMP ·throwaway(SB)"))
     assert (fault.kind, fault.symbol) == ("missing-symbol", "p.throwaway")
+
+
+KEEPS = """TEXT ·keep(SB), $0
+    MOV p+0(FP), R4; MOV R4, ·kept(SB); RET
+TEXT ·get(SB), $0
+    MOV ·kept(SB), R4; LOADB (R4), R5; MOVB R5, ret+8(FP); RET
+TEXT ·set(SB), $0
+    MOV ·kept(SB), R4; MOVB R5, (R4); RET"""
+
+
+@pytest.mark.parametrize("kind", [bytearray, list])
+def test_a_pointer_that_the_guest_keeps_never_leads_to_another_buffer(build, kind):
+    package = build("var kept *byte\nfunc keep(p *byte)\nfunc get(other *byte) byte\nfunc set()", KEEPS)
+    package["keep"](b"a")
+    assert package["get"](b"x") == ord("a")
+    data = kind(b"b")
+    package["keep"](data)
+    assert package["get"](b"x") == ord("b")
+    assert "kept from an earlier call" in str(fault_of(package["set"]))
+    data[0] = 0
+    assert "has changed since" in str(fault_of(package["get"], b"x"))

@@ -112,3 +112,15 @@ def test_every_operand_has_a_lane_type_or_none(arch):
             register = (operand.items[0] if operand.items else operand).reg
             if register and register.bank in ("F", "V", "VS", "X"):
                 assert {lanes.lane_type(instruction, index, each) for each in (False, True)} <= allowed, instruction
+
+
+@pytest.mark.parametrize(
+    ("arch", "text", "registers", "result"),
+    [
+        ("arm64", "add x0, x1, x2", {"x1": 40, "x2": 2}, "R0"),
+        ("ppc64le", "add r3, r4, r5", {"r4": 40, "r5": 2}, "R3"),
+        ("loong64", "add.d $a0, $a1, $a2", {"$a1": 40, "a2": 2}, "R4"),
+    ],
+)
+def test_native_syntax(arch, text, registers, result):
+    assert gotool.run(text, registers, arch=arch, native=True).changed == {result: 42}

@@ -131,7 +131,10 @@ def _parents_first(buffers: Sequence[Buffer], scalars: list[Any]) -> list[Buffer
 def _scalar_places(layout: CallLayout) -> list[Place]:
     """The place of each of the flattened arguments' scalars."""
     pairs = zip(layout.arguments.parameters, layout.arguments.codecs, strict=True)
-    return [place for each, codec in pairs for place in each.registers or [each.offset + at for at, _ in codec.parts]]
+    places: list[Place] = []
+    for each, codec in pairs:
+        places += each.registers if each.registers else (each.offset + at for at, _ in codec.parts)
+    return places
 
 
 class Table:

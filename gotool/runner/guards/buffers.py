@@ -64,6 +64,10 @@ class Buffer:
         """Take what the guest left."""
         self.data[:] = self.convert(contents) if self.convert else contents
 
+    def current_contents(self, memory: Memory) -> bytes:
+        """What the caller's object holds now, after the call."""
+        return self.original(memory).read(self.address, self.size)
+
     def original(self, memory: Memory) -> Original:
         """What a pointer into this buffer leads to once the call is over. A list or a dict leaves only a copy."""
         if not self._original:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from functools import cache as remembered
 
-from gotool import __version__, cache
+from gotool import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,10 +38,10 @@ class Compiled:
 def compiled(arch: str, address: int) -> Compiled:
     with open(os.path.join(os.path.dirname(__file__), "guard.go"), encoding="utf-8") as file:
         source = file.read()
-    parts = cache.load("guard", f"{arch} {address}", (__version__, source))
+    parts = cache.load("guard", f"{arch} {address}", source)
     if not parts:
         parts = *_compile(source, arch, address), _numbers(source, arch)
-        cache.store("guard", f"{arch} {address}", (__version__, source), parts)
+        cache.store("guard", f"{arch} {address}", source, parts)
     return Compiled(*parts)
 
 
@@ -81,10 +81,10 @@ def gate_code(arch: str, abi: Abi, state: int, numbers: Mapping[str, int], junke
         *writer.unless_zero("loadsArguments", writer.load_arguments()),
     ]
     text = "\n".join([*lines, *writer.go_on()])
-    code: bytes | None = cache.load("gate", f"{arch} {state}", (__version__, text))
+    code: bytes | None = cache.load("gate", f"{arch} {state}", text)
     if not code:
         code = _assemble(text, arch)
-        cache.store("gate", f"{arch} {state}", (__version__, text), code)
+        cache.store("gate", f"{arch} {state}", text, code)
     return code
 
 

@@ -255,7 +255,8 @@ class GuestGuard:
 
     def _name(self, buffer: int) -> str:
         reference = self._load(buffer, "buffer.reference")
-        name, indexes = self._names[reference], []
+        name = self._names[reference]
+        indexes: list[int] = []
         while parent := self._load(buffer, "buffer.parent"):
             stride = self._load(self._load(buffer, "buffer.reference"), "reference.stride")
             start = self._load(parent, "buffer.start") + self._load(parent, "buffer.shift")

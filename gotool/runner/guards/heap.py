@@ -17,10 +17,12 @@ from gotool.emu.engine import READ, WRITE
 from gotool.emu.memory import PAGE, round_up
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.buffers import BUFFER_ADDRESSES, BUFFER_SPACING, MAX_BUFFER_BYTES, MAX_BUFFERS
+from gotool.runner.guards.kept import KeptBuffers, points_into
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
+    from typing import Literal
 
     from gotool.emu.canary import Canary
     from gotool.emu.memory import Memory, Region
@@ -43,10 +45,9 @@ class _Slot:
     region: Region
     view: memoryview
 
-    def __init__(self, memory: Memory, index: int, size: int) -> None:
+    def __init__(self, memory: Memory, index: int, start: int, size: int) -> None:
         self.index = index
         self._memory = memory
-        start = BUFFER_ADDRESSES.start + index * BUFFER_SPACING + (1 + index % 14) * BOUNDARY
         self.region = memory.map("a buffer", start, round_up(size or 1, _TLB_REACH), 0)
         if size > _HUGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE"):  # most of the time of filling it is page faults
             with suppress(OSError):
@@ -102,6 +103,11 @@ class _Slot:
                 if permissions & WRITE:
                     self.canaries.append((region, begin, pattern))
 
+    @property
+    def addresses(self) -> range:
+        """Those of its open pages, and the one just past them."""
+        return range(self.region.low, self.region.high + 1)
+
     def close(self) -> None:
         self._layout = ()
         self._memory.protect(self.region, 0, 0, 0)
@@ -151,6 +157,12 @@ class Placement:
             if buffer.writable
         ]
 
+    def put_back(self, outputs: Sequence[memoryview | bytes]) -> None:
+        """Give the guest's copies the contents that were taken from `outputs`, if a later run may have changed them."""
+        if outputs and isinstance(outputs[0], bytes):
+            for view, output in zip(self.outputs(), outputs, strict=True):
+                view[:] = output
+
     def copy_back(self, outputs: Sequence[memoryview | bytes]) -> None:
         """Update the caller's objects with what `outputs` gave."""
         for buffer, output in zip([each for each in self.buffers if each.writable], outputs, strict=True):
@@ -170,7 +182,9 @@ class Heap:
     def __init__(self, memory: Memory) -> None:
         self.placements: list[Placement] = []
         self._memory = memory
+        self.kept = KeptBuffers(memory)
         self._slots: list[_Slot] = []
+        self._shifts: dict[int, int] = {}  # how far a slot has moved to leave its addresses to kept buffers
         self._ends = [0]  # how many slots are taken by no placement, by the first, by the first two, and so on
         self._most_taken = self._open = 0
 
@@ -219,8 +233,27 @@ class Heap:
     def _remap(self, index: int, size: int) -> _Slot:
         if index < len(self._slots):
             self._memory.unmap(self._slots[index].region)
-        self._slots[index : index + 1] = [_Slot(self._memory, index, size)]
+        return self._map(index, size)
+
+    def _map(self, index: int, size: int) -> _Slot:
+        first = BUFFER_ADDRESSES.start + index * BUFFER_SPACING + (1 + index % 14) * BOUNDARY
+        start = first + self._shifts.get(index, 0)
+        while self.kept.overlap(range(start, start + size + _TLB_REACH)):
+            start += _TLB_REACH
+        self._slots[index : index + 1] = [_Slot(self._memory, index, start, size)]
         return self._slots[index]
+
+    def keep(self, changed: Sequence[bytes], order: Literal["little", "big"]) -> None:
+        """Set aside the buffers that a word in these images of memory points into, and those that they point into."""
+        slots, images = self._slots[: self._ends[-1]], list(changed)
+        while found := [each for each in slots if points_into(images, each.addresses, order)]:
+            slots = [each for each in slots if each not in found]
+            images = [bytes(each.view[each.region.low - each.region.start :][: len(each.addresses)]) for each in found]
+            for slot in found:
+                self.kept.add(slot.region, slot.members)
+                shift = self._shifts.get(slot.index, 0) + len(slot.view) + _TLB_REACH
+                self._shifts[slot.index] = shift % (BUFFER_SPACING // 4)
+                self._map(slot.index, 0)
 
 
 def group_buffers(buffers: Sequence[Buffer]) -> list[Group]:

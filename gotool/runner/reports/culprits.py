@@ -5,6 +5,7 @@ from __future__ import annotations
 from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
+from gotool.runner.faults import Breach
 from gotool.runner.reports import inspection
 from gotool.runner.reports.diagnosis import Diagnosis
 
@@ -27,7 +28,7 @@ def explain(execution: Execution, stop: Stop) -> Fault:
     # Damage came before whatever else ended the run, and may be its cause.
     if (address := execution.damage()) is not None:
         store = _find_store(execution) if execution.can_repeat else None
-        return diagnosis.explain(store or Stop(stops.DAMAGE, 0, access=AccessError(address, 1, True)))
+        return diagnosis.explain(store or Stop(Breach.DAMAGE, 0, access=AccessError(address, 1, True)))
     if diagnosis.needs_last_instruction(stop) and execution.can_repeat:
         return diagnosis.explain(stop, _find_last_instruction(execution))
     return diagnosis.explain(stop)
@@ -92,4 +93,4 @@ def _find_store(execution: Execution) -> Stop | None:
     execution.restart()
     execution.repeat(stepper=look, blocks=_SEARCH_BLOCKS)
     address = execution.damage()
-    return None if address is None else Stop(stops.DAMAGE, suspects[0], access=AccessError(address, 1, True))
+    return None if address is None else Stop(Breach.DAMAGE, suspects[0], access=AccessError(address, 1, True))

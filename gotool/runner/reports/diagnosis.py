@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.abi.runtime import is_panic
 from gotool.emu import cpu as stops
 from gotool.emu.engine import WRITE
-from gotool.runner.faults import Fault, FaultKind, Frame, unqualified
+from gotool.runner.faults import Breach, Fault, FaultKind, Frame, unqualified
 from gotool.runner.models import NOT_EMULATED
 from gotool.runner.reports import inspection
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gotool.emu.cpu import Stop
     from gotool.link.program import Stub
     from gotool.obj.symbol import Function
+    from gotool.runner.guards.buffers import Buffer
     from gotool.runner.process import Process
     from gotool.runner.stack import CallerFrame
 
@@ -39,7 +40,7 @@ class Diagnosis:
 
     def needs_last_instruction(self, stop: Stop) -> bool:
         """Whether the culprit is the instruction that led to the stop, which only another run can tell."""
-        if stop.reason in (stops.UNBALANCED, stops.BAD_RESULT, stops.BAD_JUMP):
+        if stop.reason in (Breach.UNBALANCED, Breach.BAD_RESULT, stops.BAD_JUMP):
             return True
         stub = self._process.stub_at(stop.pc)
         return stop.reason not in (stops.HALTED, stops.EXHAUSTED) and (
@@ -73,7 +74,7 @@ class Diagnosis:
             return FaultKind.TIME_LIMIT, f"still running after the time limit of {self._time_limit:g} s"
         if stop.reason == stops.EXHAUSTED:
             return FaultKind.BLOCK_LIMIT, "still running at the limit on its instructions"
-        if stop.reason == stops.UNBALANCED:
+        if stop.reason == Breach.UNBALANCED:
             return FaultKind.STACK_POINTER, f"returns with the stack pointer moved by {stop.detail} bytes"
         if stub:
             return self._describe_call(stub)
@@ -114,16 +115,17 @@ class Diagnosis:
         if whole and whole.start < address + max(size, 1) and address < whole.stop:
             address, size = whole.start, len(whole)
         action = describe_action(size, is_write)
-        if stop.reason == stops.BAD_RESULT:
+        if stop.reason == Breach.BAD_RESULT:
             action = f"result that points to {_bytes(size)}"
         elif stub:
             action = f"{action} by {stub.name}"
         buffer = inspection.buffer_near(self._process, address)
-        kind, place = (
-            describe_near(buffer.name, buffer.size, address - buffer.address, size, is_write)
-            if buffer
-            else self._describe_far(address, is_write)
-        )
+        if kept := self._process.heap.kept.at(address):
+            buffer, (kind, place) = None, _describe_kept(*kept, address, size, is_write)
+        elif buffer:
+            kind, place = describe_near(buffer.name, buffer.size, address - buffer.address, size, is_write)
+        else:
+            kind, place = self._describe_far(address, is_write)
         fault = self._fault(kind, f"{action} at {place}", pc)
         fault.address, fault.size, fault.is_write = address, size, is_write
         named = self._process.program.missing_at(address) or self._process.variables.at(address)
@@ -190,6 +192,15 @@ def describe_near(name: str, length: int, offset: int, size: int, is_write: bool
         return FaultKind.READ_ONLY, f"{place}, but {name} is read-only"
     side = "before the start" if offset < 0 else "past the end"
     return FaultKind.OUT_OF_BOUNDS, f"{place}, {side} of {name} ({_bytes(length)})"
+
+
+def _describe_kept(buffer: Buffer, is_current: bool, address: int, size: int, is_write: bool) -> tuple[FaultKind, str]:
+    offset, through = address - buffer.address, "through a pointer kept from an earlier call"
+    if not 0 <= offset <= buffer.size - size:
+        kind, place = describe_near(buffer.name, buffer.size, offset, size, is_write)
+        return kind, f"{place}, {through}"
+    why = "can no longer be written" if is_current else "has changed since, or is too old"
+    return FaultKind.UNSUPPORTED, f"{buffer.name}{offset:+}, {through}: {buffer.name} {why}"
 
 
 def _bytes(count: int) -> str:

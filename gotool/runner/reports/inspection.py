@@ -8,14 +8,12 @@ from gotool.emu.memory import PAGE, AccessError
 from gotool.link.program import CONSTANTS_START, VARIABLES_START
 from gotool.obj.addr import EXTEND, SHIFT, format_instruction, signed
 from gotool.obj.origin import NOWHERE, GoOrigin
-from gotool.runner.faults import Frame
-from gotool.runner.faults import unqualified as unqualified
+from gotool.runner.faults import Frame, unqualified
 from gotool.runner.guards.buffers import nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
-    from typing import Any
 
     from gotool.isa.instruction import Access
     from gotool.obj.addr import Addr, Register
@@ -143,7 +141,3 @@ def backtrace(process: Process, pc: int, depth: int = _DEEPEST_BACKTRACE) -> lis
 def _has_frame(function: Function, prog: Prog) -> bool:
     """Whether the return address is at the stack pointer. The prologue and the epilogues are the assembler's."""
     return bool(function.stack_size) and not prog.inserted
-
-
-def instruction_at(process: Process, pc: int) -> Any:  # former name
-    return process.instruction_at(pc)

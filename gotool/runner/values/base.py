@@ -100,16 +100,6 @@ class Codec:
         """Packs a row of scalars into a value's bytes."""
         return packer(self.order, self.parts, self.size)
 
-    @property
-    def innermost(self) -> Any:  # former name
-        return self.element.innermost if self.type_layout.kind is Kind.ARRAY else self  # type: ignore[attr-defined]
-
-    def numbers(self) -> Any:  # former name
-        from gotool.abi.layout import Part
-
-        parts = Part(self.type_layout, 0, "").find(*NUMBER_KINDS, Kind.POINTER)
-        return ((part.offset, NUMBER_KINDS.get(part.kind, ""), part.size) for part in parts)
-
     def flatten(self, value: Any, scalars: list[Any], exchange: Exchange, name: str) -> None:
         """Append a value's scalars. `name` is what errors and faults call the value."""
         if value is not None:

@@ -314,7 +314,6 @@ class Codecs:
     def of(self, type: model.Type) -> Codec:
         if type not in self._known:
             self._known[type] = self._make(self.layouts.of(type))
-            self._known[type].codecs = self  # type: ignore[attr-defined]  # former name
         return self._known[type]
 
     def _make(self, layout: Layout) -> Codec:

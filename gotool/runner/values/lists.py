@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from gotool.emu.memory import Memory
     from gotool.runner.values.base import Codec, Exchange
 
 
@@ -40,6 +41,11 @@ class Items(Buffer):
 
     def contents(self) -> bytes:
         return b"".join(self.codec.layout.pack(*row) for row in self.rows)
+
+    def current_contents(self, memory: Memory) -> bytes:
+        if self.codec.type_layout.has_pointers:  # what those lead to is compared by itself
+            return memory.read(self.address, self.size)
+        return Items.contents(type(self)(self.name, self.items, self.codec, self.exchange, ([], 0)))
 
     def update(self, contents: memoryview) -> None:
         # What the guest left alone keeps its Python object, which may be a buffer that is updated by itself.

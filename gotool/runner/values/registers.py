@@ -41,8 +41,12 @@ def is_float_register(name: str) -> bool:
     return name[:1] == "F" and name[1:].isdecimal()
 
 
+def _has_dimensions(value: object) -> bool:
+    return bool(getattr(value, "ndim", 0))
+
+
 def is_integer(value: object) -> bool:
-    return hasattr(value, "__index__") and not getattr(value, "ndim", 0)
+    return hasattr(value, "__index__") and not _has_dimensions(value)
 
 
 class RegisterTypes:
@@ -102,7 +106,7 @@ class RegisterTypes:
             return self._from_float(name, value)
         if isinstance(value, bytes | bytearray) and 8 * len(value) == bits:
             return int.from_bytes(value, self._process.backend.byte_order)
-        if bits > 64 and (isinstance(value, list | tuple) or getattr(value, "ndim", 0)):
+        if bits > 64 and (isinstance(value, list | tuple) or _has_dimensions(value)):
             return self._from_lanes(name, value)
         if isinstance(value, str | set | frozenset | list | tuple) and name in self._facts.FLAGS:
             return self._from_flags(name, value.replace(",", " ").split() if isinstance(value, str) else value)
@@ -189,7 +193,7 @@ def shortest(number: Any, lane_type: str) -> Any:
 
 def _is_float(value: object) -> bool:
     is_numpys = getattr(getattr(value, "dtype", None), "kind", "") == "f"
-    return isinstance(value, float) or (is_numpys and not getattr(value, "ndim", 0))
+    return isinstance(value, float) or (is_numpys and not _has_dimensions(value))
 
 
 def _pack(name: str, form: str, numbers: Sequence[Any]) -> bytes:
