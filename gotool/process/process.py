@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from gotool.emu.cpu import NO_LIMIT, Reason
+from gotool.emu.cpu import EMULATED_BLOCKS, NO_LIMIT, Reason
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
 from gotool.errors import Error
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from gotool.process.threads import Thread
 
 _TURN_BLOCKS = 250_000  # a millisecond or two
-_SYSTEM_CALL_BLOCKS = 200  # what one counts as, so that a loop of them also uses up its turn and its limit
 _SIGNALS = {
     Reason.MEMORY: numbers.SIGSEGV,
     Reason.BAD_JUMP: numbers.SIGSEGV,
@@ -134,7 +133,7 @@ class Process:
 
     def _system_call(self, thread: Thread) -> None:
         cpu = self.machine.cpu
-        cpu.blocks += _SYSTEM_CALL_BLOCKS
+        cpu.blocks += EMULATED_BLOCKS
         handler = self._handler(cpu.read(self.machine.linux.number_register))
         try:
             result = handler[0](*map(cpu.read, handler[1])) or 0 if handler else -ERRORS["ENOSYS"]

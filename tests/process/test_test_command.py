@@ -142,6 +142,17 @@ def test_assembly_that_no_test_reaches_is_undecided(changed):
     assert document["coverage"]["guarded.s"]["lines"]["reached"] == 16
 
 
+@pytest.mark.parametrize("arch", ["arm64", "ppc64le", "loong64"])
+def test_coverage_knows_a_direction_whose_target_is_also_reached_by_another_way(arch, changed):
+    never = "\tMOV n+8(FP), R5\n\tIF_ZERO(R4, done)\n" + "\tBC 12, 2, LR\n" * (arch == "ppc64le")
+    edits = [("\tMOV n+8(FP), R5\n", never)]
+    document = changed({"guarded.s": edits}, "--cover", arch=arch)
+    more = arch == "ppc64le"
+    # A branch in a macro counts on the line of its use, and on the macro's own.
+    assert document["coverage"]["guarded.s"]["directions"] == {"reached": 2 * 5 + more, "total": 2 * 6 + 2 * more}
+    assert document["exit_status"] == 0
+
+
 def test_an_overrun_of_what_may_be_the_first_of_several_is_undecided(changed):
     declared = [("func last(p *[4]byte) byte", "func last(p *[2]byte, n int) byte")]
     calls = [("last((*[4]byte)(data))", "last((*[2]byte)(data), 2)"), ("last(nil)", "last(nil, 2)")]

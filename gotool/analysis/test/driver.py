@@ -115,6 +115,8 @@ class _Judge:
             for report in reports:
                 self._profile.reached.update(address + each for each in report.reached.get((package.folder, index), ()))
                 self._differing.update([symbol] * ((package.folder, index) in report.differing))
+                for offset, is_taken in report.directions.get((package.folder, index), ()):
+                    self._profile.steps[address + offset, 0 if is_taken else address + offset + 4] = 1
             address += symbol.size + 4
 
     def add_to(self, result: TestResult) -> None:
@@ -125,6 +127,7 @@ class _Judge:
 
             result.coverage = result.coverage or Coverage()
             result.coverage.add(self._package.build.backend, self._addresses, self._profile)
+            result.coverage.has_counts = False  # The steps say only whether each direction was taken.
 
     def _verdict(self, function: AssemblyFunction) -> Verdict:
         arch, evidence = self._package.build.backend.arch, Evidence()

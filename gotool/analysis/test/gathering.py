@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.test.assembly import Assembly
+    from gotool.analysis.test.directions import Forks
     from gotool.analysis.test.guards.doors import Doors, Guarded
     from gotool.analysis.test.linked import Linked
     from gotool.analysis.test.reports import Report
@@ -43,6 +44,11 @@ class Gatherer:
                     self._report.reached.setdefault((package.folder, index), set()).update(offsets)
         for guarded in doors.all:
             self._gather_calls(guarded, *doors.shortcut_counts(guarded))
+
+    def gather_directions(self, forks: Forks) -> None:
+        keys = {symbol: (each.folder, index) for each in self._packages for index, symbol in enumerate(each.symbols)}
+        for symbol, offset, is_taken in forks.directions():
+            self._report.directions.setdefault(keys[symbol], set()).add((offset, is_taken))
 
     def _gather_calls(self, guarded: Guarded, by_shortcut: int, left_by_shortcut: int) -> None:
         evidence = self._report.evidence.setdefault(guarded.function.key, Evidence())

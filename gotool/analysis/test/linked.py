@@ -155,6 +155,9 @@ class Branches:
             return signed(word & ~3, 26)
         return 4 * signed(word if self._family == "arm64" else word << 16 | word >> 10 & 0xFFFF, 26)
 
+    def jump_by(self, displacement: int) -> int | None:
+        return self.redirected(self.jump, displacement)
+
     def redirected(self, word: int, displacement: int) -> int | None:
         """The same kind of branch to another place, or None if it cannot reach that."""
         words = displacement >> 2

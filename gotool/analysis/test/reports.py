@@ -48,6 +48,8 @@ class Report:
         self.findings: list[Finding] = []  #: Those that are about the tests, and no function.
         self.evidence: dict[Key, Evidence] = {}
         self.reached: dict[Key, set[int]] = {}  #: The offsets in each function of the instructions that ran.
+        #: The ways that each function's branches have gone, as their offsets and whether they were taken.
+        self.directions: dict[Key, set[tuple[int, bool]]] = {}
         self.differing: set[Key] = set()  #: The functions that Go has assembled into other code.
         self.program = ""  #: The path of the test program, for as long as the command runs.
         self.skipped: list[str] = []  #: The tests that need what the process lacks.

@@ -6,7 +6,9 @@ import re
 
 from gotool.analysis.codes import Level, dynamic, tests
 from gotool.analysis.findings import finding_at
+from gotool.analysis.test.directions import Forks
 from gotool.analysis.test.gathering import Gatherer
+from gotool.analysis.test.guards.addresses import FORKS
 from gotool.analysis.test.guards.supervisor import Guards
 from gotool.analysis.test.observer import Observer
 from gotool.analysis.test.reports import Ending
@@ -33,6 +35,7 @@ class Session:
         self._source, self._report, self._build_without_notes = source, report, build_without_notes
         self._flags, self._cpu = plan.settings.go_flags, plan.cpus.get(report.target)
         self._packages = plan.assembly(report.target)
+        self._wants_directions = plan.settings.cover
         self._gatherer = Gatherer(report, self._packages, self._cpu)
 
     def prepare(self) -> None:
@@ -56,7 +59,8 @@ class Session:
         functions = [each for package in self._packages for each in package.functions if each.convention]
         guards = Guards(run.process, run.linked, [each for each in functions if not each.hints.skip], moves)
         run.process.supervisor = guards
-        run.machine.cpu.record(run.linked.addresses)
+        forks = Forks(run.linked) if self._wants_directions else None
+        run.machine.cpu.record(range(FORKS, run.linked.addresses.stop) if forks else run.linked.addresses)
         try:
             run.process.run()
         finally:
@@ -64,6 +68,8 @@ class Session:
             if moves:
                 self._report.output += run.text
                 self._gatherer.gather(run.linked, guards.doors)
+                if forks:
+                    self._gatherer.gather_directions(forks)
         return run, guards
 
     def _test(self) -> None:

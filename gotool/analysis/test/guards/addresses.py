@@ -2,7 +2,8 @@
 
 CODE = 0x10_0000  #: The doors start here, below the program. So does a mutant's code.
 SHORTCUTS = 0x20_0000
-CODE_END = 0x31_0000
+FORKS, FORKS_END = 0x24_0000, 0x31_0000  #: See `directions`.
+CODE_END = FORKS_END
 TEXT_START = 0x31_1000  #: Go's linker is asked to put the program's first function here.
 
 #: The copies of buffers are above all that the program can map. The spacing keeps them apart in the TLB too.

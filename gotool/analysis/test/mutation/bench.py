@@ -146,7 +146,8 @@ class Bench:
         known = self._program.test_blocks
         while True:
             usual = known[follower.started] if follower.started < len(known) else max(known)
-            if follower.advance(_SLOWDOWN * usual + _SLACK_BLOCKS) not in follower.tests:
+            nearby = sum(known[max(follower.started - 1, 0) : follower.started + 2])  # A collection may move here.
+            if follower.advance(_SLOWDOWN * usual + nearby + _SLACK_BLOCKS) not in follower.tests:
                 return follower.process.status != 0
 
     def _go_to(self, position: int) -> None:

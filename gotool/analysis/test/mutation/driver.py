@@ -143,7 +143,7 @@ def _patch(linked: Linked, mutant: Mutant, pc: int) -> Patch:
     branches, after = Branches(executable.arch), linked.address_of(mutant.symbol, prog.pc + prog.size - 4) + 4
 
     def jump(source: int, target: int) -> bytes:
-        if (word := branches.redirected(branches.jump, target - source)) is None:
+        if (word := branches.jump_by(target - source)) is None:
             raise Error(f"{executable.path} has too much code to be mutated")
         return word.to_bytes(4, executable.byte_order)
 
