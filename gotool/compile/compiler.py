@@ -6,7 +6,7 @@ from functools import partial
 
 from gotool.arch.abi import abi_of
 from gotool.compile import emission
-from gotool.compile.definitions import DeclaredRoutine, Generated
+from gotool.compile.definitions import AssemblyEntry, DeclaredRoutine, Generated
 from gotool.compile.errors import Unsupported
 from gotool.compile.ir import Service, Trap
 from gotool.compile.lower import functions, intrinsics
@@ -29,10 +29,11 @@ if TYPE_CHECKING:
     from gotool.compile.emission import CompiledFunction
     from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
+    from gotool.obj.symbol import Function
     from gotool.types.objects import Func
 
-    #: Finds the assembly for a function without a body. It also gives the detail for the traps that guard a call.
-    FindAssembly = Callable[[Unit, Func], tuple[SymbolRef, object] | None]
+    #: Finds the assembly for a function without a body.
+    FindAssembly = Callable[[Unit, Func], Function | None]
 
 
 class Compiler:
@@ -95,8 +96,9 @@ class Compiler:
     def _describe_external(self, routine: DeclaredRoutine, unit: Unit, function: Func) -> Generated:
         """A function without a body is written in assembly, or is another name for a function elsewhere."""
         signature = signature_of(routine)
-        if assembly := self._find_assembly(unit, function):
-            return Generated("", self.scope, lambda cx: functions.forward_to_assembly(cx, signature, *assembly))
+        if symbol := self._find_assembly(unit, function):
+            entry = AssemblyEntry(self.definitions.unique("assembly"), symbol, signature)
+            return Generated("", self.scope, lambda cx: functions.forward_to_assembly(cx, signature, entry))
         path, _, name = unit.link_names.get(function.name, "").rpartition(".")
         if path and (found := self._sources.function(path, name)) and found[1] is not function:
             return self.entry(self.definitions.routine(found[1]), internal=True)

@@ -7,10 +7,11 @@ can be called, or stored, before it has been compiled.
 from __future__ import annotations
 
 from gotool.abi.layout import Kind, Layouts
-from gotool.compile.ir import Definition
+from gotool.compile.ir import Address, Definition
+from gotool.compile.sources import RUNTIME
 from gotool.types import model
 from gotool.types.identity import type_set
-from gotool.types.objects import Object
+from gotool.types.objects import Object, Var
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
     from gotool.abi.layout import Layout
     from gotool.compile.sources import Sources
-    from gotool.types.objects import Func, Var
+    from gotool.obj.symbol import Function
+    from gotool.types.objects import Func
 
     D = TypeVar("D", bound=Definition)
 
@@ -50,6 +52,15 @@ class Table(Data):
         """The question is: which routine is this method, is this interface implemented, or which routine compares?"""
         super().__init__(name, bytes(8))
         self.subject = subject
+
+
+class AssemblyEntry(Data):
+    """The word through which Go calls an assembly function. It leads to the function, or to a guard around it."""
+
+    def __init__(self, name: str, symbol: Function, signature: model.Signature) -> None:
+        super().__init__(name, bytes(8))
+        self.symbol = symbol
+        self.signature = signature
 
 
 class Variable(Definition):
@@ -125,6 +136,14 @@ class Definitions:
         name = f"func:{self.key(receiver) if receiver else path}.{func.name}{self._arguments(args)}"
         name += f"#{func.pos}" if func.name == "init" and not receiver else ""
         return self.once(name, lambda name: DeclaredRoutine(name, path, func, receiver, args))
+
+    def runtime_state(self, field: str) -> Address:
+        """A field of the runtime's one variable."""
+        unit = self.sources.replacement(RUNTIME)
+        declared = unit and unit.package.scope["state"]
+        assert isinstance(declared, Var)
+        variable = self.variable(declared)
+        return Address(variable, next(offset for name, offset, _ in variable.layout.fields if name == field))
 
     def dynamic_type(self, layout: Layout) -> DynamicType:
         return self.once(f"type:{self.key(layout.type)}", lambda name: DynamicType(name, layout))

@@ -270,13 +270,6 @@ class _Emitter:
         self._function.traps.append(TrapSite(self._append("UNDEF"), trap, *places))
         return self._last
 
-    def _call_symbol(self, symbol: SymbolRef, traps: tuple[Trap, Trap] | None) -> None:
-        if traps:
-            self._trap_word(traps[0], (), ())
-        self._append("CALL", (Addr(MEMORY, space="SB", symbol=symbol),))
-        if traps:
-            self._trap_word(traps[1], (), ())
-
     def _transfer(self, instruction: Instruction) -> None:
         transfer = instruction.detail
         saved = [(each.register, each.slot, each.is_float) for each in self._allocation.saved.get(instruction, ())]
@@ -288,7 +281,7 @@ class _Emitter:
         if transfer.routine:
             self._function.references[transfer.routine.name] = transfer.routine
         if transfer.symbol:
-            self._call_symbol(transfer.symbol, transfer.traps)
+            self._append("CALL", (Addr(MEMORY, space="SB", symbol=transfer.symbol),))
         elif instruction.op == "call":
             self._fill("call")
         elif instruction.op == "return":

@@ -93,20 +93,18 @@ class Label:
 class Transfer:
     """The machine registers in which values cross a call: one for each argument, and one for each result."""
 
-    __slots__ = ("arguments", "results", "routine", "symbol", "traps")
+    __slots__ = ("arguments", "results", "routine", "symbol")
 
     def __init__(
         self,
         arguments: Sequence[str],
         results: Sequence[str],
         symbol: SymbolRef | None = None,
-        traps: tuple[Trap, Trap] | None = None,
     ) -> None:
         self.arguments = arguments
         self.results = results
         self.symbol = symbol  #: what a call goes to, unless that is the function value in the closure register
         self.routine: Definition | None = None  #: what that symbol names, if it is compiled code
-        self.traps = traps  #: to put right before and right after a call of a symbol
 
 
 class Service(Enum):
@@ -123,8 +121,6 @@ class Service(Enum):
     PRINT = "print"  #: the scalars of some values; their layouts, and whether they make a line
     IS_COMPARABLE = "isComparable"  #: an interface value
     RESOLVE = "resolve"  #: a table and a dynamic type
-    GUARD = "guard"  #: ; the assembly function that is about to be called, and its signature
-    UNGUARD = "unguard"  #: ; the same, once it has returned
     MOVE = "moveMany"  #: the destination, the source and the size
     CLEAR = "clearMany"  #: the address and the size
 

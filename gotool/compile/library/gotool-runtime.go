@@ -12,7 +12,11 @@ var state struct {
 	// lowest is the lowest address that a pointer was stored at since the last mark.
 	lowest uint
 	frame  uint // the innermost function that has a defer statement
-	// extents has, for each argument of a call into assembly, a pointer and the ends of the slice that it came from.
+	// first is where the list of ends starts. The other arena's list goes from otherFirst to otherLast.
+	first, otherFirst, otherLast uint
+
+	isGuarded uint // whether calls into assembly are
+	// extents has, for each argument of a call into assembly, a pointer with the start and the size of what it is part of.
 	extents [16][3]uint
 }
 
@@ -60,6 +64,33 @@ func release(cursor, lowest uint) {
 	}
 	state.lowest = min(state.lowest, lowest)
 }
+
+// noteObject says which object on the heap a pointer leads into, unless the caller has said which slice.
+func noteObject(argument int, pointer uint) {
+	note := &state.extents[argument]
+	if note[0] == pointer {
+		return
+	}
+	first, last := state.first, state.cursor
+	if pointer < endAt(first) || pointer >= endAt(last) {
+		first, last = state.otherFirst, state.otherLast
+	}
+	if pointer < endAt(first) || pointer >= endAt(last) {
+		return
+	}
+	for last-first > 8 {
+		if middle := (first + last) / 2 &^ 7; pointer < endAt(middle) {
+			last = middle
+		} else {
+			first = middle
+		}
+	}
+	if start := (endAt(first) + 15) &^ 15; start <= pointer {
+		*note = [3]uint{pointer, start, endAt(last) - start}
+	}
+}
+
+func endAt(cursor uint) uint { return *(*uint)(unsafe.Pointer(uintptr(cursor))) }
 
 func zero(to unsafe.Pointer, size uint) {
 	if size >= many {

@@ -40,7 +40,7 @@ class Value:
         self.parts = parts
         self.address = address
         self.is_private = False  #: it is in memory that nothing else can change
-        self.extent: tuple[Operand, Operand] | None = None  #: for a pointer into a slice, the slice's two ends
+        self.extent: tuple[Operand, Operand] | None = None  #: for a pointer into a slice, the slice's start and size
 
     def retyped(self, layout: Layout) -> Value:
         copy = Value(layout, self.parts, self.address)
@@ -68,6 +68,7 @@ class Context:
         self.info = scope.info
         self.usage = scope.usage
         self.definitions = scope.definitions
+        self.runtime_state = scope.definitions.runtime_state
         self.layout = scope.layout
         self.layout_of = scope.layout_of
         self.variables: dict[Object, Value] = {}
@@ -202,13 +203,6 @@ class Context:
     def _argument_registers(self, operands: Sequence[Operand]) -> list[str]:
         banks = iter(self.abi.integer_arguments), iter(self.abi.float_arguments)
         return [next(banks[is_float(operand)]) for operand in operands]
-
-    def runtime_state(self, field: str) -> Address:
-        """A field of the runtime's one variable."""
-        unit = self.definitions.sources.replacement(RUNTIME)
-        assert unit
-        variable = self.definitions.variable(unit.package.scope["state"])  # type: ignore[arg-type]
-        return Address(variable, next(offset for name, offset, _ in variable.layout.fields if name == field))
 
     def fail_if(self, condition: str, a: Operand, b: Operand, message: str, *shown: Operand) -> None:
         """A check of Go's own, which panics with a message that has a `{}` for each number shown."""

@@ -26,9 +26,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.abi.layout import Layout
-    from gotool.compile.definitions import Routine
+    from gotool.compile.definitions import AssemblyEntry, Routine
     from gotool.compile.lower.context import Context
-    from gotool.obj.addr import SymbolRef
     from gotool.types.objects import Var
 
 
@@ -105,14 +104,24 @@ def forward(cx: Context, signature: model.Signature, callee: Routine, *, interna
     transfer.leave(cx, own, calls.invoke(cx, callee, transfer.enter(cx, own)[1], results))
 
 
-def forward_to_assembly(cx: Context, signature: model.Signature, symbol: SymbolRef, guarded: object) -> None:
+def forward_to_assembly(cx: Context, signature: model.Signature, entry: AssemblyEntry) -> None:
     params, results = _layouts(cx, signature)
     own = transfer.convention(cx, params, results)
     arguments = transfer.enter(cx, own)[1]
     for layout in params:  # assembly stores addresses without saying where
-        if layout.kind is not Kind.STRING and layout.element and layout.element.has_pointers:
+        if layout.element and layout.element.has_pointers:
             memory.note_store(cx, 0, layout.element)
-    transfer.leave(cx, own, transfer.call_assembly(cx, symbol, arguments, results, guarded))
+    pointers = [index for index, layout in enumerate(params[: calls.MOST_EXTENTS]) if layout.kind is Kind.POINTER]
+    unguarded = Label()
+    if pointers:
+        cx.out.branch("eq", cx.out.load("u64", cx.runtime_state("isGuarded")), 0, unguarded)
+    for index in pointers:
+        cx.runtime("noteObject", index, arguments[index].parts[0])
+    cx.out.place(unguarded)
+    values = transfer.call(cx, cx.address_of(entry), arguments, results, entry.symbol.ref.abi != "ABI0")
+    for index in pointers:
+        cx.out.store("u64", cx.runtime_state("extents") + 24 * index, 0)
+    transfer.leave(cx, own, values)
 
 
 RULES: dict[type, Callable[..., Any]] = {

@@ -204,7 +204,7 @@ def clear(cx: Context, address: Address, size: int) -> None:
 
 
 def extent_of(cx: Context, sequence: Value) -> tuple[Operand, Operand]:
-    """Where the elements of a slice or a string start and end."""
+    """Where the elements of a slice or a string start, and how many bytes they take."""
     assert sequence.layout.element
-    start, out = cx.out.freeze(sequence.parts[0]), cx.out
-    return start, out.op("add", start, out.op("mul", out.freeze(sequence.parts[1]), sequence.layout.element.size))
+    start, length = map(cx.out.freeze, sequence.parts[:2])
+    return start, cx.out.op("mul", length, sequence.layout.element.size)

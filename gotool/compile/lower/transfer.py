@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from gotool.abi.convention import Convention
 from gotool.compile.definitions import holds_addresses, is_flat
-from gotool.compile.ir import INCOMING, OUTGOING, Address, Register, Service, Slot, Transfer, Trap
+from gotool.compile.ir import INCOMING, OUTGOING, Address, Register, Slot, Transfer
 from gotool.compile.lower import memory
 from gotool.compile.lower.context import Value
 from gotool.obj.addr import SymbolRef
@@ -86,9 +86,11 @@ def leave(cx: Context, own: Convention, results: Sequence[Value]) -> None:
     cx.out.is_reachable = False
 
 
-def call(cx: Context, function: Operand, arguments: Sequence[Value], results: Sequence[Layout]) -> list[Value]:
+def call(
+    cx: Context, function: Operand, arguments: Sequence[Value], results: Sequence[Layout], internal: bool = True
+) -> list[Value]:
     """Call through a function value."""
-    callee = convention(cx, [each.layout for each in arguments], results)
+    callee = convention(cx, [each.layout for each in arguments], results, internal)
     scalars, registers = _send(cx, callee.arguments, arguments, OUTGOING)
     return _finish_call(cx, callee, [function, *scalars], Transfer([cx.abi.closure, *registers], ()))
 
@@ -100,16 +102,6 @@ def call_directly(cx: Context, routine: Routine, arguments: Sequence[Value], res
     transfer = Transfer(registers, (), SymbolRef(routine.name, abi="ABIInternal"))
     transfer.routine = routine
     return _finish_call(cx, callee, scalars, transfer)
-
-
-def call_assembly(
-    cx: Context, symbol: SymbolRef, arguments: Sequence[Value], results: Sequence[Layout], guarded: object
-) -> list[Value]:
-    """Unless `guarded` is None, it is the detail of two traps, which find the arguments and results in their places."""
-    callee = convention(cx, [each.layout for each in arguments], results, internal=symbol.abi != "ABI0")
-    scalars, registers = _send(cx, callee.arguments, arguments, OUTGOING)
-    traps = (Trap(Service.GUARD, guarded), Trap(Service.UNGUARD, guarded)) if guarded else None
-    return _finish_call(cx, callee, scalars, Transfer(registers, (), symbol, traps))
 
 
 def _finish_call(cx: Context, callee: Convention, scalars: list[Operand], transfer: Transfer) -> list[Value]:

@@ -70,11 +70,14 @@ class Heap:
         self._current = self._ordinary
         self._state = state
         self._words = Struct(f"{order}4Q")  # the cursor, the limit, the lowest store, and the frame that defers
+        self._lists = Struct(f"{order}3Q")
         self._initialised = self._lasting.empty  # the lasting arena as the initialisers left it
         self._publish(_NO_STORE, 0)
 
     def _publish(self, *rest: int) -> None:
-        self._words.pack_into(self._state, 0, self._current.cursor, self._current.objects.high, *rest)
+        own, other = self._current, self._lasting if self._current is self._ordinary else self._ordinary
+        self._words.pack_into(self._state, 0, own.cursor, own.objects.high, *rest)
+        self._lists.pack_into(self._state, self._words.size, own.ends.start, other.ends.start, other.cursor)
 
     def _fetch(self) -> tuple[int, ...]:
         self._current.cursor, _, *rest = self._words.unpack_from(self._state)

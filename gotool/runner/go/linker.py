@@ -11,7 +11,7 @@ from bisect import bisect_right
 from gotool.asm.operands import symbol_prefix
 from gotool.asm.package import AssemblyPackage
 from gotool.compile.compiler import Compiler
-from gotool.compile.definitions import Data, DeclaredRoutine, Routine, Variable
+from gotool.compile.definitions import AssemblyEntry, Data, DeclaredRoutine, Routine, Variable
 from gotool.compile.errors import Unsupported
 from gotool.compile.sources import RUNTIME
 from gotool.emu.engine import READ, WRITE
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from gotool.compile.ir import Definition
     from gotool.compile.sources import Unit
     from gotool.emu.memory import Memory
-    from gotool.obj.addr import SymbolRef
     from gotool.runner.go.initialisation import Initialisation
     from gotool.runner.process import Process
     from gotool.types.objects import Func
@@ -68,7 +67,7 @@ class Linker:
         self.compiler = Compiler(definitions, process.backend, self._find_assembly)
         self.traps: dict[int, TrapSite] = {}
         self.definition_at: dict[int, Definition] = {}  #: routines, dynamic types and tables, by their addresses
-        self.calls_assembly = False
+        self.assembly_entries: dict[AssemblyEntry, int] = {}  #: the address of each word
         self._process = process
         self._definitions = definitions
         self._initialisation = initialisation
@@ -80,8 +79,12 @@ class Linker:
         self._functions: dict[Routine, CompiledFunction] = {}
         self._assembled = {definitions.sources.root}
         self._state = self._writable.add(bytes(1024))
-        self.heap = Heap(memory, self._writable.view(self._state, 32), process.codecs.order)
+        self.heap = Heap(memory, self._writable.view(self._state, 64), process.codecs.order)
         self._first_call = process.address_of(self.function(self.compiler.first_call()))
+
+    def state_address(self, field: str) -> int:
+        """Of a field of the runtime's one variable."""
+        return self._state + self._definitions.runtime_state(field).offset
 
     def words(self, *values: int) -> bytes:
         return b"".join(value.to_bytes(8, self._order) for value in values)
@@ -122,6 +125,9 @@ class Linker:
         return self._addresses[definition]
 
     def _place(self, definition: Definition) -> int:
+        if isinstance(definition, AssemblyEntry):
+            self.assembly_entries[definition] = self.add_words(self._process.address_of(definition.symbol))
+            return self.assembly_entries[definition]
         if isinstance(definition, Data):
             for offset, target in definition.pointers:
                 definition.contents[offset : offset + 8] = self.words(self.address(target))
@@ -149,15 +155,13 @@ class Linker:
     def _prefix(self, path: str) -> str:
         return self._process.variables.go.path if path == self._definitions.sources.root.path else symbol_prefix(path)
 
-    def _find_assembly(self, unit: Unit, function: Func) -> tuple[SymbolRef, object] | None:
+    def _find_assembly(self, unit: Unit, function: Func) -> Function | None:
         if unit not in self._assembled:
             self._assembled.add(unit)
             self._link_assembly(unit)
         names = f"{self._prefix(unit.path)}.{function.name}", unit.link_names.get(function.name, "")
         symbols = (symbol for name in names for symbol in self._process.program.globals.get(name, ()))
-        found = next((symbol for symbol in symbols if isinstance(symbol, Function)), None)
-        self.calls_assembly |= found is not None
-        return (found.ref, None) if found else None
+        return next((symbol for symbol in symbols if isinstance(symbol, Function)), None)
 
     def _link_assembly(self, unit: Unit) -> None:
         """Another package's assembly, which joins the program when Go first calls some of it."""
