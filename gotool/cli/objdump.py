@@ -13,7 +13,7 @@ from gotool.errors import Error, UsageError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable, Sized
 
     from gotool.asm.listing import Line
 
@@ -43,9 +43,10 @@ def run(args: Namespace) -> int:
     elif args.at is not None:
         raise UsageError("--at needs a linked executable")
     else:
-        lines = _unlinked_lines(args, is_binary)
-        wanted = _matching(args.pattern, {line.function for line in lines})
-        _print([line for line in lines if line.function in wanted], args)
+        accepts = _name_test(args.pattern)
+        lines = [line for line in _unlinked_lines(args, is_binary) if accepts(line.function)]
+        _require_match(lines, args.pattern)
+        _print(lines, args)
     return 0
 
 
@@ -56,16 +57,16 @@ def _print(lines: Iterable[Line], args: Namespace) -> None:
         output.print_lines(with_headings(lines))
 
 
-def _matching(pattern: str | None, names: set[str]) -> set[str]:
-    if pattern is None:
-        return names
+def _name_test(pattern: str | None) -> Callable[[str], object]:
     try:
-        found = set(filter(re.compile(pattern).search, names))
+        return re.compile(pattern or "").search
     except (re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"-s takes a regular expression: {error}") from None
-    if not found:
+
+
+def _require_match(found: Sized, pattern: str | None) -> None:
+    if pattern and not len(found):
         raise Error(f"no function's name matches {pattern}")
-    return found
 
 
 def _is_executable(path: str) -> bool:
@@ -82,9 +83,9 @@ def _list_executable(args: Namespace) -> None:
     _check_target(executable.path, executable.arch, args.arch)
     disassembly = Disassembly(executable)
     if args.at is None:
-        functions = disassembly.functions()
-        wanted = _matching(args.pattern, {function.name for function in functions})
-        _print((line for each in functions if each.name in wanted for line in disassembly.lines(each)), args)
+        functions = disassembly.functions(_name_test(args.pattern))
+        _require_match(functions, args.pattern)
+        _print((line for function in functions for line in disassembly.lines(function)), args)
         return
     if args.pattern is not None:
         raise UsageError("give -s or --at, not both")

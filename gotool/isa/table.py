@@ -5,13 +5,16 @@ so this is eight rows:
 
     [v,xv]add.{b,h,w,d}  [V,XV]ADD{B,H,W,V}  700a0000+[0,4000000]+{0,8000,10000,18000}  [v,x]k [v,x]j? =[v,x]d
 
-Rows are tried in table order. `#` starts a comment line. A line is parsed only when one of its rows is wanted.
+Rows are tried in table order. `#` starts a comment line. A row is parsed only when it is wanted.
 """
 
 from __future__ import annotations
 
+from functools import cached_property
 from operator import attrgetter
+from zlib import crc32
 
+from gotool import cache
 from gotool.isa.instruction import Instruction
 from gotool.isa.row import Row, parse_bits
 
@@ -22,9 +25,11 @@ if TYPE_CHECKING:
     from gotool.isa.fields import Field
     from gotool.obj.addr import Addr
 
-    _RowsByMask = dict[int, dict[int, list[tuple[int, Row]]]]
+    _RowsByMask = dict[int, dict[int, list[int]]]
 
+_FORMAT = 1  # of the entry in the cache
 _KIND = attrgetter("kind")
+_SCANS = 400
 
 
 def _vary(text: str, opening: str, closing: str) -> list[str]:
@@ -44,73 +49,90 @@ def expand_family(text: str) -> list[str]:
     return _vary(text, "{", "}") if "{" in text else [text]
 
 
+class _Index:
+    """The text of every row, and the rows' numbers by each of the first three columns. This is kept in the cache."""
+
+    __slots__ = ("by_mnemonic", "by_name", "by_opcode", "texts")
+
+    def __init__(self, lines: list[str], opcode_mask: int) -> None:
+        key = _FORMAT, crc32("\n".join(lines).encode()), opcode_mask
+        columns = cache.load("rows", lines[0], key)
+        if columns is None:
+            cache.store("rows", lines[0], key, columns := _columns(lines, opcode_mask))
+        self.texts: list[str] = columns[0].split("\n")
+        self.by_name: dict[str, list[int]] = columns[1]
+        self.by_mnemonic: dict[str, list[int]] = columns[2]
+        self.by_opcode: dict[int, dict[int, int]] = columns[3]  #: with the fixed bits of each; aliases are left out
+
+
+def _opcode(bits: int, mask: int) -> int:
+    return (bits >> 32 or bits) & mask
+
+
+def _columns(lines: list[str], opcode_mask: int) -> tuple[object, ...]:
+    texts = [" ".join(member.split()) for line in lines for member in expand_family(line)]
+    by_name: dict[str, list[int]] = {}
+    by_mnemonic: dict[str, list[int]] = {}
+    by_opcode: dict[int, dict[int, int]] = {}
+    for number, text in enumerate(texts):
+        name, mnemonics, sum_of_bits, *rest = text.split()
+        by_name.setdefault(name, []).append(number)
+        for mnemonic in {*mnemonics.split(",")} - {"-"}:
+            by_mnemonic.setdefault(mnemonic, []).append(number)
+        if "alias" not in rest:
+            bits = parse_bits(sum_of_bits)
+            by_opcode.setdefault(_opcode(bits, opcode_mask), {})[number] = bits
+    return "\n".join(texts), by_name, by_mnemonic, by_opcode
+
+
 class Table:
     def __init__(self, texts: Iterable[str], field_named: Callable[[str], Field], opcode_mask: int) -> None:
         """`opcode_mask` is some bits of the first word that are fixed in every row; the decoder sorts rows by them."""
         self._texts = texts
         self._field_named = field_named
         self._opcode_mask = opcode_mask
-        self._lines: list[str] = []
-        self._families: dict[str, list[Row]] = {}
-        self._indexes: dict[int, dict[str, dict[str, None]]] = {}
+        self._rows: dict[int, Row] = {}
         self._by_mnemonic: dict[str, list[Row]] = {}
         self._by_name: dict[str, list[Row]] = {}
         self._by_shape: dict[tuple[str, ...], list[Row]] = {}
         self._by_opcode: dict[int, _RowsByMask] = {}
+        self._scans_left = _SCANS
 
+    @cached_property
     def lines(self) -> list[str]:
         """The text of the rows, with their families not yet expanded."""
-        if not self._lines:
-            lines = [line.strip() for text in self._texts for line in text.splitlines()]
-            self._lines = [line for line in lines if line and line[0] != "#"]
-        return self._lines
+        lines = [line.strip() for text in self._texts for line in text.splitlines()]
+        return [line for line in lines if line and line[0] != "#"]
 
-    def _rows_of(self, lines: Iterable[str]) -> Iterator[Row]:
-        for line in lines:
-            if line not in self._families:
-                self._families[line] = [Row(member, self._field_named) for member in expand_family(line)]
-            yield from self._families[line]
+    @cached_property
+    def _index(self) -> _Index:
+        return _Index(self.lines, self._opcode_mask)
 
-    def _index(self, column: int, keys: Callable[[str], Iterable[str]]) -> dict[str, dict[str, None]]:
-        """The lines that have each key in one column."""
-        if column not in self._indexes:
-            index: dict[str, dict[str, None]] = {}
-            for line in self.lines():
-                for member in expand_family(line.split(None, column + 1)[column]):
-                    for key in keys(member):
-                        index.setdefault(key, {})[line] = None
-            index.pop("-", None)
-            self._indexes[column] = index
-        return self._indexes[column]
-
-    def _mnemonic_index(self) -> dict[str, dict[str, None]]:
-        return self._index(1, lambda member: member.split(","))
-
-    def _name_index(self) -> dict[str, dict[str, None]]:
-        return self._index(0, lambda member: (member,))
+    def _row(self, number: int) -> Row:
+        if number not in self._rows:
+            self._rows[number] = Row(self._index.texts[number], self._field_named)
+        return self._rows[number]
 
     def __iter__(self) -> Iterator[Row]:
-        return self._rows_of(self.lines())
+        return map(self._row, range(len(self._index.texts)))
 
     def mnemonics(self) -> Collection[str]:
-        return self._mnemonic_index().keys()
+        return self._index.by_mnemonic.keys()
 
     def names(self) -> Collection[str]:
         """The manual's names of all rows."""
-        return self._name_index().keys()
+        return self._index.by_name.keys()
 
     def rows(self, mnemonic: str) -> list[Row]:
         """The rows of a Go mnemonic."""
         if mnemonic not in self._by_mnemonic:
-            candidates = self._rows_of(self._mnemonic_index().get(mnemonic, ()))
-            self._by_mnemonic[mnemonic] = [row for row in candidates if mnemonic in row.mnemonics]
+            self._by_mnemonic[mnemonic] = list(map(self._row, self._index.by_mnemonic.get(mnemonic, ())))
         return self._by_mnemonic[mnemonic]
 
     def named(self, name: str) -> list[Row]:
         """The rows with the manual's name."""
         if name not in self._by_name:
-            candidates = self._rows_of(self._name_index().get(name, ()))
-            self._by_name[name] = [row for row in candidates if row.name == name]
+            self._by_name[name] = list(map(self._row, self._index.by_name.get(name, ())))
         return self._by_name[name]
 
     def choices(self, mnemonic: str) -> list[Row]:
@@ -133,23 +155,29 @@ class Table:
                 return word
         return None
 
-    def _opcode(self, bits: int) -> int:
-        return (bits >> 32 or bits) & self._opcode_mask
+    def _fitting(self, word: int) -> Iterable[Row]:
+        """The rows whose fixed bits a word has, in table order.
 
-    def _with_opcode(self, opcode: int) -> _RowsByMask:
-        if opcode not in self._by_opcode:
-            index = self._index(2, lambda member: (str(self._opcode(parse_bits(member))),))
-            by_mask: _RowsByMask = {}
-            for order, row in enumerate(self._rows_of(index.get(str(opcode), ()))):
-                if "alias" not in row.traits and self._opcode(row.bits) == opcode:
-                    by_mask.setdefault(row.mask, {}).setdefault(row.bits & row.mask, []).append((order, row))
-            self._by_opcode[opcode] = by_mask
-        return self._by_opcode[opcode]
+        Sorting an opcode's rows by their masks means parsing them all. That pays only for many words, so the first
+        words are compared with each row's fixed ones instead, which rules out most rows unparsed.
+        """
+        opcode = _opcode(word, self._opcode_mask)
+        groups = self._by_opcode.get(opcode)
+        if groups is None:
+            members = self._index.by_opcode.get(opcode, {})
+            if self._scans_left:
+                self._scans_left -= 1
+                possible = (self._row(number) for number, ones in members.items() if word & ones == ones)
+                return (row for row in possible if word & row.mask == row.bits & row.mask)
+            groups = self._by_opcode[opcode] = {}
+            for number in members:
+                row = self._row(number)
+                groups.setdefault(row.mask, {}).setdefault(row.bits & row.mask, []).append(number)
+        return map(self._row, sorted(number for mask, rows in groups.items() for number in rows.get(word & mask, ())))
 
     def readings(self, word: int) -> Iterator[Instruction]:
         """Every row's reading of an instruction, in table order. A prefixed one is `prefix << 32 | suffix`."""
-        groups = self._with_opcode(self._opcode(word))
-        for _, row in sorted(entry for mask, rows in groups.items() for entry in rows.get(word & mask, ())):
+        for row in self._fitting(word):
             operands = row.decode(word)
             if operands is not None:
                 yield Instruction(row, word, operands)

@@ -13,10 +13,12 @@ from gotool.obj.addr import BRANCH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from gotool.asm.listing import Line
     from gotool.link.executable import Executable
+
+_PADDING = 32  # the most by which `.text` is longer than its functions
 
 
 class ForeignFunction:
@@ -40,15 +42,19 @@ class Disassembly:
             executable, go = self._executable, self._go
             text = executable.sections.get(".text")
             code = range(text.address, text.address + len(text.data)) if text else range(0)
-            is_all_go = bool(go and code and go.at(code[0]) and go.at(code[-1] - 16))
-            symbols = [] if is_all_go else [each for each in executable.symbols if each[1] and each[0] in code]
-            self._foreign = [ForeignFunction(*each) for each in symbols if not (go and go.at(each[0]))]
+            in_go = go.span if go else range(0)
+            symbols = executable.symbols if len(code) - len(in_go) > _PADDING else []
+            self._foreign = [
+                ForeignFunction(at, size, name) for at, size, name in symbols if size and at in code and at not in in_go
+            ]
             if code and not go and not self._foreign:
                 self._foreign = [ForeignFunction(code.start, len(code), ".text")]
         return self._foreign
 
-    def functions(self) -> list[LinkedFunction | ForeignFunction]:
-        found: list[LinkedFunction | ForeignFunction] = [*(self._go or ()), *self._foreign_functions()]
+    def functions(self, accepts: Callable[[str], object]) -> list[LinkedFunction | ForeignFunction]:
+        """Those whose names pass a test, in order of address."""
+        found: list[LinkedFunction | ForeignFunction] = [*(self._go.matching(accepts) if self._go else ())]
+        found += [function for function in self._foreign_functions() if accepts(function.name)]
         return sorted(found, key=lambda function: function.entry)
 
     def function_at(self, address: int) -> LinkedFunction | ForeignFunction | None:

@@ -9,16 +9,19 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
+from operator import attrgetter
 
 from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
 _MAGIC = 0xFFFF_FFF1
 _FLAG_OFFSET, _ASSEMBLY = 41, 4
 _RECORD_BYTES = 44
+_FEW = 8  # so many names are quicker to look up one by one
+_ENTRY = attrgetter("entry")
 
 
 class LinkedFunction:
@@ -98,6 +101,19 @@ class FunctionTable:
     def at(self, pc: int) -> LinkedFunction | None:
         index = bisect_right(self._entries, pc - self._start) - 1
         return self._function(index) if 0 <= index < len(self) else None
+
+    @property
+    def span(self) -> range:
+        """The addresses of all the functions."""
+        return range(self._start + self._entries[0], self._start + self._entries[-1])
+
+    def matching(self, accepts: Callable[[str], object]) -> list[LinkedFunction]:
+        """Those whose names pass a test. This is much quicker than going through all."""
+        names = self._data[self.names_at : self._units_at].decode(errors="replace").split("\0")
+        wanted = set(filter(accepts, names))
+        if len(wanted) > _FEW:
+            return [function for function in self if function.name in wanted]
+        return sorted((each for name in wanted if name for each in self.named(name) if each.name == name), key=_ENTRY)
 
     def assembly(self) -> list[LinkedFunction]:
         """Those that were written in assembly. This is much quicker than going through all."""

@@ -147,3 +147,9 @@ def test_ret_is_listed_by_its_name(arch):
     target = backend(arch)
     assert gotool.assemble("RET", arch=arch).code == target.to_bytes(target.return_word)
     assert gotool.assemble("RET", arch=arch).listing[0].go == "RET"
+
+
+def test_a_snippet_runs_with_registers_under_either_name(cli):
+    assert gotool.run("sub r3, r4, r5", {"r4": 7, "R5": 2}, arch="ppc64", native=True)["R3"] == 5
+    done = cli("run", "--arch", "arm64", "--native", "-c", "-", "v1=[1,5,3,9]", stdin="umaxv s0, v1.4s\nfmov w0, s0\n")
+    assert "R0 = 0x9 (9)" in done.stdout

@@ -78,8 +78,10 @@ class Arm64Syntax(Syntax):
         return statement
 
     def registers(self, value: Value) -> Sequence[Register | None]:
-        bank, n = value[0], int(value[1])
-        return () if not bank else (_GENERAL[n],) if bank in "xw" else (F[n], V[n])
+        if not value[0]:
+            return ()
+        n = int(value[1])
+        return (_GENERAL[n],) if value[0] in "xw" else (F[n], V[n])
 
     def synonyms(self, statement: Statement) -> Iterator[Statement]:
         mnemonic, *rest = statement

@@ -52,6 +52,7 @@ _ROTATES: dict[str, tuple[str, int, Callable[..., tuple[int, ...]]]] = {
 }
 _SUBTRACTIONS = {"subf": "sub", "subfo": "subo", "subfc": "subc", "subfco": "subco"}
 _EXCHANGED = _SUBTRACTIONS | {alias: name for name, alias in _SUBTRACTIONS.items()}
+_VRSAVE = 256
 _NEGATED = {"subi": "addi", "subis": "addis", "subic": "addic"}
 _RENAMED = {"hwsync": "sync", "bnl": "bge", "bng": "ble", "bun": "bso", "bnu": "bns"}
 #: The bits of BO that say how likely a branch is, for one that tests a condition and for one that counts.
@@ -81,6 +82,32 @@ def _is_same(written: str | Value, printed: str | Value) -> bool:
     if not written[0] or (not printed[0] and written == ("r", 0)):
         return written[1] == printed[1]
     return _storage(written) == _storage(printed)
+
+
+def _with_other_operands(stem: str, dot: str, operands: list[Value]) -> Iterator[Statement]:
+    """Aliases, and ways to write a number, that GNU's assembler takes and capstone does not print."""
+    match stem, operands:
+        case "lis" | "addis", [*others, ("", int(value))] if 0x8000 <= value <= 0xFFFF:
+            yield plain(stem + dot, *others, signed(value, 16))
+        case "rlwinm" | "rlwnm" | "rlwimi", [to, source, count, ("", int(mask))] if mask in ANY_32:
+            if run := run_of_ones(mask, 32):
+                yield plain(stem + dot, to, source, count, *run)
+        case "xxmr" | "xxlnot", [to, source]:
+            yield plain("xxlor" if stem == "xxmr" else "xxlnor", to, source, source)
+        case "mfvrd", [to, ("" | "v", int(n))] if 0 <= n < 32:
+            yield plain("mfvsrd", to, 32 + n)
+        case "mtvrd", [("" | "v", int(n)), source] if 0 <= n < 32:
+            yield plain("mtvsrd", 32 + n, source)
+        case "mfvrsave" | "mtvrsave", [register]:
+            yield plain("mfspr", register, _VRSAVE) if stem[1] == "f" else plain("mtspr", _VRSAVE, register)
+        case "addpcis", [to, ("", int(value))] if -0x8000 <= value < 0:
+            yield plain(stem + dot, to, value + 0x10000)
+        case "xxspltib", [to, ("", int(value))] if -128 <= value < 0:
+            yield plain(stem + dot, to, value + 256)
+        case "cmp" | "cmpi" | "cmpl" | "cmpli", [field, ("", (0 | 1) as is_wide), *sources]:
+            yield plain(stem.removesuffix("i") + "wd"[int(is_wide)] + "i" * (stem[-1] == "i"), field, *sources)
+        case "fcmpu" | "fcmpo", [first, second]:
+            yield plain(stem + dot, 0, first, second)
 
 
 class Ppc64Syntax(Syntax):
@@ -117,19 +144,8 @@ class Ppc64Syntax(Syntax):
                 yield plain(_EXCHANGED[stem] + dot, to, second, first)
             case _, [to, source, ("", int(value))] if stem in _NEGATED:
                 yield plain(_NEGATED[stem] + dot, to, source, -value)
-            case "lis" | "addis", [*others, ("", int(value))] if 0x8000 <= value <= 0xFFFF:
-                yield plain(stem + dot, *others, signed(value, 16))
-            case "rlwinm" | "rlwnm" | "rlwimi", [to, source, count, ("", int(mask))] if mask in ANY_32:
-                if run := run_of_ones(mask, 32):
-                    yield plain(stem + dot, to, source, count, *run)
-            case "addpcis", [to, ("", int(value))] if -0x8000 <= value < 0:
-                yield plain(stem + dot, to, value + 0x10000)
-            case "xxspltib", [to, ("", int(value))] if -128 <= value < 0:
-                yield plain(stem + dot, to, value + 256)
-            case "cmp" | "cmpi" | "cmpl" | "cmpli", [field, ("", (0 | 1) as is_wide), *sources]:
-                yield plain(stem.removesuffix("i") + "wd"[int(is_wide)] + "i" * (stem[-1] == "i"), field, *sources)
-            case "fcmpu" | "fcmpo", [first, second]:
-                yield plain(stem + dot, 0, first, second)
+            case _, [*operands]:
+                yield from _with_other_operands(stem, dot, operands)
             case "la", None if len(statement) == 7 and statement[4::2] == ("(", ")"):
                 yield "addi", statement[1], ",", statement[5], ",", statement[3]
 

@@ -11,7 +11,7 @@ import os
 import random
 from zlib import crc32
 
-from gotool import __version__, cache
+from gotool import cache
 from gotool.arch.disassembler import disassembler, library_path
 from gotool.isa.fields import Keyword, RegisterField
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gotool.isa.fields import Field
     from gotool.isa.row import Row
 
+_FORMAT = 1  # of the entry in the cache
 _MOST_TRIED = 10  # a field of up to so many bits is tried with every value
 _RANDOM_WORDS = 3
 
@@ -47,11 +48,16 @@ def parts_of(row: Row) -> tuple[list[Field], int]:
     return parts, others
 
 
+def is_plain_register(part: Field) -> bool:
+    """Whether a part holds a register of data. Conditions and special registers are often spelt in the mnemonic."""
+    return isinstance(part, RegisterField) and any(each and each.size >= 8 for each in part.registers)
+
+
 def _special_values(part: Field, rng: random.Random) -> list[int]:
     if isinstance(part, Keyword):
         return [part.bits.insert(value) for value in part.values.values()]
-    if isinstance(part, RegisterField) and part.mask.bit_count() <= 6:
-        return [0, part.mask, part.bits.insert(1), part.bits.insert(30)]
+    if is_plain_register(part):
+        return [0, part.mask, part.mask & -part.mask, part.mask & part.mask - 1]
     if part.mask.bit_count() <= _MOST_TRIED:
         return values_of(part.mask)
     return [0, part.mask, *(rng.getrandbits(64) & part.mask for _ in range(20))]
@@ -84,7 +90,7 @@ def _learn(syntax: Syntax) -> dict[str, list[str]]:
 def row_names(syntax: Syntax) -> dict[str, list[str]]:
     """The names of the rows, by each mnemonic that capstone has for them."""
     backend = syntax.backend
-    key = __version__, crc32("".join(backend.table.lines()).encode()), os.path.getsize(library_path())
+    key = _FORMAT, crc32("".join(backend.table.lines).encode()), os.path.getsize(library_path())
     names: dict[str, list[str]] | None = cache.load("aliases", backend.arch, key)
     if names is None:
         cache.store("aliases", backend.arch, key, names := _learn(syntax))

@@ -13,13 +13,13 @@ the word back as the line. Three kinds of search follow each other, the cheapest
 from __future__ import annotations
 
 import functools
-from itertools import chain, islice
+from itertools import islice
 
 from gotool.arch import TARGETS
 from gotool.arch.disassembler import disassembler
-from gotool.asm.native.aliases import parts_of, row_names, values_of
-from gotool.isa.fields import Keyword
-from gotool.obj.addr import BRANCH, CONSTANT, FLOAT, REGISTER, Addr, branch, constant, signed
+from gotool.asm.native.aliases import is_plain_register, parts_of, row_names, values_of
+from gotool.isa.fields import Immediate, Keyword
+from gotool.obj.addr import BRANCH, CONSTANT, FLOAT, MEMORY, REGISTER, Addr, branch, constant, signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     _Choice = tuple[int, int, int]
 
 _MOST_TOKENS = 32
-_MOST_WORDS = 150_000  # tried in one search of one row
-_MOST_IMPLIED = 1 << 15  # values of a row's numbers, when every one is tried
+_MOST_WORDS = 70_000  # tried in one search of one row
+_SMALL_ROW = 13  # free bits
 _NOWHERE = -1
 _STAND_INS = (7, 2, 10, 13, 20, 24)
 _PAGE = 4096
@@ -80,6 +80,10 @@ class _Search:
         self._syntax, self._statement, self._address = syntax, statement, address
         self._backend, self._mnemonic = syntax.backend, str(statement[0])
         self._text_of = disassembler(syntax.backend).text
+        #: The places of the registers, each of which must go into some field. Only the first of a list does.
+        self._registers = {at for at, token in enumerate(statement) if isinstance(token, tuple) and token[0]}
+        if "{" in statement and "}" in statement:
+            self._registers -= set(range(statement.index("{") + 2, statement.index("}")))
         #: What capstone's text must contain. Looking for these spares reading most texts.
         self._clues = [token for token in statement[1:] if isinstance(token, str) and token not in ("hs", "lo", "lsl")]
 
@@ -101,8 +105,9 @@ class _Search:
 
     def with_implied_values(self) -> int | None:
         for row in rows_for(self._backend, self._mnemonic):
-            for word, _ in self._matches(row, self._wider_choices(row), is_exclusive=False):
-                return word
+            for choices in self._wider_choices(row):
+                for word, _ in self._matches(row, choices, is_exclusive=False):
+                    return word
         return None
 
     def _first(self, rows: Iterable[Row]) -> int | None:
@@ -140,7 +145,7 @@ class _Search:
             names = part.values if isinstance(part, Keyword) else ()
             return [Addr(part.kind, suffix=name) for name in names if name.lower() == token]
         if part.kind == REGISTER:
-            return [register and register.operand for register in self._syntax.registers(token)]
+            return [register.operand if register else None for register in self._syntax.registers(token)]
         bank, value = token
         if part.kind == FLOAT and not bank:
             return [Addr(FLOAT, real=float(value))]
@@ -164,17 +169,14 @@ class _Search:
         """For each part of a row, what the statement offers. A number that is left out is zero."""
         return [self._given(part) + [(0, _NOWHERE, 0)] * (part.kind == CONSTANT) for part in parts_of(row)[0]]
 
-    def _wider_choices(self, row: Row) -> list[list[_Choice]]:
-        """Any part may also be all zeros or all ones, and the narrowest numbers may be anything."""
-        parts, room = parts_of(row)[0], _MOST_IMPLIED
-        values = {part: dict.fromkeys([*(bits for bits, _, _ in self._given(part)), 0, part.mask]) for part in parts}
-        for part in sorted(values, key=lambda part: part.mask.bit_count()):
-            count = 1 << part.mask.bit_count()
-            is_register = part.kind == REGISTER and count <= 64 and len(parts) > 1
-            if not is_register and part.kind != BRANCH and count <= room:
-                values[part] |= dict.fromkeys(values_of(part.mask))
-                room //= count
-        return [[(bits, _NOWHERE, 0) for bits in values[part]] for part in parts]
+    def _wider_choices(self, row: Row) -> Iterator[list[list[_Choice]]]:
+        """Any part may also be all zeros or all ones. Then each number in turn may be anything."""
+        parts = parts_of(row)[0]
+        choices = [[*self._given(part), (0, _NOWHERE, 0), (part.mask, _NOWHERE, 0)] for part in parts]
+        yield choices
+        for at, part in enumerate(parts):
+            if _may_be_recast(part, row):
+                yield [*choices[:at], [(bits, _NOWHERE, 0) for bits in values_of(part.mask)], *choices[at + 1 :]]
 
     def _matches(
         self, row: Row, choices: list[list[_Choice]], is_exclusive: bool
@@ -182,11 +184,16 @@ class _Search:
         """The words that capstone reads as the statement, each with the choices that made it."""
         parts, others = parts_of(row)
         endings, seen = values_of(others), set()
-        made = _combine(row.bits, 0, (), list(zip(parts, choices, strict=True)), is_exclusive)
+        # capstone shows a few of Go's numbers as registers. Such a row is small, and needs no pruning.
+        required = self._registers if row.mask.bit_count() < 8 * row.size - _SMALL_ROW else set()
+        made = _combine(row.bits, 0, (), list(zip(parts, choices, strict=True)), required, is_exclusive)
         for start, chosen in islice(made, _MOST_WORDS // len(endings)):
             if start not in seen:
                 seen.add(start)
-                yield from ((start | bits, chosen) for bits in endings if self._is_match(start | bits))
+                for word in (start | bits for bits in endings):
+                    # capstone also has a text for some words that are not valid, such as `mfocrf` with a full mask.
+                    if self._is_match(word) and row.decode(word) is not None:
+                        yield word, chosen
 
     def _is_match(self, word: int) -> bool:
         text = self._text_of(self._backend.to_bytes(word), self._address).lower()
@@ -195,16 +202,32 @@ class _Search:
         return self._syntax.agree(self._statement, self._syntax.read(text))
 
 
+def _may_be_recast(part: Field, row: Row) -> bool:
+    """Whether capstone may show a part as something other than its value: in the mnemonic, say, or as a name."""
+    in_addresses = [each for field in row.fields if field.kind == MEMORY for each in field.parts()]
+    if is_plain_register(part) or part.kind == BRANCH or part in in_addresses:
+        return False
+    is_system_operand = len(row.fields) <= 2 and (isinstance(part, Immediate) or part.kind == REGISTER)
+    return part.mask.bit_count() <= (15 if is_system_operand else 8)
+
+
 def _combine(
-    word: int, owned: int, chosen: tuple[_Choice, ...], rest: list[tuple[Field, list[_Choice]]], is_exclusive: bool
+    word: int,
+    owned: int,
+    chosen: tuple[_Choice, ...],
+    rest: list[tuple[Field, list[_Choice]]],
+    unused: set[int],
+    is_exclusive: bool,
 ) -> Iterator[tuple[int, tuple[_Choice, ...]]]:
-    """Each way to take one choice for every part. Parts that share bits must agree on them."""
+    """Each way to take one choice for every part, so that no place stays `unused`. Shared bits must agree."""
+    if len(unused) > sum(part.kind == REGISTER for part, _ in rest):
+        return
     if not rest:
-        return iter([(word, chosen)])
+        yield word, chosen
+        return
     (part, choices), *rest = rest
     taken = {place for _, place, _ in chosen} - {_NOWHERE} if is_exclusive else ()
-    return chain.from_iterable(
-        _combine(word | choice[0], owned | part.mask, (*chosen, choice), rest, is_exclusive)
-        for choice in choices
-        if choice[1] not in taken and not (word ^ choice[0]) & owned & part.mask
-    )
+    for choice in choices:
+        bits, place, _ = choice
+        if place not in taken and not (word ^ bits) & owned & part.mask:
+            yield from _combine(word | bits, owned | part.mask, (*chosen, choice), rest, unused - {place}, is_exclusive)

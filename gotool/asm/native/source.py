@@ -6,7 +6,8 @@ import re
 
 from gotool.asm.expressions import Cursor
 from gotool.asm.listing import go_syntax
-from gotool.asm.native.search import find_word, rows_for, syntax_of
+from gotool.asm.native.aliases import row_names
+from gotool.asm.native.search import find_word, syntax_of
 from gotool.asm.tokens import tokenize
 from gotool.obj.addr import BRANCH
 from gotool.obj.origin import AsmError, Origin
@@ -200,7 +201,11 @@ def _refusal(backend: Backend, mnemonic: str, text: str) -> AsmError:
         return AsmError(f"{text}: only a linker knows this value", ["write that line in Go's syntax"])
     if refusal := syntax_of(backend).refusal(text):
         return refusal
-    if not rows_for(backend, syntax_of(backend).normalize(mnemonic, "")[0]):
+    syntax = syntax_of(backend)
+    if syntax.normalize(mnemonic, "")[0] not in row_names(syntax):
+        if backend.table.named(mnemonic):
+            advice = f"write it without --native, as {mnemonic.upper()} with its operands in Go's order"
+            return AsmError(f"capstone does not know {mnemonic}, so gotool cannot read it in this syntax", [advice])
         return AsmError(f'unrecognized instruction "{mnemonic[:80]}" in {backend.arch}\'s own syntax')
     advice = f"`gotool forms --arch {backend.arch} {mnemonic}` lists its forms, with their ranges"
     return AsmError(f"{text}: {mnemonic} does not take these operands", [advice])
