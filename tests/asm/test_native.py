@@ -51,6 +51,7 @@ LINES = {
     "loong64": {
         "xvadd.w $xr0,$xr1,$xr2": "XVADDW X2, X1, X0",
         "vldi $vr0, -3": "WORD $0x73e3ffa0",
+        "vrepli.b $vr0, 0": "WORD $0x73e00000",
         "or $r4, $a1, $zero": "MOVV R5, R4",
         "fadd.d $f0, $fa1, $ft0": "ADDD F8, F1, F0",
         "li.w $t0, 4096": "MOVV $4096, R12",

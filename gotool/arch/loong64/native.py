@@ -23,6 +23,8 @@ _GENERAL = ["zero", "ra", "tp", "sp", *_series("a", 8), *_series("t", 9), "r21",
 _FLOATS = [*_series("fa", 8), *_series("ft", 16), *_series("fs", 8)]
 _PREFIXES = {"R": "r", "F": "f", "V": "vr", "X": "xr", "FCC": "fcc", "FCSR": "fcsr"}
 _ZERO = ("R", 0)
+#: These load every element with a constant, as `vldi` does, with the element's size above the constant.
+_REPEATS = {f"{bank}repli.{size}": code for bank in ("v", "xv") for code, size in enumerate("bhwd")}
 #: Branches that are others with their registers exchanged.
 _REVERSED = {"bgt": "blt", "ble": "bge", "bgtu": "bltu", "bleu": "bgeu"}
 _NAMES: dict[str, Value] = {
@@ -55,6 +57,8 @@ class Loong64Syntax(Syntax):
                 yield plain("ori" if value >= 0 else "addi.w", register, _ZERO, value)
                 if value == signed(value, 32) and not value & 0xFFF:
                     yield plain("lu12i.w", register, value >> 12)
+            case _, [register, ("", int(value))] if mnemonic in _REPEATS and -512 <= value < 512:
+                yield plain(mnemonic.partition("repli")[0] + "ldi", register, _REPEATS[mnemonic] << 10 | value & 0x3FF)
             case _, [*registers, ("", 0)] if mnemonic.startswith(("am", "sc.q", "llacq", "screl")):
                 yield plain(mnemonic, *registers)
 
