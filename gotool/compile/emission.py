@@ -13,6 +13,7 @@ from gotool.asm.operands import OperandParser
 from gotool.compile import ir
 from gotool.compile.allocation import Allocation, without_dead_code
 from gotool.compile.builder import WIDTH_BYTES
+from gotool.compile.definitions import Data
 from gotool.compile.ir import INCOMING, OUTGOING, Address, Definition, Label, Slot
 from gotool.compile.selectors import selector_for
 from gotool.obj.addr import ADDRESS, MEMORY, Addr, SymbolRef, branch, constant
@@ -91,6 +92,8 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
     function = CompiledFunction(ref, origin_of(code[0].pos))
     _Emitter(_machine(backend), function, code, out).run(origin_of)
     backend.assemble(function)
+    for prog in function.text:  # ppc64's assembler loads a wide constant from data of its own
+        function.references.update((name, Data(name, contents)) for name, contents in prog.code.constants)
     return function
 
 
