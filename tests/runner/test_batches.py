@@ -168,3 +168,18 @@ def test_a_function_that_would_grow_its_stack_is_let_through(function):
     guarded, entry = wrapped(f, stack_check=1 << 30)
     guarded(b"abc")
     assert f.process.guest_guard.counts(entry) == (0, 0)
+
+
+def test_a_go_function_whose_rows_may_panic(build):
+    go = """func Pick(p []byte, i int, scale float32) (byte, float32) {
+        copied := append([]byte(nil), p...)
+        p[0]++
+        return copied[i], scale * float32(len(p))
+    }"""
+    pick, rows, places = build(go)["Pick"], random_bytes(6, 4), np.array([0, 3, 4, 1, -1, 2])
+    done = pick.batch([bytearray(4), 0, 1.5], {"p": rows, "i": places})
+    fine = ~done.faulted
+    assert list(done.panicked) == list(done.faulted) == [False, False, True, False, True, False]
+    np.testing.assert_array_equal(done.numbers("ret")[fine], rows[fine, places[fine]])
+    np.testing.assert_array_equal(done.buffers["p"][fine, 0], rows[fine, 0] + 1)
+    assert set(done.numbers("ret1")[fine]) == {6}

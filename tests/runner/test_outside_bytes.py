@@ -164,3 +164,10 @@ def test_a_pointer_that_the_guest_keeps_never_leads_to_another_buffer(build, kin
     assert "kept from an earlier call" in str(fault_of(package["set"]))
     data[0] = 0
     assert "has changed since" in str(fault_of(package["get"], b"x"))
+
+
+def test_go_code_can_keep_a_slice_that_it_is_given(build):
+    go = "type T struct{ b []byte }\nfunc New(b []byte) *T { return &T{b} }"
+    package = build(go + "\nfunc First(t *T, _ []byte) byte { return t.b[0] }")
+    first, second = package["New"](b"a"), package["New"](b"b")
+    assert [package["First"](each, b"x") for each in (first, second)] == list(b"ab")

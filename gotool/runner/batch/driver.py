@@ -14,6 +14,7 @@ from gotool.runner.call import Scope
 from gotool.runner.execution import Execution
 from gotool.runner.faults import ArgumentError, Fault, FaultKind
 from gotool.runner.guards.guest import count_registers
+from gotool.runner.guards.plans import uses_vectors
 from gotool.runner.routines import Routine
 from gotool.runner.values.base import NUMBER_KINDS, Exchange
 
@@ -92,7 +93,7 @@ class _Loop(Routine):
 
     def __init__(self, process: Process, function: GoFunction) -> None:
         super().__init__(function.function, function.argument_bytes)
-        self.starts = function.starts
+        self.starts, self.checks_own_bounds = function.starts, function.checks_own_bounds
         self.entry = process.guest_guard.batch_entry
 
     def flatten(self, arguments: Any, exchange: Exchange) -> list[Any]:
@@ -141,7 +142,13 @@ class _Batch:
         guard, row, conditions = self._guard, self._row, self._execution.conditions
         function = self._execution.routine.function
         plan = row.plan(conditions.gaps)
-        plan.at_start, plan.junk_depth = conditions.guard == "start", function.stack_size + _JUNK_DEPTH
+        plan.at_start = conditions.guard == "start"
+        if self._execution.routine.checks_own_bounds:  # compiled Go reads nothing that it has not set
+            plan.junks_integers = False
+        else:
+            reached = self._process.functions_reached(function)
+            plan.junks_vectors = uses_vectors(reached) or bool(row.convention.internal)
+            plan.junk_depth = function.stack_size + _JUNK_DEPTH if any(each.stack_size for each in reached) else 0
         site = guard.add_site(self._process.address_of(function), plan)
         integers, floats = count_registers(row.convention.results)
         guard.set_junk(conditions.junk)

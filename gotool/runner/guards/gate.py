@@ -9,6 +9,7 @@ import os
 from functools import cache as remembered
 
 from gotool import cache
+from gotool.runner.guards.plans import VECTOR_BANKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
 
     from gotool.arch.abi import Abi
 
-#: The offsets in the gate of its ways in, and of the word where it stops for Python.
-RETURN_GATE, BATCH_GATE, ENTRY_GATE, ALARM = range(0, 16, 4)
+#: The offsets in the gate of its ways in, and of the word where it stops for Python. The first two are for ABI0;
+#: the word after each is for ABIInternal, whose arguments and results must be saved too.
+RETURN_GATE, ENTRY_GATE, BATCH_GATE, ALARM = 0, 8, 16, 20
 GATE_BYTES = 4096  #: the room for the gate
 REGISTER_SPACING = 32  #: in the table of junk for registers
 
@@ -71,11 +73,12 @@ def _numbers(source: str, arch: str) -> dict[str, int]:
 def gate_code(arch: str, abi: Abi, state: int, numbers: Mapping[str, int], junked: Iterable[str]) -> bytes:
     """The gate for a state at an address. `junked` are the registers in its table of junk, in order."""
     base, reason = abi.scratch
-    lines = ["JMP returning", "JMP batch", "JMP save", "WORD $0"]
-    lines += [f"returning: {abi.move} ${numbers['returning']}, {reason}", "JMP save"]
-    lines += [f"batch: {abi.move} ${numbers['startingBatch']}, {reason}", f"save: {_address(abi, state, base)}"]
-    writer = _Writer(abi, numbers)
-    lines += [*writer.save(), *writer.dispatch(), _address(abi, state, base)]
+    writer, find_state = _Writer(abi, numbers), _address(abi, state, base)
+    returning, starting = (f"{abi.move} ${numbers[name]}, {reason}" for name in ("returning", "startingBatch"))
+    lines = ["JMP returning", "JMP returningValues", "JMP save", "JMP saveValues", "JMP batch", "WORD $0"]
+    lines += [f"returningValues: {returning}", f"saveValues: {find_state}", *writer.save_arguments(), "JMP save"]
+    lines += [f"batch: {starting}", "JMP save", f"returning: {returning}"]
+    lines += [f"save: {find_state}", *writer.save_context(), *writer.dispatch(), find_state]
     lines += [
         *writer.unless_zero("loadsJunk", writer.load_junk(junked)),
         *writer.unless_zero("loadsArguments", writer.load_arguments()),
@@ -88,11 +91,13 @@ def gate_code(arch: str, abi: Abi, state: int, numbers: Mapping[str, int], junke
     return code
 
 
-def entry_code(arch: str, abi: Abi, site: int, gate: int) -> bytes:
+def entry_code(arch: str, abi: Abi, site: int, gate: int, internal: bool) -> bytes:
     """Code that enters the gate at an address for a site."""
     base, reason = abi.scratch
     jump = abi.jump_through.format(base)
-    return _assemble(f"{_address(abi, site, reason)}; {_address(abi, gate + ENTRY_GATE, base)}; {jump}", arch)
+    return _assemble(
+        f"{_address(abi, site, reason)}; {_address(abi, gate + ENTRY_GATE + 4 * internal, base)}; {jump}", arch
+    )
 
 
 def _address(abi: Abi, address: int, register: str) -> str:
@@ -132,10 +137,12 @@ class _Writer:
         fields |= {"framePointer": abi.frame_pointer} if abi.frame_pointer else {}
         return [(register, self._field(name)) for name, register in fields.items()]
 
-    def save(self) -> Iterator[str]:
+    def save_arguments(self) -> Iterator[str]:
+        return (f"{move} {register}, {place}" for move, register, place in self._arguments())
+
+    def save_context(self) -> Iterator[str]:
         spare = self._abi.integer_arguments[0]
         yield self._abi.restore_fixed
-        yield from (f"{move} {register}, {place}" for move, register, place in self._arguments())
         for register, place in self._context():
             yield f"{self._move} {register}, {spare}; {self._move} {spare}, {place}"
 
@@ -156,17 +163,17 @@ class _Writer:
 
     def load_junk(self, registers: Iterable[str]) -> Iterator[str]:
         """The integer registers come last, since the others' loads may need a spare one."""
-        abi, integers = self._abi, []
-        yield f"{self._move} {self._field('junkRegisters')}, {self._other}"
+        abi, spare = self._abi, self._abi.integer_arguments[0]
+        find_table = f"{self._move} {self._field('junkRegisters')}, {self._other}"
+        vectors, flags, integers = [find_table], [find_table], []
         for index, name in enumerate(registers):
             bank, at = name.rstrip("0123456789"), REGISTER_SPACING * index
             if bank in abi.loads:
-                yield abi.loads[bank].format(
-                    n=name[len(bank) :], at=at, base=self._other, spare=abi.integer_arguments[0]
-                )
+                load = abi.loads[bank].format(n=name[len(bank) :], at=at, base=self._other, spare=spare)
+                (vectors if bank in VECTOR_BANKS else flags).append(load)
             elif bank == "R" and name not in abi.scratch:
                 integers.append(f"{self._move} {at}({self._other}), R({name[1:]})")
-        yield from integers
+        yield from (*self.unless_zero("loadsVectors", vectors), *flags, *integers)
 
     def load_arguments(self) -> Iterator[str]:
         return (f"{move} {place}, {register}" for move, register, place in self._arguments())

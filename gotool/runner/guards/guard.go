@@ -46,17 +46,19 @@ const (
 
 // A site is a guarded function.
 type site struct {
-	code                    uintptr
-	arguments               *reference // the pointers among its arguments, each before those that it leads to
-	results                 *reference // and those among its results
-	inRegisters             uintptr    // 1 for ABIInternal
-	integers, floats        uintptr    // how many registers hold arguments
-	resultsAt, resultsBytes uintptr    // the results on the stack
-	junkDepth, resultsJunk  uintptr    // how many bytes below the stack pointer get junk, and how many of the results
-	stackCheck              uintptr    // if not 0, it calls morestack unless SP is this far above g's limit
-	atStart                 uintptr    // 1 if a copy starts at a hole, and 0 if it ends at one
-	calls, unguarded        uintptr    // how many calls there were, and how many left a buffer of known extent in place
-	door                    uintptr    // if not 0, the calls that it declines go on there, with nothing changed
+	code                        uintptr
+	arguments                   *reference // the pointers among its arguments, each before those that it leads to
+	results                     *reference // and those among its results
+	inRegisters                 uintptr    // 1 for ABIInternal
+	integers, floats            uintptr    // how many registers hold arguments
+	resultsAt, resultsBytes     uintptr    // the results on the stack
+	junkDepth, resultsJunk      uintptr    // how many bytes below the stack pointer get junk, and how many of the results
+	stackCheck                  uintptr    // if not 0, it calls morestack unless SP is this far above g's limit
+	junksIntegers, junksVectors uintptr    // whether those registers get junk
+	isNested                    uintptr    // whether any reference has a parent
+	atStart                     uintptr    // 1 if a copy starts at a hole, and 0 if it ends at one
+	calls, unguarded            uintptr    // how many calls there were, and how many left a buffer of known extent in place
+	door                        uintptr    // if not 0, the calls that it declines go on there, with nothing changed
 }
 
 // A reference says where a pointer is, and how much memory it stands for. A place is at + base&mask. The base is the
@@ -113,10 +115,10 @@ type batch struct {
 
 type state struct {
 	// What the gate saves and loads.
-	integers, floats                   [16]uintptr
-	sp, link, g, closure, framePointer uintptr
-	target                             uintptr
-	loadsJunk, loadsArguments          uintptr
+	integers, floats                        [16]uintptr
+	sp, link, g, closure, framePointer      uintptr
+	target                                  uintptr
+	loadsJunk, loadsVectors, loadsArguments uintptr
 
 	// What Python sets.
 	ownStack, dispatch       uintptr
@@ -185,7 +187,7 @@ func (s *state) finishRow() {
 
 // enter moves the buffers of a call to guarded slots, and has the gate go on to the function.
 func (s *state) enter(f *site) {
-	s.target, s.loadsJunk, s.loadsArguments = f.code, 0, 1
+	s.target, s.loadsJunk, s.loadsArguments = f.code, 0, f.inRegisters
 	// Go cannot grow a stack over a return address of ours. Having grown it, the function starts again.
 	if f.stackCheck != 0 && s.sp-f.stackCheck < (*[3]uintptr)(unsafe.Pointer(s.g))[2] {
 		if f.door != 0 {
@@ -213,7 +215,7 @@ func (s *state) enter(f *site) {
 	c.small, c.large = s.small.next, s.large.next
 	s.moveBuffers(c)
 	s.setJunk(f)
-	s.link = s.returnGate
+	s.link = s.returnGate + 4*f.inRegisters // the gate's next word also saves the registers that hold results
 }
 
 // declines reports whether a call is left to the site's door: while the state is barred, if a buffer is too large,
@@ -314,17 +316,24 @@ func (s *state) moveBuffers(c *call) {
 		if b.leader == b && b.isPinned == 0 {
 			s.copyIn(b, c.site.atStart)
 		}
-		if b.shift = b.leader.shift; b.shift == 0 && b.pointer != 0 && b.reference.extent != unknown {
-			isLeft = 1
+		if b.shift = b.leader.shift; b.shift == 0 {
+			if b.pointer != 0 && b.reference.extent != unknown {
+				isLeft = 1
+			}
+		} else if b.parent == nil {
+			*b.home = b.pointer + b.shift
 		}
 	}
 	c.site.unguarded += isLeft
-	for b := c.first; b != c.end; b = b.next {
+	if c.site.isNested == 0 {
+		return
+	}
+	for b := c.first; b != c.end; b = b.next { // now that every parent has been copied
 		if b.parent != nil {
 			b.home = (*uintptr)(unsafe.Add(unsafe.Pointer(b.home), b.parent.shift))
-		}
-		if b.shift != 0 {
-			*b.home = b.pointer + b.shift
+			if b.shift != 0 {
+				*b.home = b.pointer + b.shift
+			}
 		}
 	}
 }
@@ -362,12 +371,14 @@ func (s *state) copyIn(b *buffer, atStart uintptr) {
 }
 
 func (s *state) setJunk(f *site) {
-	copyBytes(s.sp-s.callersBytes-f.junkDepth, s.junk, f.junkDepth)
+	if f.junkDepth != 0 {
+		copyBytes(s.sp-s.callersBytes-f.junkDepth, s.junk, f.junkDepth)
+	}
 	if f.resultsJunk != 0 {
 		copyBytes(s.sp+s.frameHeader+f.resultsAt, s.junk, f.resultsJunk)
 	}
-	s.loadsJunk, s.loadsArguments = 1, f.inRegisters
-	if f.inRegisters != 0 {
+	s.loadsJunk, s.loadsVectors = f.junksIntegers, f.junksVectors
+	if f.inRegisters&f.junksIntegers != 0 {
 		fillFrom(&s.integers, &s.junkIntegers, f.integers)
 		fillFrom(&s.floats, &s.junkFloats, f.floats)
 	}
@@ -384,9 +395,11 @@ func (s *state) leave() bool {
 	if s.sp != c.sp {
 		return s.raise(movedStack, s.sp-c.sp)
 	}
-	for b := c.first; b != c.end; b = b.next {
-		if b.parent != nil {
-			c.moveBack(b.home)
+	if c.site.isNested != 0 {
+		for b := c.first; b != c.end; b = b.next {
+			if b.parent != nil {
+				c.moveBack(b.home)
+			}
 		}
 	}
 	for b := c.first; b != c.end; b = b.next {
@@ -456,7 +469,8 @@ func copyBytes(to, from, size uintptr) {
 	if size >= word {
 		// Four words cover 8 to 31 bytes: the first, the last, and two between them.
 		last := size - word
-		second, third := (last+1)/3, last-(last+1)/3
+		second := (last + 1) * 11 >> 5 // about a third, with no division
+		third := last - second
 		*(*uintptr)(unsafe.Pointer(to)) = *(*uintptr)(unsafe.Pointer(from))
 		*(*uintptr)(unsafe.Pointer(to + second)) = *(*uintptr)(unsafe.Pointer(from + second))
 		*(*uintptr)(unsafe.Pointer(to + third)) = *(*uintptr)(unsafe.Pointer(from + third))
@@ -482,7 +496,8 @@ func differ(a, b, size uintptr) (bits uintptr) {
 	}
 	if size >= word {
 		last := size - word
-		second, third := (last+1)/3, last-(last+1)/3
+		second := (last + 1) * 11 >> 5 // about a third, with no division
+		third := last - second
 		bits = *(*uintptr)(unsafe.Pointer(a)) ^ *(*uintptr)(unsafe.Pointer(b))
 		bits |= *(*uintptr)(unsafe.Pointer(a + second)) ^ *(*uintptr)(unsafe.Pointer(b + second))
 		bits |= *(*uintptr)(unsafe.Pointer(a + third)) ^ *(*uintptr)(unsafe.Pointer(b + third))

@@ -151,7 +151,7 @@ class GuestGuard:
     def wrap(self, code: int, plan: Plan) -> int:
         """An address to call in place of the function at `code`."""
         site, entry = self.add_site(code, plan).start, self._code_end
-        stub = gate.entry_code(self._arch, self._abi, site, self.code.start)
+        stub = gate.entry_code(self._arch, self._abi, site, self.code.start, plan.convention.internal)
         if entry + len(stub) > self.code.stop:
             raise Error(f"cannot guard more than {len(self._sites)} functions at once")
         self._cpu.load(Code(entry, stub, (), strict=False))
@@ -189,6 +189,8 @@ class GuestGuard:
         result_bytes = convention.spill_offset - convention.results_offset
         self._store(site, "site", resultsAt=convention.results_offset, resultsBytes=result_bytes)
         self._store(site, "site", resultsJunk=min(result_bytes, MOST_JUNK), junkDepth=min(plan.junk_depth, MOST_JUNK))
+        self._store(site, "site", junksIntegers=plan.junks_integers, junksVectors=plan.junks_vectors)
+        self._store(site, "site", isNested=any(each.parent for each in plan.references))
         stack_check = 0 if plan.stack_check is None else plan.stack_check + 1
         self._store(site, "site", stackCheck=stack_check, atStart=plan.at_start)
         self._free = end

@@ -10,9 +10,12 @@ if TYPE_CHECKING:
     from typing import ClassVar
 
     from gotool.abi.convention import Convention, Parameter
+    from gotool.obj.symbol import Function
 
     #: A register's name, or an offset from the first argument or from each element of a parent.
     Place = str | int
+
+VECTOR_BANKS = ("F", "V", "VS", "X")
 
 _MOST_POINTERS = 256  # of one value; the guard does not follow those of a larger one
 _DEEPEST = 3  # how many pointers it follows in a row
@@ -59,6 +62,8 @@ class Plan:
         self.convention = convention
         self.references = references  #: each before those that have it as their parent
         self.junk_depth = 0  #: how many bytes below the stack pointer may be filled with junk
+        self.junks_integers = True  #: whether the unset registers get junk
+        self.junks_vectors = True  #: whether that includes the vector registers, which take most of the time
         #: For a function that checks its stack: how far above g's limit it needs the stack pointer to be.
         self.stack_check: int | None = None
         self.at_start = False  #: whether a copy starts at its guard, and does not end there
@@ -92,6 +97,15 @@ def plan_call(
     plan = Plan(convention, references)
     plan.stack_check, plan.junk_depth, plan.at_start = stack_check, junk_depth, at_start
     return plan
+
+
+def uses_vectors(functions: Iterable[Function]) -> bool:
+    """Whether any of some functions may read a floating-point or vector register."""
+    for prog in (prog for function in functions for prog in function.text):
+        operands = (each for operand in prog.operands for each in (operand, *operand.items))
+        if prog.mnemonic in ("WORD", "DWORD") or any(each.reg and each.reg.bank in VECTOR_BANKS for each in operands):
+            return True
+    return False
 
 
 def _places(parameter: Parameter) -> dict[str, tuple[Part, Place]]:

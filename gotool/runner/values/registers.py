@@ -16,6 +16,7 @@ from struct import pack, unpack
 from gotool.arch import TARGETS
 from gotool.isa.row import MERGE, READ, READ_WRITE, WRITE
 from gotool.runner.faults import ArgumentError
+from gotool.runner.guards.plans import VECTOR_BANKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,11 +74,7 @@ class RegisterTypes:
         for pc, instruction in self._instructions.items():
             for index, operand in enumerate(instruction.operands if pcs is None or pc in pcs else ()):
                 register = (operand.items[0] if operand.items else operand).reg
-                if (
-                    units.intersection(operand.units())
-                    if units
-                    else register and register.bank in ("F", "V", "VS", "X")
-                ):
+                if units.intersection(operand.units()) if units else register and register.bank in VECTOR_BANKS:
                     yield instruction.row.roles[index], instruction, index
 
     def read_as(self, name: str) -> str:
