@@ -13,7 +13,6 @@ from gotool.runner.faults import ArgumentError, Exited, Fault
 from gotool.runner.loader import load
 from gotool.runner.process import DEFAULT_TIME_LIMIT
 from gotool.runner.values import notation
-from gotool.runner.values.registers import is_float_register, shortest
 from gotool.source import MAX_SOURCE_BYTES, SourceFile
 
 TYPE_CHECKING = False
@@ -119,6 +118,8 @@ def _run_snippet(args: argparse.Namespace, report: _Report) -> None:
 
 
 def _report_registers(final: Registers, widths: Mapping[str, int], report: _Report) -> None:
+    from gotool.runner.values.registers import is_float_register, shortest
+
     shown, lanes, flags = {}, {}, {}
     for name, value in final.written.items():
         reading = ""

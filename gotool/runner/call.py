@@ -18,9 +18,8 @@ from gotool.emu.memory import AccessError
 from gotool.errors import Error, UsageError
 from gotool.runner.conditions import DEFAULT
 from gotool.runner.execution import Execution
-from gotool.runner.faults import Breach
+from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.kept import changed_bytes
-from gotool.runner.stand_ins import Diverged
 from gotool.runner.values.pointers import Loan
 
 TYPE_CHECKING = False

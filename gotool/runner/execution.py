@@ -7,11 +7,10 @@ from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
-from gotool.runner.faults import Breach
+from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.junk import junk_bytes
 from gotool.runner.reports.inspection import access_at
 from gotool.runner.stack import CallerFrame
-from gotool.runner.stand_ins import Diverged, Transcript
 from gotool.runner.values.base import Exchange
 
 TYPE_CHECKING = False
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from gotool.runner.guards.heap import Placement
     from gotool.runner.process import Process, State
     from gotool.runner.routines import Routine
+    from gotool.runner.stand_ins import Transcript
 
     Observer = Callable[[int], object]
 
@@ -233,6 +233,8 @@ class Execution:
 
     def _transcript(self) -> Transcript:
         if not self.transcript:
+            from gotool.runner.stand_ins import Transcript
+
             self.transcript = Transcript(self.process, self.exchange.buffers)
         return self.transcript
 

@@ -35,6 +35,10 @@ class Exited(Error):
         self.status = status
 
 
+class Diverged(Exception):
+    """A repeat calls other stand-ins than the first run did, or gives them other arguments."""
+
+
 class FaultKind(StrEnum):
     """What went wrong. Each equals the short name that docs/run.md lists."""
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from gotool.emu.engine import WRITE
 from gotool.emu.memory import AccessError
 from gotool.runner.arguments import CallLayout
-from gotool.runner.faults import ArgumentError
+from gotool.runner.faults import ArgumentError, Diverged
 from gotool.runner.guards.buffers import BUFFER_ADDRESSES
 from gotool.runner.values.base import Exchange
 
@@ -28,10 +28,6 @@ if TYPE_CHECKING:
 MAX_TRANSCRIPT_BYTES = 1 << 30
 
 _ENTRY_BYTES = 500  # about what Python needs for an entry that changed no memory
-
-
-class Diverged(Exception):
-    """A repeat calls other stand-ins than the first run did, or gives them other arguments."""
 
 
 class _Entry:

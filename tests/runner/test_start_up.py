@@ -6,6 +6,7 @@ import sys
 HEAVY = """
     numpy capstone unicorn ply.yacc typing dataclasses random hashlib json inspect subprocess threading zipfile
     gotool.analysis gotool.archive.reader gotool.compile gotool.process gotool.runner.reports.diagnosis
+    gotool.runner.stand_ins gotool.runner.values.registers gotool.runner.guards.guest gotool.runner.batch
     gotool.arch.ppc64 gotool.arch.loong64 gotool.emu.ppc64 gotool.emu.loong64
 """.split()  # noqa: SIM905
 RUN = """

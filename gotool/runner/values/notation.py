@@ -12,7 +12,6 @@ from gotool.errors import Error
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.buffers import MAX_BUFFER_BYTES
 from gotool.runner.values import codecs as values
-from gotool.runner.values import registers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -196,6 +195,8 @@ def read_register(text: str, name: str) -> Any:
 
     An integer register gets the address of those, and a vector register the bytes themselves, in memory order.
     """
+    from gotool.runner.values import registers
+
     if (data := _raw_bytes(text, name)) is not None:
         return data if name.startswith("R") else bytes(data)
     try:
