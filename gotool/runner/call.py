@@ -20,6 +20,7 @@ from gotool.runner.conditions import DEFAULT
 from gotool.runner.execution import Execution
 from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.kept import changed_bytes
+from gotool.runner.guards.slack import INVERTED, data_slack, invert
 from gotool.runner.values.pointers import Loan
 
 TYPE_CHECKING = False
@@ -27,17 +28,16 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from gotool.emu.memory import Region
     from gotool.runner.conditions import Conditions
     from gotool.runner.faults import Fault
     from gotool.runner.guards.heap import Placement
+    from gotool.runner.guards.slack import Slack
     from gotool.runner.process import Process, State
     from gotool.runner.routines import Routine
 
 MAX_DEPTH = 32  #: of calls inside one another; each takes about ten of Python's own frames
 
 _PIECE = 1 << 18
-_INVERTED = bytes(range(255, -1, -1))
 
 
 def call(process: Process, routine: Routine, arguments: Any, conditions: Conditions = DEFAULT) -> Any:
@@ -133,7 +133,7 @@ class _Call:
     def __init__(self, execution: Execution) -> None:
         self._execution = execution
         self._process = execution.process
-        self._slack: list[tuple[Region, int, int]] = []  # around the package's data
+        self._slack: Slack = []  # around the package's data
 
     def complete(self) -> Any:
         execution = self._execution
@@ -173,11 +173,7 @@ class _Call:
 
     def _has_slack(self) -> bool:
         """Whether the first run could read anything outside the buffers and the package's data."""
-        process, routine = self._process, self._execution.routine
-        if routine.constants is None:
-            reached = set(map(process.address_of, process.symbols_reached(routine.function)))
-            routine.constants = [each for each in process.program.constants.apart if each[0] in reached]
-        self._slack = process.variables.slack_around(routine.constants)
+        self._slack = data_slack(self._process, self._execution.routine)
         return bool(self._slack or self._execution.placement.slack())
 
     def _check_other_end(self, first: _Outcome) -> None:
@@ -204,7 +200,7 @@ class _Call:
             second = self._repeat(at_start, execution.pattern, inverted=False)
         if isinstance(second, Stop):
             raise self._explain(second)
-        if first.matches(self._repeat(at_end, execution.pattern.translate(_INVERTED), inverted=True)):
+        if first.matches(self._repeat(at_end, execution.pattern.translate(INVERTED), inverted=True)):
             return
         if first.matches(self._repeat(at_end, execution.pattern, inverted=False)):
             raise self._explain_stray_read()
@@ -214,13 +210,13 @@ class _Call:
         execution = self._execution
         execution.restart(placement, pattern)
         stretches = self._slack if inverted else []
-        _invert(stretches)
+        invert(stretches)
         try:
             stop = execution.run()
         except Diverged:
             return None
         finally:
-            _invert(stretches)
+            invert(stretches)
         outcome = self._outcome(stop)
         if isinstance(outcome, _Outcome):
             outcome.state = self._process.save()
@@ -241,8 +237,3 @@ class _Call:
 def _are_equal(a: memoryview | bytes, b: memoryview | bytes) -> bool:
     """Python compares views a byte at a time, so this copies pieces of them."""
     return all(bytes(a[at : at + _PIECE]) == bytes(b[at : at + _PIECE]) for at in range(0, len(a), _PIECE))
-
-
-def _invert(stretches: list[tuple[Region, int, int]]) -> None:
-    for region, offset, size in stretches:
-        region.data[offset : offset + size] = region.data[offset : offset + size].translate(_INVERTED)

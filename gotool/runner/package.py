@@ -10,7 +10,7 @@ from gotool.link.program import Program
 from gotool.obj import symbol as symbols
 from gotool.runner.arguments import CallLayout
 from gotool.runner.call import call
-from gotool.runner.conditions import DEFAULT, USUAL, Conditions
+from gotool.runner.conditions import DEFAULT, Conditions
 from gotool.runner.faults import ArgumentError, UnknownName, unqualified
 from gotool.runner.go.service import GoService
 from gotool.runner.go_code import GoCode
@@ -67,7 +67,7 @@ class Function:
         arguments: Sequence[Any],
         columns: Mapping[str, Any],
         lengths: Mapping[str, Any] | None = None,
-        conditions: Conditions = USUAL,
+        conditions: Conditions = DEFAULT,
         most_faults: int = 100,
     ) -> BatchResult:
         """Call it once for each row of some numpy arrays, each of which replaces a part of `arguments`, by its name.

@@ -183,3 +183,18 @@ def test_a_go_function_whose_rows_may_panic(build):
     np.testing.assert_array_equal(done.numbers("ret")[fine], rows[fine, places[fine]])
     np.testing.assert_array_equal(done.buffers["p"][fine, 0], rows[fine, 0] + 1)
     assert set(done.numbers("ret1")[fine]) == {6}
+
+
+@pytest.mark.parametrize(
+    ("body", "faulted"),
+    [
+        ("MOV p_base+0(FP), R4; ADD R6, R4; LOADB (R4), R5; MOV $0, R5", [False, True]),
+        ("MOV p_base+0(FP), R4; MOV $-8, R7; AND R7, R4; MOV (R4), R5; AND R6, R5", [False, True]),
+        ("MOV $·v(SB), R4; ADD R6, R4; LOADB (R4), R5", [False, True]),
+        ("MOV p_base+0(FP), R5", [False, False]),
+    ],
+)
+def test_by_default_no_row_depends_on_bytes_outside(function, body, faulted):
+    f = function("(p []byte, at int) int", f"MOV at+24(FP), R6; {body}; MOV R5, ret+32(FP)", go="var v [2]int")
+    assert list(f.batch([bytes(3), 0], {"at": [0, -1]}).faulted) == faulted
+    assert not f.batch([bytes(3), 0], {"at": [0, -1]}, conditions=Conditions(guard="end")).faulted.any()

@@ -15,6 +15,7 @@ from gotool.runner.execution import Execution
 from gotool.runner.faults import ArgumentError, Fault, FaultKind
 from gotool.runner.guards.guest import count_registers
 from gotool.runner.guards.plans import uses_vectors
+from gotool.runner.guards.slack import data_slack, invert
 from gotool.runner.routines import Routine
 from gotool.runner.values.base import NUMBER_KINDS, Exchange
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from gotool.emu.cpu import Stop
     from gotool.runner.batch.table import Array
     from gotool.runner.conditions import Conditions
+    from gotool.runner.guards.slack import Slack
     from gotool.runner.process import Process
     from gotool.runner.routines import GoFunction
     from gotool.runner.stack import CallerFrame
@@ -50,6 +52,19 @@ class BatchResult:
         self._parameters = {each.name: each for each in parameters}
         self._order = order
 
+    def differs_from(self, other: BatchResult) -> Array:
+        """For each row, whether it has another outcome in a batch of the same shape."""
+        pairs = zip(
+            (*self.results.values(), *self.buffers.values()),
+            (*other.results.values(), *other.buffers.values()),
+            strict=True,
+        )
+        differs = self.faulted != other.faulted
+        for ours, theirs in pairs:
+            if not numpy.array_equal(ours, theirs):
+                differs |= (ours != theirs).any(axis=1)
+        return differs
+
     def numbers(self, name: str) -> Array:
         """A result that is a number, in the host's byte order. A bool is given as its byte."""
         result = self._parameters[name]
@@ -70,15 +85,17 @@ def run_batch(
     counts = {len(column) for column in (*columns.values(), *lengths.values())}
     if len(counts) != 1:
         raise ArgumentError("a batch needs at least one column, and all must have the same number of rows")
-    if conditions.guard == "both" or process.depth:
-        raise UsageError('a batch takes one guard, "end" or "start", and cannot run inside a call')
+    if process.depth:
+        raise UsageError("a batch cannot run inside a call")
+    if conditions.guard == "both" and not all(each.is_pure for each in process.stand_ins.values()):
+        raise UsageError('a batch cannot replay stand-ins for a second guard: pass Conditions(guard="end")')
     with process.lock:
         scope, exchange = Scope(process, conditions.junk), Exchange(process.cpu.memory)
         try:
             exchange.spare = conditions.spare
             row = Row(function.layout, process.codecs, function.flatten(arguments, exchange), exchange.buffers)
             execution = Execution(process, _Loop(process, function), (), conditions, scope.saved)
-            return _Batch(execution, row, counts.pop(), most_faults).complete(columns, lengths)
+            return _Batch(execution, row, counts.pop(), most_faults, columns, lengths).complete()
         except BaseException:
             process.cpu.recover()
             raise
@@ -104,7 +121,17 @@ class _Loop(Routine):
 
 
 class _Batch:
-    def __init__(self, execution: Execution, row: Row, count: int, most_faults: int) -> None:
+    def __init__(
+        self,
+        execution: Execution,
+        row: Row,
+        count: int,
+        most_faults: int,
+        columns: Mapping[str, Any],
+        lengths: Mapping[str, Any],
+    ) -> None:
+        self._columns, self._lengths = columns, lengths
+        self._inverted: Slack = []
         self._execution = execution
         self._process = execution.process
         self._guard = execution.process.guest_guard
@@ -112,8 +139,25 @@ class _Batch:
         self._count = count
         self._most_faults = most_faults
 
-    def complete(self, columns: Mapping[str, Any], lengths: Mapping[str, Any]) -> BatchResult:
-        conditions, memory = self._execution.conditions, self._process.cpu.memory
+    def complete(self) -> BatchResult:
+        """With both guards, this takes the steps that `call.py` describes for one call."""
+        execution = self._execution
+        guard, table = execution.conditions.guard, self._map_table()
+        first = self._run_all(table, at_start=guard == "start")
+        if guard != "both" or execution.routine.checks_own_bounds:
+            return first
+        second = self._run_all(table, at_start=True, is_inverted=True)
+        suspects = first.differs_from(second) & ~first.faulted & ~second.faulted
+        if suspects.any():
+            suspects &= first.differs_from(self._run_all(table, is_inverted=True))
+        if suspects.any():
+            suspects &= ~first.differs_from(self._run_all(table))
+        first.faulted |= second.faulted | suspects
+        first.ran = min(first.ran, second.ran)
+        return first
+
+    def _map_table(self) -> Table:
+        memory = self._process.cpu.memory
         size = self._count * self._row.size
         if size > MAX_TABLE_BYTES:
             raise ArgumentError(f"the batch is larger than the limit of {MAX_TABLE_BYTES >> 30} GB")
@@ -122,15 +166,23 @@ class _Batch:
         if region and not size <= len(region.data) <= max(size, _KEPT_BYTES):
             memory.unmap(region)
         region = memory.region_at(_TABLE) or memory.map("a batch", _TABLE, round_up(size, _KEPT_BYTES), READ | WRITE)
-        table = Table(self._row, memoryview(region.data), _TABLE, self._count)
-        site = self._prepare_guard()
+        return Table(self._row, memoryview(region.data), _TABLE, self._count)
+
+    def _run_all(self, table: Table, at_start: bool = False, is_inverted: bool = False) -> BatchResult:
+        """Make every call once. With `is_inverted`, the bytes around the buffers and the package's data are others."""
+        conditions = self._execution.conditions
+        site = self._prepare_guard(at_start, is_inverted)
+        self._inverted = data_slack(self._process, self._execution.routine) if is_inverted else []
+        self._process.restore(self._execution.saved)
+        invert(self._inverted)
         try:
             # Damage to a canary that only Python looks at does not tell its row. Then look after each.
             for step in self._count, 1:
-                table.fill(columns, lengths, conditions.spare, self._execution.junk_word)
+                table.fill(self._columns, self._lengths, conditions.spare, self._execution.junk_word)
                 if result := self._run(step):
                     break
         finally:
+            invert(self._inverted)
             self._guard.abandon()
             self._guard.set("batch", site=0)
             self._guard.remove_site(site)
@@ -138,11 +190,11 @@ class _Batch:
         result.results, result.buffers = table.results(), table.buffers()
         return result
 
-    def _prepare_guard(self) -> range:
+    def _prepare_guard(self, at_start: bool, is_inverted: bool) -> range:
         guard, row, conditions = self._guard, self._row, self._execution.conditions
         function = self._execution.routine.function
         plan = row.plan(conditions.gaps)
-        plan.at_start = conditions.guard == "start"
+        plan.at_start = at_start
         if self._execution.routine.checks_own_bounds:  # compiled Go reads nothing that it has not set
             plan.junks_integers = False
         else:
@@ -151,7 +203,7 @@ class _Batch:
             plan.junk_depth = function.stack_size + _JUNK_DEPTH if any(each.stack_size for each in reached) else 0
         site = guard.add_site(self._process.address_of(function), plan)
         integers, floats = count_registers(row.convention.results)
-        guard.set_junk(conditions.junk)
+        guard.set_junk(conditions.junk, is_inverted)
         guard.set("batch", site=site.start, stride=row.size, integerResults=integers, floatResults=floats)
         guard.set("batch", integersAt=row.integers_at, floatsAt=row.floats_at, extentsAt=row.extents_at)
         return site
@@ -164,7 +216,7 @@ class _Batch:
             first, end = result.ran, min(result.ran + step, self._count)
             ending = self._run_rows(first, end, is_clean)
             result.ran = self._rows_done()
-            is_damaged = self._execution.damage() is not None
+            is_damaged = not self._inverted and self._execution.damage() is not None
             if is_damaged and step > 1:
                 return None
             if is_clean := not ending and not is_damaged:
@@ -185,7 +237,7 @@ class _Batch:
         execution, guard, process = self._execution, self._guard, self._process
         process.cpu.recover()
         if not is_clean:
-            process.restore(execution.saved)
+            (process.restore_values if self._inverted else process.restore)(execution.saved)
         guard.abandon()
         guard.set("batch", row=_TABLE + first * self._row.size, pause=_TABLE + end * self._row.size)
         execution.start()

@@ -127,13 +127,14 @@ class GuestGuard:
     def get(self, field: str) -> int:
         return self._load(self._state, f"state.{field}")
 
-    def set_junk(self, seed: int) -> None:
+    def set_junk(self, seed: int, inverts_canary: bool = False) -> None:
         """Choose the junk and the canary as `Conditions.junk` does. No call may be in progress."""
+        pattern = canary.junk_pattern(seed) if seed else canary.PATTERN
+        self._write(self._areas["canary"], bytes(255 - each for each in pattern) if inverts_canary else pattern)
         if seed == self._seed:
             return
         self._seed, abi, data = seed, self._abi, junk_bytes(seed)
         self._write(self._areas["junk"], (data * (MOST_JUNK // len(data) + 1))[:MOST_JUNK])
-        self._write(self._areas["canary"], canary.junk_pattern(seed) if seed else canary.PATTERN)
         values = junk_registers(self._cpu, abi, seed)
         for index, (name, value) in enumerate(values.items()):
             words = [value >> low & (1 << 64) - 1 for low in range(0, self._cpu.registers[name], 64)]

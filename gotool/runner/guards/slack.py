@@ -1,0 +1,26 @@
+"""The bytes beside the package's data, which the guest can read. Inverting them shows whether an outcome needs them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gotool.emu.memory import Region
+    from gotool.runner.process import Process
+    from gotool.runner.routines import Routine
+
+    Slack = list[tuple[Region, int, int]]  # each stretch's region, offset and length
+
+INVERTED = bytes(range(255, -1, -1))  #: a table for `bytes.translate`
+
+
+def data_slack(process: Process, routine: Routine) -> Slack:
+    """The slack of all writable data, and of the read-only data that a routine names."""
+    if routine.constants is None:
+        reached = set(map(process.address_of, process.symbols_reached(routine.function)))
+        routine.constants = [each for each in process.program.constants.apart if each[0] in reached]
+    return process.variables.slack_around(routine.constants)
+
+
+def invert(slack: Slack) -> None:
+    for region, offset, size in slack:
+        region.data[offset : offset + size] = region.data[offset : offset + size].translate(INVERTED)
