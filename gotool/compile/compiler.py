@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from gotool.arch.abi import abi_of
+from gotool.checker.guard import deep_recursion
 from gotool.compile import emission
 from gotool.compile.definitions import AssemblyEntry, DeclaredRoutine, Generated
 from gotool.compile.errors import Unsupported
@@ -53,9 +54,10 @@ class Compiler:
         What is outside the subset within the routine becomes a trap.
         """
         try:
-            generated = self._describe(routine) if isinstance(routine, DeclaredRoutine) else routine
-            assert isinstance(generated, Generated)
-            return self._generate(generated)
+            with deep_recursion:
+                generated = self._describe(routine) if isinstance(routine, DeclaredRoutine) else routine
+                assert isinstance(generated, Generated)
+                return self._generate(generated)
         except RecursionError:
             raise Unsupported("code that is nested so deeply") from None
 

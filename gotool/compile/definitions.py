@@ -38,10 +38,13 @@ class Data(Definition):
 
 
 class DynamicType(Data):
-    """The first word of an interface value is the address of one of these, whatever the interface's type."""
+    """The first word of an interface value is the address of one of these, whatever the interface's type.
+
+    Its one byte says whether it is a pointer type.
+    """
 
     def __init__(self, name: str, layout: Layout) -> None:
-        super().__init__(name, bytes(8))
+        super().__init__(name, bytes([isinstance(layout.type.underlying, model.Pointer)]))
         self.layout = layout
 
 

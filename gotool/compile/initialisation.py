@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from heapq import heappop, heappush
 
 from gotool.compile.usage import Usage, can_be_changed_through
 from gotool.source import SourceError
@@ -123,6 +124,8 @@ class Plan:
 
     def _add_variables(self, spec: nodes.ValueSpec) -> None:
         variables = [each for each in map(self.unit.info.defs.get, spec.names) if isinstance(each, Var)]
+        if not spec.values:  # it still has its turn, which those that refer to it wait for
+            self._by_position.update((each.pos, Code(self.unit, spec.names[0], [each])) for each in variables)
         groups = [variables] if len(spec.values) == 1 else [[each] for each in variables]
         for group, value in zip(filter(None, groups), spec.values, strict=False):
             self.steps.append(step := Code(self.unit, value, group))
@@ -234,25 +237,34 @@ class Plan:
 
     # The order of steps.
 
-    def in_order(self, steps: Collection[Step]) -> list[Step]:
-        """The spec: repeatedly take the earliest variable that waits for no other. Then come the `init` functions."""
-        initialisers = [step for step in steps if step.value]
+    def in_order(self, steps: Iterable[Step]) -> list[Step]:
+        """The variables' initialisers in the spec's order, and then the `init` functions."""
+        wanted = dict.fromkeys(steps)
+        initialisers = [step for step in wanted if step.value]
         ordered = self._ordered(initialisers) if len(initialisers) > 1 else initialisers
-        return [step for step in ordered if step in steps] + [s for s in self.steps if s.function and s in steps]
+        functions = sorted((step for step in wanted if step.function), key=lambda step: step.node.pos)
+        return [step for step in ordered if step in wanted] + functions
 
     def _ordered(self, wanted: list[Step]) -> list[Step]:
-        """Steps that none of the wanted ones waits for make no difference to their order, so they are left out."""
-        involved = dict.fromkeys(wanted)
-        for step in (pending := list(wanted)):
-            pending += [each for each in self._waits_for(step) if each not in involved]
-            involved.update(dict.fromkeys(self._waits_for(step)))
-        waiting = sorted(involved, key=lambda step: step.variables[0].pos)
+        """The spec: repeatedly take the earliest variable that waits for no other.
+
+        Those that none of the wanted ones waits for make no difference to their order, so they are left out.
+        """
+        dependents: dict[Step, list[Step]] = {step: [] for step in wanted}
+        for step in (involved := list(wanted)):
+            for needed in self._waits_for(step):
+                involved += [needed] * (needed not in dependents)
+                dependents.setdefault(needed, []).append(step)
+        waiting = {step: len(self._waits_for(step)) for step in involved}
+        ready = sorted((step.variables[0].pos, step) for step in involved if not waiting[step])
         done: dict[Step, None] = {}
-        while waiting:
-            ready = next((step for step in waiting if all(each in done for each in self._waits_for(step))), waiting[0])
-            waiting.remove(ready)
-            done[ready] = None
-        return list(done)
+        while ready:
+            done[step := heappop(ready)[1]] = None
+            for dependent in dependents[step]:
+                waiting[dependent] -= 1
+                if not waiting[dependent]:
+                    heappush(ready, (dependent.variables[0].pos, dependent))
+        return list(done | dict.fromkeys(involved))  # the rest are in a cycle, which Go refuses
 
     def _waits_for(self, step: Step) -> list[Step]:
         """The initialisers of the variables that a step refers to, directly or through functions."""

@@ -49,12 +49,10 @@ class Scope:
         """
         for name in self.usage.local_types:
             local = name.type
-            if name in self.definitions.local_types or not isinstance(local, model.Declared):
-                continue
-            if self.bindings and local.type_params:
-                raise Unsupported("a generic type inside a generic function", name.pos)
             self.definitions.local_types.add(name)
-            if self.bindings:
+            if self.bindings and isinstance(local, model.Declared) and local.origin is local:
+                if local.type_params:
+                    raise Unsupported("a generic type inside a generic function", name.pos)
                 generic = type(local)(local.object, local.rhs)
                 generic.type_params = list(self.bindings)
                 local.origin, local.type_args = generic, generic.type_params

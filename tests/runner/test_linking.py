@@ -77,7 +77,7 @@ def test_a_variable_that_go_code_computes(build, go, value):
     [
         "var v = len(map[int]int{1: 2})",
         "var v = 1; func init() { go func() {}(); v = 2 }",
-        'import "reflect"; type T int; func (T) M() { v = 2 }; var v = 1; var _ = reflect.ValueOf(T(0))',
+        'import "reflect"; type T int; func (T) M() { v = 2 }; var v = 1; var _ = reflect.TypeOf(T(0))',
         "var v [1]int; func setUp() { fill(v[:]) }; func fill([]int) {}",
     ],
 )

@@ -71,3 +71,45 @@ func SwapPointer(at *unsafe.Pointer, v unsafe.Pointer) unsafe.Pointer { return s
 func CompareAndSwapPointer(at *unsafe.Pointer, old, v unsafe.Pointer) bool {
 	return compareAndSwap(at, old, v)
 }
+
+// The methods of the types, each of which starts with its value.
+
+func Int32_Load(at *int32) int32                        { return *at }
+func Int32_Store(at *int32, v int32)                    { *at = v }
+func Int32_Swap(at *int32, v int32) int32               { return swap(at, v) }
+func Int32_CompareAndSwap(at *int32, old, v int32) bool { return compareAndSwap(at, old, v) }
+func Int32_Add(at *int32, v int32) int32                { return add(at, v) }
+
+func Int64_Load(at *int64) int64                        { return *at }
+func Int64_Store(at *int64, v int64)                    { *at = v }
+func Int64_Swap(at *int64, v int64) int64               { return swap(at, v) }
+func Int64_CompareAndSwap(at *int64, old, v int64) bool { return compareAndSwap(at, old, v) }
+func Int64_Add(at *int64, v int64) int64                { return add(at, v) }
+
+func Uint32_Load(at *uint32) uint32                        { return *at }
+func Uint32_Store(at *uint32, v uint32)                    { *at = v }
+func Uint32_Swap(at *uint32, v uint32) uint32              { return swap(at, v) }
+func Uint32_CompareAndSwap(at *uint32, old, v uint32) bool { return compareAndSwap(at, old, v) }
+func Uint32_Add(at *uint32, v uint32) uint32               { return add(at, v) }
+
+func Uint64_Load(at *uint64) uint64                        { return *at }
+func Uint64_Store(at *uint64, v uint64)                    { *at = v }
+func Uint64_Swap(at *uint64, v uint64) uint64              { return swap(at, v) }
+func Uint64_CompareAndSwap(at *uint64, old, v uint64) bool { return compareAndSwap(at, old, v) }
+func Uint64_Add(at *uint64, v uint64) uint64               { return add(at, v) }
+
+func Uintptr_Load(at *uintptr) uintptr                        { return *at }
+func Uintptr_Store(at *uintptr, v uintptr)                    { *at = v }
+func Uintptr_Swap(at *uintptr, v uintptr) uintptr             { return swap(at, v) }
+func Uintptr_CompareAndSwap(at *uintptr, old, v uintptr) bool { return compareAndSwap(at, old, v) }
+func Uintptr_Add(at *uintptr, v uintptr) uintptr              { return add(at, v) }
+
+func Bool_Load(at *bool) bool                        { return *at }
+func Bool_Store(at *bool, v bool)                    { *at = v }
+func Bool_Swap(at *bool, v bool) bool                { return swap(at, v) }
+func Bool_CompareAndSwap(at *bool, old, v bool) bool { return compareAndSwap(at, old, v) }
+
+func Pointer_Load[T any](at **T) *T                        { return *at }
+func Pointer_Store[T any](at **T, v *T)                    { *at = v }
+func Pointer_Swap[T any](at **T, v *T) *T                  { return swap(at, v) }
+func Pointer_CompareAndSwap[T any](at **T, old, v *T) bool { return compareAndSwap(at, old, v) }

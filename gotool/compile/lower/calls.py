@@ -28,7 +28,7 @@ MOST_EXTENTS = 16  #: the length of the runtime's list of them
 def call(cx: Context, e: nodes.Call) -> list[Value]:
     callee = cx.scope.checked(e.func)
     if callee.mode is TYPE:
-        return [convert(cx, cx.value(e.args[0]), cx.layout_of(e))]
+        return [_conversion(cx, e.args[0], cx.layout_of(e))]
     if callee.builtin:
         result = call_builtin(cx, e, callee.builtin)
         return [result] if result else []
@@ -42,6 +42,14 @@ def call(cx: Context, e: nodes.Call) -> list[Value]:
     arguments = [*receivers, *(convert(cx, value, param) for value, param in zip(values, params, strict=True))]
     cx.out.pos = e.lparen
     return invoke(cx, function, arguments, results)
+
+
+def _conversion(cx: Context, e: nodes.Expr, target: Layout) -> Value:
+    """A constant that is converted to a type parameter may be of any numeric kind, as in `T(1 + 0i)`."""
+    operand = cx.scope.checked(e)
+    if operand.mode is CONSTANT and target.type.underlying.flags & model.NUMERIC:
+        return cx.constant(operand.value, target)
+    return convert(cx, cx.value(e), target)
 
 
 def invoke(cx: Context, function: Routine | Operand, arguments: list[Value], results: Sequence[Layout]) -> list[Value]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.obj.origin import NOWHERE, GoOrigin
 from gotool.runner.conditions import Conditions
 from gotool.runner.faults import Fault
 from gotool.runner.reports import inspection
@@ -99,6 +100,10 @@ class Tracer:
 
     def __call__(self, pc: int) -> None:
         found = self._process.program.locate(pc)
+        if found and found[1].origin is NOWHERE:  # the runtime's work belongs to the line that asked for it
+            if self._step:
+                self._step.instructions += 1
+            return
         if not (found and self._step and self._continues(self._step, found[1], pc)):
             self._finish_step()
             if not found:
@@ -106,7 +111,7 @@ class Tracer:
             function, prog = found
             # The assembler's own instructions belong to the TEXT or the RET that they stand for.
             self._step = Step(prog.origin, inspection.as_written(prog if prog.written else function.text))
-            if not prog.written and prog.origin is not function.origin:
+            if not prog.written and prog.origin is not function.origin and not isinstance(prog.origin, GoOrigin):
                 self._step.instruction = str(prog)
             self._process.cpu.memory.start_journal()
         assert self._step
@@ -114,6 +119,9 @@ class Tracer:
         self._pc, self._prog = pc, found[1]
 
     def _continues(self, step: Step, prog: Prog, pc: int) -> bool:
+        if isinstance(prog.origin, GoOrigin):
+            same_line = (prog.origin.source, prog.origin.line) == (step.origin.source, step.origin.line)
+            return pc > self._pc and same_line
         return pc > self._pc and (prog is self._prog or (prog.written is None and prog.origin is step.origin))
 
     def _finish_step(self) -> None:
@@ -123,9 +131,12 @@ class Tracer:
         if step:
             changes = zip(self._names, before, self._values, strict=True)
             changed = [name for name, old, new in changes if old != new]
-            step.registers = inspection.under_written_names(process, changed, step.instruction)
+            is_go = isinstance(step.origin, GoOrigin)  # whose registers, frame and heap mean nothing to a reader
+            step.registers = {} if is_go else inspection.under_written_names(process, changed, step.instruction)
             stack_pointer = process.stack_pointer
             for address, size in _stretches(cpu.memory.end_journal()):
+                if is_go and not (inspection.buffer_near(process, address) or process.variables.at(address)):
+                    continue
                 step.memory.append(
                     (inspection.place_name(process, address, stack_pointer), cpu.memory.read(address, size))
                 )

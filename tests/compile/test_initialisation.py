@@ -1,0 +1,96 @@
+"""Initialisers run when something needs them, with the outcome that Go's order gives."""
+
+import pytest
+
+import gotool
+from gotool.compile.errors import OutsideSubset
+
+
+def test_only_the_steps_that_are_needed_run(load, capfd):
+    package = load("""
+func loud(name string, n int) int { println(name); return n }
+var a, b = loud("a", c), loud("b", 1)
+var c = loud("c", 2)
+var m = map[int]int{1: 2}
+func init() { println("init"); m[2] = 3 }
+func F() int { return a }""")
+    assert (package["F"](), package["F"](), capfd.readouterr().err) == (2, 2, "c\na\n")
+
+
+def test_a_step_sees_a_variable_as_it_was_before_later_code_changed_it(load):
+    package = load("""
+var x = 1
+var early int
+func init() { early = x }
+func init() { x = 2 }
+func Bump() int { x++; return x }
+func Early() int { return early }""")
+    assert (package["Bump"](), package["Early"]()) == (3, 1)
+
+
+def test_a_function_that_two_steps_share_sees_the_step_between_them(load):
+    package = load("""
+var x, first, second int
+func get() int { return x }
+func init() { first = get() }
+func init() { x = 5 }
+func init() { second = get() }
+func F() int { return first*10 + second }""")
+    assert package["F"]() == 5
+
+
+def test_a_step_that_cannot_run_spoils_only_what_it_may_change(load):
+    package = load("""
+var table = func() []int { return []int{1, 2} }()
+var spoilt int
+func init() { n := table[0]; go func() {}(); spoilt = n }
+func Spoilt(read bool) int { if read { return spoilt }; return table[1] }""")
+    assert package["Spoilt"](False) == 2
+    with pytest.raises(OutsideSubset, match=r"main\.go:5:\d+: a go statement(.|\n)*so spoilt has no value"):
+        package["Spoilt"](True)
+
+
+def test_what_steps_made_outlasts_the_call_that_needed_them(load):
+    package = load("""
+var p = func() *int { n := 7; return &n }()
+func inner() { *p = 8; panic(0) }
+func Fail() { inner() }
+func Get() int { _ = make([]int, 9); return *p }""")
+    with pytest.raises(gotool.Fault):
+        package["Fail"]()
+    assert package["Get"]() == 7
+
+
+def test_a_package_that_registers_itself_with_another(load):
+    package = load(
+        'import ("example.com/m/registry"; _ "example.com/m/plugin"); func F() int { return registry.Sum() }',
+        **{
+            "registry/r.go": "package registry\nvar Scale, total = 1, 0\n"
+            "func Add(n int) { total += n }; func Sum() int { return Scale * total }",
+            "plugin/p.go": 'package plugin\nimport "example.com/m/registry"\n'
+            "func init() { registry.Add(4) }; func init() { registry.Scale = 10 }",
+        },
+    )
+    assert package["F"]() == 40
+
+
+def test_a_program_runs_all_steps_in_order(module, printed):
+    folder = module(
+        'package main\nimport _ "example.com/m/lib"\nfunc init() { print(2) }\nfunc main() { print(3) }',
+        **{"lib/lib.go": "package lib\nvar _ = func() int { print(0); return 0 }()\nfunc init() { print(1) }"},
+    )
+    assert printed(folder, "arm64") == "0123"
+
+
+def test_setting_a_variable_comes_after_its_initialisers(load):
+    package = load("var x, y int; func init() { x = 1; y = x }; func F() int { return x*10 + y }")
+    package["x"] = 5
+    assert package["F"]() == 51
+
+
+@pytest.mark.parametrize(("cpu", "wanted"), [(None, True), ("v8.0", False)])
+def test_the_auxiliary_vector_follows_the_cpu(module, cpu, wanted):
+    go = """package p
+import ("encoding/binary"; "os")
+func HasAtomics() bool { b, _ := os.ReadFile("/proc/self/auxv"); return binary.LittleEndian.Uint64(b[8:])>>8&1 != 0 }"""
+    assert gotool.load(module(go), cpu=cpu)["HasAtomics"]() is wanted
