@@ -37,7 +37,7 @@ def test(
     The other arguments are like the flags of `gotool test`.
     """
     settings = Settings()
-    settings.paths, settings.arch, settings.cpu = list(map(os.fspath, paths)) or ["."], arch, cpu
+    settings.paths, settings.arch, settings.cpu = [os.fspath(path) for path in paths] or ["."], arch, cpu
     settings.go_flags = GoFlags(shlex.split(flags) if isinstance(flags, str) else flags)
     for text in [hints] if isinstance(hints, str) else hints:
         settings.add_hint(*text.removeprefix("//gotool:").partition(" ")[::2])

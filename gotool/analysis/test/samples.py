@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.test.assembly import AssemblyFunction
-    from gotool.analysis.test.guards.calls import Call, Span
+    from gotool.analysis.test.guards.arguments import Span
+    from gotool.analysis.test.guards.calls import Call
     from gotool.process.machine import Machine
     from gotool.runner.conditions import Conditions
     from gotool.runner.values.base import Codec

@@ -1,48 +1,25 @@
-"""One call into assembly: finds the memory that its arguments point to, moves that to the guards, and moves it back."""
+"""One call into assembly: moves its arguments' memory to the guards, and back again."""
 
 from __future__ import annotations
 
 from array import array
 from contextlib import suppress
 
-from gotool.abi.layout import Kind
-from gotool.analysis.test.extents import NOTE_BYTES
+from gotool.analysis.test.guards.arguments import Arguments
 from gotool.analysis.test.guards.slots import CANARY, LARGEST
 from gotool.emu.canary import PATTERN
 from gotool.emu.memory import PAGE, AccessError
-from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from gotool.analysis.test.assembly import AssemblyFunction, Buffer, Word
+    from gotool.analysis.test.assembly import AssemblyFunction, Word
+    from gotool.analysis.test.guards.arguments import Span
     from gotool.analysis.test.guards.slots import Copy, Slots
     from gotool.process.address_space import AddressSpace
     from gotool.process.machine import Machine
 
-_MOST_INNER_SLICES = 64
 _CALLERS_BYTES = 16  # Just below the stack pointer, where a caller on arm64 has saved its frame pointer.
 _STACK_BOUNDS = "QQQ"  # The first words of a goroutine's record: its stack's two ends, and the limit for frames.
-
-
-class Span:
-    """The memory behind one pointer of a call."""
-
-    __slots__ = ("buffer", "copy", "end", "home", "name", "pointer", "start")
-
-    def __init__(self, buffer: Buffer, pointer: int, start: int, size: int) -> None:
-        self.buffer = buffer
-        self.name = buffer.name
-        self.pointer = pointer
-        self.start, self.end = start, start + size
-        self.home: tuple[Span, int] | None = None  #: For a slice in a slice of them: that, and its offset there.
-        self.copy: Copy | None = None  #: Spans that overlap share one.
-
-    @property
-    def moved(self) -> int:
-        """The pointer that the function gets."""
-        return self.pointer - self.copy.original + self.copy.address if self.copy else self.pointer
 
 
 class Harm:
@@ -53,36 +30,16 @@ class Harm:
         self.is_outside = is_outside  #: If not, it is to what is read-only.
 
 
-class Registers(dict[str, int]):
-    """Values that can be read as a CPU's are."""
-
-    read = dict.__getitem__
-
-
-class Call:
+class Call(Arguments):
     """It is made as the function is entered, and `finish` is called as that has returned."""
 
     def __init__(self, function: AssemblyFunction, machine: Machine, space: AddressSpace, slots: Slots) -> None:
-        self.function = function
-        self._machine, self._space, self._slots = machine, space, slots
-        cpu, abi = machine.cpu, machine.abi
-        self.stack_pointer, self.link, self.g = cpu.read(abi.stack_pointer), cpu.read(abi.link), cpu.read(abi.g)
-        self.spans: list[Span] = []
+        super().__init__(function, machine, space)
+        self._slots = slots
+        self.link, self.g = machine.cpu.read(machine.abi.link), machine.cpu.read(machine.abi.g)
         self.copies: list[Copy] = []
-        self.unguarded: list[str] = []  #: The names of the pointers that are left as they are.
-        # The arguments as the caller has given them.
-        assert function.convention
-        self.entry_frame = space.read(self.stack_pointer + abi.frame_header, function.convention.results_offset)
-        self.entry_registers = Registers({name: cpu.read(name) for name in function.argument_registers})
         self.has_moved_pointers_back = False
         self._stack = range(0)  # The goroutine's, if that may move during the call.
-        self._others: list[int] = []  # Addresses with no known extent.
-
-    def given(self, word: Word) -> int:
-        """A word of the arguments, as the caller has given it."""
-        if isinstance(word, str):
-            return self.entry_registers[word]
-        return int.from_bytes(self.entry_frame[word : word + 8], self._machine.executable.byte_order)
 
     def get(self, word: Word) -> int:
         if isinstance(word, str):
@@ -109,82 +66,6 @@ class Call:
     def depth(self) -> int:
         """How far down its goroutine's stack the call was made. That stays the same when the stack moves."""
         return self._stack.stop - self.stack_pointer
-
-    def measure(self, notes: int | None) -> None:
-        """Find the spans. `notes` is the address of the package's."""
-        numbers = list(map(self.given, self.function.addresses_given))
-        self._others = [*numbers, *(each - 1 for each in numbers)]  # Unlike a pointer, one may mark a buffer's end.
-        for buffer in self.function.buffers:
-            pointer = self.given(buffer.pointer)
-            start, size = self._extent(buffer, pointer, notes)
-            if pointer and not 0 <= size <= LARGEST:
-                self._others.append(pointer)
-                self.unguarded.append(buffer.name)
-            elif pointer:
-                self.spans.append(span := Span(buffer, pointer, start, size))
-                if buffer.holds_slices:
-                    with suppress(AccessError):
-                        self.spans += self._inner_spans(span)
-
-    def _extent(self, buffer: Buffer, pointer: int, notes: int | None) -> tuple[int, int]:
-        """The start and the size, which is negative if it is unknown."""
-        if buffer.length is not None:
-            return pointer, self.given(buffer.length) * buffer.element_size
-        if buffer.hinted:
-            with suppress(KeyError, ArithmeticError, ValueError):
-                return pointer, int(buffer.hinted(self._variables())) * buffer.element_size
-        elif buffer.note is not None and notes:
-            noted, start, size = self._space.load("QQQ", notes + NOTE_BYTES * buffer.note)
-            self._space.store("Q", notes + NOTE_BYTES * buffer.note, 0)
-            if noted == pointer:
-                return start, size
-        return pointer, -1 if buffer.size is None else buffer.size
-
-    def _variables(self) -> dict[str, int]:
-        """The integers among the arguments, as hints name them."""
-        assert self.function.convention
-        variables, byte_order = {}, self._machine.executable.byte_order
-        for argument in self.function.convention.arguments:
-            for part, register in argument.places():
-                if part.kind in (Kind.INT, Kind.UINT, Kind.BOOL):
-                    data = self.entry_frame[part.offset : part.end]
-                    value = self.given(register) if register else int.from_bytes(data, byte_order)
-                    is_length = part.parent and part.parent.kind in (Kind.SLICE, Kind.STRING)
-                    name = f"{part.step}({part.parent.expression})" if part.parent and is_length else part.expression
-                    variables[name] = signed(value, 8 * part.size) if part.kind is Kind.INT else value % 256**part.size
-        return variables
-
-    def _inner_spans(self, outer: Span) -> Iterator[Span]:
-        buffer, offsets = outer.buffer, range(0, outer.end - outer.start, outer.buffer.element_size)
-        assert buffer.element
-        assert buffer.element.element
-        if len(offsets) > _MOST_INNER_SLICES:
-            self.unguarded.append(f"{buffer.name}[]")
-            return
-        for index, offset in enumerate(offsets):
-            pointer, length = self._space.load("QQ", outer.start + offset)
-            if pointer and (size := length * buffer.element.element.size) <= LARGEST:
-                span = Span(buffer, pointer, pointer, size)
-                span.name, span.home = f"{buffer.name}[{index}]", (outer, offset)
-                yield span
-
-    @property
-    def shape(self) -> tuple[tuple[int, int], ...]:
-        """The size of each span, and the index of the first that starts at the same place."""
-        starts = [span.start for span in self.spans]
-        return tuple([(span.end - span.start, starts.index(span.start)) for span in self.spans])
-
-    def groups(self) -> list[list[Span]]:
-        """The spans, with those together that overlap or start at one place."""
-        groups: list[list[Span]] = []
-        end = start = 0
-        for span in sorted(self.spans, key=lambda span: span.start):
-            if span.start < end or span.start == start:
-                groups[-1].append(span)
-            else:
-                groups.append([span])
-            start, end = span.start, max(end, span.end)
-        return groups
 
     def move(self, allowance: int) -> int:
         """Copy each group to a slot, as far as an allowance of bytes goes. Returns the bytes that it has copied."""

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 LONGEST_CALL = 1 << 31  #: The blocks after which a call is taken to be endless.
 
 _HOT = 100  # The calls after which a function gets a shortcut.
-_MOST_FAULTS = 50  # After these, a function's buffers are left in place.
+_MOST_FAULTS = 5000  # Each is slow, so after these a function's buffers are left in place.
 _SAMPLES_A_SHAPE, _FEW_SHAPES = 4, 8  # Later shapes get one sample each.
 _MOST_SAMPLES, _MOST_SAMPLED_BYTES = 300, 4 << 20
 # Copying may take about as long as the tests themselves, and a second more.
@@ -141,8 +141,8 @@ class Guards(Observer):
         call.measure(guarded.notes)
         if not self._sample(guarded, call) and is_declined and self.doors.shortcuts:
             self.doors.shortcuts.accept_shape()
-        if self._moves and guarded.faults < _MOST_FAULTS:
-            self._copied += call.move(_FREE_BYTES + _BYTES_A_BLOCK * self.cpu.blocks - self._copied)
+        allowance = _FREE_BYTES + _BYTES_A_BLOCK * self.cpu.blocks - self._copied
+        self._copied += call.move(allowance if self._moves and guarded.faults < _MOST_FAULTS else -1)
         guarded.unguarded.update(call.unguarded)
         call.fill_unset(with_stack=not may_yield)
         self._set_junk(guarded.function)
