@@ -53,7 +53,7 @@ class Unit:
         self.is_replacement = path.startswith("gotool/")
         self.info = declarations.info
         self.package = declarations.package
-        self._bodies: dict[nodes.Node, nodes.Block | None] = {}
+        self._bodies = declarations.bodies
         self._origins: dict[int, Origin] = {}
 
     @cached_property

@@ -38,6 +38,8 @@ class Declarations:
         self.checker = Checker(source.import_path, self.fileset, self.files, config, info)
         #: Its objects resolve as they are read, and report to `checker.diagnostics`.
         self.package = self.checker.declare()
+        #: The function bodies that have been parsed and checked since. A body is checked once, whoever asks for it.
+        self.bodies: dict[nodes.Node, nodes.Block | None] = {}
         self._failures: dict[str, SourceError] = {}
 
     def lookup(self, name: str) -> Object | None:

@@ -11,7 +11,8 @@ from gotool.analysis.verify.inputs.shapes import Memory, Scalar, mutable_copy
 from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import CANNOT_RUN, Fault, FaultKind
+from gotool.runner.faults import CANNOT_RUN, ArgumentError, Exited, Fault, FaultKind
+from gotool.source import SourceError
 from gotool.types.model import UINTPTR
 
 TYPE_CHECKING = False
@@ -63,7 +64,9 @@ _ENDINGS = {
 
 
 def ending_of(fault: Fault) -> Ending:
-    return _ENDINGS.get(fault.kind, Ending.FAULT)
+    """Go code that overruns through `unsafe`, or that loops for too long, has been given an invalid input."""
+    ending = _ENDINGS.get(fault.kind, Ending.FAULT)
+    return Ending.REFUSED if ending in (Ending.FAULT, Ending.ENDLESS) and fault.backtrace[0].is_go else ending
 
 
 class Loaded:
@@ -86,7 +89,7 @@ class Harness:
         self.hints = hints
         self.title = function.name  #: What reports call it.
         self.is_generated = False  #: Whether it is a driver that only exists here, so that no command can call it.
-        self.stops: Mapping[int, Callable[[int], object]] = {}  #: What to call at some instructions, in every call.
+        self.is_in_test = False  #: Whether it is in a `_test.go` file.
         self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names
         self.result_layouts = [codec.type_layout for codec in function.convention.results.codecs]
@@ -115,13 +118,16 @@ class Harness:
 
     def call_batch(
         self, template: Input, columns: Mapping[str, Any], sizes: Mapping[str, Any], conditions: Conditions, faults: int
-    ) -> BatchResult:
-        """Call it for each row of some columns, until `faults` rows have faulted. See `Function.batch`."""
+    ) -> BatchResult | None:
+        """Call it for each row of some columns, until `faults` rows have faulted. None if that cannot be done."""
         limit = _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * template.weight
         conditions = self.aligned(template, conditions).changed(
             block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR
         )
-        return self.function.batch(self._arguments(template), columns, sizes, conditions, faults)
+        try:
+            return self.function.batch(self._arguments(template), columns, sizes, conditions, faults)
+        except (SourceError, Exited, ArgumentError):
+            return None
 
     def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
         """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
@@ -162,12 +168,12 @@ class Harness:
         arguments = self._arguments(given)
         seconds, before = self._seconds * _CLOCK_FACTOR, self.process.blocks
         conditions = self.aligned(given, conditions).changed(block_limit=limit, time_limit=seconds, undo=True)
-        if self.stops:
-            conditions.stops = self.stops
         try:
             returned = self.function.call(arguments, conditions)
         except Fault as fault:
             return fault.with_traceback(None)  # The traceback would keep the buffers alive.
+        except (SourceError, Exited) as error:
+            return _unsupported(error)
         finally:
             self.cost = self.process.blocks - before
         results = [returned] if len(self.result_names) == 1 else returned or ()
@@ -242,6 +248,12 @@ class Harness:
     def symbols(self) -> list[FunctionSymbol]:
         """The function, and the assembly functions that it calls, directly or not."""
         return self.process.functions_reached(self.function.symbol)
+
+
+def _unsupported(error: SourceError | Exited) -> Fault:
+    """A fault without a backtrace, for Go code that cannot be compiled or that ends the program."""
+    first = error.diagnostics[0] if isinstance(error, SourceError) else None
+    return Fault(FaultKind.UNSUPPORTED, f"{first.file}:{first.line}: {first.message}" if first else str(error), "", ())
 
 
 def _inner(layout: Layout) -> list[Layout]:

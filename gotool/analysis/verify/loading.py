@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import tee
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.callers.drivers import Drivers
 from gotool.analysis.verify.callers.entries import Entries
 from gotool.analysis.verify.callers.graph import CallGraph
-from gotool.analysis.verify.callers.twins import other_build, siblings, with_go_files
+from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go_files
 from gotool.analysis.verify.harness import Harness, Loaded
 from gotool.analysis.verify.inputs.cpus import Cpus
 from gotool.analysis.verify.inputs.hints import Hint, Hints
@@ -78,6 +79,7 @@ class LoadedBuild:
         self._extra = self._tests if any(_DRIVER_MARK.search(each.text) for each in self._tests) else []
         self._extra = [*self._extra, *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ())]
         self.build = with_go_files(build, self._extra) if self._extra else build
+        self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
         self.cpus = Cpus(self.build, cpu, self._set_up)
         self.comments = self.cpus.comments
         self._all = CallGraph(self.build.declarations.files) if self._extra else self.graph
@@ -150,7 +152,9 @@ class LoadedBuild:
             raise BadHints(mistakes)
         if name in self._in_assembly:
             hints.read_only |= _named_as_inputs(parameters)
-        return Harness(loaded, function, parameters, hints)
+        harness = Harness(loaded, function, parameters, hints)
+        harness.is_in_test = bool(declaration and declaration.file.source in self._tests)
+        return harness
 
     def twins_of(self, harness: Harness) -> Iterator[Harness]:
         """The functions that may be the twin of one, the likeliest first. Raises `BadHints`."""
@@ -158,15 +162,15 @@ class LoadedBuild:
         if harness.hints.twin:
             yield self._named_twin(harness)
             return
-        other = self._other_build
-        if other and declaration and (name not in self.graph.declarations or other.twin_of(declaration)):
-            with suppress(UsageError, SourceError):
-                yield from _alike(harness, self._twin_package(other), name, f"{harness.title} ({other})")
+        for other in self._other_builds() if declaration else ():
+            if declaration and (name not in self.graph.declarations or other.twin_of(declaration)):
+                with suppress(UsageError, SourceError):
+                    yield from _alike(harness, self._twin_package(other), name, f"{harness.title} ({other})")
         for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
             yield from _alike(harness, harness.loaded, sibling.name, sibling.name)
 
     def _named_twin(self, harness: Harness) -> Harness:
-        name, other = harness.hints.twin, self._other_build
+        name, other = harness.hints.twin, next(self._other_builds(), None)
         is_here = name != harness.function.name and (name in self._all.declarations or name in self._in_assembly)
         if is_here or (other and name in other.graph.declarations):
             loaded = harness.loaded if is_here or not other else self._twin_package(other)
@@ -177,15 +181,16 @@ class LoadedBuild:
             problem = f"there is no other function {name}"
         raise BadHints([(hint, problem) for hint in harness.hints.given if hint.kind == "twin"])
 
-    @cached_property
-    def _other_build(self) -> OtherBuild | None:
-        return other_build(self.build.source, self.build.backend.byte_order, self.build.tags, self._in_assembly)
+    def _other_builds(self) -> Iterator[OtherBuild]:
+        """Each is looked for when it is first asked for."""
+        self._builds_found, found = tee(self._builds_found)
+        return found
 
     def _twin_package(self, other: OtherBuild) -> Loaded:
         tags = [*self.build.tags, *other.tags]
         key = other.host, other.files_of, *tags, *(file.text for file in self._extra if file not in self._tests)
         if key not in self._twins:
-            package = Package(with_go_files(other.package(self.build, tags), self._extra))
+            package = Package(with_go_files(other.package(tags), self._extra))
             package.time_limit = self.settings.time_limit
             files_of = other.files_of * (other.files_of != other.host)
             self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
@@ -246,7 +251,7 @@ def _alike(harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[
         twin = Harness(loaded, function, _parameters(function, hints), hints)
     except NotRun:
         return
-    twin.title, twin.is_generated = title, harness.is_generated
+    twin.title, twin.is_generated, twin.is_in_test = title, harness.is_generated, harness.is_in_test
     if twin.outline == harness.outline:
         yield twin
 

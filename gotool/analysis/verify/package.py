@@ -8,6 +8,7 @@ from functools import partial
 
 from gotool.analysis.coverage.lines import Coverage
 from gotool.analysis.coverage.profile import Profile
+from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.direct import call_directly
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.flags import Flags
@@ -43,7 +44,7 @@ class PackageCheck:
         self.diagnostics: list[Diagnostic] = []  #: All that is found without calling anything.
         self._settings = settings
         self._vetted: dict[LoadedBuild, list[Diagnostic]] = {}
-        self._runs: dict[tuple[Entry, str], EntryRun] = {}
+        self._runs: dict[tuple[Entry, str, Effort], EntryRun] = {}
         self._profiles: dict[LoadedBuild, Profile] = defaultdict(Profile)
         twins: dict[Hashable, Loaded] = {}
         for build in builds:
@@ -112,7 +113,7 @@ class PackageCheck:
         if function.features and not function.build.cpus.chosen and not isinstance(function.obstacle, Skipped):
             from gotool.analysis.verify.callers.cpu_tests import CpuTests
 
-            CpuTests(function, partial(self._run, function.build)).check()
+            CpuTests(function, lambda entry, cpu: self._run(function.build, cpu, entry, Effort.GLANCE)).check()
 
     def _call_through_go(self, function: AssemblyFunction) -> Survey | None:
         """Run the function's callers, and then repeat the calls that they make. None if there are no callers."""
@@ -125,23 +126,24 @@ class PackageCheck:
         first = next(surveys)
         survey = first if first.runs else next((each for each in surveys if each.runs), first)
         function.reached.update(*(run.reached for run in survey.runs))
-        if function.harness and survey.runs:
-            function.replays = Replays(function.harness, function.trial.oracles if function.trial else [], survey.runs)
+        if function.harness and survey.real_runs:
+            oracles = function.trial.oracles if function.trial else []
+            function.replays = Replays(function.harness, oracles, survey.real_runs)
         return survey if survey.runs or build.graph.callers(declaration) else None
 
-    def _run(self, build: LoadedBuild, entry: Entry, cpu: str) -> EntryRun:
+    def _run(self, build: LoadedBuild, cpu: str, entry: Entry, effort: Effort) -> EntryRun:
         from gotool.analysis.verify.callers.runs import EntryRun
 
-        if (entry, cpu) not in self._runs:
-            self._runs[entry, cpu] = EntryRun(build, entry, cpu)
-        return self._runs[entry, cpu]
+        if (key := (entry, cpu, effort)) not in self._runs:
+            self._runs[key] = EntryRun(build, entry, cpu, effort)
+        return self._runs[key]
 
     def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
         from gotool.analysis.verify.callers.survey import Survey
 
         assert function.declaration
-        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu=cpu))
-        if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.runs)):
+        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu))
+        if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)):
             survey.add_wrappers()
         return survey
 

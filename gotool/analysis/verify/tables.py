@@ -87,6 +87,8 @@ class Table:
         }
         sizes = {own[name]: values for name, values in self._sizes.items()}
         result = harness.call_batch(self.template, columns, sizes, conditions, self.count // 2 + _MOST_FAULTS)
+        if not result:
+            return Outputs(np.zeros((self.count, 1), np.uint8), np.ones(self.count, bool), np.zeros(self.count, bool))
         results = zip(harness.result_names, harness.result_layouts, strict=True)
         parts = [order(result.results[name], Element(layout)) for name, layout in results]
         parts += [order(result.buffers[own[name]], elements[name]) for name in self.template.sizes]
@@ -107,8 +109,8 @@ class Outputs:
 
     def equals(self, other: Outputs) -> Mask:
         """Which rows have returned in both, and have left the same bytes."""
-        same: Mask = (self.data == other.data).all(axis=1) & ~self.faulted & ~other.faulted
-        return same
+        returned: Mask = ~self.faulted & ~other.faulted
+        return returned & (self.data == other.data).all(axis=1) if returned.any() else returned
 
 
 def _unchanged(rows: Array, _element: Element) -> Array:

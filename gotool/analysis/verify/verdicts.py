@@ -153,7 +153,7 @@ class Decision:
     @cached_property
     def _is_vouched_for(self) -> bool:
         """Whether all of the callers were run, and reached enough of the function."""
-        return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._runs))
+        return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._survey.real_runs))
 
     def _record_obstacle(self) -> None:
         trial, verdict = self._trial, self._verdict
@@ -185,8 +185,9 @@ class Decision:
             verdict.calls += run.calls_through(name)
             verdict.agreed += run.agreed_through(name)
             verdict.compared_with += run.twin_names if run.agreed_through(name) else ()
-        if self._runs and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
-            verdict.assumptions.append(f"calls like those of {', '.join(run.entry.title for run in self._runs)}")
+        if self._survey and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
+            titles = [run.entry.title for run in self._survey.real_runs]
+            verdict.assumptions.append(f"calls like those of {', '.join(titles)}")
 
 
 def _explained(explain: Callable[[], Finding]) -> Finding | None:

@@ -66,7 +66,7 @@ class EntryExplainer(Explainer):
         if not isinstance(fault, Fault):
             raise Unrepeatable
         origin, notes = self._line_of_suspect(given)
-        notes = [f"the panic is at {fault.file}:{fault.line}", *notes, *self.commands(given, USUAL)]
+        notes = [f"the panic is at {fault.file}:{fault.line}", *self.commands(given, USUAL), *notes]
         return self.finding(origin, dynamic.WRONG_RESULT, fault.message, notes)
 
     def place_of(self, given: Input, conditions: Conditions, difference: Difference) -> tuple[Origin, list[str]]:
@@ -93,7 +93,7 @@ class EntryExplainer(Explainer):
             return self._log.symbol(self.suspect).origin, []
         harness = call.callee.harness
         origin, _ = blame.last_write(harness, call.given, USUAL, difference.steps)
-        return origin, run_command(harness, call.given, DEFAULT)
+        return origin, [f"it calls {self.suspect} as in: {each}" for each in run_command(harness, call.given, DEFAULT)]
 
 
 def _first_output(call: RecordedCall) -> Difference | None:

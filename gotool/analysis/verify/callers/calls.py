@@ -13,12 +13,13 @@ from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.shapes import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.outcomes import Outcome
+from gotool.analysis.verify.tracing.probes import set_probes
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
     from gotool.analysis.verify.callers.passed import Call
     from gotool.analysis.verify.harness import Harness
@@ -97,7 +98,7 @@ class CallLog:
         self.recorded: dict[str, list[RecordedCall]] = defaultdict(list)  #: A few of its calls, of many lengths.
         self._build = build
         self._cpu = cpu
-        process = build.on(cpu).package.process
+        self._process = process = build.on(cpu).package.process
         declared = (each for each in process.functions if unqualified(each.name) in build.graph.declarations)
         self._symbols = {process.address_of(each): each for each in declared if not each.ref.static}
         self._callees: dict[str, Callee | None] = {}
@@ -105,10 +106,14 @@ class CallLog:
         self._is_keeping = False
         self._followed: list[RecordedCall] | None = None
 
-    @property
-    def stops(self) -> dict[int, Callable[[int], object]]:
-        """What a harness needs to keep this log."""
-        return dict.fromkeys(self._symbols, self._enter)
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Calls are only seen meanwhile, since that slows every call of the assembly."""
+        set_probes(self._process, "calls", dict.fromkeys(self._symbols, self._enter))
+        try:
+            yield
+        finally:
+            set_probes(self._process, "calls", {})
 
     def symbol(self, name: str) -> FunctionSymbol:
         return next(each for each in self._symbols.values() if unqualified(each.name) == name)
@@ -162,7 +167,7 @@ class CallLog:
             recorded += self._record(name, callee, arguments)
 
     def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
-        recorder = Recorder(callee.harness.process, lambda address: None)
+        recorder = Recorder(callee.harness.process, callee.harness.package.extent)
         try:
             return [RecordedCall(name, callee, recorder.record(callee.sweep, arguments), recorder.addresses)]
         except NotRecordable:

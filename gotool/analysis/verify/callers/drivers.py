@@ -91,6 +91,9 @@ class Drivers:
         """Those that enter an exported function or method with values that constructors have made."""
         if function.receiver:
             pairs = [(each, function) for each in self._constructors if self._makes_receiver(each, function)]
+            if (signature := self.signature(function)) and not signature.params:  # It only reads the object out.
+                pairs = [(each, method) for each, _ in pairs for method in self._methods_of(each)]
+                return [driver for pair in pairs if (driver := self._driver(*pair))][:1]
         elif function in self._constructors and not is_flat(self._constructors[function]):
             pairs = [(function, method) for method in self._methods_of(function)]
         else:

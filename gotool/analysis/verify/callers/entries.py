@@ -21,6 +21,15 @@ class Role(Enum):
     WRAPPER = auto()  #: Any other caller. It may have preconditions of its own, and its state is made up.
 
 
+class Effort(Enum):
+    """How many blocks the inputs of an entry may take, at the default number of calls."""
+
+    GLANCE = 0  #: Only the least number of inputs, to see where they lead.
+    PARTIAL = 5_000_000  #: For an entry to a function that another entry has reached already.
+    FULL = 15_000_000
+    DRIVER = 200_000_000
+
+
 class Entry:
     def __init__(self, role: Role, name: str, calls: Sequence[Declaration], title: str = "") -> None:
         self.role = role

@@ -30,12 +30,18 @@ _MOST_VALUES = 8  # in one requirement
 class Probe:
     """The search for one function."""
 
-    def __init__(self, sweep: Sweep, constants: Sequence[int], works: Callable[[Input], bool]) -> None:
-        """`constants` are those of the Go code. `works` says whether an input is accepted, and reaches assembly."""
+    def __init__(
+        self, sweep: Sweep, constants: Sequence[int], works: Callable[[Input], bool], is_lenient: Callable[[], bool]
+    ) -> None:
+        """`constants` are those of the Go code. `works` says whether an input is accepted, and reaches assembly.
+
+        `is_lenient` says whether any input has been accepted. If so, pairs of values are not tried.
+        """
         variables = sweep.parameters.variables
         self._sweep = sweep
         self._constants = constants[:_MOST_CONSTANTS]
         self._works = works
+        self._is_lenient = is_lenient
         self._lengths = [variables[name] for name in sweep.solver.common if variables[name].is_length]
         self._integers = [variables[name] for name in sweep.solver.free if variables[name].is_integer][:_MOST_INTEGERS]
         self.example: Input | None = None  #: An input that works, once `requirements` has found one.
@@ -65,7 +71,7 @@ class Probe:
         variables = [*self._lengths, *self._integers]
         for variable in variables:
             yield from ((starts[0], [(variable, value)]) for value in self._values(variable))
-        for pair in combinations(variables, 2):
+        for pair in () if self._is_lenient() else combinations(variables, 2):
             for values in product(*(self._values(each)[:6] for each in pair)):
                 yield starts[0], list(zip(pair, values, strict=True))
             if len(self._lengths) > 2 and pair == tuple(variables[:2]):

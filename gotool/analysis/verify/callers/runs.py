@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.drivers import is_comparable
-from gotool.analysis.verify.callers.entries import Role
+from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.probing import Probe
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, ending_of
@@ -30,7 +30,7 @@ from gotool.types.objects import Const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
@@ -40,9 +40,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.loading import LoadedBuild
     from gotool.runner.conditions import Conditions
 
-_BLOCKS = 20_000_000  # for the inputs of one entry, at the default number of calls
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
-_DRIVER_SHARE = 10  # A driver that the user has written gets this many times as much.
 _LEAST_INPUTS = 24
 _NEARBY = 8  # declarations, whose constants are worth trying
 
@@ -50,7 +48,8 @@ _NEARBY = 8  # declarations, whose constants are worth trying
 class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
-    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str) -> None:
+    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort) -> None:
+        self._effort = effort
         self.build = build
         self.entry = entry
         self.cpu = cpu
@@ -60,11 +59,13 @@ class EntryRun:
         self.log = CallLog(build, cpu)
         self.trial: _EntryTrial | None = None
         self._twin: Harness | None = None
+        self._twins: Iterator[Harness] = iter(())
         self._has_returned = self._has_reached = False
         self._suspects: dict[Failure, list[str]] = {}
         self._has_preconditions = False
         try:
-            self._run()
+            with self.log.listening():
+                self._run()
         except NotRun as obstacle:
             self.obstacle = obstacle.with_traceback(None)
 
@@ -95,7 +96,8 @@ class EntryRun:
         for failure in trial.failures.values() if trial else ():
             if trial and failure not in self._suspects:
                 given = next((each for each in failure.inputs if trial.through[each]), failure.inputs[0])
-                self._suspects[failure] = trial.explainer.suspects(failure, given, trial.through[given])
+                with self.log.listening():
+                    self._suspects[failure] = trial.explainer.suspects(failure, given, trial.through[given])
         return [failure for failure, names in self._suspects.items() if name in names]
 
     def is_conclusive(self, failure: Failure) -> bool:
@@ -112,7 +114,8 @@ class EntryRun:
         """The finding of one of the failure's suspects. Raises `Unrepeatable`."""
         assert self.trial
         self.trial.explainer.suspect = name
-        return failure.explain(next(given for given in failure.inputs if name in self.trial.through[given]))
+        with self.log.listening():
+            return failure.explain(next(given for given in failure.inputs if name in self.trial.through[given]))
 
     @cached_property
     def _agreed(self) -> Counter[str]:
@@ -124,7 +127,8 @@ class EntryRun:
     def _run(self) -> None:
         harness, settings = self._harness(), self.build.settings
         self._has_preconditions = harness.hints.states_preconditions
-        self._twin = next(self.build.twins_of(harness), None)
+        self._twins = self.build.twins_of(harness)
+        self._twin = next(self._twins, None)
         requirements = self._probe(harness)
         if requirements is None:
             return
@@ -133,11 +137,11 @@ class EntryRun:
         harness = self._harness(requirements) if requirements else harness
         constants = sorted({*numbers_in(symbols), *self._constants})
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
-        blocks = _BLOCKS * (_DRIVER_SHARE if self.entry.role is Role.DRIVER else 1) * max(settings.calls // CALLS, 1)
+        blocks = self._effort.value * max(settings.calls // CALLS, 1)
         self.trial = trial = _EntryTrial(self, harness, self._twin)
         most = max(blocks // cost, _LEAST_INPUTS)
         self._attempt(trial, _thinned(sweep.inputs(), most))
-        if self.entry.role is Role.DRIVER and not trial.failures:
+        if self._effort is Effort.DRIVER and not trial.failures:
             self._search(trial, min(most, settings.calls))
         self.obstacle = trial.obstacle
 
@@ -159,13 +163,12 @@ class EntryRun:
     def _harness(self, requirements: Sequence[str] = ()) -> Harness:
         harness = self.build.harness(self.entry.name, self.cpu, requirements)
         harness.title, harness.is_generated = self.entry.title, self.entry.role is Role.CONSTRUCTED
-        harness.stops = self.log.stops
         return harness
 
     def _probe(self, harness: Harness) -> list[str] | None:
         """What inputs must meet to reach the assembly, or None if none does. Raises `NotRun` if none even returns."""
         sweep = Sweep(harness.parameters, harness.hints, self._constants, self.build.settings.seed)
-        probe = Probe(sweep, self._constants, partial(self._works, harness))
+        probe = Probe(sweep, self._constants, partial(self._works, harness), lambda: self._has_returned)
         requirements = probe.requirements()
         if requirements is None and self._has_reached:
             self._twin = None  # It refuses whatever the assembly gets, so it is only a stub.
@@ -186,7 +189,15 @@ class EntryRun:
         if isinstance(outcome, Outcome) and outcome.has_error():
             return False
         self._has_returned, self._has_reached = True, self._has_reached or bool(self.log.names)
-        return bool(self.log.names) and not (self._twin and self._twin.refuses(given))
+        return bool(self.log.names) and not self._twin_refuses(given)
+
+    def _twin_refuses(self, given: Input) -> bool:
+        """A twin that cannot be run gives way to the next."""
+        while self._twin and isinstance(answer := self._twin.usual(given), Fault):
+            if ending_of(answer) is not Ending.UNSUPPORTED:
+                break
+            self._twin = next(self._twins, None)
+        return bool(self._twin and self._twin.refuses(given))
 
     def _is_driver_panic(self, fault: Fault) -> bool:
         return ending_of(fault) is Ending.REFUSED and bool(self.log.names)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.callers.passed import Passed
 
 TYPE_CHECKING = False
@@ -23,14 +24,16 @@ _MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
 
 
 class Survey:
-    def __init__(self, function: Declaration, entries: Entries, run: Callable[[Entry], EntryRun]) -> None:
+    def __init__(self, function: Declaration, entries: Entries, run: Callable[[Entry, Effort], EntryRun]) -> None:
         self._function = function
         self._entries = entries
         self._run = run
         self._runs: dict[Entry, EntryRun] = {}
         self._wrappers_left = 0
-        for entry in [*entries.written, *entries.public_above(function)[:_MOST_PUBLIC]]:
-            self._runs[entry] = run(entry)
+        for entry in entries.written:
+            self._runs[entry] = run(entry, Effort.DRIVER)
+        for entry in entries.public_above(function)[:_MOST_PUBLIC]:
+            self._add(entry)
         has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = has_driver or self._covers_callers(function, set())
@@ -45,17 +48,22 @@ class Survey:
         return [run for run in self._runs.values() if run.reaches(self._function.name)]
 
     @property
+    def real_runs(self) -> list[EntryRun]:
+        """Those whose calls are like the program's. A wrapper that has failed may never get such inputs."""
+        return [run for run in self.runs if not run.is_wrapper or self._is_sound(run.entry)]
+
+    @property
     def is_compared(self) -> bool:
         """Whether an entry agreed with its twin on inputs that reached the function."""
-        return any(run.agreed_through(self._function.name) for run in self.runs)
+        return any(run.agreed_through(self._function.name) for run in self.real_runs)
 
     def may_pass(self, given: Input) -> bool:
         """Whether an input of the function has lengths and integers like those that the callers have passed."""
-        return bool(self.runs) and self._passed.includes(given.variables)
+        return bool(self.real_runs) and self._passed.includes(given.variables)
 
     @cached_property
     def _passed(self) -> Passed:
-        return Passed(call for run in self.runs for call in run.log.passed[self._function.name].values())
+        return Passed(call for run in self.real_runs for call in run.log.passed[self._function.name].values())
 
     @property
     def obstacle(self) -> str:
@@ -66,6 +74,11 @@ class Survey:
         if self.runs and self.is_complete:
             return "the inputs of its callers did not lead to this"
         return "not all of its callers could be run; a function marked //gotool:verify can call it as they do"
+
+    def _add(self, entry: Entry) -> EntryRun:
+        if entry not in self._runs:
+            self._runs[entry] = self._run(entry, Effort.PARTIAL if self.runs else Effort.FULL)
+        return self._runs[entry]
 
     def _is_sound(self, entry: Entry) -> bool:
         run = self._runs.get(entry)
@@ -86,7 +99,7 @@ class Survey:
             return any(map(self._is_sound, public))
         if self._wrappers_left and (wrapper := self._entries.wrapper_at(declaration)):
             self._wrappers_left -= 1
-            run = self._runs[wrapper] = self._run(wrapper)
+            run = self._add(wrapper)
             if self._is_sound(wrapper) and run.reaches(self._function.name):
                 return True
         return self._covers_callers(declaration, seen)

@@ -8,7 +8,6 @@ from copy import copy
 from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.asm.package import AssemblyPackage
 from gotool.packages.context import BuildContext
-from gotool.packages.locations import Location
 from gotool.packages.ports import ARCHITECTURES, SYSTEMS
 from gotool.packages.selection import SourcePackage
 from gotool.source import FileSet, SourceError
@@ -52,9 +51,9 @@ class OtherBuild:
         found = self.graph.declarations.get(declaration.name)
         return found if found and found.has_body and not _is_stub(found, self.graph) else None
 
-    def package(self, original: AssemblyPackage, tags: Sequence[str]) -> AssemblyPackage:
+    def package(self, tags: Sequence[str]) -> AssemblyPackage:
         """This build, ready to be loaded."""
-        package = AssemblyPackage(Location(original.source.folder), self.host, tags=tags, goos="linux")
+        package = AssemblyPackage(self._source.location, self.host, tags=tags, goos="linux")
         package.source = self._source
         return package
 
@@ -71,24 +70,38 @@ def with_go_files(package: Build, files: Sequence[SourceFile]) -> Build:
     return extended
 
 
-def other_build(
+def other_builds(
     source: SourcePackage, byte_order: str, tags: Sequence[str], assembly: Collection[str]
+) -> Iterator[OtherBuild]:
+    """The nearest build with Go code in place of all assembly. `assembly` has the functions that it must not lack.
+
+    If that takes a tag, one that takes none follows. A tag such as `purego` also changes the imported packages, often
+    to code that uses reflection.
+    """
+    hosts, more = _HOSTS[byte_order], _tags_against_assembly(source)
+    is_first = True
+    for goarch in hosts:
+        for extra in ((), *((tag,) for tag in more)):
+            if (is_first or not extra) and (build := _without_assembly(source, hosts[0], goarch, tags, extra)):
+                declared = (build.graph.declarations.get(name) for name in assembly)
+                if all(each.has_body for each in declared if each):
+                    yield build
+                    if not extra:
+                        return
+                    is_first = False
+
+
+def _without_assembly(
+    source: SourcePackage, host: str, goarch: str, tags: Sequence[str], extra: Sequence[str]
 ) -> OtherBuild | None:
-    """The nearest build with Go code in place of all assembly. `assembly` has the functions that it must not lack."""
-    host = _HOSTS[byte_order][0]
-    for goarch in _HOSTS[byte_order]:
-        for more in ((), *((tag,) for tag in _tags_against_assembly(source))):
-            try:
-                candidate = SourcePackage(Location(source.folder), BuildContext("linux", goarch, [*tags, *more]))
-                if not candidate.go_files or any("TEXT" in file.text for file in candidate.assembly_files):
-                    continue
-                build = OtherBuild(host, goarch, more, candidate)
-            except SourceError:
-                continue
-            declared = (build.graph.declarations.get(name) for name in assembly)
-            if all(each.has_body for each in declared if each):
-                return build
-    return None
+    location = copy(source.location)
+    location.named = {}
+    try:
+        candidate = SourcePackage(location, BuildContext("linux", goarch, [*tags, *extra]))
+        is_pure = candidate.go_files and not any("TEXT" in file.text for file in candidate.assembly_files)
+        return OtherBuild(host, goarch, extra, candidate) if is_pure else None
+    except SourceError:
+        return None
 
 
 def _tags_against_assembly(source: SourcePackage) -> list[str]:

@@ -26,6 +26,7 @@ def run_command(harness: Harness, given: Input, conditions: Conditions, *options
     if harness.is_generated:
         return [f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}"]
     words = ["gotool", "run", "--arch", harness.package.arch, *loaded.options, *options, *_placement(conditions)]
+    words += ["--tests"] * harness.is_in_test
     shared = sorted(given.copy, key=names.index) if given.copy and given.in_place else []
     for name in sorted(harness.hints.read_only.difference(shared)):
         words += "--read-only", name

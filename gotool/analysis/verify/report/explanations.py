@@ -73,7 +73,8 @@ class Explainer:
         if ending_of(fault) is Ending.OUT_OF_TIME:
             return NotRun("a call took too long on this machine; --time-limit allows more")
         advice = " (--set NAME=VALUE)" if fault.kind is FaultKind.UNSET_VARIABLE else ""
-        return NotRun(f"{fault.file}:{fault.line}: {fault.message}{advice}")
+        place = f"{fault.file}:{fault.line}: " if fault.backtrace else ""
+        return NotRun(f"{place}{fault.message}{advice}")
 
     def unstable(self, conditions: Conditions, given: Input) -> Finding:
         """The outcome in these conditions is not that in the usual ones."""
@@ -163,7 +164,7 @@ class Explainer:
 
     def _wrong(self, given: Input, difference: Difference, code: Code, message: str, more: list[str]) -> Finding:
         origin, notes = self.place_of(given, USUAL, difference)
-        return self.finding(origin, code, message, [*notes, *self.commands(given, USUAL), *more])
+        return self.finding(origin, code, message, [*self.commands(given, USUAL), *more, *notes])
 
 
 def _is_usual(conditions: Conditions) -> bool:

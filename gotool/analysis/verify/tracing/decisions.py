@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.coverage.profile import sites
+from gotool.analysis.verify.tracing.probes import set_probes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class DecisionWatch:
         self._set_probes()
 
     def _set_probes(self) -> None:
-        """A process has one set of probes, which all watches that are open on it share."""
+        """All watches that are open on a process share their probes."""
         watches = list(dict.fromkeys(each for each in _open if each._process is self._process))
 
         def probed(pc: int) -> bool:
@@ -43,7 +44,7 @@ class DecisionWatch:
         if self.outcomes:
             pending = [item for each in watches for item in each.pending.items()]
             afterwards = [pc + 4 for pc, decision in pending if decision.is_inverted]
-            self._process.probe(dict.fromkeys([*dict(pending), *afterwards], probed))
+            set_probes(self._process, "decisions", dict.fromkeys([*dict(pending), *afterwards], probed))
 
     def _probed(self, pc: int) -> bool:
         """Called before an instruction runs. It says whether that is of no further interest."""
