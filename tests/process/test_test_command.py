@@ -219,6 +219,20 @@ def test_carries_and_selects_are_forced_both_ways(arch, code):
         assert sorted(results) == next(values for start, values in OUTCOMES.items() if decision.startswith(start))
 
 
+@pytest.mark.parametrize("length", [3, 39])
+def test_a_call_that_never_returns_is_found_by_a_count(length, go, tmp_path, monkeypatch):
+    """The longer call is first made when the function has its shortcut."""
+    folder = shutil.copytree(Path(__file__).with_name("guarded"), tmp_path / "copy")
+    loop = f"\tMOV b_base+48(FP), R7\n\tCMP ${length}, R5\n\tBNE again\nstuck:\tJMP stuck\n"
+    text = (folder / "guarded.s").read_text(encoding="utf-8").replace("\tMOV b_base+48(FP), R7\n", loop)
+    (folder / "guarded.s").write_text(text, encoding="utf-8")
+    test = "func TestLong(t *testing.T) { b := make([]byte, 99); for i := range 999 { add(b[:i/400*39%77], b, b) } }"
+    (folder / "long_test.go").write_text(f'package guarded\nimport "testing"\n{test}\n')
+    monkeypatch.setattr("gotool.analysis.test.guards.supervisor.LONGEST_CALL", 2_000_000)
+    (error,) = gotool.test(folder, arch="arm64", flags=f"-run {'Add' if length == 3 else 'Long'}", jobs=1).errors
+    assert (error.code, error.position.text) == ("time-limit", "stuck:\tJMP stuck")
+
+
 def test_from_python(go):
     result = gotool.test(Path(__file__).with_name("guarded"), arch="arm64", flags="-run Sum -v", hints="skip add: slow")
     statuses = {each.name: each.status for each in result.functions}

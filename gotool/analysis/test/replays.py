@@ -168,7 +168,10 @@ class Replays:
         steps = self._first_difference(name, expected[name], outcome[name])
         origin, _ = sources.last_write(self._callable, self._repeater(sample, conditions), steps)
         found = self.report(sample, conditions, origin, dynamic.ALIGNMENT, text)
-        if self._is_always_aligned:
+        if found and name not in sample.arguments and not self._is_always_aligned:
+            reason = "the tests pass with several alignments, so that may be meant, as in a count of the bytes done"
+            self._found[found.code, found.line] = found.unconfirmed(reason)
+        elif self._is_always_aligned:
             self._doubt(found, conditions)
 
     def _repeater(self, sample: Sample, conditions: Conditions) -> Repeat:
