@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 EXAMPLE = """gotool test ./... -- -short
   gotool test --arch arm64 --mutate --html mutants.html ."""
 
+_COLLECTED_AFTER = 50_000  # new objects
 _HINTS = {
     "buffer": ("POINTER[,POINTER] LENGTH", "these pointers point to that many elements"),
     "align": ("BUFFER[,BUFFER] BYTES", "these buffers start at a multiple of that"),
@@ -47,7 +48,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     report.check_options(args)
     settings = _settings(args)
-    gc.enable()  # each run leaves a CPU behind
+    gc.set_threshold(_COLLECTED_AFTER)
+    gc.enable()
     with _Bars() as bars:
         result = test_packages(settings, bars.show)
     if report.prints_text(args):

@@ -294,7 +294,11 @@ class Cpu:
     def record(self, addresses: range) -> None:
         """From now on, have in `reached` those of these addresses that are in a block that has been entered."""
         self.reached, self._recorded = set(), addresses
-        self._block_hook = self._block_hook or self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block)
+        if self._block_hook:
+            self.engine.unhook(self._block_hook)
+        # Where the engine runs the guest's own code, the other blocks need not come to Python.
+        hooked = addresses if self._host_code == self.code.area else self._host_code
+        self._block_hook = self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block, hooked.start, hooked.stop)
         self.forget_code()
 
     def forget_code(self) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind, Layouts
-from gotool.analysis.test.extents import Extents, Source
+from gotool.analysis.test.extents import Source
 from gotool.analysis.test.hints import HintReader
 from gotool.arch.abi import abi_of
 from gotool.link.relocations import CALLS
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from gotool.abi.convention import Parameter
     from gotool.abi.layout import Layout, Part
+    from gotool.analysis.test.extents import Extents
     from gotool.analysis.test.hints import FunctionHints
     from gotool.analysis.verify.inputs.hints import Hint
     from gotool.asm.package import AssemblyPackage
@@ -174,8 +175,9 @@ class AssemblyFunction:
 class Assembly:
     """Raises `SourceError` if the package does not assemble, or its declarations do not parse."""
 
-    def __init__(self, build: AssemblyPackage, tags: Sequence[str], flags: Sequence[Hint]) -> None:
+    def __init__(self, build: AssemblyPackage, extents: Extents, tags: Sequence[str], flags: Sequence[Hint]) -> None:
         self.build = build
+        self.extents = extents
         self.tags = tags
         self.folder = build.source.folder.path
         self.symbols = [symbol for made in build.objects for symbol in made.functions]
@@ -206,15 +208,6 @@ class Assembly:
                     others.pop(each, None)
         helpers = {each for symbol in others for each in self.reached_from(symbol)[1:]}
         yield from (AssemblyFunction(self, symbol, None) for symbol in others if symbol not in helpers)
-
-    @cached_property
-    def extents(self) -> Extents:
-        pointers = {
-            function.name: [n for n, each in enumerate(function.convention.arguments) if each.is_pointer]
-            for function in self.functions
-            if function.convention
-        }
-        return Extents(self.build.source, {name: positions for name, positions in pointers.items() if positions})
 
 
 def _signature(go: GoCode, symbol: Function) -> model.Signature | None:

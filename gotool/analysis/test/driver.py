@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from functools import cached_property
 from tempfile import TemporaryDirectory
@@ -56,6 +57,8 @@ class Jobs:
 
     def __call__(self, number: int) -> Report:
         arch, build = self.plan.runs[number]
+        if number:
+            gc.collect()  # An earlier run's memory is large, and is held by few objects.
         os.makedirs(folder := os.path.join(self._folder, str(number)), exist_ok=True)
         return Job(self.plan, arch, build, os.path.join(folder, f"{build.source.name or 'main'}.test")).run()
 

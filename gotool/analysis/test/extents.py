@@ -11,6 +11,7 @@ No line moves. A note holds the pointer itself too, so that it is never taken fo
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from enum import Enum, auto
 from zlib import crc32
 
@@ -20,13 +21,14 @@ from gotool.syntax.parser import parse_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Iterator
 
     from gotool.packages.selection import SourcePackage
     from gotool.source import SourceFile
 
 NOTE_BYTES = 24  #: A note is three words: the pointer, and the start and the size of what it points into.
 
+_NO_POINTER = re.compile(r"u?int(8|16|32|64|ptr)?|float(32|64)|complex(64|128)|byte|rune|bool|string")
 _UNSAFE = "gotoolUnsafe"
 _HELPER = """\
 package {package}
@@ -54,8 +56,10 @@ class Source(Enum):
 
 
 class Extents:
-    def __init__(self, source: SourcePackage, pointers: Mapping[str, Collection[int]]) -> None:
-        """`pointers` has the positions of the pointer parameters of each assembly function that has any."""
+    """It needs only the syntax of the Go files, so that Go can start on its build before any assembling."""
+
+    def __init__(self, source: SourcePackage) -> None:
+        pointers = _pointer_parameters(source)
         self.sources: dict[tuple[str, int], set[Source]] = {}  #: By function and position.
         self.slots: dict[tuple[str, int], int] = {}  #: The index of the note for each parameter that has one.
         self.variable = f"gotoolExtents{crc32(source.import_path.encode()):08x}"  #: The array of the notes.
@@ -108,6 +112,26 @@ class Extents:
         if "\n" in note:
             return []
         return [(index.pos, index.end, note) if index else (buffer.end, buffer.end, f"[{note}:]")]
+
+
+def _pointer_parameters(source: SourcePackage) -> dict[str, list[int]]:
+    """The positions of the parameters that may be pointers, for each function with no body that has any."""
+    found = {}
+    for text in source.go_files:
+        with suppress(SourceError):
+            for each in parse_file(FileSet(), text, skip_bodies=True).decls:
+                if isinstance(each, nodes.FuncDecl) and not each.body and not each.recv:
+                    found[each.name.name] = list(_positions(each.type.params))
+    return {name: positions for name, positions in found.items() if positions}
+
+
+def _positions(parameters: nodes.FieldList) -> Iterator[int]:
+    types = (field.type for field in parameters.fields for _ in field.names or [None])
+    for position, type in enumerate(types):
+        if not isinstance(type, nodes.ArrayType) and not _NO_POINTER.fullmatch(
+            type.name if isinstance(type, nodes.Ident) else ""
+        ):
+            yield position
 
 
 def _text(file: nodes.File, node: nodes.Node) -> str:

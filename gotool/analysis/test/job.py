@@ -20,7 +20,7 @@ class Job:
     def __init__(self, plan: Plan, arch: str, build: AssemblyPackage, program: str) -> None:
         """`program` is the path for the test program."""
         self._plan, self._arch, self._source, self._program = plan, arch, build.source, program
-        self._overlay = {path: text for each in plan.assembly(arch) for path, text in each.extents.overlay.items()}
+        self._overlay = {path: text for each in plan.extents(arch).values() for path, text in each.overlay.items()}
         self._report = Report(build.source.import_path, build.source.folder.path, arch)
 
     @cached_property
@@ -41,7 +41,7 @@ class Job:
         return self._report
 
     def _build(self) -> bool:
-        """The emulator is imported and made ready while Go works."""
+        """The assembling is done, and the emulator imported, while Go works."""
         flags, folder = self._plan.settings.go_flags.building, self._source.folder.path
         try:
             return build_tests(folder, self._arch, flags, self._overlay, self._program, lambda: self._session.prepare())

@@ -7,7 +7,7 @@ import os
 from gotool.analysis.builds import Builds
 from gotool.analysis.codes import undecided
 from gotool.analysis.findings import finding_at
-from gotool.analysis.test.assembly import Assembly
+from gotool.analysis.test.extents import Extents
 from gotool.arch import TARGETS, backend
 from gotool.asm.package import AssemblyPackage, chosen_target
 from gotool.errors import UsageError
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.analysis.findings import Finding
+    from gotool.analysis.test.assembly import Assembly
     from gotool.analysis.test.settings import Settings
     from gotool.source import Diagnostic
 
@@ -40,6 +41,7 @@ class Plan:
             raise UsageError(f"{' '.join(settings.paths)}: no assembly for {', '.join(TARGETS)}; --arch runs the tests")
         self.cpus = self._cpus()
         self.problems: list[Diagnostic] = []  #: Why some packages do not assemble.
+        self._extents: dict[str, dict[AssemblyPackage, Extents]] = {}
         self._assembly: dict[str, list[Assembly]] = {}
 
     def _cpus(self) -> dict[str, str]:
@@ -67,14 +69,23 @@ class Plan:
                         text = f"only the build for {other.variant} has this file, and the tests are not built so"
                         yield finding_at(file.position(0), undecided.NOT_CHECKED, text)
 
+    def extents(self, arch: str) -> dict[AssemblyPackage, Extents]:
+        """Those of each package that has assembly."""
+        if arch not in self._extents:
+            self._extents[arch] = {
+                each: Extents(each.source) for each in self.builds[arch] if each.source.assembly_files
+            }
+        return self._extents[arch]
+
     def assembly(self, arch: str) -> list[Assembly]:
         """That of every package. The tests of one may well call another's."""
+        from gotool.analysis.test.assembly import Assembly
+
         if arch not in self._assembly:
             self._assembly[arch] = []
-            for build in self.builds[arch]:
+            for build, extents in self.extents(arch).items():
                 try:
-                    if build.source.assembly_files:
-                        self._assembly[arch].append(Assembly(build, self.settings.tags, self.settings.hints))
+                    self._assembly[arch].append(Assembly(build, extents, self.settings.tags, self.settings.hints))
                 except SourceError as error:
                     self.problems += error.diagnostics
         return self._assembly[arch]

@@ -42,7 +42,7 @@ class Arm64(Arm64Host):
         self._wants_stack_watched = False
         self._system = system.Registers()
         self._watches_stack = False
-        self.engine.hook(HOOK_NEW_BLOCK, self._check_block)
+        self._blocks_checked: list[range] = []
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
@@ -51,6 +51,9 @@ class Arm64(Arm64Host):
         replaced = [*[pc for pc, word in suspects.items() if word in wrong], *code.stops_in(addresses)]
         runnable = code.run_as(addresses, dict.fromkeys(replaced, _BRK))
         if strict:
+            if not any(addresses[0] in each and addresses[-1] in each for each in self._blocks_checked):
+                self._blocks_checked.append(addresses)
+                self.engine.hook(HOOK_NEW_BLOCK, self._check_block, addresses[0], addresses[-1])
             self._hook_sve_accesses(addresses)
             self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(code.words(addresses, "<"))])
             if self._checked_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
