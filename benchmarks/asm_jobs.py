@@ -77,7 +77,7 @@ def library_rows(arch: str, scratch: Path) -> Iterator[Row]:
 
     ours = process([sys.executable, "-c", _LIBRARY, arch, *itertools.chain(*files)])
     job = f"The standard library's {len(files)} files in one new process, {arch}"
-    yield Row(job, ours, "Go's asm, a process a file", fastest(go), 1)
+    yield Row(job, ours, "Go's asm, a process a file", fastest(go), 1.25)
 
 
 def large_rows(scratch: Path) -> Iterator[Row]:
@@ -106,6 +106,34 @@ def disassembly_rows(scratch: Path) -> Iterator[Row]:
     )
 
 
+def executable_rows(scratch: Path) -> Iterator[Row]:
+    for arch in ARCHES:
+        program, env = scratch / f"sha256_{arch}.test", {**os.environ, "GOOS": "linux", "GOARCH": arch}
+        subprocess.run(["go", "test", "-c", "-o", program, "crypto/sha256"], env=env, check=True)
+        for job, pattern, target in (
+            ("one function", r"sha256\.blockGeneric$", 2),
+            ("the runtime", r"^runtime\.", None),
+        ):
+            if target or arch == "arm64":
+                theirs = process(["go", "tool", "objdump", "-s", pattern, program])
+                ours = process([GOTOOL, "objdump", "-s", pattern, program])
+                yield Row(
+                    f"`gotool objdump -s`, {job} of a test binary, {arch}", ours, "`go tool objdump -s`", theirs, target
+                )
+
+
+def native_rows(scratch: Path) -> Iterator[Row]:
+    """There is no peer: Go has no such tool, and GNU's assembler gives bytes, not Go's syntax."""
+    line = "umull v0.8h, v1.8b, v2.8b"
+    yield Row("`gotool asm --native`, one line", process([GOTOOL, "asm", "--arch", "arm64", "--native", "-c", line]))
+    code = gotool.assemble(goroot() / "src/crypto/internal/fips140/nistec/p256_asm_arm64.s").code
+    lines = [each.native for each in gotool.disassemble(code, arch="arm64")]
+    (scratch / "p256.S").write_text("\n".join(lines))
+    ours = process([GOTOOL, "asm", "--arch", "arm64", "--native", scratch / "p256.S"], repeats=2)
+    yield Row(f"`gotool asm --native`, the {len(lines):,} instructions of P-256", ours)
+    yield Row("`gotool forms`, one mnemonic", process([GOTOOL, "forms", "--arch", "arm64", "MOVD"]))
+
+
 def rows(scratch: Path) -> Iterator[Row]:
     for arch in ARCHES:
         yield from snippet_rows(arch, scratch)
@@ -113,3 +141,5 @@ def rows(scratch: Path) -> Iterator[Row]:
         yield from library_rows(arch, scratch)
     yield from large_rows(scratch)
     yield from disassembly_rows(scratch)
+    yield from executable_rows(scratch)
+    yield from native_rows(scratch)

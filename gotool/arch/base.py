@@ -168,13 +168,17 @@ class Backend:
             return _EMPTY
         for operand in operands:
             if operand.space in ("FP", "SP"):
-                return self.encode(mnemonic, tuple([self.on_stack(function, each) for each in operands]))
+                return self._encode_on_stack(function, mnemonic, operands)
         code = self.encode(mnemonic, operands)
         if not code.fixup:
             if len(self._encodings) > _MOST_REMEMBERED:
                 self._encodings.clear()
             self._encodings[mnemonic, operands] = code
         return code
+
+    def _encode_on_stack(self, function: Function, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+        """A Prog with an FP or SP operand, whose code depends on the function's frame."""
+        return self.encode(mnemonic, tuple([self.on_stack(function, each) for each in operands]))
 
     def on_stack(self, function: Function, operand: Addr) -> Addr:
         """An FP or SP operand with the hardware's base register and offset; any other as it is."""
@@ -190,8 +194,10 @@ class Backend:
             expansion(code, mnemonic, operands)
         elif operands and operands[-1].kind == BRANCH:
             emit_branch(code, mnemonic, operands)
+        elif (word := self.table.encode(mnemonic, operands)) is not None:
+            code.words.append(word)
         else:
-            code.emit(mnemonic, *operands)
+            raise code.mismatch(mnemonic, *operands)
         return code
 
     def fetch(self, data: bytes | bytearray, offset: int) -> int:

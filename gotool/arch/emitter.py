@@ -20,7 +20,7 @@ class Emitter(Code):
     __slots__ = ("table",)
 
     def __init__(self, table: Table) -> None:
-        super().__init__()
+        Code.__init__(self)
         self.table = table
 
     def try_emit(self, mnemonic: str, *operands: Addr) -> bool:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from gotool.arch.base import Backend
     from gotool.obj.addr import Register
-    from gotool.obj.origin import AsmError
 
     #: A register's bank and number, or no bank and a number.
     Value = tuple[str, int | float]
@@ -92,8 +91,8 @@ class Syntax:
         """Other ways to write an alias that capstone does not print."""
         return iter(())
 
-    def refusal(self, text: str) -> AsmError | None:
-        """For a line that no row fits: the reason, if it is an extension that the table leaves out."""
+    def unlisted_group(self, text: str) -> tuple[int, int] | None:
+        """If a line looks like one of an extension that has no rows: the bits that its words share, and their mask."""
         return None
 
     def encode(self, statement: Statement, address: int) -> int | None:

@@ -55,13 +55,17 @@ class OperandParser:
         self._common = _common_operands(backend)
         if len(self._common) > _MOST_REMEMBERED:
             self._common.clear()
+        self._names: dict[str, str] = {}  # each symbol's name as the linker spells it
         self._with_symbols: dict[str, Addr] = {}
         self.symbols: dict[tuple[str, bool, str], SymbolRef] = {}  #: one for each symbol that the file names
 
     def parse_all(self, text: str) -> tuple[Addr, ...]:
         """The operands in a statement's text, whose tokens are one space apart."""
         known = self._common
-        return tuple([known.get(piece) or self.parse(piece) for piece in split_operands(text)])
+        try:
+            return tuple(map(known.__getitem__, text.split(" , ")))  # a known piece is a whole operand
+        except KeyError:
+            return tuple([known.get(piece) or self.parse(piece) for piece in split_operands(text)])
 
     def parse(self, text: str) -> Addr:
         operand = self._with_symbols.get(text)
@@ -78,10 +82,18 @@ class OperandParser:
         match tokens:
             case ["$", number] if _is_integer(number):
                 return addr.constant(signed(integer_literal(number)))
+            case [name] if name in self._backend.registers:
+                return self._backend.registers[name].operand
+            case [name] if self._is_symbol(name):
+                return Addr(addr.NAME, suffix=name)
+            case [name, "(", "SB", ")"] if self._is_symbol(name):
+                return self._named(addr.MEMORY, name, 0, "SB")
             case [number, "(", base, ")"] if _is_integer(number) and base in self._backend.registers:
                 return addr.memory(self._backend.registers[base], signed(integer_literal(number)))
             case [name, "+", number, "(", "SB" | "FP" as space, ")"] if _is_integer(number) and self._is_symbol(name):
                 return self._named(addr.MEMORY, name, signed(integer_literal(number)), space)
+            case [name, "<", ">", "+", number, "(", "SB", ")"] if _is_integer(number) and self._is_symbol(name):
+                return self._named(addr.MEMORY, name, signed(integer_literal(number)), "SB", static=True)
         return None
 
     def _is_symbol(self, token: str) -> bool:
@@ -164,12 +176,14 @@ class OperandParser:
         return self._named(kind, written, offset, space, static, abi)
 
     def _named(self, kind: str, written: str, offset: int, space: str, static: bool = False, abi: str = "ABI0") -> Addr:
-        self.check_name(written, "a symbol")
-        name = self._full_name(written)
-        symbol = SymbolRef(name, static, abi)
-        if space == "SB":
-            symbol = self.symbols.setdefault((name, static, abi), symbol)
-        return Addr(kind, None, offset, space=space, symbol=symbol)
+        name = self._names.get(written)
+        if not name:
+            self.check_name(written, "a symbol")
+            name = self._names[written] = self._full_name(written)
+        symbol = self.symbols.get((name, static, abi)) if space == "SB" else SymbolRef(name, static, abi)
+        if not symbol:
+            symbol = self.symbols[name, static, abi] = SymbolRef(name, static, abi)
+        return Addr(kind, None, offset, "", None, space, symbol)
 
     def _full_name(self, written: str) -> str:
         return (self._prefix if written[0] == "·" else "") + written.replace("·", ".").replace("∕", "/")
@@ -178,7 +192,7 @@ class OperandParser:
         """Refuse a name that Go reads as something else, or does not read as a name."""
         if name[0].isupper() and (name in _PSEUDO_REGISTERS or self._backend.is_keyword(name)):
             raise AsmError(f"{name} cannot name {use}: Go reads it as a register or a keyword", ["choose another name"])
-        if not name.isascii():
+        if not name.replace("·", "").isascii():
             for character in name:
                 if not (character.isalpha() or character.isdecimal() or character in "_·∕"):
                     raise AsmError(f"invalid character U+{ord(character):04X} in the name {name}")

@@ -116,7 +116,7 @@ class Preprocessor:
         if tokens[-1] == END:
             if len(tokens) != 4 or tokens[1] != "define":
                 raise _no_final_newline()
-            tokens.pop()
+            tokens = tokens[:-1]
         self._saw_directive = True
         self._directive(tokens, origin, line)
         header, self._unfinished_header = self._unfinished_header, ""

@@ -49,16 +49,20 @@ def scan(text: str, *, marks_end: bool = False) -> Iterator[Line]:
     if "/*" in text:
         text = re.sub(rf"(?x) {_QUOTED} | //.* | /\*[\s\S]*?(?:\*/|\Z)", _without_block_comment, text)
     number = 0
+    known: dict[str, list[str]] = {"": []}  # a third of all lines are repeated, and nobody changes the lists
     lines = text.split("\n")
     last = lines.pop() if marks_end else None
     for line in lines:
-        number += 1 + line.count("\r")
+        number += 1 + line.count("\r") if "\r" in line else 1
         code, comment, _ = line.partition("//")
         if comment and ('"' in code or "'" in code):  # the slashes may be in a string
             yield number, line, [token for token in tokenize(line.strip(" \t")) if token[:2] != "//"]
         else:
             code = code.strip(" \t")
-            yield number, line, tokenize(code) if code else []
+            tokens = known.get(code)
+            if tokens is None:
+                tokens = known[code] = tokenize(code)
+            yield number, line, tokens
     if last is not None:
         yield number + 1 + last.count("\r"), last, [*(token for token in tokenize(last) if token[:2] != "//"), END]
 

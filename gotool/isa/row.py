@@ -47,7 +47,19 @@ def parse_bits(text: str) -> int:
 class Row:
     """One machine instruction, in one of the forms that Go writes it in."""
 
-    __slots__ = ("bits", "field_names", "fields", "mask", "mnemonics", "name", "optional", "roles", "size", "traits")
+    __slots__ = (
+        "_shares_bits",
+        "bits",
+        "field_names",
+        "fields",
+        "mask",
+        "mnemonics",
+        "name",
+        "optional",
+        "roles",
+        "size",
+        "traits",
+    )
 
     def __init__(self, line: str, field_named: Callable[[str], Field]) -> None:
         columns, _, traits = line.partition("|")
@@ -61,7 +73,9 @@ class Row:
         self.fields = [field_named(name) for name in self.field_names]
         self.traits = {key: value for key, _, value in (trait.partition("=") for trait in traits.split())}
         self.mask = (1 << 8 * self.size) - 1  #: the fixed bits
+        self._shares_bits = False
         for field in self.fields:
+            self._shares_bits |= bool(field.mask & ~self.mask)
             self.mask &= ~field.mask
 
     @property
@@ -82,11 +96,22 @@ class Row:
 
     def encode(self, operands: tuple[Addr, ...]) -> int | None:
         """The instruction, or None if these operands do not fit this row."""
-        complete = operands if len(operands) == len(self.fields) else self.complete(operands)
+        fields = self.fields
+        complete = operands if len(operands) == len(fields) else self.complete(operands)
         if complete is None:
             return None
+        if self._shares_bits:
+            return self._encode_agreeing(complete)
+        word = self.bits
+        for field, operand in zip(fields, complete):  # noqa: B905 (the lengths are equal, and this is hot)
+            if (bits := field.encode(operand)) is None:
+                return None
+            word |= bits
+        return word
+
+    def _encode_agreeing(self, operands: tuple[Addr, ...]) -> int | None:
         word = owned = 0
-        for field, operand in zip(self.fields, complete):  # noqa: B905 (the lengths are equal, and this is hot)
+        for field, operand in zip(self.fields, operands, strict=True):
             bits = field.encode(operand)
             if bits is None or (word ^ bits) & owned & field.mask:
                 return None

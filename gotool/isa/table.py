@@ -149,7 +149,7 @@ class Table:
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> int | None:
         """The first of the `choices` that the operands fit, encoded; None if there is none."""
-        for row in self.candidates(mnemonic, operands):
+        for row in self._by_shape.get((mnemonic, *map(_KIND, operands))) or self.candidates(mnemonic, operands):
             word = row.encode(operands)
             if word is not None:
                 return word

@@ -29,6 +29,9 @@ LINES = {
         "dmb ish": "DMB $11",
         "mov x28, x18": "MOVD R18_PLATFORM, g",
         "ret x30": "RET",
+        "ld1d z1.d, p1/z, [x0, #1, mul vl]": "WORD $0xa5e1a401",
+        "dup z9.b, z9.b[1]": "WORD $0x05232129",
+        "addvl x2, x2, #1": "WORD $0x04225022",
         ".inst 0x04200000": "WORD $0x04200000",
     },
     "ppc64le": {
@@ -92,7 +95,7 @@ def test_branches_count_the_words_of_prefixed_instructions():
         ("arm64", "ushr v0.8b, v1.8b, #9", "does not take these operands"),
         ("arm64", "mov w0, #0x100000001", "does not take these operands"),
         ("arm64", "adrp x0, :got:table", "only a linker"),
-        ("arm64", "add z0.b, z1.b, z2.b", "SVE"),
+        ("arm64", "add z0.b, z1.h, z2.b", "no such SVE instruction"),
         ("arm64", "bl memcpy", "undefined label memcpy"),
         ("arm64", "a: a: nop", "multiply defined"),
         ("arm64", ".quad 1", "does not read the directive"),

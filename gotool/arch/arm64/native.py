@@ -35,8 +35,10 @@ _RENAMED = {
 _UNSHIFTED = {"uxtl": "ushll", "uxtl2": "ushll2", "sxtl": "sshll", "sxtl2": "sshll2"}
 #: Comparisons that are others with their sources exchanged.
 _REVERSED = {"cmle": "cmge", "cmlt": "cmgt", "cmls": "cmhs", "cmlo": "cmhi", "fcmle": "fcmge", "fcmlt": "fcmgt"}
+_SVE_GROUP = 0x04000000, 0x1E000000
+_LOOKS_LIKE_SVE = re.compile(r"((add|rd)[vp]l|(cnt|([su]q)?(inc|dec))[bhwd]|setffr|cterm..)\b|.* .*\b[pz]\d\d?\b").match
 _NO_SHIFT = re.compile(r",\s*lsl\s+0+\b(?!\.)|(?<=xt[bhwx])\s+0+\b|,\s*0+\s*(?=\](?!!))")
-_RANGE = re.compile(r"v(\d\d?)(\.\w+)\s*-\s*v(\d\d?)\2")
+_RANGE = re.compile(r"([vz])(\d\d?)(\.\w+)\s*-\s*\1(\d\d?)\3")
 _NAMES: dict[str, Value] = {
     **{f"{bank}{n}": (bank, n) for bank in "xwbhsdqv" for n in range(31 if bank in "xw" else 32)},
     "xzr": ("x", 31),
@@ -51,8 +53,8 @@ _NAMES: dict[str, Value] = {
 
 
 def _listed(match: re.Match[str]) -> str:
-    first, count = int(match[1]), (int(match[3]) - int(match[1])) % 32 + 1
-    return ", ".join(f"v{(first + step) % 32}{match[2]}" for step in range(count))
+    first, count = int(match[2]), (int(match[4]) - int(match[2])) % 32 + 1
+    return ", ".join(f"{match[1]}{(first + step) % 32}{match[3]}" for step in range(count))
 
 
 class Arm64Syntax(Syntax):
@@ -65,6 +67,8 @@ class Arm64Syntax(Syntax):
         operands = _NO_SHIFT.sub("", operands.replace("#", " "))
         if operands[-2:] in _CONDITIONS and operands[-3:-2] in ", ":
             operands = operands[:-2] + _CONDITIONS[operands[-2:]]
+        if "z" in operands:  # the braces around a single SVE register may be left out
+            operands = re.sub(r"\{\s*(z\d+\.\w)\s*\}", r"\1", operands)
         return mnemonic, _RANGE.sub(_listed, operands) if "{" in operands else operands
 
     def read(self, text: str) -> Statement:
@@ -103,10 +107,8 @@ class Arm64Syntax(Syntax):
             case ("bfc", (str(bank), int(n)), *field):
                 yield "bfi", (bank, n), ",", (bank, 31), *field
 
-    def refusal(self, text: str) -> AsmError | None:
-        if re.search(r"(?i) .*\b[pz]\d\d?\b", text):
-            return AsmError(f"{text}: gotool does not assemble SVE", ["write its word, as in .inst 0x04200000"])
-        return None
+    def unlisted_group(self, text: str) -> tuple[int, int] | None:
+        return _SVE_GROUP if _LOOKS_LIKE_SVE(text.lower()) else None
 
     def encode(self, statement: Statement, address: int) -> int | None:
         """capstone shows a bit-field move by whichever alias its numbers suit. Go has a mnemonic for each."""

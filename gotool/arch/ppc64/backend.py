@@ -53,6 +53,7 @@ class Ppc64(Backend):
             raise UsageError(f"invalid GOPPC64 {level!r}: must be one of {', '.join(_CPUS)}")
         super().__init__(arch, goos, level or "power8")
         self.byte_order = "little" if arch == "ppc64le" else "big"
+        self._prefixes = self.level == "power10" and goos == "linux"
 
     def predefined_macros(self) -> list[str]:
         levels = list(_CPUS)
@@ -68,15 +69,13 @@ class Ppc64(Backend):
         FrameBuilder(function, self._new_code).build()
 
     def _new_code(self) -> Builder:
-        prefixes = self.level == "power10" and self.goos == "linux"
-        return Builder(self.byte_order, prefixes=prefixes, uses_toc=self.goos == "aix")
+        return Builder(self.byte_order, self._prefixes, self.goos == "aix")
 
-    def _encode_in(self, function: Function, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
+    def _encode_on_stack(self, function: Function, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         """In POWER10's own mnemonics, Go forgets to add the frame to an FP or SP offset."""
-        places = [operand for operand in operands if operand.space in ("FP", "SP")]
-        if not places or not any(row.cpu == "power10" for row in self.table.rows(mnemonic)):
-            return super()._encode_in(function, mnemonic, operands)
-        place = places[0]
+        if not any(row.cpu == "power10" for row in self.table.rows(mnemonic)):
+            return super()._encode_on_stack(function, mnemonic, operands)
+        place = next(operand for operand in operands if operand.space in ("FP", "SP"))
         code = self.encode(mnemonic, tuple([place.based(SP, place.offset) if it is place else it for it in operands]))
         if self.on_stack(function, place).offset != place.offset:
             code.surprise = f"Go reads {place} as {place.offset}(R1) here"
@@ -84,9 +83,10 @@ class Ppc64(Backend):
 
     def encode(self, mnemonic: str, operands: tuple[Addr, ...]) -> Code:
         code = self._new_code()
-        if mnemonic not in self.branches:
+        is_branch = mnemonic in self.branches
+        if not is_branch:
             operands = code.with_general_bases(operands)
-        if code.uses_toc and mnemonic not in self.branches and mnemonic != "DWORD":
+        if code.uses_toc and not is_branch and mnemonic != "DWORD":
             if len(operands) == 2 and operands[0].kind == ADDRESS and operands[0].space == "SB":
                 moves.address_from_toc(code, mnemonic, *operands)
                 return code

@@ -9,7 +9,7 @@ from gotool.arch.ppc64.table import TABLE, is_prefix
 from gotool.isa.fields import Memory
 from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY, NAME, REGISTER, Addr, Register, constant, memory
 from gotool.obj.origin import AsmError
-from gotool.obj.prog import Fixup
+from gotool.obj.prog import Code, Fixup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,8 +58,9 @@ class Builder(Emitter):
 
     __slots__ = ("byte_order", "prefixes", "uses_toc")
 
-    def __init__(self, byte_order: Literal["little", "big"], *, prefixes: bool, uses_toc: bool) -> None:
-        super().__init__(TABLE)
+    def __init__(self, byte_order: Literal["little", "big"], prefixes: bool, uses_toc: bool) -> None:
+        Code.__init__(self)
+        self.table = TABLE
         self.byte_order = byte_order
         self.prefixes = prefixes  #: whether expansions may use POWER10's prefixed instructions
         self.uses_toc = uses_toc  #: whether addresses come from the table of contents, as on AIX

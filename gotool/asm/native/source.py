@@ -8,6 +8,7 @@ from gotool.asm.expressions import Cursor
 from gotool.asm.listing import go_syntax
 from gotool.asm.native.aliases import row_names
 from gotool.asm.native.search import find_word, syntax_of
+from gotool.asm.native.unlisted import find_unlisted
 from gotool.asm.tokens import tokenize
 from gotool.obj.addr import BRANCH
 from gotool.obj.origin import AsmError, Origin
@@ -126,7 +127,9 @@ class _Translator:
         if mnemonic[0] == ".":
             raise AsmError(f"gotool does not read the directive {mnemonic}", ["write data with Go's DATA and GLOBL"])
         operands, target = self._with_address(index, mnemonic, operands)
-        word = find_word(backend, f"{mnemonic} {_SUM(_evaluated, operands)}", statement.address)
+        line = f"{mnemonic} {_SUM(_evaluated, operands)}"
+        is_unlisted = self._syntax.unlisted_group(line)
+        word = find_unlisted(self._syntax, line) if is_unlisted else find_word(backend, line, statement.address)
         if word is None:
             raise _refusal(backend, mnemonic.lower(), text)
         go = re.sub(r"(?<=\$)-?\d{5,}\b(?!\()", lambda large: f"{int(large[0]):#x}", go_syntax(backend, word))
@@ -199,9 +202,10 @@ def _word_of_data(text: str) -> int:
 def _refusal(backend: Backend, mnemonic: str, text: str) -> AsmError:
     if re.search(r"(?i)%[a-z_]+\d*\(|:\w+:|@(toc|got|ha|l|pcrel)\b|=", text):
         return AsmError(f"{text}: only a linker knows this value", ["write that line in Go's syntax"])
-    if refusal := syntax_of(backend).refusal(text):
-        return refusal
     syntax = syntax_of(backend)
+    if syntax.unlisted_group(text):
+        advice = "spell it as a disassembler would, or give its word, as in .inst 0x04200000"
+        return AsmError(f"{text}: found no such SVE instruction", [advice])
     if syntax.normalize(mnemonic, "")[0] not in row_names(syntax):
         if backend.table.named(mnemonic):
             advice = f"write it without --native, as {mnemonic.upper()} with its operands in Go's order"
