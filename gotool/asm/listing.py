@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
 
+_MOST_REMEMBERED = 1 << 16
 
-@functools.lru_cache(maxsize=1 << 16)
+
+@functools.lru_cache(maxsize=_MOST_REMEMBERED)
 def go_syntax(backend: Backend, word: int) -> str:
     """A statement that assembles to this instruction where there is no frame: WORD, if Go has no other."""
     if word == backend.return_word:
@@ -86,11 +88,18 @@ class Line:
         }
 
     def __str__(self) -> str:
-        place = f"{self.origin.outermost().line:>5} {'+' if self.inserted else ' '} " if self.origin else ""
         if self.place:
-            place = f"  {self.place[0].rpartition('/')[2]}:{self.place[1]}".ljust(27) + " "
-        remark = "  ".join(filter(None, [self.native, self.relocation]))
-        return f"{place}{self.address:#06x}  {self.data.hex()}  {self.go:<36}{f' // {remark}' * bool(remark)}".rstrip()
+            place = _place_column(self.place)
+        else:
+            place = f"{self.origin.outermost().line:>5} {'+' if self.inserted else ' '} " if self.origin else ""
+        start = f"{place}{self.address:#06x}  {self.data.hex()}  "
+        remark = f"{self.native}  {self.relocation}".lstrip() if self.relocation else self.native
+        return f"{start}{self.go:<36} // {remark}" if remark else start + self.go
+
+
+@functools.lru_cache(maxsize=256)
+def _place_column(place: tuple[str, int]) -> str:
+    return f"  {place[0].rpartition('/')[2]}:{place[1]}".ljust(27) + " "
 
 
 class Listing(list[Line]):
@@ -122,12 +131,25 @@ def with_headings(lines: Iterable[Line]) -> Iterator[str]:
 
 def code_lines(backend: Backend, function: str, code: bytes, address: int = 0) -> Iterator[Line]:
     """The instructions of some machine code, which starts at an address."""
-    at, native = 0, disassembler(backend).text
+    at, known, native = 0, _known_texts(backend), disassembler(backend).text
     while at < len(code):
-        word = backend.fetch(code, at)
-        data = code[at : at + (8 if word >> 32 else 4)]
-        yield Line(function, address + at, data, go_syntax(backend, word), native(data, address + at))
+        data = code[at : at + 4]
+        texts = known.get(data)
+        if not texts:
+            word = backend.fetch(code, at)
+            data = code[at : at + (8 if word >> 32 else 4)]
+            texts = go_syntax(backend, word), native(data, address + at)
+            # The text of a branch depends on where it is, and that of a prefix on what follows.
+            if not (texts[0].startswith("WORD") or "(PC)" in texts[0]) and len(known) < _MOST_REMEMBERED:
+                known[data] = texts
+        yield Line(function, address + at, data, *texts)
         at += len(data)
+
+
+@functools.cache
+def _known_texts(backend: Backend) -> dict[bytes, tuple[str, str]]:
+    """Both texts of each instruction that has been listed. Most of a program's words occur many times."""
+    return {}
 
 
 def _prog_lines(backend: Backend, function: Function, prog: Prog) -> list[Line]:

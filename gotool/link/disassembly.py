@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from bisect import bisect_right
 
 from gotool.arch import backend
@@ -9,12 +10,13 @@ from gotool.asm.listing import code_lines
 from gotool.errors import Error
 from gotool.isa.instruction import Flow
 from gotool.link.function_table import LinkedFunction
-from gotool.obj.addr import BRANCH
+from gotool.obj.addr import BRANCH, format_instruction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
+    from gotool.arch.base import Backend
     from gotool.asm.listing import Line
     from gotool.link.executable import Executable
 
@@ -91,13 +93,24 @@ class Disassembly:
             line.place = place = places.get(line.address, place)
             if line.go.endswith("(PC)"):
                 self._name_target(line, inside)
+            elif line.go.startswith("WORD"):
+                line.go = _address_load(self._backend, line.data) or line.go
             yield line
 
     def _name_target(self, line: Line, inside: range) -> None:
         """Show a call, or a jump out of the function, as one to a symbol."""
-        instruction = self._backend.decode(line.data)
-        assert instruction
-        target = line.address + next(each.offset for each in instruction.operands if each.kind == BRANCH)
+        start, _, distance = line.go.rpartition(" ")
+        target = line.address + 4 * int(distance.removesuffix("(PC)"))
         if (target not in inside or line.go.startswith("CALL")) and (callee := self.function_at(target)):
             line.callee = f"{callee.name}{target - callee.entry:+}".removesuffix("+0")
-            line.go = f"{line.go.rpartition(' ')[0]} {line.callee}(SB)"
+            line.go = f"{start} {line.callee}(SB)"
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _address_load(backend: Backend, data: bytes) -> str:
+    """ADR and ADRP as Go's objdump shows them, with the distance in bytes. No source can give that distance."""
+    instruction = backend.decode(data)
+    if not instruction or not instruction.operands or instruction.operands[0].kind != BRANCH:
+        return ""
+    mnemonic = instruction.row.name.upper()
+    return format_instruction(mnemonic, instruction.operands) if mnemonic in backend.label_loads else ""

@@ -46,9 +46,15 @@ class LinkedFunction:
 
     def lines(self) -> Iterator[tuple[int, str, int]]:
         """The address at which each stretch of one line starts, with its file and line."""
-        ends = {end for table in (self._files, self._lines) for end, _ in self._table.values(table)}
-        for offset in [0, *sorted(ends)][:-1]:
-            yield self.entry + offset, *self.line_at(self.entry + offset)
+        files, start, index = self._table.values(self._files), 0, 0
+        names = {number: self._table.file(self._unit, number) for _, number in files}
+        for end, line in self._table.values(self._lines):
+            while start < end:
+                while index < len(files) and files[index][0] <= start:
+                    index += 1
+                file_end, number = files[index] if index < len(files) else (end, -1)
+                yield self.entry + start, names.get(number, "?"), line
+                start = min(end, file_end)
 
     def frame_size_at(self, pc: int) -> int:
         """How far the stack pointer is below where it was on entry."""

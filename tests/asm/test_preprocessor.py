@@ -108,3 +108,8 @@ def test_a_header_of_constants_acts_like_any_other():
 def test_redefining_a_headers_constant_names_its_line(text, more):
     with pytest.raises(gotool.SourceError, match=r"(?s)redefinition of macro: B.*k\.h:4"):
         preprocess(f'#include "k.h"\n{text}', k=CONSTANTS + more)
+
+
+def test_an_arm_that_is_not_taken_hides_all_that_is_nested_in_it():
+    text = "#ifndef A\n" * 5000 + "#ifdef A\n#ifdef B\n#else\nX\n#endif\n#else\nY\n#endif\n" + "#endif\n" * 5000 + "Z"
+    assert [statement for statement, _ in preprocess(text)] == ["Y", "Z"]
