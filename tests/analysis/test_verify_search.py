@@ -56,3 +56,64 @@ def test_a_secret_that_needs_a_loop_before_its_use_is_found(tmp_path):
     tail: | CBZ R1, done | CBZ R5, done | MOVD $400, R6 | spin: | SUB $1, R6 | CBNZ R6, spin | done:"""
     (found,) = gotool.verify(write(tmp_path, "arm64", "func F(p []byte)", body), secret="p").findings
     assert (found.code, found.position.text) == ("secret-branch", "CBZ R5, done")
+
+
+CONDITIONS = """import (
+    "math/bits"
+    tm "time"
+)
+
+var limit = 3 + int(tm.Nanosecond)
+
+func isSorted(a []uint8) bool {
+    for n := 1; n < len(a); n++ {
+        if a[n-1] > a[n] {
+            return false
+        }
+    }
+    return true
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("hint", "holds"),
+    [
+        ("isSorted(a) && len(a) < 5", lambda a, b, d: list(a) == sorted(a) and len(a) < 5),
+        (
+            "len(a) <= limit && bits.OnesCount64(uint64(d))%2 == 1",
+            lambda a, b, d: len(a) < 5 and (d % 2**64).bit_count() % 2,
+        ),
+        ("len(a) < 4 && a[i] <= b[i]", lambda a, b, d: all(x <= y for x, y in zip(a, b, strict=True))),
+        ("len(a) < 9 && a[len(a)-1] >= 128", lambda a, b, d: a[-1] >= 128),
+    ],
+)
+def test_a_condition_may_be_any_go(tmp_path, hint, holds):
+    write(tmp_path, "ppc64", f"{CONDITIONS}\n//gotool:require {hint}\nfunc F(a, b []uint8, d tm.Duration)", "")
+    calls = []
+    result = gotool.verify(tmp_path, reference=lambda *arguments: calls.append(arguments), calls=100)
+    assert result.ok, result
+    assert [call for call in calls if not holds(*call)] == []
+    assert len({bytes(a) for a, _, _ in calls}) > 20
+
+
+@pytest.mark.parametrize(
+    ("go", "reason"),
+    [
+        ("return n == n+1", "no input that verify tried meets //gotool:require g(n)"),
+        ("return map[int]bool{}[n]", "//gotool:require g(n) cannot be run: "),
+    ],
+)
+def test_a_condition_that_is_never_met_or_cannot_be_run_is_named(tmp_path, go, reason):
+    write(tmp_path, "arm64", f"func g(n int) bool {{ {go} }}\n//gotool:require g(n)\nfunc F(n int)", "")
+    (verdict,) = gotool.verify(tmp_path).not_run
+    assert verdict.reason.startswith(reason)
+
+
+def test_a_line_that_the_secrets_are_not_followed_to_is_undecided(tmp_path, monkeypatch):
+    """Only the longest input gets to the last branch, and its loop is too long to watch."""
+    monkeypatch.setattr("gotool.analysis.verify.tracing.profile._LONGEST_CALL", 1500)
+    body = """MOVD p+0(FP), R0 | MOVD p_len+8(FP), R1 | LSR $6, R1, R2 | spin: | SUBS $1, R2 | BPL spin
+    LSR $16, R1 | CBZ R1, done | MOVBU (R0), R3 | CBZ R3, done | done:"""
+    result = gotool.verify(write(tmp_path, "arm64", "func F(p []byte)", body), secret="p", calls=0)
+    assert [(each.code, each.position.text) for each in result.undecided] == [("not-checked", "MOVBU (R0), R3")]

@@ -15,7 +15,7 @@ from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.functions import AssemblyFunction
 from gotool.analysis.verify.loading import LoadedBuild, Skipped
 from gotool.analysis.verify.tracing.profile import watch_calls
-from gotool.analysis.verify.tracing.secrets import find_leaks
+from gotool.analysis.verify.tracing.secrets import find_leaks, unfollowed
 from gotool.analysis.verify.verdicts import Decision
 from gotool.analysis.vet.driver import vet_package
 from gotool.errors import UsageError
@@ -149,7 +149,7 @@ class PackageCheck:
 
     def _watch(self, function: AssemblyFunction) -> None:
         """Repeat the calls under observation, if coverage or secrets need that."""
-        total = self._profiles[function.build]
+        total, followed = self._profiles[function.build], set[int]()
         for trial in function.trials:
             secrets = trial.harness.hints.secrets
             if self._settings.cover or secrets:
@@ -157,11 +157,22 @@ class PackageCheck:
                     trial.harness, trial.returned, set() if trial.failures else function.reached
                 )
                 total.update(profile)
+                followed |= profile.reached
                 for leak in find_leaks(trial.harness, calls) if secrets else ():
                     explain = partial(trial.explainer.leak, leak)
                     trial.record((leak.code, leak.pc), Cause.BROKEN_RULE, leak.given, explain)
+        if _has_secrets(function) and not any(trial.failed_by(Cause.FAULT) for trial in function.trials):
+            function.verdict.findings += unfollowed(
+                function.process, function.symbols, function.reached - followed, function.name
+            )
         if self._settings.cover:
             total.update(Profile(function.reached, function.decisions.outcomes))
+
+
+def _has_secrets(function: AssemblyFunction) -> bool:
+    if function.harness:
+        return bool(function.harness.hints.secrets)
+    return any(hint.kind == "secret" for hint in function.build.comments.of(function.name))
 
 
 def _has_callers(function: AssemblyFunction) -> bool:
