@@ -176,7 +176,7 @@ def test_alignment_can_be_required(tmp_path):
         ("require len(q) > 0", "undefined: q"),
         ("require len(p)", "not a condition"),
         ("require len(p) >", "expected"),
-        ("buffer p v", "cannot use v"),
+        ("buffer p copy(p, p)", "cannot use copy(p, p)"),
         ("require i > 0", "stands for every index"),
         ("modulus p n", "not an integer constant"),
         ("modulus p 1<<20000", "up to 16384 bits"),

@@ -13,7 +13,8 @@ from gotool.analysis.verify.inputs.code import lengths_read
 from gotool.analysis.verify.inputs.comments import PackageHints
 from gotool.analysis.verify.inputs.hints import Hint, Hints
 from gotool.analysis.verify.inputs.mutations import variation
-from gotool.analysis.verify.inputs.shapes import NotRun, Parameters
+from gotool.analysis.verify.inputs.parameters import Parameters
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 
 RET = "TEXT ·f(SB), 4, $0\n\tRET\n"
@@ -35,7 +36,7 @@ def sweep_of(folder, go, constants=(), **options):
     for hint in comments.of("f"):
         hints.add(hint)
     parameters = Parameters(names, types, hints)
-    assert hints.unknown_variables(parameters) == []
+    assert parameters.unusable_hints() == []
     return Sweep(parameters, hints, constants, 0, **options)
 
 

@@ -65,6 +65,8 @@ CONDITIONS = """import (
 
 var limit = 3 + int(tm.Nanosecond)
 
+func twice(n int) int { return 2 * n }
+
 func isSorted(a []uint8) bool {
     for n := 1; n < len(a); n++ {
         if a[n-1] > a[n] {
@@ -81,10 +83,11 @@ func isSorted(a []uint8) bool {
     [
         ("isSorted(a) && len(a) < 5", lambda a, b, d: list(a) == sorted(a) and len(a) < 5),
         (
-            "len(a) <= limit && bits.OnesCount64(uint64(d))%2 == 1",
-            lambda a, b, d: len(a) < 5 and (d % 2**64).bit_count() % 2,
+            "len(a) <= limit && bits.Len64(uint64(d))%2 == 1",
+            lambda a, b, d: len(a) < 5 and (d % 2**64).bit_length() % 2,
         ),
         ("len(a) < 4 && a[i] <= b[i]", lambda a, b, d: all(x <= y for x, y in zip(a, b, strict=True))),
+        ("len(b) == twice(len(a))+limit", lambda a, b, d: len(b) == 2 * len(a) + 4),
         ("len(a) < 9 && a[len(a)-1] >= 128", lambda a, b, d: a[-1] >= 128),
     ],
 )
@@ -101,7 +104,7 @@ def test_a_condition_may_be_any_go(tmp_path, hint, holds):
     ("go", "reason"),
     [
         ("return n == n+1", "no input that verify tried meets //gotool:require g(n)"),
-        ("return map[int]bool{}[n]", "//gotool:require g(n) cannot be run: "),
+        ("return map[int]bool{}[n]", "g(n) cannot be run: "),
     ],
 )
 def test_a_condition_that_is_never_met_or_cannot_be_run_is_named(tmp_path, go, reason):

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.analysis.coverage.lines import FileCoverage
+    from gotool.analysis.coverage.files import FileCoverage
 
 
 def trace_file(files: Sequence[FileCoverage]) -> str:

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.analysis.coverage.lines import FileCoverage
+    from gotool.analysis.coverage.files import FileCoverage
 
 _MOST_LINKS = 12
 #: Each measure's heading, the attribute of a file that has its counts, and its words in the totals.

@@ -62,7 +62,7 @@ class HintReader:
         if not self._written:
             return FunctionHints()
         from gotool.analysis.verify.inputs.hints import Hints
-        from gotool.analysis.verify.inputs.paths import HintError
+        from gotool.analysis.verify.inputs.refusals import HintError
 
         names, types = [each.name for each in arguments], [each.type for each in arguments]
         checked, problems = Hints(self._build.declarations, self._written.file_of(name), names, types), []

@@ -6,7 +6,8 @@ from itertools import permutations
 from time import process_time
 
 from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers_in
-from gotool.analysis.verify.inputs.shapes import Memory, NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
+from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, Sweep
 from gotool.analysis.verify.oracles.choice import oracles_for, working_twin
 from gotool.analysis.verify.preconditions import Preconditions

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from gotool.analysis.verify.inputs.paths import HintError
+from gotool.analysis.verify.inputs.refusals import HintError
 from gotool.errors import UsageError
 from gotool.runner.faults import UnknownName
 

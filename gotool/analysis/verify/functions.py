@@ -6,7 +6,7 @@ from functools import cached_property
 
 from gotool.analysis.coverage.profile import line_counts
 from gotool.analysis.results import Verdict
-from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.trial import Trial

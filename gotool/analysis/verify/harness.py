@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from gotool.abi.layout import Layout
     from gotool.analysis.verify.inputs.hints import Hints
-    from gotool.analysis.verify.inputs.shapes import Parameters
+    from gotool.analysis.verify.inputs.parameters import Parameters
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.outcomes import Difference
     from gotool.obj.symbol import Function as FunctionSymbol

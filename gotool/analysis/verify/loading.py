@@ -16,8 +16,9 @@ from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go
 from gotool.analysis.verify.harness import Harness, Loaded
 from gotool.analysis.verify.inputs.cpus import Cpus
 from gotool.analysis.verify.inputs.hints import Hint, Hints
-from gotool.analysis.verify.inputs.paths import HintError
-from gotool.analysis.verify.inputs.shapes import Memory, NotRun, Parameters
+from gotool.analysis.verify.inputs.parameters import Parameters
+from gotool.analysis.verify.inputs.refusals import HintError, NotRun
+from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
 from gotool.runner.faults import ArgumentError, unqualified
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
     from gotool.analysis.verify.flags import Flags
-    from gotool.analysis.verify.inputs.hints import Loader
+    from gotool.analysis.verify.inputs.compiled import Loader
     from gotool.analysis.verify.settings import Settings
     from gotool.runner.package import Function
 
@@ -148,7 +149,7 @@ class LoadedBuild:
         if function.symbol.flags & NEEDCTXT:
             raise NotRun("it takes a closure's context")
         parameters = _parameters(function, hints)
-        if mistakes := mistakes + hints.unknown_variables(parameters):
+        if mistakes := mistakes + parameters.unusable_hints():
             raise BadHints(mistakes)
         if name in self._in_assembly:
             hints.read_only |= _named_as_inputs(parameters)

@@ -15,7 +15,7 @@ from math import gcd
 from gotool.analysis.verify.harness import Ending, ending_of
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.paths import length_of
-from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.emu.memory import PAGE
 from gotool.obj.addr import MEMORY
 from gotool.runner.conditions import USUAL

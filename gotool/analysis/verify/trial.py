@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.harness import Harness
-    from gotool.analysis.verify.inputs.shapes import NotRun
+    from gotool.analysis.verify.inputs.refusals import NotRun
     from gotool.analysis.verify.inputs.sweep import Call, Input
     from gotool.analysis.verify.oracles.oracle import Oracle
     from gotool.analysis.verify.preconditions import Preconditions

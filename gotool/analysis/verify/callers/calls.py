@@ -10,7 +10,7 @@ from itertools import pairwise
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
 from gotool.analysis.verify.inputs.paths import length_of
-from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.tracing.probes import set_probes

@@ -15,7 +15,7 @@ from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, ending_of
 from gotool.analysis.verify.inputs.code import numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
-from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, Sweep
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.outcomes import Outcome

@@ -6,7 +6,8 @@ drawn from 0, 1, 2⁶³, 2⁶⁴-1 and the neighbours of the modulus's own words
 
 from __future__ import annotations
 
-from functools import cached_property
+import re
+from functools import cached_property, reduce
 from itertools import pairwise
 from random import Random
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import NDArray
 
+    from gotool.analysis.verify.inputs.conditions import Condition
     from gotool.analysis.verify.inputs.contents import Element
     from gotool.analysis.verify.inputs.rules import Rows
     from gotool.analysis.verify.inputs.shapes import Memory, Variable
@@ -97,8 +99,24 @@ def batches(
         while left > 0:
             batch = maker.make(rows := min(left, _MOST_ROWS, max(_MOST_BYTES // size, 1)))
             left -= rows
-            if len(batch := sweep.judge.filter(batch) if sweep.hints.conditions else batch):
+            if len(batch := reduce(_meeting, sweep.hints.conditions, batch)):
                 yield batch
+
+
+def _meeting(batch: Batch, condition: Condition) -> Batch:
+    """The rows that meet a compiled condition."""
+    template, function = batch.template, condition.function
+    if any("[]" in name for name in batch.scalars):  # No one column stands for a scalar in each of several items.
+        return batch.only([function.call(batch.input(row).arguments_of(condition)) for row in range(len(batch))])
+    in_buffers = {each.name for shape, _ in template.memories.values() for _, each in shape.fields}
+    columns = {name: values for name, values in batch.scalars.items() if name not in in_buffers}
+    for name, rows in batch.buffers.items():
+        columns[name] = swapped_rows(rows, template.memories[name][0].element) if function.big_endian else rows
+    columns = {name: each for name, each in columns.items() if re.split(r"\W", name)[0] in condition.parameters}
+    if not (columns and len(batch)):
+        return batch
+    result = function.batch(template.arguments_of(condition), columns, len(batch))
+    return batch.only(~result.faulted & (result.results["ret"][:, 0] != 0))
 
 
 def _templates(sweep: Sweep) -> list[Input]:

@@ -1,17 +1,19 @@
 """The part of a hint's Go expression that the solver can reason about, as a Python function of an input's variables.
 
 That part is arithmetic on scalars, lengths and single elements. The solver needs its structure, to find the values at
-which a comparison tips over. Any other condition is compiled, and can only accept or reject a finished input.
+which a comparison tips over. A call with such arguments, or a package's variable, is compiled and is a number.
 """
 
 from __future__ import annotations
 
 import operator
 import re
+from functools import cache
 
 from gotool import constant
 from gotool.abi.layout import Kind
-from gotool.analysis.verify.inputs.paths import EACH, HintError, capacity_of, length_of
+from gotool.analysis.verify.inputs.paths import EACH, capacity_of, length_of
+from gotool.analysis.verify.inputs.refusals import HintError
 from gotool.checker.operand import CONSTANT, TYPE
 from gotool.constant.arithmetic import COMPARISONS, INTEGER_OPERATORS
 from gotool.syntax import nodes
@@ -20,15 +22,17 @@ from gotool.types import model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
+    from gotool.analysis.verify.inputs.compiled import GoFile
     from gotool.analysis.verify.inputs.scope import Scope
     from gotool.checker import Operand
 
     Values = Mapping[str, Any]
 
 _WIDEST_SHIFT = 64
+_SCALARS = model.BOOLEAN | model.INTEGER | model.FLOAT
 _NUMBERS = (Kind.BOOL, Kind.INT, Kind.UINT, Kind.FLOAT)
 
 
@@ -36,7 +40,9 @@ class NeedsGo(HintError):
     """An expression is Go, but no plain function of the variables."""
 
     def __init__(self, e: nodes.Expr) -> None:
-        super().__init__(f"this hint cannot use {expr_string(e)}: only scalars, lengths, constants and arithmetic")
+        super().__init__(
+            f"this hint cannot use {expr_string(e)}: only numbers, lengths, and arithmetic and calls with those"
+        )
 
 
 class Expression:
@@ -96,8 +102,9 @@ def conjuncts(e: nodes.Expr) -> list[nodes.Expr]:
 class Translator:
     """Translates checked expressions. Raises `NeedsGo`."""
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, file: GoFile) -> None:
         self._scope = scope
+        self._file = file
         self._operands = scope.operands
 
     def condition(self, e: nodes.Expr) -> Expression:
@@ -112,6 +119,8 @@ class Translator:
         operand = self._operands[e]
         if operand.mode is CONSTANT:
             return _constant(operand, e)
+        if not (self._scope.parameters_in(e) or any(map(self._scope.is_each, e.walk()))):
+            return self._compiled(e, self._scope.text_of(e), [])
         builtin = self._operands[e.func].builtin if isinstance(e, nodes.Call) else ""
         match e:
             case nodes.Ident() | nodes.Selector() | nodes.Index() | nodes.Star():
@@ -129,7 +138,29 @@ class Translator:
                 parts = [self.translate(argument) for argument in e.args]
                 choose = min if builtin == "min" else max
                 return Expression(lambda values: choose(part.evaluate(values) for part in parts), parts)
+            case nodes.Call() if not (builtin or e.ellipsis or self._scope.parameters_in(e.func)):
+                listed = ", ".join(f"gotool{n}" for n in range(len(e.args)))
+                return self._compiled(e, f"{self._scope.text_of(e.func)}({listed})", e.args)
         raise NeedsGo(e)
+
+    def _compiled(self, e: nodes.Expr, text: str, arguments: Sequence[nodes.Expr]) -> Expression:
+        """A number that Go computes, as in `maxLen(len(src))`. The text has `gotool0` and so on for the arguments."""
+        parts, types = (
+            [self.translate(each) for each in arguments],
+            [self._operands[each].type for each in (*arguments, e)],
+        )
+        if not all(type.underlying.flags & _SCALARS and not type.underlying.flags & model.UNTYPED for type in types):
+            raise NeedsGo(e)
+        parameters = {f"gotool{n}": type for n, type in enumerate(types[:-1])}
+        function = self._file.add(self._scope.text_of(e), parameters, types[-1], f"return {text}")
+        call = cache(lambda *values: function.call(values))
+
+        def evaluate(values: Values) -> Any:
+            if (result := call(*(part.evaluate(values) for part in parts))) is None:
+                raise ValueError("it panics")
+            return result
+
+        return Expression(evaluate, parts)
 
     def _scalar(self, e: nodes.Expr) -> Expression:
         path, layout = self._scope.paths.resolve(self._path(e))

@@ -8,11 +8,12 @@ from fnmatch import fnmatchcase
 from gotool.abi.layout import Kind
 from gotool.analysis.codes import CODES
 from gotool.analysis.verify.inputs import expressions
+from gotool.analysis.verify.inputs.compiled import GoFile
+from gotool.analysis.verify.inputs.conditions import Condition
 from gotool.analysis.verify.inputs.expressions import NeedsGo, Translator
-from gotool.analysis.verify.inputs.paths import EACH, HintError, capacity_of, length_of
+from gotool.analysis.verify.inputs.paths import EACH, capacity_of, length_of
+from gotool.analysis.verify.inputs.refusals import HintError
 from gotool.analysis.verify.inputs.scope import Scope
-from gotool.syntax import nodes
-from gotool.syntax.printer import expr_string
 from gotool.types import model
 
 TYPE_CHECKING = False
@@ -20,13 +21,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
+    from gotool.analysis.verify.inputs.compiled import Loader
     from gotool.analysis.verify.inputs.expressions import Expression
-    from gotool.analysis.verify.inputs.shapes import Parameters
     from gotool.packages.declarations import Declarations
-    from gotool.runner.package import Package
-    from gotool.source import Position, SourceFile
-
-    Loader = Callable[[SourceFile], Package]
+    from gotool.source import Position
+    from gotool.syntax import nodes
 
 #: Each kind of hint, and what follows its name.
 KINDS = {
@@ -95,21 +94,6 @@ class Modulus:
         self.big_endian = big_endian  #: Whether the most significant word comes first instead.
 
 
-class Condition:
-    """A part of a `require` that has to be compiled."""
-
-    __slots__ = ("hint", "over", "parameters", "text")
-
-    def __init__(self, hint: Hint, text: str, e: nodes.Expr, scope: Scope) -> None:
-        """Raises `HintError`."""
-        names = {part.name for part in e.walk() if isinstance(part, nodes.Ident)}
-        over = scope.indexed_by_each(e)
-        self.hint = hint
-        self.text = text
-        self.parameters = [name for name in scope.parameters if name in names]
-        self.over = expr_string(over) if over else ""  #: What the index `i` runs over, if it occurs.
-
-
 class Hints:
     """The checked hints of one function."""
 
@@ -121,8 +105,7 @@ class Hints:
         types: Sequence[model.Type],
         load: Loader | None = None,
     ) -> None:
-        """`load` loads the package with a further Go file. It is only called if a condition must be compiled."""
-        self.load = load
+        """`load` is only called if a part of a hint must be compiled."""
         self.requirements: list[Expression] = []  #: Conditions on scalars, lengths and single elements.
         self.elementwise: dict[str, list[Expression]] = {}  #: Conditions on each element, by a path such as `a[i]`.
         self.conditions: list[Condition] = []  #: The other conditions, which are compiled.
@@ -140,8 +123,9 @@ class Hints:
         self.given: list[Hint] = []
         self.stated: dict[Hint, list[Expression]] = {}  #: What each hint has added to the first two of these.
         self.scope = Scope(declarations, file, dict(zip(names, types, strict=True)))
-        self._translator = Translator(self.scope)
-        self._moduli_hints: dict[str, Hint] = {}
+        self._file = GoFile(self.scope, load)
+        self._translator = Translator(self.scope, self._file)
+        self.stated_moduli: dict[str, Hint] = {}  #: The hint that gave each modulus.
 
     @property
     def mentioned(self) -> set[str]:
@@ -168,13 +152,6 @@ class Hints:
         read(hint, *((first.split(","), rest) if " " in form else (hint.text,)))
         self.given.append(hint)
 
-    def unknown_variables(self, parameters: Parameters) -> list[tuple[Hint, str]]:
-        """Each hint that names something that inputs do not choose, with the message for it."""
-        used = [(hint, name) for hint, stated in self.stated.items() for each in stated for name in each.names]
-        unknown = [(hint, name) for hint, name in dict.fromkeys(used) if not parameters.chooses(name)]
-        unknown += [(hint, path) for path, hint in self._moduli_hints.items() if path not in parameters.reduced]
-        return [(hint, f"verify does not choose {name} in a way that this hint can narrow") for hint, name in unknown]
-
     def _state(self, hint: Hint, requirements: list[Expression]) -> None:
         names = {name for each in requirements for name in each.names}
         for path in sorted(name[4:-1] for name in names if name.startswith("cap(")):
@@ -194,7 +171,7 @@ class Hints:
             try:
                 translated.append(self._translator.condition(part))
             except NeedsGo:
-                compiled.append(Condition(hint, text[part.pos - e.pos : part.end - e.pos], part, self.scope))
+                compiled.append(Condition(str(hint), part, self.scope, self._file))
         self.conditions += compiled
         self._state(hint, translated)
 
@@ -214,7 +191,7 @@ class Hints:
         resolved = dict(map(self.scope.paths.resolve, names))
         self._state(hint, list(_below([path for path in resolved if resolved[path].kind in _INTEGERS], value)))
         for path in (path for path in resolved if resolved[path].kind not in _INTEGERS):
-            self.moduli[path], self._moduli_hints[path] = Modulus(value, big_endian=text.endswith(_BIG_ENDIAN)), hint
+            self.moduli[path], self.stated_moduli[path] = Modulus(value, big_endian=text.endswith(_BIG_ENDIAN)), hint
 
     def _add_align(self, _: Hint, names: list[str], text: str) -> None:
         paths = [self._buffer(name) for name in names]

@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 
 from gotool.abi.layout import Kind, Layout, Layouts
-from gotool.errors import Error
+from gotool.analysis.verify.inputs.refusals import HintError
 from gotool.types import model
 from gotool.types.lookup import lookup
 from gotool.types.objects import Field
@@ -27,10 +27,6 @@ LARGEST_REAL_ARRAY = 1 << 20  #: A pointer to a longer one is Go's idiom for "as
 
 _PATH = re.compile(r"(\w+)((?:\.\w+|\[\w*\])*)")
 _STEP = re.compile(r"\.(\w+)|\[(\w*)\]")
-
-
-class HintError(Error):
-    """A hint that cannot be used."""
 
 
 def new_layouts() -> Layouts:

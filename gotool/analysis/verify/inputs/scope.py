@@ -5,7 +5,8 @@ from __future__ import annotations
 import operator
 import re
 
-from gotool.analysis.verify.inputs.paths import EACH, HintError, Paths
+from gotool.analysis.verify.inputs.paths import EACH, Paths
+from gotool.analysis.verify.inputs.refusals import HintError
 from gotool.checker.operand import CONSTANT, VALUE, VARIABLE
 from gotool.source import SourceError, SourceFile
 from gotool.syntax import nodes
@@ -37,12 +38,23 @@ class Scope:
         self.file = file
         self.parameters = parameters
         self.operands = declarations.info.operands
+        self._texts: list[tuple[int, str]] = []  # Each expression that has been parsed, with its position.
         self.paths = Paths(parameters, declarations.package)
 
     def check(self, text: str) -> tuple[nodes.Expr, model.Type]:
         """Parse and type-check an expression. Raises `HintError`."""
         e = self._parse(text)
         return e, self._check(e)
+
+    def text_of(self, e: nodes.Expr) -> str:
+        """A part of an expression, as it was written."""
+        start, text = next(each for each in reversed(self._texts) if each[0] <= e.pos)
+        return text[e.pos - start : e.end - start]
+
+    def parameters_in(self, e: nodes.Expr) -> list[str]:
+        """The parameters whose names an expression has."""
+        names = {part.name for part in e.walk() if isinstance(part, nodes.Ident)}
+        return [name for name in self.parameters if name in names]
 
     def is_each(self, e: nodes.Node) -> bool:
         """Whether an expression is the index that stands for every element. A parameter of that name hides it."""
@@ -81,9 +93,11 @@ class Scope:
 
     def _parse(self, text: str) -> nodes.Expr:
         try:
-            return parse_expr(self.declarations.fileset, SourceFile("<hint>", text))
+            e = parse_expr(self.declarations.fileset, SourceFile("<hint>", text := text.strip()))
         except SourceError as error:
             raise HintError(error.diagnostics[0].message) from None
+        self._texts.append((e.pos, text))
+        return e
 
     def _check(self, e: nodes.Expr) -> model.Type:
         checker = self.declarations.checker

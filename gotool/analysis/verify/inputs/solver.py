@@ -11,7 +11,8 @@ from bisect import bisect_left
 from struct import pack, unpack
 
 from gotool.abi.layout import Kind
-from gotool.analysis.verify.inputs.shapes import MAX_BYTES, USUAL_ITEMS, Extent, Variable
+from gotool.analysis.verify.inputs.parameters import USUAL_ITEMS
+from gotool.analysis.verify.inputs.shapes import MAX_BYTES, Extent, Variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.analysis.verify.inputs.expressions import Comparison, Expression
-    from gotool.analysis.verify.inputs.shapes import Parameters
+    from gotool.analysis.verify.inputs.parameters import Parameters
 
 _MOST_STEPS = 400  # of one search
 _SAMPLED_LENGTHS = 1025

@@ -10,8 +10,10 @@ from zlib import crc32
 
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.contents import Filler
+from gotool.analysis.verify.inputs.parameters import MAX_BUFFERS
 from gotool.analysis.verify.inputs.paths import length_of
-from gotool.analysis.verify.inputs.shapes import MAX_BUFFERS, Extent, NotRun, Reslice
+from gotool.analysis.verify.inputs.refusals import NotRun
+from gotool.analysis.verify.inputs.shapes import Extent, Reslice, mutable_copy
 from gotool.analysis.verify.inputs.solver import Solver
 from gotool.runner.conditions import USUAL, Conditions
 
@@ -20,11 +22,12 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping, Sequence
     from typing import Any
 
-    from gotool.analysis.verify.inputs.conditions import Judge
+    from gotool.analysis.verify.inputs.conditions import Condition
     from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.analysis.verify.inputs.hints import Hints
+    from gotool.analysis.verify.inputs.parameters import Parameters
     from gotool.analysis.verify.inputs.rules import Rules
-    from gotool.analysis.verify.inputs.shapes import Memory, Parameters
+    from gotool.analysis.verify.inputs.shapes import Memory
 
     Call = tuple["Input", Conditions]
 
@@ -88,6 +91,11 @@ class Input:
     def arguments(self, big_endian: bool) -> list[Any]:
         """The values to pass. They must not be changed, so a call takes a copy."""
         return self._builder(big_endian).arguments
+
+    def arguments_of(self, condition: Condition) -> list[Any]:
+        """A copy of the arguments that a compiled condition takes."""
+        arguments = dict(zip(self.sweep.parameters.names, self.arguments(condition.function.big_endian), strict=True))
+        return [mutable_copy(arguments[name]) for name in condition.parameters]
 
     def forget(self) -> None:
         """Free the buffers, which can be built again."""
@@ -217,12 +225,6 @@ class Sweep:
 
         return Rules(self.hints, self.seed)
 
-    @cached_property
-    def judge(self) -> Judge:
-        from gotool.analysis.verify.inputs.conditions import Judge
-
-        return Judge(self.hints)
-
     def assumptions(self) -> list[str]:
         """What all inputs have in common that neither the signature nor a hint asks for."""
         common, varied = self.solver.common, self.independent if len(self.independent) > 1 else []
@@ -245,7 +247,12 @@ class Sweep:
         return all(self.rules.can_hold(memory, variables) for memory in self._narrowed)
 
     def _passes(self, given: Input) -> bool:
-        return not self.hints.conditions or self.judge.admits(given)
+        """Whether an input meets the compiled conditions."""
+        for condition in self.hints.conditions:
+            if not condition.function.call(given.arguments_of(condition)):
+                condition.has_refused = True
+                return False
+        return True
 
     def input(
         self,
@@ -300,8 +307,8 @@ class Sweep:
             if not self._is_solvable(requirements):
                 others = " together with the hints before it" * self._is_solvable(ours)
                 return f"no input that verify tried meets {hint}{others}"
-        if self.hints.conditions and self.judge.strictest:
-            return f"no input that verify tried meets {self.judge.strictest}"
+        if refusing := [each for each in self.hints.conditions if each.has_refused]:
+            return f"no input that verify tried meets {refusing[-1].title}"  # Some input has met all before it.
         elementwise = (hint for hint, stated in self.hints.stated.items() if {*stated} - {*self.hints.requirements})
         if hints := " and ".join(map(str, elementwise)):
             return f"no element that verify tried meets {hints}"

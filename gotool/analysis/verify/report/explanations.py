@@ -6,7 +6,7 @@ from gotool.analysis.codes import CODES, dynamic
 from gotool.analysis.findings import Acceptance, finding
 from gotool.analysis.verify.failures import Cause, Unrepeatable
 from gotool.analysis.verify.harness import Ending, ending_of
-from gotool.analysis.verify.inputs.shapes import NotRun
+from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
 from gotool.analysis.verify.outcomes import Outcome, shown
