@@ -98,6 +98,7 @@ class Plan:
         self._mentions: dict[str, set[str]] = {}  # what a type's name leads to: its methods, and its parts
         self._reached: dict[Step, tuple[set[str], set[Code]]] = {}
         self._known_users: dict[str, list[Code]] = {}
+        self._changing: dict[str, list[Step]] = {}
         self._groups: dict[Step, set[str]] = {}
         self._needs: dict[Step, list[Step]] = {}
         self._by_position: dict[int, Code] = {}
@@ -174,7 +175,7 @@ class Plan:
         """Whether a step may change a variable, or what it points to. Assembly may change whatever it names."""
         if self.initialisers.get(name) is step:
             return True
-        if not self.names(step, name):
+        if not self.names(step, name) or not self._runs_code(step):
             return False
         callers = (function for function, named in self._assembly.items() if name in named)
         return any(self.names(step, each) for each in callers) or any(
@@ -203,18 +204,24 @@ class Plan:
 
     def writers(self, name: str) -> list[Step]:
         """The steps that decide a variable's value, in their order."""
-        names = [name]
-        found: dict[Step, None] = {}
-        for each in names:
-            for step in self.steps:
-                if self.changes(step, each):
-                    found[step] = None
+        if name not in self._changing:
+            names = [name]
+            for each in names if self._calling else ():
+                for step in self.readers(each):
                     names += self._aliases(step, each).difference(names)
-        return self.in_order(found)
+            found = [step for step in self._calling if any(self.changes(step, each) for each in names)]
+            self._changing.update(dict.fromkeys(names, found))
+        own = [self.initialisers[name]] if name in self.initialisers else []
+        return self.in_order([*own, *self._changing[name]])
+
+    @cached_property
+    def _calling(self) -> list[Step]:
+        """The steps that may have a call. Any other sets only its own variables."""
+        return [step for step in self.steps if "(" in step.text]
 
     def readers(self, name: str) -> list[Step]:
         """The steps that must have run before anything else changes a variable."""
-        return [step for step in self.steps if self.names(step, name)]
+        return [step for step in self.steps if self.names(step, name) or self.initialisers.get(name) is step]
 
     def with_effects(self) -> list[Step]:
         """The steps that a program runs whether or not it needs their variables, in their order."""

@@ -119,6 +119,7 @@ class Service(Enum):
     FIRST_CALL = "firstCall"
     RECOVER = "recover"  #: ; the diagnostic, for when there is a panic to recover from
     PRINT = "print"  #: the scalars of some values; their layouts, and whether they make a line
+    WRITE = "write"  #: a string, for standard output
     IS_COMPARABLE = "isComparable"  #: an interface value
     RESOLVE = "resolve"  #: a table and a dynamic type
     MOVE = "moveMany"  #: the destination, the source and the size

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import random_go
 
+import gotool
+
 PROGRAMS = Path(__file__).parent / "programs"
 
 
@@ -65,3 +67,16 @@ def test_the_programs_that_test_gos_own_compiler(goroot, folder, arch, module, p
     for path, text in programs.items():
         output = path.with_suffix(".out")
         assert printed(module(text), arch) == (output.read_text() if output.exists() else ""), path
+
+
+def test_the_standard_library_compiles_from_its_source(goroot, module, capfd):
+    folder = module("""package main
+import ("crypto"; _ "crypto/sha256"; "fmt"; "io"; "math/big"; "strings")
+func main() {
+	digest := crypto.SHA256.New()
+	digest.Write([]byte(strings.ToLower("ABC")))
+	fmt.Printf("%x %s ", digest.Sum(nil)[:4], new(big.Int).Lsh(big.NewInt(1), 70).String())
+	fmt.Println(fmt.Errorf("%d: %w", 1, io.EOF))
+}""")
+    gotool.load(folder, time_limit=None)["main"]()
+    assert capfd.readouterr().out == f"ba7816bf {1 << 70} 1: EOF\n"

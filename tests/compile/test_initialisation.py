@@ -50,6 +50,10 @@ func Spoilt(read bool) int { if read { return spoilt }; return table[1] }""")
         package["Spoilt"](True)
 
 
+def test_naming_a_table_in_a_map_does_not_spoil_it(load):
+    assert load('var t = &[]int{4}; var all = map[string]*[]int{"t": t}; func F() int { return (*t)[0] }')["F"]() == 4
+
+
 def test_what_steps_made_outlasts_the_call_that_needed_them(load):
     package = load("""
 var p = func() *int { n := 7; return &n }()

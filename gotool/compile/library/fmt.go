@@ -1,15 +1,31 @@
-// Package fmt has an Errorf whose result can be returned, compared and unwrapped. Asking for its text is refused.
+// Package fmt has an Errorf that formats nothing until its text is asked for, and printing without package os.
 package fmt
 
-import "fmt"
+import (
+	"fmt"
+	"reflect"
+)
+
+// write is a trap.
+func write(text string)
+
+func output(text string) (int, error) {
+	write(text)
+	return len(text), nil
+}
+
+func Print(args ...any) (int, error)                 { return output(fmt.Sprint(args...)) }
+func Println(args ...any) (int, error)               { return output(fmt.Sprintln(args...)) }
+func Printf(format string, args ...any) (int, error) { return output(fmt.Sprintf(format, args...)) }
 
 type wrapError struct {
 	format  string
+	plain   string // with %v for each %w
 	args    []any
 	wrapped []error
 }
 
-func (e *wrapError) Error() string { return fmt.Sprintf(e.format, e.args...) }
+func (e *wrapError) Error() string { return fmt.Sprintf(e.plain, e.args...) }
 
 // GotoolFormat is what a panic shows for the error.
 func (e *wrapError) GotoolFormat() string { return e.format }
@@ -23,14 +39,14 @@ type wrapsSeveral struct{ wrapError }
 func (e *wrapsSeveral) Unwrap() []error { return e.wrapped }
 
 func Errorf(format string, args ...any) error {
-	e := wrapError{format: format, args: args}
+	e := wrapError{format: format, plain: format, args: append([]any(nil), args...)}
 	for at, next := 0, 0; at < len(format); at++ {
 		if format[at] != '%' {
 			continue
 		}
 		for at++; at < len(format) && format[at] != '%' && !isLetter(format[at]); at++ {
 			if format[at] == '[' || format[at] == '*' {
-				fmt.Sprintf(format) // which argument a verb takes is then more than we follow
+				reflect.TypeOf(nil) // Which argument a verb takes is then more than we follow, so this is refused.
 			}
 		}
 		if at == len(format) || format[at] == '%' {
@@ -38,7 +54,7 @@ func Errorf(format string, args ...any) error {
 		}
 		if format[at] == 'w' && next < len(args) {
 			if err, ok := args[next].(error); ok {
-				e.wrapped = append(e.wrapped, err)
+				e.wrapped, e.plain = append(e.wrapped, err), e.plain[:at]+"v"+e.plain[at+1:]
 			}
 		}
 		next++

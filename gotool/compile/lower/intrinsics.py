@@ -115,6 +115,7 @@ _INTRINSICS: dict[str, Intrinsic] = {
     # Its Go declaration is empty, and Go's compiler fills it in.
     "crypto/internal/constanttime.boolToUint8": lambda cx, x: [x],
     "errors.isComparable": partial(_trap, Service.IS_COMPARABLE, 1),
+    "fmt.write": partial(_trap, Service.WRITE, 0),
     "os.Exit": partial(_trap, Service.EXIT, 0),
     f"{RUNTIME}.resolve": partial(_trap, Service.RESOLVE, 1),
     **{f"{RUNTIME}.{s.value}": partial(_trap, s, 0) for s in (Service.OUT_OF_MEMORY, Service.MOVE, Service.CLEAR)},

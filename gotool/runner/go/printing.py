@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-import sys
 from math import isinf, isnan
 
 from gotool.abi.layout import Kind
@@ -13,19 +12,20 @@ from gotool.types.format import type_string
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import TextIO
 
     from gotool.abi.layout import Layout
     from gotool.types.model import Type
 
 
-def write(text: bytes) -> None:
-    sys.stderr.flush()
-    stream = getattr(sys.stderr, "buffer", None)
-    if stream:
-        stream.write(text)
-        stream.flush()
+def write(stream: TextIO, text: bytes) -> None:
+    """A program's output is bytes, but a stream that a notebook or a test has put in place may take only text."""
+    stream.flush()
+    if binary := getattr(stream, "buffer", None):
+        binary.write(text)
+        binary.flush()
     else:
-        sys.stderr.write(text.decode(errors="replace"))
+        stream.write(text.decode(errors="replace"))
 
 
 def type_name(type: Type) -> str:

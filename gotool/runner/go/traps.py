@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from struct import pack, unpack
 
 from gotool.abi.layout import Kind, Layout
@@ -247,7 +248,11 @@ class Traps:
         if not self._process.is_repeating:
             scalars = self._scalars(layouts, iter(words))
             texts = [printing.show(layout, scalars, self._memory.read) for layout in layouts]
-            printing.write(b" ".join(texts) + b"\n" if ends_line else b"".join(texts))
+            printing.write(sys.stderr, b" ".join(texts) + b"\n" if ends_line else b"".join(texts))
+
+    def _write_text(self, _: None, address: int, size: int) -> None:
+        if not self._process.is_repeating:
+            printing.write(sys.stdout, self._memory.read(address, size))
 
     def _scalars(self, layouts: list[Layout], words: Iterator[int]) -> Iterator[int | float]:
         for _, width in (scalar for layout in layouts for scalar in self._definitions.scalars(layout)):
@@ -281,6 +286,7 @@ _HANDLERS: dict[Service, Any] = {
     Service.OUT_OF_MEMORY: Traps._out_of_memory,
     Service.EXIT: Traps._exit,
     Service.RECOVER: Traps._recover,
+    Service.WRITE: Traps._write_text,
     Service.PRINT: Traps._print,
     Service.IS_COMPARABLE: Traps._is_comparable,
     Service.RESOLVE: Traps._resolve,
