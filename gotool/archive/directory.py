@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from gotool.archive.entry import Entry, decode_name
-from gotool.archive.records import CENTRAL, SEE_ZIP64
+from gotool.archive.records import CENTRAL, DIGITAL_SIGNATURE, SEE_ZIP64
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _SEARCHES_BEFORE_INDEX = 8
 _NAMES_AT_ONCE = 1 << 13
+_read_lengths = CENTRAL.pick("name_length", "extra_length", "comment_length").unpack_from
 
 
 class Directory:
@@ -45,6 +46,11 @@ class Directory:
             end = start + CENTRAL.size + name_length
             names.append(decode_name(data[end - name_length : end], flags, data[end : end + extra_length]))
         return names
+
+    def has_leftover(self) -> bool:
+        """Whether bytes follow the last record, other than a digital signature."""
+        end = self.starts[-1] + CENTRAL.size + sum(_read_lengths(self.data, self.starts[-1])) if self.starts else 0
+        return end < len(self.data) and not self.data.startswith(DIGITAL_SIGNATURE, end)
 
     def column(self, field: str) -> list[int]:
         """`size`, `compressed_size` or `offset`, of every entry."""
@@ -81,11 +87,10 @@ class Directory:
 
     def _find_starts(self) -> Sequence[int]:
         data, fixed, signature = self.data, CENTRAL.size, CENTRAL.signature
-        lengths = CENTRAL.pick("name_length", "extra_length", "comment_length").unpack_from
         starts, at, last = [], 0, len(data) - fixed
         while at <= last and data.startswith(signature, at):
             starts.append(at)
-            name, extra, comment = lengths(data, at)
+            name, extra, comment = _read_lengths(data, at)
             at += fixed + name + extra + comment
         return starts if at <= len(data) else starts[:-1]
 

@@ -26,7 +26,7 @@ class Entry:
 
     __slots__ = (
         "_attributes", "_made_by", "compressed_size", "crc32", "dos_time", "extra", "flags", "method", "name",
-        "offset", "raw_name", "size",
+        "needs", "offset", "raw_name", "size",
     )  # fmt: skip
     size: int
     compressed_size: int
@@ -40,9 +40,10 @@ class Entry:
 
     def __init__(self, directory: bytes, start: int) -> None:
         (
-            self._made_by, _, self.flags, self.method, self.dos_time, self.crc32, self.compressed_size, self.size,
+            self._made_by, needs, self.flags, self.method, self.dos_time, self.crc32, self.compressed_size, self.size,
             name_length, extra_length, _, _, _, self._attributes, self.offset,
         ) = CENTRAL.unpack(directory, start)  # fmt: skip
+        self.needs: int = needs & 0xFF  #: the version of the format, times ten
         name_end = start + CENTRAL.size + name_length
         self.raw_name = directory[start + CENTRAL.size : name_end]
         self.extra = directory[name_end : name_end + extra_length]

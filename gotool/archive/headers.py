@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _DESCRIPTORS = Struct("<III"), Struct("<IQQ")
 LONGEST_DESCRIPTOR = len(DESCRIPTOR_SIGNATURE) + _DESCRIPTORS[1].size
 _FLAGS_THAT_MATTER = records.ENCRYPTED | HAS_DESCRIPTOR | records.UTF8_NAME
+_LATEST_VERSION = 63  # 6.3
 _FIELD_NAMES = ("method", "CRC-32", "compressed size", "size")
 
 
@@ -32,8 +33,10 @@ def header_problem(entry: Entry, header: bytes) -> str | None:
         return f"its local header has another name, {decode_name(name, flags, b'')}"
     if (flags ^ entry.flags) & _FLAGS_THAT_MATTER:
         return f"its local header has the flags {flags:#06x}, and the directory {entry.flags:#06x}"
-    if extra and _overruns(extra):
-        return "the extra field of its local header is damaged"
+    if (extra and _overruns(extra)) or (entry.extra != extra and _overruns(entry.extra)):
+        return "its extra field is damaged"
+    if entry.needs > _LATEST_VERSION:
+        return f"it asks for version {entry.needs / 10} of the zip format, which does not exist"
     declared = entry.method, entry.crc32, entry.compressed_size, entry.size
     local = (method, *declared[1:]) if flags & HAS_DESCRIPTOR else (method, crc32, compressed_size, size)
     if local == declared:

@@ -70,7 +70,9 @@ def _end_records(storage: Storage) -> Iterator[tuple[int, dict[str, int]]]:
 def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | None:
     """The directory that an end record describes, if it is there."""
     comment_start, comment_length = position + END.size, end["comment_length"]
-    position, end = _zip64_end(storage, position) or (position, end)
+    wide = _zip64_end(storage, position)
+    is_consistent = wide is None or _zip64_agrees(storage, position, end, *wide)
+    position, end = wide or (position, end)
     placing = _place_directory(storage, position, end)
     last_part = end["disk"] and comment_start + comment_length == storage.size  # its directory may be in another
     if placing is None and not last_part:
@@ -83,18 +85,26 @@ def _follow(storage: Storage, position: int, end: dict[str, int]) -> Location | 
     if position - start > MAX_DIRECTORY:
         raise ZipError(f"{storage.name}: the directory is larger than the limit of {MAX_DIRECTORY >> 30} GB")
     location = Location(start, position, base, end["count"], storage.read(comment_start, comment_length))
-    location.trailing_bytes, location.flaw = storage.size - comment_start, _flaw(location, end)
+    location.trailing_bytes, location.flaw = storage.size - comment_start, _flaw(location, end, is_consistent)
     return location
 
 
-def _flaw(location: Location, end: dict[str, int]) -> str:
+def _flaw(location: Location, end: dict[str, int], is_consistent: bool) -> str:
     if location.base:
         return f"{location.base} bytes come before the archive, and its offsets do not count them; `zip -A` mends that"
     if location.end - location.start != end["size"]:
         return "the end record has the wrong size for the directory"
     if end["first_disk"] not in (0, _LONGEST_FIELD) or end["count_here"] != end["count"]:
         return "the end record contradicts itself"
-    return ""
+    return "" if is_consistent else "the zip64 records at the end of the archive disagree"
+
+
+def _zip64_agrees(storage: Storage, at: int, end: dict[str, int], wide_at: int, wide: dict[str, int]) -> bool:
+    """Whether the locator leads to the zip64 end record, and each field of the old one repeats it or defers to it."""
+    locator = LOCATOR64.read(storage.read(at - LOCATOR64.size, LOCATOR64.size))
+    deferring = {name: SEE_ZIP64 if END.codes[name] == "I" else _LONGEST_FIELD for name in end if name in wide}
+    is_repeated = all(end[name] in (wide[name], mark) for name, mark in deferring.items())
+    return is_repeated and locator == {"disk": 0, "offset": wide_at, "disks": 1}
 
 
 def _place_directory(storage: Storage, position: int, end: dict[str, int]) -> tuple[int, int] | None:

@@ -53,6 +53,8 @@ LOCATOR64 = Record(b"PK\6\7", disk="I", offset="Q", disks="I")
 
 #: The same bytes start the first part of a split archive, and may start a data descriptor.
 SPLIT_MARKER = DESCRIPTOR_SIGNATURE = b"PK\7\x08"
+#: Starts a record that may follow the last entry of the directory.
+DIGITAL_SIGNATURE = b"PK\5\5"
 #: Stands in a 32-bit field whose value is in the zip64 extra field.
 SEE_ZIP64 = 0xFFFFFFFF
 # Bits of `flags`.
