@@ -19,8 +19,8 @@ _HOMES = {
     "UsageError": "gotool.errors",
     "ZipError": "gotool.archive.errors",
     "open_zip": "gotool.archive.reader",
-    "open_module": "gotool.packages.modzip.api",
-    "check": "gotool.packages.api",
+    "open_module": "gotool.modzip.api",
+    "check": "gotool.analysis.check",
     "parse": "gotool.syntax.api",
     "test": "gotool.analysis.test.api",
     "verify": "gotool.analysis.verify.api",
@@ -49,6 +49,7 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.check import check
     from gotool.analysis.test.api import test
     from gotool.analysis.verify.api import verify
     from gotool.analysis.vet.driver import vet
@@ -56,8 +57,7 @@ if TYPE_CHECKING:
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble
     from gotool.errors import Error, UsageError
-    from gotool.packages.api import check
-    from gotool.packages.modzip.api import open_module
+    from gotool.modzip.api import open_module
     from gotool.runner.conditions import Conditions
     from gotool.runner.faults import Fault
     from gotool.runner.loader import load

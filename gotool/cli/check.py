@@ -53,12 +53,14 @@ def run(args: Namespace) -> int:
 
 
 def _check(args: Namespace) -> Outcome:
+    from gotool.analysis.buildable import add_build_errors
     from gotool.packages.batch import check_all
     from gotool.packages.locations import find_locations
     from gotool.packages.targets import check_contexts
 
     contexts = check_contexts(args.os, args.arch, args.tags)
-    return check_all(contexts, find_locations(args.paths or ["."]), tests=args.tests, build=args.build)
+    build = add_build_errors if args.build else None
+    return check_all(contexts, find_locations(args.paths or ["."]), tests=args.tests, build=build)
 
 
 def _report_outcome(args: Namespace, outcome: Outcome) -> int:

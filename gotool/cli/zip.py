@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from gotool.archive.entry import Entry
     from gotool.archive.reader import Archive
-    from gotool.packages.modzip.api import GoModule
+    from gotool.modzip.api import GoModule
 
 EXAMPLE = "gotool zip verify --module .\n  gotool zip hash --version v1.2.3 ."
 
@@ -192,13 +192,13 @@ def _hash(archive: Archive, args: argparse.Namespace) -> int:
 
 
 def _as_module(archive: Archive, advance: Callable[[int], None] | None) -> GoModule:
-    from gotool.packages.modzip.api import ModuleZip
+    from gotool.modzip.api import ModuleZip
 
     return ModuleZip(archive, advance)
 
 
 def _run_on_folder(args: argparse.Namespace) -> int:
-    from gotool.packages.modzip.api import open_module
+    from gotool.modzip.api import open_module
 
     if args.work is _verify and not (args.module or args.sum):
         raise UsageError(f"{args.archive} is a folder; --module checks it as a Go module")
@@ -215,7 +215,7 @@ def _run_on_folder(args: argparse.Namespace) -> int:
 def _diff(args: argparse.Namespace) -> int:
     from contextlib import ExitStack
 
-    from gotool.packages.modzip.diff import Comparison
+    from gotool.modzip.diff import Comparison
 
     with ExitStack() as stack:
         sides = [path if os.path.isdir(path) else stack.enter_context(_open(path, args)) for path in args.sides]

@@ -1,4 +1,4 @@
-"""`gotool.check`."""
+"""Checks packages for a program that goes on to look at their types and trees."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ from functools import partial
 
 from gotool.collector import Paused
 from gotool.errors import ReadingPaths, UsageError
-from gotool.packages.checking import NothingToCheck, check_package, with_build_errors
+from gotool.packages.checking import NothingToCheck, check_package
 from gotool.packages.failures import merge_targets
 from gotool.packages.folders import memory_folder
 from gotool.packages.loader import Loader
 from gotool.packages.locations import GO, Location, find_locations, packages_below
 from gotool.packages.selection import SourcePackage
-from gotool.packages.targets import check_contexts
 from gotool.source import FileSet, SourceError
 from gotool.syntax.located import Located
 
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
 
     from gotool.checker import Info, Operand
     from gotool.packages.checked import CheckedPackage
+    from gotool.packages.checking import BuildStep
+    from gotool.packages.context import BuildContext
     from gotool.source import Diagnostic
     from gotool.syntax.nodes import File
     from gotool.types.objects import Object, Package
@@ -96,35 +97,24 @@ class CheckResult(Located):
         return f"<CheckResult of {len(self.packages)} packages: {len(self.diagnostics)} diagnostics{undecided}>"
 
 
-def check(
-    *paths: str | PathLike[str],
+def check_packages(
+    contexts: list[BuildContext],
+    paths: Iterable[str | PathLike[str]] = (),
     source: str | bytes | Mapping[str, str | bytes] | None = None,
-    arch: str | Iterable[str] | None = None,
-    os: str | Iterable[str] | None = None,
-    tags: str | Iterable[str] = (),
+    *,
     tests: bool = False,
     record: bool = True,
-    build: bool = False,
+    build: BuildStep | None = None,
 ) -> CheckResult:
-    """Type-check Go packages. Errors in them are returned as diagnostics; an unusable path raises `UsageError`.
-
-    `paths` are as on the command line. Instead of them, `source` is the text of a file, or a tree of texts by path
-    (with a `go.mod`, if its packages import each other). Without `record`, `info` stays empty, which is faster.
-    `build` adds the errors that `go build` finds and go/types does not.
-    """
-    if bool(paths) == (source is not None):
-        raise UsageError("give either paths or source=")
-    if any(isinstance(path, str) and path.lstrip().startswith("package ") for path in paths):
-        raise UsageError("that looks like Go source, not a path: give it as source=")
-    with ReadingPaths(), Paused():
-        contexts = check_contexts(os, arch, tags)
+    """The arguments are as for `gotool.check`. `build` needs `record`."""
+    with Paused():
         try:
             locations = find_locations(paths) if source is None else _in_memory(source)
         except SourceError as error:  # in a go.work
             return CheckResult({}, error.diagnostics)
         fileset = FileSet()
         found = {
-            str(context): _check_target(Loader(context, fileset), locations, tests, record or build, build)
+            str(context): _check_target(Loader(context, fileset), locations, tests, record, build)
             for context in contexts
         }
     return CheckResult(_packages_by_target(found))
@@ -144,7 +134,7 @@ def _packages_by_target(
 
 
 def _check_target(
-    loader: Loader, locations: list[Location], tests: bool, record: bool, build: bool
+    loader: Loader, locations: list[Location], tests: bool, record: bool, build: BuildStep | None
 ) -> list[list[CheckedPackage] | NothingToCheck]:
     """The packages at each location. It is no error to have none for one target, if another has some."""
     sources = [SourcePackage(location, loader.context) for location in locations]
@@ -159,7 +149,9 @@ def _check_target(
     for source in sources:
         try:
             packages = check_one(source)
-            results.append(with_build_errors(packages, loader) if build else packages)
+            if build:
+                build(packages, loader)
+            results.append(packages)
         except NothingToCheck as reason:
             results.append(reason)
     return results

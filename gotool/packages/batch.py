@@ -8,7 +8,7 @@ import time
 
 from gotool.errors import Error, describe_os_error
 from gotool.packages import observations
-from gotool.packages.checking import NothingToCheck, check_package, with_build_errors
+from gotool.packages.checking import NothingToCheck, check_package
 from gotool.packages.failures import merge_targets
 from gotool.packages.folders import DiskFolder
 from gotool.packages.loader import Loader
@@ -17,6 +17,7 @@ from gotool.packages.selection import SourcePackage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.packages.checking import BuildStep
     from gotool.packages.context import BuildContext
     from gotool.packages.locations import Location
     from gotool.packages.passes import PassRecord
@@ -33,7 +34,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 class _Work:
     """Checks one package at a time, in this process or as a copy in a worker."""
 
-    def __init__(self, contexts: list[BuildContext], tests: bool, build: bool, has_several: bool) -> None:
+    def __init__(self, contexts: list[BuildContext], tests: bool, build: BuildStep | None, has_several: bool) -> None:
         self._contexts = contexts
         self._tests = tests
         self._build = build
@@ -68,8 +69,10 @@ class _Work:
 
     def _check(self, loader: Loader, source: SourcePackage) -> Outcome:
         outcome, record = Outcome(), self._record(loader, source)
-        packages = check_package(loader, source, tests=self._tests, record=self._build)
-        for package in with_build_errors(packages, loader) if self._build else packages:
+        packages = check_package(loader, source, tests=self._tests, record=bool(self._build))
+        if self._build:
+            self._build(packages, loader)
+        for package in packages:
             outcome.checked += 1
             outcome.diagnostics += package.diagnostics
             outcome.undecided += package.undecided
@@ -90,7 +93,7 @@ class _Work:
 
 
 def check_all(
-    contexts: list[BuildContext], locations: list[Location], *, tests: bool = False, build: bool = False
+    contexts: list[BuildContext], locations: list[Location], *, tests: bool = False, build: BuildStep | None = None
 ) -> Outcome:
     """The results come in the order of the targets and locations, however the work was shared.
 
@@ -127,7 +130,8 @@ def _total(by_target: dict[str, list[Outcome | NothingToCheck]]) -> Outcome:
     total.undecided = merge_targets({name: [each.undecided for each in found] for name, found in outcomes.items()})
     for results in zip(*by_target.values(), strict=True):  # those of one package
         failures = [each.failures for each in results if isinstance(each, Outcome)] or [[str(results[0])]]
-        total.failures += dict.fromkeys(failure for each in failures for failure in each)
+        total.failures += [failure for each in failures for failure in each]
+    total.failures = list(dict.fromkeys(total.failures))
     if not (total.checked or total.failures):
         total.failures.append(f"no package there has Go files to check for {', '.join(by_target)}")
     return total

@@ -10,6 +10,7 @@ from gotool.packages.checked import CheckedPackage
 from gotool.packages.context import GO_MINOR
 from gotool.packages.failures import merge_diagnostics, trace_imports
 from gotool.packages.loader import PackageImporter
+from gotool.packages.prerequisites import require_prerequisites
 from gotool.packages.selection import SourcePackage
 from gotool.source import Diagnostic, SourceError
 from gotool.syntax import header
@@ -18,9 +19,14 @@ from gotool.types.model import Named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gotool.packages.loader import Loader
     from gotool.source import SourceFile
     from gotool.types.objects import Package
+
+    #: Adds what `go build` refuses to the diagnostics of one folder's packages.
+    BuildStep = Callable[[list[CheckedPackage], Loader], None]
 
 
 class NothingToCheck(UsageError):
@@ -46,14 +52,13 @@ def check_package(
     return results
 
 
-def with_build_errors(packages: list[CheckedPackage], loader: Loader) -> list[CheckedPackage]:
-    """Adds what `go build` refuses to the diagnostics of packages that were checked with `record`."""
+def add_errors_of_go_files(packages: list[CheckedPackage], loader: Loader) -> None:
+    """Adds what `go build` refuses in them to the diagnostics of packages that were checked with `record`."""
     from gotool.packages.buildable.driver import add_build_errors
 
     for package in packages:
         if not (package.undecided and _release(package.source) > GO_MINOR):  # those stand for type errors
             add_build_errors(package, loader)
-    return packages
 
 
 class Build:
@@ -69,13 +74,13 @@ class Build:
         shared: dict[str, Package] | None = None,
     ) -> None:
         """Raises `SourceError`. `shared` is as for `Importer`."""
+        require_prerequisites(source)
         self.source = source
         self.own_tests, self.external_tests = _split_tests(source) if tests or source.location.named else ([], [])
         self.files = [file for file in source.go_files if file not in self.external_tests]
         # A program named by its files, such as a generator, may import the package in whose folder it lies.
         self.path = source.link_path if source.location.named else source.import_path
         self.is_documentation = self.path in ("builtin", "unsafe") and bool(source.module and source.module.in_goroot)
-        #: Go builds nothing under a malformed go.work, so it is read even if no import needs it.
         self.workspace = source.main_module.workspace if source.main_module else None
         self._version = _language_version(source)
         self._record = record
@@ -124,6 +129,7 @@ class Build:
         checked.diagnostics = trace_imports(
             checked.checker, checked.fileset, checked.files, importer.failures, bool(checked.undecided)
         )
+        checked.diagnostics += importer.broken_dependencies(sources)
         return checked
 
 

@@ -13,13 +13,14 @@ from gotool import cache
 from gotool.checker import Checker, Config, ImportFailure
 from gotool.errors import Error, describe_os_error
 from gotool.packages.export.reader import decode_package
-from gotool.packages.failures import BrokenImport, C, trace_imports
+from gotool.packages.failures import BrokenImport, C, Consequence, trace_imports
 from gotool.packages.graph import ImportGraph, LinkedPackage
 from gotool.packages.locations import Location
 from gotool.packages.observations import digest
 from gotool.packages.selection import NEEDS_CGO, SourcePackage
 from gotool.packages.stamps import cache_key
-from gotool.source import FileSet, SourceError
+from gotool.source import Diagnostic, FileSet, SourceError
+from gotool.syntax import header
 from gotool.types.sizes import Sizes
 
 TYPE_CHECKING = False
@@ -70,6 +71,20 @@ class Exports:
         if isinstance(export := loaded[own_path], ImportFailure):
             raise export.with_traceback(None)
         return export
+
+    def fault_below(self, path: str, importer: Folder) -> Diagnostic | None:
+        """An import that fails in a package that this import leads to, though no exported declaration may need it."""
+        if not (unusable := self.graph.unusable_below(path, importer)):
+            return None
+        outline, wanted = unusable
+        try:
+            self.load(wanted, outline.folder)
+        except ImportFailure as failure:
+            for file in SourcePackage(Location(outline.folder), self._library.context).go_files:
+                for offset in (offset for offset, each in header.imports(file.text) if each == wanted):
+                    fault = Diagnostic(file.position(offset), f"could not import {wanted} ({failure})")
+                    return Consequence(fault, failure.causes) if isinstance(failure, BrokenImport) else fault
+        return None
 
     def _as_shipped(self, path: str) -> Export:
         return Export(path, self._library.shipped.read(path), b"shipped")

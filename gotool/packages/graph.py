@@ -7,6 +7,7 @@ from functools import cached_property
 from gotool import cache
 from gotool.errors import Error
 from gotool.packages.export.reader import decode_outline
+from gotool.packages.failures import C
 from gotool.packages.folders import memory_folder
 from gotool.packages.locations import Location
 from gotool.packages.selection import SourcePackage
@@ -45,6 +46,7 @@ class ImportGraph:
         self._edges: dict[tuple[str, str], Outline | None] = {}
         self._outlines: dict[str, Outline] = {}
         self._cycles: dict[Outline, list[str]] = {}  #: one that each package leads to, or none
+        self._unusable: dict[Outline, tuple[Outline, str] | None] = {}
 
     def outline(self, path: str, importer: Folder) -> Outline | None:
         """None for a package that cannot be found or read: importing it is what reports that."""
@@ -104,6 +106,30 @@ class ImportGraph:
             elif below not in self._cycles:
                 stack[below] = iter(below.imports)
         return self._cycles[top] if top else []
+
+    def unusable_below(self, path: str, importer: Folder) -> tuple[Outline, str] | None:
+        """A package that the import leads to, and a path that it imports in vain. The standard library is trusted."""
+        top = self.outline(path, importer)
+        if top is None or top.is_standard:
+            return None
+        if top not in self._unusable:
+            self._unusable[top] = self._search_unusable(top)
+        return self._unusable[top]
+
+    def _search_unusable(self, top: Outline) -> tuple[Outline, str] | None:
+        reached, seen = [top], {top}
+        for outline in reached:
+            for path in outline.imports:
+                below = self.outline(path, outline.folder)
+                if path not in (C, "unsafe") and (below is None or below.name in ("", "main")):
+                    return outline, path
+                if below and (known := self._unusable.get(below)):
+                    return known
+                if below and not below.is_standard and below not in seen and below not in self._unusable:
+                    seen.add(below)
+                    reached.append(below)
+        self._unusable |= dict.fromkeys(reached)
+        return None
 
     def _local(self, path: str, importer: Folder) -> Outline | None:
         """Cycles are sought only among the user's own packages, since published ones were built without them."""

@@ -5,6 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 
 from gotool.checker import ImportFailure
+from gotool.packages.failures import BrokenImport, Consequence
+from gotool.source import Diagnostic
+from gotool.syntax import header
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +15,7 @@ if TYPE_CHECKING:
     from gotool.packages.exports import Export, Exports, Importer
     from gotool.packages.library import Library
     from gotool.packages.selection import SourcePackage
-    from gotool.source import FileSet
+    from gotool.source import FileSet, SourceFile
     from gotool.types.objects import Package
 
 
@@ -81,6 +84,20 @@ class PackageImporter:
 
     def opaque_uses(self) -> dict[str, list[str]]:
         return self._importer.opaque_uses() if self._importer else {}
+
+    def broken_dependencies(self, files: list[SourceFile]) -> list[Diagnostic]:
+        """An error for each import that succeeded, but that leads to one that fails. Go builds no such package."""
+        if self._importer is None:
+            return []
+        exports, found = self._loader.exports(self._package), dict[str, Diagnostic]()
+        for file in files:
+            for offset, path in header.imports(file.text):
+                is_open = path not in found and path not in self.failures and path != "unsafe"
+                if is_open and (fault := exports.fault_below(path, self._package.folder)):
+                    cause = BrokenImport(fault)
+                    error = Diagnostic(file.position(offset), f"could not import {path} ({cause})")
+                    found[path] = Consequence(error, cause.causes)
+        return list(found.values())
 
     def _cycle(self, path: str) -> list[str]:
         graph, folder = self._loader.exports(self._package).graph, self._package.folder

@@ -71,6 +71,7 @@ class Workspace:
 
     def __init__(self, folder: Folder, name: str) -> None:
         self.folder = folder
+        self.name = name
         self.file = parse_module_file(module_source(folder, name))
         #: The folders of its modules, by their identities.
         self.members = {member.identity: member for member in map(folder.child, self.file.uses)}

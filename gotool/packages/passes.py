@@ -1,7 +1,7 @@
 """Remembers which packages passed, so that after an edit `./...` checks only those that it can affect.
 
 A pass is used only if the package's Go files, its import path and language version, the build, and gotool's own code
-are as they were, and each import gives export data with the same digest and leads to the same cycles. So a change to
+are as they were, and each import gives export data with the same digest and leads to the same faults. So a change to
 a function's body has no importer checked again.
 """
 
@@ -10,6 +10,7 @@ from __future__ import annotations
 from gotool import cache
 from gotool.checker import ImportFailure
 from gotool.packages.locations import GO
+from gotool.packages.prerequisites import require_prerequisites
 from gotool.packages.settings import go_setting
 from gotool.packages.stamps import cache_key
 from gotool.syntax import header
@@ -25,6 +26,7 @@ class PassRecord:
 
     def __init__(self, loader: Loader, source: SourcePackage, *, tests: bool) -> None:
         """Raises `Error` or `OSError` where the check is going to fail too."""
+        require_prerequisites(source)
         self._loader = loader
         self._source = source
         self._tests = tests
@@ -32,7 +34,7 @@ class PassRecord:
         name, files = cache_key(source, names)
         self._name = f"{name} {tests} {source.location.matched}"
         module, main = source.module, source.main_module
-        in_workspace = bool(main and main.workspace)  # which reads go.work, and fails if that is malformed
+        in_workspace = bool(main and main.workspace)
         self._key = files, source.import_path, module and module.go_version, in_workspace, go_setting("CGO_ENABLED")
 
     def recall(self) -> int | None:
@@ -54,4 +56,6 @@ class PassRecord:
             digest = exports.load(path, folder).digest
         except ImportFailure:
             digest = None
-        return digest, exports.graph.route_back(path, folder), exports.graph.cycle_below(path, folder)
+        graph = exports.graph
+        is_whole = graph.unusable_below(path, folder) is None
+        return digest, graph.route_back(path, folder), graph.cycle_below(path, folder), is_whole

@@ -56,12 +56,29 @@ class Resolver:
         tried = []
         for own_path, folder in self._candidates(path, importer):
             if has_go_files(folder):
+                self._require_provider(path, folder)
                 return own_path, folder
             tried.append(folder.path)
         reasons = [self.library.explain_absence(path)] if may_be_standard(path) else []
         if tried:
             reasons.append(f"no Go files in {' or '.join(tried)}")
         raise ImportFailure("; ".join(reasons + self._advice(path) if tried or not reasons else reasons))
+
+    def _require_provider(self, path: str, folder: Folder) -> None:
+        """Raises `ImportFailure` if the package was found through a replacement that Go would not use."""
+        if not self._module or not _holders(path, (old for old, _ in self._replacements)):
+            return
+        if any(folder.key == own.key for own in self._own_folders(path)):
+            return
+        for provider, root in self._providers(path):
+            if root.child(path[len(provider) + 1 :] or ".").key != folder.key:
+                continue
+            version = self._listed_versions(path).get(provider, "")
+            if not version and go_flags().get("mod") != "mod":
+                raise ImportFailure(f"module {provider} is replaced but not required; run `go get {provider}`")
+            if not isinstance(self._replaced(provider, version), tuple) and not root.has("go.mod"):
+                raise ImportFailure(f"module {provider} is replaced by {root.path}, which has no go.mod")
+            return
 
     def roots(self, prefix: str, importer: Folder) -> list[Folder]:
         """The folders below which lie the packages that the pattern `prefix/...` means."""
@@ -90,9 +107,7 @@ class Resolver:
         if module is None or not module.file.path:
             yield from self._gopath_candidates(path, importer)
             return
-        for local in sorted(self._main_modules, key=lambda each: -len(each.file.path)):
-            if (folder := local.folder_of(path)) and not _in_nested_module(folder, local):
-                yield path, folder
+        yield from ((path, folder) for folder in self._own_folders(path))
         vendor = (self._workspace or module).folder.child("vendor")
         own_path = f"cmd/vendor/{path}" if module.in_goroot and module.file.path == "cmd" else path
         vendored = [(own_path, vendor.child(path))] if vendor.has("modules.txt") else []
@@ -101,6 +116,12 @@ class Resolver:
         for provider, root in self._providers(path):
             yield path, root.child(path[len(provider) + 1 :] or ".")
         yield from vendored
+
+    def _own_folders(self, path: str) -> Iterator[Folder]:
+        """Where the main modules would keep a package."""
+        for module in sorted(self._main_modules, key=lambda each: -len(each.file.path)):
+            if (folder := module.folder_of(path)) and not _in_nested_module(folder, module):
+                yield folder
 
     def _prefers(self, vendor: Folder, module: Module) -> bool:
         """Whether Go would build from the `vendor` folder. If not, it is only the last resort."""
@@ -125,15 +146,15 @@ class Resolver:
 
     def _providers(self, path: str) -> Iterator[tuple[str, Folder]]:
         """The required modules that could hold a package, with their roots, likeliest first."""
-
-        def among(modules: Iterable[str]) -> list[str]:
-            return sorted((each for each in modules if f"{path}/".startswith(f"{each}/")), key=len, reverse=True)
-
-        main = [module.file for module in self._main_modules]
-        listed = len(main) == 1 and lists_all_requirements(main[0]) and among(main[0].requirements)
-        versions = main[0].requirements if listed else self._versions
-        for provider in among({*versions, *(replaced for replaced, _ in self._replacements)}):
+        versions = self._listed_versions(path)
+        for provider in _holders(path, {*versions, *(replaced for replaced, _ in self._replacements)}):
             yield provider, self._dependency(provider, versions.get(provider, ""))
+
+    def _listed_versions(self, path: str) -> dict[str, str]:
+        """The versions of the required modules. The graph is not walked if go.mod itself settles this package's."""
+        main = [module.file for module in self._main_modules]
+        listed = len(main) == 1 and lists_all_requirements(main[0]) and _holders(path, main[0].requirements)
+        return main[0].requirements if listed else self._versions
 
     def _advice(self, path: str) -> list[str]:
         module = self._module
@@ -205,6 +226,11 @@ class Resolver:
     @cached_property
     def _module_cache(self) -> Folder:
         return DiskFolder(module_cache())
+
+
+def _holders(path: str, modules: Iterable[str]) -> list[str]:
+    """The modules that a package's path lies in, longest first."""
+    return sorted((each for each in modules if f"{path}/".startswith(f"{each}/")), key=len, reverse=True)
 
 
 def _in_nested_module(start: Folder, module: Module) -> bool:

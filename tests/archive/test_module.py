@@ -9,7 +9,7 @@ import pytest
 from gotool import open_module, open_zip
 from gotool.archive import module
 from gotool.archive.module import module_problems
-from gotool.packages.modzip.diff import Comparison
+from gotool.modzip.diff import Comparison
 
 PREFIX = "example.com/m@v1.0.0/"
 GO_MOD = b"module example.com/m\n"

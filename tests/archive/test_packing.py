@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from gotool import ZipError, open_module, open_zip
-from gotool.packages.modzip.diff import Comparison
+from gotool.modzip.diff import Comparison
 
 PATH = "example.com/m.git"  # The suffix spares `go` from asking a server where the repository is.
 TREE = [

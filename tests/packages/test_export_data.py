@@ -83,7 +83,8 @@ def test_an_edit_that_keeps_size_and_time_is_seen(chain):
 def test_new_files_tags_and_replacements_are_seen(chain):
     chain({"c/c.go": "//go:build !x\npackage c\nconst N = 3", "c/x.go": "//go:build x\npackage c\nconst N = 4"})
     assert [gotool.check(".", tags=tags)["N"].value for tags in ("", "x", "")] == [3, 4, 3]
-    chain({"c/go.mod": "module m/c", "go.mod": "module m\nreplace m/c => ./d", "d/d.go": "package c\nconst N = 5"})
+    chain({"go.mod": "module m\nrequire m/c v0.0.0\nreplace m/c => ./d"})
+    chain({"c/go.mod": "module m/c", "d/go.mod": "module m/c", "d/d.go": "package c\nconst N = 5"})
     assert gotool.check(".")["N"].value == 5
 
 

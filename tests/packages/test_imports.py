@@ -27,7 +27,13 @@ def test_module_cache_then_replacement_then_vendor(tree):
     module = "module m\ngo 1.22\nrequire x.org/Dep v1.2.0 // indirect\n"
     tree({"go.mod": module, "main.go": USER, **dependency(f"{CACHE}/x.org/!dep@v1.2.0", "cache")})
     assert where() == "cache"
-    tree({"go.mod": module + 'replace x.org/Dep => "./my fork"', **dependency("my fork", "fork")})
+    tree(
+        {
+            "go.mod": module + 'replace x.org/Dep => "./my fork"',
+            "my fork/go.mod": "module x.org/Dep",
+            **dependency("my fork", "fork"),
+        }
+    )
     assert where() == "fork"
     tree(
         {"go.mod": module + "replace x.org/Dep v1.2.0 => y.org/d v2.0.0", **dependency(f"{CACHE}/y.org/d@v2.0.0", "y")}
@@ -67,8 +73,8 @@ def test_workspace(tree, monkeypatch, messages):
         ({"go.mod": "module m\ngo 1.22\nrequire x.org/b v1.0.0"}, "v1.2.0"),
         ({"go.mod": "module m\ngo 1.16\nrequire x.org/b v1.0.0"}, "v1.3.0"),
         ({"go.mod": "module m\ngo 1.16\nrequire x.org/b v1.0.0\nexclude x.org/Dep v1.3.0"}, "v1.2.0"),
-        ({"go.work": "use .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/b v1.0.0"}, "v1.2.0"),
-        ({"go.work": "use .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/c v1.0.0"}, "v1.3.0"),
+        ({"go.work": "go 1.22\nuse .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/b v1.0.0"}, "v1.2.0"),
+        ({"go.work": "go 1.22\nuse .\nuse ./n", "n/go.mod": "module n\ngo 1.22\nrequire x.org/c v1.0.0"}, "v1.3.0"),
     ],
 )
 def test_indirect_requirements_are_pruned_and_excluded(tree, files, selected):
@@ -82,6 +88,7 @@ def test_indirect_requirements_are_pruned_and_excluded(tree, files, selected):
 
 def test_a_workspace_replaces_what_its_module_replaces(tree):
     tree({"go.mod": "module m\nrequire x.org/Dep v1.0.0\nreplace x.org/Dep v1.0.0 => ./a", "main.go": USER})
+    tree({"b/go.mod": "module x.org/Dep"})
     tree({"go.work": "use .\nreplace x.org/Dep => ./b"} | dependency("a", "module") | dependency("b", "workspace"))
     assert where() == "workspace"
 
@@ -99,8 +106,8 @@ def test_dots_in_a_workspace_mean_its_modules_without_what_they_ignore(tree):
         ("1.22", "-mod=mod", {}, "cache"),
         ("1.13", "", {}, "cache"),
         ("1.13", "-v --mod=vendor", {}, "vendor"),
-        ("1.22", "", {"go.work": "use ."}, "cache"),
-        ("1.22", "", {"go.work": "use .", "vendor/modules.txt": "## workspace\n"}, "vendor"),
+        ("1.22", "", {"go.work": "go 1.22\nuse ."}, "cache"),
+        ("1.22", "", {"go.work": "go 1.22\nuse .", "vendor/modules.txt": "## workspace\n"}, "vendor"),
     ],
 )
 def test_vendor_comes_first_only_where_go_uses_it(tree, monkeypatch, version, flags, workspace, expected):

@@ -19,6 +19,7 @@ CLEAN = {
     "m/go.mod": "module m\ngo 1.22\nrequire x.org/d v1.0.0\nreplace x.org/d => ../d",
     "m/a.go": 'package a\nimport ("m/b"; "x.org/d"; "math")\n'
     "var _ int = b.N + d.N + math.MaxInt8<<40\nfunc f() { for range 3 {} }",
+    "d/go.mod": "module x.org/d",
     "m/a_test.go": "package a",
     "m/off.go": "//go:build off\npackage a\nvar _ = gone",
     "m/b/b.go": 'package b\nimport "m/c"\nconst N = c.N\nfunc F() {}',
@@ -73,7 +74,7 @@ def rewrite(path, text):
         ("m/c/go.mod", "module other"),
         ("d/d.go", "package d\nconst n = 1"),
         ("m/go.mod", CLEAN["m/go.mod"].replace("1.22", "1.21")),
-        ("go.work", "use ./m\nreplace x.org/d => ./gone"),
+        ("go.work", "go 1.22\nuse ./m\nreplace x.org/d => ./gone"),
         ("saved", "GOFLAGS=-tags=off"),
         ("saved", "GOROOT=go"),
     ],

@@ -82,7 +82,8 @@ def test_a_settings_file_that_was_saved_wrongly(tree, monkeypatch, saved, cause)
 
 
 def test_modfile(tree, monkeypatch):
-    tree({"go.mod": "module m\nreplace x.org/dep => ./one", "other/x.mod": "module m\nreplace x.org/dep => ./two"})
+    start = "module m\nrequire x.org/dep v1.0.0\nreplace x.org/dep => "
+    tree({"go.mod": start + "./one", "other/x.mod": start + "./two"})
     tree({"a.go": USER} | dependency("one") | dependency("two"))
     monkeypatch.setenv("GOFLAGS", "-modfile=other/x.mod")
     assert where() == "two"

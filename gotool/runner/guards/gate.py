@@ -56,11 +56,12 @@ def _compile(source: str, arch: str, address: int) -> tuple[bytes, int]:
 
 def _numbers(source: str, arch: str) -> dict[str, int]:
     from gotool.abi.layout import Layouts
-    from gotool.packages.api import check
+    from gotool.packages.api import check_packages
+    from gotool.packages.context import BuildContext
     from gotool.types.objects import Const, TypeName
 
     numbers, layouts = {}, Layouts(arch)
-    scope = check(source=source, arch=arch).package.scope
+    scope = check_packages([BuildContext("linux", arch)], source=source).package.scope
     for declared in map(scope.lookup, scope):
         if isinstance(declared, Const) and isinstance(declared.value, int):
             numbers[declared.name] = declared.value

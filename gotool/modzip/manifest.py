@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.archive.module import Module
+    from gotool.modzip.files import File
     from gotool.packages.gomod import ModuleFile
-    from gotool.packages.modzip.files import File
 
 
 def find_go_mod(files: list[File]) -> File | None:

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from gotool.archive.reader import open_zip
 from gotool.errors import UsageError
-from gotool.packages.modzip.files import File, archive_files, files_below
+from gotool.modzip.files import File, archive_files, files_below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from gotool.archive.errors import ZipError, one_line
 from gotool.archive.module import Module
 from gotool.archive.reader import Archive, open_zip
 from gotool.errors import ReadingPaths, UsageError
-from gotool.packages.modzip import checksum
-from gotool.packages.modzip.files import archive_files, files_below
-from gotool.packages.modzip.manifest import find_go_mod, go_mod_problems, read_go_mod
+from gotool.modzip import checksum
+from gotool.modzip.files import archive_files, files_below
+from gotool.modzip.manifest import find_go_mod, go_mod_problems, read_go_mod
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from gotool.archive.reader import Progress
     from gotool.archive.storage import Source
-    from gotool.packages.modzip.files import File
+    from gotool.modzip.files import File
 
 
 def open_module(source: Source | Archive, version: str | None = None, *, path: str | None = None) -> GoModule:
@@ -126,7 +126,7 @@ class ModuleFolder(GoModule):
     """The files that Go would pack from a folder."""
 
     def __init__(self, folder: str, path: str | None, version: str | None, resources: ExitStack) -> None:
-        from gotool.packages.modzip.packing import Packing
+        from gotool.modzip.packing import Packing
 
         if "" in (path, version):
             raise UsageError(f"the module's {'path' if path == '' else 'version'} is empty")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from gotool.archive.module import Module
-    from gotool.packages.modzip.files import File
+    from gotool.modzip.files import File
 
 
 def files_hash(owner: str, files: list[File], prefix: str = "") -> str:

@@ -9,15 +9,15 @@ from contextlib import ExitStack
 from gotool.archive.members import digest
 from gotool.archive.module import find_module
 from gotool.archive.parallel import map_by_size
-from gotool.packages.modzip.files import archive_files, files_below, folder_files
-from gotool.packages.modzip.packing import Packing
+from gotool.modzip.files import archive_files, files_below, folder_files
+from gotool.modzip.packing import Packing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.archive.reader import Archive, Progress
-    from gotool.packages.modzip.files import File
+    from gotool.modzip.files import File
 
 
 class Comparison:

@@ -6,16 +6,16 @@ import os
 from contextlib import suppress
 
 from gotool.archive.module import fold
+from gotool.modzip.files import folder_files
+from gotool.modzip.manifest import find_go_mod, read_go_mod
 from gotool.packages.gomod import ModuleFile
-from gotool.packages.modzip.files import folder_files
-from gotool.packages.modzip.manifest import find_go_mod, read_go_mod
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from contextlib import ExitStack
 
-    from gotool.packages.modzip.files import File
+    from gotool.modzip.files import File
 
 _VERSION_CONTROL = (".bzr", ".git", ".hg", ".svn")
 _VENDOR = b"/vendor/"
@@ -52,7 +52,7 @@ class Packing:
 
     def _candidates(self, folder: str, resources: ExitStack) -> list[File]:
         if _is_in_work_tree(folder):
-            from gotool.packages.modzip.git import Commit, tracks_files
+            from gotool.modzip.git import Commit, tracks_files
 
             if tracks_files(folder):
                 commit = Commit(folder, resources)
