@@ -17,6 +17,7 @@ PERIOD = 89  #: of `PATTERN`; a prime
 _FAVOURITES = bytes.fromhex("88 90 99 a0 a5 aa ab ad b0 bb be c0 c3 ca cc cd d0 dd de")
 #: No byte of it is a likely one to store: none is ASCII, or a favourite for filling memory.
 PATTERN = bytes(range(0x81, 0xFF)).translate(None, _FAVOURITES)[:PERIOD] * (3 * PAGE // PERIOD)
+INVERTED = bytes(range(255, -1, -1))  #: a table for `bytes.translate`
 
 
 def junk_pattern(seed: int) -> bytes:

@@ -20,7 +20,7 @@ from gotool.runner.conditions import DEFAULT
 from gotool.runner.execution import Execution
 from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.kept import changed_bytes
-from gotool.runner.guards.slack import INVERTED, data_slack, invert
+from gotool.runner.guards.slack import data_slack, invert
 from gotool.runner.values.pointers import Loan
 
 TYPE_CHECKING = False
@@ -60,7 +60,7 @@ def call(process: Process, routine: Routine, arguments: Any, conditions: Conditi
 class Scope:
     """What a call takes of its process, and gives back when it ends."""
 
-    __slots__ = ("_callbacks", "_outer", "_placements", "_process", "saved")
+    __slots__ = ("_callbacks", "_guarding", "_outer", "_placements", "_process", "saved")
 
     def __init__(self, process: Process, junk: int) -> None:
         if process.is_running:
@@ -76,7 +76,8 @@ class Scope:
             process.loan = Loan(process.cpu.memory)
             process.heap.kept.check()
             process.variables.surround_constants(junk)
-        self.saved = process.save()
+        self.saved, self._guarding = process.save(), process.guarding
+        process.set_guarding(None)
         process.depth += 1
 
     def _borrow_outer_memory(self) -> None:
@@ -94,6 +95,9 @@ class Scope:
         process.is_running = process.is_repeating = False
         if undo:
             process.restore(self.saved)
+        if process.guarding and process.loaded_guard:  # after a fault, it is still in the middle of a call
+            process.loaded_guard.abandon()
+        process.set_guarding(self._guarding)
         process.heap.release(self._placements)
         while len(process.callbacks) > self._callbacks:
             process.callbacks.popitem()
@@ -138,13 +142,14 @@ class _Call:
     def complete(self) -> Any:
         execution = self._execution
         conditions, placement = execution.conditions, execution.placement
-        tries_both = conditions.guard == "both" and not execution.routine.checks_own_bounds
+        tries_both = conditions.guard == "both"
+        guarded_calls = self._guarded_calls() if tries_both else 0
         execution.start()
-        execution.watch_stores(tries_both)
+        execution.watch_stores(tries_both and not execution.routine.is_compiled)
         outcome = self._outcome(execution.run(conditions.observer, conditions.stepper, conditions.stops))
         if isinstance(outcome, Stop):
             raise self._explain(outcome)
-        if tries_both and self._has_slack():
+        if tries_both and self._has_slack(self._guarded_calls() > guarded_calls):
             outcome.state = self._process.save()
             self._check_other_end(outcome)
             self._process.restore(outcome.state)
@@ -171,10 +176,15 @@ class _Call:
             return Stop(Breach.BAD_RESULT, 0, access=access)
         return _Outcome(results, execution.placement.outputs())
 
-    def _has_slack(self) -> bool:
+    def _guarded_calls(self) -> int:
+        return sum(each.guarded_calls for each in self._process.services) if self._process.loaded_guard else 0
+
+    def _has_slack(self, has_called_assembly: bool) -> bool:
         """Whether the first run could read anything outside the buffers and the package's data."""
-        self._slack = data_slack(self._process, self._execution.routine)
-        return bool(self._slack or self._execution.placement.slack())
+        routine = self._execution.routine
+        if has_called_assembly or not routine.is_compiled:
+            self._slack = data_slack(self._process, routine)
+        return bool(has_called_assembly or self._slack or self._execution.placement.slack())
 
     def _check_other_end(self, first: _Outcome) -> None:
         execution = self._execution
@@ -184,7 +194,7 @@ class _Call:
         at_start = self._process.heap.place(execution.exchange.buffers, True, execution.conditions.gaps)
         if execution.transcript:  # a stand-in may hand the guest a pointer into the first placement
             first.detach()
-        second = self._repeat(at_start, execution.pattern, inverted=True)
+        second = self._repeat(at_start, inverted=True)
         if not first.matches(second):
             first.detach()
             self._check_difference(first, second, at_end, at_start)
@@ -195,20 +205,19 @@ class _Call:
         self, first: _Outcome, second: _Outcome | Stop | None, at_end: Placement, at_start: Placement
     ) -> None:
         """Raise the fault behind a second outcome that is not as the first, if there is one."""
-        execution = self._execution
         if isinstance(second, Stop) and self._slack:  # the inverted bytes may be the cause
-            second = self._repeat(at_start, execution.pattern, inverted=False)
+            second = self._repeat(at_start, inverted=False)
         if isinstance(second, Stop):
             raise self._explain(second)
-        if first.matches(self._repeat(at_end, execution.pattern.translate(INVERTED), inverted=True)):
+        if first.matches(self._repeat(at_end, inverts_canary=True, inverted=True)):
             return
-        if first.matches(self._repeat(at_end, execution.pattern, inverted=False)):
+        if first.matches(self._repeat(at_end, inverted=False)):
             raise self._explain_stray_read()
 
-    def _repeat(self, placement: Placement, pattern: bytes, inverted: bool) -> _Outcome | Stop | None:
-        """Run again. None means that the stand-ins were called differently."""
+    def _repeat(self, placement: Placement, inverted: bool, inverts_canary: bool = False) -> _Outcome | Stop | None:
+        """Run again, perhaps with the slack of the data `inverted`. None means that it called other stand-ins."""
         execution = self._execution
-        execution.restart(placement, pattern)
+        execution.restart(placement, inverts_canary)
         stretches = self._slack if inverted else []
         invert(stretches)
         try:

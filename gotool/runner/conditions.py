@@ -47,13 +47,24 @@ class Conditions:
         self.undo = undo  #: whether the package's variables are put back after the call, as they are after a fault
         self.observer = observer  #: gets the address of each instruction before it runs
         #: Like an observer and ten times slower, but the CPU is stopped, so that it can read any register and memory.
-        #: It also gets 0 when the run has ended.
+        #: It also gets 0 when the run has ended, and where it passes through a guard.
         self.stepper = stepper
         self.stops = stops  #: like a stepper for single instructions, by their addresses; the rest runs at full speed
 
     def changed(self, **changes: Any) -> Conditions:
         """A copy with other values for some options."""
         return Conditions(**{name: getattr(self, name) for name in self.__slots__} | changes)
+
+
+class Guarding:
+    """How one run has the calls guarded that its code makes."""
+
+    __slots__ = ("at_start", "is_inverted", "junk")
+
+    def __init__(self, at_start: bool, is_inverted: bool, junk: int) -> None:
+        self.at_start = at_start
+        self.is_inverted = is_inverted  #: whether the canary has the opposite bits
+        self.junk = junk
 
 
 DEFAULT = Conditions()

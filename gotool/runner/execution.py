@@ -7,6 +7,7 @@ from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
+from gotool.runner.conditions import Guarding
 from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.junk import junk_bytes
 from gotool.runner.reports.inspection import access_at
@@ -99,15 +100,19 @@ class Execution:
             cpu.write(abi.frame_pointer, frame.pointer - 8)
         return frame, cpu.save()
 
-    def start(self, pattern: bytes | None = None) -> None:
-        """Put the buffers, the stack and the registers in place. `pattern` replaces the canary around the buffers."""
-        process = self.process
-        self.placement.fill(pattern or self.pattern)
+    def start(self, is_inverted: bool = False) -> None:
+        """Put the buffers, the stack and the registers in place. The canary around the buffers may be inverted."""
+        process, conditions = self.process, self.conditions
+        self.placement.fill(self.pattern.translate(canary.INVERTED) if is_inverted else self.pattern)
+        if process.depth == 1 and conditions.guard == "both":
+            if process.loaded_guard:
+                process.loaded_guard.abandon()
+            process.set_guarding(Guarding(self.placement.at_start, is_inverted, conditions.junk))
         self.frame.reset()
         process.cpu.restore(self.registers)
         self.routine.enter(self.scalars, process, self.frame, self.junk_word)
 
-    def restart(self, placement: Placement | None = None, pattern: bytes | None = None) -> None:
+    def restart(self, placement: Placement | None = None, is_inverted: bool = False) -> None:
         """Undo the last run and `start` again, from now on in another placement if one is given."""
         process = self.process
         process.is_repeating = True
@@ -115,7 +120,7 @@ class Execution:
         self.placement = placement or self.placement
         if process.stand_ins or process.callbacks:
             self._transcript().rewind()
-        self.start(pattern)
+        self.start(is_inverted)
 
     def watch_stores(self, wanted: bool) -> None:
         """Make a store to the slack of small buffers fault at once, from the next run on; or no longer."""
@@ -139,6 +144,8 @@ class Execution:
         None means that the routine returned. A repeat may raise `Diverged`.
         """
         cpu = self.process.cpu
+        if observer and self.process.guarding:
+            observer = self._outside_guard(observer)
         start = resume or self.routine.entry or self.process.address_of(self.routine.function)
         added = [pc for pc in callbacks if pc not in cpu.code.stops] if callbacks and not stepper else ()
         cpu.add_stops(added)
@@ -153,6 +160,10 @@ class Execution:
         if watch.error:
             raise watch.error
         return stop
+
+    def _outside_guard(self, observer: Observer) -> Observer:
+        process = self.process
+        return lambda pc: (process.loaded_guard and pc in process.loaded_guard.code) or observer(pc)
 
     def check(self) -> Stop | None:
         """What is wrong with the way that the routine has returned, if anything is."""
@@ -188,8 +199,8 @@ class Execution:
             process.is_running = True
             if pc in callbacks and (stepper or pc in added):
                 callbacks[pc](pc)
-            if stepper and pc not in cpu.code.stops and process.locate(pc):
-                stepper(pc)
+            if stepper:
+                self._report_step(stepper, pc)
             stop = self._advance(pc, bool(stepper), pc in added, watched_until)
             process.is_running = False
             if stop.pc in ends and stop.reason != stops.HALTED:
@@ -199,6 +210,13 @@ class Execution:
             except AccessError as access:
                 return Stop(stops.MEMORY, stop.pc, access=access)
         return stop
+
+    def _report_step(self, stepper: Observer, pc: int) -> None:
+        process = self.process
+        if pc not in process.cpu.code.stops and process.locate(pc):
+            stepper(pc)
+        elif process.loaded_guard and process.loaded_guard.is_way_in(pc):
+            stepper(0)  # What the guard changes is no part of any step.
 
     def _advance(self, pc: int, one_step: bool, past_stop: bool, watched_until: int) -> Stop:
         """Run until the CPU stops, with stores watched as long as `cpu.blocks` is below `watched_until`."""

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gotool.link.program import Program
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Symbol
+    from gotool.runner.conditions import Guarding
     from gotool.runner.guards.buffers import Buffer
     from gotool.runner.guards.guest import GuestGuard
     from gotool.runner.variables import Saved, Variables
@@ -53,6 +54,14 @@ class Service:
         The CPU is stopped. This may make calls of its own, and may raise, which ends the call.
         """
         return None
+
+    def guard(self, guarding: Guarding | None) -> None:
+        """Before a run, or the rest of one: guard the calls that this service's code makes into assembly, or do not."""
+
+    @property
+    def guarded_calls(self) -> int:
+        """How many of those there have been."""
+        return 0
 
     def save(self) -> object:
         """The state that a call can change. Two states are compared with `==`. Every call asks, so it must be quick."""
@@ -87,6 +96,7 @@ class Process:
         self.is_running = False  #: whether guest code is running, and not waiting for a service or a stand-in
         self.is_repeating = False  #: whether this run only repeats an earlier one
         self.loan = Loan(None)
+        self.guarding: Guarding | None = None  #: of the calls that the present run makes into assembly
         self.outer_memory: list[memoryview] = []  #: the writable buffers and the stack of the calls around this one
         variables.adopt(program)
         cpu.load(program.code(list(lacking)))
@@ -115,6 +125,17 @@ class Process:
         """Put junk in each register that a function may not rely on."""
         for register, value in junk_registers(self.cpu, self.abi, seed).items():
             self.cpu.write(register, value)
+
+    def set_guarding(self, guarding: Guarding | None) -> None:
+        if guarding or self.guarding:
+            self.guarding = guarding
+            for service in self.services:
+                service.guard(guarding)
+
+    @property
+    def loaded_guard(self) -> GuestGuard | None:
+        """`guest_guard`, if anything has needed it yet."""
+        return self.__dict__.get("guest_guard")
 
     @cached_property
     def guest_guard(self) -> GuestGuard:

@@ -18,7 +18,7 @@ class Routine:
     """Code that can be called. A subclass supplies the three methods."""
 
     keeps_conventions = True  #: whether it must leave the stack pointer and its caller's frame alone
-    checks_own_bounds = False  #: if so, one placement of its buffers tells all, and a call never tries a second
+    is_compiled = False  #: whether it is Go, which reads no register that it has not set, and keeps to its variables
     entry: int | None = None  #: where a run starts, if not at the function
     exit: int | None = None  #: an address that ends the run, beside the return address
 

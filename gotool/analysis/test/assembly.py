@@ -12,6 +12,7 @@ from gotool.arch.abi import abi_of
 from gotool.link.relocations import CALLS
 from gotool.obj.symbol import Function
 from gotool.runner.go_code import GoCode
+from gotool.runner.guards.plans import reads_capacity
 from gotool.source import SourceError
 from gotool.types import model
 
@@ -118,7 +119,7 @@ class AssemblyFunction:
         buffer.is_read_only = part.kind is Kind.STRING or buffer.name in hints.read_only
         if part.kind is not Kind.POINTER:
             buffer.uses_capacity = part.kind is Kind.SLICE and (
-                buffer.name in hints.capacities or self._names(part.offset + 16)
+                buffer.name in hints.capacities or reads_capacity(self.symbol, part)
             )
             buffer.length = words[part.offset + (16 if buffer.uses_capacity else 8)]
         elif buffer.name in hints.lengths:
@@ -139,11 +140,6 @@ class AssemblyFunction:
         if element.kind in (Kind.ARRAY, Kind.STRUCT):
             return 0 < element.size <= _LARGEST_REAL_ARRAY and Source.UNKNOWN not in sources
         return sources == {Source.VARIABLE} and not self.name[0].isupper()
-
-    def _names(self, offset: int) -> bool:
-        """Whether the code names this offset from FP."""
-        operands = (each for prog in self.symbol.text if prog.written for each in prog.written[1])
-        return self.symbol.ref.abi == "ABI0" and any(each.space == "FP" and each.offset == offset for each in operands)
 
     @cached_property
     def argument_registers(self) -> frozenset[str]:

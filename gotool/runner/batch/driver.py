@@ -59,7 +59,7 @@ class BatchResult:
             (*other.results.values(), *other.buffers.values()),
             strict=True,
         )
-        differs = self.faulted != other.faulted
+        differs: Array = self.faulted != other.faulted
         for ours, theirs in pairs:
             if not numpy.array_equal(ours, theirs):
                 differs |= (ours != theirs).any(axis=1)
@@ -110,7 +110,7 @@ class _Loop(Routine):
 
     def __init__(self, process: Process, function: GoFunction) -> None:
         super().__init__(function.function, function.argument_bytes)
-        self.starts, self.checks_own_bounds = function.starts, function.checks_own_bounds
+        self.starts, self.is_compiled = function.starts, function.is_compiled
         self.entry = process.guest_guard.batch_entry
 
     def flatten(self, arguments: Any, exchange: Exchange) -> list[Any]:
@@ -131,6 +131,7 @@ class _Batch:
         lengths: Mapping[str, Any],
     ) -> None:
         self._columns, self._lengths = columns, lengths
+        self._is_inverted = False
         self._inverted: Slack = []
         self._execution = execution
         self._process = execution.process
@@ -144,7 +145,7 @@ class _Batch:
         execution = self._execution
         guard, table = execution.conditions.guard, self._map_table()
         first = self._run_all(table, at_start=guard == "start")
-        if guard != "both" or execution.routine.checks_own_bounds:
+        if guard != "both":
             return first
         second = self._run_all(table, at_start=True, is_inverted=True)
         suspects = first.differs_from(second) & ~first.faulted & ~second.faulted
@@ -171,6 +172,7 @@ class _Batch:
     def _run_all(self, table: Table, at_start: bool = False, is_inverted: bool = False) -> BatchResult:
         """Make every call once. With `is_inverted`, the bytes around the buffers and the package's data are others."""
         conditions = self._execution.conditions
+        self._execution.placement.at_start, self._is_inverted = at_start, is_inverted
         site = self._prepare_guard(at_start, is_inverted)
         self._inverted = data_slack(self._process, self._execution.routine) if is_inverted else []
         self._process.restore(self._execution.saved)
@@ -195,7 +197,7 @@ class _Batch:
         function = self._execution.routine.function
         plan = row.plan(conditions.gaps)
         plan.at_start = at_start
-        if self._execution.routine.checks_own_bounds:  # compiled Go reads nothing that it has not set
+        if self._execution.routine.is_compiled:  # compiled Go reads nothing that it has not set
             plan.junks_integers = False
         else:
             reached = self._process.functions_reached(function)
@@ -240,7 +242,7 @@ class _Batch:
             (process.restore_values if self._inverted else process.restore)(execution.saved)
         guard.abandon()
         guard.set("batch", row=_TABLE + first * self._row.size, pause=_TABLE + end * self._row.size)
-        execution.start()
+        execution.start(self._is_inverted)
         execution.forget_stand_ins()
         try:
             done, stop = first, execution.run()

@@ -19,6 +19,7 @@ from gotool.emu.memory import round_up
 from gotool.errors import Error
 from gotool.link.program import LINKAGE_START, Stub
 from gotool.obj.symbol import Function
+from gotool.runner.go.guards import AssemblyGuards
 from gotool.runner.go.heap import Heap
 from gotool.types.objects import Var
 
@@ -67,7 +68,6 @@ class Linker:
         self.compiler = Compiler(definitions, process.backend, self._find_assembly)
         self.traps: dict[int, TrapSite] = {}
         self.definition_at: dict[int, Definition] = {}  #: routines, dynamic types and tables, by their addresses
-        self.assembly_entries: dict[AssemblyEntry, int] = {}  #: the address of each word
         self._process = process
         self._definitions = definitions
         self._initialisation = initialisation
@@ -80,6 +80,9 @@ class Linker:
         self._assembled = {definitions.sources.root}
         self._state = self._writable.add(bytes(1024))
         self.heap = Heap(memory, self._writable.view(self._state, 64), process.codecs.order)
+        switch_and_notes = self.state_address("isGuarded"), self.state_address("extents")
+        self.guards = AssemblyGuards(process, self.set_word, self.add_words, switch_and_notes)
+        self.guards.switch(process.guarding)
         self._first_call = process.address_of(self.function(self.compiler.first_call()))
 
     def state_address(self, field: str) -> int:
@@ -126,8 +129,7 @@ class Linker:
 
     def _place(self, definition: Definition) -> int:
         if isinstance(definition, AssemblyEntry):
-            self.assembly_entries[definition] = self.add_words(self._process.address_of(definition.symbol))
-            return self.assembly_entries[definition]
+            return self.guards.add(definition)
         if isinstance(definition, Data):
             for offset, target in definition.pointers:
                 definition.contents[offset : offset + 8] = self.words(self.address(target))

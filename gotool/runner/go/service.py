@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gotool.compile.sources import Unit
     from gotool.emu.cpu import Stop
     from gotool.obj.symbol import Function
+    from gotool.runner.conditions import Guarding
     from gotool.runner.go.heap import Heap
     from gotool.runner.go.initialisation import Initialisation
     from gotool.runner.go.linker import Linker
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 class CompiledRoutine(GoFunction):
     """A Go function that Python calls. What it allocated is freed afterwards, unless something still points there."""
 
-    checks_own_bounds = True
+    is_compiled = True
 
     def __init__(self, function: Function, layout: CallLayout, heap: Heap) -> None:
         super().__init__(function, layout)
@@ -235,6 +236,14 @@ class GoService(Service):
         if variable.failure and located and located[0] not in process.program.assembly:
             raise self.traps.explain(variable, stop.pc)
         return None
+
+    def guard(self, guarding: Guarding | None) -> None:
+        if self._linker:
+            self._linker.guards.switch(guarding)
+
+    @property
+    def guarded_calls(self) -> int:
+        return self._linker.guards.calls if self._linker else 0
 
     def save(self) -> object:
         if self._linker is None:

@@ -130,7 +130,7 @@ class GuestGuard:
     def set_junk(self, seed: int, inverts_canary: bool = False) -> None:
         """Choose the junk and the canary as `Conditions.junk` does. No call may be in progress."""
         pattern = canary.junk_pattern(seed) if seed else canary.PATTERN
-        self._write(self._areas["canary"], bytes(255 - each for each in pattern) if inverts_canary else pattern)
+        self._write(self._areas["canary"], pattern.translate(canary.INVERTED) if inverts_canary else pattern)
         if seed == self._seed:
             return
         self._seed, abi, data = seed, self._abi, junk_bytes(seed)
@@ -159,6 +159,10 @@ class GuestGuard:
         self._code_end += round_up(len(stub), 16)
         self._sites[entry] = site
         return entry
+
+    def set_side(self, entry: int, at_start: bool) -> None:
+        """Choose which end of its copies a function finds at the guard, in place of its plan's."""
+        self._store(self._sites[entry], "site", atStart=at_start)
 
     def remove_site(self, site: range) -> None:
         """Give back the room of a site, unless another has been put after it."""
@@ -205,12 +209,19 @@ class GuestGuard:
             fields = self._place("at", "mask", reference.place) | self._place(
                 "countAt", "countMask", reference.count_place
             )
+            fields["mask"] = 0 if reference.is_absolute else fields.get("mask", 0)
             fields["next"] = 0 if reference is references[-1] else address + self.numbers["reference"]
             fields |= {"parent": addresses[reference.parent] if reference.parent else 0, "stride": reference.stride}
             fields |= {"readOnly": reference.is_read_only, "alignment": reference.alignment, "gap": reference.gap}
             if reference.extent is Extent.GIVEN:
                 fields |= {"extent": self.numbers["given"], "countAt": 16 * given}
                 given += 1
+            elif reference.extent and reference.extent.note:
+                fields |= {
+                    "extent": self.numbers["noted"],
+                    "countAt": reference.extent.note,
+                    "constant": reference.least_size,
+                }
             elif extent := reference.extent:
                 fields |= {"extent": self.numbers["counted"], "constant": extent.constant, "scale": extent.scale}
             else:
@@ -228,6 +239,10 @@ class GuestGuard:
     def counts(self, entry: int) -> tuple[int, int]:
         """How many calls have gone through an entry, and how many of them left a buffer of known extent unguarded."""
         return self._load(self._sites[entry], "site.calls"), self._load(self._sites[entry], "site.unguarded")
+
+    def is_way_in(self, pc: int) -> bool:
+        """Whether other code goes to an address when it calls a guarded function, or returns from one."""
+        return pc in self._sites or pc - self.code.start in (gate.RETURN_GATE, gate.RETURN_GATE + 4)
 
     def is_busy(self, pc: int) -> bool:
         """Whether a thread that is at `pc` is using the guard, so that no other thread may run."""
@@ -247,6 +262,11 @@ class GuestGuard:
             )
             for call in reversed(self._calls())
         ]
+
+    def true_return(self, address: int, stack_pointer: int) -> int:
+        """A return address, or what it stands in for if it is the guard's. The function was entered with this SP."""
+        links = (link for _, link, entered in self.callers() if entered == stack_pointer)
+        return next(links, address) if address in self.code else address
 
     def copies(self) -> Iterator[Copy]:
         """The guarded buffers of the calls in progress."""

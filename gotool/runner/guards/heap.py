@@ -116,12 +116,12 @@ class _Slot:
 class Placement:
     """Buffers at their addresses for one run. The same buffers can have several placements, which take turns."""
 
-    __slots__ = ("_at_start", "_gaps", "_groups", "_slots", "buffers", "canaries", "size")
+    __slots__ = ("_gaps", "_groups", "_slots", "at_start", "buffers", "canaries", "size")
 
     def __init__(self, groups: list[Group], slots: list[_Slot], at_start: bool, gaps: Mapping[str, int]) -> None:
         self._groups = groups
         self._slots = slots
-        self._at_start = at_start
+        self.at_start = at_start
         self._gaps = gaps
         self.buffers = [buffer for members, _, _ in groups for buffer in members]
         self.size = sum([size for _, _, size in groups])
@@ -132,7 +132,7 @@ class Placement:
         self.canaries = []
         for slot, (members, offsets, size) in zip(self._slots, self._groups, strict=True):
             gap = max(self._gaps.get(member.name, 0) for member in members) % PAGE if self._gaps else 0
-            slot.take(members, offsets, size, self._at_start, gap, canary)
+            slot.take(members, offsets, size, self.at_start, gap, canary)
             self.canaries += slot.canaries
         for slot in self._slots:
             start, view = slot.region.start, slot.view

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.abi.layout import Kind, Part
+from gotool.types.model import UINTPTR
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from typing import ClassVar
 
     from gotool.abi.convention import Convention, Parameter
+    from gotool.abi.layout import Layout
     from gotool.obj.symbol import Function
 
     #: A register's name, or an offset from the first argument or from each element of a parent.
@@ -24,16 +26,18 @@ _DEEPEST = 3  # how many pointers it follows in a row
 class Extent:
     """How many bytes a pointer stands for: `constant`, plus `scale` times the word-sized argument `count`."""
 
-    __slots__ = ("constant", "count", "scale")
+    __slots__ = ("constant", "count", "note", "scale")
 
     #: Before each call, its caller stores the first address and the one past the last in `GuestGuard.extents`. There is
     #: one pair for each such pointer, in the order of the arguments.
     GIVEN: ClassVar[Extent]
 
-    def __init__(self, constant: int = 0, count: str | None = None, scale: int = 1) -> None:
+    def __init__(self, constant: int = 0, count: str | None = None, scale: int = 1, note: int = 0) -> None:
         self.constant = constant
         self.count = count  #: such as `n` or `p.len`
         self.scale = scale if count else 0
+        #: If not 0, the address where the caller leaves the pointer, and the start and size of what it points into.
+        self.note = note
 
 
 Extent.GIVEN = Extent()
@@ -45,6 +49,7 @@ class Reference:
     def __init__(self, name: str, place: Place, parent: Reference | None = None, stride: int = 0) -> None:
         self.name = name  #: `[]` in it stands for the index of the parent's element
         self.place = place
+        self.is_absolute = False  #: whether the place is an address
         self.parent = parent
         self.stride = stride
         self.extent: Extent | None = None  #: without one, the memory stays in place
@@ -67,12 +72,10 @@ class Plan:
         #: For a function that checks its stack: how far above g's limit it needs the stack pointer to be.
         self.stack_check: int | None = None
         self.at_start = False  #: whether a copy starts at its guard, and does not end there
-
-    @property
-    def result_places(self) -> list[Place]:
-        """Where the results have pointers."""
-        results = self.convention.results
-        return [place for each in results for part, place in _places(each).values() if part.is_pointer]
+        #: Where the results have pointers.
+        self.result_places = [
+            place for each in convention.results for part, place in _places(each).values() if part.is_pointer
+        ]
 
     @property
     def unguarded(self) -> list[str]:
@@ -97,6 +100,36 @@ def plan_call(
     plan = Plan(convention, references)
     plan.stack_check, plan.junk_depth, plan.at_start = stack_check, junk_depth, at_start
     return plan
+
+
+def reads_capacity(function: Function, slice: Part) -> bool:
+    """Whether a function's code names the capacity of a slice among its arguments, and so may go up to that."""
+    operands = (each for prog in function.text if prog.written for each in prog.written[1])
+    return function.ref.abi == "ABI0" and any(it.space == "FP" and it.offset == slice.offset + 16 for it in operands)
+
+
+def numbers_given(convention: Convention) -> list[Reference]:
+    """A reference for each argument of type uintptr, so that what it may point into stays in place."""
+    return [Reference("", place) for place in _address_numbers(convention.arguments)]
+
+
+def numbers_returned(convention: Convention) -> list[Place]:
+    """Where the results of type uintptr are, which may have been made from pointers to copies."""
+    return _address_numbers(convention.results)
+
+
+def _address_numbers(parameters: Iterable[Parameter]) -> list[Place]:
+    return [
+        each.registers[0] if each.registers else each.offset for each in parameters if each.type.underlying is UINTPTR
+    ]
+
+
+def variable_references(name: str, layout: Layout, word: int) -> list[Reference]:
+    """References that keep a variable in place, with all that it points to. `word` holds the variable's address."""
+    variable, whole = Reference(name, word), Part(layout, 0, name)
+    variable.is_absolute, variable.least_size = True, max(layout.size, 1)
+    pointers = whole.pointers() if layout.scalar_count <= _MOST_POINTERS else ()
+    return [variable, *(Reference(each.expression, each.offset, variable, layout.size) for each in pointers)]
 
 
 def uses_vectors(functions: Iterable[Function]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gotool.emu.canary import INVERTED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.emu.memory import Region
@@ -10,11 +12,11 @@ if TYPE_CHECKING:
 
     Slack = list[tuple[Region, int, int]]  # each stretch's region, offset and length
 
-INVERTED = bytes(range(255, -1, -1))  #: a table for `bytes.translate`
-
 
 def data_slack(process: Process, routine: Routine) -> Slack:
     """The slack of all writable data, and of the read-only data that a routine names."""
+    if routine.is_compiled:  # it finds its callees only as it runs
+        return process.variables.slack_around(process.program.constants.apart)
     if routine.constants is None:
         reached = set(map(process.address_of, process.symbols_reached(routine.function)))
         routine.constants = [each for each in process.program.constants.apart if each[0] in reached]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function, Symbol
     from gotool.runner.guards.buffers import Buffer
+    from gotool.runner.guards.guest import Copy
     from gotool.runner.process import Process
 
 _DEEPEST_BACKTRACE = 20
@@ -80,8 +81,10 @@ def _index(process: Process, index: Addr) -> int:
     return value << index.offset if index.kind in (SHIFT, EXTEND) else value
 
 
-def buffer_near(process: Process, address: int) -> Buffer | None:
+def buffer_near(process: Process, address: int) -> Buffer | Copy | None:
     """What an argument or a variable points to, if an access at this address was likely meant for that."""
+    if process.loaded_guard and (copy := process.loaded_guard.buffer_near(address)):
+        return copy
     return nearest(process.buffers, address) or nearest(process.variables.pointees(), address)
 
 
@@ -133,6 +136,8 @@ def backtrace(process: Process, pc: int, depth: int = _DEEPEST_BACKTRACE) -> lis
         else:
             break
         is_innermost = False
+        if process.loaded_guard:
+            pc = process.loaded_guard.true_return(pc + 4, stack_pointer) - 4
         if pc + 4 == process.program.exit:
             break
     return frames
