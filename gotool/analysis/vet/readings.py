@@ -123,7 +123,7 @@ def _in_go_syntax(backend: Backend, comment: Comment) -> int | None:
 
 def _in_native_syntax(backend: Backend, comment: Comment, word: int) -> int | None:
     if (pattern := idioms_of(backend.arch).without_rows) and re.search(pattern, str(comment).lower()):
-        return _search(backend, syntax_of(backend).read(str(comment)), word)
+        return _search(backend, _tokens(backend, str(comment)), word)
     found = find_word(backend, str(comment))
     return None if found is None or found >> 32 else found  # A prefixed instruction takes two WORDs.
 
@@ -131,6 +131,11 @@ def _in_native_syntax(backend: Backend, comment: Comment, word: int) -> int | No
 def shown(backend: Backend, word: int) -> str:
     """A word in the CPU's own syntax."""
     return native_syntax(backend, word.to_bytes(4, backend.byte_order))
+
+
+def _tokens(backend: Backend, text: str) -> Statement:
+    """Assemblers let the braces round a single register be left out."""
+    return syntax_of(backend).read(re.sub("[{}]", "", text))
 
 
 def _search(backend: Backend, wanted: Statement, word: int) -> int | None:
@@ -141,11 +146,11 @@ def _search(backend: Backend, wanted: Statement, word: int) -> int | None:
 
     def distance(candidate: int) -> int:
         text = shown(backend, candidate)
-        tokens = syntax_of(backend).read(text) if text.partition(" ")[0] == wanted[0] else ()
+        tokens = _tokens(backend, text) if text.partition(" ")[0] == wanted[0] else ()
         return sum(a != b for a, b in zip(tokens, wanted, strict=True)) if len(tokens) == len(wanted) else len(wanted)
 
     left = distance(word)
-    for _ in range(_MOST_SLIPS):
+    for _ in range(_MOST_SLIPS if left else 0):
         neighbours = {word ^ bits << shift for shift in range(32 - _WINDOW + 1) for bits in range(1, 1 << _WINDOW)}
         nearest, word = min((distance(each), each) for each in neighbours)
         if not nearest or nearest >= left:
