@@ -95,7 +95,9 @@ class CpuTests:
     def _untried(self, callee: Declaration, seen: set[Declaration]) -> Iterator[Declaration]:
         """The exported callers with a way to the function on which no run has shown a test of the CPU."""
         for caller in self._entries.graph.callers(callee):
-            if caller not in seen:
+            # Where `init` only puts a function in a variable, the ways to it are those that lead to the variable.
+            only_assigns = caller.name == "init" and f"{callee.short_name}(" not in caller.code
+            if caller not in seen and not only_assigns:
                 seen.add(caller)
                 if not self._is_guard(caller):
                     is_root = caller.name in ("init", "main") or caller.is_exported
