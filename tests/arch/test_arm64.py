@@ -241,3 +241,9 @@ def test_goarm64_decides_the_lse_macro():
     assert ["GOARM64_LSE" in macros for macros in defined.values()] == [False, True, True]
     with pytest.raises(UsageError, match="invalid GOARM64"):
         backend("arm64", level="v7")
+
+
+def test_a_conversion_is_marked_only_where_go_changes_its_meaning():
+    lines = ("VFCVTN V1.S4, V2.H4", "VFCVTL V1.S4, V2.D2")
+    surprises = [gotool.assemble(line, arch="arm64").progs[1].code.surprise for line in lines]
+    assert surprises == ["Go assembles this as VFCVTN V1.D2, V2.S2", ""]

@@ -9,7 +9,7 @@ from gotool.arch.arm64.branches import CONDITIONAL
 from gotool.arch.arm64.cpus import CPUS, promised_features
 from gotool.arch.arm64.expansions import EXPANSIONS, FRAME_USERS
 from gotool.arch.arm64.fields import SVE_REGISTERS, keywords
-from gotool.arch.arm64.misreadings import as_go_reads
+from gotool.arch.arm64.misreadings import HARMLESS, as_go_reads
 from gotool.arch.arm64.registers import BY_NAME, GOROUTINE, LINK, RSP, TEMPORARY, F, R, V, go_name
 from gotool.arch.arm64.table import TABLE
 from gotool.arch.base import Backend, numbered
@@ -94,7 +94,7 @@ class Arm64(Backend):
                 code = super().encode(mnemonic, misread)
             except AsmError:
                 raise _misnamed_register(operands) or refusal from None
-            if mnemonic not in ("VTBL", "VTBX"):  # their table is of whole registers, however it is written
+            if mnemonic not in HARMLESS:
                 code.surprise = f"Go assembles this as {format_instruction(mnemonic, misread)}"
             return code
 

@@ -20,6 +20,8 @@ _IGNORED_SIZES = {
     "VFCVTL": [("S4", "D2")],
     "VFCVTL2": [("S2", "D2")],
 }
+#: These mean the same however they are written: a table is of whole registers, and the mnemonic says which half.
+HARMLESS = ("VTBL", "VTBX", "VFCVTL", "VFCVTL2")
 _CONTROL = ("JMP", "CALL", "RET")
 
 
