@@ -7,6 +7,7 @@ from pathlib import Path
 
 from measure import GOTOOL, ROOT, Cost, Row, fastest, goroot, process
 from run_jobs import QEMU
+from test_jobs import chacha20
 
 import gotool
 
@@ -23,6 +24,15 @@ func TestLengths(t *testing.T) {
 	}
 }
 """
+_TWINS = """package bytesum
+func SumGeneric(p []byte) (sum uint64) {
+	for _, b := range p { sum += uint64(b) }
+	return
+}
+func XorGeneric(dst, a, b []byte) {
+	for i := range dst { dst[i] = a[i] ^ b[i] }
+}
+"""
 
 
 def five_functions(folder: Path) -> None:
@@ -36,6 +46,37 @@ def five_functions(folder: Path) -> None:
     with (folder / "bytesum.go").open("a", encoding="utf-8") as file:
         file.write("func Sum2(p []byte) uint64\nfunc Sum3(p []byte) uint64\nfunc Xor2(dst, a, b []byte)\n")
     (folder / "bytesum_test.go").write_text(_TEST, encoding="utf-8")
+
+
+def _with_twin(folder: Path) -> None:
+    """The example, with a twin in Go for its own two functions."""
+    five_functions(folder)
+    (folder / "twins.go").write_text(_TWINS, encoding="utf-8")
+
+
+def _batches(folder: Path) -> Row:
+    """The cost of a further call is the difference between a long search and a short one."""
+    few, many = (
+        fastest(lambda calls=calls: gotool.verify(folder, arch="arm64", functions="Sum", calls=calls, jobs=1), 3)
+        for calls in (10_000, 510_000)
+    )
+    each = Cost((many.seconds - few.seconds) / 500_000)
+    return Row("One guarded call of `Sum` on 16 to 256 bytes, compared with its twin", each)
+
+
+def _edit_and_verify(folder: Path) -> Iterator[Row]:
+    """ChaCha20 for arm64. Its twin is reached through the package's constructor."""
+    chacha20(folder)
+    source, numbers = folder / "chacha20/chacha_arm64.s", itertools.count()
+
+    def edit() -> None:
+        with source.open("a", encoding="utf-8") as file:
+            file.write(f"GLOBL edited{next(numbers)}<>(SB), 8, $8\n")
+
+    options = {"cwd": source.parent, "env": {"GOARCH": "arm64"}, "before": edit, "repeats": 3}
+    go_test = process(["go", "test", "-exec", f"qemu-{QEMU['arm64']}", "."], **options)
+    ours = process([GOTOOL, "verify"], **options)
+    yield Row("Edit ChaCha20, then `gotool verify` it with its twin", ours, "`go test` under qemu", go_test)
 
 
 def rows(scratch: Path) -> Iterator[Row]:
@@ -64,5 +105,9 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield Row(f"`gotool verify`, {job}", process([GOTOOL, "verify"], cwd=folder, before=edit, repeats=3), peer, go_test)
     yield Row("`gotool.verify` on that", fastest(lambda: gotool.verify(folder), repeats=3), "the same", go_test)
     yield Row("`gotool verify --cover` on that", process([GOTOOL, "verify", "--cover"], cwd=folder, repeats=2))
-    big = [GOTOOL, "verify", "--require", "0 < s && s < 64", goroot() / "src/math/big"]
+    twinned = scratch / "twinned"
+    _with_twin(twinned)
+    yield _batches(twinned)
+    yield from _edit_and_verify(scratch / "edited")
+    big = [GOTOOL, "verify", goroot() / "src/math/big"]
     yield Row("`gotool verify` on `math/big`: six functions, four targets", process(big, repeats=2))

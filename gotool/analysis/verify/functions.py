@@ -60,6 +60,17 @@ class AssemblyFunction:
         return [trial for trial in (self.trial, self.replays) if trial]
 
     @property
+    def is_settled(self) -> bool:
+        """Whether its direct calls have all agreed with an oracle, so that callers can only add overlap to those."""
+        trial = self.trial
+        return bool(trial and trial.agreed and not (trial.failures or trial.obstacle or self.obstacle))
+
+    def release(self) -> None:
+        """Free what the runner keeps for further calls."""
+        if self.harness:
+            self.harness.release()
+
+    @property
     def is_left_to_go(self) -> bool:
         """Whether this is an older CPU, on which the function only calls on Go code."""
         has_run = any(trial.returned or trial.failures for trial in self.trials)

@@ -96,7 +96,7 @@ class Harness:
         self._is_patient = False  # Whether a call with a huge integer gets the whole limit.
         self.cost = 0  #: The blocks that the latest call took.
         self._seconds = self.package.time_limit or 0.0
-        self._limit = max(int(self._seconds * _BLOCKS_A_SECOND), 1)
+        self.limit = max(int(self._seconds * _BLOCKS_A_SECOND), 1)  #: The blocks that a call may take.
         self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
         self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
         self._latest: tuple[Input, Outcome | Fault] | None = None
@@ -106,11 +106,11 @@ class Harness:
         """The package's variables stay as they were, so each call can be repeated alone."""
         if not self._is_patient and _has_huge_integer(given):
             return self.probe(given, conditions)
-        return self._call(given, conditions, self._limit)
+        return self._call(given, conditions, self.limit)
 
     def probe(self, given: Input, conditions: Conditions = USUAL) -> Outcome | Fault:
         """Like `call`, with a limit that is only as high as most functions need."""
-        return self._call(given, conditions, min(self._limit, _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * given.weight))
+        return self._call(given, conditions, min(self.limit, _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * given.weight))
 
     def watch(self, given: Input, conditions: Conditions, observer: Callable[[int], object], blocks: int = 0) -> None:
         """Repeat a call for an observer of its instructions. That is slow, so it may be cut short."""
@@ -129,11 +129,16 @@ class Harness:
         except (SourceError, Exited, ArgumentError):
             return None
 
+    def release(self) -> None:
+        """Free the stacks and the registers that the runner keeps for each seed of junk, about a megabyte in all."""
+        self.function.routine.starts.clear()
+        self._latest = None
+
     def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
         """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
         if self._is_patient or not _has_huge_integer(given):
             return False
-        outcome = self._call(given, conditions, self._limit)
+        outcome = self._call(given, conditions, self.limit)
         self._is_patient = not (isinstance(outcome, Fault) and ending_of(outcome) is Ending.ENDLESS)
         return self._is_patient
 
@@ -162,7 +167,7 @@ class Harness:
 
     def can_afford(self, given: Input) -> bool:
         """Whether a large input is likely to keep well within the limit, to judge by the one before it."""
-        return given.weight <= _SMALL or given.weight * self._blocks_a_byte * _SHARE_OF_LIMIT <= self._limit
+        return given.weight <= _SMALL or given.weight * self._blocks_a_byte * _SHARE_OF_LIMIT <= self.limit
 
     def _call(self, given: Input, conditions: Conditions, limit: int) -> Outcome | Fault:
         arguments = self._arguments(given)

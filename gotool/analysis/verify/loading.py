@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from gotool.runner.package import Function
 
 _DRIVER_MARK = re.compile(r"//\s*gotool:\s*verify\b")
+_TWIN_MARK = re.compile(r"//\s*gotool:\s*twin\b")
 _OUTPUTS, _INPUTS = ("dst", "out", "output", "res"), re.compile(r"(src|in|inp|input)\d?")
 
 
@@ -77,7 +78,7 @@ class LoadedBuild:
         for function in self._declared():
             self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
         self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
-        self._extra = self._tests if any(_DRIVER_MARK.search(each.text) for each in self._tests) else []
+        self._extra = self._tests if self._needs_tests(build) else []
         self._extra = [*self._extra, *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ())]
         self.build = with_go_files(build, self._extra) if self._extra else build
         self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
@@ -176,6 +177,7 @@ class LoadedBuild:
         if is_here or (other and name in other.graph.declarations):
             loaded = harness.loaded if is_here or not other else self._twin_package(other)
             if twin := next(_alike(harness, loaded, name, name), None):
+                twin.is_in_test = name not in self.graph.declarations and name in self._all.declarations
                 return twin
             problem = f"{name} cannot be called with the parameters and results of {harness.function.name}"
         else:
@@ -196,6 +198,13 @@ class LoadedBuild:
             files_of = other.files_of * (other.files_of != other.host)
             self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
         return self._twins[key]
+
+    def _needs_tests(self, build: PackageBuild) -> bool:
+        """Whether the `_test.go` files have a driver, or may have a twin that a hint names."""
+        sources = (*build.source.go_files, *build.source.assembly_files)
+        names_twin = any(hint.kind == "twin" for hint in self.settings.hints)
+        names_twin = names_twin or any(_TWIN_MARK.search(each.text) for each in sources if "gotool:" in each.text)
+        return names_twin or any(_DRIVER_MARK.search(each.text) for each in self._tests)
 
     def _declared(self) -> list[Declaration]:
         return [each for each in self.graph.declarations.values() if each.name in self._in_assembly]

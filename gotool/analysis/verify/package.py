@@ -34,6 +34,9 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.settings import Settings
     from gotool.source import Diagnostic
 
+_MOST_REPLAYS, _FEW_REPLAYS = 160, 24
+_KEPT_RUNS = 64  # Neighbouring functions often share their callers.
+
 
 class PackageCheck:
     """A package in all of its builds, vetted and loaded."""
@@ -74,6 +77,7 @@ class PackageCheck:
         for function, survey in zip(functions, surveys, strict=True):
             function.reached.update(*(each.reached for each in functions if each.build is function.build))
             Decision(function, survey).make(self._vetted[function.build])
+            function.release()
         return [each.verdict for each in functions if not each.is_left_to_go]
 
     def coverage(self) -> Coverage:
@@ -128,21 +132,27 @@ class PackageCheck:
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
             oracles = function.trial.oracles if function.trial else []
-            function.replays = Replays(function.harness, oracles, survey.real_runs)
+            most = _FEW_REPLAYS if function.is_settled else _MOST_REPLAYS
+            function.replays = Replays(function.harness, oracles, survey.real_runs, most)
         return survey if survey.runs or build.graph.callers(declaration) else None
 
     def _run(self, build: LoadedBuild, cpu: str, entry: Entry, effort: Effort) -> EntryRun:
         from gotool.analysis.verify.callers.runs import EntryRun
 
-        if (key := (entry, cpu, effort)) not in self._runs:
-            self._runs[key] = EntryRun(build, entry, cpu, effort)
-        return self._runs[key]
+        key = entry, cpu, effort
+        run = self._runs[key] = self._runs.pop(key, None) or EntryRun(build, entry, cpu, effort)
+        if len(self._runs) > _KEPT_RUNS:
+            del self._runs[next(iter(self._runs))]
+        return run
 
     def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
         from gotool.analysis.verify.callers.survey import Survey
 
         assert function.declaration
-        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu))
+        effort = Effort.PARTIAL if function.is_settled else Effort.FULL
+        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu), effort)
+        if function.is_settled and survey.runs:
+            return survey
         if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)):
             survey.add_wrappers()
         return survey

@@ -94,6 +94,10 @@ class Trial:
         failure.inputs.append(given)
         return failure
 
+    def is_own(self, fault: Fault) -> bool:
+        """Whether a fault is the function's doing, and not that of the way in which the input was made."""
+        return True
+
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """The function has panicked. For assembly, that only says that the input is invalid."""
 
@@ -113,6 +117,8 @@ class Trial:
 
     def _take_fault(self, fault: Fault, given: Input, conditions: Conditions) -> bool:
         """Whether that is the end of the input. It is not if the user has accepted such a fault."""
+        if not self.is_own(fault):
+            return True
         ending = ending_of(fault)
         if ending is Ending.REFUSED:
             self.take_refusal(fault, given)

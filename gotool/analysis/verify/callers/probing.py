@@ -84,7 +84,8 @@ class Probe:
 
     def _one_of(self, given: Input, variable: Variable) -> str:
         working = (value for value in self._values(variable) if self._works_with(given, variable, value))
-        return " || ".join(f"{variable.name} == {value}" for value in sorted(islice(working, _MOST_VALUES)))
+        found = sorted({given.variables[variable.name], *islice(working, _MOST_VALUES)})
+        return " || ".join(f"{variable.name} == {value}" for value in found)
 
     def _range(self, given: Input, variable: Variable, lengths: Sequence[str]) -> str:
         """A bound for an integer that is an index or a count, and "" for one that may have any value."""

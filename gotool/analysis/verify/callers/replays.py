@@ -16,39 +16,30 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.calls import RecordedCall
     from gotool.analysis.verify.callers.runs import EntryRun
     from gotool.analysis.verify.harness import Harness
-    from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
-    from gotool.runner.conditions import Conditions
 
-_MOST_CALLS = 160
 _MOST_ALIGNED = 64
 
 
 class Replays(Trial):
-    def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun]) -> None:
+    def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun], most: int) -> None:
+        """It repeats at most `most` calls."""
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
-        calls = sorted(calls[:: len(calls) // _MOST_CALLS + 1], key=lambda pair: pair[1].given.weight)
+        calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
         for index, given in enumerate(self.origins):
             junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
-            placements = [USUAL, USUAL.changed(guard="start", junk=junk)]
-            if all(self._is_faithful(given, conditions) for conditions in placements):
-                self.attempt(given, placements)
+            self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
 
-    def _is_faithful(self, given: Input, conditions: Conditions) -> bool:
-        """Whether the input has all that the call needs.
-
-        The call itself returned. A copy of its arguments lacks what lies before a pointer, and what two pointers have
+    def is_own(self, fault: Fault) -> bool:
+        """The recorded call itself returned, but its copy lacks what lies before a pointer, and what two pointers have
         in common. So of the copy's faults, only one that leaves a slice says something about the function.
         """
-        outcome = self.harness.call(given, conditions)
-        if not isinstance(outcome, Fault):
-            return True
         parameters = self.harness.parameters
-        is_slice = outcome.argument in parameters.names and outcome.argument in parameters.slices + parameters.strings
-        return is_slice and outcome.kind is FaultKind.OUT_OF_BOUNDS
+        is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
+        return is_slice and fault.kind is FaultKind.OUT_OF_BOUNDS
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:

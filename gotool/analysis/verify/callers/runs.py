@@ -13,7 +13,7 @@ from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.probing import Probe
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, ending_of
-from gotool.analysis.verify.inputs.code import numbers_in
+from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, Sweep
@@ -41,7 +41,12 @@ if TYPE_CHECKING:
     from gotool.runner.conditions import Conditions
 
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
+_BLOCKS_A_PROBE = 1000  # for noting a call into assembly
+_OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
+_PROBING_BLOCKS = 30_000_000
+_MANY_CALLS = 200  # An entry that makes so many is looping in Go.
 _LEAST_INPUTS = 24
+_SHARE_OF_LIMIT = 10  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
 
 
@@ -50,6 +55,7 @@ class EntryRun:
 
     def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort) -> None:
         self._effort = effort
+        self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
         self.build = build
         self.entry = entry
         self.cpu = cpu
@@ -137,20 +143,27 @@ class EntryRun:
         harness = self._harness(requirements) if requirements else harness
         constants = sorted({*numbers_in(symbols), *self._constants})
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
-        blocks = self._effort.value * max(settings.calls // CALLS, 1)
         self.trial = trial = _EntryTrial(self, harness, self._twin)
-        most = max(blocks // cost, _LEAST_INPUTS)
+        most = max(self._blocks // cost, _LEAST_INPUTS)
         self._attempt(trial, _thinned(sweep.inputs(), most))
         if self._effort is Effort.DRIVER and not trial.failures:
             self._search(trial, min(most, settings.calls))
         self.obstacle = trial.obstacle
+        harness.release()
 
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
         reached = trial.harness.process.start_coverage()
-        for given in inputs:
-            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else given.sweep.placements(given)[:3])
+        for done, given in enumerate(inputs):
+            if done >= _LEAST_INPUTS and self._spent > _OVERRUN * self._blocks:
+                break
+            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else given.sweep.placements(given)[:3:2])
+            self._spend(trial.harness)
             given.forget()
         self.reached |= reached
+
+    def _spend(self, harness: Harness) -> None:
+        """Count the latest input. One with a large count in it can cost far more than the example did."""
+        self._spent += harness.cost + (self._twin.cost if self._twin else 0) + _BLOCKS_A_PROBE * self.log.names.total()
 
     def _search(self, trial: _EntryTrial, calls: int) -> None:
         """Look for inputs that reach more of the assembly, and try those too."""
@@ -159,9 +172,15 @@ class EntryRun:
         symbols = list(dict.fromkeys(each for function in functions for each in process.functions_reached(function)))
         found = explore(trial.harness, symbols, DecisionWatch(process, symbols), self.reached, list(seeds), calls)
         self._attempt(trial, [given for given in found if given not in seeds])
+        if seeds and trial.harness.is_tabular and not self.build.settings.setup:
+            from gotool.analysis.verify.screening import try_batches
+
+            words = data_words(self.build.build, symbols)
+            try_batches([trial], next(iter(seeds)).sweep, self.build.settings.calls, found, words, lambda each: True)
 
     def _harness(self, requirements: Sequence[str] = ()) -> Harness:
         harness = self.build.harness(self.entry.name, self.cpu, requirements)
+        harness.limit = max(harness.limit // _SHARE_OF_LIMIT, 1)
         harness.title, harness.is_generated = self.entry.title, self.entry.role is Role.CONSTRUCTED
         return harness
 
@@ -173,6 +192,7 @@ class EntryRun:
         if requirements is None and self._has_reached:
             self._twin = None  # It refuses whatever the assembly gets, so it is only a stub.
             requirements = probe.requirements()
+        self._spent = 0
         if probe.example:
             self._works(harness, probe.example)  # The cost and the log of this call stand for those of the others.
         elif not self._has_returned:
@@ -180,8 +200,11 @@ class EntryRun:
         return requirements
 
     def _works(self, harness: Harness, given: Input) -> bool:
+        if self._spent > _PROBING_BLOCKS:
+            return False
         self.log.clear()
         outcome = harness.usual(given := given.changed())
+        self._spend(harness)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(harness).obstacle(outcome)
         if isinstance(outcome, Fault) and ending_of(outcome) is not Ending.FAULT and not self._is_driver_panic(outcome):
@@ -242,6 +265,10 @@ class _EntryTrial(Trial):
         self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
         return outcome
+
+    def is_own(self, fault: Fault) -> bool:
+        """A loop in Go that calls the assembly may reach its limit at any line."""
+        return ending_of(fault) is not Ending.ENDLESS or self._run.log.names.total() < _MANY_CALLS
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""

@@ -24,7 +24,11 @@ _MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
 
 
 class Survey:
-    def __init__(self, function: Declaration, entries: Entries, run: Callable[[Entry, Effort], EntryRun]) -> None:
+    def __init__(
+        self, function: Declaration, entries: Entries, run: Callable[[Entry, Effort], EntryRun], effort: Effort
+    ) -> None:
+        """`effort` is for the entries until one has reached the function."""
+        self._effort = effort
         self._function = function
         self._entries = entries
         self._run = run
@@ -77,7 +81,7 @@ class Survey:
 
     def _add(self, entry: Entry) -> EntryRun:
         if entry not in self._runs:
-            self._runs[entry] = self._run(entry, Effort.PARTIAL if self.runs else Effort.FULL)
+            self._runs[entry] = self._run(entry, Effort.PARTIAL if self.runs else self._effort)
         return self._runs[entry]
 
     def _is_sound(self, entry: Entry) -> bool:
