@@ -184,14 +184,14 @@ class _Call:
         routine = self._execution.routine
         if has_called_assembly or not routine.is_compiled:
             self._slack = data_slack(self._process, routine)
-        return bool(has_called_assembly or self._slack or self._execution.placement.slack())
+        return bool(has_called_assembly or self._slack or self._execution.placement.has_slack)
 
     def _check_other_end(self, first: _Outcome) -> None:
         execution = self._execution
         if not execution.can_repeat:
             raise Error('the stand-ins changed too much to replay for the other guard: pass Conditions(guard="end")')
         at_end = execution.placement
-        at_start = self._process.heap.place(execution.exchange.buffers, True, execution.conditions.gaps)
+        at_start = self._process.heap.place_at_start(at_end)
         if execution.transcript:  # a stand-in may hand the guest a pointer into the first placement
             first.detach()
         second = self._repeat(at_start, inverted=True)
@@ -245,4 +245,6 @@ class _Call:
 
 def _are_equal(a: memoryview | bytes, b: memoryview | bytes) -> bool:
     """Python compares views a byte at a time, so this copies pieces of them."""
+    if len(a) <= _PIECE:
+        return bytes(a) == bytes(b)
     return all(bytes(a[at : at + _PIECE]) == bytes(b[at : at + _PIECE]) for at in range(0, len(a), _PIECE))

@@ -148,13 +148,15 @@ class Execution:
             observer = self._outside_guard(observer)
         start = resume or self.routine.entry or self.process.address_of(self.routine.function)
         added = [pc for pc in callbacks if pc not in cpu.code.stops] if callbacks and not stepper else ()
-        cpu.add_stops(added)
+        if added:
+            cpu.add_stops(added)
         limit = self.conditions.block_limit
         try:
             with Watch(cpu, self.time_limit, blocks=min(blocks, limit or blocks) if blocks else limit) as watch:
                 stop = self._run_to_end(start, observer or (stepper and _ignore), stepper, callbacks or {}, added)
         finally:
-            cpu.remove_stops(added)
+            if added:
+                cpu.remove_stops(added)
         if stepper:
             stepper(0)
         if watch.error:

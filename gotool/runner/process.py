@@ -105,7 +105,7 @@ class Process:
     def save(self) -> State:
         """All that a call can change, but for the registers, and its own stack and buffers."""
         services = [service.save() for service in self.services]
-        return self.variables.save(), services, [bytes(view) for view in self.outer_memory]
+        return self.variables.save(), services, list(map(bytes, self.outer_memory))
 
     def restore(self, state: State) -> None:
         self.variables.restore(state[0])

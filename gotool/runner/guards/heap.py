@@ -63,9 +63,9 @@ class _Slot:
     ) -> None:
         """Give addresses to buffers that lie at these offsets in `size` bytes."""
         alignment, lead, permissions = 1, 0, READ
-        for buffer, offset in zip(members, offsets, strict=True):
+        for index, buffer in enumerate(members):
             if buffer.alignment > alignment:
-                alignment, lead = buffer.alignment, offset
+                alignment, lead = buffer.alignment, offsets[index]
             if buffer.writable:
                 permissions = READ | WRITE
         layout = size, alignment, lead, permissions, at_start, gap, canary
@@ -75,8 +75,8 @@ class _Slot:
         else:
             self._lay_out(*layout)
             self._layout = layout
-        for buffer, offset in zip(members, offsets, strict=True):
-            buffer.settle(self.first + offset)
+        for index, buffer in enumerate(members):
+            buffer.settle(self.first + offsets[index])
         self.members = members
 
     def _lay_out(
@@ -116,13 +116,13 @@ class _Slot:
 class Placement:
     """Buffers at their addresses for one run. The same buffers can have several placements, which take turns."""
 
-    __slots__ = ("_gaps", "_groups", "_slots", "at_start", "buffers", "canaries", "size")
+    __slots__ = ("_slots", "at_start", "buffers", "canaries", "gaps", "groups", "size")
 
     def __init__(self, groups: list[Group], slots: list[_Slot], at_start: bool, gaps: Mapping[str, int]) -> None:
-        self._groups = groups
+        self.groups = groups
         self._slots = slots
         self.at_start = at_start
-        self._gaps = gaps
+        self.gaps = gaps
         self.buffers = [buffer for members, _, _ in groups for buffer in members]
         self.size = sum([size for _, _, size in groups])
         self.canaries: list[Canary] = []
@@ -130,8 +130,8 @@ class Placement:
     def fill(self, canary: bytes = PATTERN) -> None:
         """Give each buffer its address here, copy the caller's bytes there, and fill the slack with a canary."""
         self.canaries = []
-        for slot, (members, offsets, size) in zip(self._slots, self._groups, strict=True):
-            gap = max(self._gaps.get(member.name, 0) for member in members) % PAGE if self._gaps else 0
+        for slot, (members, offsets, size) in zip(self._slots, self.groups, strict=True):
+            gap = max(self.gaps.get(member.name, 0) for member in members) % PAGE if self.gaps else 0
             slot.take(members, offsets, size, self.at_start, gap, canary)
             self.canaries += slot.canaries
         for slot in self._slots:
@@ -144,7 +144,7 @@ class Placement:
 
     def settle(self) -> None:
         """Give each buffer its address here again, after another placement has had its turn."""
-        for slot, (members, offsets, _) in zip(self._slots, self._groups, strict=True):
+        for slot, (members, offsets, _) in zip(self._slots, self.groups, strict=True):
             for buffer, offset in zip(members, offsets, strict=True):
                 buffer.settle(slot.first + offset)
 
@@ -168,10 +168,16 @@ class Placement:
         for buffer, output in zip([each for each in self.buffers if each.writable], outputs, strict=True):
             buffer.update(memoryview(output))
 
+    @property
+    def has_slack(self) -> bool:
+        return any(
+            slot.region.high - slot.region.low != group[2] for slot, group in zip(self._slots, self.groups, strict=True)
+        )
+
     def slack(self) -> list[range]:
         """The addresses outside the buffers that the guest can read."""
         stretches: list[range] = []
-        for slot, (_, _, size) in zip(self._slots, self._groups, strict=True):
+        for slot, (_, _, size) in zip(self._slots, self.groups, strict=True):
             stretches += range(slot.region.low, slot.first), range(slot.first + size, slot.region.high)
         return [stretch for stretch in stretches if stretch]
 
@@ -196,12 +202,19 @@ class Heap:
         self, buffers: Sequence[Buffer], at_start: bool = False, gaps: Mapping[str, int] | None = None
     ) -> Placement:
         """Find room for buffers. `gaps` sets some apart from their boundary, by name."""
-        groups, first = group_buffers(buffers), self._ends[-1]
+        return self._place(group_buffers(buffers), at_start, gaps or {})
+
+    def place_at_start(self, other: Placement) -> Placement:
+        """Find more room for the buffers of a placement, with each starting at its guard."""
+        return self._place(other.groups, True, other.gaps)
+
+    def _place(self, groups: list[Group], at_start: bool, gaps: Mapping[str, int]) -> Placement:
+        first = self._ends[-1]
         if len(groups) > MAX_BUFFERS or (first + len(groups)) * BUFFER_SPACING > len(BUFFER_ADDRESSES):
             count = len(groups) if len(groups) > MAX_BUFFERS else first + len(groups)
             raise ArgumentError(f"{count} separate buffers are more than the limit of {MAX_BUFFERS}")
         slots = [self._slot(index, members[0].name, size) for index, (members, _, size) in enumerate(groups, first)]
-        self.placements.append(Placement(groups, slots, at_start, gaps or {}))
+        self.placements.append(Placement(groups, slots, at_start, gaps))
         self._ends.append(first + len(slots))
         self._most_taken = max(self._most_taken, self._ends[-1])
         return self.placements[-1]
