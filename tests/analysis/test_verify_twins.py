@@ -204,6 +204,22 @@ func halves(p []byte) {
     assert paste(found)[-1][0] == 1
 
 
+def test_a_driver_that_cannot_be_run_is_not_passed_over(tmp_path):
+    driver = "//gotool:verify\nfunc spawn(p []byte) {\n\tgo f(p)\n}"
+    write(tmp_path, "arm64", summing(), p_test=driver)
+    result = verify(tmp_path)
+    assert result.exit_status == 4
+    assert "its driver spawn could not be run" in result.functions[0].reason
+
+
+def test_a_long_loop_in_go_is_no_endless_loop_of_the_assembly(tmp_path):
+    loop = "for range n {\n\t\tsum += f(p[:])\n\t}"
+    caller = f"func Repeat(p *[8]byte, n uint64) (sum uint64) {{\n\t{loop}\n\treturn\n}}"
+    write(tmp_path, "arm64", summing(), shared=caller)
+    result = verify(tmp_path)
+    assert result.ok, result
+
+
 def test_code_that_only_an_older_cpu_chooses_is_reached(tmp_path):
     ours = f'import "internal/cpu"\n{F}\nfunc words{FIRST_BYTES}\n'
     ours += ROUNDING.replace("len(p) < 8 {\n\t\treturn 0", "len(p) < 8 || cpu.ARM64.HasSHA3 {\n\t\treturn words(p)")

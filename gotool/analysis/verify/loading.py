@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
     from gotool.analysis.verify.flags import Flags
@@ -115,6 +116,10 @@ class LoadedBuild:
             or any("//go:linkname" in file.text and linked.search(file.text) for file in self.build.source.go_files)
             or any(name in file.text and tested.search(file.text) for file in self._tests)
         )
+
+    def may_reach(self, entry: Entry, name: str) -> bool:
+        """Whether the names in a written driver, and in what it calls, lead to a function."""
+        return any(each.name == name for start in entry.calls for each in self._all.below(start))
 
     def misplaced_hints(self) -> list[Finding]:
         """Findings for the comments that are for no function which can be called."""

@@ -126,15 +126,14 @@ class PackageCheck:
             return None
         from gotool.analysis.verify.callers.replays import Replays
 
-        surveys = (self._survey(function, cpu) for cpu in ([function.cpu] if function.cpu else function.cpus()))
-        first = next(surveys)
-        survey = first if first.runs else next((each for each in surveys if each.runs), first)
+        survey = self._survey(function)
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
             oracles = function.trial.oracles if function.trial else []
             most = _FEW_REPLAYS if function.is_settled else _MOST_REPLAYS
             function.replays = Replays(function.harness, oracles, survey.real_runs, most)
-        return survey if survey.runs or build.graph.callers(declaration) else None
+        is_driven = any(build.may_reach(run.entry, function.name) for run in survey.blocked_drivers)
+        return survey if survey.runs or is_driven or build.graph.callers(declaration) else None
 
     def _run(self, build: LoadedBuild, cpu: str, entry: Entry, effort: Effort) -> EntryRun:
         from gotool.analysis.verify.callers.runs import EntryRun
@@ -145,17 +144,27 @@ class PackageCheck:
             del self._runs[next(iter(self._runs))]
         return run
 
-    def _survey(self, function: AssemblyFunction, cpu: str) -> Survey:
+    def _survey(self, function: AssemblyFunction) -> Survey:
+        """That on the first CPU where a public entry reaches the function, or else where a wrapper does."""
         from gotool.analysis.verify.callers.survey import Survey
 
         assert function.declaration
+        build, surveys = function.build, []
         effort = Effort.PARTIAL if function.is_settled else Effort.FULL
-        survey = Survey(function.declaration, function.build.entries, partial(self._run, function.build, cpu), effort)
-        if function.is_settled and survey.runs:
-            return survey
-        if not (survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)):
+        for cpu in [function.cpu] if function.cpu else function.cpus():
+            surveys.append(
+                survey := Survey(function.declaration, build.entries, partial(self._run, build, cpu), effort)
+            )
+            if survey.runs:
+                is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)
+                if not (is_enough or function.is_settled or survey.has_driver):
+                    survey.add_wrappers()
+                return survey
+        for survey in surveys:
             survey.add_wrappers()
-        return survey
+            if survey.runs:
+                return survey
+        return surveys[0]
 
     def _watch(self, function: AssemblyFunction) -> None:
         """Repeat the calls under observation, if coverage or secrets need that."""

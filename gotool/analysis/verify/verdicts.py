@@ -71,6 +71,7 @@ class Decision:
             found = errors  # The same bug is the likeliest cause of what is undecided.
         verdict.findings += _with_static(self._function, build.build.noted(found), static_findings)
         self._record_obstacle()
+        self._record_blocked_drivers()
         self._record_evidence()
         verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
 
@@ -168,6 +169,19 @@ class Decision:
             verdict.leave_undecided(undecided.NOT_RUN, ", and ".join(reasons), hints)
         elif not (self._runs or (trial and (trial.returned or trial.failures))):
             verdict.leave_undecided(undecided.NOT_RUN, "every input was refused")
+
+    def _record_blocked_drivers(self) -> None:
+        """What a driver was written to check has not been checked."""
+        function = self._function
+        for run in self._survey.blocked_drivers if self._survey else ():
+            if (
+                run.obstacle
+                and not isinstance(run.obstacle, Skipped)
+                and function.build.may_reach(run.entry, function.name)
+            ):
+                reason = f"its driver {run.entry.title} could not be run: {run.obstacle.reason}"
+                self._verdict.leave_undecided(undecided.NOT_RUN, reason)
+                self._verdict.findings += run.obstacle.findings if isinstance(run.obstacle, BadHints) else ()
 
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name

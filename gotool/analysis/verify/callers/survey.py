@@ -38,9 +38,9 @@ class Survey:
             self._runs[entry] = run(entry, Effort.DRIVER)
         for entry in entries.public_above(function)[:_MOST_PUBLIC]:
             self._add(entry)
-        has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
+        self.has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
-        self.is_complete = has_driver or self._covers_callers(function, set())
+        self.is_complete = self.has_driver or self._covers_callers(function, set())
 
     def add_wrappers(self) -> None:
         self._wrappers_left = _MOST_WRAPPERS
@@ -60,6 +60,11 @@ class Survey:
     def is_compared(self) -> bool:
         """Whether an entry agreed with its twin on inputs that reached the function."""
         return any(run.agreed_through(self._function.name) for run in self.real_runs)
+
+    @property
+    def blocked_drivers(self) -> list[EntryRun]:
+        """The runs of the user's drivers that could not be made, or not on all of their inputs."""
+        return [self._runs[entry] for entry in self._entries.written if self._runs[entry].obstacle]
 
     def may_pass(self, given: Input) -> bool:
         """Whether an input of the function has lengths and integers like those that the callers have passed."""

@@ -142,8 +142,11 @@ def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
         for stem in (*([plain[1]] if plain else ()), own):
             if not name.removeprefix("arch").startswith(stem) and not name.startswith(stem):
                 continue
-            is_usual = _ACCELERATED.fullmatch(name.removeprefix("arch").removeprefix(stem))
-            if is_usual or (stem != own and any(caller.mentions(each) for caller in graph.callers(function))):
+            rest = name.removeprefix("arch").removeprefix(stem)
+            is_variant = stem != own and not rest[:1].isdigit()  # `dot4` does four at once, and is not a `dot`.
+            if _ACCELERATED.fullmatch(rest) or (
+                is_variant and any(caller.mentions(each) for caller in graph.callers(function))
+            ):
                 found.append((-len(stem), each.name, each))
     return [each for *_, each in sorted(found, key=lambda item: item[:2]) if _is_pure(graph, each)]
 
