@@ -219,7 +219,7 @@ class Variables:
     def get(self, name: str) -> Any:
         variable = self._known[name]
         if not variable.is_set:
-            raise Error(f"{name} has no value until you set one: {variable.failure}")
+            raise Error(f"{name} has no value until you set one: {variable.failure}") from variable.failure
         data = self.memory.read(variable.address, variable.size)
         return variable.codec.decode(data, self.memory) if variable.codec else data
 

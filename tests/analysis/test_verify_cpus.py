@@ -88,6 +88,20 @@ def test_a_caller_that_cannot_be_run_leaves_it_undecided(verify):
     assert any("it needs sha3" in each.message for each in result.undecided)
 
 
+@pytest.mark.parametrize(
+    ("callers", "status"),
+    [
+        ("var size = length()", 1),
+        ("var size int\nfunc init() { size = length() }", 1),
+        ("var size int\nfunc init() { if cpu.ARM64.HasSVE { size = length() } }", 0),
+    ],
+)
+def test_initialisers_run_on_every_cpu(verify, callers, status):
+    result = verify("arm64", f"func length() int\n{callers}", "NOOP", LENGTH, functions=["length"])
+    assert result.exit_status == status, str(result)
+    assert [(each.line, each.code) for each in result.errors] == [(6, "illegal-instruction")] * status
+
+
 def test_every_vector_length_is_tried_unless_the_callers_rule_it_out(verify):
     result = verify("arm64", "func length() int\n" + guarded("cpu.ARM64.HasSVE"), SVE, LENGTH)
     assert {each.code for each in result.errors} == {"out-of-bounds"}

@@ -6,10 +6,13 @@ wrong flag passes there, and so does no test at all.
 
 from __future__ import annotations
 
-from gotool.analysis.codes import Level, static, undecided
-from gotool.analysis.findings import finding
+import re
+
+from gotool.analysis.codes import Level, dynamic, static, undecided
+from gotool.analysis.findings import finding, finding_at
 from gotool.analysis.verify.failures import Unrepeatable
-from gotool.runner.faults import FaultKind
+from gotool.errors import Error
+from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +43,7 @@ class CpuTests:
         richest = (cpu for each in sorted(self._optional) for cpu in _richest_without(each, possible))
         self._cpus = list(dict.fromkeys(richest))
         self._wrappers_left = _MOST_WRAPPERS
+        self._at_start: Finding | None = None  # This is for an initialiser that dies in the function.
 
     def check(self) -> None:
         """Add what is found to the function's verdict."""
@@ -55,9 +59,11 @@ class CpuTests:
             found = finding(function.symbols[0].origin, static.MINIMUM_CPU, text, function=function.name)
             found.level = Level.WARNING
             verdict.findings.append(found)
-        if unguarded := self._unguarded(declaration):
-            verdict.findings += function.build.build.noted([unguarded])
-        elif untried := next(self._untried(declaration, set()), None):
+        unguarded = self._unguarded(declaration)
+        untried = None if unguarded else next(self._untried(declaration, set()), None)
+        if found := unguarded or self._at_start:
+            verdict.findings += function.build.build.noted([found])
+        elif untried:
             reason = f"it needs {needs}, and whether {untried.name} tests for that could not be found out"
             verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 
@@ -105,6 +111,8 @@ class CpuTests:
 
     def _is_guard(self, caller: Declaration) -> bool:
         """Whether a caller runs on each CPU that lacks a feature, and keeps away from the instructions that need it."""
+        if caller.name == "init" or (not caller.function and "(" in caller.code and "func" not in caller.words):
+            return self._initialises(caller)
         if public := self._entries.public_at(caller):
             return any(map(self._survives, public))
         wrapper = self._entries.wrapper_at(caller) if self._wrappers_left else None
@@ -114,6 +122,30 @@ class CpuTests:
         # A wrapper's state is made up, so it may keep away for another reason, unless it does go there on a new CPU.
         is_exercised = any(self._run(wrapper, cpu).reaches(self._function.name) for cpu in self._function.cpus())
         return is_exercised and self._survives(wrapper)
+
+    def _initialises(self, caller: Declaration) -> bool:
+        """Whether an initialiser runs to its end on each such CPU. Asking for a variable that it sets makes it run."""
+        declared = self._entries.graph.declarations
+        variables = (name for name in sorted(caller.globals) if name in declared and not declared[name].function)
+        assigned = (name for name in variables if re.search(rf"\b{name}(, *\w+)* = ", caller.code))
+        name = next(assigned, None) if caller.function else caller.name
+        for cpu in dict.fromkeys([self._lacking[0], *self._cpus]) if name else ():
+            try:
+                self._function.build.on(cpu).package[name or ""]
+            except Error as error:
+                self._note_death_at_start(error.__cause__)
+                return False
+        return bool(name)
+
+    def _note_death_at_start(self, fault: BaseException | None) -> None:
+        if isinstance(fault, Fault) and fault.kind is FaultKind.ILLEGAL_INSTRUCTION:
+            text, advice = (
+                f"when the program starts, {fault.message}",
+                _ADVICE.format(" and ".join(sorted(self._optional))),
+            )
+            self._at_start = finding_at(
+                fault.position, dynamic.ILLEGAL_INSTRUCTION, text, [advice], self._function.name
+            )
 
     def _survives(self, entry: Entry) -> bool:
         cpus = self._cpus_for(entry)
