@@ -105,13 +105,26 @@ class PackageCheck:
         lengths = usual.other_vector_lengths
         cpus = [*build.cpus.others_for(usual.symbols), *lengths] if usual.harness else []
         functions = [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]
-        surveys = [self._survey(each, each.cpu) for each in functions] if cpus and _has_callers(usual) else []
+        surveys = [self._glance(each) for each in functions] if cpus and _has_callers(usual) else []
         if not any(survey.runs for survey in surveys):
             return functions
         is_allowed = (bool(survey.runs) or not (lengths or survey.is_complete) for survey in surveys)
         return [
             each for each, allowed in zip(functions, is_allowed, strict=True) if allowed or not (each.cpu or lengths)
         ]
+
+    def _glance(self, function: AssemblyFunction) -> Survey:
+        """A survey with few inputs, to see whether the callers lead to a function on its own CPU."""
+        from gotool.analysis.verify.callers.survey import Survey
+
+        def run(entry: Entry, _: Effort) -> EntryRun:
+            return self._run(function.build, function.cpu, entry, Effort.GLANCE)
+
+        assert function.declaration
+        survey = Survey(function.declaration, function.build.entries, run, Effort.GLANCE)
+        if not survey.is_complete:
+            survey.add_wrappers()
+        return survey
 
     def _check_cpu_tests(self, function: AssemblyFunction) -> None:
         if function.features and not function.build.cpus.chosen and not isinstance(function.obstacle, Skipped):
