@@ -62,7 +62,7 @@ def line_to_use(line: str, backend: Backend) -> list[str]:
         if word is None and not _looks_like_go(mnemonic, operands, backend):
             word = find_word(backend, text)
         if word is not None and "(PC)" not in (go := go_syntax(backend, word)):
-            return [f"write: {go} // {disassembler(backend).text(backend.to_bytes(word))}"]
+            return [f"write: {go} // {disassembler(backend).text(backend.to_bytes(word)) or text}"]
     return []
 
 

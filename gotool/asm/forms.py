@@ -26,7 +26,14 @@ _ROLES = {READ: "read", WRITE: "written", READ_WRITE: "read and written", MERGE:
 _NAMES_SHOWN = 16
 _ATTEMPTS = 3000
 #: The shapes of line that are tried for a mnemonic that the assembler expands: R is a register, and X any other.
-_SHAPES = ("", "X", "RR", "RRR", "XR", "RX", "XRR", "RXR", "XXR", "XRXR")
+_SHAPES = ("", "X", "XX", "RR", "RRR", "XR", "RX", "XRR", "RXR", "XXR", "XRXR")
+#: The statements that the parser or the frame pass takes, and no encoder sees. Each form has an example.
+_STATEMENTS = {
+    "RET": {"": "", "Rn": "R4", "name(SB)": "x(SB)"},
+    "GETCALLERPC": {"Rn": "R4"},
+    "PCDATA": {"$index, $value": "$0, $-1"},
+    "FUNCDATA": {"$index, name(SB)": "$1, x(SB)"},
+}
 
 
 class Operand:
@@ -89,6 +96,17 @@ def _forms_of(backend: Backend, mnemonic: str) -> Iterator[Form]:
     yield from (_row_form(backend, row, mnemonic) for row in rows)
     if mnemonic in backend.expansions:
         yield from _expanded_forms(backend, mnemonic)
+    for operands, example in _STATEMENTS.get(mnemonic, {}).items():
+        if not (rows and mnemonic == "RET" and not operands):
+            described = [Operand(each) for each in operands.split(", ") if each]
+            form = Form(
+                mnemonic,
+                "expanded" if "Rn" in operands or mnemonic == "RET" else "a directive",
+                described,
+                backend.minimum_cpu(set()),
+            )
+            form.example = f"{mnemonic} {example}".rstrip()
+            yield form
 
 
 def _row_form(backend: Backend, row: Row, mnemonic: str) -> Form:
@@ -148,7 +166,7 @@ def _probes(backend: Backend) -> Iterator[tuple[list[Operand], tuple[Addr, ...]]
     """Lines to try: each shape, with each kind of register and of other operand."""
     base, symbol = backend.registers["R3"], SymbolRef("x")
     others = [
-        (Operand("$n"), constant(4)),
+        (Operand("$n"), constant(16)),
         (Operand("$n", values="a constant of 32 bits"), constant(0x12345679)),
         (Operand("$n", values="a constant of 64 bits"), constant(0x123456789ABCDEF1)),
         (Operand("$float"), Addr(FLOAT, real=0.1)),

@@ -26,6 +26,8 @@ def run(args: Namespace) -> int:
     target, forms = backend(required_target(args.arch)), []
     for pattern in args.patterns:
         if not (found := forms_matching(target, pattern)):
+            if pattern.upper() in target.mnemonics:
+                raise Error(f"Go knows {pattern.upper()}, but gotool cannot list its forms")
             from gotool.asm.advice import suggestion
 
             raise Error(

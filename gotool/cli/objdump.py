@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gotool.asm.listing import Line
 
 EXAMPLE = "gotool objdump --arch arm64 ./...\n  gotool objdump --arch arm64 --hex '84 04 00 91'"
-_BEFORE, _AFTER = 48, 16  # the bytes around an address that --at shows
+_BEFORE, _AFTER = 48, 20  # the bytes around an address that --at shows
 _OBJECT_TYPES = (b"\0\1", b"\1\0")  # an ELF file that is not yet linked, in each byte order
 _EXECUTABLE_MAGICS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ\x90\0")
 
@@ -92,7 +92,7 @@ def _list_executable(args: Namespace) -> None:
     address = _address(args.at)
     description, function = disassembly.describe(address), disassembly.function_at(address)
     assert function
-    near = [line for line in disassembly.lines(function) if -_BEFORE <= line.address - address <= _AFTER]
+    near = list(disassembly.lines(function, range((address & -4) - _BEFORE, (address & -4) + _AFTER)))
     marks = [0 <= address - line.address < len(line.data) for line in near]
     if args.json:
         output.print_json([line.as_dict() | {"at": mark} for line, mark in zip(near, marks, strict=True)])

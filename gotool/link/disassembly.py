@@ -80,16 +80,18 @@ class Disassembly:
                 found.append("the call at {}:{} returns there".format(*function.line_at(address - 4)))
         return found
 
-    def lines(self, function: LinkedFunction | ForeignFunction) -> Iterator[Line]:
-        code = self._executable.read(function.entry, function.size)
+    def lines(self, function: LinkedFunction | ForeignFunction, window: range | None = None) -> Iterator[Line]:
+        """A function's instructions, or those of them that are at some addresses."""
         inside = range(function.entry, function.entry + function.size)
+        shown = range(max(inside.start, window.start), min(inside.stop, window.stop)) if window else inside
+        code = self._executable.read(shown.start, len(shown))
         places = (
             {start: (file, line) for start, file, line in function.lines()}
             if isinstance(function, LinkedFunction)
             else {}
         )
-        place = None
-        for line in code_lines(self._backend, function.name, code[: len(code) & -4], function.entry):
+        place = function.line_at(shown.start) if isinstance(function, LinkedFunction) else None
+        for line in code_lines(self._backend, function.name, code[: len(code) & -4], shown.start):
             line.place = place = places.get(line.address, place)
             if line.go.endswith("(PC)"):
                 self._name_target(line, inside)

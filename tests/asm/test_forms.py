@@ -20,6 +20,7 @@ def test_a_form_has_its_roles_ranges_name_and_cpu(cli):
     ("arch", "pattern", "wanted"),
     [
         ("ppc64", "vpmsum?", "VPMSUMW Vn, Vn, Vn"),
+        ("ppc64", "ret", "RET name(SB)"),
         ("ppc64", "mr", "MOVD Rn, Rn"),
         ("ppc64", "ADDE", "reads CA; writes CA"),
         ("arm64", "sabd", "only as a WORD"),
