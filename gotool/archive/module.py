@@ -199,13 +199,19 @@ def _version_problem(module: Module) -> str | None:
     if not version:
         return "it must be canonical, such as v1.2.3"
     major, incompatible = version.groups()
-    suffix = major_suffix(module.path)
-    if incompatible and (suffix or major in ("0", "1")):
+    if incompatible and (major_suffix(module.path) or major in ("0", "1")):
         return "+incompatible is only for v2 and later, of a path that has no major version"
+    return major_problem(module.path, module.version)
+
+
+def major_problem(path: str, version: str) -> str | None:
+    """How a module's path disagrees with the first number of a version."""
+    suffix, major = major_suffix(path), version[1:].partition(".")[0]
     if not suffix:
-        return None if major in ("0", "1") or incompatible else f"the module's path must then end in /v{major}"
+        needs_none = major in ("0", "1") or version.endswith("+incompatible")
+        return None if needs_none else f"the module's path must then end in /v{major}"
     # Early pseudo-versions of gopkg.in's .v1 modules were numbered v0.0.0.
-    if suffix == major or (suffix == "1" and module.version.startswith("v0.0.0-")):
+    if suffix == major or (suffix == "1" and version.startswith("v0.0.0-")):
         return None
     return f"the module's path calls for v{suffix}"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gotool.archive.module import MAX_FILE_SIZES, major_suffix
+from gotool.archive.module import MAX_FILE_SIZES, major_problem, major_suffix
 from gotool.packages.gomod import parse_module_file
 from gotool.source import Diagnostic, Position, SourceError, SourceFile
 
@@ -50,3 +50,5 @@ def go_mod_problems(file: File | None, module: Module) -> Iterator[str]:
     for path, version in declared.requirements.items():
         if not re.fullmatch(r"v[0-9]+(\.[0-9]+(\.[0-9]+([-+].+)?)?)?", version):
             yield f"go.mod: it requires {path} at {version}, which is not a version such as v1.2.3"
+        elif problem := major_problem(path, version):
+            yield f"go.mod: it requires {path} at {version}, but {problem}"

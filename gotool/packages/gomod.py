@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _NEXT_GO = f"1.{GO_MINOR + 1}"
 _UNUSED_DIRECTIVES = ("godebug", "retract", "tool")
-_ALWAYS_READ = ("module", "require")  #: Go refuses these if they are malformed even in a dependency.
+_ALWAYS_READ = ("module", "go", "require")  #: Go refuses these if they are malformed even in a dependency.
 _USAGES = {
     "module": "module module/path",
     "go": "go 1.23.0",
@@ -61,10 +61,14 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
     file = ModuleFile()
     for offset, words in _directives(source):
         match words:
+            case [verb, *_] if (verb == "module" and file.path) or (verb == "go" and file.go_version):
+                raise _error(source, offset, f"repeated {verb} statement")
             case ["module", path]:
                 file.path = path
             case ["go", version] if re.fullmatch(r"[1-9][0-9]{0,8}\.[0-9]{1,9}(\.[0-9]+)?([a-z]+[0-9]+)?", version):
                 file.go_version = version
+            case ["go", version] if not strict and (release := re.match(r"v?([1-9][0-9]{0,8}\.[0-9]{1,9})\D", version)):
+                file.go_version = release[1]  # In a dependency, Go passes over whatever follows the release.
             case ["toolchain", name]:
                 file.toolchain = name
             case ["require", path, version]:
@@ -113,6 +117,8 @@ def _words(line: str, source: SourceFile, offset: int) -> list[str]:
     if not code.replace("\t", "").rstrip("\r").isprintable() or "\u201c" in code:
         odd = next(each for each in code if each == "\u201c" or not (each.isprintable() or each == "\t"))
         raise _error(source, offset + code.index(odd), _describe_odd(odd))
+    if "/*" in re.split('["`]', code)[0]:
+        raise _error(source, offset + code.index("/*"), "mod files must use // comments (not /* */ comments)")
     if '"' not in code and "`" not in code:
         return code.replace("(", " ( ").replace(")", " ) ").split()
 
