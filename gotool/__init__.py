@@ -14,6 +14,7 @@ _HOMES = {
     "Error": "gotool.errors",
     "Fault": "gotool.runner.faults",
     "load": "gotool.runner.loader",
+    "OutsideSubset": "gotool.compile.errors",
     "run": "gotool.runner.snippet",
     "SourceError": "gotool.source",
     "UsageError": "gotool.errors",
@@ -31,6 +32,7 @@ __all__ = [
     "Diagnostic",
     "Error",
     "Fault",
+    "OutsideSubset",
     "SourceError",
     "UsageError",
     "ZipError",
@@ -56,6 +58,7 @@ if TYPE_CHECKING:
     from gotool.archive.errors import ZipError
     from gotool.archive.reader import open_zip
     from gotool.asm.api import assemble, disassemble
+    from gotool.compile.errors import OutsideSubset
     from gotool.errors import Error, UsageError
     from gotool.modzip.api import open_module
     from gotool.runner.conditions import Conditions

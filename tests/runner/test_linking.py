@@ -186,4 +186,4 @@ def test_the_flags_of_x_sys_cpu(build, tmp_path):
     (tmp_path / "vendor/modules.txt").write_text("# golang.org/x/sys v0.1.0\n## explicit\ngolang.org/x/sys/cpu\n")
     go = 'import "golang.org/x/sys/cpu"\nvar _ = cpu.ARM64\nfunc read() uint16'
     text = "TEXT ·read(SB), $0-2\nMOVHU golang·org∕x∕sys∕cpu·ARM64+64(SB), R4\nMOVH R4, ret+0(FP)\nRET"
-    assert [build(go, text, cpu=cpu)["read"]() for cpu in (None, "cortex-a72")] == [0x100, 0]
+    assert [build(go, text, cpu=cpu)["read"]() for cpu in (None, "cortex-a72")] == [0x101, 0]

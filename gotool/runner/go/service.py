@@ -193,7 +193,7 @@ class GoService(Service):
 
     def object_at(self, address: int) -> range | None:
         linker = self._linker
-        return linker and (linker.heap.object_at(address) or linker.constants.object_at(address))
+        return (linker.heap.object_at(address) or linker.constants.object_at(address)) if linker else None
 
     # The process's side.
 
