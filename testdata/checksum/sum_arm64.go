@@ -1,0 +1,6 @@
+package checksum
+
+// Sum adds words, and adds each carry back in.
+//
+//go:noescape
+func Sum(words []uint64) uint64
