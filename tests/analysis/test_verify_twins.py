@@ -119,6 +119,14 @@ def test_a_caller_rules_a_fault_out_or_makes_it_an_error(tmp_path, arch):
     assert paste(found)[0][0] == 1
 
 
+def test_a_fault_at_one_length_and_alignment_is_confirmed_through_the_caller(tmp_path):
+    rare = "MOV R9, R5 | ADD $-33, R5 | IFNONZERO fine | MOV R8, R5 | AND $15, R5 | ADD $-6, R5 | IFNONZERO fine"
+    marked = write(
+        tmp_path, "arm64", summing(f"{rare} | ! MOVB R5, (R4)"), shared="func Sum(p []byte) uint64 { return f(p) }"
+    )
+    assert places(verify(tmp_path).errors) == marked
+
+
 def test_a_caller_that_cannot_be_run_leaves_a_fault_undecided(tmp_path):
     write(tmp_path, "arm64", WORDS, shared=f"{ROUNDING}\nfunc Each(c chan []byte) uint64 {{ return f(<-c) }}")
     result = verify(tmp_path)

@@ -138,8 +138,11 @@ class PackageCheck:
         if not declaration or not _has_callers(function):
             return None
         from gotool.analysis.verify.callers.replays import Replays
+        from gotool.analysis.verify.callers.runs import EntryRun
 
         survey = self._survey(function)
+        failures = function.trial.failures.values() if function.trial else ()
+        survey.confirm(failures, lambda run, like: EntryRun(build, run.entry, run.cpu, Effort.FULL, like))
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
             oracles = function.trial.oracles if function.trial else []

@@ -136,14 +136,14 @@ class Decision:
         replays = self._function.replays
         if trial is replays:
             return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
-        if failure.cause not in _WRONG_ANSWERS:
-            return True
         if not likely:
-            return survey.is_compared or bool(replays and replays.agreed)
-        # A bug that most random contents show would have shown through the callers too. So the oracle needs contents
-        # that only they make, or it keeps its state in another form. A rare failure may well be a lost carry.
-        agreed = sum(given.pattern == RANDOM and survey.may_pass(given) for given in trial.agreed)
-        if survey.is_compared and sum(given.pattern == RANDOM for given in likely) > agreed:
+            return self._callers_can_settle(failure) or bool(replays and replays.agreed)
+        # A bug that most random contents show would have shown through the callers too. So the function needs contents
+        # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
+        good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
+        passed = sum(given.pattern == RANDOM and survey.may_pass(given) for given in good)
+        is_common = sum(given.pattern == RANDOM for given in likely) > passed
+        if is_common and self._callers_can_settle(failure):
             self._discredited.add(failure.oracle)
             return True
         return False

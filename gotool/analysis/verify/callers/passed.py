@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     Call = tuple[dict[str, int], dict[str, int]]  # Its lengths, such as `len(p)`, and its integers.
 
+_FEW_VALUES = 4
+
 
 class Passed:
     """The range and the step of each length and integer, and which lengths are never less than others."""
@@ -20,8 +22,11 @@ class Passed:
         kept = list(calls)
         rows = [lengths | integers for lengths, integers in kept]
         self._ranges: dict[str, range] = {}
+        self._choices: dict[str, set[int]] = {}  # For those that have only a few values.
         for name in rows[0] if rows else ():
             values = {row[name] for row in rows}
+            if len(values) <= _FEW_VALUES:
+                self._choices[name] = values
             least = min(values)
             self._ranges[name] = range(least, max(values) + 1, gcd(*(value - least for value in values)) or 1)
         self._lengths = list(kept[0][0]) if kept else []
@@ -32,7 +37,9 @@ class Passed:
         """Whether callers are likely to pass such lengths and integers. A length that varies is taken to go on."""
         for name, values in self._ranges.items():
             value = variables.get(name, values.start)
-            is_longer = name in self._lengths and len(values) > 2 and value > values[-1]
+            if name in self._choices and value not in self._choices[name]:
+                return False
+            is_longer = name in self._lengths and value > values[-1]
             if value not in values and not (is_longer and not (value - values.start) % values.step):
                 return False
         return all(variables.get(a, 0) >= variables.get(b, 0) for a, b in self._ordered)

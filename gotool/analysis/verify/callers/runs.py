@@ -16,7 +16,7 @@ from gotool.analysis.verify.harness import Ending, ending_of
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
-from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, Sweep
+from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, Sweep
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.report.explanations import Explainer
@@ -24,7 +24,6 @@ from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
-from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault, unqualified
 from gotool.types.objects import Const
 
@@ -53,7 +52,9 @@ _NEARBY = 8  # declarations, whose constants are worth trying
 class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
-    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort) -> None:
+    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
+        """`like` are inputs of a function that it calls. If given, it only gets those of their lengths and patterns."""
+        self._like = like
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
         self.build = build
@@ -145,7 +146,8 @@ class EntryRun:
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
         self.trial = trial = _EntryTrial(self, harness, self._twin)
         most = max(self._blocks // cost, _LEAST_INPUTS)
-        self._attempt(trial, _thinned(sweep.inputs(), most))
+        alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
+        self._attempt(trial, list(filter(None, alike)) if self._like else _thinned(sweep.inputs(), most))
         if self._effort is Effort.DRIVER and not trial.failures:
             self._search(trial, min(most, settings.calls))
         self.obstacle = trial.obstacle
@@ -156,7 +158,8 @@ class EntryRun:
         for done, given in enumerate(inputs):
             if done >= _LEAST_INPUTS and self._spent > _OVERRUN * self._blocks:
                 break
-            trial.attempt(given, [USUAL] if given.effort == BOTH_GUARDS else given.sweep.placements(given)[:3:2])
+            placements = given.sweep.placements(given)
+            trial.attempt(given, placements if self._like else placements[:3:2])
             self._spend(trial.harness)
             given.forget()
         self.reached |= reached

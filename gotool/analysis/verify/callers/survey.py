@@ -7,20 +7,23 @@ function untried, the search falls back on the wrappers along that way, the near
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 
 from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.callers.passed import Passed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable, Sequence
 
     from gotool.analysis.verify.callers.entries import Entries, Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
 
 _MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
+_MOST_ALIKE = 3  # inputs of one failure
 
 
 class Survey:
@@ -33,6 +36,7 @@ class Survey:
         self._entries = entries
         self._run = run
         self._runs: dict[Entry, EntryRun] = {}
+        self._confirmations: list[EntryRun] = []
         self._wrappers_left = 0
         for entry in entries.written:
             self._runs[entry] = run(entry, Effort.DRIVER)
@@ -46,10 +50,17 @@ class Survey:
         self._wrappers_left = _MOST_WRAPPERS
         self.is_complete |= self._covers_callers(self._function, set())
 
+    def confirm(self, failures: Iterable[Failure], run: Callable[[EntryRun, Sequence[Input]], EntryRun]) -> None:
+        """Try to have a public entry repeat the direct failures whose lengths and integers it may pass."""
+        likely = [given for each in failures for given in islice(filter(self.may_pass, each.inputs), _MOST_ALIKE)]
+        if likely and not any(each.failures_of(self._function.name) for each in self.runs if each.is_public):
+            again = [run(each, likely) for each in [public for public in self.runs if public.is_public][:2]]
+            self._confirmations = [each for each in again if each.failures_of(self._function.name)]
+
     @property
     def runs(self) -> list[EntryRun]:
         """Those that reached the function."""
-        return [run for run in self._runs.values() if run.reaches(self._function.name)]
+        return [run for run in (*self._runs.values(), *self._confirmations) if run.reaches(self._function.name)]
 
     @property
     def real_runs(self) -> list[EntryRun]:
