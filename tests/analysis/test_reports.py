@@ -140,6 +140,7 @@ def test_a_baseline_of_version_1_is_read(cli, tmp_path):
     (tmp_path / "base.json").write_bytes(VERSION_1.replace("\n", "\r\n").encode("utf-8-sig"))
     done = cli("verify", "--strict", "--baseline", "base.json", cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "ok: 2 accepted; functions: 2 accepted")
+    assert gotool.verify(tmp_path, baseline=tmp_path / "base.json", strict=True).ok
 
 
 @pytest.mark.parametrize(

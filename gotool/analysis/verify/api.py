@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.analysis.reports.baseline import Baseline
 from gotool.analysis.results import MIN_COVER
 from gotool.analysis.verify.driver import verify_packages
 from gotool.analysis.verify.inputs.hints import Hint
@@ -33,6 +34,7 @@ def verify(
     cover: bool = False,
     min_cover: float = MIN_COVER,
     strict: bool = False,
+    baseline: str | PathLike[str] | None = None,
     setup: Callable[[Package], object] | None = None,
     seed: int = 0,
     calls: int = CALLS,
@@ -56,7 +58,11 @@ def verify(
     settings.cover, settings.min_cover, settings.strict = cover, min_cover, strict
     settings.time_limit, settings.budget, settings.jobs = time_limit, budget, jobs
     with ReadingPaths():
-        return verify_packages(paths or ["."], arch, settings)
+        accepted = None if baseline is None else Baseline(baseline)  # A bad one is refused before the work.
+        result = verify_packages(paths or ["."], arch, settings)
+    if accepted:
+        accepted.apply(result)
+    return result
 
 
 def _texts(texts: Texts) -> list[str]:

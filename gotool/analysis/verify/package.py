@@ -194,7 +194,7 @@ class PackageCheck:
                 total.update(profile)
                 followed |= profile.reached
                 for leak in find_leaks(trial.harness, calls) if secrets else ():
-                    explain = partial(trial.explainer.leak, leak)
+                    explain = partial(trial.explainer.violation, leak)
                     trial.record((leak.code, leak.pc), Cause.BROKEN_RULE, leak.given, explain)
         if _has_secrets(function) and not any(trial.failed_by(Cause.FAULT) for trial in function.trials):
             function.verdict.findings += unfollowed(

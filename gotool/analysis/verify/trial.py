@@ -111,7 +111,7 @@ class Trial:
     def _take_return(self, outcome: Outcome, given: Input, conditions: Conditions) -> None:
         self.returned.append((given, conditions))
         for store in self._stack.check(given, conditions):
-            self.record((store.code, store.pc), Cause.BROKEN_RULE, given, partial(self.explainer.stray_store, store))
+            self.record((store.code, store.pc), Cause.BROKEN_RULE, given, partial(self.explainer.violation, store))
         if conditions is USUAL and outcome.bad_bool():
             self.record("bad bool", Cause.UNSTABLE, given, self.explainer.bad_bool)
 

@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
     from gotool.analysis.verify.outcomes import Difference
-    from gotool.analysis.verify.tracing.secrets import Leak
-    from gotool.analysis.verify.tracing.stack import StrayStore
+    from gotool.analysis.verify.tracing.violations import Violation
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
 
@@ -121,13 +120,9 @@ class Explainer:
         message = f"{difference.name} is a bool, but its byte is {difference.ours}"
         return self._wrong(given, difference, dynamic.BAD_BOOL, message, [])
 
-    def leak(self, leak: Leak, given: Input) -> Finding:
-        notes = run_command(self.harness, given, leak.conditions, "--trace")
-        return self.finding(blame.origin_at(self.harness, leak.pc), leak.code, leak.message, notes)
-
-    def stray_store(self, store: StrayStore, _given: Input) -> Finding:
-        notes = run_command(self.harness, store.given, store.conditions, "--trace")
-        return self.finding(blame.origin_at(self.harness, store.pc), store.code, store.message, notes)
+    def violation(self, violation: Violation, _given: Input) -> Finding:
+        notes = run_command(self.harness, violation.given, violation.conditions, "--trace")
+        return self.finding(blame.origin_at(self.harness, violation.pc), violation.code, violation.message, notes)
 
     def commands(self, given: Input, *conditions: Conditions) -> list[str]:
         """A command for each of some conditions. A lone call in the usual ones needs no option."""

@@ -8,6 +8,7 @@ from gotool.analysis.codes import undecided
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.findings import finding
 from gotool.analysis.taint.secrets import SecretTracker
+from gotool.analysis.verify.tracing.violations import Violation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,32 +18,20 @@ if TYPE_CHECKING:
     from gotool.analysis.findings import Finding
     from gotool.analysis.taint.follower import Decoded
     from gotool.analysis.verify.harness import Harness
-    from gotool.analysis.verify.inputs.sweep import Call, Input
+    from gotool.analysis.verify.inputs.sweep import Call
     from gotool.obj.symbol import Function
-    from gotool.runner.conditions import Conditions
     from gotool.runner.process import Process
 
 
-class Leak:
-    __slots__ = ("code", "conditions", "given", "message", "pc")
-
-    def __init__(self, code: Code, pc: int, message: str, given: Input, conditions: Conditions) -> None:
-        self.code = code
-        self.pc = pc
-        self.message = message
-        self.given = given
-        self.conditions = conditions
-
-
-def find_leaks(harness: Harness, calls: Sequence[Call]) -> list[Leak]:
+def find_leaks(harness: Harness, calls: Sequence[Call]) -> list[Violation]:
     """Each leak, with the first call that shows it. The secrets' values do not matter, only the paths of the calls."""
-    leaks: dict[tuple[Code, int], Leak] = {}
+    leaks: dict[tuple[Code, int], Violation] = {}
     decoded: dict[int, Decoded | None] = {}
     for given, conditions in calls:
         tracker = SecretTracker(harness.function, harness.hints.secrets, decoded)
         harness.watch(given, conditions, tracker)
         for (code, pc), message in tracker.leaks.items():
-            leaks.setdefault((code, pc), Leak(code, pc, message, given, conditions))
+            leaks.setdefault((code, pc), Violation(pc, code, message, given, conditions))
     return list(leaks.values())
 
 

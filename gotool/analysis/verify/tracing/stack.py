@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from gotool.analysis.codes import static
 from gotool.analysis.taint.follower import Follower
+from gotool.analysis.verify.tracing.violations import Violation
 from gotool.asm.package import is_runtime_package
 from gotool.obj.addr import MEMORY
 
@@ -24,17 +25,6 @@ _DEPTH = 2048  # bytes below the frame, which the runner resets before each call
 _MOST_FOLLOWED = 12  # calls: a function's callees use the stack below it, so that it may differ every time
 
 
-class StrayStore:
-    __slots__ = ("code", "conditions", "given", "message", "pc")
-
-    def __init__(self, pc: int, code: Code, message: str, given: Input, conditions: Conditions) -> None:
-        self.pc = pc
-        self.code = code
-        self.message = message
-        self.given = given
-        self.conditions = conditions
-
-
 class StackWatch:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
@@ -43,7 +33,7 @@ class StackWatch:
         self._left = _MOST_FOLLOWED if self.is_needed else 0
         self._stretches: list[tuple[int, int]] = []
 
-    def check(self, given: Input, conditions: Conditions) -> list[StrayStore]:
+    def check(self, given: Input, conditions: Conditions) -> list[Violation]:
         """The stray stores of a call that has just returned."""
         if self._left <= 0:
             return []
@@ -63,10 +53,10 @@ class StackWatch:
         bottom = self._harness.process.stack_pointer - symbol.stack_size
         return [(bottom - _DEPTH, _DEPTH), *((bottom + at, 8) for at in symbol.saved_slots)]
 
-    def _follow(self, given: Input, conditions: Conditions) -> list[StrayStore]:
+    def _follow(self, given: Input, conditions: Conditions) -> list[Violation]:
         stores = _Stores(self._harness.function)
         self._harness.watch(given, conditions, stores)
-        return [StrayStore(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
+        return [Violation(pc, *problem, given, conditions) for pc, problem in stores.problems.items()]
 
 
 def _computes_stack_addresses(harness: Harness) -> bool:
