@@ -240,14 +240,27 @@ class Harness:
         """By what share two floats may differ."""
         if self.hints.tolerance is not None:
             return self.hints.tolerance
+        return _TOLERANCE_32 if 4 in self._float_sizes else _TOLERANCE_64
+
+    def may_be_rounding(self, given: Input, difference: Difference) -> bool:
+        """Whether a difference is one that the order of operations, or an approximation, may explain.
+
+        On infinities, NaNs and numbers of very different sizes, those can give any value at all. On ordinary inputs
+        they only change the last digits.
+        """
+        if self.hints.tolerance is not None or not self._float_sizes:
+            return False
+        scalars = (abs(value) for value in given.variables.values() if isinstance(value, float | complex))
+        is_ordinary = given.pattern == RANDOM and all(not each or 1 / _HUGE < each < _HUGE for each in scalars)
+        return difference.is_inexact() or not is_ordinary
+
+    @cached_property
+    def _float_sizes(self) -> set[int]:
+        """Those of the floats in its signature, at any depth."""
         found = [*self.parameters.layouts, *self.result_layouts]
         for layout in found:
             found += [each for each in _inner(layout) if each not in found]
-        return _TOLERANCE_32 if any(each.kind is Kind.FLOAT and each.size == 4 for each in found) else _TOLERANCE_64
-
-    def may_be_rounding(self, given: Input, difference: Difference) -> bool:
-        """Whether a difference is one that the order of operations, or an approximation, may explain."""
-        return self.hints.tolerance is None and difference.is_inexact(is_ordinary=given.pattern == RANDOM)
+        return {each.size for each in found if each.kind is Kind.FLOAT}
 
     @cached_property
     def symbols(self) -> list[FunctionSymbol]:

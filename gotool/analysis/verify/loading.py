@@ -12,6 +12,7 @@ from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.callers.drivers import Drivers
 from gotool.analysis.verify.callers.entries import Entries
 from gotool.analysis.verify.callers.graph import CallGraph
+from gotool.analysis.verify.callers.test_files import needed_tests
 from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go_files
 from gotool.analysis.verify.harness import Harness, Loaded
 from gotool.analysis.verify.inputs.cpus import Cpus
@@ -40,8 +41,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.settings import Settings
     from gotool.runner.package import Function
 
-_DRIVER_MARK = re.compile(r"//\s*gotool:\s*verify\b")
-_TWIN_MARK = re.compile(r"//\s*gotool:\s*twin\b")
+_TWIN_HINT = re.compile(r"//\s*gotool:\s*twin\s+(\w+)")
 _OUTPUTS, _INPUTS = ("dst", "out", "output", "res"), re.compile(r"(src|in|inp|input)\d?")
 
 
@@ -79,7 +79,7 @@ class LoadedBuild:
         for function in self._declared():
             self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
         self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
-        self._extra = self._tests if self._needs_tests(build) else []
+        self._extra = needed_tests(self._tests, self._named_twins(build))
         self._extra = [*self._extra, *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ())]
         self.build = with_go_files(build, self._extra) if self._extra else build
         self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
@@ -204,12 +204,12 @@ class LoadedBuild:
             self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
         return self._twins[key]
 
-    def _needs_tests(self, build: PackageBuild) -> bool:
-        """Whether the `_test.go` files have a driver, or may have a twin that a hint names."""
-        sources = (*build.source.go_files, *build.source.assembly_files)
-        names_twin = any(hint.kind == "twin" for hint in self.settings.hints)
-        names_twin = names_twin or any(_TWIN_MARK.search(each.text) for each in sources if "gotool:" in each.text)
-        return names_twin or any(_DRIVER_MARK.search(each.text) for each in self._tests)
+    def _named_twins(self, build: PackageBuild) -> set[str]:
+        sources = (
+            each.text for each in (*build.source.go_files, *build.source.assembly_files) if "gotool:" in each.text
+        )
+        written = {name for text in sources for name in _TWIN_HINT.findall(text)}
+        return written | {hint.text for hint in self.settings.hints if hint.kind == "twin"}
 
     def _declared(self) -> list[Declaration]:
         return [each for each in self.graph.declarations.values() if each.name in self._in_assembly]

@@ -79,17 +79,14 @@ class Difference:
     def name(self) -> str:
         return path_text(self.steps)
 
-    def is_inexact(self, *, is_ordinary: bool) -> bool:
-        """Whether it is between floats, and could come of computing in another order, or of an approximation.
-
-        On infinities, NaNs and numbers of very different sizes, that can give any value at all. On ordinary inputs it
-        only changes the last digits, or the sign of a zero.
-        """
+    def is_inexact(self) -> bool:
+        """Whether it is in the last digits of a float, in its special values, or in how it is rounded to an integer."""
+        if type(self.ours) is type(self.theirs) is int:
+            return bool(abs(self.ours - self.theirs) == 1)
         if not (isinstance(self.ours, float | complex) and isinstance(self.theirs, float | complex)):
             return False
-        if not (is_ordinary and cmath.isfinite(self.ours) and cmath.isfinite(self.theirs)):
-            return True
-        return cmath.isclose(self.ours, self.theirs, rel_tol=_INEXACT, abs_tol=_INEXACT)
+        is_special = not (cmath.isfinite(self.ours) and cmath.isfinite(self.theirs))
+        return is_special or cmath.isclose(self.ours, self.theirs, rel_tol=_INEXACT, abs_tol=_INEXACT)
 
 
 def path_text(steps: Steps) -> str:

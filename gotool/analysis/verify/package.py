@@ -155,7 +155,8 @@ class PackageCheck:
         from gotool.analysis.verify.callers.runs import EntryRun
 
         key = entry, cpu, effort
-        run = self._runs[key] = self._runs.pop(key, None) or EntryRun(build, entry, cpu, effort)
+        run = self._runs.pop(key) if key in self._runs else EntryRun(build, entry, cpu, effort)
+        self._runs[key] = run
         if len(self._runs) > _KEPT_RUNS:
             del self._runs[next(iter(self._runs))]
         return run

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic
 
 _WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
-_ROUNDING = "if floats may differ this much, say by what share of their value"
+_ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
 
 #: Where vet has reported a line, these findings would say the same again.
 _ALSO_STATIC = (
@@ -213,7 +213,7 @@ def _explained(explain: Callable[[], Finding]) -> Finding | None:
 
 def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:
     if failure.cause is Cause.ROUNDING:
-        return found.unconfirmed(_ROUNDING, ["//gotool:tolerance SHARE"])
+        return found.unconfirmed(_ROUNDING)
     return found.unconfirmed(reason)
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 from itertools import combinations, islice, product
 
 from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.shapes import Extent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _ROOMY = 256  # Elements of a slice: whole blocks of any cipher, and past the threshold of most vector code.
 _USUAL_LENGTHS = (32, 16, 12, 64, 24, 8, 4096, 128, 48, 20, 4, 1, 0)
+_USUAL_COUNTS = (2, 3, 4, 6, 8, 10, 1)  # of the slices in a slice
 _USUAL_INTEGERS = (1, 16, _ROOMY, 0, 2, 4, 8, 64)
 _MOST_PROBES = 500
 _MOST_CONSTANTS = 24
@@ -43,6 +45,7 @@ class Probe:
         self._works = works
         self._is_lenient = is_lenient
         self._lengths = [variables[name] for name in sweep.solver.common if variables[name].is_length]
+        self._items = [each for each in variables.values() if each.kind is Extent.ITEMS]
         self._integers = [variables[name] for name in sweep.solver.free if variables[name].is_integer][:_MOST_INTEGERS]
         self.example: Input | None = None  #: An input that works, once `requirements` has found one.
 
@@ -68,7 +71,7 @@ class Probe:
         numbers = _USUAL_INTEGERS if self._integers else (0,)
         starts = [base.with_variables({each.name: min(n, each.high) for each in self._integers}) for n in numbers]
         yield from ((start, ()) for start in starts)
-        variables = [*self._lengths, *self._integers]
+        variables = [*self._items, *self._lengths, *self._integers]
         for variable in variables:
             yield from ((starts[0], [(variable, value)]) for value in self._values(variable))
         for pair in () if self._is_lenient() else combinations(variables, 2):
@@ -78,6 +81,8 @@ class Probe:
                 yield from ((starts[0], [(each, length) for each in self._lengths]) for length in _USUAL_LENGTHS)
 
     def _values(self, variable: Variable) -> list[int]:
+        if variable.kind is Extent.ITEMS:
+            return list(_USUAL_COUNTS)
         usual = _USUAL_LENGTHS if variable.is_length else _USUAL_INTEGERS
         high = min(variable.high, max(_USUAL_LENGTHS)) if variable.is_length else variable.high
         return [value for value in dict.fromkeys((*usual, *self._constants)) if variable.low <= value <= high]

@@ -105,7 +105,7 @@ class PackageHints:
 
 
 def _in_unread_tests(build: AssemblyPackage) -> Iterator[Finding]:
-    """Test files are only a part of the build if one of the package's own has a driver."""
+    """A test file is only a part of the build if a driver or a twin needs it."""
     ours = {file.name for file in build.source.go_files}
     for source in build.source.test_files:
         if _MARK in source.text and source.name not in ours:
