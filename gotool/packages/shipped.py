@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 PATH = os.path.join(os.path.dirname(__file__), "std.bin")
 _PORTS = {
-    "linux": "amd64 arm64 386 arm loong64 ppc64 ppc64le riscv64 s390x",
+    "linux": "amd64 arm64 386 arm loong64 ppc64 ppc64le riscv64 s390x mips64le mips64",
     "darwin": "amd64 arm64",
     "windows": "amd64 arm64 386",
     "freebsd": "amd64 arm64 386 arm",

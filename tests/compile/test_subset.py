@@ -165,3 +165,8 @@ def test_test_files_and_the_files_of_another_architecture(module):
     assert [gotool.load(folder, tests=True, files_of=each)["Drive"]() for each in (None, "riscv64")] == ["own", "other"]
     with pytest.raises(gotool.UsageError, match="another word size or byte order"):
         gotool.load(folder, files_of="s390x")
+
+
+def test_a_fallback_that_imports_is_a_twin_without_go(cli, testdata):
+    done = cli("verify", testdata / "checksum", env={"PATH": "", "GOROOT": ""})
+    assert "[wrong-result]" in done.stderr
