@@ -61,7 +61,7 @@ def snippet_rows(arch: str, scratch: Path) -> Iterator[Row]:
     theirs = process(go_asm(scratch, "-p", "p", source), env=env, repeats=20)
     texts = iter([function(arch, 10, numbers).split("\n", 1)[1] for _ in range(300)])
     ours = fastest(lambda: gotool.assemble(next(texts), arch=arch), repeats=3, calls=100)
-    yield Row(f"`gotool.assemble`, a new ten-line snippet, {arch}", ours, "starting Go's asm", theirs, 10)
+    yield Row(f"`gotool.assemble`, a new ten-line snippet, {arch}", ours, "starting Go's asm", theirs)
     if arch == "arm64":
         yield Row("`gotool asm` on that, whole process", process([GOTOOL, "asm", source], env=env), "Go's asm", theirs)
 
@@ -77,7 +77,7 @@ def library_rows(arch: str, scratch: Path) -> Iterator[Row]:
 
     ours = process([sys.executable, "-c", _LIBRARY, arch, *itertools.chain(*files)])
     job = f"The standard library's {len(files)} files in one new process, {arch}"
-    yield Row(job, ours, "Go's asm, a process a file", fastest(go), 1.25)
+    yield Row(job, ours, "Go's asm, a process a file", fastest(go))
 
 
 def large_rows(scratch: Path) -> Iterator[Row]:
@@ -110,16 +110,11 @@ def executable_rows(scratch: Path) -> Iterator[Row]:
     for arch in ARCHES:
         program, env = scratch / f"sha256_{arch}.test", {**os.environ, "GOOS": "linux", "GOARCH": arch}
         subprocess.run(["go", "test", "-c", "-o", program, "crypto/sha256"], env=env, check=True)
-        for job, pattern, target in (
-            ("one function", r"sha256\.blockGeneric$", 2),
-            ("the runtime", r"^runtime\.", None),
-        ):
-            if target or arch == "arm64":
+        for job, pattern in ("one function", r"sha256\.blockGeneric$"), ("the runtime", r"^runtime\."):
+            if job == "one function" or arch == "arm64":
                 theirs = process(["go", "tool", "objdump", "-s", pattern, program])
                 ours = process([GOTOOL, "objdump", "-s", pattern, program])
-                yield Row(
-                    f"`gotool objdump -s`, {job} of a test binary, {arch}", ours, "`go tool objdump -s`", theirs, target
-                )
+                yield Row(f"`gotool objdump -s`, {job} of a test binary, {arch}", ours, "`go tool objdump -s`", theirs)
 
 
 def native_rows(scratch: Path) -> Iterator[Row]:

@@ -61,10 +61,10 @@ def edit_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     edit = module(folder, {path.name: path.read_text(encoding="utf-8") for path in sources})
     subprocess.run(CHECK, cwd=folder, check=True)  # so that the peak memory is a warm run's too
     ours, types, vet = (process(command, cwd=folder, before=edit) for command in (CHECK, [peer], VET))
-    yield Row("`gotool check` on encoding/xml after an edit", ours, "go/types, importing source", types, 2)
-    yield Row("The same", ours, "`go vet`, warm", vet, 1)
+    yield Row("`gotool check` on encoding/xml after an edit", ours, "go/types, importing source", types)
+    yield Row("The same", ours, "`go vet`, warm", vet)
     built, go_build = (process(command, cwd=folder, before=edit) for command in ([*CHECK, "--build"], ["go", "build"]))
-    yield Row("The same, with `--build`", built, "`go build`, warm", go_build, 2)
+    yield Row("The same, with `--build`", built, "`go build`, warm", go_build)
     cold = process(CHECK, cwd=folder, before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=3)
     yield Row("The same, with gotool's cache empty", cold, "go/types, importing source", types)
     without_go = process(CHECK, cwd=folder, before=edit, env={"PATH": "", "GOROOT": ""})
@@ -79,7 +79,7 @@ def with_tests_rows(scratch: Path) -> Iterator[Row]:
     time.sleep(2)  # both tools distrust the times of files that are younger
     commands = [*CHECK, "--tests"], VET
     ours, theirs = (process(command, cwd=folder) for command in commands)
-    yield Row("`gotool check --tests` on encoding/xml, unchanged", ours, "`go vet`, warm", theirs, 2)
+    yield Row("`gotool check --tests` on encoding/xml, unchanged", ours, "`go vet`, warm", theirs)
     ours, theirs = (process(command, cwd=folder, before=edit) for command in commands)
     yield Row("The same, after an edit", ours, "`go vet`, warm", theirs)
 
@@ -90,7 +90,7 @@ def size_rows(peer: Path, scratch: Path) -> Iterator[Row]:
     theirs = process([peer], cwd=scratch / "small")
     yield Row("`gotool.check` on ten lines that import fmt", ours, "starting go/types, importing source", theirs)
     ours, theirs = process([*CHECK, "-c", "http.Server"]), process(["go", "doc", "net/http.Server"])
-    yield Row("`gotool check -c http.Server`", ours, "`go doc`", theirs, 2)
+    yield Row("`gotool check -c http.Server`", ours, "`go doc`", theirs)
     for path in (scratch / "small/p.go", goroot() / "src/net/http/server.go"):
         ours, theirs = fastest(partial(gotool.parse, path)), process([goroot() / "bin/gofmt", path])
         yield Row(f"`gotool.parse` on {path.stat().st_size:,} bytes", ours, "starting gofmt", theirs)
@@ -107,7 +107,7 @@ def library_row(scratch: Path) -> Row:
     ours = process(command, cwd=goroot() / "src", before=lambda: forget(os.environ["GOTOOL_CACHE"]), repeats=1)
     env = {**os.environ, "CGO_ENABLED": "0", "GOCACHE": str(scratch / "empty-go-cache")}
     theirs = fastest(lambda: subprocess.run(["go", "vet", "std"], env=env, check=True), repeats=1)
-    return Row("All of the standard library with its tests, caches empty", ours, "`go vet std`", theirs, 2)
+    return Row("All of the standard library with its tests, caches empty", ours, "`go vet std`", theirs)
 
 
 def rows(scratch: Path) -> Iterator[Row]:

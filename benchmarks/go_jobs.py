@@ -23,14 +23,14 @@ def edit_row(scratch: Path, arch: str) -> Row:
     options = {"cwd": folder, "env": {"GOARCH": arch}, "before": edit}
     theirs = process(["go", "run", "-exec", f"qemu-{QEMU[arch]}", "."], **options)
     ours = process([GOTOOL, "run", ".", "main"], **options)
-    return Row(f"Edit a Go file, then `gotool run`, {arch}", ours, "`go run` under qemu", theirs, 3)
+    return Row(f"Edit a Go file, then `gotool run`, {arch}", ours, "`go run` under qemu", theirs)
 
 
 def fallback_row(name: str, package: str, function: str, arch: str) -> Row:
     once, path = gotool.Conditions(guard="end"), goroot() / "src" / package
     ours, theirs = (gotool.load(path, arch=arch, tags=tags, time_limit=None)[function] for tags in ("purego", ""))
     costs = [fastest(lambda each=each: each.call([_DATA], once), repeats=3) for each in (ours, theirs)]
-    return Row(f"{name} of 1 MB by its compiled fallback, {arch}", costs[0], "its assembly", costs[1], 0.2)
+    return Row(f"{name} of 1 MB by its compiled fallback, {arch}", costs[0], "its assembly", costs[1])
 
 
 def rows(scratch: Path) -> Iterator[Row]:

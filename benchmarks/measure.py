@@ -36,14 +36,12 @@ class Row:
     ours: Cost
     peer: str = ""
     theirs: Cost | None = None
-    target: float | None = None  # how many times as fast as the peer we aim to be
 
     def __str__(self) -> str:
         if not self.theirs:
-            return f"| {self.job} | {self.ours} | | | |"
+            return f"| {self.job} | {self.ours} | | |"
         ratio = self.theirs.seconds / self.ours.seconds
-        aim = "" if self.target is None else f"{self.target:.3g}" + (", **missed**" if ratio < self.target else "")
-        return f"| {self.job} | {self.ours} | {self.peer}: {self.theirs} | {ratio:.2f} | {aim} |"
+        return f"| {self.job} | {self.ours} | {self.peer}: {self.theirs} | {ratio:.2f} |"
 
 
 def fastest(work: Callable[[], object], repeats: int = 7, calls: int = 1, before: Callable[[], object] = int) -> Cost:

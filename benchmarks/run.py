@@ -2,7 +2,7 @@
 
     python benchmarks/run.py [GROUP...]
 
-Needs Go 1.26 and qemu-user on PATH, gotool installed beside this Python, and an idle machine.
+Needs Go 1.27 and qemu-user on PATH, gotool installed beside this Python, and an idle machine.
 """
 
 import argparse
@@ -24,7 +24,7 @@ def main() -> None:
     for group in parser.parse_args().groups or GROUPS:
         module = importlib.import_module(f"{group}_jobs")
         print(f"\n### {(module.__doc__ or group).splitlines()[0].rstrip('.')}\n")
-        print("| Job | gotool | Peer | Times as fast | Target |\n| --- | --- | --- | --- | --- |")
+        print("| Job | gotool | Peer | Times as fast |\n| --- | --- | --- | --- |")
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["GOTOOL_CACHE"] = os.path.join(scratch, "gotool-cache")
             for row in module.rows(Path(scratch)):

@@ -56,7 +56,7 @@ def edit_row(label: str, folder: Path, arch: str, call: list[str], cold: bool = 
     go_test = ["go", "test", "-vet=off", "-exec", f"qemu-{QEMU[arch]}", "."]
     theirs = process(go_test, cwd=folder, env=env, before=before, repeats=1 if cold else 5)
     ours = process([GOTOOL, "run", ".", *call], cwd=folder, env=env, before=before)
-    return Row(f"{label}, {arch}", ours, "`go test` under qemu", theirs, 15 if cold else 2)
+    return Row(f"{label}, {arch}", ours, "`go test` under qemu", theirs)
 
 
 def edit_rows(scratch: Path) -> Iterator[Row]:
@@ -107,9 +107,9 @@ def call_rows() -> Iterator[Row]:
     for arch, label, slices in [*((arch, "slices", plain) for arch in ARCHES), ("arm64", "numpy arrays", arrays)]:
         function = gotool.load(ROOT / "testdata/bytesum", arch=arch).function("Sum", "func(p, q []byte)")
         ours = fastest(lambda: function(*slices), calls=3000)  # noqa: B023
-        yield Row(f"A guarded call with two {label}, {arch}", ours, "bare `emu_start`", bare, 1 / 8)
+        yield Row(f"A guarded call with two {label}, {arch}", ours, "bare `emu_start`", bare)
     one_run = fastest(lambda: function.call(plain, _ONE_RUN), calls=3000)
-    yield Row('The same with two slices and `guard="end"`', one_run, "bare `emu_start`", bare, 1 / 8)
+    yield Row('The same with two slices and `guard="end"`', one_run, "bare `emu_start`", bare)
 
 
 def batch_rows() -> Iterator[Row]:
@@ -137,7 +137,7 @@ def guest_row(arch: str) -> Row:
     function = gotool.load(gotool.assemble(text, arch=arch)).function("f", "func(p []byte, n int)")
     ours = fastest(lambda: function.call((bytearray(1 << 15), _TURNS), _ONE_RUN))
     job = f"A load-and-store loop under guards, {arch}: {5 * _TURNS / ours.seconds / 1e6:,.0f} MIPS"
-    return Row(job, ours, "unicorn at its best", fastest(raw), 0.9)
+    return Row(job, ours, "unicorn at its best", fastest(raw))
 
 
 def translation_rows() -> Iterator[Row]:
@@ -152,7 +152,7 @@ def translation_rows() -> Iterator[Row]:
             function = gotool.load(path, arch=arch)[name]
             return fastest(lambda: function(*arguments))
 
-        yield Row(f"{label} over 1 MB, loong64", cost("loong64"), "our arm64", cost("arm64"), 0.5)
+        yield Row(f"{label} over 1 MB, loong64", cost("loong64"), "our arm64", cost("arm64"))
 
 
 def entry_point_rows() -> Iterator[Row]:

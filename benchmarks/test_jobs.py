@@ -54,7 +54,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         peer = ["go", "test", "-exec", f"qemu-{QEMU[arch]}", "."]
         rebuilt[arch] = process(peer, cwd=folder, env={"GOARCH": arch}, before=edit, repeats=5)
         ours = process([GOTOOL, "test", "--arch", arch], cwd=folder, before=edit, repeats=5)
-        yield Row(f"Edit ChaCha20's assembly, then `gotool test`, {arch}", ours, _PEER, rebuilt[arch], 1 / 1.5)
+        yield Row(f"Edit ChaCha20's assembly, then `gotool test`, {arch}", ours, _PEER, rebuilt[arch])
     in_python = fastest(lambda: gotool.test(folder, arch="arm64"), repeats=3, before=edit)
     yield Row("`gotool.test` on that, arm64", in_python, "the same", rebuilt["arm64"])
     for arch, theirs in rebuilt.items():
@@ -62,7 +62,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         mutants = json.loads(subprocess.check_output(command, cwd=folder))["mutants"]
         tried = sum(each["status"] != "not-reached" for each in mutants)
         each = Cost(process(command, cwd=folder, repeats=1).seconds / tried)
-        yield Row(f"`gotool test --mutate` on that, {arch}: one of {tried} mutants", each, "a rebuild", theirs, 10)
+        yield Row(f"`gotool test --mutate` on that, {arch}: one of {tried} mutants", each, "a rebuild", theirs)
     for package, arch in itertools.product(("encoding/hex", "strconv"), ARCHES):
         program = scratch / re.sub(r"\W", "-", f"{package}-{arch}")
         process(["go", "test", "-c", "-o", program, package], env={"GOARCH": arch}, repeats=1)

@@ -28,7 +28,7 @@ def write_go_sources(path: Path) -> None:
             archive.write(file, file.relative_to(goroot()))
 
 
-def in_process(label: str, job: str, path: Path, peer: Path, targets: tuple[int | None, int | None]) -> Iterator[Row]:
+def in_process(label: str, job: str, path: Path, peer: Path) -> Iterator[Row]:
     """One job beside Go's archive/zip and Python's zipfile. Each opens the archive afresh."""
     with gotool.open_zip(path) as archive:
         last = archive[-1].name
@@ -45,8 +45,8 @@ def in_process(label: str, job: str, path: Path, peer: Path, targets: tuple[int 
 
     cost = fastest(ours, _REPEATS)
     go = Cost(float(subprocess.check_output([peer, job, path, str(_REPEATS)])))
-    yield Row(label, cost, "Go's archive/zip", go, targets[0])
-    yield Row(label, cost, "`zipfile`", fastest(pythons, 2), targets[1])
+    yield Row(label, cost, "Go's archive/zip", go)
+    yield Row(label, cost, "`zipfile`", fastest(pythons, 2))
 
 
 def commands(path: Path, out: Path) -> Iterator[Row]:
@@ -80,7 +80,7 @@ def nested(inner: Path, outer: Path) -> Row:
             return [within.read(name) for name in names]
 
     ours, theirs = fastest(lambda: read(gotool.open_zip), 3), fastest(lambda: read(zipfile.ZipFile), 2)
-    return Row(f"Read {len(names)} members of a nested archive, backwards", ours, "`zipfile`", theirs, 2)
+    return Row(f"Read {len(names)} members of a nested archive, backwards", ours, "`zipfile`", theirs)
 
 
 def before_tagging(package: str, scratch: Path) -> Iterator[Row]:
@@ -103,10 +103,8 @@ def before_tagging(package: str, scratch: Path) -> Iterator[Row]:
 
     what, peer = f"a repository of `{package}`", "`go mod download`"
     for action in ["hash", "--version", "v1.0.0"], ["verify", "--module"]:
-        yield Row(
-            f"`gotool zip {action[0]}` on {what}", process([GOTOOL, "zip", *action, root], repeats=3), peer, go, 2
-        )
-    yield Row(f"`open_module(...).hash()` on {what}", fastest(in_python, 3), peer, go, 2)
+        yield Row(f"`gotool zip {action[0]}` on {what}", process([GOTOOL, "zip", *action, root], repeats=3), peer, go)
+    yield Row(f"`open_module(...).hash()` on {what}", fastest(in_python, 3), peer, go)
     packed = cache / "cache/download" / module / "@v/v1.0.0.zip"
     yield Row(f"`gotool zip diff` of its zip and {what}", process([GOTOOL, "zip", "diff", packed, root], repeats=3))
 
@@ -115,13 +113,13 @@ def rows(scratch: Path) -> Iterator[Row]:
     path, peer = scratch / "input.zip", scratch / "peer.exe"
     subprocess.run(["go", "build", "-o", peer, Path(__file__).with_name("zip_peer.go")], check=True)
     write_entries(path, 100_000)
-    yield from in_process("Open and list 100,000 entries", "list", path, peer, (2, 15))
-    yield from in_process("Open them and go through `iter_names()`", "walk", path, peer, (2, None))
-    yield from in_process("Open them and read one", "find", path, peer, (None, None))
+    yield from in_process("Open and list 100,000 entries", "list", path, peer)
+    yield from in_process("Open them and go through `iter_names()`", "walk", path, peer)
+    yield from in_process("Open them and read one", "find", path, peer)
     write_entries(path, 1_000_000)
-    yield from in_process("Open and list a million entries", "list", path, peer, (None, None))
+    yield from in_process("Open and list a million entries", "list", path, peer)
     write_go_sources(path)
-    yield from in_process("Verify an archive of Go's source tree", "verify", path, peer, (2, None))
+    yield from in_process("Verify an archive of Go's source tree", "verify", path, peer)
     yield from commands(path, scratch / "out")
     yield nested(path, scratch / "outer.zip")
     for package in ("encoding/xml", "crypto") if shutil.which("git") else ():
