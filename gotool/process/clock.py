@@ -75,7 +75,7 @@ class VirtualClock(Clock):
 
     def random_bytes(self, count: int) -> bytes:
         """The same on every run."""
-        from random import Random
+        from hashlib import shake_128
 
         self._draws += 1
-        return Random(self._draws).randbytes(count)
+        return shake_128(self._draws.to_bytes(8)).digest(count)
