@@ -92,6 +92,11 @@ class LoadedCode:
             self._copy[pc - self.start : pc - self.start + 4] = word
         return self._copy[max(low - 4, 0) : high + 4]
 
+    @property
+    def strict_span(self) -> range:
+        """A stretch that has all of the strict code."""
+        return range(self.start + 4 * max(self._strictness.find(1), 0), self.start + 4 * self._strictness.rfind(1) + 4)
+
     def is_strict(self, pc: int) -> bool:
         return bool(self._strictness[(pc - self.start) // 4])
 

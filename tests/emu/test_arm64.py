@@ -45,6 +45,12 @@ def test_a_jump_into_the_middle_of_an_instruction():
         run("ADR next, R0\nADD $6, R0\nB (R0)\nnext: NOOP; WORD $0x201f0000; WORD $0x03c0d503; WORD $0xd65f")
 
 
+@pytest.mark.parametrize("jump", ["B (R0)", "MOVD R0, R30; WORD $0xd65f03c0"])
+def test_a_jump_into_bytes_that_would_abort_unicorn(jump):
+    with pytest.raises(gotool.Fault, match="which is not an instruction"):
+        run(f"ADR next, R0\nADD $2, R0\n{jump}\nnext: WORD $0x0d160000; WORD $0x91006e4e")
+
+
 @pytest.mark.parametrize("word", [0x6E4E0D16, 0x2E78D9F9, 0x7EF9FBF5, 0x5E782940])
 def test_words_that_would_abort_unicorn(word):
     with pytest.raises(gotool.Fault, match="illegal instruction"):

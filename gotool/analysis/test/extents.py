@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 NOTE_BYTES = 24  #: A note is three words: the pointer, and the start and the size of what it points into.
 
 _NO_POINTER = re.compile(r"u?int(8|16|32|64|ptr)?|float(32|64)|complex(64|128)|byte|rune|bool|string")
+_MAY_HAVE_NO_BODY = re.compile(r"^func .*[^{}\s]\s*$", re.MULTILINE)
 _UNSAFE = "gotoolUnsafe"
 _HELPER = """\
 package {package}
@@ -117,7 +118,7 @@ class Extents:
 def _pointer_parameters(source: SourcePackage) -> dict[str, list[int]]:
     """The positions of the parameters that may be pointers, for each function with no body that has any."""
     found = {}
-    for text in source.go_files:
+    for text in (each for each in source.go_files if _MAY_HAVE_NO_BODY.search(each.text)):
         with suppress(SourceError):
             for each in parse_file(FileSet(), text, skip_bodies=True).decls:
                 if isinstance(each, nodes.FuncDecl) and not each.body and not each.recv:

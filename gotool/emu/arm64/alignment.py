@@ -41,6 +41,11 @@ def jump_register(word: int) -> int | None:
     return min(word >> 5 & 31, 30)
 
 
+def computes_link(word: int) -> bool:
+    """Whether it is an operation on integers, and no load, whose result is R30."""
+    return word & 31 == 30 and (word >> 26 & 7 == 4 or word >> 25 & 7 == 5)
+
+
 def accesses_stack(word: int) -> bool:
     """Whether it loads or stores with the stack pointer as its base."""
     is_literal, is_prefetch = word & 0x3B00_0000 == 0x1800_0000, word & 0xFEC0_0000 == 0xF880_0000

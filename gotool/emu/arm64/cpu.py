@@ -38,6 +38,7 @@ class Arm64(Arm64Host):
         super().__init__()
         self._hooked: list[range] = []
         self._with_exact_pc: list[range] = []
+        self._checks_jumps = False
         self._checked_jumps: set[int] = set()
         self._wants_stack_watched = False
         self._system = system.Registers()
@@ -56,8 +57,9 @@ class Arm64(Arm64Host):
                 self.engine.hook(HOOK_NEW_BLOCK, self._check_block, addresses[0], addresses[-1])
             self._hook_sve_accesses(addresses)
             self._hook_alignment([addresses.start + 4 * index for index in alignment.sites(code.words(addresses, "<"))])
-            if self._checked_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
-                self._hook_jumps(addresses if self._checked_jumps else range(code.start, code.end))
+            if self._checks_jumps or corrections.hides_fatal_word(runnable):  # only then is it worth the hooks
+                self._hook_jumps(addresses if self._checks_jumps else code.strict_span)
+                self._checks_jumps = True
         self.engine.forget_code(addresses.start, addresses.stop)
 
     def _hook_sve_accesses(self, addresses: range) -> None:
@@ -77,8 +79,15 @@ class Arm64(Arm64Host):
         self._hooked += stretches
 
     def _hook_jumps(self, addresses: range) -> None:
-        for pc, word in zip(addresses[::4], self.code.words(addresses, "<"), strict=True):
-            if alignment.jump_register(word) is not None and pc not in self._checked_jumps and self.code.is_strict(pc):
+        """Each hook slows all others, so a return gets one only if some instruction computes a return address."""
+        words = {
+            pc: word
+            for pc, word in zip(addresses[::4], self.code.words(addresses, "<"), strict=True)
+            if self.code.is_strict(pc)
+        }
+        harmless = (None,) if any(map(alignment.computes_link, set(words.values()))) else (None, 30)
+        for pc, word in words.items():
+            if alignment.jump_register(word) not in harmless and pc not in self._checked_jumps:
                 self._checked_jumps.add(pc)
                 self.engine.hook(HOOK_CODE, self._check_jump, pc, pc)
         self.engine.forget_code(addresses.start, addresses.stop)
