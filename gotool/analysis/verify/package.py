@@ -105,9 +105,12 @@ class PackageCheck:
         lengths = usual.other_vector_lengths
         cpus = [*build.cpus.others_for(usual.symbols), *lengths] if usual.harness else []
         functions = [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]
-        surveys = [self._glance(each) for each in functions] if cpus and _has_callers(usual) else []
-        if not any(survey.runs for survey in surveys):
+        if not cpus or not _has_callers(usual):
             return functions
+        first = self._glance(usual)
+        surveys = [first, *map(self._glance, functions[1:])] if first.runs or first.is_complete else []
+        if not any(survey.runs for survey in surveys):  # Nothing then says which vector lengths the callers allow.
+            return [each for each in functions if each.cpu not in lengths]
         is_allowed = (bool(survey.runs) or not (lengths or survey.is_complete) for survey in surveys)
         return [
             each for each, allowed in zip(functions, is_allowed, strict=True) if allowed or not (each.cpu or lengths)

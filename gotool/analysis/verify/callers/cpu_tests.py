@@ -71,7 +71,7 @@ class CpuTests:
         """The finding for a public entry that dies in the function. An error comes before what is undecided."""
         entries = [*self._entries.written, *self._entries.public_above(declaration)[:_MOST_PUBLIC]]
         unconfirmed = None
-        for entry in entries:
+        for entry in filter(self._can_run, entries):
             if not (death := self._death(entry, self._cpus_for(entry))):
                 continue
             run, failure = self._death(entry, self._lacking[:2]) or death  # An old CPU makes the plainer message.
@@ -85,6 +85,11 @@ class CpuTests:
                 return found
             unconfirmed = unconfirmed or found.unconfirmed(f"the callers of {entry.title} may test the CPU")
         return unconfirmed
+
+    def _can_run(self, entry: Entry) -> bool:
+        """Whether an entry gets anywhere on the usual CPU. If not, it is not worth trying on others."""
+        run = self._run(entry, "")
+        return not run.obstacle or run.reaches(self._function.name)
 
     def _cpus_for(self, entry: Entry) -> list[str]:
         """Code that the newest CPU does not reach is a fallback, which the oldest is the likeliest to take."""
@@ -148,6 +153,8 @@ class CpuTests:
             )
 
     def _survives(self, entry: Entry) -> bool:
+        if not self._can_run(entry):
+            return False
         cpus = self._cpus_for(entry)
         return not self._death(entry, cpus) and not any(self._run(entry, cpu).obstacle for cpu in cpus)
 
