@@ -118,14 +118,14 @@ def test_coverage_page(partly_reached):
     ("package", "options"),
     [
         ("math", {}),
-        ("math/big", {"hints": "require 0 < s && s < 64", "functions": ["addVV", "lshVU"]}),
-        ("crypto/md5", {"hints": "require len(p) > 0 && len(p)%64 == 0", "secret": "p"}),
+        ("math/big", {"hints": "require 0 < s && s < 64", "functions": ["addVV", "lshVU"], "arch": "ppc64"}),
+        ("crypto/md5", {"hints": "require len(p) > 0 && len(p)%64 == 0", "secret": "p", "arch": "loong64"}),
         ("internal/bytealg", {"functions": ["IndexByte"], "reference": lambda b, c: b.find(c)}),
         ("crypto/internal/fips140/subtle", {"hints": ["buffer dst,a,b n", "overlap dst a,b"], "arch": "arm64"}),
     ],
 )
 def test_gos_library_passes(goroot, package, options):
-    result = gotool.verify(goroot / "src" / package, **options)
+    result = gotool.verify(goroot / "src" / package, calls=300, **options)
     assert result.ok, result
 
 
