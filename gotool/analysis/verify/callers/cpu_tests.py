@@ -61,8 +61,8 @@ class CpuTests:
             verdict.findings.append(found)
         unguarded = self._unguarded(declaration)
         untried = None if unguarded else next(self._untried(declaration, set()), None)
-        if found := unguarded or self._at_start:
-            verdict.findings += function.build.build.noted([found])
+        if death := unguarded or self._at_start:
+            verdict.findings += function.build.build.noted([death])
         elif untried:
             reason = f"it needs {needs}, and whether {untried.name} tests for that could not be found out"
             verdict.leave_undecided(undecided.NOT_CHECKED, reason)
