@@ -102,6 +102,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     job, peer = "five small functions, three architectures", "`go test` under qemu, with no guards"
     yield Row(f"`gotool vet`, {job}", process([GOTOOL, "vet"], cwd=folder, before=edit), "`go vet` on each", go_vet)
     yield Row("`gotool.vet` on that", fastest(lambda: gotool.vet(folder)), "the same", go_vet)
+    crypto = [GOTOOL, "vet", "--arch", "arm64", goroot() / "src/crypto/..."]
+    yield Row("`gotool vet` on Go's `crypto/...`, for arm64", process(crypto, repeats=3))
     yield Row(f"`gotool verify`, {job}", process([GOTOOL, "verify"], cwd=folder, before=edit, repeats=3), peer, go_test)
     yield Row("`gotool.verify` on that", fastest(lambda: gotool.verify(folder), repeats=3), "the same", go_test)
     yield Row("`gotool verify --cover` on that", process([GOTOOL, "verify", "--cover"], cwd=folder, repeats=2))
