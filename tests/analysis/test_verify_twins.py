@@ -228,6 +228,13 @@ def test_a_long_loop_in_go_is_no_endless_loop_of_the_assembly(tmp_path):
     assert result.ok, result
 
 
+def test_an_endless_loop_on_a_callers_input_is_an_error(tmp_path):
+    body = summing("MOV R9, R5 | ADD $-21, R5 | IFNONZERO fine | spin: | ADD $1, R7 | ! JMP spin")
+    marked = write(tmp_path, "arm64", body, shared="func Sum(p []byte) uint64 { return f(p) }")
+    (found,) = verify(tmp_path, time_limit=0.05).errors
+    assert (found.code, places([found])) == ("time-limit", marked)
+
+
 def test_code_that_only_an_older_cpu_chooses_is_reached(tmp_path):
     ours = f'import "internal/cpu"\n{F}\nfunc words{FIRST_BYTES}\n'
     ours += ROUNDING.replace("len(p) < 8 {\n\t\treturn 0", "len(p) < 8 || cpu.ARM64.HasSHA3 {\n\t\treturn words(p)")

@@ -104,7 +104,7 @@ class Harness:
 
     def call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
         """The package's variables stay as they were, so each call can be repeated alone."""
-        if not self._is_patient and _has_huge_integer(given):
+        if not self._is_patient and has_huge_integer(given):
             return self.probe(given, conditions)
         return self._call(given, conditions, self.limit)
 
@@ -136,7 +136,7 @@ class Harness:
 
     def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
         """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
-        if self._is_patient or not _has_huge_integer(given):
+        if self._is_patient or not has_huge_integer(given):
             return False
         outcome = self._call(given, conditions, self.limit)
         self._is_patient = not (isinstance(outcome, Fault) and ending_of(outcome) is Ending.ENDLESS)
@@ -285,5 +285,5 @@ def _outline(layout: Layout, outer: tuple[Layout, ...]) -> Hashable:
     return layout.kind, layout.size, fields, tuple(_outline(each, (*outer, layout)) for each in _inner(layout))
 
 
-def _has_huge_integer(given: Input) -> bool:
+def has_huge_integer(given: Input) -> bool:
     return any(type(value) is int and not 0 <= value < _HUGE for value in given.variables.values())

@@ -94,7 +94,7 @@ class Trial:
         failure.inputs.append(given)
         return failure
 
-    def is_own(self, fault: Fault) -> bool:
+    def is_own(self, fault: Fault, given: Input) -> bool:
         """Whether a fault is the function's doing, and not that of the way in which the input was made."""
         return True
 
@@ -117,7 +117,7 @@ class Trial:
 
     def _take_fault(self, fault: Fault, given: Input, conditions: Conditions) -> bool:
         """Whether that is the end of the input. It is not if the user has accepted such a fault."""
-        if not self.is_own(fault):
+        if not self.is_own(fault, given):
             return True
         ending = ending_of(fault)
         if ending is Ending.REFUSED:

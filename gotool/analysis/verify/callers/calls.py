@@ -96,6 +96,7 @@ class CallLog:
         self.names: Counter[str] = Counter()  #: How often each function has been called since `clear`.
         self.passed: dict[str, dict[object, Call]] = defaultdict(dict)  #: The variables of its calls.
         self.recorded: dict[str, list[RecordedCall]] = defaultdict(list)  #: A few of its calls, of many lengths.
+        self.stalled: list[RecordedCall] = []  #: The call that an entry was in when it reached its limit.
         self._build = build
         self._cpu = cpu
         self._process = process = build.on(cpu).package.process

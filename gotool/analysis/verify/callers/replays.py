@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.calls import RecordedCall
     from gotool.analysis.verify.callers.runs import EntryRun
     from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
 
 _MOST_ALIGNED = 64
@@ -26,6 +27,7 @@ class Replays(Trial):
         """It repeats at most `most` calls."""
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
+        calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
@@ -33,13 +35,13 @@ class Replays(Trial):
             junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
             self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
 
-    def is_own(self, fault: Fault) -> bool:
+    def is_own(self, fault: Fault, given: Input) -> bool:
         """The recorded call itself returned, but its copy lacks what lies before a pointer, and what two pointers have
-        in common. So of the copy's faults, only one that leaves a slice says something about the function.
+        in common. So of the copy's faults, only leaving a slice or looping for ever says something about the function.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
-        return is_slice and fault.kind is FaultKind.OUT_OF_BOUNDS
+        return (is_slice and fault.kind is FaultKind.OUT_OF_BOUNDS) or fault.kind is FaultKind.BLOCK_LIMIT
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:

@@ -12,7 +12,7 @@ from gotool.analysis.verify.callers.drivers import is_comparable
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.probing import Probe
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.harness import Ending, ending_of, has_huge_integer
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
@@ -45,7 +45,7 @@ _OVERRUN = 2  # Inputs are left out once they have taken this many times the blo
 _PROBING_BLOCKS = 30_000_000
 _MANY_CALLS = 200  # An entry that makes so many is looping in Go.
 _LEAST_INPUTS = 24
-_SHARE_OF_LIMIT = 10  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
+_SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
 
 
@@ -210,7 +210,7 @@ class EntryRun:
         self._spend(harness)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(harness).obstacle(outcome)
-        if isinstance(outcome, Fault) and ending_of(outcome) is not Ending.FAULT and not self._is_driver_panic(outcome):
+        if isinstance(outcome, Fault) and not self._is_suspect(outcome, given):
             return False
         if isinstance(outcome, Outcome) and outcome.has_error():
             return False
@@ -225,8 +225,12 @@ class EntryRun:
             self._twin = next(self._twins, None)
         return bool(self._twin and self._twin.refuses(given))
 
-    def _is_driver_panic(self, fault: Fault) -> bool:
-        return ending_of(fault) is Ending.REFUSED and bool(self.log.names)
+    def _is_suspect(self, fault: Fault, given: Input) -> bool:
+        """Whether the assembly may be why a call did not return, so that such inputs are worth a closer look."""
+        ending, calls = ending_of(fault), self.log.names.total()
+        if ending is Ending.ENDLESS:
+            return calls < _MANY_CALLS and not has_huge_integer(given)
+        return ending is Ending.FAULT or (ending is Ending.REFUSED and bool(calls))
 
     @cached_property
     def _constants(self) -> list[int]:
@@ -269,9 +273,17 @@ class _EntryTrial(Trial):
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
         return outcome
 
-    def is_own(self, fault: Fault) -> bool:
-        """A loop in Go that calls the assembly may reach its limit at any line."""
-        return ending_of(fault) is not Ending.ENDLESS or self._run.log.names.total() < _MANY_CALLS
+    def is_own(self, fault: Fault, given: Input) -> bool:
+        """A call that reaches the entry's low limit ends the run. Its replay, under guards, shows what is wrong.
+
+        A loop in Go that calls the assembly very often has only been given too large a count.
+        """
+        if ending_of(fault) is not Ending.ENDLESS:
+            return True
+        if (log := self._run.log).names.total() < _MANY_CALLS:
+            log.stalled += log.calls_of(self.harness, given)[-1:]
+            self.give_up(NotRun("a call of it takes too long"))
+        return False
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""
