@@ -39,8 +39,8 @@ class Subject:
         self._interrupted, cpu.interrupted = cpu.interrupted, self._note_interruption
 
     def _note_interruption(self, number, host_pc):
-        outcome = self._interrupted(number, host_pc)
-        self.was_emulated |= outcome == self._case.next
+        before, outcome = self._cpu.blocks, self._interrupted(number, host_pc)
+        self.was_emulated |= outcome == self._case.next and self._cpu.blocks >= before + stops.EMULATED_BLOCKS
         return outcome
 
     def run(self, case):
