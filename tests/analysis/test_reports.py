@@ -153,6 +153,13 @@ def test_what_is_no_baseline_is_refused_and_kept(cli, tmp_path, text, message):
     assert (done.returncode, message in done.stderr, (tmp_path / "base.json").read_text()) == (2, True, text)
 
 
+def test_a_huge_baseline_is_refused(cli, tmp_path):
+    with open(write(tmp_path, CLOBBER) / "base.json", "wb") as file:
+        file.truncate(257 << 20)
+    done = cli("vet", "--baseline", "base.json", cwd=tmp_path)
+    assert (done.returncode, "limit of 256 MB" in done.stderr) == (2, True)
+
+
 def test_sarif_and_annotations_have_paths_from_the_repositorys_root(cli, tmp_path):
     (tmp_path / ".git").mkdir()
     folder = write(tmp_path / "a b,é", f"{CLOBBER} | MOVD y+0(FP), R5", "WORD $0x00010001")

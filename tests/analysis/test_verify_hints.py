@@ -180,6 +180,9 @@ def test_alignment_can_be_required(tmp_path):
         ("require i > 0", "stands for every index"),
         ("modulus p n", "not an integer constant"),
         ("modulus p 1<<20000", "up to 16384 bits"),
+        pytest.param("require n > 0" + " && n > 0" * 1000, "up to 200 levels", id="a deep condition"),
+        pytest.param("modulus p " + "{" * 2000 + "7" + "}" * 2000, "expected", id="deep braces"),
+        pytest.param("modulus p {" + "1," * 5000 + "}", "up to 10,000 characters", id="a long hint"),
         ("tolerance 2", "from 0 up to 1"),
         ("twin a b", "not the name of a function"),
         ("require n == len(p)", "mismatched types uint8 and int"),
@@ -200,6 +203,11 @@ def test_bad_hint(tmp_path, hint, message):
     with pytest.raises(gotool.UsageError) as refusal:
         gotool.verify(tmp_path, hints=hint)
     assert message in str(refusal.value)
+
+
+def test_a_condition_that_never_ends(tmp_path):
+    write_package(tmp_path, "func g(n int) bool { for {} }\n//gotool:require g(n)\nfunc f(n int)", {"arm64": ""})
+    assert "cannot be run: it does not end" in str(gotool.verify(tmp_path))
 
 
 def xor(dst, a, b):

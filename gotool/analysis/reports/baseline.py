@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gotool.analysis.results import Result
 
 VERSION = 1
+MAX_BYTES = 256 << 20
 _LONGEST_STATEMENT = 200
 
 
@@ -80,7 +81,9 @@ class Baseline:
 
     def _read(self) -> None:
         with open(self.path, "rb") as file:
-            data = file.read()
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise UsageError(f"{self.path} is larger than the limit of {MAX_BYTES >> 20} MB for a baseline")
         try:
             document = json.loads(data)
             if document["version"] > VERSION:

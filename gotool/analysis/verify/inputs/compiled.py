@@ -5,7 +5,7 @@ from __future__ import annotations
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.errors import Error
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import CANNOT_RUN, Fault
+from gotool.runner.faults import CANNOT_RUN, Fault, FaultKind
 from gotool.source import SourceError, SourceFile
 from gotool.types.format import type_string
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     Loader = Callable[[SourceFile], Package]
 
 _CALL = USUAL.changed(block_limit=20_000_000)
+_MOST_ENDLESS = 8  # If this many calls reach that limit before any ends, the function is given up.
 
 
 class GoFile:
@@ -73,6 +74,8 @@ class GoFunction:
     def __init__(self, title: str, find: Callable[[], Function]) -> None:
         self._title = title
         self._find = find
+        self._has_ended = False
+        self._endless_calls = 0
 
     @property
     def big_endian(self) -> bool:
@@ -80,7 +83,11 @@ class GoFunction:
 
     def call(self, arguments: Sequence[Any]) -> Any:
         """The result, or None if the function panics or does not end."""
-        return self._running(lambda function: function.call(arguments, _CALL))
+        result = self._running(lambda function: function.call(arguments, _CALL))
+        self._has_ended |= result is not None
+        if self._endless_calls >= _MOST_ENDLESS and not self._has_ended:
+            raise NotRun(f"{self._title} cannot be run: it does not end")
+        return result
 
     def batch(self, arguments: Sequence[Any], columns: Mapping[str, Any], count: int) -> BatchResult:
         result: BatchResult = self._running(lambda function: function.batch(arguments, columns, None, _CALL, count))
@@ -91,6 +98,7 @@ class GoFunction:
             return use(self._find())
         except Error as error:
             if isinstance(error, Fault) and error.kind not in CANNOT_RUN:
+                self._endless_calls += error.kind is FaultKind.BLOCK_LIMIT
                 return None
             cause = error.diagnostics[0].message if isinstance(error, SourceError) else str(error).partition("\n")[0]
             raise NotRun(f"{self._title} cannot be run: {cause}") from None

@@ -56,6 +56,7 @@ FLAGS = {
     "ignore": "accept these findings of the calls",
     "skip": "do not call it",
 }
+_LONGEST = 10_000  # Characters of a hint. The largest modulus takes about half as many.
 _LARGEST_ALIGNMENT = 4096
 _BIG_ENDIAN = " big-endian"
 # What names a flag's functions. A slice or a literal in a condition has a colon too, but only after a bracket.
@@ -145,6 +146,8 @@ class Hints:
         """Check a hint and take it in. Raises `HintError`, and then nothing of the hint is kept."""
         if hint.kind not in KINDS:
             raise HintError(f"there is no such hint; there are {', '.join(KINDS)}")
+        if len(hint.text) > _LONGEST:
+            raise HintError(f"a hint may have up to {_LONGEST:,} characters")
         form, (first, rest) = KINDS[hint.kind], _first_word(hint.text)
         if form and (not first or (" " in form and not rest)):
             raise HintError(f"it takes {form}")

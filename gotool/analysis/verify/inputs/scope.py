@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from gotool.packages.declarations import Declarations
 
+_DEEPEST = 200  # Levels of an expression, which is translated and evaluated by recursion.
 _MOST_BITS = 16384  # of a modulus
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -72,7 +73,7 @@ class Scope:
     def large_integer(self, text: str) -> int:
         """A constant that may be wider than Go's own, such as `1<<521 - 1`, or words in braces, the least first."""
         if words := re.fullmatch(r"\{(.*?),?\s*\}", text):
-            return sum(self.large_integer(word) << 64 * n for n, word in enumerate(words[1].split(",")))
+            return sum(self._fold(self._parse(word)) << 64 * n for n, word in enumerate(words[1].split(",")))
         return self._fold(self._parse(text))
 
     def _fold(self, e: nodes.Expr) -> int:
@@ -96,6 +97,8 @@ class Scope:
             e = parse_expr(self.declarations.fileset, SourceFile("<hint>", text := text.strip()))
         except SourceError as error:
             raise HintError(error.diagnostics[0].message) from None
+        if _depth(e) > _DEEPEST:
+            raise HintError(f"an expression may have up to {_DEEPEST} levels of operators and brackets")
         self._texts.append((e.pos, text))
         return e
 
@@ -109,3 +112,11 @@ class Scope:
         if operand.mode not in (CONSTANT, VARIABLE, VALUE):
             raise HintError(f"{expr_string(e)} is not a value")
         return operand.type
+
+
+def _depth(e: nodes.Expr) -> int:
+    depth = 0
+    level: list[nodes.Node] = [e]
+    while level := [child for node in level for child in node.children()]:
+        depth += 1
+    return depth
