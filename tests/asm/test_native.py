@@ -141,6 +141,11 @@ def test_a_line_in_the_wrong_syntax_gets_the_right_one(arch, line, advice):
     assert caught.value.diagnostics[0].notes == (advice,)
 
 
+def test_bare_carriage_returns_are_named():
+    with pytest.raises(gotool.SourceError, match="bare carriage return"):
+        gotool.assemble("// sum\radd x0, x0, x1\rret\r", arch="arm64", native=True)
+
+
 def test_the_command_reads_standard_input(cli):
     done = cli("asm", "--arch", "arm64", "--native", "-", stdin="sabd v0.4s, v0.4s, v1.4s\n")
     assert " ".join(done.stdout.split()) == "WORD $0x4ea17400 // sabd v0.4s, v0.4s, v1.4s // 0074a14e"

@@ -81,6 +81,8 @@ class _Translator:
         """The last statement is empty, and has the labels at the end."""
         marker = re.escape(self._syntax.comment)
         comments = rf"(?m)/\*[\s\S]*?(?:\*/|\Z)|(?://|{marker}|^[ \t]*#).*"
+        if advice := source.advice_on_saving():  # The text is then one line, which a comment could swallow whole.
+            raise SourceError([Origin(source, 1).diagnostic(advice[0])])
         text = re.sub(comments, lambda match: " " + "\n" * match[0].count("\n"), source.text)
         labels: list[str] = []
         for number, line in enumerate(text.split("\n"), 1):
