@@ -117,9 +117,16 @@ TARGET_MISMATCH = Code(
 WRONG_RESULT = Code(
     "wrong-result",
     Level.ERROR,
-    "An output differs from that of the reference",
-    "the function does not do what its reference does",
+    "An output differs from that of the twin or the reference",
+    "the function does not do what its twin or its reference does",
     "Run the finding's command with --trace. If callers never pass such an input, say so with //gotool:require.",
+)
+UNCONFIRMED_RESULT = Code(
+    "unconfirmed-result",
+    Level.UNDECIDED,
+    "An output differs from its oracle's, on an input that may not count",
+    "if the program can pass such an input, the answer is wrong",
+    "Say which inputs are allowed, with //gotool:require, modulus or a driver, or give floats a tolerance.",
 )
 OVERLAP = Code(
     "overlap",

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic
 
 _WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
+_HALF_FLOATS = "fp16"
 _ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
 
 #: Where vet has reported a line, these findings would say the same again.
@@ -81,7 +82,7 @@ class Decision:
         failures = [(run, failure) for run in self._runs for failure in run.failures_of(name)]
         for run, failure in sorted(failures, key=lambda pair: not pair[0].is_conclusive(pair[1])):
             assert survey
-            is_conclusive = run.is_conclusive(failure)
+            is_conclusive = run.is_conclusive(failure) and not self._may_be_half_floats(failure)
             is_dismissed = run.is_wrapper and self._is_vouched_for and self._callers_can_settle(failure)
             key = failure.faults[0].line if failure.faults else failure.cause
             if key in reported or (is_dismissed and not is_conclusive):
@@ -118,7 +119,7 @@ class Decision:
 
     def _is_conclusive(self, failure: Failure, given: Input) -> bool:
         function, build = self._function, self._function.build
-        if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING):
+        if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING) or self._may_be_half_floats(failure):
             return failure.cause is Cause.BROKEN_RULE
         if function.replays and (run := function.replays.origins.get(given)):
             return run.is_public and not (failure.cause in _WRONG_ANSWERS and run.agreed_through(function.name))
@@ -127,6 +128,12 @@ class Decision:
         if function.declaration and function.declaration.is_exported:
             return not build.is_internal
         return not self._survey and not build.is_used_elsewhere(function.name)
+
+    def _may_be_half_floats(self, failure: Failure) -> bool:
+        """Go has no 16-bit float, so such values are compared as integers, and rounding cannot be told from a bug."""
+        harness = self._function.harness
+        is_exact = harness is not None and harness.hints.tolerance is not None
+        return failure.oracle is not None and _HALF_FLOATS in self._function.features and not is_exact
 
     def _is_ruled_out(self, trial: Trial, failure: Failure, likely: Sequence[Input]) -> bool:
         """`likely` are the failing inputs whose lengths and integers are like those that callers pass."""
@@ -212,9 +219,11 @@ def _explained(explain: Callable[[], Finding]) -> Finding | None:
 
 
 def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:
-    if failure.cause is Cause.ROUNDING:
-        return found.unconfirmed(_ROUNDING)
-    return found.unconfirmed(reason)
+    """A wrong answer gets a code of its own, so that to accept it is not to accept a later error at its line."""
+    found = found.unconfirmed(_ROUNDING if failure.cause is Cause.ROUNDING else reason)
+    if failure.cause in _WRONG_ANSWERS:
+        found.code = dynamic.UNCONFIRMED_RESULT
+    return found
 
 
 def _merged(faults: dict[Failure, Finding], trial: Trial) -> list[Finding]:

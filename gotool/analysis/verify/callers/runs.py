@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property, partial
+from itertools import pairwise
 
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
@@ -42,9 +43,9 @@ if TYPE_CHECKING:
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
-_PROBING_BLOCKS = 30_000_000
+_PROBING_BLOCKS = 10_000_000
 _MANY_CALLS = 200  # An entry that makes so many is looping in Go.
-_LEAST_INPUTS = 24
+_LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
 
@@ -55,6 +56,7 @@ class EntryRun:
     def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
         """`like` are inputs of a function that it calls. If given, it only gets those of their lengths and patterns."""
         self._like = like
+        self._least = _LEAST_INPUTS
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
         self.build = build
@@ -110,7 +112,9 @@ class EntryRun:
     def is_conclusive(self, failure: Failure) -> bool:
         """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
         assert self.trial
-        if failure.cause is Cause.ROUNDING or (failure.oracle and self.trial.differs_in_go):
+        if failure.cause is Cause.ROUNDING or (
+            failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure))
+        ):
             return False
         if self.is_public or self.is_wrapper or failure.cause is not Cause.DISAGREEMENT:
             return self.is_public
@@ -139,13 +143,14 @@ class EntryRun:
         requirements = self._probe(harness)
         if requirements is None:
             return
-        cost = harness.cost + (self._twin.cost if self._twin else 0) + _BLOCKS_A_CALL * (2 + len(self.log.names))
+        cost = self._spent + _BLOCKS_A_CALL * (2 + len(self.log.names))
         symbols = [each for each in harness.process.functions if unqualified(each.name) in self.log.names]
         harness = self._harness(requirements) if requirements else harness
         constants = sorted({*numbers_in(symbols), *self._constants})
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
         self.trial = trial = _EntryTrial(self, harness, self._twin)
-        most = max(self._blocks // cost, _LEAST_INPUTS)
+        self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), _FEWEST_INPUTS)
+        most = max(self._blocks // cost, self._least)
         alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
         self._attempt(trial, list(filter(None, alike)) if self._like else _thinned(sweep.inputs(), most))
         if self._effort is Effort.DRIVER and not trial.failures:
@@ -156,7 +161,7 @@ class EntryRun:
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
         reached = trial.harness.process.start_coverage()
         for done, given in enumerate(inputs):
-            if done >= _LEAST_INPUTS and self._spent > _OVERRUN * self._blocks:
+            if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
             placements = given.sweep.placements(given)
             trial.attempt(given, placements if self._like else placements[:3:2])
@@ -290,6 +295,14 @@ class _EntryTrial(Trial):
         is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
         if self._run.log.names and (isinstance(self._twin.usual(given), Outcome) if self._twin else is_own):
             self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
+
+
+def _has_empty_range(failure: Failure) -> bool:
+    """Whether one float is above the next in every failing input, as when the bounds of a clamp are swapped."""
+    floats = [name for name, value in failure.inputs[0].variables.items() if type(value) is float]
+    return any(
+        all(each.variables[low] > each.variables[high] for each in failure.inputs) for low, high in pairwise(floats)
+    )
 
 
 def _thinned(inputs: list[Input], most: int) -> list[Input]:

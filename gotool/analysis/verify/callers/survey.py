@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
 
 _MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
+_ENOUGH_RUNS = 3  # for a function that needs less than the full effort
 _MOST_ALIKE = 3  # inputs of one failure
 
 
@@ -41,7 +42,8 @@ class Survey:
         for entry in entries.written:
             self._runs[entry] = run(entry, Effort.DRIVER)
         for entry in entries.public_above(function)[:_MOST_PUBLIC]:
-            self._add(entry)
+            if effort is Effort.FULL or len(self.runs) < _ENOUGH_RUNS:
+                self._add(entry)
         self.has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = self.has_driver or self._covers_callers(function, set())
