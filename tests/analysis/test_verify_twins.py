@@ -212,6 +212,18 @@ func halves(p []byte) {
     assert paste(found)[-1][0] == 1
 
 
+def test_each_wrong_function_behind_one_driver_fails(tmp_path):
+    driver = """//gotool:verify
+func either(p []byte, second bool) {
+	if len(p) > 32 && p[32] != 0 && (second && g(p[:33]) == g(p[:32]) || !second && f(p[:33]) == f(p[:32])) {
+		panic("the last byte is lost")
+	}
+}"""
+    ours = f"{F}\nfunc g(p []byte) uint64"
+    write(tmp_path, "arm64", f"{TAIL_DROPPED} | RET | TEXT ·g(SB), 4, $0 | {TAIL_DROPPED}", ours=ours, p_test=driver)
+    assert [each.status for each in verify(tmp_path).functions] == ["failed", "failed"]
+
+
 def test_a_driver_that_cannot_be_run_is_not_passed_over(tmp_path):
     driver = "//gotool:verify\nfunc spawn(p []byte) {\n\tgo f(p)\n}"
     write(tmp_path, "arm64", summing(), p_test=driver)

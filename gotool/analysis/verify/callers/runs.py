@@ -70,7 +70,7 @@ class EntryRun:
         self._twin: Harness | None = None
         self._twins: Iterator[Harness] = iter(())
         self._has_returned = self._has_reached = False
-        self._suspects: dict[Failure, list[str]] = {}
+        self._suspects: dict[Failure, dict[str, Input]] = {}
         self._has_preconditions = False
         try:
             with self.log.listening():
@@ -104,10 +104,20 @@ class EntryRun:
         trial = self.trial
         for failure in trial.failures.values() if trial else ():
             if trial and failure not in self._suspects:
-                given = next((each for each in failure.inputs if trial.through[each]), failure.inputs[0])
-                with self.log.listening():
-                    self._suspects[failure] = trial.explainer.suspects(failure, given, trial.through[given])
+                self._suspects[failure] = self._find_suspects(trial, failure)
         return [failure for failure, names in self._suspects.items() if name in names]
+
+    def _find_suspects(self, trial: _EntryTrial, failure: Failure) -> dict[str, Input]:
+        """Each with an input that it may have failed. One failure may be bugs in several functions."""
+        firsts: dict[frozenset[str], Input] = {}
+        for given in failure.inputs:
+            firsts.setdefault(trial.through[given], given)
+        found: dict[str, Input] = {}
+        with self.log.listening():
+            for reached, given in firsts.items():
+                if reached and reached.isdisjoint(found):
+                    found |= dict.fromkeys(trial.explainer.suspects(failure, given, reached), given)
+        return found
 
     def is_conclusive(self, failure: Failure) -> bool:
         """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
@@ -126,7 +136,7 @@ class EntryRun:
         assert self.trial
         self.trial.explainer.suspect = name
         with self.log.listening():
-            return failure.explain(next(given for given in failure.inputs if name in self.trial.through[given]))
+            return failure.explain(self._suspects[failure][name])
 
     @cached_property
     def _agreed(self) -> Counter[str]:
