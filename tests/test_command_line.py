@@ -130,6 +130,15 @@ def test_wrong_usage(cli, arguments):
     assert ERASE not in done.stderr
 
 
+def test_a_flag_of_go_test_is_told_where_to_stand(cli):
+    assert "go after --" in cli("test", "-v").stderr
+
+
+def test_a_verdict_says_that_nothing_was_compared(cli, home):
+    done = cli("verify", "--arch", "arm64", "--calls", "0", "--function", "Sum", "testdata/bytesum")
+    assert "checked for faults only" in done.stdout
+
+
 def test_options_may_stand_between_paths(cli, home):
     (home / "a.go").write_text("package p\nvar A = B\n")
     (home / "b.go").write_text("package p\nvar B int\n")

@@ -16,7 +16,7 @@ from gotool.errors import Error, UsageError, describe_os_error
 from gotool.source import SourceError
 
 COMMANDS = {
-    "run": "call an assembly function, or run a snippet",
+    "run": "call an assembly or Go function, or run a snippet",
     "asm": "assemble Go assembly",
     "objdump": "disassemble, in Go's syntax and the CPU's own",
     "forms": "list the operands that an instruction takes",
@@ -80,7 +80,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     if unknown and name != "zip":  # options between paths; argparse cannot do that for a command with actions
         args, unknown = parser.parse_known_intermixed_args(words)
     if unknown:
-        parser.error(f"unrecognized arguments: {output.printable(' '.join(unknown))}")
+        advice = "; the flags of `go test` go after --, as in `gotool test . -- -short`" if name == "test" else ""
+        parser.error(f"unrecognized arguments: {output.printable(' '.join(unknown))}{advice}")
     return args
 
 

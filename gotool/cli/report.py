@@ -50,7 +50,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a package, a .s file, folder/..., a module zip, or - (default: .)")
     output.add_target_option(parser, "all that the package has assembly for")
-    add("--cpu", help="the oldest CPU to support, such as armv8.0, power8 or la64; one a target, with commas between")
+    add("--cpu", help="the oldest CPU to support, such as v8.0, power8 or la64; one a target, with commas between")
     add("--tags", default="", help="build tags, separated by commas")
     add("--strict", action="store_true", help="exit with 1 for warnings and for the undecided too")
     output.add_diagnostic_options(parser)

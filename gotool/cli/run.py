@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-c", dest="snippet", metavar="TEXT", help="run these instructions, and print the registers that they write")
     add("--native", action="store_true", help="the snippet is in the CPU's own syntax; -c - reads standard input")
     output.add_target_option(parser)
-    add("--cpu", help="an older CPU, such as armv8.0, power8 or la64: newer instructions are illegal")
+    add("--cpu", help="an older CPU, such as v8.0, power8 or la64: newer instructions are illegal")
     add("--tags", default="", help="build tags, separated by commas")
     add("--tests", action="store_true", help="add the package's own _test.go files")
     add("--files-of", metavar="GOARCH", help="take the Go files that another architecture would, and no assembly")

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-EXAMPLE = "gotool vet ./...\n  gotool vet --cpu armv8.0,power8 ./..."
+EXAMPLE = "gotool vet ./...\n  gotool vet --cpu v8.0,power8 ./..."
 
 
 def configure(parser: ArgumentParser) -> None:

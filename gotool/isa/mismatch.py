@@ -29,7 +29,8 @@ def explain(mnemonic: str, operands: tuple[Addr, ...], rows: list[Row]) -> AsmEr
         counts = sorted({len(row.fields) - fewer for row in rows for fewer in range(1 + (row.optional is not None))})
         if not counts:
             return AsmError(f"{format_instruction(mnemonic, operands)}: {mnemonic} does not take these operands")
-        return AsmError(f"{mnemonic} takes {_either(map(str, counts))} operands, not {len(operands)}", notes)
+        noun = "operand" if counts == [1] else "operands"
+        return AsmError(f"{mnemonic} takes {_either(map(str, counts))} {noun}, not {len(operands)}", notes)
 
     misfits = [[(field, operand) for field, operand in pairs if field.encode(operand) is None] for pairs in pairings]
     nearest = min(misfits, key=_distance)

@@ -205,6 +205,12 @@ def test_a_declaration_without_a_body(tmp_path):
     assert found(tmp_path) == {(3, "no-body")}
 
 
+def test_a_forgotten_middle_dot_is_named(tmp_path):
+    package(tmp_path, "arm64", "TEXT f(SB),4,$0\nRET", "package p\nfunc f()\n")
+    (error,) = gotool.vet(tmp_path).errors
+    assert "TEXT ·f(SB)" in error.notes[0]
+
+
 def test_minimum_cpu_is_a_finding_only_when_asked(tmp_path):
     marked = package(
         tmp_path,

@@ -58,6 +58,8 @@ def _details(verdicts: list[Verdict]) -> Iterator[str]:
     if oracles := dict.fromkeys("each other" if name in machines else name for name in names):
         agreed = sum(each.agreed for each in verdicts)
         yield f"compared with {', '.join(oracles)}" + f" ({agreed:,} inputs agreed)" * bool(agreed)
+    elif first.status is Status.PASSED:
+        yield "checked for faults only"
     if assumptions := dict.fromkeys(text for each in verdicts for text in each.assumptions):
         yield f"assumed {', '.join(assumptions)}"
 

@@ -75,7 +75,10 @@ def missing_bodies(build: Build) -> Iterator[Finding]:
         if not declared.body and name not in defined and name != "_" and name not in go.linked_names:
             text = f"{name} has no body, and no assembly for {build.backend.arch} defines it"
             position = build.package.declarations.fileset.position(declared.name.pos)
-            yield finding_at(position, static.NO_BODY, text, function=name)
+            found = finding_at(position, static.NO_BODY, text, function=name)
+            if any(function.name == name for function in build.functions):
+                found = found.noting(f"the TEXT line needs a middle dot before the name: TEXT ·{name}(SB)")
+            yield found
 
 
 def undefined_symbols(build: Build) -> Iterator[Finding]:
