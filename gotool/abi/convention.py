@@ -67,7 +67,10 @@ class Convention:
 
 
 def _assign_registers(variables: Sequence[Var], stem: str, layouts: Layouts, abi: Abi | None) -> list[Parameter]:
-    """A variable without a name gets the one that assembly uses: `ret`, `ret1` and so on."""
+    """Make a `Parameter` for each variable, in registers where `abi` has enough of them.
+
+    A variable without a name gets the one that assembly uses: `ret`, `ret1` and so on.
+    """
     integers, floats = (list(abi.integer_arguments), list(abi.float_arguments)) if abi else ([], [])
     parameters = []
     for n, variable in enumerate(variables):
@@ -95,7 +98,7 @@ def fits_registers(layout: Layout) -> bool:
 
 
 def _pack(parameters: Sequence[Parameter], start: int) -> int:
-    """Give each the next offset that suits its alignment. Returns the end, rounded up to a word."""
+    """Give each parameter the next offset that suits its alignment. Returns the end, rounded up to a word."""
     end = start
     for parameter in parameters:
         parameter.offset = end + -end % parameter.layout.alignment

@@ -1,7 +1,9 @@
 """The compiler for the Go subset: from a checked function to Progs, one function at a time.
 
     sources         finds a function's source, and checks its body when it is first needed
+    scope, usage    the types in one instance of a function, and how it uses its variables
     definitions     what compiled code can refer to: routines, variables and data
+    statics         the values that need no code, as bytes
     lower/          from the syntax tree to the IR, with a rule for each kind of node
     ir, builder     the IR, and the folding of constants as it is built
     allocation      dead code and registers

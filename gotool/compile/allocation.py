@@ -19,11 +19,14 @@ if TYPE_CHECKING:
     from gotool.compile.ir import Instruction, Operand
 
 _LOOP_WEIGHT = 8  # how many times a loop is assumed to run
-_DEEPEST = 6
+_DEEPEST = 6  # loops that are nested deeper than this add no weight
 
 
 def without_dead_code(code: Sequence[Instruction]) -> list[Instruction]:
-    """Also makes an operation set a variable itself, where its result would only be moved there."""
+    """Drop the pure instructions whose results nothing reads.
+
+    An operation whose result would only be moved into a variable is also made to set that variable itself.
+    """
     read: set[Operand] = {each for instruction in code for each in instruction.arguments if is_variable(each)}
     kept: list[Instruction] = []
     last_reader: dict[Operand, Instruction] = {}
@@ -83,7 +86,10 @@ class Allocation:
                     interval.weight += self._weights[at]
 
     def _extend_over_loops(self) -> None:
-        """Loops are in the order of their starts, so an interval that one has lengthened meets the later ones too."""
+        """Lengthen each interval to the end of every loop that it enters from outside.
+
+        Loops are in the order of their starts, so an interval that one has lengthened meets the later ones too.
+        """
         starts = [start for start, _ in self._loops]
         for interval in self.intervals.values():
             index = bisect_right(starts, interval.start)
@@ -96,13 +102,18 @@ class Allocation:
         return range(bisect_right(self._calls, interval.start), bisect_left(self._calls, interval.end))
 
     def _cheaper_in_registers(self) -> list[Interval]:
-        """Each call costs a value in a register a store and a load, and each use costs one in the frame either."""
+        """The intervals that cost less in a register than in the frame.
+
+        A value in a register costs a store and a load for each call that it lives across. A value in the frame costs a
+        store or a load for each use.
+        """
         totals = [0, *accumulate(self._weights[at] for at in self._calls)]
         crossings = ((interval, self._calls_within(interval)) for interval in self.intervals.values())
         return [each for each, calls in crossings if 2 * (totals[calls.stop] - totals[calls.start]) < each.weight]
 
     @staticmethod
     def _scan(intervals: list[Interval], registers: Sequence[str]) -> None:
+        """Hand out the registers. When none is free, the interval with the fewest uses for its length goes without."""
         free = list(reversed(registers))
         active: list[Interval] = []
         for interval in intervals:
@@ -142,6 +153,7 @@ def _loops(code: Sequence[Instruction]) -> list[tuple[int, int]]:
 
 
 def _weights(count: int, loops: list[tuple[int, int]]) -> list[int]:
+    """How often each instruction is expected to run, judging by the loops around it."""
     steps = [0] * (count + 1)
     for start, end in loops:
         steps[start] += 1

@@ -121,8 +121,10 @@ class Builder:
             if op in _COMMUTATIVE:
                 a, b = b, a
         if isinstance(b, int):
-            if op in ("sub", "andn"):
-                return self.op("add", a, signed(-b)) if op == "sub" else self.op("and", a, ~b)
+            if op == "sub":
+                return self.op("add", a, signed(-b))
+            if op == "andn":
+                return self.op("and", a, ~b)
             if _NEUTRAL.get(op) == b:
                 return a
             if b == 0 and op in ("and", "mul"):
@@ -171,7 +173,10 @@ class Builder:
         return result
 
     def load(self, width: str, address: Address) -> Register:
-        """A load through a pointer is never dropped, since it is also the check for nil."""
+        """Load a scalar into a new temporary.
+
+        A load through a pointer is never dropped, since it is also the check for nil.
+        """
         result, base = Register(width[0] == "f"), address.base
         bases = (base,) if isinstance(base, Register) else ()
         self.emit(f"load.{width}", (result,), bases, address, pure=not bases)

@@ -49,7 +49,9 @@ class Compiler:
         self._find_assembly = find_assembly
 
     def compile(self, routine: Routine) -> CompiledFunction:
-        """Raises `SourceError` if Go would refuse the routine, and `Unsupported` if it has no source.
+        """Compile a routine to machine code.
+
+        Raises `SourceError` if Go would refuse the routine, and `Unsupported` if it has no source.
 
         What is outside the subset within the routine becomes a trap.
         """
@@ -96,7 +98,7 @@ class Compiler:
         return Generated("", scope, lambda cx: functions.function(cx, node, signature, body), routine.label)
 
     def _describe_external(self, routine: DeclaredRoutine, unit: Unit, function: Func) -> Generated:
-        """A function without a body is written in assembly, or is another name for a function elsewhere."""
+        """Describe a function without a body, which is written in assembly or is another name for one elsewhere."""
         signature = signature_of(routine)
         if symbol := self._find_assembly(unit, function):
             entry = AssemblyEntry(self.definitions.unique("assembly"), symbol, signature)
@@ -113,7 +115,7 @@ class Compiler:
         return Generated(self.definitions.unique("entry"), self.scope, lower)
 
     def initialiser(self, step: Step) -> Routine:
-        """Raises `SourceError`."""
+        """The routine that performs one step of a package's initialisation. Raises `SourceError`."""
         unit, value = step.unit, step.value
         if step.function:
             return self.definitions.routine(step.function)

@@ -52,7 +52,11 @@ class Table(Data):
     """A list of answers to one question about dynamic types. The runtime's `lookup` asks for those that it lacks."""
 
     def __init__(self, name: str, subject: Func | Layout | None) -> None:
-        """The question is: which routine is this method, is this interface implemented, or which routine compares?"""
+        """`subject` selects the question that is asked of each type.
+
+        For a method, it is which routine implements that. For an interface's layout, it is whether the type implements
+        the interface. For None, it is which routine compares two values of the type.
+        """
         super().__init__(name, bytes(8))
         self.subject = subject
 
@@ -116,6 +120,7 @@ class Definitions:
         self._count = 0
 
     def once(self, name: str, make: Callable[[str], D]) -> D:
+        """The definition of this name, which `make` creates the first time that it is asked for."""
         if name not in self._known:
             self._known[name] = make(name)
         found: D = self._known[name]
@@ -218,7 +223,7 @@ def is_flat(layout: Layout) -> bool:
 
 
 def holds_addresses(layout: Layout) -> bool:
-    """A uintptr counts, since `unsafe` may turn it back into a pointer."""
+    """Whether a value may hold an address. A uintptr counts, since `unsafe` may turn it back into a pointer."""
     if layout.is_scalar:
         return layout.kind is Kind.POINTER or layout.type.underlying is model.UINTPTR
     return layout.has_pointers or any(holds_addresses(member) for _, _, member in layout.members(1))

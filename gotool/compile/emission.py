@@ -87,7 +87,10 @@ _machine = cache(_Machine)
 
 
 def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable[[int], Origin]) -> CompiledFunction:
-    """`origin_of` gives the line of a position in the Go source."""
+    """Turn a routine's IR into machine code.
+
+    `origin_of` gives the line of a position in the Go source.
+    """
     code = without_dead_code(out.code)
     function = CompiledFunction(ref, origin_of(code[0].pos))
     _Emitter(_machine(backend), function, code, out).run(origin_of)
@@ -111,7 +114,8 @@ class _Emitter:
         self._checks: list[tuple[Label, Instruction, Origin]] = []
         end = machine.abi.frame_header + out.outgoing_size
         for slot in (*self._allocation.slots, *out.slots):
-            slot.offset, end = end, end + slot.size + -slot.size % 8
+            slot.offset = end
+            end += slot.size + -slot.size % 8
         # Assembly may rely on the stack pointer's alignment, which only some back ends keep by themselves.
         function.frame_size = end + -end % 16 - machine.abi.frame_header if end > machine.abi.frame_header else 0
 
@@ -176,8 +180,10 @@ class _Emitter:
         """Fill in a template, with its arguments and its result in registers."""
         last = arguments[-1] if arguments else None
         if isinstance(last, int) and last in self._selector.immediates.get(op, ()):
-            given["ab"[len(arguments) - 1]], arguments = self._machine.constant(last), arguments[:-1]
-            op += "$" * (op + "$" in self._selector.templates)
+            arguments = arguments[:-1]
+            given["abc"[len(arguments)]] = self._machine.constant(last)
+            if f"{op}$" in self._selector.templates:
+                op += "$"
         for index, argument in enumerate(arguments):
             given["abc"[index]] = self._argument(argument, index)
         if not instruction.results:
@@ -197,10 +203,8 @@ class _Emitter:
         if base is INCOMING:
             return Addr(kind, None, offset, space="FP", symbol=_ARGUMENTS)
         if isinstance(base, Slot):
-            name, offset = (
-                machine.abi.stack_pointer,
-                offset + (machine.abi.frame_header if base is OUTGOING else base.offset),
-            )
+            name = machine.abi.stack_pointer
+            offset += machine.abi.frame_header if base is OUTGOING else base.offset
         elif isinstance(base, Definition):
             self._function.references[base.name] = base
             symbol = Addr(ADDRESS, None, offset, space="SB", symbol=SymbolRef(base.name))
@@ -217,7 +221,7 @@ class _Emitter:
         return machine.memory(kind, name, offset)
 
     def _copy_at_once(self, copies: Iterable[tuple[Location, Location, bool]]) -> None:
-        """Each copy is a source, a destination and whether it is of a float. No source is lost on the way."""
+        """Make several copies as if in parallel. Each is a source, a destination and whether it is of a float."""
         pending = [copy for copy in copies if copy[0] != copy[1]]
         while pending:
             sources = {source for source, _, _ in pending}

@@ -53,7 +53,7 @@ class Code:
 
     @cached_property
     def is_valid(self) -> bool:
-        """Checks the code."""
+        """Whether the code has no errors. It is type-checked when this is first asked."""
         try:
             if isinstance(self.node, nodes.FuncDecl):
                 self.unit.body(self.node)
@@ -65,7 +65,7 @@ class Code:
 
     @cached_property
     def usage(self) -> Usage | None:
-        """None if the code has errors, so that what it does is unknown."""
+        """How the code uses variables. None if it has errors, so that what it does is unknown."""
         if not self.is_valid:
             return None
         usage = Usage(self.unit.info, lambda type: type)
@@ -83,7 +83,7 @@ class Code:
         return name in self.names and (not self.usage or any(each.name == name for each in self.usage.leaked))
 
 
-Step = Code
+Step = Code  #: an initialiser or an `init` function, as one step of a `Plan`
 
 
 class Plan:
@@ -104,8 +104,12 @@ class Plan:
         self._by_position: dict[int, Code] = {}
         for file in unit.declarations.files:
             for decl in file.decls:
-                self._add_function(decl) if isinstance(decl, nodes.FuncDecl) else self._add_specs(decl)
-        self.steps += self._code.pop("init()", []) if runs_init else []
+                if isinstance(decl, nodes.FuncDecl):
+                    self._add_function(decl)
+                else:
+                    self._add_specs(decl)
+        if runs_init:
+            self.steps += self._code.pop("init()", [])
 
     def _add_function(self, decl: nodes.FuncDecl) -> None:
         function, name = self.unit.info.defs[decl.name], decl.name.name
@@ -158,7 +162,7 @@ class Plan:
         return self._known_users[name]
 
     def _runs_code(self, step: Step) -> bool:
-        """An initialiser without a call may name functions, but runs none."""
+        """Whether a step calls anything. An initialiser without a call may name functions, but runs none."""
         return bool(step.function or ("(" in step.text and (not step.usage or step.node in step.usage.with_calls)))
 
     def names(self, step: Step, name: str) -> bool:
@@ -253,14 +257,15 @@ class Plan:
         return [step for step in ordered if step in wanted] + functions
 
     def _ordered(self, wanted: list[Step]) -> list[Step]:
-        """The spec: repeatedly take the earliest variable that waits for no other.
+        """Sort initialisers by the spec's rule: repeatedly take the earliest variable that waits for no other.
 
         Those that none of the wanted ones waits for make no difference to their order, so they are left out.
         """
         dependents: dict[Step, list[Step]] = {step: [] for step in wanted}
         for step in (involved := list(wanted)):
             for needed in self._waits_for(step):
-                involved += [needed] * (needed not in dependents)
+                if needed not in dependents:
+                    involved.append(needed)
                 dependents.setdefault(needed, []).append(step)
         waiting = {step: len(self._waits_for(step)) for step in involved}
         ready = sorted((step.variables[0].pos, step) for step in involved if not waiting[step])

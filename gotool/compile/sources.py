@@ -58,7 +58,7 @@ class Unit:
 
     @cached_property
     def functions(self) -> dict[int, nodes.FuncDecl]:
-        """By the position of the name, which is that of the object."""
+        """The function declarations, by the position of each one's name, which is also that of its object."""
         return {decl.name.pos: decl for _, decl in self.declarations.functions()}
 
     @cached_property
@@ -75,7 +75,7 @@ class Unit:
         return found if isinstance(found, Func) and found.pos in self.functions else None
 
     def body(self, function: nodes.FuncDecl) -> nodes.Block | None:
-        """Parsed and checked. Raises `SourceError` for a syntax error; `errors_in` has the others."""
+        """Parse and check a function's body. Raises `SourceError` for a syntax error; `errors_in` has the others."""
         if function not in self._bodies:
             self.info.defs[function.name].resolve()
             body = self._bodies[function] = parse_body(self.file_at(function.pos), function)
@@ -95,13 +95,11 @@ class Unit:
         if not (diagnostics := self.declarations.checker.diagnostics):
             return []
         start, end = map(self.declarations.fileset.position, (node.pos, node.end))
-        span = (start.line, start.column), (end.line, end.column)
-        return [
-            each for each in diagnostics if each.file == start.file and span[0] <= (each.line, each.column) < span[1]
-        ]
+        first, last = (start.line, start.column), (end.line, end.column)
+        return [each for each in diagnostics if each.file == start.file and first <= (each.line, each.column) < last]
 
     def unchecked(self, pos: int) -> Unsupported:
-        """For code without a type, because of an error in something that it uses."""
+        """The refusal of code that has no type, because of an error in something that it uses."""
         causes = [f"{each.position}: {each.message}" for each in self.declarations.checker.diagnostics[:3]]
         return Unsupported("code that depends on a declaration or an import with errors", pos, causes)
 
@@ -119,7 +117,7 @@ class Unit:
         return self._origins[pos]
 
     def shares_loop_variables(self, pos: int) -> bool:
-        """Before Go 1.22, a loop's variables were the same in every iteration."""
+        """Whether a loop has the same variables in every iteration, as all did before Go 1.22."""
         module = self.declarations.source.module
         version = minor_version(self.file_at(pos).go_version) or minor_version(module.go_version if module else "")
         return (version or LATEST_MINOR) < 22
@@ -167,7 +165,7 @@ class Sources:
         return bool(module and not module.in_goroot and module.folder_of(path))
 
     def unit(self, path: str) -> Unit | None:
-        """None for a package that has no source here, as the standard library has none unless Go is installed."""
+        """A package's source. None if it has none here, as with the standard library unless Go is installed."""
         if path not in self._units:
             outline = self.outline(path)
             self._units[path] = self._read(Location(outline.folder), path) if outline and not outline.shipped else None
@@ -185,7 +183,10 @@ class Sources:
         return self._replacements[path]
 
     def function(self, path: str, name: str, receiver: str = "") -> tuple[Unit, Func] | None:
-        """Raises `SourceError` if the package's declarations have a syntax error."""
+        """The function or method that a call reaches, with its package. gotool's own version of it comes first.
+
+        Raises `SourceError` if the package's declarations have a syntax error.
+        """
         own = self.replacement(path)
         if own and (found := own.function(f"{receiver}_{name}" if receiver else name)):
             return own, found

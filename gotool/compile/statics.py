@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import struct
-
 from gotool import constant
 from gotool.abi.layout import Kind
 from gotool.checker.operand import CONSTANT, NIL, Conversion
@@ -32,7 +30,7 @@ def constant_scalars(value: constant.Value | None, layout: Layout) -> list[int]:
 
 
 def _float_bits(value: constant.Value | None, size: int) -> int:
-    """A constant is never a negative zero, even where it rounds to zero."""
+    """The bits of a constant as a float. Adding 0.0 keeps it from being a negative zero, which no constant is."""
     return float_bits((constant.float32 if size == 4 else constant.float64)(value) + 0.0, size)
 
 
@@ -122,12 +120,8 @@ class _Writer:
 
     def _bytes_of_text(self, e: nodes.Expr, layout: Layout, offset: int) -> bool:
         operand = self._scope.checked(e)
-        if (
-            operand.mode is not CONSTANT
-            or layout.kind is not Kind.SLICE
-            or not layout.element
-            or layout.element.size > 1
-        ):
+        is_byte_slice = layout.kind is Kind.SLICE and layout.element and layout.element.size <= 1
+        if operand.mode is not CONSTANT or not is_byte_slice:
             return False
         text = constant.string_bytes(operand.value)
         self._point(offset, Data(self._data.name, text, is_writable=True), len(text), len(text))
@@ -135,6 +129,5 @@ class _Writer:
 
     def _point(self, offset: int, target: Data, *lengths: int) -> None:
         self._data.pointers.append((offset, target))
-        struct.pack_into(
-            f"{'>' if self._order == 'big' else '<'}{len(lengths)}Q", self._data.contents, offset + 8, *lengths
-        )
+        words = b"".join(length.to_bytes(8, self._order) for length in lengths)
+        self._data.contents[offset + 8 : offset + 8 + len(words)] = words

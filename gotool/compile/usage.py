@@ -65,7 +65,7 @@ class Usage:
         self._function = outer
 
     def visit(self, node: nodes.Node, use: Use = READ) -> bool:
-        """Returns whether the node contains a call."""
+        """Record the uses in a node. Returns whether it contains a call."""
         if isinstance(node, nodes.Expr):
             operand = self._info.operands.get(node)
             if operand and (operand.mode is CONSTANT or operand.mode is TYPE):
@@ -86,7 +86,7 @@ class Usage:
         self._note(self._info.uses.get(e), use, False)
 
     def _note(self, variable: Object | None, use: Use, is_indirect: bool) -> None:
-        """With `is_indirect`, the use is of something that the variable points to."""
+        """Record one use of an object. With `is_indirect`, the use is of something that the variable points to."""
         if isinstance(variable, LocalVar):
             for closure in reversed(self._closures):
                 if closure.pos <= variable.pos < closure.end:

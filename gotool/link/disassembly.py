@@ -54,7 +54,7 @@ class Disassembly:
         return self._foreign
 
     def functions(self, accepts: Callable[[str], object]) -> list[LinkedFunction | ForeignFunction]:
-        """Those whose names pass a test, in order of address."""
+        """The functions whose names pass a test, in order of address."""
         found: list[LinkedFunction | ForeignFunction] = [*(self._go.matching(accepts) if self._go else ())]
         found += [function for function in self._foreign_functions() if accepts(function.name)]
         return sorted(found, key=lambda function: function.entry)
@@ -85,12 +85,10 @@ class Disassembly:
         inside = range(function.entry, function.entry + function.size)
         shown = range(max(inside.start, window.start), min(inside.stop, window.stop)) if window else inside
         code = self._executable.read(shown.start, len(shown))
-        places = (
-            {start: (file, line) for start, file, line in function.lines()}
-            if isinstance(function, LinkedFunction)
-            else {}
-        )
-        place = function.line_at(shown.start) if isinstance(function, LinkedFunction) else None
+        places, place = {}, None
+        if isinstance(function, LinkedFunction):
+            places = {start: (file, line) for start, file, line in function.lines()}
+            place = function.line_at(shown.start)
         for line in code_lines(self._backend, function.name, code[: len(code) & -4], shown.start):
             line.place = place = places.get(line.address, place)
             if line.go.endswith("(PC)"):

@@ -47,7 +47,10 @@ class Section:
 
 
 class Executable:
-    """Raises `Error` for a file that is damaged or is for another system, here or when the damaged part is read."""
+    """An ELF executable.
+
+    It raises `Error` for a file that is for another system, and for a damaged one as soon as the damaged part is read.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = os.fspath(path)
@@ -96,7 +99,7 @@ class Executable:
 
     @cached_property
     def _all_sections(self) -> list[tuple[int, Section]]:
-        """Each with the offset of its name."""
+        """Each section, with the offset of its name."""
         records = self._records("IIQQQQIIQQ", self._sections_at, self._section_count)
         return [
             (name, Section(kind, address, self._part(0, 0) if kind == _NO_BITS else self._part(offset, size), link))

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MAGIC = 0xFFFF_FFF1
 _FLAG_OFFSET, _ASSEMBLY = 41, 4
 _RECORD_BYTES = 44
-_FEW = 8  # so many names are quicker to look up one by one
+_FEW = 8  # Up to this many names are quicker to look up one by one.
 _ENTRY = attrgetter("entry")
 
 
@@ -37,7 +37,7 @@ class LinkedFunction:
 
     @property
     def size(self) -> int:
-        """Its bytes, without padding."""
+        """The length of its code in bytes, without padding."""
         return max((end for end, _ in self._table.values(self._lines)), default=self.end - self.entry)
 
     def line_at(self, pc: int) -> tuple[str, int]:
@@ -114,7 +114,7 @@ class FunctionTable:
         return range(self._start + self._entries[0], self._start + self._entries[-1])
 
     def matching(self, accepts: Callable[[str], object]) -> list[LinkedFunction]:
-        """Those whose names pass a test. This is much quicker than going through all."""
+        """The functions whose names pass a test. This is much quicker than going through all."""
         names = self._data[self.names_at : self._units_at].decode(errors="replace").split("\0")
         wanted = set(filter(accepts, names))
         if len(wanted) > _FEW:
@@ -122,7 +122,7 @@ class FunctionTable:
         return sorted((each for name in wanted if name for each in self.named(name) if each.name == name), key=_ENTRY)
 
     def assembly(self) -> list[LinkedFunction]:
-        """Those that were written in assembly. This is much quicker than going through all."""
+        """The functions that were written in assembly. This is much quicker than going through all."""
         flags, data = self._functions_at + _FLAG_OFFSET, self._data
         return [self._function(index) for index, at in enumerate(self._records) if data[flags + at] & _ASSEMBLY]
 
@@ -151,7 +151,7 @@ class FunctionTable:
             found: list[tuple[int, int]] = []
             numbers, end, value = self._varints(self._values_at + table), 0, -1
             while table and ((change := next(numbers, 0)) or not found):
-                value += -(change & 1) ^ change >> 1
+                value += -(change & 1) ^ (change >> 1)  # zigzag encoding: the lowest bit is the sign
                 end += next(numbers, 0) * self._quantum
                 found.append((end, value))
             self._values[table] = found

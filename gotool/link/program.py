@@ -104,7 +104,7 @@ class DataSegment(Segment):
         return address
 
     def take_new(self) -> tuple[int, bytes]:
-        """It is mapped by itself, so it ends at a page."""
+        """Take what has been added since the last time. That is mapped by itself, so it is made to end at a page."""
         self._add_hole()
         return super().take_new()
 
@@ -120,7 +120,7 @@ class Program:
     def __init__(
         self, files: Sequence[Sequence[Symbol]], byte_order: Literal["little", "big"], variable: FindVariable
     ) -> None:
-        """`variable` gives the address of a Go variable that assembly names, if there is one."""
+        """Link the files' symbols. `variable` gives the address of a Go variable that they name, if there is one."""
         self.text = Segment(PROGRAM_START, MAX_CODE_BYTES, "code")
         self.constants = DataSegment(CONSTANTS_START, "read-only data")
         self.data = DataSegment(DATA_START, "data")
@@ -237,7 +237,8 @@ class Program:
         names = [str(missing) for missing in self._missing]
         if str(ref) not in names:
             self._missing.append(ref)
-        return MISSING_START + _MISSING_SPACING * [*names, str(ref)].index(str(ref))
+            names.append(str(ref))
+        return MISSING_START + _MISSING_SPACING * names.index(str(ref))
 
     def missing_at(self, address: int) -> SymbolRef | None:
         """The undefined symbol that an address belongs to."""

@@ -83,7 +83,7 @@ class GoModule:
         return [f"{self.name}: {problem}" for problem in found]
 
     def close(self) -> None:
-        """An archive or a file that was passed in stays open."""
+        """Release what was opened here. An archive or a file that was passed in stays open."""
         self.resources.close()
 
     def _verify(self, go_sum: str | os.PathLike[str] | None) -> list[str]:
@@ -142,7 +142,10 @@ class ModuleFolder(GoModule):
         self._go_mod = packing.stored_go_mod or self._go_mod
 
     def hash(self) -> str:
-        """Raises `ZipError` if Go would refuse to pack the folder, since no proxy will then give a hash."""
+        """The `h1:` hash of the zip that Go would make.
+
+        Raises `ZipError` if Go would refuse to pack the folder, since no proxy will then give a hash.
+        """
         if not self.version:
             raise UsageError(f"{self.name}: a folder's hash depends on its version, so give one, such as v1.2.3")
         if self._problems:

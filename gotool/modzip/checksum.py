@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def files_hash(owner: str, files: list[File], prefix: str = "") -> str:
-    """It covers names and contents only. `prefix` goes before each name, and `owner` is for messages."""
+    """The `h1:` hash of some files' names and contents. `prefix` goes before each name, and `owner` is for messages."""
     for file in files:
         if b"\n" in file.raw_name:
             raise ZipError(about_member(owner, file.name, "Go hashes no name with a newline"))
@@ -28,7 +28,7 @@ def files_hash(owner: str, files: list[File], prefix: str = "") -> str:
 
 
 def go_mod_hash(file: File | None, module: Module) -> str:
-    """For a module from before go.mod, Go makes one up."""
+    """The `h1:` hash of a module's go.mod. For a module that has none, Go makes one up."""
     return _h1([(b"go.mod", digest(file.chunks() if file else [f"module {module.path}\n".encode()]))])
 
 

@@ -81,7 +81,10 @@ def _archive_side(archive: Archive, prefix: str, progress: Progress | None, *, w
 
 
 def _folder_side(folder: str, prefix: str, resources: ExitStack) -> _Side:
-    """Beside a module zip, a checkout counts as Go would pack it. An unpacked copy counts whole, as in Go's cache."""
+    """The files of a folder that take part in the comparison.
+
+    Beside a module zip, a checkout counts as Go would pack it. An unpacked copy counts whole, as in Go's cache.
+    """
     if not prefix or "@v" in os.path.basename(os.path.realpath(folder)):
         return _Side(folder, folder_files(folder))
     if os.path.isdir(unpacked := os.path.join(folder, prefix)):

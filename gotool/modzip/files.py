@@ -39,7 +39,7 @@ def archive_files(archive: Archive, progress: Progress | None = None) -> list[Fi
 
 
 def files_below(files: list[File], prefix: str) -> list[File]:
-    """Those whose names start with the prefix, named without it."""
+    """The files whose names start with a prefix, named without it."""
     raw = os.fsencode(prefix)
     return [
         File(each.name.removeprefix(prefix), each.raw_name[len(raw) :], each.size, each.is_link, each.chunks)

@@ -22,7 +22,7 @@ def find_go_mod(files: list[File]) -> File | None:
 
 
 def read_go_mod(file: File, path: str) -> ModuleFile:
-    """Read it as Go reads a dependency's. `path` is its name in messages. Raises `SourceError`."""
+    """Read a go.mod as Go reads a dependency's. `path` is its name in messages. Raises `SourceError`."""
     if file.size > MAX_FILE_SIZES["go.mod"]:
         raise SourceError([Diagnostic(Position(path, 1, 1), "it is too large to be read")])
     source = SourceFile(path, b"".join(file.chunks()).decode(errors="surrogateescape"))

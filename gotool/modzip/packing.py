@@ -26,7 +26,7 @@ class Packing:
     """A folder's files, sorted into those that Go packs and those that it leaves out."""
 
     def __init__(self, folder: str, resources: ExitStack) -> None:
-        """The files can be read until `resources` is closed."""
+        """Choose the files. They can be read until `resources` is closed."""
         self.files: list[File] = []
         self.links: list[File] = []  #: Go leaves these out too, but only after it has checked their names.
         self.omitted: dict[str, str] = {}  #: the reason for each name; that of a whole folder ends in a slash

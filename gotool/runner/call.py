@@ -166,7 +166,7 @@ class _Call:
             process.heap.keep(list(changed_bytes(saved, state)), process.backend.byte_order)
 
     def _outcome(self, stop: Stop | None) -> _Outcome | Stop:
-        """What a run has come to, which `stop` has ended."""
+        """The outcome of a run, or the stop that makes it a fault. `stop` is None if the routine has returned."""
         execution = self._execution
         if stop := stop or execution.check():
             return stop
@@ -187,6 +187,7 @@ class _Call:
         return bool(has_called_assembly or self._slack or self._execution.placement.has_slack)
 
     def _check_other_end(self, first: _Outcome) -> None:
+        """Run again with each buffer's start at its guard, and raise a fault if that shows one."""
         execution = self._execution
         if not execution.can_repeat:
             raise Error('the stand-ins changed too much to replay for the other guard: pass Conditions(guard="end")')
@@ -204,7 +205,7 @@ class _Call:
     def _check_difference(
         self, first: _Outcome, second: _Outcome | Stop | None, at_end: Placement, at_start: Placement
     ) -> None:
-        """Raise the fault behind a second outcome that is not as the first, if there is one."""
+        """Raise the fault that explains why the second outcome differs from the first, if any does."""
         if isinstance(second, Stop) and self._slack:  # the inverted bytes may be the cause
             second = self._repeat(at_start, inverted=False)
         if isinstance(second, Stop):

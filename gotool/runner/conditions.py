@@ -57,7 +57,7 @@ class Conditions:
 
 
 class Guarding:
-    """How one run has the calls guarded that its code makes."""
+    """How the calls that guest code makes into assembly are guarded during one run."""
 
     __slots__ = ("at_start", "is_inverted", "junk")
 

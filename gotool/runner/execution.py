@@ -36,7 +36,7 @@ _WATCHED_BLOCKS = 1 << 19
 
 _RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
 _JUNK_DEPTH = 64 << 10
-_REMEMBERED = 64  # seeds of junk for each routine
+_REMEMBERED = 64  # A routine keeps its starting state for this many seeds of junk.
 
 
 class Execution:
@@ -61,7 +61,8 @@ class Execution:
         self.placement = process.heap.place(self.exchange.buffers, conditions.guard == "start", conditions.gaps)
         self.transcript: Transcript | None = None  #: made when the first stand-in is called
         self.watched: list[Canary] | None = None  #: see `watch_stores`
-        self.frame, self.registers = self._make_start(process.stack_pointer) if process.depth > 1 else self._start()
+        is_nested = process.depth > 1
+        self.frame, self.registers = self._make_start(process.stack_pointer) if is_nested else self._cached_start()
 
     @property
     def time_limit(self) -> float | None:
@@ -76,7 +77,7 @@ class Execution:
     def can_repeat(self) -> bool:
         return not self.transcript or self.transcript.is_complete
 
-    def _start(self) -> tuple[CallerFrame, object]:
+    def _cached_start(self) -> tuple[CallerFrame, object]:
         starts, junk = self.routine.starts, self.conditions.junk
         if junk not in starts:
             if len(starts) > _REMEMBERED:
@@ -123,7 +124,7 @@ class Execution:
         self.start(is_inverted)
 
     def watch_stores(self, wanted: bool) -> None:
-        """Make a store to the slack of small buffers fault at once, from the next run on; or no longer."""
+        """Choose whether, from the next run on, a store to the slack of small buffers faults at once."""
         cpu, size = self.process.cpu, self.placement.size
         if wanted and size <= _IDLE_HOOK_BYTES:
             self.watched = self.placement.canaries if size <= _WATCHED_BYTES else []
@@ -192,7 +193,7 @@ class Execution:
         callbacks: Mapping[int, Observer],
         added: Collection[int],
     ) -> Stop | None:
-        """`added` are the stops that only the callbacks need."""
+        """Run from an address, and serve each stop that is no fault. `added` are the stops that only callbacks need."""
         process = self.process
         cpu, ends = process.cpu, (process.program.exit, self.routine.exit)
         watched_until = cpu.blocks + _WATCHED_BLOCKS

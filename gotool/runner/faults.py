@@ -102,6 +102,11 @@ class Frame:
         return f"<Frame {self}>"
 
 
+def backtrace_notes(frames: Iterable[Frame]) -> list[str]:
+    """A diagnostic's note for each frame, the innermost first."""
+    return [f"{'called from' if depth else 'in'} {frame}" for depth, frame in enumerate(frames)]
+
+
 class Fault(Error):
     """Guest code did something that it must not, or that cannot be run here. The caller's buffers are unchanged."""
 
@@ -138,7 +143,7 @@ class Fault(Error):
     def diagnostic(self) -> Diagnostic:
         notes = [self.instruction] if self.instruction else []
         notes += self.backtrace[0].origin.macro_notes()
-        notes += [f"{'called from' if depth else 'in'} {frame}" for depth, frame in enumerate(self.backtrace)]
+        notes += backtrace_notes(self.backtrace)
         return Diagnostic(self.position, self.message, notes, self.kind.value)
 
     def as_dict(self) -> dict[str, object]:

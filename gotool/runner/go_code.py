@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class GoCode:
-    """Full names are the linker's: `crypto/md5.block`."""
+    """The Go declarations of one package. They are looked up by the linker's full names, such as `crypto/md5.block`."""
 
     def __init__(self, package: AssemblyPackage) -> None:
         self._package = package
@@ -34,7 +34,7 @@ class GoCode:
         return self._package.declarations
 
     def variable(self, full_name: str) -> Var | None:
-        """One whose declaration has errors does not stop the package from loading: see `problems`."""
+        """A variable's declaration. An error in it goes to `problems`, and does not stop the package from loading."""
         try:
             declared = self._lookup(full_name)
         except SourceError as error:

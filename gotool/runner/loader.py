@@ -44,9 +44,10 @@ def load(
         else:
             location = find_location(source, ASSEMBLY)
             has_assembly = any(name.endswith(ASSEMBLY) for name in location.folder.file_names())
-            target = (
-                sole_target(location, arch) if has_assembly or location.named.get(ASSEMBLY) else chosen_target(arch)
-            )
+            if has_assembly or location.named.get(ASSEMBLY):
+                target: str | None = sole_target(location, arch)
+            else:
+                target = chosen_target(arch)
             assembly = AssemblyPackage(location, target or _GO_TARGET, tags=tags)
             _choose_files(assembly, tags, tests, files_of)
             package = Package(assembly, cpu)

@@ -93,18 +93,19 @@ class Model:
         refused, since nothing has checked what unicorn makes of it.
         """
         text, fetch, lacking = program.text, self._backend.fetch, {}
-        verdicts: dict[int, str] = {}
+        reasons: dict[int, str] = {}
         raw = set(_raw_words(program))
         for offset in range(0, len(text.data), 4) if self._given else raw:
             word = fetch(text.data, offset)
-            if word not in verdicts:
-                verdicts[word] = self._objection(word)
+            if word not in reasons:
+                reasons[word] = self._why_illegal(word)
             is_suffix = offset and fetch(text.data, offset - 4) >> 32
-            if verdicts[word] and not is_suffix and (offset in raw or verdicts[word] != _UNKNOWN):
-                lacking[text.start + offset] = verdicts[word]
+            if reasons[word] and not is_suffix and (offset in raw or reasons[word] != _UNKNOWN):
+                lacking[text.start + offset] = reasons[word]
         return lacking
 
-    def _objection(self, word: int) -> str:
+    def _why_illegal(self, word: int) -> str:
+        """Why a word cannot run on this model, or "" if it can."""
         instruction = self._backend.table.decode(word) or self._backend.outline(word)
         if not instruction:
             return _UNKNOWN
@@ -114,7 +115,7 @@ class Model:
 
 
 def _raw_words(program: Program) -> Iterator[int]:
-    """Their offsets in the code."""
+    """The offset in the code of each word that was written with WORD or DWORD."""
     for function in program.functions:
         start = program.address_of[function] - program.text.start
         for prog in function.text:

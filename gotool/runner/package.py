@@ -110,7 +110,7 @@ class Package:
     """A package on a CPU of its own. `package[name]` is a function, or a variable's value."""
 
     def __init__(self, assembly: AssemblyPackage, cpu: str | None = None, objects: Sequence[Object] = ()) -> None:
-        """`objects` replace those of the package's own files."""
+        """Link the package. Any `objects` replace those that its own files would give."""
         backend, go, model = assembly.backend, GoCode(assembly), Model(assembly.backend, cpu)
         source = assembly.source
         if not objects and (source.assembly_files or not source.go_files) and source.context.goarch == backend.arch:
@@ -172,7 +172,7 @@ class Package:
         self._variables.set(self._needed(self._variable_name(name)), value)
 
     def _needed(self, full_name: str) -> str:
-        """Initialisers run first, as they would in Go, so that none comes later and sees or undoes a change."""
+        """Run a variable's initialisers now, so that none later sees or undoes a change. Returns its name."""
         self._service.need_variable(full_name)
         return full_name
 

@@ -60,7 +60,7 @@ class Service:
 
     @property
     def guarded_calls(self) -> int:
-        """How many of those there have been."""
+        """How many calls into assembly this service has had guarded."""
         return 0
 
     def save(self) -> object:
@@ -72,7 +72,9 @@ class Service:
 
 
 class Process:
-    """Layers above the runner use only `backend`, `abi`, `codecs` and the methods from `functions` down."""
+    """A loaded program. Layers above the runner use only `backend`, `abi`, `codecs` and the methods from `functions`
+    down.
+    """
 
     def __init__(
         self, cpu: Cpu, program: Program, backend: Backend, variables: Variables, lacking: Mapping[int, str]

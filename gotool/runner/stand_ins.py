@@ -47,7 +47,7 @@ class Transcript:
     """The stand-ins that one call has called."""
 
     def __init__(self, process: Process, buffers: Sequence[Buffer]) -> None:
-        """It is made during the first run, so the call's buffers are at their first addresses."""
+        """Start an empty transcript. That happens during the first run, so the buffers are at their first addresses."""
         self.placements: list[Placement] = []  #: of the buffers that stand-ins have returned
         self.is_complete = True  #: False once it has outgrown its limit, and then the call cannot be repeated
         self._process = process
@@ -72,7 +72,8 @@ class Transcript:
         base = address - stack.region.start if layout.size else 0
         arguments = layout.arguments.load(cpu, stack.view, base)
         if stand_in.is_pure:
-            results = [stand_in.function(*arguments)][: len(layout.results.codecs)]
+            returned = stand_in.function(*arguments)
+            results = [returned] if layout.results.codecs else []
         elif self._position is None:
             results = self._record(_Entry(stand_in, arguments), layout, stub)
         else:

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
 
 _POINTEES_START = 1 << 45
-_MOST_APART = 64  # of one variable's pointees
+_MOST_APART = 64  # Up to this many buffers of one variable get pages of their own.
 
 
 def _slack(offset: int, size: int) -> list[tuple[int, int]]:
@@ -161,6 +161,7 @@ class Variables:
             self._open(variable)
 
     def close(self, name: str, failure: Exception) -> None:
+        """Take a variable's value away, since a step that decides it has failed."""
         variable = self._known[name]
         variable.failure = failure
         if variable.is_set and variable.address >= VARIABLES_START:
@@ -293,7 +294,10 @@ class Variables:
         return codec.layout.pack(*scalars)
 
     def _place_pointees(self, variable: Variable, buffers: list[Buffer], placed: Callable[[], object] = bytes) -> None:
-        """Each ends at a hole, unless there are so many that saving their pages would slow every call."""
+        """Copy what a variable points to into a region of its own. `placed` is called once the buffers have addresses.
+
+        Each ends at a hole, unless there are so many that saving their pages would slow every call.
+        """
         start = end = _POINTEES_START + list(self._known).index(variable.name) * HEAP_START
         apart, holes = len(buffers) <= _MOST_APART, set()
         for buffer in buffers:
@@ -325,5 +329,6 @@ class Variables:
             buffer.writable = not isinstance(buffer, Text)
             if apart:
                 self._surround(region, buffer.address, buffer.size)
-                self.canaries += [] if buffer.writable else [(region, offset, data)]
+                if not buffer.writable:
+                    self.canaries.append((region, offset, data))
         self._add_writable(region)

@@ -48,7 +48,7 @@ def operate(cx: Context, operator: str, x: Value, y: Value) -> Value:
 
 
 def float_width(layout: Layout) -> str:
-    """Of a float, or of each half of a complex number."""
+    """The IR's name for the width of a float, or of each half of a complex number."""
     return f"f{layout.size * (4 if layout.kind is Kind.COMPLEX else 8)}"
 
 
@@ -87,14 +87,18 @@ def _divide(cx: Context, op: str, a: Operand, b: Operand, layout: Layout) -> Ope
 
 
 def shift(cx: Context, operator: str, x: Value, count: Operand, *, may_be_negative: bool) -> Value:
-    """In Go a count of 64 or more shifts all bits out, whereas the hardware takes it modulo 64 or 128."""
+    """Compile `<<` or `>>`.
+
+    In Go a count of 64 or more shifts all bits out, whereas the hardware takes it modulo 64 or 128.
+    """
     out, layout, a = cx.out, x.layout, x.parts[0]
     op = "shl" if operator == "<<" else "sar" if layout.kind is Kind.INT else "shr"
     if may_be_negative:
         cx.fail_if("lt", count, 0, "negative shift amount")
     is_small = out.compare("ltu", count, 64)
     if op == "sar":
-        return Value(layout, [out.op(op, a, out.op("and", out.op("or", count, out.op("sub", is_small, 1)), 63))])
+        saturated = out.op("or", count, out.op("sub", is_small, 1))  # A large count becomes all ones, and so 63.
+        return Value(layout, [out.op(op, a, out.op("and", saturated, 63))])
     shifted = out.op(op, out.low_bytes(a, layout.size) if op == "shl" else a, out.op("and", count, 63))
     result = out.op("and", shifted, out.op("sub", 0, is_small))
     return Value(layout, [out.extend(result, width_of(layout)) if op == "shl" else result])
@@ -109,13 +113,12 @@ def unary(cx: Context, operator: str, x: Value) -> Value:
     if operator == "!":
         return Value(layout, [out.op("xor", x.parts[0], 1)])
     a = out.low_bytes(x.parts[0], layout.size)
-    return Value(
-        layout, [out.extend(out.op("sub", 0, a) if operator == "-" else out.op("xor", a, -1), width_of(layout))]
-    )
+    result = out.op("sub", 0, a) if operator == "-" else out.op("xor", a, -1)
+    return Value(layout, [out.extend(result, width_of(layout))])
 
 
 def rotate_left(cx: Context, value: Operand, count: Operand, bits: int) -> Operand:
-    """Of 32 or 64 bits, by any count."""
+    """Rotate a value of 32 or 64 bits, by any count."""
     out, op = cx.out, f"rotl{bits}"
     if op not in cx.selector.templates:
         op, count = f"rotr{bits}", out.op("sub", 0, count)

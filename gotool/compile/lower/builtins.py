@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gotool.compile.ir import Operand
     from gotool.compile.lower.context import Context
 
-_MOST_BYTES = 1 << 48  # that Go lets a slice have
+_MOST_BYTES = 1 << 48  # the size of the largest slice that Go allows
 
 
 def call_builtin(cx: Context, e: nodes.Call, name: str) -> Value | None:
@@ -43,6 +43,7 @@ def refuse_kind(layout: Layout, pos: int) -> Unsupported:
 
 
 def _measure(index: int, cx: Context, e: nodes.Call) -> Value:
+    """`len` or `cap`. `index` is that of the word of a slice that holds the answer."""
     x = cx.place(e.args[0])
     array = x.layout.element if x.layout.kind is Kind.POINTER else x.layout
     if array is None:
@@ -57,10 +58,9 @@ def _make(cx: Context, e: nodes.Call) -> Value:
     if layout.kind is not Kind.SLICE or not layout.element:
         raise refuse_kind(layout, e.pos)
     length, *rest = (out.freeze(cx.integer(each)) for each in e.args[1:])
-    capacity, most = (
-        rest[0] if rest else length,
-        _MOST_BYTES // layout.element.size if layout.element.size else -1 << 63,
-    )
+    capacity = rest[0] if rest else length
+    # The comparisons with this are unsigned, so they refuse negative numbers too.
+    most = _MOST_BYTES // layout.element.size if layout.element.size else -1 << 63
     cx.fail_if("geu", length, most, "makeslice: len out of range")
     cx.fail_if("geu", capacity, most, "makeslice: cap out of range")
     cx.fail_if("lt", capacity, length, "makeslice: cap out of range")
@@ -142,7 +142,10 @@ def _extreme(cx: Context, operator: str, values: list[Value]) -> Value:
 
 
 def _extreme_float(cx: Context, operator: str, values: list[Operand], layout: Layout) -> Operand:
-    """A NaN wins, and zeros are ordered by their signs. The greatest is the least of the negated values, negated."""
+    """`min` or `max` of floats.
+
+    A NaN wins, and zeros are ordered by their signs. The greatest is the least of the negated values, negated.
+    """
     width = float_width(layout)
     best, *others = (each if operator == "<" else float_op(cx, "neg", width, each) for each in values)
     for value in others:
@@ -157,6 +160,7 @@ def _complex(cx: Context, e: nodes.Call) -> Value:
 
 
 def _half(index: int, cx: Context, e: nodes.Call) -> Value:
+    """`real` or `imag`."""
     return memory.freeze(cx, memory.field(cx, cx.place(e.args[0]), index)).retyped(cx.layout_of(e))
 
 
@@ -208,8 +212,8 @@ def _from_pointer(cx: Context, e: nodes.Call) -> Value:
     name = "unsafe.Slice" if layout.kind is Kind.SLICE else "unsafe.String"
     pointer, length = out.freeze(cx.value(e.args[0]).parts[0]), out.freeze(cx.integer(e.args[1]))
     cx.fail_if("lt", length, 0, f"{name}: len out of range")
-    is_empty = out.op("and", out.compare("eq", pointer, 0), out.compare("ne", length, 0))
-    cx.fail_if("ne", is_empty, 0, f"{name}: ptr is nil and len is not zero")
+    is_nil_with_length = out.op("and", out.compare("eq", pointer, 0), out.compare("ne", length, 0))
+    cx.fail_if("ne", is_nil_with_length, 0, f"{name}: ptr is nil and len is not zero")
     return Value(layout, [pointer, length, length][: len(layout.fields)])
 
 
@@ -221,7 +225,7 @@ def _data(cx: Context, e: nodes.Call) -> Value:
 
 
 def _size(cx: Context, e: nodes.Call) -> Value:
-    """This and the next two are not constant where a type parameter decides."""
+    """`unsafe.Sizeof`. Like `Alignof` and `Offsetof`, it is not a constant where a type parameter decides it."""
     return Value(cx.layout_of(e), [cx.layout_of(e.args[0]).size])
 
 

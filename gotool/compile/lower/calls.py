@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from gotool.compile.ir import Operand
     from gotool.compile.lower.context import Context
 
-MOST_EXTENTS = 16  #: the length of the runtime's list of them
+#: The runtime's `extents` has a note for so many arguments of a call into assembly. Each note is three words: a
+#: pointer, and the start and the size of the object that it points into.
+MOST_EXTENTS, EXTENT_BYTES = 16, 24
 
 
 def call(cx: Context, e: nodes.Call) -> list[Value]:
@@ -45,7 +47,10 @@ def call(cx: Context, e: nodes.Call) -> list[Value]:
 
 
 def _conversion(cx: Context, e: nodes.Expr, target: Layout) -> Value:
-    """A constant that is converted to a type parameter may be of any numeric kind, as in `T(1 + 0i)`."""
+    """Compile `T(e)`.
+
+    A constant that is converted to a type parameter may be of any numeric kind, as in `T(1 + 0i)`.
+    """
     operand = cx.scope.checked(e)
     if operand.mode is CONSTANT and target.type.underlying.flags & model.NUMERIC:
         return cx.constant(operand.value, target)
@@ -67,7 +72,10 @@ def invoke(cx: Context, function: Routine | Operand, arguments: list[Value], res
 
 
 def named_function(cx: Context, e: nodes.Expr) -> tuple[nodes.Expr, Func, list[model.Type]] | None:
-    """If an expression names a function or a method: the name without its type arguments, the object, and those."""
+    """Split an expression that names a function or a method into the bare name, its object and its type arguments.
+
+    For any other expression, the result is None.
+    """
     e = nodes.unparen(e)
     e = nodes.unparen(e.x) if isinstance(e, nodes.Index) else e
     name = e.name if isinstance(e, nodes.Selector) else e
@@ -107,10 +115,10 @@ def _is_assembly(cx: Context, routine: DeclaredRoutine) -> bool:
 
 
 def _note_extents(cx: Context, arguments: Sequence[Value]) -> None:
-    """Leave word for the guards of which slice each pointer came from, as only the caller knows that."""
+    """Tell the guards which slice each pointer came from, as only the caller knows that."""
     for index, argument in enumerate(arguments[:MOST_EXTENTS]):
         for word, operand in enumerate((*argument.parts, *argument.extent) if argument.extent else ()):
-            cx.out.store("u64", cx.runtime_state("extents") + 8 * (3 * index + word), operand)
+            cx.out.store("u64", cx.runtime_state("extents") + EXTENT_BYTES * index + 8 * word, operand)
 
 
 def defer(cx: Context, s: nodes.Defer) -> None:
@@ -135,6 +143,5 @@ def defer(cx: Context, s: nodes.Defer) -> None:
 
 def _needs_saving(cx: Context, e: nodes.Expr) -> bool:
     operand = cx.scope.checked(e)
-    return operand.mode not in (CONSTANT, NIL) and not (
-        operand.builtin and not isinstance(nodes.unparen(e), nodes.Call)
-    )
+    names_builtin = operand.builtin and not isinstance(nodes.unparen(e), nodes.Call)
+    return operand.mode not in (CONSTANT, NIL) and not names_builtin

@@ -22,7 +22,7 @@ _HEADER = 16
 
 
 def _offsets(layouts: Sequence[Layout]) -> Iterator[int]:
-    """Of each piece of data, and then of the end."""
+    """The offset in a closure of each piece of its data, and then that of its end."""
     offset = _HEADER
     for layout in layouts:
         yield offset
@@ -58,7 +58,7 @@ def capture(cx: Context, node: nodes.Node, lower: Callable[[Context], None]) -> 
 
 
 def adopt_captured(cx: Context, node: nodes.Node, closure: Register) -> None:
-    """The other side of `capture`."""
+    """In a function literal's own routine, find the variables whose addresses `capture` has stored."""
     for index, variable in enumerate(cx.usage.captures.get(node, ())):
         pointer = cx.out.load("u64", Address(closure, _HEADER + 8 * index))
         cx.variables[variable] = Value(cx.layout(variable.type), address=Address(pointer))

@@ -41,11 +41,13 @@ def _test(cx: Context, operator: str, x: Value, y: Value) -> Test:
     if kind is Kind.FLOAT:
         op, swaps = _FLOAT[operator]
         a, b = (y, x) if swaps else (x, y)
-        return "eq" if operator == "!=" else "ne", cx.out.compute(f"{op}.{width_of(x.layout)}", *a.parts, *b.parts), 0
+        holds = cx.out.compute(f"{op}.{width_of(x.layout)}", *a.parts, *b.parts)
+        return "eq" if operator == "!=" else "ne", holds, 0
     condition, swaps = _INTEGER[operator]
     if x.layout.is_scalar:
         first, second = x.parts[0], y.parts[0]
-        condition += "u" * (kind is not Kind.INT and condition in ("lt", "ge"))
+        if kind is not Kind.INT and condition in ("lt", "ge"):
+            condition += "u"
     elif condition in ("lt", "ge"):
         first, second = cx.runtime("compareStrings", *x.parts, *y.parts, results="i")[0], 0
     else:
@@ -67,7 +69,10 @@ def _alike(cx: Context, x: Value, y: Value) -> tuple[Value, Value]:
 
 
 def jump_if_different(cx: Context, x: Value, y: Value, label: Label) -> None:
-    """Parts are compared in order, up to the first difference, since comparing a later interface could panic."""
+    """Jump unless two values of one type are equal.
+
+    Parts are compared in order, up to the first difference, since comparing a later interface could panic.
+    """
     layout, out = x.layout, cx.out
     if layout.is_scalar:
         jump_if(cx, "==", x, y, False, label)

@@ -100,6 +100,7 @@ class Context:
         return found if isinstance(found, list) else [found]
 
     def place(self, e: nodes.Expr) -> Value:
+        """An expression's one value, not loaded yet, so that it can be assigned to or have its address taken."""
         return self.values(e)[0]
 
     def value(self, e: nodes.Expr) -> Value:
@@ -113,7 +114,7 @@ class Context:
         return self.value(e).parts[0]
 
     def load(self, value: Value) -> Value:
-        """A value that is kept in registers, in registers. Any other stays where it is."""
+        """Load a value into registers, if its type is kept there. Any other value stays where it is."""
         if value.address is None:
             loaded = Value(value.layout, [self.out.read(part) for part in value.parts])
             loaded.extent = value.extent
@@ -171,7 +172,7 @@ class Context:
     # Statements.
 
     def statement(self, s: nodes.Stmt | None) -> None:
-        """Only a label can bring code to life again after a jump."""
+        """Lower a statement, unless it is unreachable. After a jump, only a label makes code reachable again."""
         if s and (self.out.is_reachable or isinstance(s, nodes.Labeled)):
             self.or_refuse(s, lambda: self._rules[type(s)](self, s))
 

@@ -67,7 +67,7 @@ def _to_float(cx: Context, x: Operand, old: str, new: str) -> Operand:
 
 
 def _to_integer(cx: Context, x: Operand, old: str, new: str) -> Operand:
-    """Where the value does not fit, the result is what the target's instruction gives, as in Go."""
+    """Convert a float. Where the value does not fit, the result is what the target's instruction gives, as in Go."""
     out = cx.out
     if f"to.{old}.{new}" in cx.selector.templates or new != "u64":
         through = new if f"to.{old}.{new}" in cx.selector.templates else "i64" if new == "u32" else "i32"
@@ -82,7 +82,7 @@ def _to_integer(cx: Context, x: Operand, old: str, new: str) -> Operand:
 
 
 def _text(cx: Context, value: Value, target: Layout) -> Value:
-    """Between strings and slices of bytes or runes, and from an integer to a string."""
+    """Convert between strings and slices of bytes or runes, or from an integer to a string."""
     cx.allocates = True
     elements = (value.layout if target.kind is Kind.STRING else target).element
     if elements is None:

@@ -104,7 +104,8 @@ def slice_(cx: Context, e: nodes.Slice) -> Value:
     assert layout.element
     room = out.op("sub", high if layout.kind is Kind.STRING else most, low)
     # As in Go, a result with no capacity keeps the old start, so that it never points past the end.
-    first = memory.element(cx, start, out.op("and", low, out.op("sar", out.op("sub", 0, room), 63)), layout.element)
+    ones_if_room = out.op("sar", out.op("sub", 0, room), 63)
+    first = memory.element(cx, start, out.op("and", low, ones_if_room), layout.element)
     assert first.address
     parts = [out.pointer(first.address), out.op("sub", high, low), room]
     return memory.freeze(cx, Value(layout, parts[: len(layout.fields)]))
@@ -142,7 +143,7 @@ def binary(cx: Context, e: nodes.Binary) -> Value:
         return Value(cx.layout_of(e), [cx.out.freeze(cx.out.read(result))])
     if e.op in comparisons.OPERATORS:
         return Value(cx.layout_of(e), [comparisons.compare(cx, e.op, cx.value(e.x), cx.value(e.y))])
-    if e.op in ("+", "-") and not _is_product(cx, e.y) and (product := _is_product(cx, e.x)):
+    if e.op in ("+", "-") and not _float_product(cx, e.y) and (product := _float_product(cx, e.x)):
         factors = cx.value(product.x), cx.value(product.y)
         addend = cx.value(e.y)
         return _fused(cx, *factors, addend if e.op == "+" else arithmetic.unary(cx, "-", addend))
@@ -155,7 +156,7 @@ def apply(cx: Context, x: Value, operator: str, e: nodes.Expr, pos: int) -> Valu
         count, is_signed = cx.integer(e), cx.layout_of(e).kind is Kind.INT
         cx.out.pos = pos
         return arithmetic.shift(cx, operator, x, count, may_be_negative=is_signed)
-    if operator in ("+", "-") and (product := _is_product(cx, e)):
+    if operator in ("+", "-") and (product := _float_product(cx, e)):
         factor = cx.value(product.x)
         return _fused(cx, factor if operator == "+" else arithmetic.unary(cx, "-", factor), cx.value(product.y), x)
     y = cx.value(e)
@@ -163,10 +164,12 @@ def apply(cx: Context, x: Value, operator: str, e: nodes.Expr, pos: int) -> Valu
     return arithmetic.operate(cx, operator, x, y)
 
 
-def _is_product(cx: Context, e: nodes.Expr) -> nodes.Binary | None:
+def _float_product(cx: Context, e: nodes.Expr) -> nodes.Binary | None:
+    """The expression as a product of floats, which may be fused with an addition. None if it is anything else."""
     e = nodes.unparen(e)
-    is_product = isinstance(e, nodes.Binary) and e.op == "*" and cx.scope.checked(e).mode is not CONSTANT
-    return e if isinstance(e, nodes.Binary) and is_product and cx.layout_of(e).kind is Kind.FLOAT else None
+    if not isinstance(e, nodes.Binary) or e.op != "*" or cx.scope.checked(e).mode is CONSTANT:
+        return None
+    return e if cx.layout_of(e).kind is Kind.FLOAT else None
 
 
 def _fused(cx: Context, x: Value, y: Value, z: Value) -> Value:

@@ -67,7 +67,10 @@ def function(cx: Context, node: nodes.FuncDecl | nodes.FuncLit, signature: model
 
 
 def _free_on_return(cx: Context, entered: int) -> None:
-    """Only now is it known that the function allocates, so the call that marks the heap is moved to its start."""
+    """Make the function give back what it has allocated when it returns.
+
+    Only now is it known that the function allocates, so the call that marks the heap is moved to its start.
+    """
     code = cx.out.code
     length, pos, cx.out.pos = len(code), cx.out.pos, code[0].pos
     mark = cx.runtime("mark", results="ii")
@@ -120,7 +123,7 @@ def forward_to_assembly(cx: Context, signature: model.Signature, entry: Assembly
     cx.out.place(unguarded)
     values = transfer.call(cx, cx.address_of(entry), arguments, results, entry.symbol.ref.abi != "ABI0")
     for index in pointers:
-        cx.out.store("u64", cx.runtime_state("extents") + 24 * index, 0)
+        cx.out.store("u64", cx.runtime_state("extents") + calls.EXTENT_BYTES * index, 0)
     transfer.leave(cx, own, values)
 
 

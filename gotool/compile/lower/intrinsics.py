@@ -51,9 +51,9 @@ def _reverse_bytes(cx: Context, x: Operand, size: int) -> Operand:
         odd, even = out.op("and", rotate_left(cx, x, 8, 32), 0xFF00FF), out.op("and", x, 0xFF00FF)
         return out.op("or", odd, rotate_left(cx, even, 24, 32))
     for distance, mask in (8, 0x00FF00FF00FF00FF), (16, 0x0000FFFF0000FFFF):
-        x = out.op(
-            "or", out.op("and", out.op("shr", x, distance), mask), out.op("shl", out.op("and", x, mask), distance)
-        )
+        moved_down = out.op("and", out.op("shr", x, distance), mask)
+        moved_up = out.op("shl", out.op("and", x, mask), distance)
+        x = out.op("or", moved_down, moved_up)
     return rotate_left(cx, x, 32, 64)
 
 
@@ -71,9 +71,9 @@ def _put(
     order: str, size: int, cx: Context, pointer: Operand, length: Operand, _cap: Operand, value: Operand
 ) -> Sequence[Operand]:
     address = _first_bytes(cx, pointer, length, size)
-    cx.out.store(
-        f"u{8 * size}", address, value if order == cx.definitions.byte_order else _reverse_bytes(cx, value, size)
-    )
+    if order != cx.definitions.byte_order:
+        value = _reverse_bytes(cx, value, size)
+    cx.out.store(f"u{8 * size}", address, value)
     return ()
 
 

@@ -51,6 +51,7 @@ def _on_heap(cx: Context, names: Iterable[nodes.Expr | None]) -> list[Object]:
 
 
 def _through_variable(cx: Context, variable: Object) -> Register:
+    """Make a variable be reached through a register that can be changed to point to a new copy of it."""
     place = cx.variables[variable]
     assert place.address
     pointer = cx.out.variable(cx.out.pointer(place.address))
@@ -59,7 +60,7 @@ def _through_variable(cx: Context, variable: Object) -> Register:
 
 
 def _loop(cx: Context, s: nodes.For | nodes.Range, begin: Callable[[Label], None], advance: Callable[[], None]) -> None:
-    """`begin` starts an iteration, or jumps to the label that it is given."""
+    """Emit a loop around a statement's body. `begin` starts an iteration, or jumps to the label that it is given."""
     end, following = Label(), Label()
     again = cx.out.loop()
     begin(end)
@@ -95,7 +96,7 @@ def _set_variables(cx: Context, s: nodes.Range, values: list[Value]) -> None:
 
 
 def _count(cx: Context, s: nodes.Range, limit: Operand, key: Layout, rest: Callable[[Operand], list[Value]]) -> None:
-    """`rest` gives the iteration's values after its index."""
+    """Emit a loop whose index runs up to a limit. `rest` gives an iteration's values after its index."""
     out = cx.out
     index = out.variable(0)
 
@@ -154,13 +155,17 @@ def _over_function(cx: Context, s: nodes.Range, function: Value) -> None:
     for number, exit in enumerate(iteration.exits, 1):
         other = Label()
         out.branch("ne", taken, number, other)
-        cx.leave(exit) if isinstance(exit, nodes.Return) else statements.branch(cx, exit)
+        if isinstance(exit, nodes.Return):
+            cx.leave(exit)
+        else:
+            statements.branch(cx, exit)
         out.place(other)
     cx.targets.pop()
     out.place(end)
 
 
 def _body(cx: Context, s: nodes.Range, yield_: Layout, name: str) -> None:
+    """Lower the body of a range over a function, as the routine that the function gets for `yield`."""
     iteration, out = cx.usage.iterations[s], cx.out
     signature = yield_.type.underlying
     assert isinstance(signature, model.Signature)

@@ -133,9 +133,8 @@ def element(cx: Context, start: Address, index: Operand, layout: Layout) -> Valu
     if isinstance(offset, int):
         return Value(layout, address=start + offset)
     base = Address(start.base) if isinstance(start.base, Register) else start
-    return Value(
-        layout, address=cx.out.at(cx.out.op("add", cx.out.pointer(base), offset)) + (start.offset - base.offset)
-    )
+    pointer = cx.out.op("add", cx.out.pointer(base), offset)
+    return Value(layout, address=cx.out.at(pointer) + (start.offset - base.offset))
 
 
 def dereference(cx: Context, pointer: Value) -> Value:
@@ -170,6 +169,7 @@ def assign(cx: Context, place: Value, value: Value) -> None:
 
 
 def note_store(cx: Context, pointer: Operand, stored: Layout) -> None:
+    """Record how low in memory an address has been stored, for the rule at the top of this module."""
     if cx.has_heap and holds_addresses(stored):
         lowest, done = cx.runtime_state("lowest"), Label()
         cx.out.branch("geu", pointer, cx.out.load("u64", lowest), done)
@@ -186,7 +186,7 @@ def _pieces(size: int) -> Iterator[tuple[int, str]]:
 
 
 def copy(cx: Context, destination: Address, source: Address, size: int) -> None:
-    """The two may overlap."""
+    """Copy bytes between two places, which may overlap."""
     out = cx.out
     if size > _UNROLLED_BYTES:
         cx.runtime("move", out.pointer(destination), out.pointer(source), size)

@@ -73,7 +73,10 @@ def assign_values(cx: Context, targets: Sequence[nodes.Expr], values: Sequence[V
 
 
 def store_all(cx: Context, places: Sequence[Value | Object | None], values: Sequence[Value]) -> None:
-    """Each place is a variable to set, one to declare, or None for `_`. No store changes what another one does."""
+    """Assign values to places as if all at once.
+
+    Each place is a variable to set, one to declare, or None for `_`. No store changes what another one does.
+    """
     pairs = [(place, value) for place, value in zip(places, values, strict=True) if place]
     pairs = [(p, convert(cx, value, p.layout if isinstance(p, Value) else cx.layout(p.type))) for p, value in pairs]
     if len(pairs) > 1:
@@ -146,7 +149,7 @@ def labeled(cx: Context, s: nodes.Labeled) -> None:
 
 
 def branch(cx: Context, s: nodes.Branch) -> None:
-    """A `fallthrough` needs no code: see `switches`."""
+    """Compile `break`, `continue` or `goto`. A `fallthrough` needs no code: see `switches`."""
     name = s.label.name if s.label else ""
     if s in cx.exits and not (s.keyword == "continue" and name == cx.targets[0].name):
         cx.leave(s)

@@ -33,7 +33,7 @@ def convention(
 
 
 def layouts_of(cx: Context, signature: Signature) -> tuple[list[Layout], list[Layout]]:
-    """Those of the parameters, without any receiver, and those of the results."""
+    """The layouts of a signature's parameters, without any receiver, and those of its results."""
     return [cx.layout(each.type) for each in signature.params], [cx.layout(each.type) for each in signature.results]
 
 
@@ -52,7 +52,10 @@ def _send(
 def _receive(
     cx: Context, parameters: Sequence[Parameter], area: Slot, emit: Callable[[list[Register], list[str]], None]
 ) -> list[Value]:
-    """`emit` adds the instruction that sets some IR registers from some machine registers."""
+    """Take the values that arrive in registers and on the stack.
+
+    `emit` adds the instruction that sets some IR registers from some machine registers.
+    """
     widths = [
         [width for _, width in cx.definitions.scalars(each.layout)] if each.registers else [] for each in parameters
     ]

@@ -81,7 +81,7 @@ def run_batch(
     conditions: Conditions,
     most_faults: int,
 ) -> BatchResult:
-    """See `Function.batch`."""
+    """Call a function once for each row. `Function.batch` describes the arguments."""
     counts = {len(column) for column in (*columns.values(), *lengths.values())}
     if len(counts) != 1:
         raise ArgumentError("a batch needs at least one column, and all must have the same number of rows")
@@ -141,7 +141,10 @@ class _Batch:
         self._most_faults = most_faults
 
     def complete(self) -> BatchResult:
-        """With both guards, this takes the steps that `call.py` describes for one call."""
+        """Run the batch.
+
+        With both guards, this takes the steps that `call.py` describes for one call.
+        """
         execution = self._execution
         guard, table = execution.conditions.guard, self._map_table()
         first = self._run_all(table, at_start=guard == "start")
@@ -170,7 +173,7 @@ class _Batch:
         return Table(self._row, memoryview(region.data), _TABLE, self._count)
 
     def _run_all(self, table: Table, at_start: bool = False, is_inverted: bool = False) -> BatchResult:
-        """Make every call once. With `is_inverted`, the bytes around the buffers and the package's data are others."""
+        """Make every call once. `is_inverted` flips the bytes around the buffers and around the package's data."""
         conditions = self._execution.conditions
         self._execution.placement.at_start, self._is_inverted = at_start, is_inverted
         site = self._prepare_guard(at_start, is_inverted)
@@ -178,7 +181,8 @@ class _Batch:
         self._process.restore(self._execution.saved)
         invert(self._inverted)
         try:
-            # Damage to a canary that only Python looks at does not tell its row. Then look after each.
+            # Python checks some canaries only between runs, so damage to one does not tell which row did it.
+            # In that case, run the batch again one row at a time.
             for step in self._count, 1:
                 table.fill(self._columns, self._lengths, conditions.spare, self._execution.junk_word)
                 if result := self._run(step):
@@ -211,7 +215,10 @@ class _Batch:
         return site
 
     def _run(self, step: int) -> BatchResult | None:
-        """Make the calls, and look at the canaries after every `step` rows. None if that cannot place some damage."""
+        """Make the calls, and check the canaries after every `step` rows.
+
+        The result is None if a canary is damaged and `step` is too large to tell by which row.
+        """
         result = BatchResult(self._count, self._row.convention.results, self._row.order)
         faults, is_clean = 0, False
         while result.ran < self._count and faults < self._most_faults:
@@ -246,7 +253,7 @@ class _Batch:
         execution.forget_stand_ins()
         try:
             done, stop = first, execution.run()
-            # The limit on blocks is for each row, so one that has had only the end of it goes on.
+            # The limit on blocks is for each row. If earlier rows have used up part of it, the present one goes on.
             while stop and stop.reason == stops.EXHAUSTED and self._rows_done() > done:
                 done, stop = self._rows_done(), execution.run(resume=stop.pc)
         except Fault as fault:

@@ -61,7 +61,8 @@ class Row:
     def _lay_out_buffers(self) -> int:
         end, groups = self.buffers_at, group_buffers(self.buffers)
         for members, offsets, size in groups:
-            end += -(end + max(zip((each.alignment for each in members), offsets, strict=True))[1]) % 8
+            _, most_aligned_at = max(zip((each.alignment for each in members), offsets, strict=True))
+            end += -(end + most_aligned_at) % 8
             self.offsets |= {buffer: end + offset for buffer, offset in zip(members, offsets, strict=True)}
             end = round_up(end + size, 8)
         sizes = [size + SLOT_OVERHEAD for _, _, size in groups]
@@ -122,10 +123,10 @@ def _parent(buffer: Buffer, buffers: Sequence[Buffer]) -> Items | None:
 
 
 def _parents_first(buffers: Sequence[Buffer], scalars: list[Any]) -> list[Buffer]:
-    """Flattening lists a buffer after those that it points to."""
-    return [each for each in buffers if each.pointer[0] is scalars] + [
-        each for each in reversed(buffers) if each.pointer[0] is not scalars
-    ]
+    """Order buffers so that each comes before those that it points to. Flattening lists them the other way round."""
+    of_arguments = [each for each in buffers if each.pointer[0] is scalars]
+    nested = [each for each in reversed(buffers) if each.pointer[0] is not scalars]
+    return of_arguments + nested
 
 
 def _scalar_places(layout: CallLayout) -> list[Place]:
@@ -147,7 +148,10 @@ class Table:
         self._starts = address + row.size * numpy.arange(count, dtype=numpy.uint64)
 
     def fill(self, columns: Mapping[str, Any], lengths: Mapping[str, Any], spare: int, junk: int) -> None:
-        """`junk` is for the bits that a narrow integer leaves spare in its register."""
+        """Write every row: first the template, and then the columns over it.
+
+        `junk` is for the bits that a narrow integer leaves spare in its register.
+        """
         row = self.row
         self._bytes[:] = numpy.frombuffer(row.template(junk), numpy.uint8)
         buffers = {buffer.name: buffer for buffer in row.buffers}
@@ -206,10 +210,8 @@ class Table:
     def _point_to(self, buffer: Buffer, extent: int, lengths: Any, spare: int) -> None:
         """Give each row the pointer to its own copy of a buffer, its extent, and its length if that varies."""
         row, words = self.row, self._words
-        start, sizes = (
-            self._starts + numpy.uint64(row.offsets[buffer]),
-            numpy.asarray(buffer.size if lengths is None else lengths),
-        )
+        start = self._starts + numpy.uint64(row.offsets[buffer])
+        sizes = numpy.asarray(buffer.size if lengths is None else lengths)
         if lengths is not None:
             if sizes.min() < 0 or sizes.max() > buffer.size or buffer in row.parents.values():
                 raise ArgumentError(f"{buffer.name} cannot have these lengths")
@@ -223,7 +225,7 @@ class Table:
         row = self.row
         for buffer in row.buffers:
             if row.parents[buffer]:
-                self._unplace(row.word_of(buffer))
+                self._make_relative(row.word_of(buffer))
         return {each.name: self._bytes[:, at : at + each.size].copy() for each, at in row.offsets.items()}
 
     def results(self) -> dict[str, Array]:
@@ -238,11 +240,12 @@ class Table:
         for scalar, register in result.places():
             at = self.row.offset_of(register or scalar.offset)
             if scalar.is_pointer:
-                self._unplace(at)
-            piece = (
-                self._narrowed(self._words[:, at // 8], scalar) if register else self._bytes[:, at : at + scalar.size]
-            )
-            data[:, scalar.offset - result.offset : scalar.end - result.offset] = piece
+                self._make_relative(at)
+            columns = slice(scalar.offset - result.offset, scalar.end - result.offset)
+            if register:
+                data[:, columns] = self._narrowed(self._words[:, at // 8], scalar)
+            else:
+                data[:, columns] = self._bytes[:, at : at + scalar.size]
         return data
 
     def _narrowed(self, bits: Array, scalar: Part) -> Array:
@@ -254,7 +257,7 @@ class Table:
             narrow = bits.astype(f"{self.row.order}u{scalar.size}")
         return narrow.view(numpy.uint8).reshape(-1, scalar.size)
 
-    def _unplace(self, offset: int) -> None:
+    def _make_relative(self, offset: int) -> None:
         """Make the pointers in a column the same wherever their rows lie."""
         column = self._words[:, offset // 8]
         relative = column - self._starts - numpy.uint64(self.row.buffers_at)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind
 from gotool.abi.runtime import ROUTINES, is_panic
-from gotool.compile.lower.calls import MOST_EXTENTS
+from gotool.compile.lower.calls import EXTENT_BYTES, MOST_EXTENTS
 from gotool.link.relocations import CALLS
 from gotool.runner.guards import plans
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from gotool.runner.conditions import Guarding
     from gotool.runner.guards.plans import Plan, Reference
     from gotool.runner.process import Process
-
-_NOTE_BYTES = 24  # The runtime notes three words for each argument: a pointer, and the start and size of its object.
 
 
 class AssemblyGuards:
@@ -58,7 +56,7 @@ class AssemblyGuards:
 
     @property
     def calls(self) -> int:
-        """How many have been guarded so far."""
+        """How many calls have been guarded so far."""
         return sum(self._process.guest_guard.counts(entry)[0] for entry in self._entries.values() if entry)
 
     def _point(self, entry: AssemblyEntry) -> None:
@@ -88,7 +86,7 @@ class AssemblyGuards:
     def _extents(self, symbol: Function, convention: Convention) -> Iterator[tuple[str, plans.Extent]]:
         for index, argument in enumerate(convention.arguments):
             if argument.is_pointer and index < MOST_EXTENTS:
-                yield argument.expression, plans.Extent(note=self._notes + _NOTE_BYTES * index)
+                yield argument.expression, plans.Extent(note=self._notes + EXTENT_BYTES * index)
             for part in argument.find(Kind.SLICE):
                 if part.layout.element and plans.reads_capacity(symbol, part):
                     yield part.expression, plans.Extent(count=f"{part.expression}.cap", scale=part.layout.element.size)

@@ -75,11 +75,13 @@ class Heap:
         self._publish(_NO_STORE, 0)
 
     def _publish(self, *rest: int) -> None:
+        """Write the arenas' state where the runtime reads it. `rest` is the lowest store and the frame that defers."""
         own, other = self._current, self._lasting if self._current is self._ordinary else self._ordinary
         self._words.pack_into(self._state, 0, own.cursor, own.objects.high, *rest)
         self._lists.pack_into(self._state, self._words.size, own.ends.start, other.ends.start, other.cursor)
 
     def _fetch(self) -> tuple[int, ...]:
+        """Read back the cursor that the runtime has moved. Returns the lowest store and the frame that defers."""
         self._current.cursor, _, *rest = self._words.unpack_from(self._state)
         return tuple(rest)
 
@@ -112,7 +114,7 @@ class Heap:
                 self._initialised = self._initialised[0] + objects[known:], ends
 
     def mark(self) -> int:
-        """As the runtime's function, for a call from Python."""
+        """Do as the runtime's `mark` does, for a call from Python. `release` frees what is allocated after it."""
         self._publish(_NO_STORE, self._fetch()[1])
         return self._current.cursor
 
@@ -127,7 +129,7 @@ class Heap:
         return self._ordinary.image(), self._lasting.image(), rest[1:], self._current is self._lasting
 
     def restore(self, state: HeapState | None) -> None:
-        """None stands for a state from before there was a heap."""
+        """Go back to a saved state. None stands for a state from before there was a heap."""
         ordinary, lasting, rest, was_initialising = state or (self._ordinary.empty, self._lasting.empty, (0,), False)
         self._ordinary.restore(ordinary)
         if was_initialising:

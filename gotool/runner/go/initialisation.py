@@ -111,7 +111,7 @@ class Initialisation:
                 self._run_or_raise(step)
 
     def undo_all_but(self, kept: Collection[Step]) -> None:
-        """A step has been undone, and with it those that it led to."""
+        """Forget that steps have run, since a step has been undone together with those that it led to."""
         self.done = {step for step in self.done if step in kept or step in self._failures}
 
     def _run_or_raise(self, step: Step) -> None:
@@ -136,9 +136,9 @@ class Initialisation:
         if home is self._sources.root or home.is_replacement or home.path in FLAG_PACKAGES:
             return
         functions = self.plan(home).exported_changers(name)
-        # Among Go's own packages, only the hashes register themselves with another package.
         if not functions and not is_exported(name):
             return
+        # Among Go's own packages, only the hashes register themselves with another package.
         for unit in self._units(standard=home.path == "crypto", importing=home.path):
             plan = self.plan(unit)
             steps = [s for s in plan.steps if plan.changes(s, name) or any(plan.names(s, f) for f in functions)]
@@ -166,6 +166,7 @@ class Initialisation:
     # Running them.
 
     def _catch_up(self, variable: Variable, changes: bool) -> None:
+        """Run the earlier steps that may change a variable and, with `changes`, those that may read it."""
         name, own_name = self.name_of(variable), variable.declared.name
         if self._variables.is_given(name):
             return
@@ -185,7 +186,10 @@ class Initialisation:
             self._variables.close(name, self._failures[failed])
 
     def _settle(self) -> None:
-        """Once no step is running, the routines that steps have used may be called by anything."""
+        """Once no step is running, finish the variables that steps have used.
+
+        The routines that were compiled for those steps may be called by anything from now on.
+        """
         while self._pending and not self.running:
             variable, changes = next(iter(self._pending.items()))
             self._catch_up(variable, changes)

@@ -86,7 +86,7 @@ class Linker:
         self._first_call = process.address_of(self.function(self.compiler.first_call()))
 
     def state_address(self, field: str) -> int:
-        """Of a field of the runtime's one variable."""
+        """The address of a field of the runtime's one variable."""
         return self._state + self._definitions.runtime_state(field).offset
 
     def words(self, *values: int) -> bytes:
@@ -96,7 +96,7 @@ class Linker:
         return self.constants.add(self.words(*values))
 
     def set_word(self, address: int, value: int) -> None:
-        """In a routine's function value, or in a table."""
+        """Change a word that the guest can only read: in a routine's function value, or in a table."""
         self.constants.view(address, 8)[:] = self.words(value)
 
     def function(self, routine: Routine) -> CompiledFunction:
@@ -166,15 +166,14 @@ class Linker:
         return next((symbol for symbol in symbols if isinstance(symbol, Function)), None)
 
     def _link_assembly(self, unit: Unit) -> None:
-        """Another package's assembly, which joins the program when Go first calls some of it."""
+        """Add another package's assembly to the program, when Go first calls some of it."""
         process, source = self._process, unit.declarations.source
         if source.context.goarch != process.backend.arch or not source.assembly_files:
             return
         package = AssemblyPackage(source.location, process.backend.arch, path=unit.path)
         package.backend, package.source, package.declarations = process.backend, source, unit.declarations
-        for name in {
-            ref.symbol.name for each in package.objects for s in each.symbols for ref in s.relocations if ref.symbol
-        }:
+        relocations = (ref for each in package.objects for symbol in each.symbols for ref in symbol.relocations)
+        for name in dict.fromkeys(ref.symbol.name for ref in relocations if ref.symbol):
             self._variable_named(name)  # now, since an initialiser cannot run while the program is half linked
         process.program.link([each.symbols for each in package.objects], self._variable_named)
         process.variables.adopt(process.program)

@@ -43,12 +43,12 @@ def show(layout: Layout, scalars: Iterator[int | float], read: Callable[[int, in
     if kind is Kind.FLOAT:
         return _float(next(scalars), layout.size).encode()
     words = [int(next(scalars)) for _ in range(layout.scalar_count)]
+    if kind is Kind.BOOL:
+        return b"true" if words[0] else b"false"
     if kind is Kind.INT:
         words = [signed(words[0], 8 * layout.size)]
     formats = {Kind.POINTER: "{0:#x}", Kind.SLICE: "[{1}/{2}]{0:#x}", Kind.INTERFACE: "({0:#x},{1:#x})"}
-    return (
-        ("true" if words[0] else "false") if kind is Kind.BOOL else formats.get(kind, "{0}").format(*words)
-    ).encode()
+    return formats.get(kind, "{0}").format(*words).encode()
 
 
 def _float(value: float, size: int) -> str:

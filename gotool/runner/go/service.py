@@ -112,7 +112,7 @@ class GoService(Service):
             self.initialisation.run_writers_of(own_data)
 
     def need_variable(self, name: str) -> None:
-        """Before Python reads or sets it."""
+        """Give a variable its initial value, before Python reads or sets it."""
         if variable := self._variable(name):
             self.initialisation.need(variable, changes=True)
 
@@ -122,7 +122,7 @@ class GoService(Service):
             self.initialisation.need_for_assembly(variable)
 
     def _variable(self, name: str) -> Variable | None:
-        """Unless its value is not Go code's to give."""
+        """The Go variable of a name. None if there is none, or if its value does not come from Go code."""
         variables = self._process.variables
         declared = None if variables.address(name) is None or variables.is_given(name) else self._go.variable(name)
         return self.definitions.variable(declared) if declared else None
@@ -150,12 +150,13 @@ class GoService(Service):
                 call(process, GoFunction(function, CallLayout(Signature(), process.codecs, internal=True)), (), USUAL)
         finally:
             process.is_repeating = was_repeating
-            cpu.block_limit += (cpu.blocks - blocks) * (cpu.block_limit != stops.NO_LIMIT)
+            if cpu.block_limit != stops.NO_LIMIT:  # The step's blocks do not count against the call that needed it.
+                cpu.block_limit += cpu.blocks - blocks
 
     # Functions.
 
     def _declaration(self, name: str) -> FuncDecl | None:
-        """Of a function with a body, or of a method as `T.M`."""
+        """The declaration of a function with a body, or of a method that is named as `T.M`."""
         return self._go.functions.get(name.replace("(*", "").replace(")", ""))
 
     def has_function(self, name: str) -> bool:
@@ -218,12 +219,11 @@ class GoService(Service):
         found = sources.function(sources.root.path if path == self._go.path else path.replace("%2e", "."), own_name)
         if not found or found[0].functions[found[1].pos].body is None:
             return None
-        return self.traps.code_of(
-            self.linker.compiler.entry(self.definitions.routine(found[1]), internal=internal), site
-        )
+        entry = self.linker.compiler.entry(self.definitions.routine(found[1]), internal=internal)
+        return self.traps.code_of(entry, site)
 
     def _open_variable(self, stop: Stop) -> int | None:
-        """An access to a variable that has no value yet."""
+        """Serve an access to a variable that has no value yet, by giving it one if that can be done."""
         assert stop.access
         process = self._process
         variable = process.variables.at(stop.access.address)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def set_static(variables: Variables, name: str, data: Data, byte_order: Literal["little", "big"]) -> None:
-    """What it points to gets guards of its own, as if Python had set it."""
+    """Set a variable to static data. What that points to gets guards of its own, as if Python had set it."""
     buffers: dict[Data, Buffer] = {}
     reached = [data]
     for each in reached:

@@ -20,7 +20,7 @@ from gotool.obj.origin import NOWHERE
 from gotool.runner.arguments import CallLayout
 from gotool.runner.call import call
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import Exited, Fault, FaultKind, Frame, unqualified
+from gotool.runner.faults import Exited, Fault, FaultKind, Frame, backtrace_notes, unqualified
 from gotool.runner.go import printing
 from gotool.runner.go.heap import MAX_HEAP_BYTES
 from gotool.runner.reports.inspection import backtrace
@@ -56,7 +56,7 @@ class Traps:
         self._pc = 0
 
     def serve(self, pc: int, site: TrapSite) -> int:
-        """Returns the address to go on from."""
+        """Do what the trap at an address asks for, and return the address to go on from."""
         self._pc, trap = pc, site.trap
         if trap.service is Service.FIRST_CALL:
             return self._first_call()
@@ -105,13 +105,14 @@ class Traps:
             raise self.refusal(refusal, pc) from None
 
     def refusal(self, cause: Unsupported | Diagnostic, pc: int) -> OutsideSubset:
-        """With the calls that led to it. A cause that has no position is put on the innermost."""
+        """The error for code outside the subset, with its backtrace. A cause with no position gets the innermost
+        call's.
+        """
         frames = backtrace(self._process, pc)
         if isinstance(cause, Unsupported):
             root = self._definitions.sources.root.declarations
             cause = cause.diagnostic(frames[0].position if frames else root.fileset.position(0))
-        calls = [f"{'called from' if depth else 'in'} {frame}" for depth, frame in enumerate(frames)]
-        return OutsideSubset([Diagnostic(cause.position, cause.message, [*cause.notes, *calls])])
+        return OutsideSubset([Diagnostic(cause.position, cause.message, [*cause.notes, *backtrace_notes(frames)])])
 
     def explain(self, variable: Variable, pc: int) -> BaseException:
         """The error for compiled code that uses a variable without a value."""

@@ -48,6 +48,7 @@ class Buffer:
         self._original: Original | None = None
 
     def settle(self, address: int) -> None:
+        """Give the buffer an address in the guest, and make its pointer lead there."""
         self.address = address
         scalars, index = self.pointer
         scalars[index] = address + self.lead
@@ -61,7 +62,7 @@ class Buffer:
         return self.convert(self.data) if self.convert else self.data
 
     def update(self, contents: memoryview) -> None:
-        """Take what the guest left."""
+        """Copy what the guest has left in this buffer to the caller's object."""
         self.data[:] = self.convert(contents) if self.convert else contents
 
     def current_contents(self, memory: Memory) -> bytes:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from gotool.runner.guards.plans import Place, Plan, Reference
 
 CODE_BYTES = 128 << 10  #: the room that the guard needs among the code, with the entries of two thousand functions
-MOST_JUNK = 64 << 10  #: bytes of it in the stack, or in the results
+MOST_JUNK = 64 << 10  #: the most bytes of the stack, or of the results, that are filled with junk
 #: The size of a slot, and how many there are. A buffer that finds none stays in place.
 SMALL_SLOTS, LARGE_SLOTS = (256 << 10, 256), (32 << 20, 6)
 SLOT_OVERHEAD = 2 * PAGE  #: what a buffer may need of its slot for canaries and a gap
@@ -53,7 +53,10 @@ class GuestGuard:
     """The guard on one CPU."""
 
     def __init__(self, cpu: Cpu, backend: Backend, code_address: int, data_address: int) -> None:
-        """It takes `CODE_BYTES` of the CPU's area for code, and 300 MB of addresses, which cost nothing until used."""
+        """Load the guard.
+
+        It takes `CODE_BYTES` of the CPU's area for code, and 300 MB of addresses, which cost nothing until used.
+        """
         self.code = range(code_address, code_address + CODE_BYTES)
         self.alarm = code_address + gate.ALARM  #: where the CPU stops when the guard has something to say
         self.batch_entry = code_address + gate.BATCH_GATE
@@ -171,7 +174,7 @@ class GuestGuard:
 
     def add_site(self, code: int, plan: Plan) -> range:
         """Describe a function to the guest. Returns the addresses of that description."""
-        site, size, convention = self._free, self.numbers["reference"], plan.convention
+        site, size = self._free, self.numbers["reference"]
         first = site + self.numbers["site"]
         results = first + size * len(plan.references)
         end = results + size * len(plan.result_places)
@@ -180,16 +183,18 @@ class GuestGuard:
         self._write(site, bytes(end - site))
         self._write_references(first, plan.references)
         for address, place in zip(range(results, end, size), plan.result_places, strict=True):
-            self._store(
-                address,
-                "reference",
-                next=address + size if address + size < end else 0,
-                **self._place("at", "mask", place),
-            )
+            following = address + size if address + size < end else 0
+            self._store(address, "reference", next=following, **self._place("at", "mask", place))
+        self._store(site, "site", code=code, arguments=first if plan.references else 0)
+        self._store(site, "site", results=results if results < end else 0)
+        self._write_plan(site, plan)
+        self._free = end
+        return range(site, end)
+
+    def _write_plan(self, site: int, plan: Plan) -> None:
+        """Fill in the fields of a site that say how its function is called, and what gets junk."""
+        convention = plan.convention
         integers, floats = count_registers(convention.arguments)
-        self._store(
-            site, "site", code=code, arguments=first if plan.references else 0, results=results if results < end else 0
-        )
         self._store(site, "site", inRegisters=convention.internal, integers=integers, floats=floats)
         result_bytes = convention.spill_offset - convention.results_offset
         self._store(site, "site", resultsAt=convention.results_offset, resultsBytes=result_bytes)
@@ -198,17 +203,14 @@ class GuestGuard:
         self._store(site, "site", isNested=any(each.parent for each in plan.references))
         stack_check = 0 if plan.stack_check is None else plan.stack_check + 1
         self._store(site, "site", stackCheck=stack_check, atStart=plan.at_start)
-        self._free = end
-        return range(site, end)
 
     def _write_references(self, first: int, references: Sequence[Reference]) -> None:
         addresses = {each: first + n * self.numbers["reference"] for n, each in enumerate(references)}
         given = 0
         for reference, address in addresses.items():
             self._names[address] = reference.name
-            fields = self._place("at", "mask", reference.place) | self._place(
-                "countAt", "countMask", reference.count_place
-            )
+            fields = self._place("at", "mask", reference.place)
+            fields |= self._place("countAt", "countMask", reference.count_place)
             fields["mask"] = 0 if reference.is_absolute else fields.get("mask", 0)
             fields["next"] = 0 if reference is references[-1] else address + self.numbers["reference"]
             fields |= {"parent": addresses[reference.parent] if reference.parent else 0, "stride": reference.stride}
@@ -217,11 +219,8 @@ class GuestGuard:
                 fields |= {"extent": self.numbers["given"], "countAt": 16 * given}
                 given += 1
             elif reference.extent and reference.extent.note:
-                fields |= {
-                    "extent": self.numbers["noted"],
-                    "countAt": reference.extent.note,
-                    "constant": reference.least_size,
-                }
+                fields |= {"extent": self.numbers["noted"], "countAt": reference.extent.note}
+                fields["constant"] = reference.least_size
             elif extent := reference.extent:
                 fields |= {"extent": self.numbers["counted"], "constant": extent.constant, "scale": extent.scale}
             else:

@@ -105,7 +105,7 @@ class _Slot:
 
     @property
     def addresses(self) -> range:
-        """Those of its open pages, and the one just past them."""
+        """The addresses of its open pages, and the one just past them."""
         return range(self.region.low, self.region.high + 1)
 
     def close(self) -> None:
@@ -139,7 +139,7 @@ class Placement:
             for buffer in slot.members:
                 view[buffer.address - start : buffer.address - start + buffer.size] = buffer.contents()
             if len(slot.members) > 1 and slot.region.permissions & WRITE:
-                for low, high in _read_only(slot):
+                for low, high in _read_only_stretches(slot):
                     self.canaries.append((slot.region, low - start, bytes(view[low - start : high - start])))
 
     def settle(self) -> None:
@@ -291,7 +291,7 @@ def group_buffers(buffers: Sequence[Buffer]) -> list[Group]:
     return groups
 
 
-def _read_only(slot: _Slot) -> list[tuple[int, int]]:
+def _read_only_stretches(slot: _Slot) -> list[tuple[int, int]]:
     """The stretches of a slot's buffers that no writable one covers."""
     stretches, reached = [], slot.members[0].address
     for buffer in slot.members:

@@ -30,7 +30,7 @@ _NEAR_THE_STACK = 1 << 30
 
 
 class Diagnosis:
-    """Reads the process as the run left it."""
+    """Explains a stop, by reading the process as the run left it."""
 
     def __init__(self, process: Process, called: Function, frame: CallerFrame, time_limit: float | None) -> None:
         self._time_limit = time_limit
@@ -42,13 +42,13 @@ class Diagnosis:
         """Whether the culprit is the instruction that led to the stop, which only another run can tell."""
         if stop.reason in (Breach.UNBALANCED, Breach.BAD_RESULT, stops.BAD_JUMP):
             return True
+        if stop.reason in (stops.HALTED, stops.EXHAUSTED):
+            return False
         stub = self._process.stub_at(stop.pc)
-        return stop.reason not in (stops.HALTED, stops.EXHAUSTED) and (
-            stub.site is None if stub else not self._process.program.locate(stop.pc)
-        )
+        return stub.site is None if stub else not self._process.program.locate(stop.pc)
 
     def explain(self, stop: Stop, last: int | None = None) -> Fault:
-        """`last` is the instruction that `needs_last_instruction` asked for, if it was found."""
+        """The fault for a stop. `last` is the instruction that `needs_last_instruction` asked for, if it was found."""
         stub = self._process.stub_at(stop.pc)
         pc = last or (stub and stub.site) or stop.pc
         if stop.access:
@@ -81,9 +81,9 @@ class Diagnosis:
         if stop.reason == stops.BAD_JUMP or not (found := process.program.locate(pc)):
             return FaultKind.BAD_JUMP, f"jump to {pc:#x}, which is not an instruction"
         function, prog = found
-        if pc - process.program.address_of[function] >= prog.pc + prog.size or (
-            prog.inserted and (prog.code.is_data or prog.mnemonic == "UNDEF")
-        ):
+        is_past_last = pc - process.program.address_of[function] >= prog.pc + prog.size
+        is_in_trailer = prog.inserted and (prog.code.is_data or prog.mnemonic == "UNDEF")
+        if is_past_last or is_in_trailer:
             return FaultKind.NO_RETURN, f"runs past the end of {unqualified(function.name)}"
         if stop.reason == stops.REACHED:
             if pc in process.lacking:
@@ -165,18 +165,16 @@ class Diagnosis:
 
 def fault_at(process: Process, kind: FaultKind, message: str, pc: int, called: Function) -> Fault:
     """A fault with the line and the backtrace of the instruction at `pc`, or else with the first line of `called`."""
-    found = process.locate(pc)
+    found, first_line = process.locate(pc), Frame(unqualified(called.name), called.origin)
     if not found:
-        return Fault(kind, message, "", [Frame(unqualified(called.name), called.origin)])
+        return Fault(kind, message, "", [first_line])
     prog = found[1]
     text = inspection.as_written(prog)
     if prog.mnemonic == "WORD" and (decoded := process.instruction_at(pc)):
         text = f"WORD ${decoded.word:#010x}, which is {decoded}"
     if kind in (FaultKind.ILLEGAL_INSTRUCTION, FaultKind.UNSUPPORTED):
         message = f"{prog.mnemonic}: {message}"
-    fault = Fault(
-        kind, message, text, inspection.backtrace(process, pc) or [Frame(unqualified(called.name), called.origin)]
-    )
+    fault = Fault(kind, message, text, inspection.backtrace(process, pc) or [first_line])
     fault.pc = pc
     return fault
 

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 def as_buffer(value: Any, owner: Codec, element: Codec | None, name: str, pointer: tuple[list[Any], int]) -> Buffer:
-    """`owner` is the parameter's type, and `element` is what its memory holds: None for anything."""
+    """Wrap an argument's memory, after checking that it suits the Go type.
+
+    `owner` is the parameter's type, and `element` is what its memory holds: None for anything.
+    """
     alignment = element.alignment if element else 8
     if type(value) is bytes or type(value) is bytearray:
         buffer = Buffer(name, memoryview(value), alignment if element else _natural(len(value)), pointer)

@@ -40,7 +40,10 @@ class Number(Codec):
 
 
 def truth(byte: int) -> bool | int:
-    """A byte other than 0 and 1, which Go's code takes for true in some places and false in others, stays an int."""
+    """The Python value of a Go bool's byte.
+
+    A byte other than 0 and 1, which Go's code takes for true in some places and false in others, stays an int.
+    """
     return bool(byte) if byte < 2 else byte
 
 

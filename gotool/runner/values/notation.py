@@ -37,7 +37,7 @@ class Reader:
         self._go = go
 
     def read(self, text: str, codec: Codec | None, name: str) -> Any:
-        """With no codec, the value is raw bytes."""
+        """The value that a text stands for. With no codec, that is raw bytes."""
         if isinstance(codec, values.Number):
             return self._number(text, codec, name)
         if isinstance(codec, values.Slice) and (cut := _RESLICED.fullmatch(text)):
@@ -90,7 +90,9 @@ class Reader:
 
     def _number(self, text: str, codec: Codec, name: str) -> Any:
         if text.lstrip("+-").lower() in ("inf", "nan") or text in ("-0", "-0.0"):  # no Go constant is one of these
-            return float(text) if codec.number_kind in "fc" else 0 if text == "-0" else text
+            if codec.number_kind in "fc":
+                return float(text)
+            return 0 if text == "-0" else text  # The codec refuses the text, and says what it wants.
         if codec.number_kind == "c" and (parts := _non_finite_complex(text)):
             return parts
         value = self._constant(text, name, "bool" if codec.number_kind == "b" else "number")
@@ -219,7 +221,7 @@ def _plain_number(text: str) -> int | float:
 
 
 def snapshot(value: Any) -> object:
-    """Equal before and after a call, if that did not change the value."""
+    """Something that compares equal before and after a call if the call did not change the value."""
     if not isinstance(value, bytearray):
         return repr(value)
     if len(value) < _LARGEST_COPIED:

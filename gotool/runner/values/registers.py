@@ -138,13 +138,19 @@ class RegisterTypes:
         return int.from_bytes(data.ljust(size, b"\0"), "big" if self._order == ">" else "little")
 
     def _lane_type_for(self, name: str, lanes: Sequence[Any], size: int) -> tuple[str, int]:
-        """The lanes of a list fill the register, or the low half if the snippet reads just those, as with `V1.S2`."""
+        """The kind and the size of the lanes that a list gives.
+
+        They fill the register, or only its low half if the snippet reads just that, as with `V1.S2`.
+        """
         if not all(is_integer(each) or _is_float(each) for each in lanes):
             raise ArgumentError(f"the lanes of {name} must be numbers")
         read_as = self.read_as(name)
         halves = (it.operands[index] for role, it, index in self._uses(name) if role in _READING)
         arrangement = next((each.suffix for each in halves), "")
-        width = int(read_as[1:]) if read_as and arrangement[1:] == str(len(lanes)) else size / (len(lanes) or 1 << 9)
+        if read_as and arrangement[1:] == str(len(lanes)):
+            width: float = int(read_as[1:])
+        else:
+            width = size / len(lanes) if lanes else 0
         has_floats = any(map(_is_float, lanes))
         if width not in (2, 4, 8) and (has_floats or width != 1):
             counts = [str(size // each) for each in (8, 4, 2, 1)[: 3 if has_floats else 4]]
