@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from gotool.archive.module import MAX_FILE_SIZES, major_problem, major_suffix
-from gotool.packages.gomod import parse_module_file
+from gotool.packages.gomod import parse_go_mod
 from gotool.source import Diagnostic, Position, SourceError, SourceFile
 
 TYPE_CHECKING = False
@@ -26,10 +26,7 @@ def read_go_mod(file: File, path: str) -> ModuleFile:
     if file.size > MAX_FILE_SIZES["go.mod"]:
         raise SourceError([Diagnostic(Position(path, 1, 1), "it is too large to be read")])
     source = SourceFile(path, b"".join(file.chunks()).decode(errors="surrogateescape"))
-    declared = parse_module_file(source, strict=False)
-    if not declared.path:
-        raise SourceError([Diagnostic(source.position(0), "missing module declaration", source.advice_on_saving())])
-    return declared
+    return parse_go_mod(source, strict=False)
 
 
 def go_mod_problems(file: File | None, module: Module) -> Iterator[str]:

@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 
 
 class CheckResult(Located):
-    """`diagnostics` and `undecided` cover every package in `packages`. The other attributes are those of the first."""
+    """What `gotool.check` returns.
+
+    `diagnostics` and `undecided` cover every package in `packages`. The other attributes are those of the first.
+    """
 
     def __init__(self, by_target: Mapping[str, list[CheckedPackage]], errors: Iterable[Diagnostic] = ()) -> None:
         self.packages = [each for packages in by_target.values() for each in packages]
@@ -106,7 +109,7 @@ def check_packages(
     record: bool = True,
     build: BuildStep | None = None,
 ) -> CheckResult:
-    """The arguments are as for `gotool.check`. `build` needs `record`."""
+    """Check packages for each target. The arguments are as for `gotool.check`, and `build` needs `record`."""
     with Paused():
         try:
             locations = find_locations(paths) if source is None else _in_memory(source)
@@ -123,7 +126,7 @@ def check_packages(
 def _packages_by_target(
     found: Mapping[str, list[list[CheckedPackage] | NothingToCheck]],
 ) -> dict[str, list[CheckedPackage]]:
-    """Raises the reason why a location has nothing to check, if that is so for every target."""
+    """Gather each target's packages. If a location has none for any target, raise the reason for that."""
     for results in zip(*found.values(), strict=True):
         if all(isinstance(each, NothingToCheck) for each in results):
             raise results[0]

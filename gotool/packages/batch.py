@@ -81,7 +81,7 @@ class _Work:
         return outcome
 
     def _record(self, loader: Loader, source: SourcePackage) -> PassRecord | None:
-        """`--build` depends on more than a record covers, such as embedded files."""
+        """The cache's entry for a package, if one can be used. `--build` depends on more than an entry covers."""
         if not self._has_several or self._build or source.location.named:
             return None
         from gotool.packages.passes import PassRecord
@@ -95,7 +95,7 @@ class _Work:
 def check_all(
     contexts: list[BuildContext], locations: list[Location], *, tests: bool = False, build: BuildStep | None = None
 ) -> Outcome:
-    """The results come in the order of the targets and locations, however the work was shared.
+    """Check each location for each target. The results come in their order, however the work was shared.
 
     Workers are new interpreters, so the main module must be safe to import, as `multiprocessing` requires.
     """
@@ -108,7 +108,7 @@ def check_all(
 
 
 def _run(work: _Work, jobs: list[Job]) -> list[Outcome | NothingToCheck]:
-    """Starts in this process, and hands the rest to workers once the pace shows that they would pay."""
+    """Do the jobs in this process, and hand the rest to workers once the pace shows that they would pay."""
     results: list[Outcome | NothingToCheck] = []
     folders = [each.folder for _, location in jobs for each in (location, location.main) if each]
     may_share = all(isinstance(folder, DiskFolder) for folder in folders)  # an open zip cannot be sent
@@ -163,7 +163,7 @@ def _check_in_workers(work: _Work, jobs: list[Job], workers: int) -> list[Outcom
     return outcomes
 
 
-_worker_tasks: list[_Work] = []  #: in a worker, the one that it was started with
+_worker_tasks: list[_Work] = []  #: In a worker, this holds the `_Work` that it was started with.
 
 
 def _start_worker(work: _Work) -> None:
@@ -183,6 +183,9 @@ def _start_worker(work: _Work) -> None:
 
 
 def _check_in_worker(job: Job) -> tuple[Outcome | NothingToCheck, observations.Trace]:
-    """What a worker keeps from an earlier job is not observed again, but the parent has that job's trace."""
+    """Do a job, and return the observations that it made with its outcome.
+
+    What a worker keeps from an earlier job is not observed again, but the parent has that job's trace.
+    """
     with observations.Trace() as trace:
         return _worker_tasks[0].check(job), trace

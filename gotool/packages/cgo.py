@@ -23,7 +23,7 @@ _CLANG_SYSTEMS = ("darwin", "freebsd", "openbsd")
 
 
 def is_enabled(goos: str, goarch: str) -> bool:
-    """As CGO_ENABLED says. By default Go has cgo when it builds for this machine, and finds a C compiler."""
+    """Whether a target has cgo. Unless CGO_ENABLED says, it has if it is this machine and there is a C compiler."""
     if (setting := go_setting("CGO_ENABLED")) in ("0", "1"):
         return setting == "1"
     compiler = "clang" if goos in _CLANG_SYSTEMS else "gcc"
@@ -33,14 +33,15 @@ def is_enabled(goos: str, goarch: str) -> bool:
 def unchecked_uses(files: Iterable[SourceFile], opaque: Mapping[str, list[str]]) -> list[Diagnostic]:
     """A diagnostic for each file that imports "C", and for each package in `opaque`.
 
-    That has, by import path, the objects that were needed and whose declarations involve C.
+    `opaque` has, by import path, the objects that were needed and whose declarations involve C.
     """
     found = []
     imports: dict[str, Position] = {}
     for file in files:
         if (offset := cgo_import(file)) is not None:
             found.append(Diagnostic(file.position(offset), "what this file takes from C is not checked", code=CGO))
-        imports |= {path: file.position(offset) for offset, path in header.imports(file.text)} if opaque else {}
+        if opaque:
+            imports |= {path: file.position(offset) for offset, path in header.imports(file.text)}
     for path, names in opaque.items() if imports else ():
         position = imports.get(path) or next(iter(imports.values()))
         listed = ", ".join(names[:5]) + " …" * (len(names) > 5)
@@ -51,7 +52,7 @@ def unchecked_uses(files: Iterable[SourceFile], opaque: Mapping[str, list[str]])
 def may_matter(loader: Loader, source: SourcePackage, results: list[CheckedPackage]) -> bool:
     """Whether a package that was checked without cgo should be checked with it too."""
     errors = [error for each in results if each.checker for error in each.diagnostics]
-    if _is_refused() and not errors:
+    if _is_turned_off() and not errors:
         return not results and not source.location.matched and bool(source.cgo_files)
     if any(cgo_import(file) is not None for file in source.cgo_files):
         return True
@@ -75,7 +76,7 @@ def reconcile(without: list[CheckedPackage], with_cgo: list[CheckedPackage]) -> 
     for checked in without:
         if other := others.pop(checked.package.path, None):
             _reconcile(checked, other)
-    if not _is_refused():
+    if not _is_turned_off():
         return [*others.values(), *without]
     return without or [CheckedPackage(each.source, each.package.path, [_needs_cgo(each, [])]) for each in with_cgo[:1]]
 
@@ -85,8 +86,8 @@ def _reconcile(checked: CheckedPackage, other: CheckedPackage) -> None:
     cured = [each for each in checked.diagnostics if each.file in files and identity(each) not in persisting]
     if cured and other.checker:
         checked.diagnostics = [each for each in checked.diagnostics if each not in cured]
-        (checked.diagnostics if _is_refused() else checked.undecided).insert(0, _needs_cgo(other, cured))
-    if not _is_refused():
+        (checked.diagnostics if _is_turned_off() else checked.undecided).insert(0, _needs_cgo(other, cured))
+    if not _is_turned_off():
         known = set(map(identity, checked.diagnostics))
         checked.diagnostics += [each for each in other.diagnostics if identity(each) not in known]
         checked.undecided += other.undecided
@@ -99,5 +100,5 @@ def _needs_cgo(with_cgo: CheckedPackage, cured: list[Diagnostic]) -> Diagnostic:
     return Diagnostic(position, f"package {with_cgo.source.name} {NEEDS_CGO}", notes, CGO)
 
 
-def _is_refused() -> bool:
+def _is_turned_off() -> bool:
     return go_setting("CGO_ENABLED") == "0"

@@ -36,7 +36,7 @@ class NothingToCheck(UsageError):
 def check_package(
     loader: Loader, source: SourcePackage, *, tests: bool = False, record: bool = False
 ) -> list[CheckedPackage]:
-    """The package, followed by its `_test` twin if it has one. `record` fills in their `info`."""
+    """Check a package, and then its external test package if it has one. `record` fills in their `info`."""
     try:
         build = Build(loader, source, tests=tests, record=record)
         results = build.check()
@@ -73,7 +73,7 @@ class Build:
         record: bool,
         shared: dict[str, Package] | None = None,
     ) -> None:
-        """Raises `SourceError`. `shared` is as for `Importer`."""
+        """Select the files. Raises `SourceError`. `shared` is as for `Importer`."""
         require_prerequisites(source)
         self.source = source
         self.own_tests, self.external_tests = _split_tests(source) if tests or source.location.named else ([], [])
@@ -105,7 +105,7 @@ class Build:
         return self._check_files(self.path, files, importer) if files else None
 
     def check_external(self, importer: PackageImporter, own: CheckedPackage | None) -> CheckedPackage | None:
-        """The `_test` twin. There, every package sees the tested one with its test files."""
+        """Check the external test package, `p_test`. There, every package sees the tested one with its test files."""
         if not self.external_tests or (own and not own.checker):
             return None
         if own:
@@ -134,13 +134,17 @@ class Build:
 
 
 def _split_tests(source: SourcePackage) -> tuple[list[SourceFile], list[SourceFile]]:
-    """The test files that add to the package, and those of its twin. Named files are among `go_files` already."""
+    """The test files that add to the package, and those of its external test package.
+
+    Files that were named are among `go_files` already.
+    """
     tests = [file for file in source.go_files if file.name.endswith("_test.go")] + source.test_files
     names = {file: header.package_name(file.text) for file in tests}
     candidates = [source.name] if source.name and not source.location.named else []
     candidates += [name for name in names.values() if not name.endswith("_test")]
-    twin = f"{candidates[0]}_test" if candidates else ""  # a file with any other name is a mistake in the package
-    external = [file for file, name in names.items() if name.endswith("_test") and twin in (name, "")]
+    # A file with any other name in its package clause is a mistake in the package itself.
+    external_name = f"{candidates[0]}_test" if candidates else ""
+    external = [file for file, name in names.items() if name.endswith("_test") and external_name in (name, "")]
     return [file for file in source.test_files if file not in external], external
 
 
@@ -166,14 +170,14 @@ def _release(source: SourcePackage) -> int:
 
 
 def _language_version(source: SourcePackage) -> str:
-    """Go stays compatible, so the latest language that gotool knows stands for a later one."""
+    """The version of the language to check against. Go stays compatible, so our latest stands for any later one."""
     if _release(source) > GO_MINOR:
         return f"go1.{GO_MINOR}"
     return (source.module and source.module.go_version) or f"go1.{_release(source)}"
 
 
 def _doubt_errors(checked: CheckedPackage) -> None:
-    """In code for a Go that is newer than gotool, an error may only be a use of something new."""
+    """Make the errors undecided: in code for a Go that is newer than gotool, one may only be a use of something new."""
     note = f"this may be right in Go 1.{_release(checked.source)}, since gotool knows Go 1.{GO_MINOR}"
     checked.undecided += [Diagnostic(each.position, each.message, [*each.notes, note]) for each in checked.diagnostics]
     checked.diagnostics = []

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 
 class Declarations:
-    """Function bodies are not read, and a package is imported only when one of its names is needed.
+    """A package whose function bodies are not read, and whose imports are loaded only when a name in one is needed.
 
     So an error elsewhere in the package does not matter here, unless it is in the syntax of a declaration.
     """
 
     def __init__(self, source: SourcePackage, info: Info | None = None, loader: Loader | None = None) -> None:
-        """Raises `SourceError`. `info` is filled in as declarations get resolved."""
+        """Parse the declarations. Raises `SourceError`. `info` is filled in as they get resolved."""
         self.source = source
         self.info = info
         self.fileset = FileSet()
@@ -74,7 +74,7 @@ class Declarations:
 
 
 def evaluate(checker: Checker, fileset: FileSet, source: SourceFile) -> Operand:
-    """Raises `SourceError` with the diagnostics that the expression gives rise to."""
+    """Evaluate an expression. Raises `SourceError` with any diagnostics that it gives rise to."""
     known = set(checker.diagnostics)
     operand = checker.evaluate(parse_expr(fileset, source))
     if new := [each for each in checker.diagnostics if each not in known]:

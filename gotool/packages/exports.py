@@ -55,7 +55,7 @@ class Exports:
         self._loaded: dict[str, Export | ImportFailure] = {}  #: by import path
 
     def load(self, path: str, importer: Folder) -> Export:
-        """Raises `ImportFailure`."""
+        """The export data of an import path, as the code in a folder sees it. Raises `ImportFailure`."""
         own_path, folder = self._resolver.find(path, importer)
         loaded = self._standard if self._library.own_path(path, importer) else self._loaded
         if own_path not in loaded:

@@ -52,9 +52,8 @@ class Description:
         if not isinstance(t.underlying, Struct):
             return []
         offsets, fields = sizes.offsets(t), []
-        for field, offset, following in zip(
-            t.underlying.fields, offsets, [*offsets[1:], sizes.sizeof(t)], strict=False
-        ):
+        ends = [*offsets[1:], sizes.sizeof(t)]
+        for field, offset, following in zip(t.underlying.fields, offsets, ends, strict=False):
             size = sizes.sizeof(field.type)
             padding = 0 if TOO_LARGE in (offset, size, following) else following - offset - size
             place = {"offset": offset, "size": size, "padding": padding}
@@ -99,7 +98,7 @@ def _bytes(count: int) -> str:
 
 
 def describe(text: str, context: BuildContext, location: Location | None = None) -> Description:
-    """The expression sees the package at `location`, and standard packages by name. Raises `SourceError`."""
+    """Evaluate an expression, with the package at `location` and standard packages in scope. Raises `SourceError`."""
     source = SourcePackage(location or _empty_package(), context)
     if not source.go_files:
         raise UsageError(source.explain_emptiness())

@@ -78,7 +78,10 @@ def trace_imports(
 
 
 def _has_unknown_part(types: Iterable[Type]) -> bool:
-    """After `type T C.int`, `T(1)` would be an error only because nothing is known of T."""
+    """Whether any of the types contains an invalid one.
+
+    After `type T C.int`, `T(1)` would be an error only because nothing is known of T.
+    """
     pending, seen = list(types), set[object]()
     while pending:
         type = pending.pop()
@@ -91,7 +94,7 @@ def _has_unknown_part(types: Iterable[Type]) -> bool:
 
 
 def merge_diagnostics(groups: Iterable[Iterable[Diagnostic]]) -> list[Diagnostic]:
-    """Those of several packages, each once, and without the failed imports whose cause is among them."""
+    """The diagnostics of several packages, each once, and without the failed imports whose cause is among them."""
     merged = {identity(each): each for group in groups for each in group}
     return [each for each in merged.values() if merged.keys().isdisjoint(causes_of(each))]
 
@@ -102,9 +105,9 @@ def merge_targets(by_target: Mapping[str, Iterable[Iterable[Diagnostic]]]) -> li
     for target, groups in by_target.items():
         for each in merge_diagnostics(groups):
             found.setdefault(identity(each), (each, []))[1].append(target)
-    return [
-        each
-        if len(targets) == len(by_target)
-        else Diagnostic(each.position, each.message, [*each.notes, f"for {', '.join(targets)}"], each.code)
-        for each, targets in found.values()
-    ]
+    return [each if len(targets) == len(by_target) else _only_for(each, targets) for each, targets in found.values()]
+
+
+def _only_for(diagnostic: Diagnostic, targets: list[str]) -> Diagnostic:
+    notes = [*diagnostic.notes, f"for {', '.join(targets)}"]
+    return Diagnostic(diagnostic.position, diagnostic.message, notes, diagnostic.code)

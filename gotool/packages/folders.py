@@ -28,11 +28,11 @@ class Folder:
         self.key = key  #: absolute, with forward slashes
 
     def file_names(self) -> list[str]:
-        """Sorted; empty if the folder is missing."""
+        """The sorted names of its files. A missing folder has none."""
         raise NotImplementedError
 
     def folder_names(self) -> list[str]:
-        """Sorted, and without symbolic links, which could lead in circles."""
+        """The sorted names of its folders, without symbolic links, which could lead in circles."""
         raise NotImplementedError
 
     def has(self, name: str) -> bool:
@@ -40,7 +40,7 @@ class Folder:
         raise NotImplementedError
 
     def read(self, name: str) -> bytes:
-        """Raises OSError. It may stop just past the limit on a source file's size."""
+        """A file's contents, which may stop just past the limit on a source file's size. Raises `OSError`."""
         raise NotImplementedError
 
     def child(self, name: str) -> Folder:
@@ -73,7 +73,7 @@ class Folder:
 
 
 class DiskFolder(Folder):
-    """`extra` holds files that only seem to be here, such as standard input. Listings leave them out."""
+    """A folder on disk. `extra` holds files that only seem to be there, such as standard input; listings omit them."""
 
     __slots__ = ("_extra",)
 

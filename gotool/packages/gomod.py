@@ -52,12 +52,15 @@ class ModuleFile:
 
 
 def module_source(folder: Folder, name: str) -> SourceFile:
-    """Go takes any bytes in these files' comments. Elsewhere, parsing refuses what stands for them."""
+    """Read a go.mod or a go.work. Go takes any bytes in their comments, so parsing is left to refuse bad ones."""
     return folder.source(name, errors="surrogateescape")
 
 
 def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
-    """Raises `SourceError`. Only a main module's file is read strictly, and only if it is for a Go that we know."""
+    """Parse a go.mod or a go.work. Raises `SourceError`.
+
+    Only a main module's file is read strictly, and only if it is for a Go that we know.
+    """
     file = ModuleFile()
     for offset, words in _directives(source):
         match words:
@@ -88,6 +91,14 @@ def parse_module_file(source: SourceFile, *, strict: bool = True) -> ModuleFile:
                     continue
                 problem = f"usage: {_USAGES[verb]}" if verb in _USAGES else f"unknown directive: {verb}"
                 raise _error(source, offset, problem)
+    return file
+
+
+def parse_go_mod(source: SourceFile, *, strict: bool = True) -> ModuleFile:
+    """Like `parse_module_file`, for a file that must declare its module's path."""
+    file = parse_module_file(source, strict=strict)
+    if not file.path:
+        raise _error(source, 0, "missing module declaration")
     return file
 
 

@@ -49,7 +49,7 @@ class ImportGraph:
         self._unusable: dict[Outline, tuple[Outline, str] | None] = {}
 
     def outline(self, path: str, importer: Folder) -> Outline | None:
-        """None for a package that cannot be found or read: importing it is what reports that."""
+        """The outline of an imported package. None if it cannot be found or read, which importing it reports."""
         edge = path, importer.key
         if edge not in self._edges:
             try:
@@ -132,7 +132,7 @@ class ImportGraph:
         return None
 
     def _local(self, path: str, importer: Folder) -> Outline | None:
-        """Cycles are sought only among the user's own packages, since published ones were built without them."""
+        """The outline of a package of the user's own. Cycles are sought only there, since published ones were built."""
         return self.outline(path, importer) if self._resolver.is_local(path, importer) else None
 
 

@@ -74,7 +74,7 @@ class PackageImporter:
         return self._ready()(path)
 
     def provide(self, checked: Package) -> None:
-        """The package has been checked. From now on an import of it gives this, and so is no cycle."""
+        """Hand over the package once it is checked. From now on an import of it gives this, and so is no cycle."""
         self._ready().packages[checked.path] = checked
         self._is_checked = True
 

@@ -39,7 +39,7 @@ class Location:
 
 
 def find_locations(paths: Iterable[str | os.PathLike[str]], kind: str = GO) -> list[Location]:
-    """Files named together are one package, and each folder is its own.
+    """The packages that some paths name. Files named together are one package, and each folder is its own.
 
     A path is a file, a folder, `folder/...`, a module zip (all of its packages), a folder or file in one, or `-`.
     One that is none of these may be an import path. Standard input, and a file that is neither `.go` nor `.s`, are
@@ -92,7 +92,7 @@ def _on_disk(path: str) -> list[Location] | tuple[Folder, str] | None:
 
 
 def _by_import_path(path: str) -> list[Location]:
-    """Raises `UsageError` if the path is no import path either."""
+    """The packages that an import path or a pattern names. Raises `UsageError` if there are none."""
     locations: list[Location] = []
     if not path.startswith((".", "/")) and not path.endswith((ASSEMBLY, ".zip")):
         from gotool.packages.import_paths import find_by_import_path
@@ -130,9 +130,8 @@ def _open_folder(path: str) -> Folder | None:
     while above := top.parent():
         top = above
     inner = os.path.relpath(path, archive).replace(os.sep, "/")
-    return next(
-        (each for each in (root.child(inner), top.child(inner)) if each.file_names() or each.folder_names()), None
-    )
+    candidates = root.child(inner), top.child(inner)
+    return next((each for each in candidates if each.file_names() or each.folder_names()), None)
 
 
 def packages_below(root: Folder) -> Iterator[Location]:

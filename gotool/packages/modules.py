@@ -8,14 +8,12 @@ from functools import cached_property
 
 from gotool.errors import UsageError
 from gotool.packages.folders import DiskFolder
-from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
+from gotool.packages.gomod import ModuleFile, module_source, parse_go_mod, parse_module_file
 from gotool.packages.settings import go_flags, go_setting, gopath, module_cache
-from gotool.source import Diagnostic, SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.packages.folders import Folder
-    from gotool.source import SourceFile
 
 _VERSION_WITHOUT_GO_LINE = "1.16"
 _UNSAFE_FROM = {"std": "unsafe/unsafe.go", "cmd": "../unsafe/unsafe.go"}
@@ -78,7 +76,7 @@ class Workspace:
 
 
 def find_workspace(start: Folder) -> Workspace | None:
-    """The one that GOWORK names, or else the nearest above."""
+    """The workspace that GOWORK names, or else the nearest one above a folder."""
     chosen = go_setting("GOWORK")
     if chosen == "off":
         return None
@@ -101,7 +99,7 @@ def find_module(start: Folder, *, main: bool = True) -> Module | None:
             module = read_module(folder)
             other = go_flags().get("modfile") if main and isinstance(folder, DiskFolder) else None
             if other and not module.in_goroot:
-                return _module_from(folder, module_source(*_named_file(other, "-modfile in GOFLAGS")))
+                return Module(folder, parse_go_mod(module_source(*_named_file(other, "-modfile in GOFLAGS"))))
             return module
         if path := _path_of_download(folder):
             return Module(folder, ModuleFile(path))
@@ -110,15 +108,8 @@ def find_module(start: Folder, *, main: bool = True) -> Module | None:
 
 
 def read_module(folder: Folder) -> Module:
-    """Raises `SourceError` for a malformed go.mod."""
-    return _module_from(folder, module_source(folder, "go.mod"))
-
-
-def _module_from(folder: Folder, source: SourceFile) -> Module:
-    file = parse_module_file(source)
-    if not file.path:
-        raise SourceError([Diagnostic(source.position(0), "missing module declaration", source.advice_on_saving())])
-    return Module(folder, file)
+    """The module whose go.mod is in a folder. Raises `SourceError` if that is malformed."""
+    return Module(folder, parse_go_mod(module_source(folder, "go.mod")))
 
 
 def _named_file(path: str, setting: str) -> tuple[Folder, str]:
@@ -129,14 +120,23 @@ def _named_file(path: str, setting: str) -> tuple[Folder, str]:
 
 
 def _path_of_download(folder: Folder) -> str:
-    """An old module has no go.mod, and only the `module@version` folder in its zip or in the module cache names it."""
+    """The path of a downloaded module that has no go.mod, from the name of its `module@version` folder. Else ""."""
     if "@" not in folder.key.rpartition("/")[2]:
         return ""
     if not isinstance(folder, DiskFolder):
         return folder.key.rpartition(".zip/")[2].rpartition("@")[0]
     cache = DiskFolder(module_cache())
     escaped = folder.key[len(cache.key) + 1 :].rpartition("@")[0] if cache.holds(folder) else ""
-    return re.sub("!(.)", lambda letter: letter[1].upper(), escaped)
+    return unescape_capitals(escaped)
+
+
+def escape_capitals(text: str) -> str:
+    """A path or a version as the module cache spells it, for file systems that ignore case: `!a` for `A`."""
+    return "".join(f"!{letter.lower()}" if letter.isupper() else letter for letter in text)
+
+
+def unescape_capitals(text: str) -> str:
+    return re.sub("!(.)", lambda letter: letter[1].upper(), text)
 
 
 def gopath_modules() -> list[Module]:

@@ -25,7 +25,7 @@ class PassRecord:
     """The cache's entry for the package in one folder. Make it before the check reads any file."""
 
     def __init__(self, loader: Loader, source: SourcePackage, *, tests: bool) -> None:
-        """Raises `Error` or `OSError` where the check is going to fail too."""
+        """Work out the entry's key. Raises `Error` or `OSError` where the check is going to fail too."""
         require_prerequisites(source)
         self._loader = loader
         self._source = source
@@ -38,7 +38,7 @@ class PassRecord:
         self._key = files, source.import_path, module and module.go_version, in_workspace, go_setting("CGO_ENABLED")
 
     def recall(self) -> int | None:
-        """How many packages passed there, counting the `_test` twin, or None if no pass still holds."""
+        """How many packages passed in the folder, counting an external test package. None if no pass still holds."""
         match cache.load("passes", self._name, self._key):
             case int(count), dict(imports) if all(self._effect(path) == was for path, was in imports.items()):
                 return count

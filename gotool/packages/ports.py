@@ -62,7 +62,7 @@ def host() -> tuple[str, str]:
 
 
 def complete_target(goos: str | None, goarch: str | None) -> tuple[str, str]:
-    """What is not given comes from Go's settings, or else from this machine, provided that Go has such a port."""
+    """Fill in a missing GOOS or GOARCH from Go's settings, or else from this machine if Go has such a port."""
     host_system, host_architecture = host()
     goos, goarch = goos or go_setting("GOOS"), go_architecture(goarch or go_setting("GOARCH"))
     if not goarch:

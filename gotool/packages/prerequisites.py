@@ -19,13 +19,13 @@ if TYPE_CHECKING:
     from gotool.packages.selection import SourcePackage
     from gotool.packages.toolchains import Toolchain
 
-#: Those of the release whose library gotool ships.
+#: The values of GOEXPERIMENT in the release whose library gotool ships.
 _EXPERIMENTS = (
     *("arenas", "boringcrypto", "cgocheck2", "dwarf5", "fieldtrack", "greenteagc", "heapminimum512kib", "jsonv2"),
     *("loopvar", "mapsplitgroup", "newinliner", "preemptibleloops", "randomizedheapbase64", "regabiargs"),
     *("regabiwrappers", "runtimefreegc", "runtimesecret", "simd", "sizespecializedmalloc", "staticlockranking"),
 )
-#: The last release that had each.
+#: The ports that Go has dropped, each with the last release that had it.
 _FORMER_PORTS = {"windows/arm": 25, "openbsd/mips64": 25, "darwin/386": 14, "darwin/arm": 14}
 
 

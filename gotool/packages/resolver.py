@@ -10,7 +10,7 @@ from gotool.packages.failures import BrokenImport
 from gotool.packages.folders import DiskFolder, zip_folder
 from gotool.packages.gomod import ModuleFile, module_source, parse_module_file
 from gotool.packages.library import has_go_files, is_plain, may_be_standard
-from gotool.packages.modules import Module, gopath_modules, read_module
+from gotool.packages.modules import Module, escape_capitals, gopath_modules, read_module
 from gotool.packages.settings import go_flags, module_cache
 from gotool.packages.versions import lists_all_requirements, select_versions
 from gotool.source import SourceError
@@ -62,7 +62,9 @@ class Resolver:
         reasons = [self.library.explain_absence(path)] if may_be_standard(path) else []
         if tried:
             reasons.append(f"no Go files in {' or '.join(tried)}")
-        raise ImportFailure("; ".join(reasons + self._advice(path) if tried or not reasons else reasons))
+        if tried or not reasons:
+            reasons += self._advice(path)
+        raise ImportFailure("; ".join(reasons))
 
     def _require_provider(self, path: str, folder: Folder) -> None:
         """Raises `ImportFailure` if the package was found through a replacement that Go would not use."""
@@ -180,7 +182,10 @@ class Resolver:
 
     @cached_property
     def _replacements(self) -> dict[tuple[str, str], Folder | tuple[str, str]]:
-        """A workspace's replacements win over its modules', even one for any version over one for just one."""
+        """What each replaced module stands for: a folder, or another path and version.
+
+        A workspace's replacements win over its modules', even one for any version over one for just one.
+        """
         overridden = self._workspace.file.replacements if self._workspace else {}
         owners: list[Module | Workspace] = [*self._main_modules, *filter(None, [self._workspace])]
         return {
@@ -200,7 +205,7 @@ class Resolver:
     def _dependency_file(self, path: str, version: str) -> ModuleFile:
         source: SourceFile | None = None
         if isinstance(replaced := self._replaced(path, version), tuple):
-            downloads, name = self._downloads(replaced[0]), f"{_escape(replaced[1])}.mod"
+            downloads, name = self._downloads(replaced[0]), f"{escape_capitals(replaced[1])}.mod"
             source = module_source(downloads, name) if downloads.has(name) else None
         if source is None and (root := self._dependency(path, version)).has("go.mod"):
             source = module_source(root, "go.mod")
@@ -213,15 +218,15 @@ class Resolver:
             return replaced
         if replaced not in self._dependencies:
             path, version = replaced
-            root = self._module_cache.child(f"{_escape(path)}@{_escape(version)}")
-            downloads, name = self._downloads(path), f"{_escape(version)}.zip"
+            root = self._module_cache.child(f"{escape_capitals(path)}@{escape_capitals(version)}")
+            downloads, name = self._downloads(path), f"{escape_capitals(version)}.zip"
             if not observations.is_folder(root.path) and downloads.has(name):
                 root = zip_folder(downloads.path_of(name))
             self._dependencies[replaced] = root
         return self._dependencies[replaced]
 
     def _downloads(self, path: str) -> Folder:
-        return self._module_cache.child(f"cache/download/{_escape(path)}/@v")
+        return self._module_cache.child(f"cache/download/{escape_capitals(path)}/@v")
 
     @cached_property
     def _module_cache(self) -> Folder:
@@ -240,8 +245,3 @@ def _in_nested_module(start: Folder, module: Module) -> bool:
             return True
         folder = folder.parent()
     return False
-
-
-def _escape(text: str) -> str:
-    """The module cache writes a capital as `!` and its lower case, for file systems that ignore case."""
-    return "".join(f"!{letter.lower()}" if letter.isupper() else letter for letter in text)

@@ -52,7 +52,9 @@ class SourcePackage:
 
     @cached_property
     def go_files(self) -> list[SourceFile]:
-        """Without tests (unless they were named), and without the files that import "C" unless the build has cgo."""
+        """The Go files of the build. That leaves out tests that were not named, and without cgo the files that import
+        "C".
+        """
         taken = self._named(GO) or filter(self.context.takes_source, self._go_candidates)
         usable = (each for each in taken if self.context.cgo or cgo_import(each) is None)
         return [each for each in usable if header.package_name(each.text) != _IGNORED]
@@ -70,12 +72,12 @@ class SourcePackage:
 
     @cached_property
     def test_files(self) -> list[SourceFile]:
-        """Both those in the package and those in its `_test` twin."""
+        """The test files, both of the package itself and of its external test package."""
         return [] if GO in self.location.named else self._select(name for name in self._names if name.endswith(_TEST))
 
     @cached_property
     def name(self) -> str:
-        """From the package clause; "" if there are no Go files."""
+        """The name in the package clause, or "" if there are no Go files."""
         return next(filter(None, (header.package_name(source.text) for source in self.go_files or self.cgo_files)), "")
 
     @cached_property
@@ -91,7 +93,7 @@ class SourcePackage:
 
     @cached_property
     def import_path(self) -> str:
-        """Outside any module it is the package's name, or "main" if it has none."""
+        """The package's import path. Outside any module that is its name, or "main" if it has none."""
         inside = self.module.import_path(self.folder) if self.module else ""
         return inside or self._clause_name() or "main"
 

@@ -37,7 +37,7 @@ def _stamp_once() -> tuple[object, observations.Trace]:
 
 
 def _stamp_front_end() -> object:
-    """The version number would not do for a checkout, which changes without it."""
+    """Stamp the files of gotool's front end. The version number would not do, since a checkout changes without it."""
     root = DiskFolder(os.path.dirname(os.path.dirname(__file__)))
     layers = [root.child(name) for name in _FRONT_END]
     inner = [layer.child(name) for layer in layers for name in layer.folder_names() if name != "__pycache__"]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def check_contexts(
     systems: str | Iterable[str] | None, architectures: str | Iterable[str] | None, tags: str | Iterable[str] = ()
 ) -> list[BuildContext]:
-    """One for each target, with cgo where Go would have it."""
+    """A build context for each target, with cgo where Go would have it."""
     if go_flags().get("overlay"):
         raise UsageError("GOFLAGS has -overlay, which gotool does not apply, so it would check other files than go")
     tags = tags if isinstance(tags, str) else list(tags)

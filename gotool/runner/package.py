@@ -42,8 +42,8 @@ class Function:
         self.name = name
         self.routine = routine
         self.symbol = routine.function
-        self.convention = routine.layout
-        self.signature = routine.layout.signature
+        self.convention: CallLayout = routine.layout
+        self.signature: Signature = routine.layout.signature
 
     def __call__(self, *arguments: Any) -> Any:
         return self.call(arguments)
@@ -187,9 +187,10 @@ class Package:
 
     def extent(self, address: int) -> range | None:
         """The addresses of the Go object, the variable or the argument's buffer that holds an address."""
-        variable = self._variables.at(address)
-        holders = [*self.process.buffers, *self._variables.pointees(), *([variable] if variable else [])]
-        known = (range(each.address, each.address + each.size) for each in holders)
+        buffers = [*self.process.buffers, *self._variables.pointees()]
+        known = [range(each.address, each.address + each.size) for each in buffers]
+        if variable := self._variables.at(address):
+            known.append(range(variable.address, variable.address + variable.size))
         return self._service.object_at(address) or next((each for each in known if address in each), None)
 
     def __iter__(self) -> Iterator[str]:

@@ -10,7 +10,7 @@ MAX_EMBEDDING_DEPTH = 1000
 
 
 class LimitExceeded(Error):
-    """It ends the check of a package."""
+    """A type is past one of these limits, which ends the check of its package."""
 
     def __init__(self, problem: str) -> None:
         super().__init__(f"{problem} (implementation limit)")

@@ -21,11 +21,11 @@ _TERM = re.compile(rf"[^\\\[]|\\.|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?)+\]")
 
 
 class BadPattern(Exception):
-    """Says why, in the words of the `go` command."""
+    """A pattern that Go refuses. The message says why, in the words of the `go` command."""
 
 
 def embedded_files(folder: Folder, pattern: str) -> list[str]:
-    """The paths of the files, from the package's folder."""
+    """The paths of the files that a pattern embeds, relative to the package's folder."""
     glob, takes_hidden = pattern.removeprefix("all:"), pattern.startswith("all:")
     matches = [""]
     for element in [_translate(each) for each in glob.split("/")]:

@@ -6,6 +6,7 @@ import re
 
 from gotool.packages.buildable.subject import imports
 from gotool.packages.folders import DiskFolder
+from gotool.packages.modules import unescape_capitals
 from gotool.packages.selection import cgo_import
 from gotool.packages.settings import go_flags, module_cache
 
@@ -28,7 +29,8 @@ def forbidden_imports(subject: Subject) -> Iterator[Problem]:
     for file in subject.checked.files:
         for path, pos in imports(file).items():
             parent, is_internal, _ = f"/{path}/".rpartition("/internal/")
-            if is_internal and not (parent and (not has_module or f"/{own}".startswith(f"{parent}/"))):
+            is_inside = parent and (not has_module or f"/{own}".startswith(f"{parent}/"))
+            if is_internal and not is_inside:
                 yield pos, f"use of internal package {path} not allowed"
             elif "/vendor/" in f"/{path}":
                 yield pos, "use of vendored package not allowed"
@@ -51,7 +53,7 @@ def missing_checksums(subject: Subject) -> Iterator[Problem]:
         for path, pos in imports(file).items():
             outline = graph.outline(path, source.folder)
             if outline and not outline.is_standard and cache.holds(outline.folder):
-                inner = re.sub("!(.)", lambda capital: capital[1].upper(), outline.folder.key[len(cache.key) + 1 :])
+                inner = unescape_capitals(outline.folder.key[len(cache.key) + 1 :])
                 if (module := _CACHED_MODULE.match(inner)) and module.groups() not in known:
                     yield pos, f"missing go.sum entry for module providing package {path}"
 

@@ -90,9 +90,8 @@ def _unprintable(subject: Subject, call: nodes.Call, name: str) -> Iterator[Prob
 
 def endless_interfaces(subject: Subject) -> Iterator[Problem]:
     """In `type I interface{ m() interface{ I } }`, the inner interface has no name and so no finite spelling."""
-    written = {
-        x.type: e for e, x in subject.info.operands.items() if isinstance(e, nodes.InterfaceType) and e.elements.fields
-    }
+    operands = subject.info.operands
+    written = {x.type: e for e, x in operands.items() if isinstance(e, nodes.InterfaceType) and e.elements.fields}
     successors: dict[Type, Sequence[Type]] = {}
 
     def spelled_with(t: Type) -> Sequence[Type]:

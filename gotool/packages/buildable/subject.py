@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 class Subject:
     def __init__(self, checked: CheckedPackage, loader: Loader) -> None:
-        """`checked` must have its `info`."""
+        """Wrap a package that was checked with `record`, so that it has its `info`."""
         self.checked = checked
         self.loader = loader
         self.source = source = checked.source
@@ -55,7 +55,7 @@ class Subject:
         return signature if isinstance(signature, Signature) else Signature()
 
     def is_compiled(self, decl: nodes.FuncDecl) -> bool:
-        """A blank function is never compiled, and a generic one only where it is instantiated."""
+        """Whether Go compiles a function as it stands, which it does unless that is blank or generic."""
         signature = self.signature(decl)
         return decl.name.name != "_" and not signature.type_params and not signature.receiver_type_params
 
@@ -100,9 +100,8 @@ class Subject:
         return False
 
     def _is_constant(self, node: nodes.Node) -> bool:
-        return (
-            isinstance(node, nodes.Expr) and node in self.info.operands and self.info.operands[node].value is not None
-        )
+        x = self.info.operands.get(node) if isinstance(node, nodes.Expr) else None
+        return x is not None and x.value is not None
 
 
 def imports(file: nodes.File) -> dict[str, int]:

@@ -55,7 +55,7 @@ class _Decoding:
 
 
 def _expect(kind: type[T], value: object) -> T:
-    """For values that would otherwise only fail later, in the checker."""
+    """Check the type of a value that would otherwise only fail later, in the checker."""
     if not isinstance(value, kind):
         raise TypeError(value)
     return value
@@ -121,9 +121,8 @@ class _Reader:
             inherited, own = params[: len(base.type_params)], params[len(base.type_params) :]
             receiver = _instantiate(base, inherited) if inherited else base
             signature = self._signature(type, params)
-        signature.receiver = Var(
-            receiver_name, model.Pointer(receiver) if pointer_receiver else receiver, self._package
-        )
+        receiver_type = model.Pointer(receiver) if pointer_receiver else receiver
+        signature.receiver = Var(receiver_name, receiver_type, self._package)
         signature.receiver_type_params, signature.type_params = inherited, own
         for index, param in enumerate(own):
             param.index = index
