@@ -189,6 +189,7 @@ def test_alignment_can_be_required(tmp_path):
         ("buffer n 4", "n is not a pointer"),
         ("buffer p", "it takes POINTER"),
         ("align p 3", "power of two"),
+        ("align p 8/v", "8/v panics"),
         ("secret key", "no parameter key"),
         ("ignore everything", "no finding has the code everything"),
         ("requires n > 0", "no such hint"),

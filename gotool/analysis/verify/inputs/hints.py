@@ -238,7 +238,10 @@ class Hints:
     def _constant(self, text: str) -> Any:
         """The value of an expression, or None if it has variables."""
         expression = self._translator.translate(self.scope.check(text)[0])
-        return None if expression.names else expression.evaluate({})
+        try:
+            return None if expression.names else expression.evaluate({})
+        except (ArithmeticError, ValueError):
+            raise HintError(f"{text} panics") from None
 
     def _buffer(self, text: str) -> str:
         path, layout = self.scope.paths.resolve(text)
