@@ -98,3 +98,16 @@ def test_the_auxiliary_vector_follows_the_cpu(module, cpu, wanted):
 import ("encoding/binary"; "os")
 func HasAtomics() bool { b, _ := os.ReadFile("/proc/self/auxv"); return binary.LittleEndian.Uint64(b[8:])>>8&1 != 0 }"""
     assert gotool.load(module(go), cpu=cpu)["HasAtomics"]() is wanted
+
+
+def test_undoing_a_call_keeps_what_one_step_wrote_into_the_object_of_another(load):
+    package = load("""
+var table = make([]int, 2)
+func init() { table[0] = 7 }
+type late struct{} // its method is compiled, and the steps run, in the middle of the call
+func (late) spoil(i int) int { table[1] = 9; return table[i] }
+func Spoil(i int) int { return interface{ spoil(int) int }(late{}).spoil(i) }
+func Both() (int, int) { return table[0], table[1] }""")
+    with pytest.raises(gotool.Fault, match="out of range"):
+        package["Spoil"](2)
+    assert package["Both"]() == (7, 0)

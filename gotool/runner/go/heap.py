@@ -30,6 +30,19 @@ _LIST_OFFSET = (1 << 35) + 0x3_0000  # these offsets keep them out of one anothe
 _NO_STORE = (1 << 64) - 1
 
 
+def _with_changes(kept: bytes, before: bytes, after: bytes) -> bytes:
+    """`kept`, with the words that changed from `before` to `after`, and with all that `after` adds at the end."""
+    if kept == before:
+        return after
+    merged = bytearray(kept + after[len(kept) :])
+    if not after.startswith(before):
+        for offset in range(0, len(before), 8):
+            word = slice(offset, offset + 8)
+            if before[word] != after[word]:
+                merged[word] = after[word]
+    return bytes(merged)
+
+
 class _Arena:
     def __init__(self, memory: Memory, start: int, order: str) -> None:
         self.objects = memory.map("the heap", start, MAX_HEAP_BYTES, READ | WRITE)
@@ -102,7 +115,7 @@ class Heap:
         outer, rest = self._current, self._fetch()
         self._current = self._lasting
         self._publish(_NO_STORE, 0)
-        known = len(self._initialised[0])
+        before = self._lasting.image()[0] if outer is self._ordinary else b""
         try:
             yield
         finally:
@@ -111,7 +124,7 @@ class Heap:
             self._publish(*rest)
             if outer is self._ordinary:
                 objects, ends = self._lasting.image()
-                self._initialised = self._initialised[0] + objects[known:], ends
+                self._initialised = _with_changes(self._initialised[0], before, objects), ends
 
     def mark(self) -> int:
         """Do as the runtime's `mark` does, for a call from Python. `release` frees what is allocated after it."""

@@ -124,4 +124,6 @@ def _find_store(execution: Execution) -> Stop | None:
     execution.restart()
     execution.repeat(stepper=look, blocks=_SEARCH_BLOCKS)
     address = execution.damage()
-    return None if address is None else Stop(Breach.DAMAGE, suspects[0], access=AccessError(address, 1, True))
+    if address is None or not suspects:  # with no suspect, the damage was there before the first instruction
+        return None
+    return Stop(Breach.DAMAGE, suspects[0], access=AccessError(address, 1, True))
