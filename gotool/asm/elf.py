@@ -191,8 +191,9 @@ def _read_functions(name: str, image: bytes) -> tuple[str, list[tuple[str, bytes
         raise Error(f"{name}: the ELF file is not for {', '.join(_MACHINES)}")
     sections = [struct.unpack_from(order + _SECTION, image, table + i * entry_size) for i in range(count)]
     functions = []
-    for _, kind, _, _, offset, size, link, *_ in sections:
-        entries = struct.iter_unpack(order + _SYMBOL, image[offset : offset + size]) if kind == _SYMTAB else ()
+    tables = [section for section in sections if section[1] == _SYMTAB]
+    for _, _, _, _, offset, size, link, *_ in tables[:1]:  # ELF allows only one.
+        entries = struct.iter_unpack(order + _SYMBOL, image[offset : offset + size])
         for name_at, info, _, section, address, length in entries:
             if info & 15 == _FUNC and 0 < section < count:
                 text_at, start = sections[link][4] + name_at, sections[section][4] + address - sections[section][3]

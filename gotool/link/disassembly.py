@@ -47,7 +47,9 @@ class Disassembly:
             in_go = go.span if go else range(0)
             symbols = executable.symbols if len(code) - len(in_go) > _PADDING else []
             self._foreign = [
-                ForeignFunction(at, size, name) for at, size, name in symbols if size and at in code and at not in in_go
+                ForeignFunction(at, min(size, code.stop - at), name)
+                for at, size, name in symbols
+                if size and at in code and at not in in_go
             ]
             if code and not go and not self._foreign:
                 self._foreign = [ForeignFunction(code.start, len(code), ".text")]

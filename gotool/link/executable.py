@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
 MAX_BYTES = 1 << 30
+_LONGEST_NAME = 4096  # A name is cut here, since any number of symbols may share one text.
 
 _TARGETS = {(183, "<"): "arm64", (21, ">"): "ppc64", (21, "<"): "ppc64le", (258, "<"): "loong64"}
 _OTHER_MACHINES = {3: "386", 8: "mips", 22: "s390x", 40: "arm", 62: "amd64", 243: "riscv64"}
@@ -118,12 +119,11 @@ class Executable:
     def symbols(self) -> list[tuple[int, int, str]]:
         """The address, size and name of each function and variable, by address. A stripped file has none."""
         found = []
-        for _, table in self._all_sections:
-            if table.kind == _SYMBOLS:
-                names, data = self._names(table.link), table.data[: len(table.data) // 24 * 24]
-                for name, info, _, section, address, size in iter_unpack(self.order + "IBBHQQ", data):
-                    if section and info & 15 in (1, 2):
-                        found.append((address, size, _name_at(names, name)))
+        if table := next((each for _, each in self._all_sections if each.kind == _SYMBOLS), None):  # ELF allows one.
+            names, data = self._names(table.link), table.data[: len(table.data) // 24 * 24]
+            for name, info, _, section, address, size in iter_unpack(self.order + "IBBHQQ", data):
+                if section and info & 15 in (1, 2):
+                    found.append((address, size, _name_at(names, name)))
         return sorted(found)
 
     @cached_property
@@ -153,4 +153,5 @@ def _read(path: str) -> bytes:
 
 
 def _name_at(names: bytes, offset: int) -> str:
-    return names[offset : names.find(b"\0", offset)].decode(errors="replace")
+    end = names.find(b"\0", offset, offset + _LONGEST_NAME)
+    return names[offset : end if end >= 0 else offset + _LONGEST_NAME].decode(errors="replace")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 #: The assembly of these packages is run as quickly as compiled code (see `Code.strict`).
 _SYSTEM_PACKAGES = ("runtime.", "runtime/", "internal/", "syscall.", "reflect.", "sync/")
+_MOST_SEGMENTS = 64  # Go makes three. unicorn slows down with each region, and aborts when it has too many.
 _SECOND_ABI = 2  # in the flags of a ppc64 executable that has no function descriptors
 
 
@@ -98,6 +99,8 @@ def _check_layout(executable: Executable) -> Segment:
     """Returns the segment that has the code."""
     if not executable.is_static:
         raise Error(f"{executable.path}: it is linked dynamically; build it with CGO_ENABLED=0 and without PIE")
+    if len(executable.segments) > _MOST_SEGMENTS:
+        raise Error(f"{executable.path}: it has more than the limit of {_MOST_SEGMENTS} segments")
     end = PAGE
     for segment in executable.segments:
         if segment.address < end or segment.address + segment.size > PRIVATE_START:
