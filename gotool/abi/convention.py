@@ -82,19 +82,12 @@ def _assign_registers(variables: Sequence[Var], stem: str, layouts: Layouts, abi
 
 def _take_registers(layout: Layout, integers: list[str], floats: list[str]) -> list[str]:
     """Remove a register for each scalar from the free ones. If any scalar would lack one, none is taken."""
-    if not fits_registers(layout):
+    if not layout.fits_registers or layout.scalar_count > len(integers) + len(floats):
         return []
     is_float = [scalar.kind is Kind.FLOAT for _, scalar in layout.scalars()]
     if is_float.count(False) > len(integers) or is_float.count(True) > len(floats):
         return []
     return [(floats if each else integers).pop(0) for each in is_float]
-
-
-def fits_registers(layout: Layout) -> bool:
-    """Whether a type may be passed in registers. An array of several elements may not, as code may index it."""
-    if layout.length and layout.element:
-        return layout.length == 1 and fits_registers(layout.element)
-    return all(fits_registers(field) for _, _, field in layout.fields)
 
 
 def _pack(parameters: Sequence[Parameter], start: int) -> int:

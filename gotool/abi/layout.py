@@ -153,7 +153,7 @@ class Layout:
         if self.is_scalar:
             yield 0, self
         for _, start, member in self.members():
-            for offset, scalar in member.scalars():
+            for offset, scalar in member.scalars() if member.size else ():
                 yield start + offset, scalar
 
     @cached_property
@@ -169,6 +169,22 @@ class Layout:
     def scalar_count(self) -> int:
         once = sum(member.scalar_count for _, _, member in self.members(1))
         return once * self.length if self.kind is Kind.ARRAY else once + self.is_scalar
+
+    @cached_property
+    def depth(self) -> int:
+        """How many levels of pieces there are below this value."""
+        return max((member.depth + 1 for _, _, member in self.members(1)), default=0)
+
+    @cached_property
+    def has_uintptr(self) -> bool:
+        return self.type.underlying is model.UINTPTR or any(member.has_uintptr for _, _, member in self.members(1))
+
+    @cached_property
+    def fits_registers(self) -> bool:
+        """Whether a value may be passed in registers. An array of several elements may not, as code may index it."""
+        if self.length and self.element:
+            return self.length == 1 and self.element.fits_registers
+        return all(field.fits_registers for _, _, field in self.fields)
 
     def __repr__(self) -> str:
         return f"<Layout of {self.type}>"

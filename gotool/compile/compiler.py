@@ -6,13 +6,14 @@ from functools import partial
 
 from gotool.arch.abi import abi_of
 from gotool.checker.guard import deep_recursion
+from gotool.checker.type_size import MAX_TYPE_SIZE
 from gotool.compile import emission
 from gotool.compile.definitions import AssemblyEntry, DeclaredRoutine, Generated
 from gotool.compile.errors import Unsupported
 from gotool.compile.ir import Service, Trap
 from gotool.compile.lower import functions, intrinsics
 from gotool.compile.lower.context import Context
-from gotool.compile.scope import Scope
+from gotool.compile.scope import MAX_NESTING, Scope
 from gotool.compile.selectors import selector_for
 from gotool.compile.sources import RUNTIME, is_refused
 from gotool.obj.addr import SymbolRef
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
     from gotool.obj.symbol import Function
+    from gotool.types.model import Type
     from gotool.types.objects import Func
 
     #: Finds the assembly for a function without a body.
@@ -90,12 +92,21 @@ class Compiler:
         assert isinstance(signature, Signature)
         if body is None:
             return self._describe_external(routine, unit, function)
-        receiver_args = routine.receiver.type_args if routine.receiver else ()
+        args = [*(routine.receiver.type_args if routine.receiver else ()), *routine.type_args]
+        for each in args:
+            self._check_type_argument(each)
         params = [*signature.receiver_type_params, *signature.type_params]
-        scope = Scope(self.definitions, unit, bind(params, [*receiver_args, *routine.type_args]), routine.label)
+        scope = Scope(self.definitions, unit, bind(params, args), routine.label)
         scope.usage.walk_function(node, signature, body)
         scope.adopt_local_types()
         return Generated("", scope, lambda cx: functions.function(cx, node, signature, body), routine.label)
+
+    def _check_type_argument(self, type: Type) -> None:
+        """Only a check of the whole package finds an `f[T]` that calls `f[*T]`, so here these limits end it."""
+        depth, size = self.definitions.extent(type)
+        if depth > MAX_NESTING or size > MAX_TYPE_SIZE:
+            what = f"a type argument of more than {MAX_NESTING} levels or {MAX_TYPE_SIZE:,} parts"
+            raise Unsupported(what, notes=["`gotool check` tells whether the instances are endless"])
 
     def _describe_external(self, routine: DeclaredRoutine, unit: Unit, function: Func) -> Generated:
         """Describe a function without a body, which is written in assembly or is another name for one elsewhere."""

@@ -12,6 +12,7 @@ from gotool.compile.sources import RUNTIME
 from gotool.types import model
 from gotool.types.identity import type_set
 from gotool.types.objects import Object, Var
+from gotool.types.structure import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,6 +117,8 @@ class Definitions:
         self.local_types: set[Object] = set()  #: those declared in functions, whose names are not unique
         self._known: dict[str, Any] = {}
         self._keys: dict[model.Type, str] = {}
+        self._numbers: dict[str, str] = {}  # the key of each spelling
+        self._extents: dict[model.Type, tuple[int, int]] = {}
         self._scalars: dict[Layout, list[tuple[int, str]]] = {}
         self._count = 0
 
@@ -170,10 +173,21 @@ class Definitions:
         return self._scalars[layout]
 
     def key(self, type: model.Type) -> str:
-        """A text that identical types share, and no others."""
+        """A text that identical types share, and no others.
+
+        It is a number, since a type's spelling can double with each instance, as when `f[T]` calls `g[func(T, T)]`.
+        """
         if type not in self._keys:
-            self._keys[type] = self._spell(type.actual)
+            spelling = self._spell(type.actual)
+            self._keys[type] = self._numbers.setdefault(spelling, f"#{len(self._numbers)}")
         return self._keys[type]
+
+    def extent(self, type: model.Type) -> tuple[int, int]:
+        """How many levels of types lie inside a type when it is written out, and how many parts it then has."""
+        if type not in self._extents:
+            inner = [self.extent(part) for part in parts(type.actual)]
+            self._extents[type] = max((depth + 1 for depth, _ in inner), default=0), 1 + sum(n for _, n in inner)
+        return self._extents[type]
 
     def signature_key(self, method: Func) -> str:
         return f"{self._member(method)} {self.key(method.type)}"
@@ -224,6 +238,4 @@ def is_flat(layout: Layout) -> bool:
 
 def holds_addresses(layout: Layout) -> bool:
     """Whether a value may hold an address. A uintptr counts, since `unsafe` may turn it back into a pointer."""
-    if layout.is_scalar:
-        return layout.kind is Kind.POINTER or layout.type.underlying is model.UINTPTR
-    return layout.has_pointers or any(holds_addresses(member) for _, _, member in layout.members(1))
+    return layout.has_pointers or layout.has_uintptr

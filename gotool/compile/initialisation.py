@@ -256,6 +256,10 @@ class Plan:
         functions = sorted((step for step in wanted if step.function), key=lambda step: step.node.pos)
         return [step for step in ordered if step in wanted] + functions
 
+    def prerequisites(self, step: Step) -> list[Step]:
+        """The initialisers that an initialiser waits for, directly or through others, in their order."""
+        return [each for each in self._ordered([step]) if each is not step]
+
     def _ordered(self, wanted: list[Step]) -> list[Step]:
         """Sort initialisers by the spec's rule: repeatedly take the earliest variable that waits for no other.
 

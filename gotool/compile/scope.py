@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gotool.syntax import nodes
 
 MAX_VALUE_BYTES = 1 << 30
+MAX_NESTING = 100  #: of the structs and arrays in a value, and of the types in a type argument
 
 
 class Scope:
@@ -67,6 +68,8 @@ class Scope:
                 raise self.unit.unchecked(0)
             if not 0 <= layout.size <= MAX_VALUE_BYTES:
                 raise Unsupported(f"a value larger than {MAX_VALUE_BYTES >> 30} GB")
+            if layout.depth > MAX_NESTING:
+                raise Unsupported(f"a value that is nested more than {MAX_NESTING} levels deep")
             self._layouts[type] = layout
         return self._layouts[type]
 

@@ -66,7 +66,7 @@ class Scope:
         if process.is_running:
             raise UsageError("an observer cannot call into the package that it observes")
         if process.depth == MAX_DEPTH:
-            raise UsageError(f"calls from stand-ins are nested deeper than the limit of {MAX_DEPTH}")
+            raise UsageError(f"calls from stand-ins or panics are nested deeper than the limit of {MAX_DEPTH}")
         self._process = process
         self._placements, self._callbacks = len(process.heap.placements), len(process.callbacks)
         self._outer = (process.cpu.save(), process.is_repeating, process.outer_memory) if process.depth else None

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _INTEGER = {"==": ("eq", 0), "!=": ("ne", 0), "<": ("lt", 0), ">=": ("ge", 0), ">": ("lt", 1), "<=": ("ge", 1)}
 _FLOAT = {"==": ("eq", 0), "!=": ("eq", 0), "<": ("lt", 0), ">=": ("le", 1), ">": ("lt", 1), "<=": ("le", 0)}
 OPERATORS = frozenset(_INTEGER)
+_MOST_IN_LINE = 64  # scalars of a field
 
 
 def compare(cx: Context, operator: str, x: Value, y: Value) -> Operand:
@@ -74,6 +75,8 @@ def jump_if_different(cx: Context, x: Value, y: Value, label: Label) -> None:
     Parts are compared in order, up to the first difference, since comparing a later interface could panic.
     """
     layout, out = x.layout, cx.out
+    if not layout.size:
+        return
     if layout.is_scalar:
         jump_if(cx, "==", x, y, False, label)
     elif layout.kind is Kind.ARRAY:
@@ -84,12 +87,33 @@ def jump_if_different(cx: Context, x: Value, y: Value, label: Label) -> None:
         if 0 not in (a_length, b_length):
             out.branch("ne", cx.runtime("compareStrings", a, a_length, b, b_length, results="i")[0], 0, label)
     elif layout.kind is Kind.INTERFACE:
-        table = cx.address_of(cx.definitions.table(None))
-        out.branch("eq", cx.runtime("equalInterfaces", table, *cx.scalars(x), *cx.scalars(y), results="i")[0], 0, label)
+        _jump_if_interfaces_differ(cx, [*cx.scalars(x), *cx.scalars(y)], label)
     else:
         for index, (name, _, _) in enumerate(layout.fields):
             if name != "_":
-                jump_if_different(cx, memory.field(cx, x, index), memory.field(cx, y, index), label)
+                _jump_if_fields_differ(cx, memory.field(cx, x, index), memory.field(cx, y, index), label)
+
+
+def _jump_if_fields_differ(cx: Context, x: Value, y: Value, label: Label) -> None:
+    """A large field is left to its type's own routine, or the code could double with each level of structs."""
+    layout = x.layout
+    if (
+        cx.has_heap
+        and x.address
+        and y.address
+        and Kind.STRUCT in layout.contents
+        and layout.scalar_count > _MOST_IN_LINE
+    ):
+        dynamic_type = cx.address_of(cx.definitions.dynamic_type(layout))
+        words = [dynamic_type, cx.out.pointer(x.address), dynamic_type, cx.out.pointer(y.address)]
+        _jump_if_interfaces_differ(cx, words, label)
+    else:
+        jump_if_different(cx, x, y, label)
+
+
+def _jump_if_interfaces_differ(cx: Context, words: list[Operand], label: Label) -> None:
+    table = cx.address_of(cx.definitions.table(None))
+    cx.out.branch("eq", cx.runtime("equalInterfaces", table, *words, results="i")[0], 0, label)
 
 
 def _jump_if_elements_differ(cx: Context, x: Value, y: Value, label: Label) -> None:

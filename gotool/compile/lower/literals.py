@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from gotool.syntax import nodes
 
 _FEW_ELEMENTS = 4  # storing this many is quicker than copying them from data
+_SPARSE = (
+    256  # bytes of a value for each character of its literal, past which it is mostly zeros and is not kept as data
+)
 
 
 def composite(cx: Context, e: nodes.CompositeLit) -> Value:
@@ -57,7 +60,7 @@ def _on_heap(cx: Context, e: nodes.CompositeLit, layout: Layout) -> Address:
 
 
 def _constant(cx: Context, e: nodes.CompositeLit, layout: Layout) -> Value | None:
-    if len(e.elements) <= _FEW_ELEMENTS:
+    if len(e.elements) <= _FEW_ELEMENTS or layout.size > _SPARSE * (e.end - e.pos):
         return None
     data = static_data(cx.scope, e, layout, cx.definitions.unique("literal"), is_variable=False)
     if data is None:

@@ -8,6 +8,7 @@ Steps run out of Go's order, so these rules keep the outcome the same:
 
 from __future__ import annotations
 
+from gotool.checker.guard import deep_recursion
 from gotool.compile.errors import Unsupported
 from gotool.compile.initialisation import Plan
 from gotool.compile.scope import Scope
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
     from gotool.runner.variables import Variables
+
+_DEEPEST = 8  # Steps that run inside one another, before the next one has its prerequisites run ahead of it.
 
 
 class Initialisation:
@@ -200,6 +203,15 @@ class Initialisation:
             self._variables.keep_as_initial()
 
     def _run(self, step: Step) -> None:
+        """Run a step. It runs those that it needs inside itself, which a long chain of variables must not do."""
+        if len(self.running) >= _DEEPEST and step.value:
+            for earlier in self.plan(step.unit).prerequisites(step):
+                if earlier not in self.done:
+                    self._run_alone(earlier)
+        if step not in self.done:
+            self._run_alone(step)
+
+    def _run_alone(self, step: Step) -> None:
         self.done.add(step)
         self.running.append(step)
         plan = self.plan(step.unit)
@@ -235,8 +247,9 @@ class Initialisation:
             if step.value and len(step.variables) == 1 and step.is_valid:
                 scope, declared = Scope(self._definitions, step.unit, {}), step.variables[0]
                 try:
-                    layout = scope.layout(declared.type)
-                    self._statics[step] = static_data(scope, step.value, layout, declared.name, is_variable=True)
+                    with deep_recursion:
+                        layout = scope.layout(declared.type)
+                        self._statics[step] = static_data(scope, step.value, layout, declared.name, is_variable=True)
                 except Unsupported:
                     pass  # compiling it says why
         return self._statics[step]
