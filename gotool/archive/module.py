@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_MODULE_SIZE = 500 << 20
 MAX_FILE_SIZES = {"go.mod": 16 << 20, "LICENSE": 16 << 20}
+VERSION_CONTROL = (".bzr", ".git", ".hg", ".svn")  #: the folders that are left out of a module
 
 _MAX_TRAILER = 65 * 1024 - END.size  # Go looks for the end record in the last 65 KB.
 _FILE_PUNCTUATION = " !#$%&()+,-.=@[]^_{}~0123456789"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-from gotool.archive.module import fold
+from gotool.archive.module import VERSION_CONTROL, fold
 from gotool.modzip.files import folder_files
 from gotool.modzip.manifest import find_go_mod, read_go_mod
 from gotool.packages.gomod import ModuleFile
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from gotool.modzip.files import File
 
-_VERSION_CONTROL = (".bzr", ".git", ".hg", ".svn")
 _VENDOR = b"/vendor/"
 _NAMES_SHOWN = 3
 
@@ -62,7 +61,7 @@ class Packing:
                 self._note("changes that are not yet committed count", commit.uncommitted)
                 self._note("files that git does not track are left out", commit.untracked)
                 return commit.files
-        return [each for each in folder_files(folder, _VERSION_CONTROL) if each.name.rpartition("/")[2] != ".git"]
+        return [each for each in folder_files(folder, VERSION_CONTROL) if each.name.rpartition("/")[2] != ".git"]
 
     def _note(self, what: str, names: list[str]) -> None:
         more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""

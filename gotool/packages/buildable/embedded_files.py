@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 
-from gotool.archive.module import bad_path_element
+from gotool.archive.module import VERSION_CONTROL, bad_path_element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from gotool.packages.folders import Folder
 
-_VERSION_CONTROL = (".bzr", ".git", ".hg", ".svn")
 # The syntax of path.Match: a character, perhaps escaped, or a class of characters and ranges, or a wildcard.
 _MEMBER = r"(?:[^\\\]-]|\\.)"
 _TERM = re.compile(rf"[^\\\[]|\\.|\[\^?+(?:{_MEMBER}(?:-{_MEMBER})?)+\]")
@@ -103,7 +102,7 @@ def _walk(root: Folder, top: str, takes_hidden: bool) -> Iterator[str]:
 
 def _is_bad_name(name: str) -> bool:
     """Whether a module's zip could not hold it."""
-    return name in _VERSION_CONTROL or bad_path_element(name) is not None
+    return name in VERSION_CONTROL or bad_path_element(name) is not None
 
 
 def _is_link(root: Folder, path: str) -> bool:
