@@ -159,6 +159,17 @@ def test_a_caller_gives_the_extent_behind_a_pointer(tmp_path):
     assert [each.code for each in verify(tmp_path).errors] == ["out-of-bounds"]
 
 
+def test_the_overlap_that_a_caller_makes_is_tried(tmp_path):
+    """It copies forwards, and its caller moves a part of a slice up."""
+    body = """MOV z+0(FP), R4 | MOV z_len+8(FP), R5 | MOV x+24(FP), R6 | loop: | IFZERO done | LOADB (R6), R7
+        | ! MOVB R7, (R4) | ADD $1, R4 | ADD $1, R6 | ADD $-1, R5 | JMP loop | done:"""
+    caller = "func Move(v []byte, n, by int) { f(v[by:by+n], v[:n]) }"
+    marked = write(
+        tmp_path, "arm64", body, ours="func f(z, x []byte)", shared=caller, pure="func f(z, x []byte) { copy(z, x) }"
+    )
+    assert places(verify(tmp_path).errors) == marked
+
+
 def test_an_invalid_input_does_not_hide_a_valid_one(tmp_path):
     """The twin differs at lengths that are never passed, and those come first."""
     rare = "MOV R6, R5 | ADD $-4080, R5 | IFNONZERO fine | MOV $0, R6 | fine: | ! MOV R6, ret+24(FP)"

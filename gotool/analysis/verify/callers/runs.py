@@ -158,6 +158,8 @@ class EntryRun:
         harness = self._harness(requirements) if requirements else harness
         constants = sorted({*numbers_in(symbols), *self._constants})
         sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
+        if self._effort is Effort.PARTIAL and _has_indexes(sweep):
+            self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
         self.trial = trial = _EntryTrial(self, harness, self._twin)
         self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), _FEWEST_INPUTS)
         most = max(self._blocks // cost, self._least)
@@ -315,12 +317,20 @@ def _has_empty_range(failure: Failure) -> bool:
     )
 
 
+def _has_indexes(sweep: Sweep) -> bool:
+    """Whether the inputs have integers that must keep within bounds."""
+    return any(each.is_integer and name not in sweep.solver.free for name, each in sweep.parameters.variables.items())
+
+
 def _thinned(inputs: list[Input], most: int) -> list[Input]:
-    """At most so many of the inputs, in their order. As many different lengths as possible are among them."""
+    """At most so many of the inputs, in their order. As many different lengths as possible are among them.
+
+    That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
+    """
     seen: Counter[object] = Counter()
-    ranks = {}
+    ranks, has_indexes = {}, _has_indexes(inputs[0].sweep)
     for index, given in enumerate(inputs):
         seen[kind := (given.length, given.unequal)] += 1
-        ranks[given] = seen[kind], index * 0x9E3779B9 % (1 << 32)  # The golden ratio spreads those of one rank evenly.
+        ranks[given] = 0 if has_indexes else seen[kind], index * 0x9E3779B9 % (1 << 32)  # This spreads them evenly.
     kept = set(sorted(inputs, key=ranks.__getitem__)[:most])
     return [given for given in inputs if given in kept]
