@@ -202,9 +202,13 @@ class Cpu:
             if isinstance(outcome, Stop):
                 return outcome
             pc = outcome
-            if self.deadline and monotonic() > self.deadline:
-                self.cancelled = True
+            self.check_deadline()
         return Stop(HALTED, pc)
+
+    def check_deadline(self) -> None:
+        """`run` does this between slices, so its caller must do it for code that stops before any slice is over."""
+        if self.deadline and monotonic() > self.deadline:
+            self.cancelled = True
 
     def pass_stop(self, pc: int) -> Stop:
         """Run one block as if there were no stop at its start. If all goes well, the reason is `EXHAUSTED`."""

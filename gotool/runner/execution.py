@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 # only for the first blocks of a call with small buffers. A call with somewhat larger ones leaves it in place, idle.
 _WATCHED_BYTES, _IDLE_HOOK_BYTES = 4 << 10, 16 << 10
 _WATCHED_BLOCKS = 1 << 19
+_UNTIMED_STOPS = 1000  # With fewer stops than this, slow compiling or a slow stand-in does not end a short call.
 
 _RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
 _JUNK_DEPTH = 64 << 10
@@ -196,7 +197,7 @@ class Execution:
         """Run from an address, and serve each stop that is no fault. `added` are the stops that only callbacks need."""
         process = self.process
         cpu, ends = process.cpu, (process.program.exit, self.routine.exit)
-        watched_until = cpu.blocks + _WATCHED_BLOCKS
+        watched_until, served = cpu.blocks + _WATCHED_BLOCKS, 0
         while pc is not None:
             cpu.observe(observer)  # each time, since a nested call has its own
             process.is_running = True
@@ -212,6 +213,9 @@ class Execution:
                 pc = stop.pc if stop.reason == stops.REACHED and stop.pc in added else self._resume(stop)
             except AccessError as access:
                 return Stop(stops.MEMORY, stop.pc, access=access)
+            served += stop.reason != stops.STEPPED and stop.pc not in added
+            if served > _UNTIMED_STOPS:
+                cpu.check_deadline()
         return stop
 
     def _report_step(self, stepper: Observer, pc: int) -> None:

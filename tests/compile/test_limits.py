@@ -58,3 +58,13 @@ def test_a_long_chain_of_initialisers(load, link):
     chain = "\n".join(link.format(n, n + 1) for n in range(150))
     package = load(f"{chain}\nvar v150 = 1; func next(n int) int {{ return n + 1 }}; func F() int {{ return v0 }}")
     assert package["F"]() == 151
+
+
+@pytest.mark.parametrize("statement", ["println()", "g()"])
+def test_the_time_limit_ends_a_loop_that_keeps_leaving_the_emulator(load, statement):
+    package = load(f"func g() {{}}; func F() {{ for {{ {statement} }} }}")
+    package.stand_in("g", lambda: None)
+    package.time_limit = 0.1
+    with pytest.raises(gotool.Fault) as caught:
+        package["F"]()
+    assert caught.value.kind == "time-limit"
