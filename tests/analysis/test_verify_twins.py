@@ -45,7 +45,7 @@ def verify(folder, **options):
 
 TWINS = {  # where the twin is, and what a verdict calls it
     "behind a tag": ({"pure": f"func f{ADD_UP}", "tag": "purego"}, "f (purego)"),
-    "in the files of other targets": ({"pure": f"func f{ADD_UP}"}, "f ("),
+    "in the files of other targets": ({"pure": f"func f{ADD_UP}"}, "f (pure.go)"),
     "a sibling": ({"shared": f"func fGeneric{ADD_UP}"}, "fGeneric"),
     "named by a hint": ({"ours": f"//gotool:twin total\n{F}", "shared": f"func total{ADD_UP}"}, "total"),
     "a sibling, beside a stub": (
@@ -72,6 +72,20 @@ def test_the_twin_is_found_and_gives_the_right_answer(tmp_path, arch, kind):
     ours, theirs = paste(found)
     assert (ours[0], theirs[0]) == (0, 0)
     assert ours[1] != theirs[1]
+
+
+@pytest.mark.parametrize("where", ["sum += uint64(b)", "\treturn"])
+def test_a_twin_that_leaves_the_subset_gives_way_or_leaves_it_undecided(tmp_path, where):
+    blocked = "func f" + ADD_UP.replace(where, f"_ = map[int]int{{}}; {where}")
+    write(tmp_path, "arm64", TAIL_DROPPED, pure=blocked)
+    result = verify(tmp_path)
+    (found,) = result.undecided
+    assert result.exit_status == 4
+    assert "its twin f (pure.go) could not be run" in found.message
+    assert "a map is outside the Go subset" in found.message
+
+    marked = write(tmp_path, "arm64", TAIL_DROPPED, pure=blocked, shared=f"func fGeneric{ADD_UP}")
+    assert places(verify(tmp_path).errors) == marked
 
 
 def test_a_twin_may_be_other_assembly(tmp_path):
@@ -154,7 +168,7 @@ def test_a_caller_gives_the_extent_behind_a_pointer(tmp_path):
     write(tmp_path, "loong64", body, ours=ours, pure=f"func Sum{ADD_UP}")
     result = verify(tmp_path)
     assert result.ok, result
-    assert result.functions[0].compared_with == ["Sum (arm64)"]
+    assert result.functions[0].compared_with == ["Sum (pure.go)"]
     write(tmp_path, "loong64", body, ours=ours.replace("len(p))\n", "len(p)+1)\n"), pure=f"func Sum{ADD_UP}")
     assert [each.code for each in verify(tmp_path).errors] == ["out-of-bounds"]
 

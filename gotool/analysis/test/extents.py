@@ -127,7 +127,7 @@ def _pointer_parameters(source: SourcePackage) -> dict[str, list[int]]:
 
 
 def _positions(parameters: nodes.FieldList) -> Iterator[int]:
-    types = (field.type for field in parameters.fields for _ in field.names or [None])
+    types = (field.type for field in parameters.fields for _ in range(len(field.names) or 1))
     for position, type in enumerate(types):
         if not isinstance(type, nodes.ArrayType) and not _NO_POINTER.fullmatch(
             type.name if isinstance(type, nodes.Ident) else ""

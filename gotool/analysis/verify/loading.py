@@ -172,7 +172,8 @@ class LoadedBuild:
         for other in self._other_builds() if declaration else ():
             if declaration and (name not in self.graph.declarations or other.twin_of(declaration)):
                 with suppress(UsageError, SourceError):
-                    yield from _alike(harness, self._twin_package(other), name, f"{harness.title} ({other})")
+                    title = f"{harness.title} ({other.label(declaration)})"
+                    yield from _alike(harness, self._twin_package(other), name, title)
         for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
             yield from _alike(harness, harness.loaded, sibling.name, sibling.name)
 

@@ -44,6 +44,7 @@ class Trial:
         self.batched = 0  #: How many further inputs agreed in batches.
         self.calls = 0
         self.obstacle: NotRun | None = None  #: Why some of the inputs could not be run.
+        self.unanswered = ""  #: Why a twin could not be run on an input that nothing else decided.
         self.is_over = False
         self.is_repeatable = True
         self.preconditions = preconditions
@@ -161,6 +162,10 @@ class Trial:
     def _satisfies_oracle(self, given: Input, outcome: Outcome) -> bool:
         oracle = next((each for each in self.oracles if each.has_answer(given)), None)
         if oracle is None:
+            for each in self.oracles:
+                if not self.unanswered and (fault := each.obstacle(given)):
+                    reason = self.explainer.obstacle(fault).reason
+                    self.unanswered = f"its twin {each.names[0]} could not be run: {reason}"
             return True
         self.answers[oracle] += 1
         difference = oracle.difference(given, outcome)

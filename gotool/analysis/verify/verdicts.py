@@ -73,6 +73,7 @@ class Decision:
         verdict.findings += _with_static(self._function, build.build.noted(found), static_findings)
         self._record_obstacle()
         self._record_blocked_drivers()
+        self._record_blocked_twins()
         self._record_evidence()
         verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
 
@@ -189,6 +190,16 @@ class Decision:
                 reason = f"its driver {run.entry.title} could not be run: {run.obstacle.reason}"
                 self._verdict.leave_undecided(undecided.NOT_RUN, reason)
                 self._verdict.findings += run.obstacle.findings if isinstance(run.obstacle, BadHints) else ()
+
+    def _record_blocked_twins(self) -> None:
+        """A comparison with gaps is not enough, unless there is also one without."""
+        function = self._function
+        trials = [*function.trials, *(run.trial for run in self._runs if run.trial)]
+        whole = [each for each in function.trials if each.agreed]
+        whole += [run.trial for run in self._runs if run.trial and run.agreed_through(function.name)]
+        gap = next((each.unanswered for each in trials if each.unanswered), "")
+        if gap and all(each.unanswered for each in whole):
+            self._verdict.leave_undecided(undecided.NOT_RUN, gap)
 
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from copy import copy
 
@@ -56,6 +57,13 @@ class OtherBuild:
         package = AssemblyPackage(self._source.location, self.host, tags=tags, goos="linux")
         package.source = self._source
         return package
+
+    def label(self, declaration: Declaration) -> str:
+        """What tells a function from its twin in this build: a tag, or else the file that has the twin."""
+        found = self.graph.declarations.get(declaration.name)
+        file = os.path.basename(found.file.source.name) if found else ""
+        is_own_file = file and file != os.path.basename(declaration.file.source.name)
+        return ", ".join(self.tags) or (file if is_own_file else "without assembly")
 
     def __str__(self) -> str:
         return ", ".join([*self.tags, *[self.files_of] * (self.files_of != self.host or not self.tags)])

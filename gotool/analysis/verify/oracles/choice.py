@@ -6,7 +6,6 @@ from gotool.analysis.verify.oracles.apart import Apart
 from gotool.analysis.verify.oracles.reference import Reference
 from gotool.analysis.verify.oracles.targets import OtherTargets
 from gotool.analysis.verify.oracles.twin import Twin
-from gotool.analysis.verify.outcomes import Outcome
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,21 +20,27 @@ _SAMPLE = 40  # inputs, of which a twin must accept one
 
 
 def oracles_for(
-    harness: Harness, reference: Callable[..., Any] | None, twin: Harness | None, others: Sequence[Harness]
+    harness: Harness, reference: Callable[..., Any] | None, twin: Twin | None, others: Sequence[Harness]
 ) -> list[Oracle]:
     """`others` are the functions of the same name on other targets and CPUs."""
     if reference:
         return [Reference(reference)]
     alike = [other for other in others if other.outline == harness.outline]
-    return [Apart(harness), *([Twin(twin)] if twin else ()), *([OtherTargets(harness, alike)] if alike else ())]
+    return [Apart(harness), *([twin] if twin else ()), *([OtherTargets(harness, alike)] if alike else ())]
 
 
-def working_twin(candidates: Iterable[Harness], inputs: Sequence[Input]) -> Harness | None:
-    """The first candidate that gives an answer. One that only panics or returns an error is a stub."""
+def working_twin(candidates: Iterable[Harness], inputs: Sequence[Input]) -> Twin | None:
+    """The first candidate that gives answers. One that only panics or returns an error is a stub.
+
+    One that leaves the Go subset on some inputs is the last resort.
+    """
     small = [given for given in inputs if given.length <= given.sweep.top]
     round_lengths = [given for given in small if given.length and not given.length % 16]
     sample = [given for each in (small, round_lengths) for given in each[:: len(each) // _SAMPLE + 1]]
-    for twin in candidates:
-        if any(isinstance(twin.usual(given), Outcome) and not twin.refuses(given) for given in sample):
+    last_resort = None
+    for twin in map(Twin, candidates):
+        if any(map(twin.obstacle, sample)):
+            last_resort = last_resort or Twin(twin.harness, in_batches=False)
+        elif any(twin.has_answer(given) and not twin.refuses(given) for given in sample):
             return twin
-    return None
+    return last_resort

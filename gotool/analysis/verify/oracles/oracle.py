@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.outcomes import Difference, Outcome
+    from gotool.runner.faults import Fault
 
 
 class Oracle:
@@ -27,6 +28,10 @@ class Oracle:
     def has_answer(self, given: Input) -> bool:
         """Whether `difference` can be asked about the input. If it cannot, the next oracle is."""
         return True
+
+    def obstacle(self, given: Input) -> Fault | None:
+        """If it has no answer only because gotool cannot run it, the fault that says so."""
+        return None
 
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
         """The first place where an outcome is not the right one."""

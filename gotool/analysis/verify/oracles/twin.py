@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.harness import Ending, ending_of
 from gotool.analysis.verify.oracles.oracle import Oracle
 from gotool.analysis.verify.outcomes import Outcome, shown
+from gotool.runner.faults import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +20,9 @@ class Twin(Oracle):
 
     code = dynamic.WRONG_RESULT
 
-    def __init__(self, harness: Harness) -> None:
+    def __init__(self, harness: Harness, in_batches: bool = True) -> None:
         self.harness = harness
+        self._in_batches = in_batches
 
     @property
     def names(self) -> list[str]:
@@ -30,6 +33,10 @@ class Twin(Oracle):
 
     def has_answer(self, given: Input) -> bool:
         return isinstance(self.harness.usual(given), Outcome)
+
+    def obstacle(self, given: Input) -> Fault | None:
+        outcome = self.harness.usual(given)
+        return outcome if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED else None
 
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
         expected = self.harness.usual(given)
@@ -44,4 +51,4 @@ class Twin(Oracle):
         return self.harness, given
 
     def peers(self) -> list[Harness]:
-        return [self.harness]
+        return [self.harness] if self._in_batches else []
