@@ -56,7 +56,10 @@ class Machine:
                 self.load_strictly(function)
 
     def load_strictly(self, function: LinkedFunction) -> None:
-        data = self.executable.read(function.entry, max(function.end - function.entry, 0) & -4)
+        text_end = self.text.address + len(self.text.data)
+        if function.entry % 4 or not self.text.address <= function.entry <= function.end <= text_end:
+            raise Error(f"{self.executable.path}: the table of functions is damaged")
+        data = self.executable.read(function.entry, (function.end - function.entry) & -4)
         self.cpu.load(Code(function.entry, data, self.cpu.code.stops_in(range(function.entry, function.end))))
 
     def _find_lacking(self) -> dict[int, str]:

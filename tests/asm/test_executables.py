@@ -7,6 +7,10 @@ import subprocess
 
 import pytest
 
+from gotool import Error
+from gotool.link.executable import Executable
+from gotool.process.machine import Machine
+
 PROGRAM = """package main
 
 //go:noinline
@@ -68,3 +72,12 @@ def test_refusals(cli, programs, arguments, status, message):
     done = cli("objdump", *arguments, programs[1])
     assert (done.returncode, done.stdout) == (status, "")
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("shift", [2, 1 << 30])
+def test_a_function_that_is_not_among_the_instructions_is_not_loaded(programs, shift):
+    machine = Machine(Executable(programs[0]))
+    (function,) = machine.executable.functions.named("main.load")
+    function.entry, function.end = function.entry + shift, function.end + shift
+    with pytest.raises(Error, match="table of functions is damaged"):
+        machine.load_strictly(function)
