@@ -91,12 +91,12 @@ class Allocation:
         Loops are in the order of their starts, so an interval that one has lengthened meets the later ones too.
         """
         starts = [start for start, _ in self._loops]
+        # One past the jump, so that the last instruction of the loop cannot reuse the register.
+        ends = [end + 1 for _, end in self._loops]
         for interval in self.intervals.values():
-            index = bisect_right(starts, interval.start)
-            while index < len(starts) and starts[index] <= interval.end:
-                # One past the jump, so that the last instruction of the loop cannot reuse the register.
-                interval.end = max(interval.end, self._loops[index][1] + 1)
-                index += 1
+            first = bisect_right(starts, interval.start)
+            while (stop := bisect_right(starts, interval.end)) > first:
+                interval.end, first = max(interval.end, *ends[first:stop]), stop
 
     def _calls_within(self, interval: Interval) -> range:
         return range(bisect_right(self._calls, interval.start), bisect_left(self._calls, interval.end))
