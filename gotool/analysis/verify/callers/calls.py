@@ -68,6 +68,7 @@ class RecordedCall:
         self.callee = callee
         self.given = given
         self.addresses = addresses  #: Those that each buffer had.
+        self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:
         """Where the function's answer to the call is not that of its twin."""

@@ -31,7 +31,9 @@ class Replays(Trial):
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
-        for index, given in enumerate(self.origins):
+        for index, (_, call) in enumerate(calls):
+            # What a decoder leaves after corrupt input need not be what its twin does, but it must not overrun.
+            self.oracles, given = () if call.is_discarded else oracles, call.given
             junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
             self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
 

@@ -283,8 +283,12 @@ class _EntryTrial(Trial):
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
         log, calls = self._run.log, self.calls
         log.clear()
+        known = {name: len(recorded) for name, recorded in log.recorded.items()}
         with log.keeping():
             outcome = super().attempt(given, placements)
+        if log.names and self.harness.refuses(given):
+            for call in (each for name in log.names for each in log.recorded[name][known.get(name, 0) :]):
+                call.is_discarded = True
         self.through[given] = frozenset(log.names)
         self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
