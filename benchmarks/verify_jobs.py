@@ -111,5 +111,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     _with_twin(twinned)
     yield _batches(twinned)
     yield from _edit_and_verify(scratch / "edited")
-    big = [GOTOOL, "verify", goroot() / "src/math/big"]
+    big = [GOTOOL, "verify", "--require", "0 < s && s < 64", goroot() / "src/math/big"]
     yield Row("`gotool verify` on `math/big`: six functions, four targets", process(big, repeats=2))
