@@ -88,6 +88,16 @@ def test_a_twin_that_leaves_the_subset_gives_way_or_leaves_it_undecided(tmp_path
     assert places(verify(tmp_path).errors) == marked
 
 
+@pytest.mark.parametrize(("file", "name"), [("pure", "f"), ("shared", "fGeneric")])
+def test_a_twin_with_a_type_error_leaves_it_undecided(tmp_path, file, name):
+    write(tmp_path, "arm64", TAIL_DROPPED, **{file: f"func {name}" + ADD_UP.replace("sum +=", "typo +=")})
+    result = verify(tmp_path)
+    (found,) = result.undecided
+    assert result.exit_status == 4
+    assert "does not compile" in found.message
+    assert "undefined: typo" in found.message
+
+
 def test_a_twin_may_be_other_assembly(tmp_path):
     write(
         tmp_path,

@@ -72,6 +72,8 @@ class LoadedBuild:
         self._twins = twins
         self._options: dict[Package, list[str]] = {}
         self._loaded: dict[str, Loaded] = {}
+        #: By a function's name, why a twin that was found for it does not compile.
+        self.broken_twins: dict[str, str] = {}
         self._in_assembly = {unqualified(symbol.name) for made in build.objects for symbol in made.functions}
         self.graph = CallGraph(build.declarations.files)
         drivers = Drivers(build.declarations, self.graph)
@@ -173,19 +175,36 @@ class LoadedBuild:
             if declaration and (name not in self.graph.declarations or other.twin_of(declaration)):
                 with suppress(UsageError, SourceError):
                     title = f"{harness.title} ({other.label(declaration)})"
-                    yield from _alike(harness, self._twin_package(other), name, title)
+                    # Shared code does not compile there if the package has no fallback, and that is no slip.
+                    theirs = other.twin_of(declaration) or declaration
+                    is_shared = theirs.file.source.name == declaration.file.source.name
+                    candidates = _alike if is_shared else self._compiled_twin
+                    yield from candidates(harness, self._twin_package(other), name, title)
         for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
-            yield from _alike(harness, harness.loaded, sibling.name, sibling.name)
+            yield from self._compiled_twin(harness, harness.loaded, sibling.name, sibling.name)
+
+    def _compiled_twin(self, harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:
+        """A candidate as a twin. One with an error is noted, so that a slip in it does not turn the comparison off."""
+        try:
+            with suppress(UsageError):
+                loaded.package.function(name)
+        except SourceError as error:
+            first = error.diagnostics[0]
+            reason = f"its twin {title} does not compile: {first.file}:{first.line}: {first.message}"
+            self.broken_twins.setdefault(harness.function.name, reason)
+        else:
+            yield from _alike(harness, loaded, name, title)
 
     def _named_twin(self, harness: Harness) -> Harness:
         name, other = harness.hints.twin, next(self._other_builds(), None)
         is_here = name != harness.function.name and (name in self._all.declarations or name in self._in_assembly)
         if is_here or (other and name in other.graph.declarations):
             loaded = harness.loaded if is_here or not other else self._twin_package(other)
-            if twin := next(_alike(harness, loaded, name, name), None):
+            if twin := next(self._compiled_twin(harness, loaded, name, name), None):
                 twin.is_in_test = name not in self.graph.declarations and name in self._all.declarations
                 return twin
-            problem = f"{name} cannot be called with the parameters and results of {harness.function.name}"
+            unlike = f"{name} cannot be called with the parameters and results of {harness.function.name}"
+            problem = self.broken_twins.get(harness.function.name, unlike)
         else:
             problem = f"there is no other function {name}"
         raise BadHints([(hint, problem) for hint in harness.hints.given if hint.kind == "twin"])

@@ -197,7 +197,10 @@ class Decision:
         trials = [*function.trials, *(run.trial for run in self._runs if run.trial)]
         whole = [each for each in function.trials if each.agreed]
         whole += [run.trial for run in self._runs if run.trial and run.agreed_through(function.name)]
-        gap = next((each.unanswered for each in trials if each.unanswered), "")
+        gaps = [each.unanswered for each in trials]
+        names = (function.name, *(run.entry.name for run in self._runs))
+        gaps += [function.build.broken_twins.get(name, "") for name in names]
+        gap = next(filter(None, gaps), "")
         if gap and all(each.unanswered for each in whole):
             self._verdict.leave_undecided(undecided.NOT_RUN, gap)
 
