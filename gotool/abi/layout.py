@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     #: A direct piece of a value: the step to it, its offset in the value, and its layout.
     Member = tuple[Step, int, "Layout"]
 
+LARGEST_REAL_ARRAY = 1 << 20  #: in bytes; a pointer to a longer one is Go's idiom for "as many as there are"
+
 
 class Kind(Enum):
     """How a value is represented. The first five are the scalars."""

@@ -75,7 +75,9 @@ class PackageBuild(AssemblyPackage):
         if not self.variant:
             return list(diagnostics)
         settings = [f"{name}={value}" for name, value in self.environment.items()]
-        note = " ".join(["in the build with", *settings, *[f"--tags {','.join(self.tags)}"] * bool(self.tags)])
+        if self.tags:
+            settings.append(f"--tags {','.join(self.tags)}")
+        note = " ".join(["in the build with", *settings])
         return [
             each.noting(note)
             if isinstance(each, Finding)
@@ -207,7 +209,8 @@ class Builds:
 
     def _read(self, names: Sequence[str]) -> list[_File]:
         folder, named = self._location.folder, {name for each in self._location.named.values() for name in each}
-        ours = (name for name in names if not {*name_tags(name)} & ({*ARCHITECTURES} - {*TARGETS}))
+        foreign = set(ARCHITECTURES).difference(TARGETS)
+        ours = (name for name in names if foreign.isdisjoint(name_tags(name)))
         texts = {name: folder.read(name).decode("utf-8-sig", "replace") for name in ours}
         return [_File(name, SourceFile(folder.path_of(name), texts[name]), is_named=name in named) for name in texts]
 

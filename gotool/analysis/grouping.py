@@ -45,7 +45,9 @@ def _merge_line(group: list[Diagnostic]) -> Diagnostic:
     if not (rest and isinstance(first, Finding)):
         return first
     notes = [f"also: {each.text}" for each in rest[:_MOST_TEXTS] if isinstance(each, Finding)]
-    return first.noting(*notes, *[f"and {len(rest) - _MOST_TEXTS:,} more on this line"] * (len(rest) > _MOST_TEXTS))
+    if len(rest) > _MOST_TEXTS:
+        notes.append(f"and {len(rest) - _MOST_TEXTS:,} more on this line")
+    return first.noting(*notes)
 
 
 def _merge_places(group: list[Diagnostic]) -> Diagnostic:
@@ -53,7 +55,9 @@ def _merge_places(group: list[Diagnostic]) -> Diagnostic:
     if not (rest and isinstance(first, Finding)):
         return first
     places = [f"{each.line}" if each.file == first.file else f"{each.file}:{each.line}" for each in rest[:_MOST_PLACES]]
-    listed = ", ".join(places) + ", ..." * (len(rest) > _MOST_PLACES)
-    merged = first.noting(f"{len(group):,} times in all: also at line{'s' * (len(rest) > 1)} {listed}")
+    if len(rest) > _MOST_PLACES:
+        places.append("...")
+    noun = "lines" if len(rest) > 1 else "line"
+    merged = first.noting(f"{len(group):,} times in all: also at {noun} {', '.join(places)}")
     merged.others = tuple(each.position for each in rest)
     return merged

@@ -214,7 +214,8 @@ class Result:
         found = ", ".join(f"{count} {one if count == 1 else many}" for count, one, many in counts if count)
         statuses = Counter(verdict.status for verdict in self.functions)
         functions = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
-        return f"{word}: {found or 'no findings'}" + f"; functions: {functions}" * bool(functions)
+        summary = f"{word}: {found or 'no findings'}"
+        return f"{summary}; functions: {functions}" if functions else summary
 
     def as_dict(self) -> dict[str, object]:
         """The form that `--json` prints."""

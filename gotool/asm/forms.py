@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gotool.isa.row import Row
 
 _ROLES = {READ: "read", WRITE: "written", READ_WRITE: "read and written", MERGE: "written in part"}
+_UPDATES = {"pre": "updates the base first", "post": "updates the base afterwards"}
 _NAMES_SHOWN = 16
 _ATTEMPTS = 3000
 #: The shapes of line that are tried for a mnemonic that the assembler expands: R is a register, and X any other.
@@ -99,12 +100,8 @@ def _forms_of(backend: Backend, mnemonic: str) -> Iterator[Form]:
     for operands, example in _STATEMENTS.get(mnemonic, {}).items():
         if not (rows and mnemonic == "RET" and not operands):
             described = [Operand(each) for each in operands.split(", ") if each]
-            form = Form(
-                mnemonic,
-                "expanded" if "Rn" in operands or mnemonic == "RET" else "a directive",
-                described,
-                backend.minimum_cpu(set()),
-            )
+            kind = "expanded" if "Rn" in operands or mnemonic == "RET" else "a directive"
+            form = Form(mnemonic, kind, described, backend.minimum_cpu(set()))
             form.example = f"{mnemonic} {example}".rstrip()
             yield form
 
@@ -129,10 +126,7 @@ def _row_form(backend: Backend, row: Row, mnemonic: str) -> Form:
 def _role(row: Row, field: Field, role: str) -> str:
     if field.kind == MEMORY:
         moves = [f"{verb}s {row.traits[verb]} bytes" for verb in ("load", "store") if int(row.traits.get(verb, 0))]
-        update = {"pre": "updates the base first", "post": "updates the base afterwards"}.get(
-            row.traits.get("update", "")
-        )
-        return ", ".join(filter(None, [*moves, update]))
+        return ", ".join(filter(None, [*moves, _UPDATES.get(row.traits.get("update", ""))]))
     return _ROLES[role] if any(part.kind == REGISTER for part in field.parts()) else ""
 
 

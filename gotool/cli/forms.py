@@ -30,11 +30,8 @@ def run(args: Namespace) -> int:
                 raise Error(f"Go knows {pattern.upper()}, but gotool cannot list its forms")
             from gotool.asm.advice import suggestion
 
-            raise Error(
-                "; ".join(
-                    [f"{target.arch} has no form of {pattern}", *suggestion(pattern.upper()[:40], target.mnemonics)]
-                )
-            )
+            advice = suggestion(pattern.upper()[:40], target.mnemonics)
+            raise Error("; ".join([f"{target.arch} has no form of {pattern}", *advice]))
         forms += found
     if args.json:
         output.print_json([form.as_dict() for form in forms])

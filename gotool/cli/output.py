@@ -43,7 +43,7 @@ def is_terminal(stream: TextIO) -> bool:
 
 
 def terminal_columns(stream: TextIO) -> int:
-    """0 if unknown."""
+    """The width of the terminal behind a stream, or 0 if that is unknown."""
     try:
         return os.get_terminal_size(stream.fileno()).columns
     except OSError:

@@ -75,13 +75,12 @@ def _settings(args: Namespace) -> Settings:
 
 
 def _lines(tested: Report, shows_output: bool) -> Iterator[str]:
-    """As `go test` prints them, with the target."""
+    """The lines that `go test` would print for a package, with the target added."""
     if shows_output or tested.ending is not Ending.PASSED:
         yield from tested.output.splitlines()
     is_empty = "testing: warning: no tests to run" in tested.output
-    yield (
-        f"{tested.ending:4}\t{tested.package}\t{tested.target}\t{tested.seconds:.3f}s" + " [no tests to run]" * is_empty
-    )
+    remark = " [no tests to run]" if is_empty else ""
+    yield f"{tested.ending:4}\t{tested.package}\t{tested.target}\t{tested.seconds:.3f}s{remark}"
 
 
 class _Bars:

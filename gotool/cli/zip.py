@@ -41,24 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True, parser_class=_ActionParser)
 
     def action(name: str, work: Callable[..., int], summary: str, example: str) -> argparse.ArgumentParser:
-        sub = actions.add_parser(
-            name,
-            help=summary,
-            description=summary,
-            epilog=f"example:\n  gotool zip {example}",
-            formatter_class=parser.formatter_class,
-        )
-        sub.set_defaults(work=work, max_size=None, version=None, path=None)
-        if work in (_verify, _hash):
-            sub.add_argument("archive", metavar="PATH", help="a zip, - for standard input, or a module's folder")
-            sub.add_argument(
-                "--version", metavar="V", help="for a folder: the version that it is to be, such as v1.2.3"
-            )
-            sub.add_argument("--path", metavar="MODULE", help="for a folder: the module's path (default: go.mod's)")
-        elif work is not _diff:
-            sub.add_argument("archive", metavar="ZIP", help="a path, or - for standard input")
-        if work is not _list:
-            sub.add_argument("--max-size", type=_size, metavar="SIZE", help="the most to expand to, such as 40G")
+        epilog, formatter = f"example:\n  gotool zip {example}", parser.formatter_class
+        sub = actions.add_parser(name, help=summary, description=summary, epilog=epilog, formatter_class=formatter)
+        _add_shared_arguments(sub, work)
         return sub
 
     patterns = "only the members that match, or lie in a folder that does; * also matches /"
@@ -82,6 +67,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     sub.add_argument("sides", nargs=2, metavar="PATH", help="an archive or a folder")
 
 
+def _add_shared_arguments(sub: argparse.ArgumentParser, work: Callable[..., int]) -> None:
+    """Add the arguments that several actions have, as far as this one takes them."""
+    sub.set_defaults(work=work, max_size=None, version=None, path=None)
+    if work in (_verify, _hash):
+        sub.add_argument("archive", metavar="PATH", help="a zip, - for standard input, or a module's folder")
+        sub.add_argument("--version", metavar="V", help="for a folder: the version that it is to be, such as v1.2.3")
+        sub.add_argument("--path", metavar="MODULE", help="for a folder: the module's path (default: go.mod's)")
+    elif work is not _diff:
+        sub.add_argument("archive", metavar="ZIP", help="a path, or - for standard input")
+    if work is not _list:
+        sub.add_argument("--max-size", type=_size, metavar="SIZE", help="the most to expand to, such as 40G")
+
+
 def run(args: argparse.Namespace) -> int:
     if "sides" in args:
         return _diff(args)
@@ -94,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _path(text: str) -> str:
-    """An unset shell variable must not pass for the option's absence."""
+    """Refuse an empty path, so that an unset shell variable does not pass for the option's absence."""
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return text

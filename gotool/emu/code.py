@@ -29,9 +29,8 @@ class Code:
 
     def __init__(self, start: int, data: bytes, stops: Collection[int] = (), strict: bool = True) -> None:
         self.start = start
-        self.data = (
-            data  #: whole words in the guest's byte order, with relocations applied; constants may be among them
-        )
+        #: Whole words in the guest's byte order, with relocations applied. Constants may be among them.
+        self.data = data
         self.stops = stops  #: the addresses in it at which to stop with `REACHED`, whatever the word there
         #: Whether to pay for what no compiler's output depends on: arm64's alignment faults, the low halves of ppc64's
         #: vector registers, and loong64's floating-point flags.
@@ -66,7 +65,7 @@ class LoadedCode:
         return self.area
 
     def write(self, code: Code) -> range:
-        """Returns the addresses that it has filled."""
+        """Put code in place, and return the addresses that it has filled."""
         addresses = range(code.start, code.start + len(code.data))
         if addresses.start < self.start or addresses.stop > self.area.stop:
             raise Error(f"the code does not fit in the {len(self.area) >> 20} MB that there are for it")
@@ -106,12 +105,12 @@ class LoadedCode:
         return self.stops.intersection(addresses[::4])
 
     def word(self, pc: int, byte_order: Literal["little", "big"]) -> int:
-        """Zero where there is no code."""
+        """The word at an address, or zero where there is no code."""
         offset = pc - self.start
         return int.from_bytes(self.data[offset : offset + 4], byte_order) if pc in self.area else 0
 
     def words(self, addresses: range, order: str) -> tuple[int, ...]:
-        """`order` is the byte order as `struct` spells it."""
+        """The words at some addresses. `order` is the byte order as `struct` spells it."""
         return unpack_from(f"{order}{len(addresses) // 4}I", self.data, addresses.start - self.start)
 
     def starting_with(self, top_bytes: Collection[int], addresses: range, order: str) -> dict[int, int]:

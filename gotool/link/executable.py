@@ -70,7 +70,6 @@ class Executable:
         records = self._records("IIQQQQQQ", headers, header[9])
         #: Whether it runs at its own addresses, without a dynamic linker.
         self.is_static = kind == _FIXED_ADDRESS and all(record[0] != _INTERPRETER for record in records)
-        self.program_headers = headers, len(records)  #: their offset in the file, and their number
         self.segments = [
             Segment(address, max(size, stored), self._part(offset, stored), flags)
             for kind, flags, offset, address, _, stored, size, _ in records

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from gotool.emu.memory import Memory, Region
 
-END = 1 << 47  #: of the addresses that a process can map
-MAX_MAPPING_BYTES = 16 << 30  #: that one call may make accessible
+END = 1 << 47  #: A process can map only addresses below this.
+MAX_MAPPING_BYTES = 16 << 30  #: One call may make no more than this accessible.
 
 _CHUNK = 64 << 20
 _FIRST_CHOICE = 0x7F00_0000_0000  # where mappings go that ask for no address
@@ -39,7 +39,7 @@ class AddressSpace:
         self._chunks: dict[int, Region] = {}
 
     def read(self, address: int, size: int) -> bytes:
-        """Raises `AccessError`, as do the other accesses."""
+        """Read the guest's bytes. Like the other accesses, this raises `AccessError`."""
         if address % _CHUNK + size <= _CHUNK:
             return self._memory.read(address, size)
         return b"".join([self._memory.view(*piece) for piece in _pieces(address, size)])
@@ -98,6 +98,7 @@ class AddressSpace:
         return next(start for start in (_FIRST_CHOICE, *ends) if self._is_free(start, size))
 
     def _mark(self, start: int, end: int, is_reserved: bool) -> None:
+        """Make a stretch reserved or free. An odd number of bounds below an address means that it is reserved."""
         first, last = bisect_left(self._bounds, start), bisect_right(self._bounds, end)
         self._bounds[first:last] = [start] * (first % 2 != is_reserved) + [end] * (last % 2 != is_reserved)
 
@@ -133,11 +134,11 @@ class AddressSpace:
                 pages[part] = before
 
     def permissions(self) -> dict[int, bytes]:
-        """Those of every page, for `set_permissions`."""
+        """The permissions of every page, for `set_permissions`."""
         return {base: bytes(chunk.pages or b"") for base, chunk in self._chunks.items()}
 
     def set_permissions(self, saved: dict[int, bytes], later: AddressSpace) -> None:
-        """Go back to them, from a later state of this address space, whose chunks are kept for use again."""
+        """Go back to saved permissions, from a later state of this address space, whose chunks are used again."""
         self._chunks = later._chunks
         for base, chunk in self._chunks.items():
             if chunk.pages != (pages := bytearray(saved.get(base) or _CHUNK // PAGE)):

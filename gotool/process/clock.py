@@ -1,4 +1,4 @@
-"""Time and chance, as a process sees them."""
+"""Time and random bytes, as a process sees them."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 SECOND = 1_000_000_000  #: all times are in nanoseconds
 
 _LONGEST_SLEEP = 0.05  # seconds, so that a signal from the host is soon seen
-_BLOCK_TIME = 4
+_BLOCK_TIME = 4  # nanoseconds of virtual time for each block that runs
 
 
 class Clock:
-    """The host's."""
+    """The host's own clocks and random bytes."""
 
     is_real = True
 
@@ -74,7 +74,7 @@ class VirtualClock(Clock):
             self._skipped += max(until - self.now(), 0)
 
     def random_bytes(self, count: int) -> bytes:
-        """The same on every run."""
+        """Bytes that look random, and are the same on every run."""
         from hashlib import shake_128
 
         self._draws += 1

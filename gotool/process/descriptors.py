@@ -121,7 +121,10 @@ class Descriptors:
         return self.sys_dup2(old, new)
 
     def sys_fcntl(self, descriptor: int, command: int, argument: int) -> int:
-        """No program is ever started, so every descriptor may as well be one that closes then."""
+        """Duplicate a descriptor, or get or set its flags.
+
+        No program is ever started, so every descriptor may as well be one that closes then.
+        """
         stream = self[descriptor]
         if command in (_DUPLICATE, _DUPLICATE_CLOSING):
             return self.add(stream, argument)
@@ -182,7 +185,7 @@ class Descriptors:
         return len(found)
 
     def sys_mmap(self, hint: int, size: int, permissions: int, flags: int, descriptor: int, offset: int) -> int:
-        """A file's mapping is a copy, so it cannot be one that is written back."""
+        """Map zeros or a file. A file's mapping is a copy, so one that would be written back is refused."""
         if flags & _MAP_ANONYMOUS:
             return self._space.map(hint, size, permissions, bool(flags & _MAP_FIXED))
         stream = self[descriptor]

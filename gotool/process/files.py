@@ -24,7 +24,8 @@ _CREATE, _EXCLUSIVE, _TRUNCATE, _PATH_ONLY = 0x40, 0x80, 0x200, 0x20_0000
 _HOST_FLAGS = {_CREATE: os.O_CREAT, _EXCLUSIVE: os.O_EXCL, _TRUNCATE: os.O_TRUNC, APPEND: os.O_APPEND}
 _HOST_MODES = (os.O_RDONLY, os.O_WRONLY, os.O_RDWR, os.O_RDWR)
 _TIME_NOW, _TIME_OMITTED = (1 << 30) - 1, (1 << 30) - 2
-_BASIC_FIELDS = 0x7FF  # of struct statx
+_DIRECTORY_ENTRY, _FILE_ENTRY, _LINK_ENTRY = 4, 8, 10  # values of d_type
+_BASIC_FIELDS = 0x7FF  # the mask of the fields of struct statx that are filled in
 _FIELDS = ("dev", "ino", "mode", "nlink", "uid", "gid", "rdev", "size", "blksize", "blocks")
 #: What the host has there describes the host, and not the emulated process or its CPU.
 _HIDDEN = ("/proc/", "/sys/")
@@ -222,4 +223,6 @@ class Files:
 
 def _kind(entry: os.DirEntry[str]) -> int:
     """A directory entry's type. With 0, a program asks `stat`."""
-    return 10 if entry.is_symlink() else 4 if entry.is_dir() else 8 if entry.is_file() else 0
+    if entry.is_symlink():
+        return _LINK_ENTRY
+    return _DIRECTORY_ENTRY if entry.is_dir() else _FILE_ENTRY if entry.is_file() else 0

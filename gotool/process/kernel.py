@@ -101,10 +101,11 @@ class Kernel:
         clock = self.clock
         if which >= _CLOCKS:
             raise Errno("EINVAL")
-        read = (
-            clock.date if which in _REAL_TIME_CLOCKS else clock.processor_time if which in _PROCESSOR_CLOCKS else None
-        )
-        self.space.store("qq", buffer, *divmod((read or clock.now)(), SECOND))
+        if which in _REAL_TIME_CLOCKS:
+            time = clock.date()
+        else:
+            time = clock.processor_time() if which in _PROCESSOR_CLOCKS else clock.now()
+        self.space.store("qq", buffer, *divmod(time, SECOND))
 
     def sys_gettimeofday(self, buffer: int) -> None:
         self.space.store("qq", buffer, *divmod(self.clock.date() // 1000, 10**6))
@@ -138,7 +139,7 @@ class Kernel:
         return os.getppid()
 
     def sys_getuid(self) -> int:
-        """The host's, as the owner of the program's files."""
+        """The host's user, who owns the files that the program makes."""
         return os.geteuid() if hasattr(os, "geteuid") else 0
 
     def sys_getgid(self) -> int:

@@ -63,7 +63,10 @@ class Machine:
         self.cpu.load(Code(function.entry, data, self.cpu.code.stops_in(range(function.entry, function.end))))
 
     def _find_lacking(self) -> dict[int, str]:
-        """Decoding every word would take seconds, so only those with the fixed bits of a lacking row are decoded."""
+        """The address of each instruction that the model lacks, with the feature that it needs.
+
+        Decoding every word would take seconds, so only those with the fixed bits of a lacking row are decoded.
+        """
         from struct import unpack_from
 
         table, text = backend(self.executable.arch).table, self.text
@@ -99,7 +102,7 @@ class Machine:
 
 
 def _check_layout(executable: Executable) -> Segment:
-    """Returns the segment that has the code."""
+    """Refuse an executable whose segments cannot be loaded. Returns the segment that has the code."""
     if not executable.is_static:
         raise Error(f"{executable.path}: it is linked dynamically; build it with CGO_ENABLED=0 and without PIE")
     if len(executable.segments) > _MOST_SEGMENTS:

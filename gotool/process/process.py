@@ -82,8 +82,10 @@ class Process:
         self.kernel, self._handler = kernel, lru_cache(256)(kernel.handler)
 
     def run(self, block_limit: int = NO_LIMIT) -> int | None:
-        """Returns the exit status. Returns None on a `Pause`, at that count of the CPU's blocks, or if the process has
-        a virtual clock and would wait for ever.
+        """Run until the process ends, and return its exit status.
+
+        The result is None after a `Pause`, at `block_limit`, or if the process has a virtual clock and would wait for
+        ever.
         """
         cpu = self.machine.cpu
         with Watch(cpu, None) as watch:
@@ -136,7 +138,10 @@ class Process:
         cpu.blocks += EMULATED_BLOCKS
         handler = self._handler(cpu.read(self.machine.linux.number_register))
         try:
-            result = handler[0](*map(cpu.read, handler[1])) or 0 if handler else -ERRORS["ENOSYS"]
+            if not handler:
+                raise Errno("ENOSYS")
+            method, registers = handler
+            result = method(*map(cpu.read, registers)) or 0
         except Wait as wait:
             thread.wait = wait.with_traceback(None)
             return

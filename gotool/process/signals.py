@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gotool.process.machine import Machine
     from gotool.process.threads import Thread, Threads
 
-RETURN_ADDRESS = 0xFFFF_7000_5160_0000  #: of every handler. Nothing is there, so the CPU stops.
+RETURN_ADDRESS = 0xFFFF_7000_5160_0000  #: Every handler returns here. Nothing is mapped there, so the CPU stops.
 
 _DEFAULT, _IGNORE = 0, 1
 _ON_STACK, _RESTART, _NO_DEFER, _RESET = 0x0800_0000, 0x1000_0000, 0x4000_0000, 0x8000_0000
@@ -47,7 +47,7 @@ class Signals:
         self._timers: dict[int, tuple[int, int]] = {}  # by signal: when it is next sent, and the interval
 
     def send(self, signal: int, thread: Thread | None = None) -> None:
-        """Without a thread, it goes to one that does not block it, the running one if it can."""
+        """Make a signal pending. Without a thread, it goes to one that does not block it, the running one if it can."""
         handler, flags, _ = self._actions.get(signal, (_DEFAULT, 0, 0))
         if handler == _IGNORE or (handler == _DEFAULT and signal in numbers.HARMLESS_SIGNALS):
             return
@@ -135,7 +135,7 @@ class Signals:
         return min(self._timers.values())[0] if self._timers else None
 
     def sys_setitimer(self, which: int, new: int, old: int) -> None:
-        """All three count the monotonic clock."""
+        """Set one of the three interval timers, which all count the monotonic clock."""
         if which >= len(_TIMER_SIGNALS):
             raise Errno("EINVAL")
         signal, now = _TIMER_SIGNALS[which], self._clock.now()
@@ -180,7 +180,7 @@ class Signals:
             self._space.store("Qi4xQ", old, before.start, flags, len(before))
 
     def sys_kill(self, process: int, signal: int) -> None:
-        """No other process can be seen."""
+        """Send a signal to this process, since no other can be seen."""
         if signed(process, 32) not in (0, self._threads.process_number):
             raise Errno("ESRCH")
         self._send_checked(signal, None)

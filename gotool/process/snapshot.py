@@ -24,7 +24,7 @@ _SHARED = (Machine, Cpu, Memory, Region, Context, io.FileIO, MethodType)  # The 
 
 
 class Snapshot:
-    """A process has one at a time. Call `drop` before taking another."""
+    """A saved state of a process. A process has one at a time, so call `drop` before taking another."""
 
     def __init__(self, process: Process) -> None:
         self._process = process

@@ -55,7 +55,7 @@ class Stream:
 
 
 class HostFile(Stream):
-    """The host's descriptor is closed when nothing refers to it any more, not even a snapshot."""
+    """A file of the host. Its descriptor is closed when nothing refers to it any more, not even a snapshot."""
 
     def __init__(self, descriptor: int, flags: int, path: str | None = None) -> None:
         super().__init__(flags)

@@ -28,7 +28,7 @@ class Wait(Exception):
     ) -> None:
         super().__init__(deadline, result, futex, polls, host)
         self.deadline = deadline
-        self.result = result  #: of the call, at the deadline
+        self.result = result  #: what the call returns if the deadline passes
         self.futex = futex  #: the address of the word that it waits on
         self.polls = polls  #: whether to make the call again when a file changes
         self.host = host  #: the same, when this descriptor of the host may have input
@@ -47,7 +47,7 @@ class Thread:
         self.signal_stack = range(0)
 
     def wake(self, result: int | None) -> None:
-        """With None, the system call is made again."""
+        """End the wait with a result. With None, the system call is made again."""
         self.deadline = self.wait.deadline if self.wait and result is None else None
         self.wait, self.result = None, result
 
@@ -102,7 +102,7 @@ class Threads:
                 thread.wake(None)
 
     def deadline_after(self, duration: int) -> int:
-        """For a call that is being made again, it is still that of the first time."""
+        """When a wait of this length ends. A call that is being made again keeps its first deadline."""
         return self.current.deadline or self._clock.now() + duration
 
     def _duration_at(self, address: int) -> int:

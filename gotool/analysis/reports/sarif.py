@@ -29,7 +29,10 @@ _SOURCE_ERROR = Code(
 
 
 def sarif_log(result: Result) -> dict[str, object]:
-    """What is accepted is only a notification, since GitHub would show a suppressed result as an open alert."""
+    """The SARIF log of a result.
+
+    What is accepted is only a notification, since GitHub would show a suppressed result as an open alert.
+    """
     pending = [*result.errors, *result.undecided, *result.warnings]
     codes = sorted({_code(each) for each in pending})
     accepted = [{"level": "note", **_described(each)} for each in result.accepted]
@@ -81,6 +84,6 @@ def _location(position: Position) -> dict[str, object]:
 
 
 def character_column(position: Position) -> int:
-    """A position's own column counts bytes."""
+    """A position's column in characters, where its own counts bytes."""
     before = max(position.column - 1, 0)
     return 1 + len(position.text[:before].encode(errors="replace")[:before].decode(errors="ignore"))

@@ -19,7 +19,7 @@ _EVERY = ("", "i")  # The indexes of a path that stand for all elements.
 
 
 class Places:
-    """It must be made at a call's first instruction."""
+    """The places of one call's values. It must be made at the call's first instruction."""
 
     def __init__(self, function: Function) -> None:
         process = self._process = function.process
@@ -34,7 +34,7 @@ class Places:
         return [cell for each in self._arguments.values() for cell in self._cells_in_frame(each, each)]
 
     def cells(self, steps: Sequence[Step]) -> list[Cell]:
-        """Those of `d.key` or `dst[3]`. For a buffer that is its contents, and otherwise the value's own bytes."""
+        """The cells of a path such as `d.key` or `dst[3]`: a buffer's contents, or else the value's own bytes."""
         root = self._results.get(str(steps[0])) or self._arguments[str(steps[0])]
         cells: list[Cell] = []
         for part, name, in_frame in self._follow(root, root.name, steps[1:], in_frame=True):

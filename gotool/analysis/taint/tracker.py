@@ -101,7 +101,10 @@ class Tracker(Follower):
         self._write(pc, decoded.effects, read | loaded if access.loads else CLEAN)
 
     def _transfer(self, pc: int, transfers: Sequence[Transfer], addresses: range, through: Taint) -> None:
-        """All sources are read before any destination is written, since a register may be both."""
+        """Move taint between the lanes of vectors and memory.
+
+        All sources are read before any destination is written, since a register may be both.
+        """
         computed = [self._compute(pc, each, addresses, through) for each in transfers]
         begun: set[str] = set()
         for transfer, value in zip(transfers, computed, strict=True):
@@ -176,6 +179,5 @@ class Tracker(Follower):
             return list(map(process.read, registers)), [unit for each in registers for unit in process.units_of(each)]
         start, size = process.stack_pointer + process.abi.frame_header, count * _WORD
         data, order = process.read_memory(start, size) or bytes(size), process.backend.byte_order
-        return [int.from_bytes(data[at : at + _WORD], order) for at in range(0, size, _WORD)], range(
-            start, start + size
-        )
+        words = [int.from_bytes(data[at : at + _WORD], order) for at in range(0, size, _WORD)]
+        return words, range(start, start + size)

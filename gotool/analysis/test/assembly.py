@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from gotool.abi.convention import Convention
-from gotool.abi.layout import Kind, Layouts
+from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind, Layouts
 from gotool.analysis.test.extents import Source
 from gotool.analysis.test.hints import HintReader
 from gotool.arch.abi import abi_of
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     #: Where a word of the arguments or results is: its register, or else its offset from FP.
     Word = str | int
 
-_LARGEST_REAL_ARRAY = 1 << 20  # A pointer to a longer one is Go's idiom for "as many as there are".
 _MOST_POINTERS = 256
 _SYSTEM_CALLS = ("SVC", "SYSCALL")
 
@@ -68,7 +67,7 @@ class Buffer:
 
 
 class AssemblyFunction:
-    """One that Go code can call, or a helper that none of those does."""
+    """A function that Go code can call, or a helper that none of those calls."""
 
     def __init__(self, package: Assembly, symbol: Function, convention: Convention | None) -> None:
         self.package = package
@@ -100,7 +99,7 @@ class AssemblyFunction:
     def stack_needed(self) -> int:
         """With this many bytes above the goroutine's limit, it does not ask for more. 0 if it never does."""
         checks = any(_grows_stack(each.symbol) for symbol in self.symbols for each in symbol.relocations)
-        return sum(symbol.stack_size + 16 for symbol in self.symbols) * checks
+        return sum(symbol.stack_size + 16 for symbol in self.symbols) if checks else 0
 
     @cached_property
     def buffers(self) -> list[Buffer]:
@@ -138,16 +137,13 @@ class AssemblyFunction:
     def _has_one_element(self, element: Layout, position: int) -> bool:
         sources = self.package.extents.sources.get((self.name, position), set())
         if element.kind in (Kind.ARRAY, Kind.STRUCT):
-            return 0 < element.size <= _LARGEST_REAL_ARRAY and Source.UNKNOWN not in sources
+            return 0 < element.size <= LARGEST_REAL_ARRAY and Source.UNKNOWN not in sources
         return sources == {Source.VARIABLE} and not self.name[0].isupper()
 
     @cached_property
     def argument_registers(self) -> frozenset[str]:
-        return (
-            frozenset(name for each in self.convention.arguments for name in each.registers)
-            if self.convention
-            else frozenset()
-        )
+        arguments = self.convention.arguments if self.convention else ()
+        return frozenset(name for each in arguments for name in each.registers)
 
     @cached_property
     def addresses_given(self) -> list[Word]:
@@ -157,9 +153,9 @@ class AssemblyFunction:
 
     @cached_property
     def addresses_returned(self) -> list[Word]:
-        results = (
-            [each for each in self.convention.results if each.size <= 8 * _MOST_POINTERS] if self.convention else ()
-        )
+        """The words of the results that are pointers, or numbers that may be addresses."""
+        declared = self.convention.results if self.convention else ()
+        results = [each for each in declared if each.size <= 8 * _MOST_POINTERS]
         return [
             register or part.offset
             for result in results
@@ -169,7 +165,7 @@ class AssemblyFunction:
 
 
 class Assembly:
-    """Raises `SourceError` if the package does not assemble, or its declarations do not parse."""
+    """One package's assembly. Making it raises `SourceError` if that does not assemble, or the Go does not parse."""
 
     def __init__(self, build: AssemblyPackage, extents: Extents, tags: Sequence[str], flags: Sequence[Hint]) -> None:
         self.build = build

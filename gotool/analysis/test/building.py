@@ -37,7 +37,7 @@ def build_tests(
     output: str,
     meanwhile: Callable[[], object],
 ) -> bool:
-    """Returns whether the package has tests. `overlay` has texts to take in place of files, by their paths."""
+    """Have Go build a package's tests, and return whether it has any. `overlay` has texts to replace files, by path."""
     # The guards' code goes below the program's. Only notes need symbols, and nothing needs DWARF.
     linker = f"{flags.get('ldflags', '')} {'-w' if overlay else '-s'} -T {TEXT_START:#x}".strip()
     options = {"vet": "off", **flags, "ldflags": linker, "buildmode": "exe", "o": output}

@@ -65,7 +65,7 @@ class Forks:
         ]
 
     def directions(self) -> Iterator[tuple[Function, int, bool]]:
-        """Each that a branch has gone in: its function and offset, and whether it was taken."""
+        """Each direction that a branch has gone in: the branch's function and offset, and whether it was taken."""
         reached = self._linked.machine.cpu.reached
         for index, (symbol, offset) in enumerate(self._forks):
             fork = FORKS + _FORK_BYTES * index

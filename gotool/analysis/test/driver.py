@@ -117,7 +117,8 @@ class _Judge:
             self._addresses[symbol] = address
             for report in reports:
                 self._profile.reached.update(address + each for each in report.reached.get((package.folder, index), ()))
-                self._differing.update([symbol] * ((package.folder, index) in report.differing))
+                if (package.folder, index) in report.differing:
+                    self._differing.add(symbol)
                 for offset, is_taken in report.directions.get((package.folder, index), ()):
                     self._profile.steps[address + offset, 0 if is_taken else address + offset + 4] = 1
             address += symbol.size + 4
@@ -162,7 +163,6 @@ class _Judge:
             return "no test reaches it"
         callers = (each for each in self._package.functions if function.symbol in each.symbols[1:])
         if not evidence.calls and not any(callers):
-            return "its calls are not guarded, as " + (
-                "none is direct" if function.convention else "it has no usable Go declaration"
-            )
+            why = "none is direct" if function.convention else "it has no usable Go declaration"
+            return f"its calls are not guarded, as {why}"
         return ""

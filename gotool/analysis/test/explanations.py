@@ -42,10 +42,8 @@ def at(linked: Linked, function: AssemblyFunction, pc: int | None, code: Code, t
 def of_stop(linked: Linked, call: Call, stop: Stop) -> Finding:
     machine = linked.machine
     if stop.access:
-        found, span = (
-            at(linked, call.function, stop.pc, *_describe_access(linked, call, stop)),
-            call.span_near(stop.access.address),
-        )
+        found = at(linked, call.function, stop.pc, *_describe_access(linked, call, stop))
+        span = call.span_near(stop.access.address)
         if span and span.buffer.is_doubtful:
             reason = f"its callers may give it {span.name} as the first of several"
             return found.unconfirmed(reason, [f"//gotool:buffer {span.name} LENGTH"])

@@ -57,7 +57,10 @@ class Source(Enum):
 
 
 class Extents:
-    """It needs only the syntax of the Go files, so that Go can start on its build before any assembling."""
+    """Where the pointer arguments in one package come from.
+
+    This needs only the syntax of the Go files, so that Go can start on its build before any assembling.
+    """
 
     def __init__(self, source: SourcePackage) -> None:
         pointers = _pointer_parameters(source)
@@ -98,7 +101,7 @@ class Extents:
     def _read_argument(
         self, file: nodes.File, parameter: tuple[str, int], found: list[nodes.Expr]
     ) -> list[tuple[int, int, str]]:
-        """Returns the start, the end and the new text of what must change."""
+        """Record where one argument comes from. Returns the start, the end and the new text of what must change."""
         sources = self.sources.setdefault(parameter, set())
         argument, is_converted = _unconverted(found[0]) if found else (None, True)
         buffer, index = _element(argument)
@@ -129,9 +132,8 @@ def _pointer_parameters(source: SourcePackage) -> dict[str, list[int]]:
 def _positions(parameters: nodes.FieldList) -> Iterator[int]:
     types = (field.type for field in parameters.fields for _ in range(len(field.names) or 1))
     for position, type in enumerate(types):
-        if not isinstance(type, nodes.ArrayType) and not _NO_POINTER.fullmatch(
-            type.name if isinstance(type, nodes.Ident) else ""
-        ):
+        is_plain = isinstance(type, nodes.Ident) and _NO_POINTER.fullmatch(type.name)
+        if not is_plain and not isinstance(type, nodes.ArrayType):
             yield position
 
 

@@ -60,7 +60,7 @@ class GoFlags:
         return any(self.testing.get(name, "false") != "false" for name in ("v", "bench", "list"))
 
     def arguments(self, skipped: Sequence[str] = (), **changes: str) -> list[str]:
-        """Those of the test program, which is also to leave out some tests."""
+        """The test program's arguments, which also tell it to leave out the `skipped` tests."""
         if skipped:
             changes["skip"] = "|".join([*filter(None, [self.testing.get("skip")]), *(f"^{name}$" for name in skipped)])
         flags = {"paniconexit0": "true", **self.testing, **changes}

@@ -81,7 +81,7 @@ class Gatherer:
 
 
 def _most_exact(findings: list[Finding], guarded: Guarded) -> list[Finding]:
-    """One for each code and line. One that names only the function gives way to one that names an instruction."""
+    """One finding for each code and line. One that names only the function gives way to one at an instruction."""
     start = guarded.function.symbol.origin
     exact = {each.code for each in findings if each.origin is not start}
     distinct = {

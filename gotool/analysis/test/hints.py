@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class FunctionHints:
-    """Buffers go by their paths, such as `dst` or `d.key`."""
+    """What the hints of one function tell the guards. Buffers go by their paths, such as `dst` or `d.key`."""
 
     def __init__(self, checked: Hints | None = None) -> None:
         self.checked = checked
@@ -58,7 +58,7 @@ class HintReader:
         return self._written.stray if self._written else []
 
     def of(self, name: str, arguments: Sequence[Parameter]) -> FunctionHints:
-        """Raises `UsageError` for a flag that names the function and does not suit it."""
+        """The hints of a function. Raises `UsageError` for a flag that names it and does not suit it."""
         if not self._written:
             return FunctionHints()
         from gotool.analysis.verify.inputs.hints import Hints

@@ -41,7 +41,7 @@ class Job:
         return self._report
 
     def _build(self) -> bool:
-        """The assembling is done, and the emulator imported, while Go works."""
+        """Build the tests, and return whether there are any. The assembling and the imports are done while Go works."""
         flags, folder = self._plan.settings.go_flags.building, self._source.folder.path
         try:
             return build_tests(folder, self._arch, flags, self._overlay, self._program, lambda: self._session.prepare())

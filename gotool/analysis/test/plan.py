@@ -59,7 +59,7 @@ class Plan:
         return [(arch, build) for arch, builds in self.builds.items() for build in builds if build.source.test_files]
 
     def untested_files(self) -> Iterator[Finding]:
-        """One for each assembly file that only another system, level or set of tags would build."""
+        """A finding for each assembly file that only another system, level or set of tags would build."""
         for location, builds in self._candidates:
             taken = {file.name for build in builds for file in build.source.assembly_files}
             finder = Builds(location, self.settings.tags)
@@ -70,7 +70,7 @@ class Plan:
                         yield finding_at(file.position(0), undecided.NOT_CHECKED, text)
 
     def extents(self, arch: str) -> dict[AssemblyPackage, Extents]:
-        """Those of each package that has assembly."""
+        """The extents of each package that has assembly."""
         if arch not in self._extents:
             self._extents[arch] = {
                 each: Extents(each.source) for each in self.builds[arch] if each.source.assembly_files
@@ -78,7 +78,7 @@ class Plan:
         return self._extents[arch]
 
     def assembly(self, arch: str) -> list[Assembly]:
-        """That of every package. The tests of one may well call another's."""
+        """The assembly of every package, since the tests of one may well call another's."""
         from gotool.analysis.test.assembly import Assembly
 
         if arch not in self._assembly:

@@ -39,7 +39,7 @@ _OF_BUFFERS = (FaultKind.OUT_OF_BOUNDS, FaultKind.READ_ONLY, FaultKind.CALLER_FR
 
 
 class Replays:
-    """Those of one function."""
+    """The replays of one function's samples."""
 
     def __init__(self, function: AssemblyFunction, package: Package, cpu: str | None) -> None:
         self._function, self._cpu = function, cpu
@@ -62,7 +62,7 @@ class Replays:
         return list(self._found.values())
 
     def _follow_secrets(self) -> None:
-        """Following is slow, and the secrets' values do not matter. So it takes only calls that reach something new."""
+        """Look for leaks of secrets. That is slow, so it takes only the calls that reach something new."""
         from gotool.analysis.taint.secrets import SecretTracker
 
         process, followed = self._callable.process, set[int]()
@@ -109,7 +109,7 @@ class Replays:
             yield self._aligned(sample, _AT_THE_START.changed(gaps=gaps))
 
     def _aligned(self, sample: Sample, conditions: Conditions, keeps_remainder: bool = False) -> Conditions:
-        """With the gaps that the `align` hints need."""
+        """The conditions with the gaps that the `align` hints need."""
         alignments = {
             name: size for name, size in self._function.hints.alignments.items() if sample.arguments.get(name)
         }
@@ -197,7 +197,7 @@ class Replays:
     def report(
         self, sample: Sample, conditions: Conditions, origin: Origin, code: Code, text: str, *details: str
     ) -> Finding | None:
-        """Returns the finding, if it is the first of its code at its line."""
+        """Add a finding and return it, unless its code has one at its line already."""
         name, key = self._function.name, (code, origin.position().line)
         if key in self._found:
             return None

@@ -38,7 +38,7 @@ class Evidence:
 
 
 class Report:
-    """That of one package's tests on one target."""
+    """What one package's tests have shown on one target."""
 
     def __init__(self, package: str, folder: str, target: str) -> None:
         self.package, self.folder, self.target = package, folder, target

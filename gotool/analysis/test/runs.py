@@ -26,7 +26,7 @@ _FAILED = re.compile(r"^--- FAIL: (\S+)", re.MULTILINE)
 
 
 class Run:
-    """It has a virtual clock, no input, and its package's folder as its working directory."""
+    """A test program with a virtual clock, no input, and its package's folder as its working directory."""
 
     def __init__(
         self,

@@ -55,10 +55,15 @@ class Sample:
         from gotool.runner.values.notation import as_command, as_text
 
         source = self.function.package.build.source
-        words = ["gotool", "run", "--arch", source.context.goarch, *["--cpu", cpu or ""] * bool(cpu)]
-        words += ["--tags", ",".join(self.function.package.tags)] * bool(self.function.package.tags)
+        words = ["gotool", "run", "--arch", source.context.goarch]
+        if cpu:
+            words += "--cpu", cpu
+        if tags := self.function.package.tags:
+            words += "--tags", ",".join(tags)
         if conditions:
-            words += ["--guard", conditions.guard, *["--junk", str(conditions.junk)] * bool(conditions.junk)]
+            words += "--guard", conditions.guard
+            if conditions.junk:
+                words += "--junk", str(conditions.junk)
             words += [word for name, gap in conditions.gaps.items() for word in ("--gap", f"{name}={gap}")]
         words += [word for name in sorted(self.function.hints.read_only) for word in ("--read-only", name)]
         named = source.location.named.get(ASSEMBLY, ())
@@ -84,7 +89,7 @@ class Sampler:
         return Codecs(self._machine.executable.arch)
 
     def take(self, call: Call, origin: Origin) -> Sample | None:
-        """Returns None if it is not known, or is too much, what the arguments point to."""
+        """A sample of a call. None if what its arguments point to is unknown, or is too large."""
         function, size = call.function, sum(span.end - span.start for span in call.spans)
         if size > _LARGEST or any(span.pointer != span.start for span in call.spans):
             return None

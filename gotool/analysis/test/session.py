@@ -77,14 +77,14 @@ class Session:
             run, guards = self._run_guarded()
             if run.process.status == 0:
                 return
-            if not self._excuse(run, guards):
+            if not self._skip_refused_tests(run, guards):
                 self._explain_failure(run, guards)
                 return
             if run.process.status == 1:  # It has run all the other tests. After a panic, it has not.
                 return
 
-    def _excuse(self, run: Run, observer: Observer) -> bool:
-        """Whether every test that has failed has been refused the network or a process."""
+    def _skip_refused_tests(self, run: Run, observer: Observer) -> bool:
+        """If every failed test was refused the network or a process, leave those out from now on, and say so."""
         failed = run.failed_tests or [observer.latest_test]
         if not all(name in observer.refusals and name not in self._report.skipped for name in failed):
             return False
@@ -93,7 +93,7 @@ class Session:
         return True
 
     def _explain_failure(self, run: Run, guards: Guards) -> None:
-        """The guards must not be blamed on the tests, so those run again without them."""
+        """Find out whether the tests or the guards are to blame, by running the tests again without guards."""
         if guards.is_stuck:
             self._report.ending = Ending.FAILED
             return

@@ -99,7 +99,7 @@ class _Group:
                 function.reached |= reached
 
     def _sweep_all(self) -> None:
-        """A sample goes first, since that soon shows a function that cannot be run without a hint."""
+        """Try every input of the sweep. A sample goes first, since that soon shows a function that needs a hint."""
         rows = [given for given in self._inputs if given.weight <= _HEAVIEST_ROW and not given.nil]
         if len(rows) < _LEAST_ROWS or not self._can_screen_sweep():
             self._attempt_all(self._inputs)
@@ -119,9 +119,8 @@ class _Group:
         """Whether nothing needs to see the calls one by one."""
         hints, settings = self._sweep.hints, self._settings
         is_watched = settings.cover or hints.secrets or any(trial.watches_stack for trial in self._trials.values())
-        return not (is_watched or hints.overlaps or hints.alignments) and all(
-            map(self._can_batch, self._trials.values())
-        )
+        can_batch = all(map(self._can_batch, self._trials.values()))
+        return can_batch and not (is_watched or hints.overlaps or hints.alignments)
 
     def _can_batch(self, trial: Trial) -> bool:
         return trial.harness.is_tabular and not (self._settings.setup or self._has_reference)

@@ -28,7 +28,10 @@ def verify_packages(
     settings: Settings,
     progress: Callable[[float, str], object] = lambda share, name: None,
 ) -> Result:
-    """`progress` gets the share that is done, and the folder that is being worked on."""
+    """Verify the packages at some paths.
+
+    `progress` gets the share that is done, and the folder that is being worked on.
+    """
     settings.check()
     result = Result(strict=settings.strict)
     work = _Work([os.fspath(path) for path in paths], arch, settings, result)
@@ -108,7 +111,7 @@ class _Work:
 
 
 def _shares(builds: list[PackageBuild], settings: Settings) -> int:
-    """About as many as there are functions, to judge by the source's text."""
+    """How many tasks a package is split into: about one for each function, to judge by the source's text."""
     if settings.cover:
         return 1
     try:

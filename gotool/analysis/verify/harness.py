@@ -64,7 +64,10 @@ _ENDINGS = {
 
 
 def ending_of(fault: Fault) -> Ending:
-    """Go code that overruns through `unsafe`, or that loops for too long, has been given an invalid input."""
+    """What a fault means for its input.
+
+    Go code that overruns through `unsafe`, or that loops for too long, has been given an invalid input.
+    """
     ending = _ENDINGS.get(fault.kind, Ending.FAULT)
     return Ending.REFUSED if ending in (Ending.FAULT, Ending.ENDLESS) and fault.backtrace[0].is_go else ending
 
@@ -103,7 +106,7 @@ class Harness:
         self._blocks_a_byte = 0.0
 
     def call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
-        """The package's variables stay as they were, so each call can be repeated alone."""
+        """Call the function. The package's variables stay as they were, so each call can be repeated alone."""
         if not self._is_patient and has_huge_integer(given):
             return self.probe(given, conditions)
         return self._call(given, conditions, self.limit)
@@ -196,7 +199,7 @@ class Harness:
         return arguments
 
     def aligned(self, given: Input, conditions: Conditions) -> Conditions:
-        """With the gaps widened as far as the `align` hints need."""
+        """The conditions with their gaps widened as far as the `align` hints need."""
         if not self.hints.alignments:
             return conditions
         gaps = dict(conditions.gaps)
@@ -211,7 +214,7 @@ class Harness:
         return {name: shape.decode(value, big_endian) for name, shape, value in parts}
 
     def swapped(self, arguments: list[Any]) -> list[Any]:
-        """With the buffers in the other byte order. Those inside other arguments are left as they are."""
+        """The arguments with their buffers in the other byte order. Those inside other arguments stay as they are."""
         return [
             shape.element.swapped(value) if type(shape) is Memory and value else value
             for shape, value in zip(self.parameters.shapes, arguments, strict=True)
@@ -256,7 +259,7 @@ class Harness:
 
     @cached_property
     def _float_sizes(self) -> set[int]:
-        """Those of the floats in its signature, at any depth."""
+        """The sizes of the floats in its signature, at any depth."""
         found = [*self.parameters.layouts, *self.result_layouts]
         for layout in found:
             found += [each for each in _inner(layout) if each not in found]

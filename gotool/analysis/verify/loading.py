@@ -61,7 +61,7 @@ class BadHints(NotRun):
 
 
 class LoadedBuild:
-    """Raises `SourceError`."""
+    """One build of a package, ready to be called. Making it raises `SourceError`."""
 
     def __init__(
         self, build: PackageBuild, cpu: str | None, settings: Settings, flags: Flags, twins: dict[Hashable, Loaded]
@@ -81,15 +81,20 @@ class LoadedBuild:
         for function in self._declared():
             self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
         self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
-        self._extra = needed_tests(self._tests, self._named_twins(build))
-        self._extra = [*self._extra, *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ())]
-        self.build = with_go_files(build, self._extra) if self._extra else build
+        self._extra_files = needed_tests(self._tests, self._named_twins(build))
+        self._extra_files = [
+            *self._extra_files,
+            *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ()),
+        ]
+        self.build = with_go_files(build, self._extra_files) if self._extra_files else build
         self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
         self.cpus = Cpus(self.build, cpu, self._set_up)
         self.comments = self.cpus.comments
-        self._all = CallGraph(self.build.declarations.files) if self._extra else self.graph
+        self._graph_with_extra = CallGraph(self.build.declarations.files) if self._extra_files else self.graph
         marked = self.comments.drivers()
-        self.entries.add_written([each for each in self._all.declarations.values() if each.function in marked])
+        self.entries.add_written(
+            [each for each in self._graph_with_extra.declarations.values() if each.function in marked]
+        )
 
     @cached_property
     def names(self) -> list[str]:
@@ -121,7 +126,7 @@ class LoadedBuild:
 
     def may_reach(self, entry: Entry, name: str) -> bool:
         """Whether the names in a written driver, and in what it calls, lead to a function."""
-        return any(each.name == name for start in entry.calls for each in self._all.below(start))
+        return any(each.name == name for start in entry.calls for each in self._graph_with_extra.below(start))
 
     def misplaced_hints(self) -> list[Finding]:
         """Findings for the comments that are for no function which can be called."""
@@ -143,7 +148,7 @@ class LoadedBuild:
 
     def harness(self, name: str, cpu: str, requirements: Sequence[str] = ()) -> Harness:
         """A function with its hints, and with any further conditions on its inputs. Raises `NotRun`."""
-        loaded, declaration = self.on(cpu), self._all.declarations.get(name)
+        loaded, declaration = self.on(cpu), self._graph_with_extra.declarations.get(name)
         function = _function(loaded.package, name)
         hints, mistakes = _no_hints(loaded.package, function, declaration, partial(self._load_with, cpu)), []
         for hint in [*self._written_hints(name), *(Hint("require", text) for text in requirements)]:
@@ -167,7 +172,7 @@ class LoadedBuild:
 
     def twins_of(self, harness: Harness) -> Iterator[Harness]:
         """The functions that may be the twin of one, the likeliest first. Raises `BadHints`."""
-        name, declaration = harness.function.name, self._all.declarations.get(harness.function.name)
+        name, declaration = harness.function.name, self._graph_with_extra.declarations.get(harness.function.name)
         if harness.hints.twin:
             yield self._named_twin(harness)
             return
@@ -197,11 +202,13 @@ class LoadedBuild:
 
     def _named_twin(self, harness: Harness) -> Harness:
         name, other = harness.hints.twin, next(self._other_builds(), None)
-        is_here = name != harness.function.name and (name in self._all.declarations or name in self._in_assembly)
+        is_here = name != harness.function.name and (
+            name in self._graph_with_extra.declarations or name in self._in_assembly
+        )
         if is_here or (other and name in other.graph.declarations):
             loaded = harness.loaded if is_here or not other else self._twin_package(other)
             if twin := next(self._compiled_twin(harness, loaded, name, name), None):
-                twin.is_in_test = name not in self.graph.declarations and name in self._all.declarations
+                twin.is_in_test = name not in self.graph.declarations and name in self._graph_with_extra.declarations
                 return twin
             unlike = f"{name} cannot be called with the parameters and results of {harness.function.name}"
             problem = self.broken_twins.get(harness.function.name, unlike)
@@ -210,15 +217,15 @@ class LoadedBuild:
         raise BadHints([(hint, problem) for hint in harness.hints.given if hint.kind == "twin"])
 
     def _other_builds(self) -> Iterator[OtherBuild]:
-        """Each is looked for when it is first asked for."""
+        """The builds that have no assembly. Each is looked for when it is first asked for."""
         self._builds_found, found = tee(self._builds_found)
         return found
 
     def _twin_package(self, other: OtherBuild) -> Loaded:
         tags = [*self.build.tags, *other.tags]
-        key = other.host, other.files_of, *tags, *(file.text for file in self._extra if file not in self._tests)
+        key = other.host, other.files_of, *tags, *(file.text for file in self._extra_files if file not in self._tests)
         if key not in self._twins:
-            package = Package(with_go_files(other.package(tags), self._extra))
+            package = Package(with_go_files(other.package(tags), self._extra_files))
             package.time_limit = self.settings.time_limit
             files_of = other.files_of * (other.files_of != other.host)
             self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
@@ -235,7 +242,7 @@ class LoadedBuild:
         return [each for each in self.graph.declarations.values() if each.name in self._in_assembly]
 
     def _written_hints(self, name: str) -> list[Hint]:
-        declaration = self._all.declarations.get(name)
+        declaration = self._graph_with_extra.declarations.get(name)
         return self.comments.of(declaration.function) if declaration and declaration.function else []
 
     def _load_with(self, cpu: str, file: SourceFile) -> Package:

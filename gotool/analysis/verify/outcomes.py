@@ -94,7 +94,7 @@ def path_text(steps: Steps) -> str:
 
 
 def first_difference(ours: dict[str, Any], theirs: dict[str, Any], tolerance: float) -> Difference | None:
-    """`tolerance` is relative, and for floats only."""
+    """The first place where two sets of values differ. `tolerance` is relative, and for floats only."""
     return next(_differences((), ours, theirs, tolerance), None)
 
 

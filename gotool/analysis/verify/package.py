@@ -165,16 +165,15 @@ class PackageCheck:
         return run
 
     def _survey(self, function: AssemblyFunction) -> Survey:
-        """That on the first CPU where a public entry reaches the function, or else where a wrapper does."""
+        """The survey on the first CPU where a public entry reaches the function, or else where a wrapper does."""
         from gotool.analysis.verify.callers.survey import Survey
 
         assert function.declaration
         build, surveys = function.build, []
         effort = Effort.PARTIAL if function.is_settled else Effort.FULL
         for cpu in [function.cpu] if function.cpu else function.cpus():
-            surveys.append(
-                survey := Survey(function.declaration, build.entries, partial(self._run, build, cpu), effort)
-            )
+            survey = Survey(function.declaration, build.entries, partial(self._run, build, cpu), effort)
+            surveys.append(survey)
             if survey.runs:
                 is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)
                 if not (is_enough or function.is_settled or survey.has_driver):

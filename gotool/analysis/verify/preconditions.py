@@ -106,7 +106,10 @@ class Preconditions:
         return self._harness.process.abi.closure in bases
 
     def _is_first_of_many(self, fault: Fault, given: Input) -> bool:
-        """It is not, if the function only moves a `*uint32` with an instruction that is too wide."""
+        """Whether a pointer that faulted stands for several elements.
+
+        It does not if the function only moves a `*uint32` with an instruction that is too wide.
+        """
         assert fault.argument
         length = self._parameters.unsized[fault.argument]
         if not 1 < length.size < _WORD or fault.offset or (fault.size or 0) > _WORD:

@@ -68,7 +68,10 @@ def _screen_sweep(
 
 
 def _shared_placements(inputs: Sequence[Input]) -> list[tuple[Conditions, Mask]]:
-    """A batch has one placement. So all rows get those of a few, and between them every seed of junk."""
+    """The placements for a table, each with its rows.
+
+    A batch has one placement. So all rows get those of a few inputs, and between them every seed of junk.
+    """
     sweep, efforts = inputs[0].sweep, np.array([given.effort for given in inputs])
     every, shifted = efforts >= BOTH_GUARDS, efforts >= SHIFTED
     found = [(sweep.placements(inputs[0])[1], every)]
@@ -97,7 +100,7 @@ def try_batches(
         if able and all(map(can_batch, able)):
             _screen_batch(able, _affordable(batch, able))
             continue
-        for given in map(batch.input, range(len(batch) * bool(able))):
+        for given in map(batch.input, range(len(batch))) if able else ():
             for trial in able:
                 trial.attempt_lightly(given)
 

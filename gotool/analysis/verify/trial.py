@@ -30,7 +30,7 @@ _REPEATS = 3
 
 
 class Trial:
-    """It only records what happened. What that means for the function is decided in `verdicts.py`."""
+    """Calls one function, and records what happens. What that means for the function is decided in `verdicts.py`."""
 
     def __init__(self, harness: Harness, oracles: Sequence[Oracle], preconditions: Preconditions | None = None) -> None:
         """The first of the oracles that has an answer for an input decides it."""
@@ -49,7 +49,7 @@ class Trial:
         self.is_repeatable = True
         self.preconditions = preconditions
         self._stack = StackWatch(harness)
-        self._faulted: set[object] = set()  # The shapes of the inputs that did.
+        self._faulted: set[object] = set()  # The shapes of the inputs that have faulted.
 
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
         """Call the function in each placement. Gives the outcome if nothing was wrong with it."""
@@ -90,7 +90,7 @@ class Trial:
         del self.returned[returned:], self.agreed[agreed:]
 
     def record(self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding]) -> Failure:
-        """Failures with one key are taken for one bug."""
+        """Add an input to the failure with a key. Failures with one key are taken for one bug."""
         failure = self.failures.setdefault(key, Failure(cause, explain))
         failure.inputs.append(given)
         return failure
@@ -100,7 +100,7 @@ class Trial:
         return True
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
-        """The function has panicked. For assembly, that only says that the input is invalid."""
+        """Deal with a panic of the function. For assembly, that only says that the input is invalid."""
 
     def give_up(self, obstacle: NotRun) -> None:
         self.is_over = True
@@ -117,7 +117,7 @@ class Trial:
             self.record("bad bool", Cause.UNSTABLE, given, self.explainer.bad_bool)
 
     def _take_fault(self, fault: Fault, given: Input, conditions: Conditions) -> bool:
-        """Whether that is the end of the input. It is not if the user has accepted such a fault."""
+        """Record a fault. Returns whether to give the input up, which is not needed if the user accepts such faults."""
         if not self.is_own(fault, given):
             return True
         ending = ending_of(fault)

@@ -137,7 +137,10 @@ class Decision:
         return failure.oracle is not None and _HALF_FLOATS in self._function.features and not is_exact
 
     def _is_ruled_out(self, trial: Trial, failure: Failure, likely: Sequence[Input]) -> bool:
-        """`likely` are the failing inputs whose lengths and integers are like those that callers pass."""
+        """Whether the callers show that a failure cannot happen.
+
+        `likely` are the failing inputs whose lengths and integers are like those that callers pass.
+        """
         survey = self._survey
         if not (survey and self._is_vouched_for):
             return False
@@ -252,7 +255,7 @@ def _merged(faults: dict[Failure, Finding], trial: Trial) -> list[Finding]:
 
 
 def _with_static(function: AssemblyFunction, found: list[Diagnostic], vetted: Sequence[Diagnostic]) -> list[Diagnostic]:
-    """A function fails by vet's findings too, in its own lines and in those of what it calls."""
+    """The findings with those of vet in the function's own lines and in what it calls, since it fails by those too."""
     origins = (prog.origin.outermost() for symbol in function.symbols for prog in symbol.text)
     lines = {(origin.source.name, origin.line) for origin in origins} if vetted else set()
     ours = [each for each in vetted if (each.file, each.line) in lines]

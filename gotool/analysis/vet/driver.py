@@ -26,7 +26,7 @@ class VetResult(Result):
 
 
 def vet_package(package: AssemblyPackage, cpu: str | None = None) -> VetResult:
-    """Raises `SourceError` if the package does not assemble."""
+    """Check one build of a package. Raises `SourceError` if it does not assemble."""
     build, result = Build(package, cpu), VetResult()
     result.add(run_checks(build))
     result.minimum_cpus[package.backend.arch] = {each.symbol.name: minimum_cpu(each) for each in build.functions}

@@ -58,11 +58,12 @@ def meant_word(backend: Backend, word: int, text: str) -> tuple[str, int] | None
         return None
     in_go, native = _in_go_syntax(backend, comment), _in_native_syntax(backend, comment, word)
     meant = native if in_go is None else in_go
-    if meant is None or any(
-        _is_same(backend, word, each) for each in (in_go, native, *_other_orders(backend, comment))
-    ):
+    if meant is None:
         return None
-    return None if _is_relative(backend, meant) else (str(comment), meant)
+    readings = in_go, native, *_other_orders(backend, comment)
+    if any(_is_same(backend, word, each) for each in readings) or _is_relative(backend, meant):
+        return None
+    return str(comment), meant
 
 
 def _is_relative(backend: Backend, word: int) -> bool:
@@ -112,9 +113,8 @@ def _in_go_syntax(backend: Backend, comment: Comment) -> int | None:
     if mnemonic not in backend.mnemonics or mnemonic in backend.branches or mnemonic.endswith("WORD"):
         return None
     try:
-        operands = OperandParser(backend, "main", is_snippet=True).parse_all(
-            " ".join(tokenize(", ".join(comment.operands)))
-        )
+        tokens = tokenize(", ".join(comment.operands))
+        operands = OperandParser(backend, "main", is_snippet=True).parse_all(" ".join(tokens))
         code = None if any(each.space for each in operands) else backend.encode(mnemonic, operands)
     except AsmError:
         return None

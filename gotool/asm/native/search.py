@@ -88,7 +88,7 @@ class _Search:
         self._clues = [token for token in statement[1:] if isinstance(token, str) and token not in ("hs", "lo", "lsl")]
 
     def directly(self) -> int | None:
-        """Among the rows of the mnemonic's own name, which are known without the cache."""
+        """Search the rows of the mnemonic's own name, which are known without the cache."""
         return self._first(row for row in self._backend.table.named(self._mnemonic) if "alias" not in row.traits)
 
     def under_alias(self) -> int | None:

@@ -78,7 +78,7 @@ class _Translator:
                 self._places.setdefault(label, []).append(index)
 
     def _split(self, source: SourceFile) -> Iterator[_Statement]:
-        """The last statement is empty, and has the labels at the end."""
+        """The statements of a text. The last is empty, and has the labels at the end."""
         marker = re.escape(self._syntax.comment)
         comments = rf"(?m)/\*[\s\S]*?(?:\*/|\Z)|(?://|{marker}|^[ \t]*#).*"
         if advice := source.advice_on_saving():  # The text is then one line, which a comment could swallow whole.
@@ -151,10 +151,9 @@ class _Translator:
             return f"{operands[: found.start()]}{self._statements[index].address}{found[1] or ''}", None
         places = self._places.get(name, [])
         if name[0].isdigit():
-            places = self._places.get(name[:-1], [])
-            places = (
-                [at for at in places if at > index] if name[-1] == "f" else [at for at in places if at <= index][-1:]
-            )
+            numbered = self._places.get(name[:-1], [])
+            later, earlier = [at for at in numbered if at > index], [at for at in numbered if at <= index]
+            places = later if name[-1] == "f" else earlier[-1:]
         if not places:
             raise AsmError(f"undefined label {name}", ["to reach a symbol, write that line in Go's syntax"])
         return f"{operands[: found.start()]}{self._statements[places[0]].address}", (places[0], name)

@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import index as as_integer
 from struct import pack
 
-from gotool.abi.layout import Kind, Layouts
+from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind, Layouts
 from gotool.arch.abi import abi_of
 from gotool.emu.memory import AccessError
 from gotool.runner.faults import ArgumentError
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
 __all__ = ["Address", "Array", "Boolean", "Closure", "Codec", "Codecs", "Complex", "Exchange", "Float", "Integer"]
 __all__ += ["Number", "Pointer", "Record", "Reference", "Resliced", "Slice", "String", "is_byte", "packer", "truth"]
 __all__ += ["type_name"]
-
-LARGEST_REAL_ARRAY = 1 << 20  # a pointer to a longer one is Go's idiom for "as many as there are"
 
 
 class Number(Codec):

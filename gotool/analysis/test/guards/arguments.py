@@ -48,7 +48,7 @@ class Registers(dict[str, int]):
 
 
 class Arguments:
-    """They are read as the function is entered."""
+    """The arguments of one call, which are read as the function is entered."""
 
     def __init__(self, function: AssemblyFunction, machine: Machine, space: AddressSpace) -> None:
         assert function.convention
@@ -69,7 +69,7 @@ class Arguments:
         return int.from_bytes(self.entry_frame[word : word + 8], self._machine.executable.byte_order)
 
     def measure(self, notes: int | None) -> None:
-        """Find the spans. `notes` is the address of the package's."""
+        """Find the spans. `notes` is the address of the package's notes of extents."""
         numbers = list(map(self.given, self.function.addresses_given))
         self._others = [*numbers, *(each - 1 for each in numbers)]  # Unlike a pointer, one may mark a buffer's end.
         for buffer in self.function.buffers:

@@ -31,7 +31,7 @@ class Harm:
 
 
 class Call(Arguments):
-    """It is made as the function is entered, and `finish` is called as that has returned."""
+    """One guarded call. It is made as the function is entered, and `finish` is called once that has returned."""
 
     def __init__(self, function: AssemblyFunction, machine: Machine, space: AddressSpace, slots: Slots) -> None:
         super().__init__(function, machine, space)
@@ -147,7 +147,9 @@ class Call(Arguments):
         self.stack_pointer = stack_pointer
 
     def find_harm(self) -> Harm | None:
-        """Call this before `finish`, while the program's own memory is still as it was."""
+        """The first write outside a copy, or to a read-only one. Call this before `finish` changes the program's
+        memory.
+        """
         for copy in self.copies:
             if (offset := self._slots.damage(copy)) is not None:
                 return Harm(copy.address + offset, is_outside=True)
@@ -182,7 +184,7 @@ class Call(Arguments):
             self._slots.release(copy)
 
     def _copy_back(self, copy: Copy, now: bytes) -> None:
-        """Only what the function has changed is written, since it may also have written there by another way."""
+        """Write back only what the function has changed in a copy, since it may also have written by another way."""
         before = copy.before
         if any(span.copy is copy and span.buffer.holds_pointers and not span.home for span in self.spans):
             now = self._with_original_pointers(now)

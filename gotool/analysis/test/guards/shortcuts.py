@@ -36,7 +36,7 @@ class Shortcuts(GuestGuard):
         self.set(shapes=addresses.SHAPES, largest=_LARGEST)
 
     def open(self, function: AssemblyFunction, entry: int, door: int, notes: int | None) -> int:
-        """Returns the address to call in place of the function's entry."""
+        """Guard a function in guest code. Returns the address to call in place of its entry."""
         plan = _plan(function)
         shortcut = self.wrap(entry, plan)
         site = self._sites[shortcut]

@@ -159,7 +159,7 @@ class Guards(Observer):
         self.cpu.restore_all_but(self._junk, names)
 
     def _sample(self, guarded: Guarded, call: Call) -> bool:
-        """Returns whether more calls of its shape are wanted."""
+        """Keep the call as a sample if one is wanted. Returns whether still more calls of its shape are."""
         shape, count = call.shape, len(guarded.shapes)
         has_room = count < _MOST_SAMPLES and guarded.sampled_bytes < _MOST_SAMPLED_BYTES
         wanted = has_room * (1 if count > _FEW_SHAPES else _SAMPLES_A_SHAPE) - guarded.shapes[shape]

@@ -33,7 +33,7 @@ _SLOWDOWN, _SLACK_BLOCKS = 4, 3_000_000
 
 
 class Program:
-    """How to run one, as plain data."""
+    """How to run a test program, as plain data."""
 
     def __init__(self, path: str, cpu: str | None, folder: str, arguments: Sequence[str]) -> None:
         self.path, self.cpu, self.folder, self.arguments = path, cpu, folder, arguments
@@ -73,7 +73,7 @@ class Follower(Supervisor):
         raise Pause
 
     def advance(self, blocks: int = 1 << 60) -> int | None:
-        """Returns the address that it has paused at; or None at its end, or after that many blocks."""
+        """Run to the next pause, and return its address. The result is None at the end, or after that many blocks."""
         self.paused_at = None
         self.process.run(self.cpu.blocks + blocks)
         return self.paused_at
@@ -96,7 +96,8 @@ def survey(program: Program, packages: Sequence[Assembly]) -> tuple[Run, list[Ch
             marks.append(cpu.blocks)
             follower.await_(entries)
         else:
-            checkpoints += [] if pc in failures else [(follower.started, pc)]
+            if pc not in failures:
+                checkpoints.append((follower.started, pc))
             failures.discard(pc)
             follower.forget(pc)
     if follower.process.status != 0:
@@ -117,7 +118,7 @@ class Bench:
         self._position = -1
 
     def is_killed(self, checkpoint: int, patch: Patch) -> bool | None:
-        """None if the program has not come to that checkpoint this time."""
+        """Whether the tests fail with a patch. None if the program has not come to its checkpoint this time."""
         if checkpoint != self._position:
             self._go_to(checkpoint)
         follower, snapshot = self._follower, self._snapshot

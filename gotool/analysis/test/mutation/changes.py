@@ -59,7 +59,7 @@ _FORCED: dict[str, dict[str, tuple[str, ...]]] = {
 
 _OPPOSITES = "BEQ BNE BLT BGE BGT BLE BLO BHS BCC BCS BHI BLS BMI BPL BVS BVC CBZ CBNZ CBZW CBNZW TBZ TBNZ BDNZ BDZ"
 _OPPOSITES += " BLTU BGEU BLTZ BGEZ BGTZ BLEZ BFPT BFPF"
-_OPPOSITE = {a: b for words in [_OPPOSITES.split()] for n, a in enumerate(words) for b in [words[n ^ 1]]}
+_OPPOSITE = {name: _OPPOSITES.split()[index ^ 1] for index, name in enumerate(_OPPOSITES.split())}  # They are in pairs.
 _OPPOSITE_OPTIONS = {"12": "4", "4": "12", "16": "18", "18": "16"}  # The first operand of ppc64's BC.
 
 #: Parts of mnemonics, each with one that does something else to the same operands. The first that fits is used.

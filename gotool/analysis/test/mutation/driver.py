@@ -62,9 +62,9 @@ class Mutation:
             backend = self._plan.builds[arch][0].backend
             mutants = [mutant for symbol in symbols for mutant in mutants_of(backend, symbol)]
             self._mutants += mutants
-            for report in sorted(
-                reports, key=lambda report: not any(report.folder == key[0] for key in report.evidence)
-            ):
+            # A package's own tests are the likeliest to kill its mutants, so they go first.
+            reports.sort(key=lambda report: not any(report.folder == folder for folder, _ in report.evidence))
+            for report in reports:
                 if any(report.reached.values()):
                     self._try(report, [each for each in mutants if each.status is not Fate.KILLED])
         return self._mutants

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from enum import StrEnum
 from functools import lru_cache
+from itertools import islice
 
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.test.mutation import changes
@@ -91,12 +92,16 @@ def _candidates(backend: Backend, symbol: Function, prog: Prog) -> Iterator[tupl
             format_instruction(*each) for each in changes.altered(family, *prog.written) if _encodes(backend, *each)
         )
         altered = ((text, _code_of(text, backend.arch)) for text in valid)
-        yield from (each for each in forced or [next((each for each in altered if each[1]), ("", b""))] if each[1])
+        usable = (each for each in forced or altered if each[1])
+        yield from usable if forced else islice(usable, 1)
     yield "NOP", b""
 
 
 def _encodes(backend: Backend, mnemonic: str, operands: tuple[Addr, ...]) -> bool:
-    """Asking the back end is quick, where the assembler would look for advice on a bad line."""
+    """Whether a mnemonic and its operands are an instruction.
+
+    Asking the back end is quick, where the assembler would look for advice on a bad line.
+    """
     try:
         return mnemonic.partition(".")[0] in backend.mnemonics and bool(backend.encode(mnemonic, operands).words)
     except Error:
@@ -105,7 +110,7 @@ def _encodes(backend: Backend, mnemonic: str, operands: tuple[Addr, ...]) -> boo
 
 @lru_cache(4096)
 def _code_of(text: str, arch: str) -> bytes:
-    """It is empty unless the text is plain instructions, which can run anywhere."""
+    """The machine code of some text. It is empty unless that is plain instructions, which can run anywhere."""
     try:
         (function,) = assemble(f"TEXT mutant(SB), 516, $0\n{text}\n", arch=arch).functions
     except Error:

@@ -52,8 +52,10 @@ class EntryExplainer(Explainer):
         calls = self._log.calls_of(self.harness, given)
         for name in reached:
             verdicts = [call.agrees() for call in calls if call.name == name]
-            wrong |= {name} if False in verdicts else set()
-            unknown -= {name} if verdicts and all(verdicts) else set()
+            if False in verdicts:
+                wrong.add(name)
+            elif verdicts and all(verdicts):
+                unknown.discard(name)
         return sorted(wrong or unknown or reached)
 
     def panic(self, given: Input) -> Finding:

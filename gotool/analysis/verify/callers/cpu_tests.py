@@ -61,8 +61,8 @@ class CpuTests:
             verdict.findings.append(found)
         unguarded = self._unguarded(declaration)
         untried = None if unguarded else next(self._untried(declaration, set()), None)
-        if death := unguarded or self._at_start:
-            verdict.findings += function.build.build.noted([death])
+        if crash := unguarded or self._at_start:
+            verdict.findings += function.build.build.noted([crash])
         elif untried:
             reason = f"it needs {needs}, and whether {untried.name} tests for that could not be found out"
             verdict.leave_undecided(undecided.NOT_CHECKED, reason)
@@ -72,9 +72,11 @@ class CpuTests:
         entries = [*self._entries.written, *self._entries.public_above(declaration)[:_MOST_PUBLIC]]
         unconfirmed = None
         for entry in filter(self._can_run, entries):
-            if not (death := self._death(entry, self._cpus_for(entry))):
+            if not (crash := self._illegal_instruction(entry, self._cpus_for(entry))):
                 continue
-            run, failure = self._death(entry, self._lacking[:2]) or death  # An old CPU makes the plainer message.
+            run, failure = (
+                self._illegal_instruction(entry, self._lacking[:2]) or crash
+            )  # An old CPU makes the plainer message.
             try:
                 found = run.explain(failure, self._function.name)
             except Unrepeatable:
@@ -92,11 +94,14 @@ class CpuTests:
         return not run.obstacle or run.reaches(self._function.name)
 
     def _cpus_for(self, entry: Entry) -> list[str]:
-        """Code that the newest CPU does not reach is a fallback, which the oldest is the likeliest to take."""
+        """The CPUs to run an entry on.
+
+        Code that the newest CPU does not reach is a fallback, which the oldest is the likeliest to take.
+        """
         is_usual = self._run(entry, "").reaches(self._function.name)
         return self._cpus if is_usual else list(dict.fromkeys([*self._cpus, self._lacking[0]]))
 
-    def _death(self, entry: Entry, cpus: list[str]) -> tuple[EntryRun, Failure] | None:
+    def _illegal_instruction(self, entry: Entry, cpus: list[str]) -> tuple[EntryRun, Failure] | None:
         for run in (self._run(entry, cpu) for cpu in cpus):
             for failure in run.failures_of(self._function.name):
                 if failure.faults and failure.faults[0].kind is FaultKind.ILLEGAL_INSTRUCTION:
@@ -138,16 +143,14 @@ class CpuTests:
             try:
                 self._function.build.on(cpu).package[name or ""]
             except Error as error:
-                self._note_death_at_start(error.__cause__)
+                self._note_crash_at_start(error.__cause__)
                 return False
         return bool(name)
 
-    def _note_death_at_start(self, fault: BaseException | None) -> None:
+    def _note_crash_at_start(self, fault: BaseException | None) -> None:
         if isinstance(fault, Fault) and fault.kind is FaultKind.ILLEGAL_INSTRUCTION:
-            text, advice = (
-                f"when the program starts, {fault.message}",
-                _ADVICE.format(" and ".join(sorted(self._optional))),
-            )
+            text = f"when the program starts, {fault.message}"
+            advice = _ADVICE.format(" and ".join(sorted(self._optional)))
             self._at_start = finding_at(
                 fault.position, dynamic.ILLEGAL_INSTRUCTION, text, [advice], self._function.name
             )
@@ -156,7 +159,7 @@ class CpuTests:
         if not self._can_run(entry):
             return False
         cpus = self._cpus_for(entry)
-        return not self._death(entry, cpus) and not any(self._run(entry, cpu).obstacle for cpu in cpus)
+        return not self._illegal_instruction(entry, cpus) and not any(self._run(entry, cpu).obstacle for cpu in cpus)
 
 
 def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from gotool.packages.declarations import Declarations
     from gotool.types.objects import Var
 
-_MOST_CONSTRUCTORS = 3  # that are tried for one method or parameter
+_MOST_CONSTRUCTORS = 3  # This many are tried for one method or parameter.
 
 
 def is_flat(type: model.Type, outer: tuple[model.Type, ...] = ()) -> bool:
@@ -75,7 +75,7 @@ class Drivers:
         return "\n".join([f"package {self._declarations.package.name}\n", *texts]) if texts else ""
 
     def signature(self, declaration: Declaration) -> model.Signature | None:
-        """None for a variable, for a generic function, and where the declaration has errors."""
+        """A declaration's signature. None for a variable, for a generic function, and where it has errors."""
         try:
             found = self._declarations.lookup(declaration.receiver or declaration.name)
         except SourceError:
@@ -88,7 +88,7 @@ class Drivers:
         return None if found.type.type_params or found.type.receiver_type_params else found.type
 
     def for_function(self, function: Declaration) -> list[Driver]:
-        """Those that enter an exported function or method with values that constructors have made."""
+        """The drivers that enter an exported function or method with values that constructors have made."""
         if function.receiver:
             pairs = [(each, function) for each in self._constructors if self._makes_receiver(each, function)]
             if (signature := self.signature(function)) and not signature.params:  # It only reads the object out.
@@ -165,9 +165,8 @@ class Drivers:
 
     def _argument(self, body: _Body, parameter: Var) -> str:
         """An expression for an argument, or "" if none can be made."""
-        is_named_pointer = isinstance(pointer := parameter.type.underlying, model.Pointer) and isinstance(
-            pointer.element.actual, model.Named
-        )
+        shape = parameter.type.underlying
+        is_named_pointer = isinstance(shape, model.Pointer) and isinstance(shape.element.actual, model.Named)
         if (is_named_pointer or not is_flat(parameter.type)) and (constructor := self._constructor_of(parameter.type)):
             return self._construct(body, constructor)
         return body.parameter(parameter.name, self._spelled(parameter.type)) if self._can_take(parameter.type) else ""

@@ -55,7 +55,7 @@ class Entries:
         self.written += [Entry(Role.DRIVER, each.name, [each]) for each in drivers]
 
     def public_at(self, declaration: Declaration) -> list[Entry]:
-        """Those that call an exported function or method as another package can."""
+        """The entries that call an exported function or method as another package can."""
         if declaration not in self._public:
             found = self._find_public(declaration) if declaration.is_exported and declaration.has_body else []
             self._public[declaration] = [self._by_name.setdefault(entry.name, entry) for entry in found]

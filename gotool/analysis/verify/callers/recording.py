@@ -40,7 +40,7 @@ class Recorder:
         self._contents: dict[str, bytes] = {}
 
     def record(self, sweep: Sweep, arguments: Sequence[bytes]) -> Input:
-        """`arguments` are the bytes of each. Raises `NotRecordable`."""
+        """The input for a call, given the bytes of each of its arguments. Raises `NotRecordable`."""
         parameters = sweep.parameters
         for name, shape, layout, data in zip(
             parameters.names, parameters.shapes, parameters.layouts, arguments, strict=True

@@ -24,7 +24,7 @@ _MOST_ALIGNED = 64
 
 class Replays(Trial):
     def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun], most: int) -> None:
-        """It repeats at most `most` calls."""
+        """Repeat up to `most` of the calls that the runs have recorded."""
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
@@ -38,8 +38,10 @@ class Replays(Trial):
             self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
 
     def is_own(self, fault: Fault, given: Input) -> bool:
-        """The recorded call itself returned, but its copy lacks what lies before a pointer, and what two pointers have
-        in common. So of the copy's faults, only leaving a slice or looping for ever says something about the function.
+        """Whether a fault of the copy says something about the function, which only one that leaves a slice does.
+
+        The recorded call itself returned, but its copy lacks what lies before a pointer, and what two pointers have in
+        common.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings

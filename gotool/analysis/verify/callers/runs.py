@@ -54,7 +54,10 @@ class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
     def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
-        """`like` are inputs of a function that it calls. If given, it only gets those of their lengths and patterns."""
+        """Make the run.
+
+        `like` are inputs of a function that the entry calls. With those, it only gets their lengths and patterns.
+        """
         self._like = like
         self._least = _LEAST_INPUTS
         self._effort = effort
@@ -235,7 +238,7 @@ class EntryRun:
         return bool(self.log.names) and not self._twin_refuses(given)
 
     def _twin_refuses(self, given: Input) -> bool:
-        """A twin that cannot be run gives way to the next."""
+        """Whether the twin takes an input for invalid. A twin that cannot be run gives way to the next."""
         while self._twin and isinstance(answer := self._twin.usual(given), Fault):
             if ending_of(answer) is not Ending.UNSUPPORTED:
                 break
@@ -295,7 +298,7 @@ class _EntryTrial(Trial):
         return outcome
 
     def is_own(self, fault: Fault, given: Input) -> bool:
-        """A call that reaches the entry's low limit ends the run. Its replay, under guards, shows what is wrong.
+        """Whether the assembly is to blame for a fault. A loop in Go that calls it may reach its limit at any line.
 
         A loop in Go that calls the assembly very often has only been given too large a count.
         """

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
 
-_MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # that are run for one function
+_MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # This many entries of each kind are run for one function.
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort
 _MOST_ALIKE = 3  # inputs of one failure
 
@@ -31,7 +31,7 @@ class Survey:
     def __init__(
         self, function: Declaration, entries: Entries, run: Callable[[Entry, Effort], EntryRun], effort: Effort
     ) -> None:
-        """`effort` is for the entries until one has reached the function."""
+        """Run the entries above a function. Each gets `effort`, until one has reached the function."""
         self._effort = effort
         self._function = function
         self._entries = entries
@@ -61,12 +61,12 @@ class Survey:
 
     @property
     def runs(self) -> list[EntryRun]:
-        """Those that reached the function."""
+        """The runs that reached the function."""
         return [run for run in (*self._runs.values(), *self._confirmations) if run.reaches(self._function.name)]
 
     @property
     def real_runs(self) -> list[EntryRun]:
-        """Those whose calls are like the program's. A wrapper that has failed may never get such inputs."""
+        """The runs whose calls are like the program's. A wrapper that has failed may never get such inputs."""
         return [run for run in self.runs if not run.is_wrapper or self._is_sound(run.entry)]
 
     @property
@@ -107,7 +107,7 @@ class Survey:
         return bool(run and not run.obstacle and not run.failures_of(self._function.name))
 
     def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
-        """Other packages may call what is exported, in ways that are not known."""
+        """Whether the runs stand for all calls of a declaration. They never do if other packages can call it."""
         callers = self._entries.graph.callers(callee)
         is_open = callee.is_exported and (not callee.receiver or callee.receiver[0].isupper() or not callers)
         covered = [self._covers(caller, seen) for caller in callers]

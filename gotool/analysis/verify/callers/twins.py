@@ -122,7 +122,8 @@ def _tags_against_assembly(source: SourcePackage) -> list[str]:
 
 def _negated(constraint: Constraint, *, negated: bool) -> Iterator[str]:
     if isinstance(constraint, str):
-        yield from [constraint] * negated
+        if negated:
+            yield constraint
     else:
         for operand in constraint[1]:
             yield from _negated(operand, negated=negated != (constraint[0] == "!"))
@@ -152,9 +153,8 @@ def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
                 continue
             rest = name.removeprefix("arch").removeprefix(stem)
             is_variant = stem != own and not rest[:1].isdigit()  # `dot4` does four at once, and is not a `dot`.
-            if _ACCELERATED.fullmatch(rest) or (
-                is_variant and any(caller.mentions(each) for caller in graph.callers(function))
-            ):
+            shares_a_caller = is_variant and any(caller.mentions(each) for caller in graph.callers(function))
+            if shares_a_caller or _ACCELERATED.fullmatch(rest):
                 found.append((-len(stem), each.name, each))
     return [each for *_, each in sorted(found, key=lambda item: item[:2]) if _is_pure(graph, each)]
 

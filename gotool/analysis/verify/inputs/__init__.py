@@ -1,1 +1,13 @@
-"""What a function is called with: hints, the inputs that meet them, and the ways to vary and shrink those."""
+"""What a function is called with: hints, the inputs that meet them, and the ways to vary and shrink those.
+
+comments, hints             finds the `//gotool:` comments, and checks each kind of hint
+scope, paths                the names that a hint may use
+expressions                 the parts of a hint that the solver can reason about
+conditions, compiled        the other parts, which are compiled as Go
+parameters, shapes          from a signature to the variables that decide an input
+solver, rules, contents     chooses those variables, and fills the buffers
+code, cpus                  what the machine code says about the inputs and the CPUs to try
+sweep, batches, mutations   the usual inputs, many more of one shape, and variations of a promising one
+shrinking                   the smallest input that still fails
+refusals                    why a function gets no inputs
+"""

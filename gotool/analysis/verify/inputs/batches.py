@@ -17,6 +17,8 @@ from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.rules import cells, limbs_of
 from gotool.analysis.verify.inputs.solver import random_value
+from gotool.analysis.verify.settings import CALLS
+from gotool.runner.values.base import NUMBER_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +33,6 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.shapes import Memory, Variable
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
 
-CALLS = 10_000  #: How many inputs a function gets in batches, by default.
 
 _BYTES_A_CALL = 1024  # Larger inputs get fewer calls.
 _MOST_ROWS, _MOST_BYTES = 10_000, 4 << 20  # of one batch
@@ -89,9 +90,8 @@ def batches(
     """
     templates = [each for each in _templates(sweep) if each.memories or sweep.solver.edges]
     shapes = {(*each.sizes.values(),): each for each in parents if each.contents and not each.unequal}
-    templates += [each for each in shapes.values() if all(each.sizes != known.sizes for known in templates)][
-        -_MOST_SHAPES:
-    ]
+    new_shapes = [each for each in shapes.values() if all(each.sizes != known.sizes for known in templates)]
+    templates += new_shapes[-_MOST_SHAPES:]
     for index, template in enumerate(templates):
         size = sum(len(data) for _, data in template.memories.values()) or 1
         left = max(count * min(size, _BYTES_A_CALL) // size // len(templates), 1)
@@ -132,10 +132,12 @@ def _templates(sweep: Sweep) -> list[Input]:
         allowed = (sweep.input(length, contents.RANDOM) for length in range(least, sweep.top + 1))
         if template := next(filter(None, allowed), None):
             templates[template.length] = template
-    shortest = (
-        sweep.input(length, contents.RANDOM) for length in (*range(15, -1, -1), *sorted(sweep.lengths_in_hints()))
-    )
-    return list(templates.values()) or [each for each in [next(filter(None, shortest), None)] if each]
+    if templates:
+        return list(templates.values())
+    for length in (*range(15, -1, -1), *sorted(sweep.lengths_in_hints())):
+        if template := sweep.input(length, contents.RANDOM):
+            return [template]
+    return []
 
 
 class _Maker:
@@ -192,9 +194,8 @@ class _Maker:
         random, shape, pool = self._random, (len(shares), size // width), self._pool(width)
         words = pool[random.integers(len(pool), size=shape, dtype=np.int32)]
         if modulus and words.size:
-            near = np.resize(np.array(modulus, pool.dtype), shape[1]) + random.choice([0, 0, 1, -1], shape).astype(
-                pool.dtype
-            )
+            steps = random.choice([0, 0, 1, -1], shape).astype(pool.dtype)
+            near = np.resize(np.array(modulus, pool.dtype), shape[1]) + steps
             np.copyto(words, near, where=self._chosen(shape, random.choice([0.1, 0.3, 0.8], shape[0])))
         noise = np.frombuffer(random.bytes(words.nbytes), pool.dtype).reshape(shape)
         np.copyto(words, noise, where=self._chosen(shape, shares))
@@ -225,7 +226,7 @@ class _Maker:
         return values.astype(f"<f{size}")[:, :, None].view(np.uint8)
 
     def _scalars(self, shares: NDArray[np.float64]) -> dict[str, NDArray[Any]]:
-        """A free scalar has values of its own in each row. The others come from a few solutions of the hints."""
+        """A column for each scalar. A free one has values of its own; the others come from solutions of the hints."""
         solver, variables = self._sweep.solver, self._sweep.parameters.variables
         chosen = self._random.integers(len(self._solutions), size=len(shares))
         return {
@@ -266,18 +267,15 @@ class _Maker:
         """Make a part of the rows copies of parents, but for a few words. It is most of them if the template is one."""
         if not self._parents:
             return
-        chosen = self._random.integers(
-            len(self._parents), size=count * 7 // 8 if self._template.contents else count // 4
-        )
+        varied = count * 7 // 8 if self._template.contents else count // 4
+        chosen = self._random.integers(len(self._parents), size=varied)
         for name, (shape, data) in self._template.memories.items():
             if data and (unit := shape.element.size):
                 theirs = np.array([np.frombuffer(each.memories[name][1], np.uint8) for each in self._parents])
-                copied = (
-                    self._random.random((len(chosen), len(data) // unit)) > min(0.15, 2 * unit / len(data))
-                ).repeat(unit, axis=1)
-                np.copyto(buffers[name][: len(chosen)], theirs[chosen], where=copied)
+                is_copied = self._random.random((varied, len(data) // unit)) > min(0.15, 2 * unit / len(data))
+                np.copyto(buffers[name][:varied], theirs[chosen], where=is_copied.repeat(unit, axis=1))
 
 
 def _dtype(variable: Variable) -> str:
-    letters = {Kind.BOOL: "b", Kind.INT: "i", Kind.UINT: "u", Kind.FLOAT: "f", Kind.COMPLEX: "c"}
-    return next(f"<{letter}{variable.size}" for kind, letter in letters.items() if kind is variable.kind)
+    assert isinstance(variable.kind, Kind)
+    return f"<{NUMBER_KINDS[variable.kind]}{variable.size}"

@@ -35,11 +35,6 @@ _HINT = re.compile(r"/[/*]\s*gotool:(\s*)([\w-]*)(.*?)(?://.*|\*/.*)?$")
 _NO_STATEMENT = re.compile(r"\s*(?:$|//|/\*.*\*/\s*$|#)")
 
 
-def hints_above(fileset: FileSet, file: nodes.File, declaration: nodes.FuncDecl) -> list[Hint]:
-    """The hints of one function of a Go file."""
-    return [hint for owner, hint in _go_hints(fileset, file) if owner is declaration]
-
-
 class PackageHints:
     """The hints in the files of one build. Raises `SourceError` if those do not assemble or parse."""
 

@@ -28,7 +28,10 @@ _MOST_ENDLESS = 8  # If this many calls reach that limit before any ends, the fu
 
 
 class GoFile:
-    """It has the imports of the declaration's file, and its own for types. It is loaded when it is first needed."""
+    """The file that holds a function's compiled hints. It is loaded when it is first needed.
+
+    It has the imports of the declaration's file, and its own for the types that it spells.
+    """
 
     def __init__(self, scope: Scope, load: Loader | None) -> None:
         self._scope = scope
@@ -69,7 +72,7 @@ class GoFile:
 
 
 class GoFunction:
-    """Each method raises `NotRun` if gotool cannot run the function."""
+    """A function of a `GoFile`. Each method raises `NotRun` if gotool cannot run it."""
 
     def __init__(self, title: str, find: Callable[[], Function]) -> None:
         self._title = title

@@ -91,7 +91,7 @@ class Element:
         return _window(_integer_stock(pattern if pattern in _CHOICES else RANDOM, width), size, width, seed)
 
     def _amended(self, data: bytearray, pattern: str, seed: int, own_seed: int) -> bytes:
-        """With valid floats and bools, and with the one difference that makes buffers only nearly equal."""
+        """The bytes with valid floats and bools, and with the one difference that makes buffers only nearly equal."""
         count, odd = len(data) // self.size, (0, len(data) - 1, own_seed // 3 % len(data))[own_seed % 3]
         if pattern == NEARLY_EQUAL:
             data[odd] = own_seed % 256
@@ -108,7 +108,7 @@ class Element:
         return bytes(data)
 
     def swapped(self, data: bytes | bytearray) -> bytes | bytearray:
-        """In the other byte order."""
+        """Some elements' bytes in the other byte order."""
         if self.widths <= {1}:
             return data
         if len(self.widths) == 1:
@@ -187,9 +187,9 @@ def _needle(size: int, width: int, needle: int, seed: int) -> bytes:
 def _window(stock: bytes, size: int, width: int, seed: int) -> bytes:
     """Some bytes from a place that a seed chooses. To cut a buffer from a stock is far quicker than to draw it."""
     start = seed % (len(stock) // width) * width
-    return (
-        stock[start : start + size] if start + size <= len(stock) else (stock * (size // len(stock) + 2))[start:][:size]
-    )
+    if start + size > len(stock):
+        stock *= size // len(stock) + 2
+    return stock[start : start + size]
 
 
 @cache

@@ -45,7 +45,7 @@ class Cpus:
         return list(reversed(newest.values()))
 
     def _may_hold_flags(self, name: str) -> bool:
-        """A bool, or a struct of them."""
+        """Whether a variable is a bool, or a struct that has one."""
         place = self.usual.variable_at(name)
         if not place:
             return False

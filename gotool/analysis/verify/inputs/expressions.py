@@ -46,7 +46,7 @@ class NeedsGo(HintError):
 
 
 class Expression:
-    """`evaluate` raises `ArithmeticError` or `ValueError` where Go would panic."""
+    """A function of an input's variables. `evaluate` raises `ArithmeticError` or `ValueError` where Go would panic."""
 
     __slots__ = ("comparisons", "constants", "evaluate", "is_variable", "names")
 
@@ -108,7 +108,10 @@ class Translator:
         self._operands = scope.operands
 
     def condition(self, e: nodes.Expr) -> Expression:
-        """One that is about every element can be met an element at a time, so long as it is about no other element."""
+        """Translate a part of a `require`.
+
+        One that is about every element can be met an element at a time, so long as it is about no other element.
+        """
         translated = self.translate(e)
         if "".join({*translated.names}).count(f"[{EACH}]") > 1:
             raise NeedsGo(e)
@@ -145,10 +148,8 @@ class Translator:
 
     def _compiled(self, e: nodes.Expr, text: str, arguments: Sequence[nodes.Expr]) -> Expression:
         """A number that Go computes, as in `maxLen(len(src))`. The text has `gotool0` and so on for the arguments."""
-        parts, types = (
-            [self.translate(each) for each in arguments],
-            [self._operands[each].type for each in (*arguments, e)],
-        )
+        parts = [self.translate(each) for each in arguments]
+        types = [self._operands[each].type for each in (*arguments, e)]
         if not all(type.underlying.flags & _SCALARS and not type.underlying.flags & model.UNTYPED for type in types):
             raise NeedsGo(e)
         parameters = {f"gotool{n}": type for n, type in enumerate(types[:-1])}
@@ -205,7 +206,7 @@ class Translator:
         return self._in_type(_apply(operator.truediv if is_float else _ARITHMETIC[op], x, y), type)
 
     def _in_type(self, x: Expression, type: model.Type) -> Expression:
-        """Integers wrap round, as in Go."""
+        """An expression's value as one of a type. Integers wrap round, as in Go."""
         flags = type.underlying.flags
         if not flags & model.INTEGER:
             return x

@@ -52,7 +52,7 @@ def variation(given: Input, numbers: Sequence[int], random: Random) -> Input | N
 
 
 def _resized(given: Input, numbers: Sequence[int], random: Random) -> Input | None:
-    """With other lengths, and the same contents as far as they go."""
+    """The input with other lengths, and the same contents as far as they go."""
     sweep, given = given.sweep, _frozen(given)
     near = (given.length + random.randint(-4, 16), 2 * given.length, abs(random.choice(numbers or [0])))
     length = min(max(random.choice(near), 0), _LONGEST)
@@ -109,11 +109,10 @@ def _encodings(number: int, width: int) -> list[bytes]:
 
 def _patched(given: Input, name: str, offset: int, word: bytes) -> Input:
     data = given.memories[name][1]
-    return given.changed(
-        contents={**given.contents, name: (data[:offset] + word + data[offset + len(word) :])[: len(data)]}
-    )
+    patched = data[:offset] + word + data[offset + len(word) :]
+    return given.changed(contents={**given.contents, name: patched[: len(data)]})
 
 
 def _frozen(given: Input) -> Input:
-    """With contents of its own, which stay as they are when its length changes."""
+    """The input with contents of its own, which stay as they are when its length changes."""
     return given.changed(contents={name: data for name, (_, data) in given.memories.items()})

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from gotool.abi.layout import Kind
+from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind
 from gotool.analysis.verify.inputs.contents import Element
 from gotool.analysis.verify.inputs.paths import (
     EACH,
-    LARGEST_REAL_ARRAY,
     capacity_of,
     element_of,
     length_of,

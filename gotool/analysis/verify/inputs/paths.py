@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from gotool.types.objects import Package
 
 EACH = "i"  #: The index that stands for every element.
-LARGEST_REAL_ARRAY = 1 << 20  #: A pointer to a longer one is Go's idiom for "as many as there are".
 
 _PATH = re.compile(r"(\w+)((?:\.\w+|\[\w*\])*)")
 _STEP = re.compile(r"\.(\w+)|\[(\w*)\]")

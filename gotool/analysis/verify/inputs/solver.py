@@ -147,7 +147,7 @@ class Solver:
         return slices[0] if slices and comparison.op == "==" and slices[0] in sides else None
 
     def _leader(self) -> list[str]:
-        """With no slice to follow the sweep, the size that may have the most values does, if there is one."""
+        """The size that follows the sweep's length when no slice does: the one that may have the most values."""
         pinned = {name for each in self._comparisons if each.op == "==" for name in each.left.names[:1]}
         sizes = [each for name, each in self._variables.items() if name in self._sizes]
         names = [
@@ -198,9 +198,8 @@ class Solver:
     ) -> Iterator[Any]:
         name = variable.name
         if variable.kind in (Kind.BOOL, Kind.COMPLEX, Kind.FLOAT):
-            bounds = [number for number in self.constants if variable.kind is Kind.FLOAT and abs(number) < 1e38] or [
-                0.0
-            ]
+            finite = [number for number in self.constants if variable.kind is Kind.FLOAT and abs(number) < 1e38]
+            bounds = finite or [0.0]
             between = [_rounded(random.uniform(bounds[0], bounds[-1]), variable), random.choice(bounds)]
             others = [self._any_value(name, random) for _ in range(12)]
             yield from [*others[:1], *between, *others[1:]] if variable.kind is Kind.FLOAT else others

@@ -175,7 +175,7 @@ class _Builder:
         return shape.element.fill(size, self._filler, given.seed, crc32(name.encode(), given.seed))
 
     def _conformed(self, data: bytearray, shape: Memory, *, is_given: bool) -> bytes:
-        """With the variables that lie in it, and changed as far as the hints need."""
+        """A buffer's bytes with the variables that lie in it, and changed as far as the hints need."""
         sweep = self._given.sweep
         for place, variable in shape.fields:
             if place.count_in(len(data)) and not (is_given and variable.name in sweep.solver.free):
@@ -286,7 +286,7 @@ class Sweep:
         return made if self._can_build(variables) and self._passes(made) else None
 
     def inputs(self) -> list[Input]:
-        """The smallest first, but those with unequal lengths last. Raises `NotRun`."""
+        """All inputs: the smallest first, but those with unequal lengths last. Raises `NotRun`."""
         found = [each for each in (self._by_length() if self.solver.has_length else ()) if each]
         lengths = sorted({each.length for each in found})
         found += self._by_scalars(lengths[:8] or [0])
@@ -327,13 +327,12 @@ class Sweep:
             return
         lengths = sorted({min(allowed, key=lambda each: abs(each - wanted), default=0) for wanted in _UNEQUAL_LENGTHS})
         pairs = [(usual, other) for usual in lengths for other in lengths if usual != other]
-        trials = [
-            (name, *pair) for pair in pairs for name in self.independent[: -1 if len(self.independent) == 2 else None]
-        ]
+        # Of two slices, it is enough to vary one.
+        varied = self.independent[:1] if len(self.independent) == 2 else self.independent
+        trials = [(name, *pair) for pair in pairs for name in varied]
+        sample = Random(self.seed).sample(trials, min(len(trials), _MOST_UNEQUAL))
         patterns = cycle((contents.RANDOM, contents.EQUAL, contents.ZEROS, contents.ONES, contents.TWO_LETTERS))
-        for variant, (name, usual, other) in enumerate(
-            Random(self.seed).sample(trials, min(len(trials), _MOST_UNEQUAL))
-        ):
+        for variant, (name, usual, other) in enumerate(sample):
             own = dict.fromkeys(self.independent, usual) | {name: other}
             yield self.input(max(usual, other), next(patterns), variant, own=own)
 
@@ -395,7 +394,7 @@ class Sweep:
                 yield from filter(self._passes, filled)
 
     def placements(self, given: Input) -> list[Conditions]:
-        """The first is the usual one, with which the others are compared."""
+        """The conditions to call an input in. The first are the usual ones, with which the others are compared."""
         names = list(given.sizes)
         junk = [JUNK_SEEDS[(given.seed + n) % len(JUNK_SEEDS)] for n in range(2)]
         found = [USUAL, Conditions(guard="start" if names else "end", junk=junk[0])]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Apart(Oracle):
-    """It answers only for inputs in which an output and an input are one buffer."""
+    """Answers only for the inputs in which an output and an input are one buffer."""
 
     code = dynamic.OVERLAP
 

@@ -16,17 +16,22 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
 
-_SAMPLE = 40  # inputs, of which a twin must accept one
+_SAMPLE = 40  # A twin must accept at least one of about this many inputs.
 
 
 def oracles_for(
     harness: Harness, reference: Callable[..., Any] | None, twin: Twin | None, others: Sequence[Harness]
 ) -> list[Oracle]:
-    """`others` are the functions of the same name on other targets and CPUs."""
+    """The oracles of a function. `others` are the functions of the same name on other targets and CPUs."""
     if reference:
         return [Reference(reference)]
     alike = [other for other in others if other.outline == harness.outline]
-    return [Apart(harness), *([twin] if twin else ()), *([OtherTargets(harness, alike)] if alike else ())]
+    oracles: list[Oracle] = [Apart(harness)]
+    if twin:
+        oracles.append(twin)
+    if alike:
+        oracles.append(OtherTargets(harness, alike))
+    return oracles
 
 
 def working_twin(candidates: Iterable[Harness], inputs: Sequence[Input]) -> Twin | None:

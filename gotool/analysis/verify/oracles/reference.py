@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class Reference(Oracle):
-    """It gets bytes as a `bytearray`, other slices and arrays as lists, and structs as dicts, to change in place."""
+    """Calls the user's function with arguments to change in place.
+
+    Bytes are a `bytearray`, other slices and arrays are lists, and structs are dicts.
+    """
 
     code = dynamic.WRONG_RESULT
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Twin(Oracle):
-    """It is run first. An input on which it panics, or for which it returns an error, is invalid."""
+    """Runs the twin before the function. An input on which it panics, or returns an error, is invalid."""
 
     code = dynamic.WRONG_RESULT
 

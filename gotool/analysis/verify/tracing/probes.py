@@ -1,4 +1,4 @@
-"""Lets several parties probe one process, which has only one set of probes."""
+"""Lets several owners probe one process, which has only one set of probes."""
 
 from __future__ import annotations
 
@@ -12,21 +12,21 @@ if TYPE_CHECKING:
 
     Probes = Mapping[int, Callable[[int], object]]
 
-_parties: WeakKeyDictionary[Process, dict[str, Probes]] = WeakKeyDictionary()
+_owners: WeakKeyDictionary[Process, dict[str, Probes]] = WeakKeyDictionary()
 
 
-def set_probes(process: Process, party: str, probes: Probes) -> None:
-    """Replace one party's probes. See `Process.probe`. It costs nothing if they are the ones that it has already."""
-    parties = _parties.setdefault(process, {})
-    known = parties.pop(party, {})
+def set_probes(process: Process, owner: str, probes: Probes) -> None:
+    """Replace one owner's probes. See `Process.probe`. It costs nothing if they are the ones that it has already."""
+    owners = _owners.setdefault(process, {})
+    known = owners.pop(owner, {})
     if probes:
-        parties[party] = probes
-    elif not parties:
-        del _parties[process]  # A callback may refer to the process, and would keep it alive.
+        owners[owner] = probes
+    elif not owners:
+        del _owners[process]  # A callback may refer to the process, and would keep it alive.
     if probes is known or not (probes or known):
         return
     callbacks: dict[int, list[Callable[[int], object]]] = {}
-    for pc, callback in (item for each in parties.values() for item in each.items()):
+    for pc, callback in (item for each in owners.values() for item in each.items()):
         callbacks.setdefault(pc, []).append(callback)
 
     def probed(pc: int) -> bool:

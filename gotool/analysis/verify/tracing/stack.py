@@ -60,7 +60,7 @@ class StackWatch:
 
 
 def _computes_stack_addresses(harness: Harness) -> bool:
-    """If it does not, each of its stores to the stack has a plain offset, which vet has checked."""
+    """Whether a function computes addresses on the stack. If not, vet has checked all its stores there."""
     stack_pointer = harness.process.abi.stack_pointer
     progs = (prog for symbol in harness.symbols for prog in symbol.text if not prog.inserted)
     return any(
@@ -92,9 +92,8 @@ class _Stores(Follower):
         store = f"store of {access.size} byte{'s' * (access.size != 1)}"
         depth = process.stack_pointer - stored.start
         pushes = access.update and process.abi.stack_pointer in decoded.address_units
-        if content := next(
-            (each for at, each in self._slots.items() if at < stored.stop and stored.start < at + 8), ""
-        ):
+        overwritten = (each for at, each in self._slots.items() if at < stored.stop and stored.start < at + 8)
+        if content := next(overwritten, ""):
             self.problems[pc] = static.SAVED_SLOT, f"{store} overwrites {content}"
         elif depth > 0 and not pushes:
             self.problems[pc] = static.OUTSIDE_FRAME, f"{store} is {depth} bytes below the stack pointer"

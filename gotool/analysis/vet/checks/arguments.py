@@ -102,7 +102,7 @@ def _named_operand(function: AsmFunction, area: ArgumentArea, prog: Prog, operan
 
 
 def _unknown_name(function: AsmFunction, prog: Prog, operand: Addr, there: Part | None) -> Finding:
-    """A wrong name is only a warning if a value starts at its offset."""
+    """The finding for a name that no argument has. It is only a warning if a value starts at its offset."""
     text = f"unknown variable {operand.symbol}; offset {operand.offset} is "
     if not there and operand.kind == MEMORY:
         return function.finding(prog, static.ARGUMENT_OFFSET, text + "in no argument")
@@ -113,7 +113,7 @@ def _unknown_name(function: AsmFunction, prog: Prog, operand: Addr, there: Part 
 
 
 def _width(function: AsmFunction, area: ArgumentArea, prog: Prog, operand: Addr, part: Part) -> Iterator[Finding]:
-    """One register takes one scalar. Several registers, or a vector, may take several whole ones."""
+    """Check the size of an access. One register takes one scalar; several, or a vector, may take several whole ones."""
     size, is_several = _moved(function, prog)
     first, last = area.at(part.offset), area.at(part.offset + size - 1)
     if not size or not first or (size == first.size and part.kind not in _AGGREGATES):

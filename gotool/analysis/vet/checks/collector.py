@@ -43,10 +43,10 @@ def pointer_uses(function: AsmFunction) -> Iterator[Finding]:
 
 
 def _may_matter(function: AsmFunction) -> bool:
-    """Most functions take only buffers of numbers and call nothing, and so cannot break these rules."""
-    if any(function.with_callees(_uses_pointer_variables)) or any(
-        moves_stack(function, each) for each in function.calls
-    ):
+    """Whether a function could break these rules. Most take only buffers of numbers and call nothing, and cannot."""
+    if any(function.with_callees(_uses_pointer_variables)):
+        return True
+    if any(moves_stack(function, each) for each in function.calls):
         return True
     if function.area and any(each.layout.has_pointers for each in function.area.results):
         return True

@@ -91,7 +91,7 @@ def undefined_symbols(build: Build) -> Iterator[Finding]:
 
 
 def _why_undefined(build: Build, ref: SymbolRef) -> str:
-    """Empty if something else than this package's assembly defines the symbol, or may."""
+    """The message for a symbol that the package's assembly lacks. It is empty if other code may define the symbol."""
     go, shown = build.go, build.spelling(ref)
     # The linker knows some of the runtime's functions by name alone, and finds those even as `name<>`.
     if ref.name.startswith("runtime.") if ref.static else _may_be_elsewhere(build, ref):

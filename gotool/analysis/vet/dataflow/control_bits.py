@@ -44,14 +44,11 @@ class ControlBits(Tracker[Bits]):
             if access.source:
                 new = self._possible(function, node, access.source, state) & access.bits
                 changes[register] = Bits(old.possible & ~access.bits | new, node.prog if new else old.set_by)
-        elif (
-            node.effects.sources
-            and not node.effects.access
-            and (bits := self._result(function, node, state)) is not None
-        ):
-            changes |= dict.fromkeys(
-                node.effects.writes.intersection(node.instruction.operands[-1].units()), Bits(bits)
-            )
+        elif node.effects.sources and not node.effects.access:
+            bits = self._result(function, node, state)
+            if bits is not None:
+                written = node.effects.writes.intersection(node.instruction.operands[-1].units())
+                changes |= dict.fromkeys(written, Bits(bits))
         return changes
 
     def _result(self, function: AsmFunction, node: Node, state: State[Bits]) -> int | None:

@@ -121,11 +121,8 @@ class Pointers(Tracker[Pointer]):
         if not value or not isinstance(value[0], SymbolRef):
             return None
         variable = self.build.go.variable(value[0])
-        return (
-            _pointer_to(variable.layout if variable else None)
-            ._replace(home=Home.STATIC, path=(value[0].name,))
-            .moved(value[1])
-        )
+        start = _pointer_to(variable.layout if variable else None)
+        return start._replace(home=Home.STATIC, path=(value[0].name,)).moved(value[1])
 
     def place(self, function: AsmFunction, node: Node, state: State[Pointer]) -> Pointer | None:
         """Where a load or store goes."""
@@ -151,9 +148,8 @@ class Pointers(Tracker[Pointer]):
             if access.loads and (source := self.place(function, node, state)) and source.home is not Home.FRAME:
                 changes |= self._loaded(node, source, access.size)
             if access.update and (base := access.operand.reg) and (pointer := state.get(base.units[0])):
-                step = (
-                    self.number(function, node, access.operand.index) if access.operand.index else access.operand.offset
-                )
+                index = access.operand.index
+                step = self.number(function, node, index) if index else access.operand.offset
                 changes[base.units[0]] = pointer.moved(step)
         elif effects.writes and not node.prog.code.relocations and (result := self._derived(function, node, state)):
             changes |= dict.fromkeys(effects.writes.intersection(node.instruction.operands[-1].units()), result)
@@ -189,9 +185,8 @@ class Pointers(Tracker[Pointer]):
         if effects.op == "sub":
             is_difference = pointer is not held[-1] or (held[0] and held[0].is_certain >= pointer.is_certain)
             return None if is_difference else pointer.moved(others[0] and -others[0])
-        if (
-            row.name in idioms.ands or row.name in idioms.clears
-        ):  # Rounding down keeps a pointer; its low bits are none.
+        if row.name in idioms.ands or row.name in idioms.clears:
+            # A pointer that is rounded down is still one. Its low bits alone are a number.
             rounds = pointer is held[-1] if row.name in idioms.clears else any(n and n < 0 for n in others)
             return pointer.moved(None) if rounds else None
         if row.name in idioms.copies or (row.name in idioms.keep_pointers and len(effects.sources) == 1):
