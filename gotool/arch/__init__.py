@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import functools
 
+from gotool.arch.targets import TARGETS as TARGETS
 from gotool.errors import UsageError
 from gotool.packages.settings import go_setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.arch.base import Backend
-
-#: Each target, and the package that serves it.
-TARGETS = {"arm64": "arm64", "ppc64": "ppc64", "ppc64le": "ppc64", "loong64": "loong64"}
 
 
 def backend(arch: str, goos: str = "linux", level: str | None = None) -> Backend:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gotool.arch import TARGETS
+from gotool.arch.targets import TARGETS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

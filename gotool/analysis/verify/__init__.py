@@ -13,6 +13,6 @@ trial, preconditions    feeds inputs to a function and records its failures; wor
 report/                 from a failure to a finding, with the smallest input and a command that repeats it
 oracles/                the sources of the right answer: a twin, other targets, a Python reference
 tracing/                follows calls, to find the line behind a value, secrets, and stores to the stack
-harness, outcomes       one function as it is called, and what a call gave
+harness, differences    one function as it is called, what a call gave, and where two of those differ
 inputs/                 hints, and the inputs and placements that a signature and its hints allow
 """

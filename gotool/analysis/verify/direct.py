@@ -19,9 +19,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
     from gotool.analysis.verify.functions import AssemblyFunction
-    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.harness import Harness, Outcome
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Outcome
     from gotool.analysis.verify.settings import Settings
 
 

@@ -1,4 +1,4 @@
-"""One function, in assembly or in Go, as `verify` calls it."""
+"""One function, in assembly or in Go, as `verify` calls it, and what a call gave."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from enum import Enum, auto
 from functools import cached_property
 
 from gotool.abi.layout import Kind
+from gotool.analysis.verify.differences import ADDRESS, Difference, first_difference
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.shapes import Memory, Scalar, mutable_copy
-from gotool.analysis.verify.outcomes import ADDRESS, Outcome
 from gotool.emu.memory import HEAP_START
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import CANNOT_RUN, ArgumentError, Exited, Fault, FaultKind
 from gotool.source import SourceError
-from gotool.types.model import UINTPTR
+from gotool.types.model import UINTPTR, Named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.hints import Hints
     from gotool.analysis.verify.inputs.parameters import Parameters
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference
     from gotool.obj.symbol import Function as FunctionSymbol
     from gotool.runner.batch.driver import BatchResult
     from gotool.runner.conditions import Conditions
     from gotool.runner.package import Function, Package
+    from gotool.types.model import Type
 
 # Floats may differ this much, as they do where only one target fuses a multiplication with an addition.
 _TOLERANCE_32, _TOLERANCE_64 = 1e-5, 1e-12
@@ -70,6 +70,48 @@ def ending_of(fault: Fault) -> Ending:
     """
     ending = _ENDINGS.get(fault.kind, Ending.FAULT)
     return Ending.REFUSED if ending in (Ending.FAULT, Ending.ENDLESS) and fault.backtrace[0].is_go else ending
+
+
+class Outcome:
+    """The results of a call that returned, and its arguments afterwards."""
+
+    __slots__ = ("arguments", "harness", "results")
+
+    def __init__(self, harness: Harness, results: list[Any], arguments: list[Any]) -> None:
+        self.harness = harness
+        self.results = results
+        self.arguments = arguments
+
+    def values(self, named_as: Harness | None = None) -> dict[str, Any]:
+        """All of it by name, in a form that is the same on every target. The names may be another declaration's."""
+        harness = named_as or self.harness
+        results = dict(zip(harness.result_names, self.results, strict=True))
+        return results | harness.decode(self.arguments, self.harness.big_endian)
+
+    def difference(self, other: Outcome) -> Difference | None:
+        # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
+        harness = self.harness
+        theirs = other.arguments if harness.big_endian == other.harness.big_endian else harness.swapped(other.arguments)
+        if self.arguments == theirs and repr(self.results) == repr(other.results):
+            return None
+        return first_difference(self.values(), other.values(harness), harness.tolerance)
+
+    def bad_bool(self) -> Difference | None:
+        """The first result that is a bool, and neither false nor true."""
+        harness = self.harness
+        for name, layout, value in zip(harness.result_names, harness.result_layouts, self.results, strict=True):
+            if layout.kind is Kind.BOOL and not isinstance(value, bool):
+                return Difference((name,), value, True)
+        return None
+
+    def has_error(self) -> bool:
+        """Whether the last result is an error that is not nil."""
+        return bool(self.results) and is_error(self.harness.result_layouts[-1].type) and self.results[-1] is not None
+
+
+def is_error(type: Type) -> bool:
+    actual = type.actual
+    return isinstance(actual, Named) and actual.object.package is None and actual.object.name == "error"
 
 
 class Loaded:

@@ -6,8 +6,7 @@ from collections import Counter
 from functools import partial
 
 from gotool.analysis.verify.failures import Cause, Failure
-from gotool.analysis.verify.harness import Ending, ending_of
-from gotool.analysis.verify.outcomes import Outcome
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.report.explanations import Explainer, identity
 from gotool.analysis.verify.tracing.stack import StackWatch
 from gotool.runner.conditions import USUAL

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.differences import first_difference
 from gotool.analysis.verify.failures import Unrepeatable
-from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.shrinking import shrink_input
-from gotool.analysis.verify.outcomes import Outcome, first_difference
 from gotool.analysis.verify.report.command import run_command
 from gotool.analysis.verify.report.explanations import Explainer
 from gotool.analysis.verify.tracing import blame
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from gotool.analysis.codes import Code
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.calls import CallLog, RecordedCall
+    from gotool.analysis.verify.differences import Difference
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
 

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
+from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
-from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.tracing.probes import set_probes
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import unqualified
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
     from gotool.analysis.verify.callers.passed import Call
+    from gotool.analysis.verify.differences import Difference
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
-    from gotool.analysis.verify.outcomes import Difference
     from gotool.obj.symbol import Function as FunctionSymbol
 
 _MOST_KEPT = 96  # recorded calls of one function

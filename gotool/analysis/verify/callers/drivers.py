@@ -16,7 +16,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import count
 
-from gotool.analysis.verify.outcomes import is_error
+from gotool.analysis.verify.harness import is_error
 from gotool.source import SourceError
 from gotool.types import model
 from gotool.types.format import type_string

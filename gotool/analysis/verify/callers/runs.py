@@ -13,13 +13,12 @@ from gotool.analysis.verify.callers.drivers import is_comparable
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.probing import Probe
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, ending_of, has_huge_integer
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, Sweep
 from gotool.analysis.verify.oracles.twin import Twin
-from gotool.analysis.verify.outcomes import Outcome
 from gotool.analysis.verify.report.explanations import Explainer
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch

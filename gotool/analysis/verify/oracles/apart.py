@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.differences import first_difference, shown
+from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.oracles.oracle import Oracle
-from gotool.analysis.verify.outcomes import Outcome, first_difference, shown
 from gotool.runner.conditions import USUAL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.verify.differences import Difference
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference
 
 
 class Apart(Oracle):

@@ -5,9 +5,9 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.analysis.codes import Code
-    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.differences import Difference
+    from gotool.analysis.verify.harness import Harness, Outcome
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference, Outcome
     from gotool.runner.faults import Fault
 
 

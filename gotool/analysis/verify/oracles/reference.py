@@ -5,8 +5,8 @@ from __future__ import annotations
 from ctypes import c_float
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.differences import first_difference, shown
 from gotool.analysis.verify.oracles.oracle import Oracle
-from gotool.analysis.verify.outcomes import first_difference, shown
 from gotool.errors import UsageError
 from gotool.runner.values import codecs as values
 
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.differences import Difference
+    from gotool.analysis.verify.harness import Harness, Outcome
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference, Outcome
     from gotool.runner.values.codecs import Codec
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
-from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.differences import shown
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.oracles.oracle import Oracle
-from gotool.analysis.verify.outcomes import Outcome, shown
 from gotool.runner.faults import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.verify.differences import Difference
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Difference
 
 
 class Twin(Oracle):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from gotool.analysis.codes import CODES, dynamic
 from gotool.analysis.findings import Acceptance, finding
+from gotool.analysis.verify.differences import shown
 from gotool.analysis.verify.failures import Cause, Unrepeatable
-from gotool.analysis.verify.harness import Ending, ending_of
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
-from gotool.analysis.verify.outcomes import Outcome, shown
 from gotool.analysis.verify.report.command import run_command
 from gotool.analysis.verify.tracing import blame
 from gotool.runner.conditions import DEFAULT, USUAL
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
     from gotool.analysis.codes import Code
     from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.differences import Difference
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
-    from gotool.analysis.verify.outcomes import Difference
     from gotool.analysis.verify.tracing.violations import Violation
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions

@@ -10,9 +10,9 @@ from gotool.analysis.taint import sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.verify.differences import Steps
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.outcomes import Steps
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
 

@@ -1,21 +1,16 @@
-"""What a call gave, and where two of those differ."""
+"""Where two sets of values differ, and how a finding shows them."""
 
 from __future__ import annotations
 
 import cmath
 import math
 
-from gotool.abi.layout import Kind
 from gotool.runner.values.codecs import Address
-from gotool.types.model import Named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
-
-    from gotool.analysis.verify.harness import Harness
-    from gotool.types.model import Type
 
     Steps = tuple[Any, ...]  # the name of a parameter or a result, then indexes and field names
 
@@ -23,48 +18,6 @@ ADDRESS = "an address"  #: stands for any, since they differ with the placement 
 
 _LONGEST_SHOWN = 60
 _INEXACT = 0.05
-
-
-class Outcome:
-    """The results of a call that returned, and its arguments afterwards."""
-
-    __slots__ = ("arguments", "harness", "results")
-
-    def __init__(self, harness: Harness, results: list[Any], arguments: list[Any]) -> None:
-        self.harness = harness
-        self.results = results
-        self.arguments = arguments
-
-    def values(self, named_as: Harness | None = None) -> dict[str, Any]:
-        """All of it by name, in a form that is the same on every target. The names may be another declaration's."""
-        harness = named_as or self.harness
-        results = dict(zip(harness.result_names, self.results, strict=True))
-        return results | harness.decode(self.arguments, self.harness.big_endian)
-
-    def difference(self, other: Outcome) -> Difference | None:
-        # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
-        harness = self.harness
-        theirs = other.arguments if harness.big_endian == other.harness.big_endian else harness.swapped(other.arguments)
-        if self.arguments == theirs and repr(self.results) == repr(other.results):
-            return None
-        return first_difference(self.values(), other.values(harness), harness.tolerance)
-
-    def bad_bool(self) -> Difference | None:
-        """The first result that is a bool, and neither false nor true."""
-        harness = self.harness
-        for name, layout, value in zip(harness.result_names, harness.result_layouts, self.results, strict=True):
-            if layout.kind is Kind.BOOL and not isinstance(value, bool):
-                return Difference((name,), value, True)
-        return None
-
-    def has_error(self) -> bool:
-        """Whether the last result is an error that is not nil."""
-        return bool(self.results) and is_error(self.harness.result_layouts[-1].type) and self.results[-1] is not None
-
-
-def is_error(type: Type) -> bool:
-    actual = type.actual
-    return isinstance(actual, Named) and actual.object.package is None and actual.object.name == "error"
 
 
 class Difference:
