@@ -170,3 +170,10 @@ def test_test_files_and_the_files_of_another_architecture(module):
 def test_a_fallback_that_imports_is_a_twin_without_go(cli, testdata):
     done = cli("verify", testdata / "checksum", env={"PATH": "", "GOROOT": ""})
     assert "[wrong-result]" in done.stderr
+
+
+def test_println_needs_no_go(cli, module):
+    call = "fmt.Println(\"a\", 0, -1<<63, uint64(1<<64-1), 'x', false)"
+    folder = module(f'package main\nimport "fmt"\nfunc main() {{ {call} }}\n')
+    done = cli("run", folder, "main", env={"PATH": "", "GOROOT": ""})
+    assert done.stdout == "a 0 -9223372036854775808 18446744073709551615 120 false\n"

@@ -15,8 +15,57 @@ func output(text string) (int, error) {
 }
 
 func Print(args ...any) (int, error)                 { return output(fmt.Sprint(args...)) }
-func Println(args ...any) (int, error)               { return output(fmt.Sprintln(args...)) }
 func Printf(format string, args ...any) (int, error) { return output(fmt.Sprintf(format, args...)) }
+
+// Println needs no Go installed for strings, bools and the commonest integers.
+func Println(args ...any) (int, error) {
+	line := ""
+	for at, arg := range args {
+		if at > 0 {
+			line += " "
+		}
+		switch value := arg.(type) {
+		case string:
+			line += value
+		case bool:
+			if value {
+				line += "true"
+			} else {
+				line += "false"
+			}
+		case int:
+			line += signed(int64(value))
+		case int32:
+			line += signed(int64(value))
+		case int64:
+			line += signed(value)
+		case uint8:
+			line += decimal(uint64(value))
+		case uint32:
+			line += decimal(uint64(value))
+		case uint64:
+			line += decimal(value)
+		default:
+			return output(fmt.Sprintln(args...))
+		}
+	}
+	return output(line + "\n")
+}
+
+func signed(n int64) string {
+	if n < 0 {
+		return "-" + decimal(-uint64(n))
+	}
+	return decimal(uint64(n))
+}
+
+func decimal(n uint64) string {
+	last := string(rune('0' + n%10))
+	if n < 10 {
+		return last
+	}
+	return decimal(n/10) + last
+}
 
 type wrapError struct {
 	format  string
