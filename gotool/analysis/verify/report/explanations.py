@@ -42,14 +42,20 @@ class Explainer:
         harness, latest = self.harness, [fault]
         is_endless = ending_of(fault) is Ending.ENDLESS
 
-        def fails(given: Input, conditions: Conditions) -> bool:
-            again = harness.probe(given, conditions) if is_endless else harness.call(given, conditions)
-            if isinstance(again, Fault) and identity(again) == identity(fault):
+        def is_same(again: object) -> bool:
+            return isinstance(again, Fault) and identity(again) == identity(fault)
+
+        # Other inputs may make the same bug an endless loop, so they get the low limit if that is enough for this one.
+        call = harness.probe if is_endless or is_same(harness.probe(given, conditions)) else harness.call
+
+        def fails(given: Input, conditions: Conditions, is_relevant: Callable[[Input], bool] = bool) -> bool:
+            again = call(given, conditions)
+            if isinstance(again, Fault) and is_same(again) and is_relevant(given):
                 latest.append(again)
             return latest[-1] is again
 
         conditions = shrink_conditions(conditions, lambda plainer: fails(given, plainer))
-        given = shrink_input(given, lambda smaller: self.is_relevant(smaller) and fails(smaller, conditions))
+        given = shrink_input(given, lambda smaller: fails(smaller, conditions, self.is_relevant))
         if is_endless:
             first, origin = blame.endless_loop(harness, given, conditions)
             notes = [f"in the loop that starts at {first.outermost()}"]
