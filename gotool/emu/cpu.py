@@ -93,7 +93,6 @@ class Cpu:
         self.deadline: float | None = None  #: the value of `time.monotonic` after which `run` stops
         self.reached: set[int] = set()  #: see `record`
         self.cancelled = False
-        self.is_forbidding = False  #: see `forbid_stores`
         self._host_pc = host_pc
         self._host_code = range(0)
         self._recorded = range(0)
@@ -329,7 +328,7 @@ class Cpu:
             self.memory.bad_fetch = False
 
     def _hook_stores(self, stretches: Sequence[range]) -> None:
-        before, self.is_forbidding = self._store_hooks, bool(stretches)
+        before = self._store_hooks
         # A hook is chosen by a store's first byte, which may lie before the stretch.
         self._store_hooks = [
             self.engine.hook(HOOK_WRITE, self._on_store, each.start - _WIDEST_STORE + 1, each.stop - 1)

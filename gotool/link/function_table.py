@@ -25,15 +25,14 @@ _ENTRY = attrgetter("entry")
 
 
 class LinkedFunction:
-    __slots__ = ("_files", "_frames", "_lines", "_table", "_unit", "end", "entry", "is_assembly", "name")
+    __slots__ = ("_files", "_frames", "_lines", "_table", "_unit", "end", "entry", "name")
 
     def __init__(self, table: FunctionTable, entry: int, end: int, record: tuple[int, ...]) -> None:
         self._table = table
         self.entry = entry
         self.end = end  #: where the next one starts, so after any padding
-        name, self._frames, self._files, self._lines, self._unit, flags = record
+        name, self._frames, self._files, self._lines, self._unit = record
         self.name = table.text_at(table.names_at + name)  #: with its package's path, such as `crypto/md5.block`
-        self.is_assembly = bool(flags & _ASSEMBLY)
 
     @property
     def size(self) -> int:
@@ -101,7 +100,7 @@ class FunctionTable:
         return map(self._function, range(len(self)))
 
     def _function(self, index: int) -> LinkedFunction:
-        record = self._unpack("4xI8x3I4xI5xB", self._functions_at + self._records[index])
+        record = self._unpack("4xI8x3I4xI", self._functions_at + self._records[index])
         return LinkedFunction(self, self._start + self._entries[index], self._start + self._entries[index + 1], record)
 
     def at(self, pc: int) -> LinkedFunction | None:

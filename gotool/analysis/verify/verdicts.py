@@ -89,7 +89,7 @@ class Decision:
             if key in reported or (is_dismissed and not is_conclusive):
                 continue
             reported.add(key)
-            if found := _explained(partial(run.explain, failure, name)):
+            if found := self._explained(failure, partial(run.explain, failure, name)):
                 reason = f"the callers of {run.entry.title} may rule this input out"
                 yield found if is_conclusive else _unconfirmed(found, failure, reason)
 
@@ -112,11 +112,20 @@ class Decision:
             return None
         if self._survey and trial is self._trial:
             trial.explainer.is_relevant = self._survey.may_pass if likely and not certain else bool
-        found = _explained(lambda: failure.explain((likely or failure.inputs)[0]))
+        found = self._explained(failure, lambda: failure.explain((likely or failure.inputs)[0]))
         if certain or not found:
             return found
         reason = self._survey.obstacle if self._survey else "code that verify does not run may rule this input out"
         return _unconfirmed(found, failure, reason)
+
+    def _explained(self, failure: Failure, explain: Callable[[], Finding]) -> Finding | None:
+        """A function may rightly differ from call to call. But then it cannot be held against a right answer."""
+        try:
+            return explain()
+        except Unrepeatable:
+            if failure.cause is not Cause.UNSTABLE:
+                self._verdict.leave_undecided(undecided.NOT_RUN, "a call gave a wrong answer, but not when repeated")
+            return None
 
     def _is_conclusive(self, failure: Failure, given: Input) -> bool:
         function, build = self._function, self._function.build
@@ -226,13 +235,6 @@ class Decision:
         if self._survey and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
             titles = [run.entry.title for run in self._survey.real_runs]
             verdict.assumptions.append(f"calls like those of {', '.join(titles)}")
-
-
-def _explained(explain: Callable[[], Finding]) -> Finding | None:
-    try:
-        return explain()
-    except Unrepeatable:
-        return None
 
 
 def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:

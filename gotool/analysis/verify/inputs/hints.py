@@ -120,7 +120,6 @@ class Hints:
         self.tolerance: float | None = None
         self.ignored: set[str] = set()
         self.skip = ""
-        self.is_driver = False
         self.given: list[Hint] = []
         self.stated: dict[Hint, list[Expression]] = {}  #: What each hint has added to the first two of these.
         self.scope = Scope(declarations, file, dict(zip(names, types, strict=True)))
@@ -233,7 +232,7 @@ class Hints:
         self.skip = text
 
     def _add_verify(self, _: Hint, _text: str) -> None:
-        self.is_driver = True
+        """It marks a driver, which `PackageHints.drivers` lists, and says nothing of the inputs."""
 
     def _constant(self, text: str) -> Any:
         """The value of an expression, or None if it has variables."""
