@@ -94,7 +94,7 @@ def _return(function: Function, prog: Prog, checked: Prog, encode: Encode) -> No
     """Turn a RET into an epilogue. `checked` ends the stack check."""
     destination = _destination(prog)
     offset = destination.offset
-    if offset and function.stack_size:
+    if offset and (function.stack_size or not function.leaf):
         destination = destination.based(None, 0)
     steps: list[tuple[str, tuple[Addr, ...]]] = []
     if not function.leaf:
