@@ -14,7 +14,7 @@ from _blake2 import blake2b  # It is hashlib's, which would take 3 ms more to lo
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection
     from typing import Any, TypeVar
 
     T = TypeVar("T")
@@ -157,6 +157,15 @@ def stamp(path: str) -> tuple[Status, bytes | None]:
     """Plain data that changes whenever the file does. Take it before reading the file."""
     status = _status(path)
     return status, None if _times_tell(status) else _contents(path)
+
+
+def own_files(layers: Collection[str]) -> list[str]:
+    """gotool's top-level files, and those of some layers. This is not observed, since Python adds to the folders."""
+    root, paths = os.path.dirname(os.path.dirname(__file__)), []
+    for folder, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if name != "__pycache__" and (folder != root or name in layers)]
+        paths += [os.path.join(folder, name) for name in names]
+    return sorted(paths)
 
 
 def depend_on(path: str) -> None:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 
 from gotool.packages import observations
-from gotool.packages.folders import DiskFolder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +36,4 @@ def _stamp_once() -> tuple[object, observations.Trace]:
 
 def _stamp_front_end() -> object:
     """Stamp the files of gotool's front end. The version number would not do, since a checkout changes without it."""
-    root = DiskFolder(os.path.dirname(os.path.dirname(__file__)))
-    layers = [root.child(name) for name in _FRONT_END]
-    inner = [layer.child(name) for layer in layers for name in layer.folder_names() if name != "__pycache__"]
-    return [folder.stamp(folder.file_names()) for folder in (root, *layers, *inner)]
+    return [observations.stamp(path) for path in observations.own_files(_FRONT_END)]
