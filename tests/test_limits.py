@@ -128,6 +128,7 @@ def test_archive_dictionary(refusal, tmp_path):
         archive.writestr("f", "text")
         archive.getinfo("f").file_size = 3 << 30
     data = bytearray(path.read_bytes())
+    data[22:26] = (3 << 30).to_bytes(4, "little")  # the local header's copy of that size
     size_field = data.index(b"\5\0\x5d") + 3  # after the length of the properties, and their first byte
     data[size_field : size_field + 4] = b"\xff" * 4
     path.write_bytes(data)

@@ -131,6 +131,7 @@ def test_an_endless_loop_ends_at_the_time_limit(function):
 def test_ctrl_c(function, body):
     """The second loop spends its time in the hook that fills the TLB, where Python runs the signal's handler."""
     spin = function("(p []byte)", f"again: MOV p_base+0(FP), R4; MOV $1000, R6\nloop: {body}; JMP loop")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         spin(bytes(4096 * 1000))
