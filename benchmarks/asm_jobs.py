@@ -100,14 +100,10 @@ def disassembly_rows(scratch: Path) -> Iterator[Row]:
     yield Row(
         "`gotool objdump` on P-256, from source", process([GOTOOL, "objdump", source]), "`go tool objdump`", theirs
     )
-    code = gotool.assemble(source).code
-    yield Row(
-        "`gotool.disassemble` on its code", fastest(lambda: gotool.disassemble(code, arch="arm64")), "the same", theirs
-    )
 
 
 def executable_rows(scratch: Path) -> Iterator[Row]:
-    for arch in ARCHES:
+    for arch in ("arm64", "ppc64le"):  # loong64 links no generic block function
         program, env = scratch / f"sha256_{arch}.test", {**os.environ, "GOOS": "linux", "GOARCH": arch}
         subprocess.run(["go", "test", "-c", "-o", program, "crypto/sha256"], env=env, check=True)
         for job, pattern in ("one function", r"sha256\.blockGeneric$"), ("the runtime", r"^runtime\."):
