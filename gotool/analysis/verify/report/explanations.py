@@ -48,7 +48,7 @@ class Explainer:
         # Other inputs may make the same bug an endless loop, so they get the low limit if that is enough for this one.
         call = harness.probe if is_endless or is_same(harness.probe(given, conditions)) else harness.call
 
-        def fails(given: Input, conditions: Conditions, is_relevant: Callable[[Input], bool] = bool) -> bool:
+        def fails(given: Input, conditions: Conditions, is_relevant: Callable[[Input], object] = bool) -> bool:
             again = call(given, conditions)
             if isinstance(again, Fault) and is_same(again) and is_relevant(given):
                 latest.append(again)
