@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from gotool import importing as _importing
+
 __version__ = "0.1.0"
+
+_importing.install()
 
 # A name's module is imported on first use, so that each job pays only for its own start-up.
 _HOMES = {

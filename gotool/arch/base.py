@@ -217,7 +217,12 @@ class Backend:
         return None
 
     def effects(self, instruction: Instruction) -> Effects:
-        """What an instruction reads and writes, and where it leads. Each back end's `effects.py` works this out."""
+        """What an instruction reads and writes, and where it leads. The result is shared, so do not change it."""
+        effects = instruction.effects = instruction.effects or self.find_effects(instruction)
+        return effects
+
+    def find_effects(self, instruction: Instruction) -> Effects:
+        """Each back end's `effects.py` works this out."""
         raise NotImplementedError
 
     def capstone_mode(self) -> tuple[str, tuple[str, ...]]:

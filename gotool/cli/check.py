@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 EXAMPLE = "gotool check --arch arm64,ppc64le --tests ./...\n  gotool check -c '1 << 62'"
 
 #: The arguments that do not change what is found, only how it is reported.
-_PRESENTATION = ("all_errors", "json", "run", "strict")
+_PRESENTATION = ("all_errors", "json", "strict")
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -5,15 +5,21 @@ A command is a module of this package with `configure(parser)` and `run(args) ->
 
 from __future__ import annotations
 
-import argparse
 import gc
 import os
 import sys
 
 from gotool import __version__
 from gotool.cli import output
+from gotool.cli.plain import PlainParser
 from gotool.errors import Error, UsageError, describe_os_error
 from gotool.source import SourceError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+    from types import ModuleType
+    from typing import Any
 
 COMMANDS = {
     "run": "call an assembly or Go function, or run a snippet",
@@ -28,6 +34,8 @@ COMMANDS = {
     "zip": "read zip archives and Go module zips",
 }
 _HELP = ("help", "--help", "-help", "-h")
+#: These are mostly start-up. `PlainParser` can read their options, and they leave nothing for Python to clean up.
+_SHORT = ("run", "asm", "objdump", "forms", "check")
 
 
 def _overview() -> str:
@@ -55,13 +63,23 @@ def _answer_without_command(argv: list[str]) -> None:
 
 def _help_formatter(prog: str) -> argparse.HelpFormatter:
     """argparse makes one for each option. Left to find the width itself, it imports shutil and three compressors."""
+    import argparse
+
     return argparse.RawDescriptionHelpFormatter(prog, width=min(output.terminal_columns(sys.stdout) or 100, 120) - 2)
 
 
-def _parse(argv: list[str]) -> argparse.Namespace:
+def _parse(name: str, command: ModuleType, words: list[str]) -> Any:
     """Exits after `--help` or wrong usage."""
-    name, *words = argv
-    command = __import__(f"gotool.cli.{name}", fromlist=["run"])
+    if name in _SHORT:
+        command.configure(plain := PlainParser())
+        if args := plain.parse(words):
+            return args
+    return _parse_in_full(name, command, words)
+
+
+def _parse_in_full(name: str, command: ModuleType, words: list[str]) -> argparse.Namespace:
+    import argparse
+
     parser = argparse.ArgumentParser(
         prog=f"gotool {name}",
         description=COMMANDS[name],
@@ -69,7 +87,6 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         formatter_class=_help_formatter,
     )
     command.configure(parser)
-    parser.set_defaults(run=command.run)
     if name == "test":  # whose arguments after -- are Go's
         end = words.index("--") if "--" in words else len(words)
         words, passed_on = words[:end], words[end + 1 :]
@@ -95,11 +112,11 @@ def _in_long_form(words: list[str], parser: argparse.ArgumentParser) -> list[str
 
     options = {"-help", *re.findall(r"-(-[a-z][a-z-]+)", parser.format_usage())}
     longer = {word for word in candidates if word.partition("=")[0] in options}
-    return ["-" * (word in longer) + word for word in words[:end]] + words[end:]
+    return [f"-{word}" if word in longer else word for word in words[:end]] + words[end:]
 
 
 def _run(argv: list[str]) -> int:
-    args = argparse.Namespace()
+    args = None
     try:
         try:
             if len(argv) > 1 and argv[0] in _HELP:
@@ -107,8 +124,9 @@ def _run(argv: list[str]) -> int:
             if not argv or argv[0] not in COMMANDS:
                 _answer_without_command(argv or ["help"])
                 return 0
-            args = _parse(argv)
-            return int(args.run(args))
+            command = __import__(f"gotool.cli.{argv[0]}", fromlist=["run"])
+            args = _parse(argv[0], command, argv[1:])
+            return int(command.run(args))
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
@@ -156,3 +174,11 @@ def main(argv: list[str] | None = None) -> int:
         output.drop_unwritable()
         gc.freeze()  # or Python would walk all that we built, on its way out
         gc.enable()
+
+
+def script() -> int:
+    """The `gotool` program. Taking the interpreter apart would add a twentieth to a short command."""
+    status = main()
+    if sys.argv[1:] and sys.argv[1] in _SHORT:
+        os._exit(status)
+    return status

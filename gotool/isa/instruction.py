@@ -26,12 +26,13 @@ class Flow(StrEnum):
 
 
 class Instruction:
-    __slots__ = ("operands", "row", "word")
+    __slots__ = ("effects", "operands", "row", "word")
 
     def __init__(self, row: Row, word: int, operands: tuple[Addr, ...]) -> None:
         self.row = row
         self.word = word
         self.operands = operands  #: one for each of the row's fields; a BRANCH's offset is in bytes
+        self.effects: Effects | None = None  #: kept here by `Backend.effects`
 
     @property
     def size(self) -> int:

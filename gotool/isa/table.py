@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _FORMAT = 1  # of the entry in the cache
 _KIND = attrgetter("kind")
 _SCANS = 400
+_MOST_REMEMBERED = 1 << 16
 
 
 def _vary(text: str, opening: str, closing: str) -> list[str]:
@@ -96,6 +97,7 @@ class Table:
         self._by_name: dict[str, list[Row]] = {}
         self._by_shape: dict[tuple[str, ...], list[Row]] = {}
         self._by_opcode: dict[int, _RowsByMask] = {}
+        self._decoded: dict[int, Instruction | None] = {}
         self._scans_left = _SCANS
 
     @cached_property
@@ -183,4 +185,9 @@ class Table:
                 yield Instruction(row, word, operands)
 
     def decode(self, word: int) -> Instruction | None:
-        return next(self.readings(word), None)
+        """The first reading. Code repeats its words, so equal ones share one `Instruction`."""
+        if word not in self._decoded:
+            if len(self._decoded) > _MOST_REMEMBERED:
+                self._decoded.clear()
+            self._decoded[word] = next(self.readings(word), None)
+        return self._decoded[word]

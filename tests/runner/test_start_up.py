@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 HEAVY = """
-    numpy capstone unicorn ply.yacc typing dataclasses random hashlib json inspect subprocess threading zipfile
+    argparse numpy capstone unicorn ply.yacc typing dataclasses random hashlib json inspect subprocess threading zipfile
     gotool.analysis gotool.archive.reader gotool.compile gotool.process gotool.runner.reports.diagnosis
     gotool.runner.stand_ins gotool.runner.values.registers gotool.runner.guards.guest gotool.runner.batch
     gotool.arch.ppc64 gotool.arch.loong64 gotool.emu.ppc64 gotool.emu.loong64
@@ -14,8 +14,6 @@ import sys
 before = set(sys.modules)
 from gotool.cli.main import main
 sys.argv = ["gotool", "run", "--arch", "arm64", sys.argv[1], "Sum", "hello"]
-import os
-os._exit = sys.exit
 try:
     main()
 finally:

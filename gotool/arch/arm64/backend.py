@@ -112,7 +112,7 @@ class Arm64(Backend):
 
         return sve.decode(word)
 
-    def effects(self, instruction: Instruction) -> Effects:
+    def find_effects(self, instruction: Instruction) -> Effects:
         from gotool.arch.arm64.effects import effects_of
 
         return effects_of(instruction)

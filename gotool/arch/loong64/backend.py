@@ -85,7 +85,7 @@ class Loong64(Backend):
                 return code
         return super().encode(mnemonic, operands)
 
-    def effects(self, instruction: Instruction) -> Effects:
+    def find_effects(self, instruction: Instruction) -> Effects:
         from gotool.arch.loong64.effects import effects_of
 
         return effects_of(instruction)

@@ -103,7 +103,7 @@ class Ppc64(Backend):
         word = super().fetch(data, offset)
         return word << 32 | super().fetch(data, offset + 4) if is_prefix(word) and offset + 8 <= len(data) else word
 
-    def effects(self, instruction: Instruction) -> Effects:
+    def find_effects(self, instruction: Instruction) -> Effects:
         from gotool.arch.ppc64.effects import effects_of
 
         return effects_of(instruction)
