@@ -8,6 +8,7 @@
     ir, builder     the IR, and the folding of constants as it is built
     allocation      dead code and registers
     emission        from the IR to Progs, by the templates in selectors/
+    compiled        the result: machine code, its traps and its lines; `stored` keeps that in the cache
     compiler        runs those phases for one routine; `freestanding` does so for a whole file
     initialisation  which initialisers a variable needs
     library/        the runtime, and small versions of standard packages, in Go

@@ -16,6 +16,7 @@ from gotool.compile.lower.context import Context
 from gotool.compile.scope import MAX_NESTING, Scope
 from gotool.compile.selectors import selector_for
 from gotool.compile.sources import RUNTIME, is_refused
+from gotool.compile.stored import StoredRoutines
 from gotool.obj.addr import SymbolRef
 from gotool.obj.origin import NOWHERE
 from gotool.source import SourceError
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gotool.arch.base import Backend
+    from gotool.compile.compiled import CompiledFunction
     from gotool.compile.definitions import Definitions, Routine
-    from gotool.compile.emission import CompiledFunction
     from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
     from gotool.obj.symbol import Function
@@ -49,6 +50,7 @@ class Compiler:
         self._backend = backend
         self._has_heap = has_heap
         self._find_assembly = find_assembly
+        self._stored: dict[Unit, StoredRoutines] = {}
 
     def compile(self, routine: Routine) -> CompiledFunction:
         """Compile a routine to machine code.
@@ -59,9 +61,10 @@ class Compiler:
         """
         try:
             with deep_recursion:
-                generated = self._describe(routine) if isinstance(routine, DeclaredRoutine) else routine
-                assert isinstance(generated, Generated)
-                return self._generate(generated)
+                if isinstance(routine, DeclaredRoutine):
+                    return self._compile_declared(routine)
+                assert isinstance(routine, Generated)
+                return self._generate(routine)
         except RecursionError:
             raise Unsupported("code that is nested so deeply") from None
 
@@ -71,20 +74,35 @@ class Compiler:
         cx.has_heap = self._has_heap
         routine.lower(cx)
         origin_of = scope.unit.origin if routine.label and scope.unit.path != RUNTIME else lambda _: NOWHERE
-        function = emission.assemble(self._backend, SymbolRef(routine.label, abi="ABIInternal"), cx.out, origin_of)
+        function = emission.assemble(self._backend, _symbol(routine), cx.out, origin_of)
         function.changes = {self.definitions.variable(variable) for variable in scope.usage.changed}
         return function
 
-    def _describe(self, routine: DeclaredRoutine) -> Generated:
+    def _compile_declared(self, routine: DeclaredRoutine) -> CompiledFunction:
         if intrinsics.find(routine):
-            return self.entry(routine, internal=True)
+            return self._generate(self.entry(routine, internal=True))
+        unit, function = self._source_of(routine)
+        is_instance = routine.type_args or (routine.receiver and routine.receiver.type_args)
+        if is_instance or not self._has_heap or unit.functions[function.pos].body is None:
+            return self._generate(self._describe(routine, unit, function))
+        if unit not in self._stored:
+            self._stored[unit] = StoredRoutines(self.definitions, unit, self._backend)
+        stored, name = self._stored[unit], f"init {function.pos}" if function.name == "init" else routine.label
+        if not (compiled := stored.load(name, function.pos, _symbol(routine))):
+            compiled = self._generate(self._describe(routine, unit, function))
+            stored.store(name, function.pos, compiled)
+        return compiled
+
+    def _source_of(self, routine: DeclaredRoutine) -> tuple[Unit, Func]:
         found = self._sources.function(routine.path, routine.func.name, routine.base)
         if routine.func.name == "init" and not routine.receiver and (home := self._sources.unit(routine.path)):
             found = home, routine.func
         if not found:
             hint = f"package {routine.path} has no source here: is Go installed?"
             raise Unsupported(routine.label, notes=[] if is_refused(routine.path) else [hint])
-        unit, function = found
+        return found
+
+    def _describe(self, routine: DeclaredRoutine, unit: Unit, function: Func) -> Generated:
         node, signature = unit.functions[function.pos], function.type
         body = unit.body(node)
         if errors := unit.errors_in(node):
@@ -141,6 +159,10 @@ class Compiler:
     def first_call(self) -> Routine:
         """The code of every function value whose routine has not been compiled yet."""
         return Generated("firstCall", self.scope, lambda cx: cx.out.trap(Trap(Service.FIRST_CALL)))
+
+
+def _symbol(routine: Routine) -> SymbolRef:
+    return SymbolRef(routine.label, abi="ABIInternal")
 
 
 def signature_of(routine: DeclaredRoutine) -> Signature:

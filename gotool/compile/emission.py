@@ -13,51 +13,27 @@ from gotool.asm.operands import OperandParser
 from gotool.compile import ir
 from gotool.compile.allocation import Allocation, without_dead_code
 from gotool.compile.builder import WIDTH_BYTES
+from gotool.compile.compiled import CompiledFunction, TrapSite
 from gotool.compile.definitions import Data
 from gotool.compile.ir import INCOMING, OUTGOING, Address, Definition, Label, Slot
 from gotool.compile.selectors import selector_for
 from gotool.obj.addr import ADDRESS, MEMORY, Addr, SymbolRef, branch, constant
 from gotool.obj.prog import Prog
-from gotool.obj.symbol import ARGS_SIZE_UNKNOWN, NOSPLIT, Function
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
 
     from gotool.arch.base import Backend
     from gotool.compile.builder import Builder
+    from gotool.compile.compiled import Location
     from gotool.compile.ir import Instruction, Operand, Trap
     from gotool.obj.origin import Origin
-
-    #: Where a value is: in the machine register of that name, in a slot, or nowhere because it is that constant.
-    Location = str | Slot | int
 
 _BRANCH = branch()
 _ARGUMENTS = SymbolRef("arguments")
 _NEAR = range(1 << 20)  # the offsets that are left to the assembler
-
-
-class TrapSite:
-    """A trap in assembled code, with the places of its arguments and results."""
-
-    __slots__ = ("arguments", "prog", "results", "trap")
-
-    def __init__(self, prog: Prog, trap: Trap, arguments: list[Location], results: list[Location]) -> None:
-        self.prog = prog
-        self.trap = trap
-        self.arguments = arguments
-        self.results = results
-
-
-class CompiledFunction(Function):
-    __slots__ = ("changes", "references", "traps")
-
-    def __init__(self, ref: SymbolRef, origin: Origin) -> None:
-        # The stack never grows: below it lies unmapped memory.
-        super().__init__(ref, Prog("TEXT", (), origin), NOSPLIT, 0, ARGS_SIZE_UNKNOWN)
-        self.traps: list[TrapSite] = []
-        self.references: dict[str, Definition] = {}  #: what its relocations name
-        self.changes: set[Definition] = set()  #: the variables among those that it may change
 
 
 class _Machine:
@@ -93,15 +69,19 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
     """
     code = without_dead_code(out.code)
     function = CompiledFunction(ref, origin_of(code[0].pos))
-    _Emitter(_machine(backend), function, code, out).run(origin_of)
+    emitter = _Emitter(_machine(backend), function, code, out)
+    emitter.run(origin_of)
     backend.assemble(function)
+    function.traps = [TrapSite(prog.pc, *rest) for prog, *rest in emitter.traps]
     for prog in function.text:  # ppc64's assembler loads a wide constant from data of its own
         function.references.update((name, Data(name, contents)) for name, contents in prog.code.constants)
+    function.drop_progs()
     return function
 
 
 class _Emitter:
     def __init__(self, machine: _Machine, function: CompiledFunction, code: list[Instruction], out: Builder) -> None:
+        self.traps: list[Any] = []  #: the Prog of each, and the rest of its `TrapSite`
         self._machine = machine
         self._selector = selector = machine.selector
         self._function = function
@@ -274,7 +254,7 @@ class _Emitter:
 
     def _trap_word(self, trap: Trap, arguments: Sequence[Operand], results: Sequence[Operand]) -> Prog:
         places = [list(map(self._location, operands)) for operands in (arguments, results)]
-        self._function.traps.append(TrapSite(self._append("UNDEF"), trap, *places))
+        self.traps.append((self._append("UNDEF"), trap, *places))
         return self._last
 
     def _transfer(self, instruction: Instruction) -> None:

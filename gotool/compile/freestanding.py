@@ -19,7 +19,7 @@ from gotool.types.objects import Func
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.compile.emission import CompiledFunction
+    from gotool.compile.compiled import CompiledFunction
     from gotool.compile.ir import Definition
 
 _NAME = "freestanding.go"

@@ -149,8 +149,8 @@ class Program:
                     for relocation in symbol.relocations:
                         self._relocate(symbol, relocation, statics)
 
-    def add_compiled(self, function: Function, addresses: Mapping[str, int], traps: Iterable[Prog]) -> Code:
-        """Add a function whose relocations name assembly, or else one of the given addresses."""
+    def add_compiled(self, function: Function, addresses: Mapping[str, int], traps: Iterable[int]) -> Code:
+        """Add a function whose relocations name assembly, or else one of the given addresses. `traps` are offsets."""
         start = self.address_of[function] = self.text.add(function, 16)
         self._new_word()
         for relocation in function.relocations:
@@ -159,7 +159,7 @@ class Program:
                 relocate(self.text.data, place - self.text.start, relocation, place, target, self.byte_order)
             else:
                 self._relocate(function, relocation, {})
-        return self.code([start + prog.pc for prog in traps], strict=False)
+        return self.code([start + pc for pc in traps], strict=False)
 
     def add_stub(self, stub: Stub) -> int:
         address = self._new_word()

@@ -33,8 +33,8 @@ class Declarations:
         self.sizes = Sizes(source.context.goarch)
         self.files = [parse_file(self.fileset, file, skip_bodies=True) for file in source.go_files]
         self.loader = loader or Loader(source.context)
-        self._importer = PackageImporter(self.loader, source)
-        config = Config(self._importer, self.sizes, bodies=False)
+        self.importer = PackageImporter(self.loader, source)
+        config = Config(self.importer, self.sizes, bodies=False)
         self.checker = Checker(source.import_path, self.fileset, self.files, config, info)
         #: Its objects resolve as they are read, and report to `checker.diagnostics`.
         self.package = self.checker.declare()
@@ -68,7 +68,7 @@ class Declarations:
     def imported(self, path: str) -> Package | None:
         """What another package exports, whether or not this one imports it."""
         try:
-            return self._importer(path)
+            return self.importer(path)
         except ImportFailure:
             return None
 

@@ -94,17 +94,18 @@ class Exports:
         name, key = cache_key(package)
         match cache.load("exports", name, (path, key)):
             case bytes(data), checksum, consulted, list(opaque) if checksum == _checksum(path, data, consulted):
-                if all(self._digest(each, folder) == expected for each, expected in consulted):
+                if all(self.digest_of(each, folder) == expected for each, expected in consulted):
                     return Export(path, data, checksum, opaque)
         importer = Importer(self, folder)
         data, opaque = _export(path, package, importer)
         # In the order of loading, so that validation stops at a changed package before any that it no longer leads to.
-        consulted = [(each, self._digest(each, folder)) for each in importer.asked]
+        consulted = [(each, self.digest_of(each, folder)) for each in importer.asked]
         checksum = _checksum(path, data, consulted)
         cache.store("exports", name, (path, key), (data, checksum, consulted, opaque))
         return Export(path, data, checksum, opaque)
 
-    def _digest(self, path: str, importer: Folder) -> bytes | None:
+    def digest_of(self, path: str, importer: Folder) -> bytes | None:
+        """The digest of an import's export data, or None if it has none."""
         try:
             return self.load(path, importer).digest
         except ImportFailure:

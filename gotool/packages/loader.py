@@ -82,6 +82,17 @@ class PackageImporter:
     def failures(self) -> dict[str, ImportFailure]:
         return self._importer.failures if self._importer else {}
 
+    def digests(self) -> dict[str, bytes | None]:
+        """The digest of each import that has been consulted so far, in the order of loading."""
+        return {path: self._digest(path) for path in self._importer.asked} if self._importer else {}
+
+    def still_gives(self, digests: dict[str, bytes | None]) -> bool:
+        """Whether the imports are the same as when `digests` was asked."""
+        return all(self._digest(path) == expected for path, expected in digests.items())
+
+    def _digest(self, path: str) -> bytes | None:
+        return self._loader.exports(self._package).digest_of(path, self._package.folder)
+
     def opaque_uses(self) -> dict[str, list[str]]:
         return self._importer.opaque_uses() if self._importer else {}
 

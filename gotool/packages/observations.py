@@ -159,12 +159,20 @@ def stamp(path: str) -> tuple[Status, bytes | None]:
     return status, None if _times_tell(status) else _contents(path)
 
 
-def own_files(layers: Collection[str]) -> list[str]:
-    """gotool's top-level files, and those of some layers. This is not observed, since Python adds to the folders."""
-    root, paths = os.path.dirname(os.path.dirname(__file__)), []
-    for folder, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if name != "__pycache__" and (folder != root or name in layers)]
-        paths += [os.path.join(folder, name) for name in names]
+def own_files(layers: Collection[str], without: Collection[str] = ()) -> list[str]:
+    """gotool's top-level files, and those of some layers but for the inner folders of some names.
+
+    This is not observed, since Python adds to the folders.
+    """
+    root = os.path.dirname(os.path.dirname(__file__))
+    folders, paths = [root], []
+    for folder in folders:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.is_dir():
+                    paths.append(entry.path)
+                elif entry.name in layers if folder is root else entry.name not in ("__pycache__", *without):
+                    folders.append(entry.path)
     return sorted(paths)
 
 

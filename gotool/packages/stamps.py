@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import marshal
 from functools import cache
 
 from gotool.packages import observations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
     from gotool.packages.selection import SourcePackage
 
 _FRONT_END = ("archive", "bigfloat", "checker", "constant", "packages", "syntax", "types")
@@ -21,6 +24,12 @@ def cache_key(package: SourcePackage, names: list[str] | None = None) -> tuple[s
     context = package.context
     name = " ".join([package.folder.key, str(context), str(context.cgo), *sorted(context.tags)])
     return name, (_stamp_once()[0], package.folder.stamp(package.go_names if names is None else names))
+
+
+def code_digest(layers: Collection[str], without: Collection[str]) -> bytes:
+    """A key for the code of the front end and of some more layers. The arguments are as for `own_files`."""
+    stamps = [observations.stamp(path) for path in observations.own_files(layers, without)]
+    return observations.digest(marshal.dumps([_stamp_once()[0], stamps], 2))  # a version that shares no objects
 
 
 def observe_code() -> None:

@@ -110,8 +110,9 @@ def _pack(cx: Context, values: Sequence[Value], layout: Layout) -> Value:
 
 def _is_assembly(cx: Context, routine: DeclaredRoutine) -> bool:
     unit = cx.scope.unit
-    declaration = unit.functions.get(routine.func.pos) if routine.func.package is unit.package else None
-    return bool(declaration and declaration.body is None)
+    # The routine's own object may be the one that an importer has seen.
+    function = unit.function(routine.func.name, routine.base) if routine.path == unit.path else None
+    return bool(function and unit.functions[function.pos].body is None)
 
 
 def _note_extents(cx: Context, arguments: Sequence[Value]) -> None:

@@ -25,8 +25,8 @@ from gotool.types.objects import Var
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.compile.compiled import CompiledFunction, TrapSite
     from gotool.compile.definitions import Definitions
-    from gotool.compile.emission import CompiledFunction, TrapSite
     from gotool.compile.ir import Definition
     from gotool.compile.sources import Unit
     from gotool.emu.memory import Memory
@@ -108,9 +108,9 @@ class Linker:
                 name: self._address(each, each in function.changes) for name, each in function.references.items()
             }
             process = self._process
-            process.cpu.load(process.program.add_compiled(function, addresses, [site.prog for site in function.traps]))
+            process.cpu.load(process.program.add_compiled(function, addresses, [site.pc for site in function.traps]))
             start = process.address_of(function)
-            self.traps.update((start + site.prog.pc, site) for site in function.traps)
+            self.traps.update((start + site.pc, site) for site in function.traps)
             self._functions[routine] = function
         return self._functions[routine]
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, NoReturn
 
-    from gotool.compile.emission import Location, TrapSite
+    from gotool.compile.compiled import Location, TrapSite
     from gotool.runner.go.linker import Linker
     from gotool.runner.process import Process
     from gotool.runner.variables import Variable
