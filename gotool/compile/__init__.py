@@ -11,6 +11,7 @@
     compiled        the result: machine code, its traps and its lines; `stored` keeps that in the cache
     compiler        runs those phases for one routine; `freestanding` does so for a whole file
     initialisation  which initialisers a variable needs
+    embedding       the values that `//go:embed` gives
     library/        the runtime, and small versions of standard packages, in Go
 
 Nothing here runs code. Where compiled code needs help, it has a trap, which `gotool.runner.go` serves.

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
     from gotool.compile.sources import Unit
+    from gotool.packages.buildable.directives import Directive
     from gotool.types.objects import Object
 
 _NAME = re.compile(rf"(?:{COMMENT_PATTERN}|{QUOTED_PATTERN}|\d\w*)|(\w+)")
@@ -46,6 +47,7 @@ class Code:
         self.function = function
         self.value = node if isinstance(node, nodes.Expr) else None
         self.text = unit.text(node)
+        self.embeds: list[Directive] = []  #: the `//go:embed` lines that take the place of an initialiser
 
     @cached_property
     def names(self) -> set[str]:
@@ -108,6 +110,8 @@ class Plan:
                     self._add_function(decl)
                 else:
                     self._add_specs(decl)
+            if "//go:embed" in file.source.text:
+                self._add_embedded(file)
         if runs_init:
             self.steps += self._code.pop("init()", [])
 
@@ -138,6 +142,15 @@ class Plan:
                 self.initialisers[variable.name] = self._by_position[variable.pos] = step
                 if "func" in step.text or isinstance(value, nodes.Ident | nodes.Selector | nodes.CompositeLit):
                     self._code.setdefault(variable.name, []).append(step)
+
+    def _add_embedded(self, file: nodes.File) -> None:
+        from gotool.compile.embedding import embed_directives
+
+        for spec, directives in embed_directives(file).items():
+            name = spec.names[0] if isinstance(spec, nodes.ValueSpec) and not spec.values else None
+            if name and (step := self._by_position.get(name.pos)):
+                step.embeds, self.initialisers[name.name] = directives, step
+                self.steps.append(step)
 
     # What a step can do.
 

@@ -242,6 +242,10 @@ class Initialisation:
             self._execute(step)
 
     def _static(self, step: Step) -> Data | None:
+        if step.embeds:
+            from gotool.compile.embedding import embedded_value
+
+            return embedded_value(step.unit, step.variables[0], step.embeds, self._definitions.byte_order)
         if step not in self._statics:
             self._statics[step] = None
             if step.value and len(step.variables) == 1 and step.is_valid:
