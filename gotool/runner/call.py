@@ -20,7 +20,7 @@ from gotool.runner.conditions import DEFAULT
 from gotool.runner.execution import Execution
 from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.kept import changed_bytes
-from gotool.runner.guards.slack import data_slack, invert
+from gotool.runner.guards.slack import data_slack
 from gotool.runner.values.pointers import Loan
 
 TYPE_CHECKING = False
@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from gotool.runner.conditions import Conditions
     from gotool.runner.faults import Fault
     from gotool.runner.guards.heap import Placement
-    from gotool.runner.guards.slack import Slack
     from gotool.runner.process import Process, State
     from gotool.runner.routines import Routine
+    from gotool.runner.variables import Slack
 
 MAX_DEPTH = 32  #: of calls inside one another; each takes about ten of Python's own frames
 
@@ -60,7 +60,7 @@ def call(process: Process, routine: Routine, arguments: Any, conditions: Conditi
 class Scope:
     """What a call takes of its process, and gives back when it ends."""
 
-    __slots__ = ("_callbacks", "_guarding", "_outer", "_placements", "_process", "saved")
+    __slots__ = ("_callbacks", "_guarding", "_inverted", "_outer", "_placements", "_process", "saved")
 
     def __init__(self, process: Process, junk: int) -> None:
         if process.is_running:
@@ -70,7 +70,9 @@ class Scope:
         self._process = process
         self._placements, self._callbacks = len(process.heap.placements), len(process.callbacks)
         self._outer = (process.cpu.save(), process.is_repeating, process.outer_memory) if process.depth else None
+        self._inverted = process.variables.inverted
         if self._outer:
+            process.variables.set_inverted([])  # or this call would take the outer one's inverted bytes for damage
             self._borrow_outer_memory()
         else:
             process.loan = Loan(process.cpu.memory)
@@ -105,6 +107,7 @@ class Scope:
             registers, process.is_repeating, process.outer_memory = self._outer
             process.cpu.restore(registers)
             process.cpu.cancelled = False
+            process.variables.set_inverted(self._inverted)
         else:
             process.loan.memory = None
 
@@ -219,14 +222,13 @@ class _Call:
         """Run again, perhaps with the slack of the data `inverted`. None means that it called other stand-ins."""
         execution = self._execution
         execution.restart(placement, inverts_canary)
-        stretches = self._slack if inverted else []
-        invert(stretches)
+        self._process.variables.set_inverted(self._slack if inverted else [])
         try:
             stop = execution.run()
         except Diverged:
             return None
         finally:
-            invert(stretches)
+            self._process.variables.set_inverted([])
         outcome = self._outcome(stop)
         if isinstance(outcome, _Outcome):
             outcome.state = self._process.save()

@@ -5,7 +5,7 @@ It stays unmapped until it has a value, so reading it too early is a fault. `go/
 
 from __future__ import annotations
 
-from gotool.emu.canary import PATTERN, junk_pattern
+from gotool.emu.canary import INVERTED, PATTERN, junk_pattern
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.memory import HEAP_START, PAGE, round_up
 from gotool.errors import Error
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from gotool.types.objects import Var
 
     Saved = list[tuple[Region, bytes]]
+    Slack = list[tuple[Region, int, int]]  # each stretch's region, offset and length
 
 MAX_VARIABLES = 1000  # unicorn aborts the process when it has too many regions
 
@@ -68,6 +69,7 @@ class Variables:
         self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
         self.canaries: list[Canary] = []
         self.slack: list[Canary] = []  #: those of the canaries that are no part of any value
+        self.inverted: Slack = []  #: the stretches that are inverted now
         self.memory = memory
         self.codecs = codecs
         self.go = go
@@ -75,7 +77,7 @@ class Variables:
         self._known: dict[str, Variable] = {}
         self._in_assembly: dict[str, tuple[Symbol, int]] = {}
         self._set_by_guest: set[Region] = set()
-        self._initial: dict[Region, bytes] = {}  # what initialisers left, for undoing a call that needed them
+        self._initial: dict[Region, bytearray] = {}  # what initialisers left, for undoing a call that needed them
         self._opened: list[Region] = []  # those that initialisers may still change
         self._next = VARIABLES_START
         self._constants: tuple[Region, list[tuple[int, int]]] | None = None  # with the slack around each
@@ -112,7 +114,7 @@ class Variables:
             self.canaries.append((region, offset, pattern))
             self.slack.append((region, offset, pattern))
 
-    def slack_around(self, symbols: Iterable[tuple[int, int]]) -> list[tuple[Region, int, int]]:
+    def slack_around(self, symbols: Iterable[tuple[int, int]]) -> Slack:
         """The region, offset and length of the readable bytes beside all writable data, and beside some constants.
 
         Those are given by their addresses and sizes.
@@ -123,6 +125,12 @@ class Variables:
             for address, size in (each for each in symbols if each[0] < region.high):
                 stretches += [(region, *each) for each in _slack(address - region.start, size)]
         return stretches
+
+    def set_inverted(self, slack: Slack) -> None:
+        """Invert some of the slack, and put back what was inverted before."""
+        for region, offset, size in (*self.inverted, *slack):
+            region.data[offset : offset + size] = region.data[offset : offset + size].translate(INVERTED)
+        self.inverted = slack
 
     def surround_constants(self, junk: int) -> None:
         """Fill the rest of the pages of read-only data with zeros, or with junk that a stray read will show."""
@@ -171,8 +179,14 @@ class Variables:
     def keep_as_initial(self) -> None:
         """Initialisers have finished with all variables that are new since the last time."""
         for region in self._opened:
-            self._initial[region] = region.data[:]
+            self._keep_initial(region)
         self._opened.clear()
+
+    def _keep_initial(self, region: Region) -> None:
+        data = bytearray(region.data)
+        for start, size in (each[1:] for each in self.inverted if each[0] is region):
+            data[start : start + size] = data[start : start + size].translate(INVERTED)
+        self._initial[region] = data
 
     def place(self, name: str) -> tuple[Address, Codec] | None:
         """A Go variable's address and type."""
@@ -230,7 +244,7 @@ class Variables:
             raise ArgumentError(f"{name} has no Go declaration, so it takes bytes, not {type(value).__name__}")
         self._store(variable, self._encode(variable, variable.codec, value) if variable.codec else value)
         variable.is_given, variable.failure = True, None
-        self._initial[variable.region] = variable.region.data[:]
+        self._keep_initial(variable.region)
 
     def set_bytes(self, name: str, pointees: list[Buffer], complete: Callable[[], bytes]) -> None:
         """Once the pointees have addresses, `complete` fills in all pointers and gives the variable's own bytes."""
@@ -255,7 +269,7 @@ class Variables:
     def _add_writable(self, region: Region) -> None:
         self.writable.append(region)
         self._opened.append(region)
-        self._initial[region] = region.data[:]
+        self._keep_initial(region)
 
     def _lay_out(self, name: str, declared: Var | None = None) -> None:
         declared = declared or self.go.variable(name)

@@ -111,3 +111,65 @@ func Both() (int, int) { return table[0], table[1] }""")
     with pytest.raises(gotool.Fault, match="out of range"):
         package["Spoil"](2)
     assert package["Both"]() == (7, 0)
+
+
+EMBEDDING = """import ("embed"; "unsafe")
+//go:embed table.bin
+var text string
+var (
+	// The directive may stand in a group.
+	//go:embed "data/a b.txt"
+
+	data []byte
+	//go:embed empty
+	empty string
+)
+//go:embed data
+var files embed.FS
+//go:embed missing
+var missing string
+var table *[2]uint64
+var size = len(data)
+func init() { table = (*[2]uint64)(unsafe.Pointer(unsafe.StringData(text))) }
+func Word(i int) (uint64, uintptr) { return table[i], uintptr(unsafe.Pointer(table)) % 8 }
+func Change() (string, int) { data[0]++; return string(data) + empty, size }
+func Files() bool { return files == embed.FS{} }
+func Missing() int { return len(missing) }
+func length() int"""
+EMBEDDED = {
+    "table.bin": "a\0\0\0\0\0\0\0b\0\0\0\0\0\0\0c",
+    "data/a b.txt": "hello",
+    "empty": "",
+    "p_arm64.s": "TEXT ·length(SB),4,$0-8\nMOVD ·text+8(SB), R0\nMOVD R0, ret+0(FP)\nRET\n",
+}
+
+
+def test_an_embedded_file_is_its_variables_value(load):
+    package = load(EMBEDDING, **EMBEDDED)
+    assert (package["length"](), package["Word"](1), package["Change"]()) == (17, (ord("b"), 0), ("iello", 5))
+
+
+def test_what_cannot_be_embedded_is_refused_when_it_is_read(load):
+    package = load(EMBEDDING, **EMBEDDED)
+    with pytest.raises(OutsideSubset, match=r"embed\.FS"):
+        package["Files"]()
+    with pytest.raises(gotool.SourceError, match="pattern missing: no matching files found"):
+        package["Missing"]()
+
+
+def test_an_initialiser_that_only_the_second_run_needs(load):
+    """In that run the bytes around the variables are inverted, which is no damage."""
+    text = """import "unsafe"
+var early, late = one(), one()
+func one() int { return 1 }
+func first(p []byte) byte
+func cold() int { return late }
+func F(p []byte) int {
+	first(p)
+	if uintptr(unsafe.Pointer(&p[0]))%4096 == 0 { return cold() }
+	return early
+}"""
+    first = "TEXT ·first(SB),4,$0-25\nMOVD $·late(SB), R0\nMOVB ZR, ret+24(FP)\nRET\n"
+    package = load(text, **{"p_arm64.s": first})
+    assert [package["F"](b"abc") for _ in range(2)] == [1, 1]
+    assert package["cold"]() == 1

@@ -15,7 +15,7 @@ from gotool.runner.execution import Execution
 from gotool.runner.faults import ArgumentError, Fault, FaultKind
 from gotool.runner.guards.guest import count_registers
 from gotool.runner.guards.plans import uses_vectors
-from gotool.runner.guards.slack import data_slack, invert
+from gotool.runner.guards.slack import data_slack
 from gotool.runner.routines import Routine
 from gotool.runner.values.base import NUMBER_KINDS, Exchange
 
@@ -28,10 +28,10 @@ if TYPE_CHECKING:
     from gotool.emu.cpu import Stop
     from gotool.runner.batch.table import Array
     from gotool.runner.conditions import Conditions
-    from gotool.runner.guards.slack import Slack
     from gotool.runner.process import Process
     from gotool.runner.routines import GoFunction
     from gotool.runner.stack import CallerFrame
+    from gotool.runner.variables import Slack
 
 MAX_TABLE_BYTES = 1 << 30
 
@@ -179,7 +179,7 @@ class _Batch:
         site = self._prepare_guard(at_start, is_inverted)
         self._inverted = data_slack(self._process, self._execution.routine) if is_inverted else []
         self._process.restore(self._execution.saved)
-        invert(self._inverted)
+        self._process.variables.set_inverted(self._inverted)
         try:
             # Python checks some canaries only between runs, so damage to one does not tell which row did it.
             # In that case, run the batch again one row at a time.
@@ -188,7 +188,7 @@ class _Batch:
                 if result := self._run(step):
                     break
         finally:
-            invert(self._inverted)
+            self._process.variables.set_inverted([])
             self._guard.abandon()
             self._guard.set("batch", site=0)
             self._guard.remove_site(site)

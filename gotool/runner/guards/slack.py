@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from gotool.emu.canary import INVERTED
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gotool.emu.memory import Region
     from gotool.runner.process import Process
     from gotool.runner.routines import Routine
-
-    Slack = list[tuple[Region, int, int]]  # each stretch's region, offset and length
+    from gotool.runner.variables import Slack
 
 
 def data_slack(process: Process, routine: Routine) -> Slack:
@@ -21,8 +17,3 @@ def data_slack(process: Process, routine: Routine) -> Slack:
         reached = set(map(process.address_of, process.symbols_reached(routine.function)))
         routine.constants = [each for each in process.program.constants.apart if each[0] in reached]
     return process.variables.slack_around(routine.constants)
-
-
-def invert(slack: Slack) -> None:
-    for region, offset, size in slack:
-        region.data[offset : offset + size] = region.data[offset : offset + size].translate(INVERTED)
