@@ -8,6 +8,9 @@ address for both. Stepping, tracing, coverage and faults are written here once, 
 - When the engine is about to run that first instruction, `read` gives the guest's exact registers, and running can
   resume there from nothing but those registers.
 - When a host instruction faults on memory, the guest's address registers are not yet changed.
+
+Unless the CPU is observed, the engine looks for a request to stop only between blocks. So a hook that ends a run saves
+the registers and cuts off the memory, and what the rest of the block has computed is thrown away.
 """
 
 from __future__ import annotations
@@ -98,7 +101,7 @@ class Cpu:
         self._recorded = range(0)
         self._block_hook = 0
         self._interrupt: int | None = None
-        self._before_fault: Context | None = None
+        self._kept: Context | None = None  # The registers as they were when a hook ended the run.
         self._pending: Stop | None = None
         self._observer: Callable[[int], object] | None = None
         self._steps_left = -1
@@ -109,6 +112,7 @@ class Cpu:
         self._store_hooks: list[int] = []
         self._forbidden: Sequence[Canary] = ()
         engine.hook(HOOK_INTERRUPT, self._on_interrupt)
+        engine.stop_within_blocks(False)
 
     def prepare(self) -> range:
         """Set up for the area that `code` has just been given. Returns where host code can be."""
@@ -172,6 +176,7 @@ class Cpu:
         if not self.code.area:
             self.code.reserve(code, room)
             self._host_code = self.prepare()
+            self.engine.promise_no_stores(self._host_code)
         if code.data:
             self.install(self.code.write(code), code.strict)
 
@@ -233,7 +238,7 @@ class Cpu:
                 return self._outcome()
             self.blocks += most
             host_pc, most = self.engine.read(self._host_pc), 1
-            if self._pending:
+            if self._pending or self.memory.bad_access:
                 return self._outcome()
             pc = self.guest_address(host_pc)
             if pc is not None and self.host_address(pc) == host_pc:  # or else it is inside a guest instruction
@@ -254,13 +259,17 @@ class Cpu:
 
     def halt(self, stop: Stop) -> None:
         """End `run` from a hook."""
-        self._pending = self._pending or stop
+        if not (self._pending or self.memory.is_cut_off):
+            self._pending = stop
+            if not self._is_exact:
+                self._keep_registers()
+                self.memory.cut_off()
         self.engine.stop()
 
     def recover(self) -> None:
         """Forget a run that an exception cut short."""
         self._interrupt = self._pending = self.memory.bad_access = None
-        self.memory.bad_fetch = False
+        self.memory.bad_fetch = self.memory.is_cut_off = False
         self.memory.drop_journal()
 
     def observe(self, observer: Callable[[int], object] | None) -> None:
@@ -289,6 +298,8 @@ class Cpu:
         self.forget_code()
 
     def _on_probe(self, _engine: int, host_pc: int, _size: int, _user: int) -> None:
+        if self.memory.is_cut_off:
+            return
         if host_pc not in self._probes:
             self._idle_probe_hits += 1
         elif (probe := self._probes[host_pc])[1](probe[0]):
@@ -306,6 +317,15 @@ class Cpu:
 
     def forget_code(self) -> None:
         """Have unicorn compile all code anew."""
+        self.engine.stop_within_blocks(self._is_exact)
+        self._forget_host_code()
+
+    @property
+    def _is_exact(self) -> bool:
+        """Whether some hook needs the engine to stop at once."""
+        return bool(self._code_hook or self._store_hooks)
+
+    def _forget_host_code(self) -> None:
         if self.code.end > self.code.start:
             self.engine.forget_code(self.code.start, self.code.end)
 
@@ -349,11 +369,12 @@ class Cpu:
     def _outcome(self) -> Stop | int:
         memory = self.memory
         number, self._interrupt = self._interrupt, None
-        if memory.bad_access and self._before_fault:
-            access, memory.bad_access = memory.bad_access, None
-            self.engine.restore(self._before_fault)
+        if (memory.bad_access or memory.is_cut_off) and self._kept:
+            self.engine.restore(self._kept)
             self.engine.flush_tlb()
-            self._pending = None
+            memory.is_cut_off = memory.bad_fetch = False
+        if memory.bad_access:
+            access, memory.bad_access, self._pending = memory.bad_access, None, None
             return Stop(MEMORY, self.pc(), access=access)
         if self._pending:
             stop, self._pending = self._pending, None
@@ -379,7 +400,7 @@ class Cpu:
         return self.guest_address(self.engine.read(self._host_pc)) or 0
 
     def _keep_registers(self) -> None:
-        self._before_fault = self.engine.save()
+        self._kept = self.engine.save()
 
     def _on_interrupt(self, _engine: int, number: int, _user: int) -> None:
         self._interrupt = number

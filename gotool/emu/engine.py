@@ -26,7 +26,7 @@ MODE_PPC64, MODE_BIG_ENDIAN = 8, 1 << 30
 READ, WRITE, EXECUTE = 1, 2, 4
 ACCESS_READ, ACCESS_WRITE, ACCESS_FETCH = 16, 17, 18
 HOOK_INTERRUPT, HOOK_CODE, _HOOK_BLOCK, HOOK_UNMAPPED = 1, 4, 8, 48
-HOOK_WRITE, HOOK_NEW_BLOCK, HOOK_TLB_FILL = 1 << 11, 1 << 15, 1 << 17
+_HOOK_PROTECTED_FETCH, HOOK_WRITE, HOOK_NEW_BLOCK, HOOK_TLB_FILL = 1 << 9, 1 << 11, 1 << 15, 1 << 17
 SET_PAGE_SIZE, SET_CPU_MODEL = 1, 7
 _USE_EXITS, _REMOVE_CODE, _FLUSH_TLB, _SET_TLB_TYPE, _SET_CODE_BUFFER_SIZE = 4, 9, 11, 12, 13
 _TLB_VIRTUAL = 1
@@ -58,6 +58,8 @@ DECLARATIONS: dict[str, tuple[Any, ...]] = {
 
 _MARK = 0x5EED_C0DE_0B10_C5  # an instruction count that nothing else in an engine's structure equals
 _SEARCHED_BYTES = 4096  # of that structure, which is several times as large
+#: In that structure: the size of a page and its mask, and 50 bytes on the flags `no_exit_request` and `init_done`.
+_PAGE_FIELDS, _FLAGS_OFFSET, _FLAGS = (4096 | 4095 << 32).to_bytes(8, "little"), 50, b"\0\1"
 
 
 class Block(ctypes.Structure):
@@ -132,6 +134,7 @@ class Engine:
         # With an empty list of exits there is no end address, which unicorn would compile anew on every start.
         self._control(_USE_EXITS, c_int(1))
         self._counter = self._count_blocks()
+        self._skips_checks = self._find_flag()
 
     def __del__(self) -> None:
         if self._handle:
@@ -163,6 +166,21 @@ class Engine:
         self._check(self._library.uc_hook_del(self._handle, handle))
         self._library.uc_emu_start(self._handle, 0, 0, 0, _MARK)  # a hook is dropped only as a run ends
         return c_size_t.from_address(limit - 8)
+
+    def _find_flag(self) -> c_bool:
+        """The flag with which unicorn compiles no look for a stop inside a block. The API does not offer it."""
+        structure = ctypes.string_at(self._handle, _SEARCHED_BYTES)
+        found = structure.find(_PAGE_FIELDS, ctypes.addressof(self._counter) - (self._handle.value or 0))
+        if found < 0 or not structure.startswith(_FLAGS, found + _FLAGS_OFFSET):
+            return c_bool()  # This build has another layout, and is only slower.
+        return c_bool.from_address((self._handle.value or 0) + found + _FLAGS_OFFSET)
+
+    def stop_within_blocks(self, wanted: bool) -> None:
+        """Choose whether the code that is compiled from now on obeys `stop` at once, or only at the end of its block.
+
+        The former calls a function after each load and store, which doubles the time of most code.
+        """
+        self._skips_checks.value = not wanted
 
     def start(self, begin: int, most_blocks: int = _MARK) -> int:
         """Run until `stop` is called, an access is refused, or one block too many is next. The hooks know which.
@@ -237,8 +255,15 @@ class Engine:
 
     def keep_pc_exact(self, first: int, last: int) -> None:
         """Have the program counter stored before each instruction in a range, as a hook has, but at the speed of C."""
+        self._hook_nothing(HOOK_CODE, first, last)
+
+    def promise_no_stores(self, code: range) -> None:
+        """Spare unicorn a search of all its TLBs for each block that it compiles, as any hook on memory does."""
+        self._hook_nothing(_HOOK_PROTECTED_FETCH, code.start, code.stop - 1)
+
+    def _hook_nothing(self, kind: int, first: int, last: int) -> None:
         nothing = ctypes.cast(self._library.uc_strerror, c_void_p)  # Any harmless function will do as the callback.
-        self._check(self._library.uc_hook_add(self._handle, byref(c_size_t()), HOOK_CODE, nothing, None, first, last))
+        self._check(self._library.uc_hook_add(self._handle, byref(c_size_t()), kind, nothing, None, first, last))
 
     def unhook(self, handle: int) -> None:
         self._check(self._library.uc_hook_del(self._handle, handle))

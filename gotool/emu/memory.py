@@ -102,6 +102,7 @@ class Memory:
         self._regions: list[Region] = []
         self.bad_access: AccessError | None = None  #: set when the guest's own access stops the engine
         self.bad_fetch = False
+        self.is_cut_off = False  #: see `cut_off`
         self.forbidden: Sequence[range] = ()  #: see `Cpu.forbid_stores`
         self._journal: dict[int, bytes] | None = None
         self._patience = _LEAST_PATIENCE
@@ -136,6 +137,11 @@ class Memory:
         """Call this after taking a permission away. Granting one needs no flush."""
         self.misses_left = self._patience
         self._engine.flush_tlb()
+
+    def cut_off(self) -> None:
+        """From a hook: end the run at the next load or store, which is not made, if the block does not end before."""
+        self.is_cut_off = True
+        self.flush_tlb()
 
     def grow_tlb(self) -> None:
         """Each miss calls on Python. unicorn doubles a full TLB, but only when that is flushed."""
@@ -219,6 +225,8 @@ class Memory:
             self._journal[page] = region.data[page - region.start : page - region.start + PAGE]
 
     def _fill_tlb(self, _engine: int, page: int, access: int, entry: list[int], _user: int) -> bool:
+        if self.is_cut_off and access != ACCESS_FETCH:
+            return False
         # Stores to an executable page take unicorn's slow path, so data must not be mapped as executable.
         region = self._regions[bisect_right(self._starts, page) - 1]
         permissions = region.permissions if region.low <= page < region.high and page not in region.holes else 0
@@ -248,4 +256,5 @@ class Memory:
     def _fall_into_hole(self, _engine: int, _access: int, address: int, size: int, _value: int, _user: int) -> bool:
         if self.bad_access and not self.bad_access.size:
             self.bad_access = AccessError(self.bad_access.address + address - _HOLE, size, self.bad_access.is_write)
+        self.cut_off()
         return False

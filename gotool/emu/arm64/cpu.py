@@ -161,7 +161,7 @@ class Arm64(Arm64Host):
             self.halt(Stop(cpu.BAD_JUMP, target))
 
     def _check_alignment(self, _engine: int, pc: int, _size: int, _user: int) -> None:
-        if pc in self.code.stops:
+        if pc in self.code.stops or self.memory.is_cut_off:
             return
         word = self._word_at(pc)
         if self.engine.read(SP) % 16:

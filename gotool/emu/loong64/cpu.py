@@ -116,7 +116,7 @@ class Loong64(arm64.Arm64Host):
     def guest_addresses(self, host_code: range) -> Iterable[int]:
         return self._translator.guest_addresses(host_code)
 
-    def forget_code(self) -> None:
+    def _forget_host_code(self) -> None:
         self._translator.forget_host_code()
 
     def interrupted(self, number: int, host_pc: int) -> Stop | int:

@@ -71,8 +71,8 @@ class Ppc64(Ppc64Host):
     def guest_addresses(self, host_code: range) -> Iterable[int]:
         return () if host_code.start in _DETOURS else host_code[::4]
 
-    def forget_code(self) -> None:
-        super().forget_code()
+    def _forget_host_code(self) -> None:
+        super()._forget_host_code()
         if self._detour_owners:
             self.engine.forget_code(_DETOURS.start, _DETOURS.start + _DETOUR_BYTES * len(self._detour_owners))
 
