@@ -10,6 +10,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from functools import cache as remembered
 from zlib import crc32
 
 from gotool.files import write_atomically
@@ -33,6 +34,15 @@ def folder() -> str:
         root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     # With no home, the path is relative. Nothing can be written below the null device.
     return os.path.join(root if os.path.isabs(root) else os.devnull, "gotool")
+
+
+@remembered
+def version(*folders: str) -> object:
+    """A part of a key, which changes with gotool's code in some folders of the package."""
+    root = os.path.dirname(os.path.abspath(__file__))
+    walked = [each for folder in folders for each in os.walk(os.path.join(root, folder))]
+    paths = [os.path.join(folder, name) for folder, _, names in walked for name in names if name.endswith(".py")]
+    return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(paths))]
 
 
 def _path(kind: str, name: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from itertools import accumulate
 from struct import unpack_from
 
 from gotool.emu.engine import EXECUTE, READ
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Literal
 
     from gotool.emu.memory import Memory
+    from gotool.emu.sieve import Sieve
 
 _USUAL_ROOM = 30 << 20  # a ppc64 call reaches 32 MB
 _PATCHED_OFFSET = 0x8000_0000
@@ -113,12 +113,9 @@ class LoadedCode:
         """The words at some addresses. `order` is the byte order as `struct` spells it."""
         return unpack_from(f"{order}{len(addresses) // 4}I", self.data, addresses.start - self.start)
 
-    def starting_with(self, top_bytes: Collection[int], addresses: range, order: str) -> dict[int, int]:
-        """By address, the words whose most significant byte is one of some. A large program is searched in a moment."""
-        low, high = addresses.start - self.start, addresses.stop - self.start
-        marks = self.data[low + 3 * (order == "<") : high : 4].translate(bytes(n in top_bytes for n in range(256)))
-        words = array("I", self.data[low:high])
+    def matching(self, sieve: Sieve, addresses: range, order: str) -> dict[int, int]:
+        """By address, the words that pass a sieve. A large program is searched in a moment."""
+        words = array("I", self.data[addresses.start - self.start : addresses.stop - self.start])
         if order == ">":  # unicorn has no big-endian host
             words.byteswap()
-        gaps = map(len, marks.replace(b"\1", b"\0\1").split(b"\1")[:-1])
-        return {addresses.start + 4 * count - 4: words[count - 1] for count in accumulate(gaps)}
+        return {addresses.start + 4 * index: words[index] for index in sieve.indexes(words.tobytes())}

@@ -155,6 +155,10 @@ class Cpu:
         """The guest instructions that a block of host code is for."""
         return host_code[::4]
 
+    def host_stretch(self, addresses: range) -> range:
+        """Where the blocks of host code for some guest instructions start, now or later."""
+        return addresses
+
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
         """The engine raised an exception. Say why, or deal with it and return the guest address to go on from.
 
@@ -165,8 +169,11 @@ class Cpu:
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.features = present
 
-    def load_cache(self) -> None:
-        """Read what earlier runs have worked out about instructions. That pays only before loading a large program."""
+    def load_cache(self, name: str) -> None:
+        """Use what earlier runs have worked out about a large program, which has been loaded and has not run yet.
+
+        `name` only says where to look, so the program may have changed meanwhile.
+        """
 
     def save_cache(self) -> None:
         """Keep what this run has added to that."""
@@ -310,8 +317,7 @@ class Cpu:
         self.reached, self._recorded = set(), addresses
         if self._block_hook:
             self.engine.unhook(self._block_hook)
-        # Where the engine runs the guest's own code, the other blocks need not come to Python.
-        hooked = addresses if self._host_code == self.code.area else self._host_code
+        hooked = self.host_stretch(addresses)  # The other blocks need not come to Python.
         self._block_hook = self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block, hooked.start, hooked.stop)
         self.forget_code()
 

@@ -9,19 +9,17 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from operator import attrgetter
+from itertools import accumulate, compress
 
 from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
 _MAGIC = 0xFFFF_FFF1
 _FLAG_OFFSET, _ASSEMBLY = 41, 4
 _RECORD_BYTES = 44
-_FEW = 8  # Up to this many names are quicker to look up one by one.
-_ENTRY = attrgetter("entry")
 
 
 class LinkedFunction:
@@ -114,11 +112,9 @@ class FunctionTable:
 
     def matching(self, accepts: Callable[[str], object]) -> list[LinkedFunction]:
         """The functions whose names pass a test. This is much quicker than going through all."""
-        names = self._data[self.names_at : self._units_at].decode(errors="replace").split("\0")
-        wanted = set(filter(accepts, names))
-        if len(wanted) > _FEW:
-            return [function for function in self if function.name in wanted]
-        return sorted((each for name in wanted if name for each in self.named(name) if each.name == name), key=_ENTRY)
+        names = self._data[self.names_at : self._units_at].split(b"\0")
+        starts = accumulate((len(name) + 1 for name in names), initial=0)
+        return self._with_names_at(compress(starts, (accepts(name.decode(errors="replace")) for name in names)))
 
     def assembly(self) -> list[LinkedFunction]:
         """The functions that were written in assembly. This is much quicker than going through all."""
@@ -127,11 +123,15 @@ class FunctionTable:
 
     def named(self, name: str) -> list[LinkedFunction]:
         """A function, and any wrapper of it for the other calling convention."""
-        places, wanted = set(), name.encode() + b"\0"
+        offsets, wanted = [], name.encode() + b"\0"
         at = self._data.find(wanted, self.names_at, self._units_at)
         while at >= 0:
-            places.add(struct.pack(self._order + "I", at - self.names_at))
+            offsets.append(at - self.names_at)
             at = self._data.find(wanted, at + 1, self._units_at)
+        return self._with_names_at(offsets)
+
+    def _with_names_at(self, offsets: Iterable[int]) -> list[LinkedFunction]:
+        places = {struct.pack(self._order + "I", each) for each in offsets}
         start, data = self._functions_at + 4, self._data
         found = [index for index, at in enumerate(self._records) if data[start + at : start + at + 4] in places]
         return [self._function(index) for index in found]

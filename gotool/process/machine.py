@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gotool.arch import backend
 from gotool.arch.abi import abi_of
 from gotool.arch.linux import linux_of
@@ -36,10 +38,10 @@ class Machine:
         self.model = Model(backend(executable.arch), cpu)
         self.cpu = new_cpu(executable.arch)
         self.cpu.set_features(self.model.usable, self.model.absent)
-        self.cpu.load_cache()
         #: The address of each instruction that the model lacks, with the feature that it needs.
         self.lacking = self._find_lacking() if cpu else {}
         self._load_code(first_code)
+        self.cpu.load_cache(os.path.basename(executable.path))
         for segment in executable.segments:
             if segment is not self.text:
                 start, permissions = segment.address & -PAGE, READ | WRITE * segment.is_writable

@@ -81,6 +81,10 @@ class AssemblyFunction:
         """What stands for it in another process."""
         return self.package.folder, self.package.symbols.index(self.symbol)
 
+    def work_out(self) -> None:
+        """Find now what the guards will ask, which takes a look at every instruction."""
+        _ = self.buffers, self.leaves_assembly, self.stack_needed
+
     @cached_property
     def hints(self) -> FunctionHints:
         return self.package.hints.of(self.name, self.convention.arguments if self.convention else ())

@@ -38,8 +38,8 @@ def build_tests(
     meanwhile: Callable[[], object],
 ) -> bool:
     """Have Go build a package's tests, and return whether it has any. `overlay` has texts to replace files, by path."""
-    # The guards' code goes below the program's. Only notes need symbols, and nothing needs DWARF.
-    linker = f"{flags.get('ldflags', '')} {'-w' if overlay else '-s'} -T {TEXT_START:#x}".strip()
+    # The guards' code goes below the program's. Nothing needs symbols or DWARF.
+    linker = f"{flags.get('ldflags', '')} -s -T {TEXT_START:#x}".strip()
     options = {"vet": "off", **flags, "ldflags": linker, "buildmode": "exe", "o": output}
     if overlay:
         options["overlay"] = _write_overlay(overlay, output)

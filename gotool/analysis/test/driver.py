@@ -101,7 +101,7 @@ def _judge(plan: Plan, result: TestResult) -> None:
             result.scope.add(source.folder.path)
             result.sources.update(each.name for each in (*source.assembly_files, *source.go_files, *source.test_files))
     result.add(
-        [*plan.problems, *plan.untested_files(), *(found for report in result.reports for found in report.findings)]
+        [*plan.problems, *plan.untested_files, *(found for report in result.reports for found in report.findings)]
     )
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from gotool.analysis.findings import Acceptance
 from gotool.analysis.test.replays import Replays
 from gotool.analysis.test.reports import Evidence
@@ -33,6 +35,13 @@ class Gatherer:
             except Error:
                 self._loaded[package] = None
         return self._loaded[package]
+
+    def prepare(self, package: Assembly) -> None:
+        """Load the functions for their replays, with the variables that they use."""
+        if loaded := self.loaded(package):
+            for function in (each for each in package.functions if each.convention and not each.hints.skip):
+                with suppress(Error):
+                    loaded.function(function.symbol.name)
 
     def gather(self, linked: Linked, doors: Doors) -> None:
         for package in self._packages:

@@ -44,12 +44,16 @@ class Job:
         """Build the tests, and return whether there are any. The assembling and the imports are done while Go works."""
         flags, folder = self._plan.settings.go_flags.building, self._source.folder.path
         try:
-            return build_tests(folder, self._arch, flags, self._overlay, self._program, lambda: self._session.prepare())
-        except BuildFailure:  # The notes may be to blame, as where `len` is a variable.
+            return build_tests(folder, self._arch, flags, self._overlay, self._program, self._prepare)
+        except BuildFailure:  # The notes may be to blame, as where the package has one of their names.
             if not self._overlay:
                 raise
             self._overlay = {}
             return self._build()
+
+    def _prepare(self) -> None:
+        self._session.prepare()
+        _ = self._plan.untested_files
 
     def _build_without_notes(self) -> None:
         if self._overlay:

@@ -8,6 +8,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 
 from gotool.emu.memory import AccessError
+from gotool.emu.sieve import Sieve
 from gotool.errors import Error
 from gotool.obj.addr import signed
 
@@ -103,7 +104,7 @@ class Linked:
         machine, wanted = self.machine, set(self._starts)
         branches, text = Branches(machine.executable.arch), machine.text
         addresses = range(text.address, text.address + len(text.data) & -4)
-        words = machine.cpu.code.starting_with(branches.top_bytes, addresses, machine.executable.order)
+        words = machine.cpu.code.matching(Sieve.of_top_bytes(branches.top_bytes), addresses, machine.executable.order)
         # The low 16 bits of a target rule out nearly all.
         shift, low_bits = branches.shift, {entry >> 2 & 0xFFFF for entry in wanted}
         for pc in [pc for pc, word in words.items() if (pc >> 2) + (word >> shift) & 0xFFFF in low_bits]:
@@ -113,7 +114,7 @@ class Linked:
 
     def tests(self) -> dict[int, str]:
         """The name of each test, by its address."""
-        found = ((function, _TEST.search(function.name)) for function in self.table)
+        found = ((function, _TEST.search(function.name)) for function in self.table.matching(_TEST.search))
         named = [(function, match[1]) for function, match in found if match and not match[2]]
         return {each.entry: name for each, name in named if each.line_at(each.entry)[0].endswith("_test.go")}
 

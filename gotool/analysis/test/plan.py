@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
-from gotool.analysis.builds import Builds
 from gotool.analysis.codes import undecided
 from gotool.analysis.findings import finding_at
 from gotool.analysis.test.extents import Extents
@@ -58,8 +58,14 @@ class Plan:
         """Each target, with each package that has tests for it."""
         return [(arch, build) for arch, builds in self.builds.items() for build in builds if build.source.test_files]
 
-    def untested_files(self) -> Iterator[Finding]:
+    @cached_property
+    def untested_files(self) -> list[Finding]:
+        return list(self._untested_files())
+
+    def _untested_files(self) -> Iterator[Finding]:
         """A finding for each assembly file that only another system, level or set of tags would build."""
+        from gotool.analysis.builds import Builds
+
         for location, builds in self._candidates:
             taken = {file.name for build in builds for file in build.source.assembly_files}
             finder = Builds(location, self.settings.tags)

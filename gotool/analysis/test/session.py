@@ -39,10 +39,12 @@ class Session:
         self._gatherer = Gatherer(report, self._packages, self._cpu)
 
     def prepare(self) -> None:
-        """Do what needs no program."""
+        """Do what needs no program, for the package whose functions the tests are likeliest to call."""
         for package in self._packages:
             if package.folder == self._report.folder:
-                self._gatherer.loaded(package)
+                for function in package.functions:
+                    function.work_out()
+                self._gatherer.prepare(package)
 
     def run(self) -> None:
         try:

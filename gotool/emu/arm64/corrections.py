@@ -6,6 +6,7 @@ import re
 
 from gotool.emu.arm64 import sve
 from gotool.emu.cpu import ILLEGAL, MISALIGNED, Stop
+from gotool.emu.sieve import Sieve
 from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
@@ -23,8 +24,8 @@ _TWO_REGISTERS = frozenset(bytes.fromhex("1a 1b 1c 1d 2c 2d 2e 3a 3b 3d 5a 5b 5c
 _TWO_VECTORS = _TWO_REGISTERS | frozenset(bytes.fromhex("18 19 2f 38 39 58 59 6f 79 7f"))
 _TWO_SCALARS = _TWO_REGISTERS | {0x3F}
 _HALF_PRECISION_TOP_BYTE = rb"[\x0e\x2e\x4e\x6e\x5e\x7e]"
-#: The top bytes of all the words that have a correction.
-SUSPECTS = frozenset(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e 84 85 a4 a5 c4 c5"))
+#: All the words that have a correction, and a few more.
+SUSPECTS = Sieve.of_top_bytes(bytes.fromhex("0e 2e 4e 6e 5e 7e 38 78 b8 5f 1e 84 85 a4 a5 c4 c5"))
 
 
 def correction_of(word: int) -> Correction | None:

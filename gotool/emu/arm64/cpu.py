@@ -47,7 +47,7 @@ class Arm64(Arm64Host):
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
-        suspects = code.starting_with(corrections.SUSPECTS, addresses, "<")
+        suspects = code.matching(corrections.SUSPECTS, addresses, "<")
         wrong = set(filter(corrections.correction_of, set(suspects.values())))
         replaced = [*[pc for pc, word in suspects.items() if word in wrong], *code.stops_in(addresses)]
         runnable = code.run_as(addresses, dict.fromkeys(replaced, _BRK))
@@ -64,7 +64,7 @@ class Arm64(Arm64Host):
 
     def _hook_sve_accesses(self, addresses: range) -> None:
         """Without a hook, unicorn knows only the block in which an SVE load or store has faulted."""
-        for stretch in sve.stretches_of(self.code.starting_with(sve.ACCESSES, addresses, "<")):
+        for stretch in sve.stretches_of(self.code.matching(sve.ACCESSES, addresses, "<")):
             if not any(stretch[0] in each and stretch[-1] in each for each in self._with_exact_pc):
                 self._with_exact_pc.append(stretch)
                 self.engine.keep_pc_exact(stretch[0], stretch[-1])

@@ -7,6 +7,7 @@ instruction traps, as under Linux.
 from __future__ import annotations
 
 from gotool.emu.cpu import ILLEGAL, UNSUPPORTED, Stop
+from gotool.emu.sieve import Sieve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _ZCR = ((3, 6, 1, 2, 0), (3, 4, 1, 2, 0), (3, 0, 1, 2, 0))  # Each of EL3, EL2 a
 _SVE_AND_NEON, _SVE_BELOW_EL3 = 3 << 16 | 3 << 20, 1 << 8
 _REFRESH = 0xD51B_D05F  # MSR ZR, TPIDR_EL0, after which unicorn looks at the system registers again.
 _TPIDR_EL0 = (3, 3, 13, 0, 2)
-ACCESSES = frozenset(bytes.fromhex("84 85 a4 a5 c4 c5 e4 e5"))  #: The top bytes of the loads and stores.
+ACCESSES = Sieve.of_top_bytes(bytes.fromhex("84 85 a4 a5 c4 c5 e4 e5"))  #: The top bytes of the loads and stores.
 _GAP = 4096  # Accesses that are nearer than this share a hook, since unicorn searches its hooks one by one.
 _LENGTHS = {"vl16": 16, "vl32": 32, "vl64": 64}
 

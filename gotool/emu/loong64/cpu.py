@@ -7,6 +7,7 @@ from gotool.emu.arm64 import host as arm64
 from gotool.emu.cpu import Stop
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.loong64 import causes, store
+from gotool.emu.loong64.kept import KeptLayout
 from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FCSR_CONTROLS, FILE_SIZE, RESERVATION, Registers
 from gotool.emu.loong64.translator import Translator
 from gotool.emu.memory import HIDDEN_START
@@ -41,16 +42,20 @@ class Loong64(arm64.Arm64Host):
         file = self.memory.map("the emulator", HIDDEN_START, FILE_SIZE, READ | WRITE)
         self.guest = Registers(self.engine, file.data)
         self._is_observed = False
+        self._kept_layout: KeptLayout | None = None
         self.engine.write(arm64.SP, HIDDEN_START)
 
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.guest.missing_features = frozenset(absent)
 
-    def load_cache(self) -> None:
+    def load_cache(self, name: str) -> None:
         store.load()
+        self._kept_layout = KeptLayout(name, self._translator, self.code)
 
     def save_cache(self) -> None:
         store.save()
+        if self._kept_layout:
+            self._kept_layout.save()
 
     def prepare(self) -> range:
         self._translator = Translator(self.memory, self.engine, self.code)
@@ -115,6 +120,9 @@ class Loong64(arm64.Arm64Host):
 
     def guest_addresses(self, host_code: range) -> Iterable[int]:
         return self._translator.guest_addresses(host_code)
+
+    def host_stretch(self, addresses: range) -> range:
+        return self._translator.host_stretch(addresses)
 
     def _forget_host_code(self) -> None:
         self._translator.forget_host_code()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from gotool import cache
 
 TYPE_CHECKING = False
@@ -31,19 +29,16 @@ def made(key: object, maker: str, *arguments: object) -> Any:
 
 def load() -> None:
     if not _saved[0]:
-        known.update(cache.load("translations", "loong64", _stamp()) or {})
+        known.update(cache.load("translations", "loong64", stamp()) or {})
         _saved[0] = len(known)
 
 
 def save() -> None:
     if len(known) != _saved[0]:
-        cache.store("translations", "loong64", _stamp(), known)
+        cache.store("translations", "loong64", stamp(), known)
         _saved[0] = len(known)
 
 
-def _stamp() -> object:
+def stamp() -> object:
     """Something that changes with the code that makes fragments."""
-    root = os.path.dirname(os.path.abspath(cache.__file__))
-    folders = [folder for source in _SOURCES for folder in os.walk(os.path.join(root, source))]
-    paths = [os.path.join(folder, name) for folder, _, names in folders for name in names if name.endswith(".py")]
-    return [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(paths))]
+    return cache.version(*_SOURCES)

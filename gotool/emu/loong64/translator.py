@@ -8,30 +8,39 @@ Invariants:
 - Each host instruction belongs to one guest instruction, and each version has one translation of that in use.
   There are two versions: one is quick, and the other keeps FCSR (see `floating`).
 - Only single words are ever patched: a LINK trap, and an instruction's first word, to stop there or to leave a
-  translation whose guest word has been replaced.
+  translation whose guest word has been replaced. But before any has run, `resume` may replace a whole instruction's.
 
 A program has tens of thousands of words to translate as it starts, so this module handles branches by their bits.
 """
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left, bisect_right
 from heapq import heappop, heappush
+from itertools import compress
 from struct import Struct
 
-from gotool.emu.engine import EXECUTE, READ
+from gotool.emu.engine import EXECUTE, READ, allocate
 from gotool.emu.loong64 import causes, store
 from gotool.emu.memory import HIDDEN_START, PAGE, PRIVATE_START
 from gotool.errors import Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from gotool.emu.code import LoadedCode
     from gotool.emu.engine import Engine
     from gotool.emu.memory import Memory
 
+    #: Host code, the starts and the owners of its pieces, its LINK traps, and by the index of each page of guest code
+    #: that it is for, the words and the offsets there.
+    Layout = tuple[bytes, bytes, bytes, dict[int, int], dict[int, tuple[bytes, bytes]]]
+
 _REGION_BYTES = 64 << 10
 _CONDITIONAL_REACH = (1 << 20) - 4
+PAGE_WORDS = PAGE // 4
 _HOST_BYTES = 128 << 20  # as far as a host branch reaches
 _TABLES = HIDDEN_START + 5 * PAGE  # after the register file
 
@@ -64,6 +73,19 @@ def _load(movz: int, value: int) -> bytes:
     return code
 
 
+def _with_address(form: int, address: int) -> bytes:
+    before, movz, after = store.made(form, "template", form)
+    return bytes(before + _load(movz, address) + after)
+
+
+def _straight_code(word: int, pc: int) -> bytes:
+    """The quick version's code for an instruction that runs on into the next. It is empty for any other."""
+    if word >> 26 in _PC_RELATIVE:
+        shift, kept = _PC_FORMS[word >> 25 & 3]
+        return _with_address(word & 0xFE00_001F, (pc & kept) + (_signed(word >> 5, 20) << shift))
+    return b"" if word >> 26 in _PLACED else store.made(word, "plain", word, False)
+
+
 class _Version:
     """One translation of the program."""
 
@@ -77,7 +99,7 @@ class _Version:
         self.look_up: bytes = store.made(("look_up", *arguments), "look_up", *arguments)
         #: By index in the code, where each instruction's host code starts. The guest reads this too.
         self.offsets = memoryview(memory.map("the emulator", table, 4 * entries, READ).data).cast("I")[1:]
-        self.words: dict[int, int] = {}  #: by index, the guest word that was translated
+        self.words = memoryview(allocate(4 * entries)).cast("I")  #: by index, the guest word that was translated
 
 
 class Translator:
@@ -94,8 +116,8 @@ class Translator:
         self._pending: list[int] = []
         self._links: dict[int, int] = {}  # the guest target of each LINK trap, by host offset
         self._under_stops: dict[int, bytes] = {}  # the word that each STOP trap has replaced, by host offset
-        self._piece_starts: list[int] = []  # host offsets, in order
-        self._piece_owners: list[int] = []
+        self._piece_starts = array("I")  # host offsets, in order
+        self._piece_owners = array("I")
 
     def keep_fcsr(self, wanted: bool) -> None:
         """Whether floating point obeys and updates FCSR, as it always does if strict code names that register.
@@ -114,16 +136,64 @@ class Translator:
             self._names_fcsr = True
             self.keep_fcsr(True)
         for version in self._versions:
-            for index in filter(version.words.__contains__, range(first, last)) if version.words else ():
+            for index in compress(range(first, last), version.offsets[first:last]) if self.pieces else ():
                 pc, offset = self._code.start + 4 * index, version.offsets[index]
                 if offset in self._under_stops:
                     self._patch(offset, self._under_stops.pop(offset))
                 if version.words[index] != self._words[index]:
-                    del version.words[index]
-                    version.offsets[index], self._links[offset] = 0, pc
-                    self._patch(offset, _trap(causes.LINK))
+                    self._retire(version, index)
+                    self._engine.forget_code(PRIVATE_START + offset, PRIVATE_START + offset + 4)
                 elif pc in self._code.stops:
                     self._stop_at(offset)
+
+    def _retire(self, version: _Version, index: int) -> None:
+        """Have an instruction translated anew when it is next reached."""
+        offset, version.offsets[index] = version.offsets[index], 0
+        self._host[offset : offset + 4], self._links[offset] = _trap(causes.LINK), self._code.start + 4 * index
+
+    @property
+    def identity(self) -> tuple[int, bytes]:
+        """What a layout depends on, other than the guest's words."""
+        return self._code.start, self._versions[0].look_up
+
+    @property
+    def pieces(self) -> int:
+        """About how many instructions have been translated."""
+        return len(self._piece_starts)
+
+    def layout(self) -> Layout:
+        """The quick version as plain data, without its stops."""
+        host, offsets, pages = bytearray(self._host[: self._host.tell()]), self._versions[0].offsets, {}
+        for offset, word in self._under_stops.items():
+            host[offset : offset + 4] = word
+        for first in range(0, len(self._words), PAGE_WORDS):
+            page = slice(first, first + PAGE_WORDS)
+            if (table := bytes(offsets[page])).strip(b"\0"):
+                pages[first] = bytes(self._words[page]), table
+        return bytes(host), bytes(self._piece_starts), bytes(self._piece_owners), self._links, pages
+
+    def resume(self, layout: Layout, edited: Iterable[int], moved: Iterable[int]) -> None:
+        """Start from an earlier layout. The words at some indexes have changed since, alone or among many."""
+        host, starts, owners, self._links, pages = layout
+        self._host.seek(0)
+        self._host.write(host)
+        self._piece_starts, self._piece_owners, version = array("I", starts), array("I", owners), self._versions[0]
+        for first, (words, offsets) in pages.items():
+            version.words[first : first + PAGE_WORDS] = memoryview(words).cast("I")
+            version.offsets[first : first + PAGE_WORDS] = memoryview(offsets).cast("I")
+        for index in [*moved, *[index for index in edited if not self._overwrite(version, index)]]:
+            self._retire(version, index)
+        for pc in self._code.stops:
+            self.replace(range(pc, pc + 4), strict=False)
+
+    def _overwrite(self, version: _Version, index: int) -> bool:
+        """Translate a changed word in the place of the old one, if it fits. Most are parts of variables' addresses."""
+        pc, offset = self._code.start + 4 * index, version.offsets[index]
+        old, new = (_straight_code(word, pc) for word in (version.words[index], self._words[index]))
+        if not old or len(old) != len(new):
+            return False
+        self._host[offset : offset + len(new)], version.words[index] = new, self._words[index]
+        return True
 
     def host_address(self, pc: int) -> int | None:
         if not self._code.start <= pc < self._code.end or pc & 3:
@@ -138,10 +208,15 @@ class Translator:
             return None
         return self._piece_owners[bisect_right(self._piece_starts, host_pc - PRIVATE_START) - 1]
 
-    def guest_addresses(self, host_code: range) -> list[int]:
+    def guest_addresses(self, host_code: range) -> Iterable[int]:
         """The instructions whose host code starts in this."""
         first, last = (bisect_left(self._piece_starts, at - PRIVATE_START) for at in (host_code.start, host_code.stop))
         return self._piece_owners[first:last]
+
+    def host_stretch(self, addresses: range) -> range:
+        first, last = (max(each - self._code.start, 0) // 4 for each in (addresses.start, addresses.stop))
+        offsets = (min(filter(None, each.offsets[first:last]), default=self._host.tell()) for each in self._versions)
+        return self.host_code[max(min(offsets) - 2 * PAGE, 0) :]  # No block is longer than that.
 
     def forget_host_code(self) -> None:
         self._engine.forget_code(PRIVATE_START, PRIVATE_START + self._host.tell())
@@ -212,25 +287,19 @@ class Translator:
             if opcode == _B:
                 heappush(self._pending, target)
             else:
-                self._append_with_address(word & 0xFC00_0000, pc + 4)
+                self._host.write(_with_address(word & 0xFC00_0000, pc + 4))
                 heappush(self._pending, pc + 4)
             self._branch(_BRANCH, target)
             return False
         if opcode == _JIRL:
-            self._append_with_address(word, pc + 4)
-            self._host.write(self._version.look_up)
+            self._host.write(_with_address(word, pc + 4) + self._version.look_up)
             return False
         if opcode in _PC_RELATIVE:
-            shift, kept = _PC_FORMS[word >> 25 & 3]
-            self._append_with_address(word & 0xFE00_001F, (pc & kept) + (_signed(word >> 5, 20) << shift))
+            self._host.write(_straight_code(word, pc))
             return True
         if opcode in _ZERO_TESTS:
             return self._append_conditional(word & 0xFC00_03E0, pc + 4 * _signed(word << 16 | low, 21))
         return self._append_conditional(word & 0xFC00_03FF, pc + 4 * _signed(low, 16))
-
-    def _append_with_address(self, form: int, address: int) -> None:
-        before, movz, after = store.made(form, "template", form)
-        self._host.write(before + _load(movz, address) + after)
 
     def _append_conditional(self, form: int, target: int) -> bool:
         template = store.made(form, "template", form)

@@ -6,6 +6,8 @@ instructions for older ones. Every program is searched, so the search looks at o
 
 from __future__ import annotations
 
+from gotool.emu.sieve import Sieve
+
 #: By primary opcode: masks, each with the extended opcodes under it that unicorn gets wrong.
 _WRONG: dict[int, dict[int, set[int]]] = {
     4: {
@@ -68,8 +70,15 @@ _SCALAR_TRANSFERS = {
 }
 _SPR_MOVES = (0x7C0002A6, 0x7C0002E6, 0x7C0003A6)
 _PLAIN_SPRS = (0x010000, 0x080000, 0x090000, 0x004000)  # XER, LR, CTR and VRSAVE, as a word holds them
-#: The top bytes of the words that may be wrong, or hints.
-SUSPECTS = frozenset(byte for byte in range(256) if byte >> 2 in _WRONG)
+_COMMON = (31, 58)  # the primary opcodes of much that a compiler makes
+#: The words that may be wrong, or hints.
+SUSPECTS = Sieve(
+    (0xFC000000, [primary << 26 for primary in _WRONG if primary not in _COMMON]),
+    *[(0xFC000000 | mask, [n << 26 | each for each in wrong]) for n in _COMMON for mask, wrong in _WRONG[n].items()],
+    (0xFC1F07FE, [move | n << 16 for move in _SPR_MOVES for n in range(32) if not n or n << 16 not in _PLAIN_SPRS]),
+    (0xFC00FFFE, [move | n << 11 for move in _SPR_MOVES for n in range(1, 32)]),
+    (0xFFFFFFFF, HINTS),
+)
 
 
 def is_wrong(word: int) -> bool:

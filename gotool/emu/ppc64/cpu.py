@@ -35,7 +35,10 @@ class Ppc64(Ppc64Host):
 
     def install(self, addresses: range, strict: bool) -> None:
         code = self.code
-        suspects = code.starting_with(range(256) if strict else corrections.SUSPECTS, addresses, self.order)
+        if strict:
+            suspects = dict(zip(addresses[::4], code.words(addresses, self.order), strict=True))
+        else:
+            suspects = code.matching(corrections.SUSPECTS, addresses, self.order)
         distinct = set(suspects.values())
         trapped = set(filter(corrections.is_wrong, distinct))
         if strict:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from gotool.analysis.test.guards import addresses
@@ -61,8 +62,11 @@ class Doors:
     def _notes(self, function: AssemblyFunction) -> int | None:
         if all(buffer.note is None for buffer in function.buffers):
             return None
-        suffix = f".{function.package.extents.variable}"
-        return next((address for address, _, name in self._machine.executable.symbols if name.endswith(suffix)), None)
+        label = function.package.extents.label.encode()
+        for segment in self._machine.executable.segments:
+            if segment.is_writable and (found := re.search(re.escape(label), segment.data)):
+                return segment.address + found.end()
+        return None
 
     def _patch(self, pc: int, branch: int, target: int) -> None:
         if word := self._branches.redirected(branch, target - pc):
