@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     #: Which argument is the address of some bytes, and which is their number.
     Stretch = tuple[int, int]
 
+#: A caller tells the guards of a pointer's extent in a *note* of three words: the pointer, and the start and the size
+#: of the object that it points into.
+NOTE_BYTES = 24
+
 
 class RuntimeRoutine:
     """A routine's signature, and the memory that it uses."""

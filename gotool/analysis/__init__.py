@@ -4,5 +4,6 @@
 guards. `taint/` follows secrets through a run, and `coverage/` counts the lines that it reaches.
 
 They share the choice of packages (`selection`, `builds`), the kinds of finding (`codes/`), and the form of what they
-find (`findings`, `grouping`, `results`, `reports/`). `buildable` adds the errors of assembly to those of `check`.
+find (`findings`, `grouping`, `results`, `run_command`, `reports/`). `buildable` adds the errors of assembly to those of
+`check`.
 """

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import gc
+import sys
 
-from gotool.analysis.test.driver import test_packages
+from gotool.analysis.test.driver import Listener, test_packages
 from gotool.analysis.test.flags import GoFlags
 from gotool.analysis.test.reports import Ending
 from gotool.analysis.test.settings import Settings
@@ -14,7 +15,6 @@ from gotool.cli.progress import Progress
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
-    from collections.abc import Iterator
 
     from gotool.analysis.test.reports import Report
 
@@ -50,15 +50,12 @@ def run(args: Namespace) -> int:
     settings = _settings(args)
     gc.set_threshold(_COLLECTED_AFTER)
     gc.enable()
-    with _Bars() as bars:
-        result = test_packages(settings, bars.show)
-    if report.prints_text(args):
-        for each in result.reports:
-            output.print_lines(_lines(each, settings.go_flags.shows_output))
-        if result.mutants is not None:
-            from gotool.analysis.test.mutation.mutants import survivor_lines
+    with _Printer(report.prints_text(args), settings.go_flags.shows_output) as printer:
+        result = test_packages(settings, printer)
+    if report.prints_text(args) and result.mutants is not None:
+        from gotool.analysis.test.mutation.mutants import survivor_lines
 
-            output.print_lines(survivor_lines(result.mutants))
+        output.print_lines(survivor_lines(result.mutants))
     return report.report(args, result)
 
 
@@ -74,29 +71,40 @@ def _settings(args: Namespace) -> Settings:
     return settings
 
 
-def _lines(tested: Report, shows_output: bool) -> Iterator[str]:
-    """The lines that `go test` would print for a package, with the target added."""
-    if shows_output or tested.ending is not Ending.PASSED:
-        yield from tested.output.splitlines()
-    is_empty = "testing: warning: no tests to run" in tested.output
-    remark = " [no tests to run]" if is_empty else ""
-    yield f"{tested.ending:4}\t{tested.package}\t{tested.target}\t{tested.seconds:.3f}s{remark}"
+class _Printer(Listener):
+    """Prints what `go test` would, as early as it would, and has a progress bar for each phase in turn."""
 
-
-class _Bars:
-    """A progress bar for each phase in turn."""
-
-    def __init__(self) -> None:
+    def __init__(self, prints_text: bool, shows_output: bool) -> None:
+        self._prints_text, self._shows_output = prints_text, shows_output
+        self._has_echoed = False  # Whether the next report's output has been shown already.
         self._bar, self._label, self._done = Progress("", 0), "", 0
 
-    def show(self, label: str, done: int, total: int) -> None:
+    def progress(self, label: str, done: int, total: int) -> None:
         if label != self._label:
             self._bar.clear()
             self._bar, self._label, self._done = Progress(label, total), label, 0
         self._bar.advance(done - self._done, f"{done:,} of {total:,}")
         self._done = done
 
-    def __enter__(self) -> _Bars:
+    def line(self, text: str) -> None:
+        if self._shows_output:
+            self._has_echoed = True
+            self._print([text])
+
+    def report(self, report: Report) -> None:
+        if (self._shows_output or report.ending is not Ending.PASSED) and not self._has_echoed:
+            self._print(report.output.splitlines())
+        self._has_echoed = False
+        remark = " [no tests to run]" if "testing: warning: no tests to run" in report.output else ""
+        self._print([f"{report.ending:4}\t{report.package}\t{report.target}\t{report.seconds:.3f}s{remark}"])
+
+    def _print(self, lines: list[str]) -> None:
+        if self._prints_text:
+            self._bar.clear()
+            output.print_lines(lines)
+            sys.stdout.flush()
+
+    def __enter__(self) -> _Printer:
         return self
 
     def __exit__(self, *_: object) -> None:

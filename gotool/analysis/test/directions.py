@@ -10,8 +10,8 @@ from __future__ import annotations
 
 from gotool.analysis.coverage.profile import sites
 from gotool.analysis.test.guards.addresses import FORKS, FORKS_END
-from gotool.analysis.test.linked import Branches
 from gotool.arch import backend
+from gotool.arch.patching import patching_of
 from gotool.emu.code import Code
 from gotool.isa.instruction import Flow
 from gotool.obj.addr import BRANCH, branch
@@ -24,14 +24,12 @@ if TYPE_CHECKING:
     from gotool.obj.symbol import Function
 
 _FORK_BYTES = 12
-# Of ppc64, the one target with a conditional jump through a register.
-_CONDITION, _ALWAYS, _BRANCH_BY_8 = 0x03FF_0000, 0x0280_0000, 0x4000_0008
 
 
 class Forks:
     def __init__(self, linked: Linked) -> None:
         self._linked, self._executable = linked, linked.machine.executable
-        self._backend, self._branches = backend(self._executable.arch), Branches(self._executable.arch)
+        self._backend, self._branches = backend(self._executable.arch), patching_of(self._executable.arch)
         self._forks: list[tuple[Function, int]] = []  # Each branch's function, and its offset there.
         for symbol in linked.entries:
             for offset in [pc for site in sites(self._backend, {symbol: 0}) for pc, _ in site.branches]:
@@ -53,8 +51,7 @@ class Forks:
         if not (instruction and effects and effects.conditional) or effects.flow in (Flow.CALL, Flow.TRAP):
             return []
         if effects.displacement is None:
-            word = instruction.word
-            test, taken = _BRANCH_BY_8 | word & _CONDITION, word & ~_CONDITION | _ALWAYS
+            test, taken = self._branches.split_indirect(instruction.word)
             return [test, jump(pc - fork), taken, jump(fork - pc)]
         operands = tuple(branch(8) if each.kind == BRANCH else each for each in instruction.operands)
         return [

@@ -19,16 +19,13 @@ from gotool.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from gotool.analysis.test.assembly import Assembly, AssemblyFunction
     from gotool.analysis.test.mutation.mutants import Mutant
     from gotool.analysis.test.reports import Report
     from gotool.analysis.test.settings import Settings
     from gotool.obj.symbol import Function
-
-    #: Gets what is being done, how many of those things are done, and how many there are.
-    Progress = Callable[[str, int, int], object]
 
 
 class TestResult(Result):
@@ -42,11 +39,25 @@ class TestResult(Result):
         return super().as_dict() | {"tests": [each.as_dict() for each in self.reports]} | mutants
 
 
+class Listener:
+    """Is told of the work as it goes on. This one does nothing."""
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        """So many things of some kind are done."""
+
+    def line(self, text: str) -> None:
+        """The tests whose report comes next have printed this. Those that another process runs are not heard."""
+
+    def report(self, report: Report) -> None:
+        """Each comes once, in order."""
+
+
 class Jobs:
     """Does the job that has a number. Another process gets only the settings, and makes its own plan."""
 
-    def __init__(self, settings: Settings, folder: str) -> None:
-        self._settings, self._folder = settings, folder
+    def __init__(self, settings: Settings, folder: str, listener: Listener | None = None) -> None:
+        self._settings, self._folder, self._listener = settings, folder, listener
+        self.told = 0  #: How many reports the listener has had.
 
     @cached_property
     def plan(self) -> Plan:
@@ -60,23 +71,33 @@ class Jobs:
         if number:
             gc.collect()  # An earlier run's memory is large, and is held by few objects.
         os.makedirs(folder := os.path.join(self._folder, str(number)), exist_ok=True)
-        return Job(self.plan, arch, build, os.path.join(folder, f"{build.source.name or 'main'}.test")).run()
+        listener = self._listener if number == self.told else None
+        program = os.path.join(folder, f"{build.source.name or 'main'}.test")
+        report = Job(self.plan, arch, build, program, listener.line if listener else None).run()
+        if listener:
+            listener.report(report)
+            self.told += 1
+        return report
 
 
-def test_packages(settings: Settings, progress: Progress = lambda *_: None) -> TestResult:
+def test_packages(settings: Settings, listener: Listener | None = None) -> TestResult:
+    listener = listener or Listener()
     settings.check()
     find_go()
     result = TestResult(strict=settings.strict)
     with TemporaryDirectory(prefix="gotool-") as folder:
-        jobs = Jobs(settings, folder)
+        jobs = Jobs(settings, folder, listener)
         plan, count = jobs.plan, len(jobs.plan.runs)
         _check_flags(plan)
-        result.reports = Pool(jobs, count, settings.jobs or cores()).run(lambda done: progress("test", done, count))
+        pool = Pool(jobs, count, settings.jobs or cores())
+        result.reports = pool.run(lambda done: listener.progress("test", done, count))
+        for report in result.reports[jobs.told :]:
+            listener.report(report)
         _judge(plan, result)
         if settings.mutate:
             from gotool.analysis.test.mutation.driver import Mutation
 
-            mutation = Mutation(plan, result.reports, progress)
+            mutation = Mutation(plan, result.reports, listener.progress)
             result.mutants = mutation.run()
             mutation.add_to(result)
     return result

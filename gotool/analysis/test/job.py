@@ -12,13 +12,15 @@ from gotool.analysis.test.reports import Ending, Report
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gotool.analysis.test.plan import Plan
+    from gotool.analysis.test.runs import Echo
     from gotool.analysis.test.session import Session
     from gotool.asm.package import AssemblyPackage
 
 
 class Job:
-    def __init__(self, plan: Plan, arch: str, build: AssemblyPackage, program: str) -> None:
-        """`program` is the path for the test program."""
+    def __init__(self, plan: Plan, arch: str, build: AssemblyPackage, program: str, echo: Echo | None) -> None:
+        """`program` is the path for the test program. `echo` gets each line that it prints."""
+        self._echo = echo
         self._plan, self._arch, self._source, self._program = plan, arch, build.source, program
         self._overlay = {path: text for each in plan.extents(arch).values() for path, text in each.overlay.items()}
         self._report = Report(build.source.import_path, build.source.folder.path, arch)
@@ -27,7 +29,7 @@ class Job:
     def _session(self) -> Session:
         from gotool.analysis.test.session import Session
 
-        return Session(self._plan, self._source, self._report, self._build_without_notes)
+        return Session(self._plan, self._source, self._report, self._build_without_notes, self._echo)
 
     def run(self) -> Report:
         try:

@@ -7,10 +7,10 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 
+from gotool.arch.patching import patching_of
 from gotool.emu.memory import AccessError
 from gotool.emu.sieve import Sieve
 from gotool.errors import Error
-from gotool.obj.addr import signed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,9 +102,10 @@ class Linked:
     def calls(self) -> Iterator[tuple[int, int]]:
         """The address and the target of each direct call or jump from other code to one of the functions."""
         machine, wanted = self.machine, set(self._starts)
-        branches, text = Branches(machine.executable.arch), machine.text
+        branches, text = patching_of(machine.executable.arch), machine.text
         addresses = range(text.address, text.address + len(text.data) & -4)
-        words = machine.cpu.code.matching(Sieve.of_top_bytes(branches.top_bytes), addresses, machine.executable.order)
+        sieve = Sieve((0xFC00_0000, [each << 24 for each in branches.jump_bytes]))
+        words = machine.cpu.code.matching(sieve, addresses, machine.executable.order)
         # The low 16 bits of a target rule out nearly all.
         shift, low_bits = branches.shift, {entry >> 2 & 0xFFFF for entry in wanted}
         for pc in [pc for pc, word in words.items() if (pc >> 2) + (word >> shift) & 0xFFFF in low_bits]:
@@ -139,32 +140,3 @@ def test_among(callers: Iterable[tuple[LinkedFunction, int]]) -> str:
     named = [(each, match[1]) for each, _ in callers if (match := _TEST.search(each.name))]
     tests = (name for each, name in reversed(named) if each.line_at(each.entry)[0].endswith("_test.go"))
     return next((name for name in tests if name != "TestMain"), "")
-
-
-class Branches:
-    """A target's direct calls and jumps, by their bits, since a program has too many of them to decode."""
-
-    def __init__(self, arch: str) -> None:
-        self._family = arch.removesuffix("le")
-        opcodes = {"arm64": (0x14, 0x94), "ppc64": (0x48,), "loong64": (0x50, 0x54)}[self._family]
-        self.shift = {"arm64": 0, "ppc64": 2, "loong64": 10}[self._family]  #: Where the count of words starts.
-        self.jump = opcodes[0] << 24  #: A plain one, to itself.
-        self.top_bytes = frozenset(opcode + low for opcode in opcodes for low in range(4))
-
-    def displacement(self, word: int) -> int:
-        if self._family == "ppc64":
-            return signed(word & ~3, 26)
-        return 4 * signed(word if self._family == "arm64" else word << 16 | word >> 10 & 0xFFFF, 26)
-
-    def jump_by(self, displacement: int) -> int | None:
-        return self.redirected(self.jump, displacement)
-
-    def redirected(self, word: int, displacement: int) -> int | None:
-        """The same kind of branch to another place, or None if it cannot reach that."""
-        words = displacement >> 2
-        if self._family == "ppc64":
-            field = displacement & 0x3FF_FFFC | word & 3
-        else:
-            field = words & 0x3FF_FFFF if self._family == "arm64" else (words & 0xFFFF) << 10 | words >> 16 & 0x3FF
-        changed = word & 0xFC00_0000 | field
-        return changed if self.displacement(changed) == displacement else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
 from gotool.analysis.test.guards.addresses import CODE, CODE_END
 from gotool.analysis.test.linked import Linked
@@ -15,10 +16,12 @@ from gotool.process.streams import Capture, Contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from gotool.analysis.test.assembly import Assembly
     from gotool.link.executable import Executable
+
+    Echo = Callable[[str], object]
 
 MAX_OUTPUT_BYTES = 64 << 20
 
@@ -43,6 +46,8 @@ class Run:
         self.machine = machine = Machine(executable, cpu, first_code=CODE)
         self.linked = Linked(machine, packages)
         self.output = bytearray()
+        self.echo: Echo | None = None  #: If set, it gets each line of the output as soon as that is whole.
+        self._unfinished = bytearray()
         environment = {**os.environ, "PWD": os.path.abspath(folder), **({"TMPDIR": scratch} if scratch else {})}
         standard = [Contents(b""), Capture(self._receive), Capture(self._receive)]
         command, clock = [executable.path, *arguments], VirtualClock(machine.cpu)
@@ -52,6 +57,20 @@ class Run:
         self.output += data
         if len(self.output) > MAX_OUTPUT_BYTES:
             del self.output[: MAX_OUTPUT_BYTES // 2]
+        if self.echo:
+            whole, newline, rest = data.rpartition(b"\n")
+            self._unfinished += whole + newline
+            if newline or len(self._unfinished) > MAX_OUTPUT_BYTES:
+                self.flush()
+            self._unfinished += rest
+
+    def flush(self) -> None:
+        """Echo what has not been echoed yet."""
+        text, self._unfinished = self._unfinished.decode(errors="replace"), bytearray()
+        if self.echo:
+            with suppress(OSError):  # That must not become an error of the program's own write.
+                for line in text.splitlines():
+                    self.echo(line)
 
     @property
     def text(self) -> str:

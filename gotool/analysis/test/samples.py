@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import cached_property
 
 from gotool.abi.layout import Kind
+from gotool.analysis.run_command import run_words
 from gotool.emu.memory import AccessError
 from gotool.errors import Error
-from gotool.packages.locations import ASSEMBLY
 from gotool.runner.arguments import CallLayout
+from gotool.runner.conditions import DEFAULT
 from gotool.runner.values.base import Exchange
 from gotool.runner.values.codecs import Codecs, Resliced
 
@@ -50,24 +51,13 @@ class Sample:
         self.guessed: set[str] = set()
         self.is_exact = True  #: False if some buffers overlapped in part, and here do not.
 
-    def command(self, cpu: str | None, conditions: Conditions | None = None) -> list[str]:
+    def command(self, cpu: str | None, conditions: Conditions = DEFAULT) -> list[str]:
         """The `gotool run` command that repeats it, as a finding's note."""
         from gotool.runner.values.notation import as_command, as_text
 
-        source = self.function.package.build.source
-        words = ["gotool", "run", "--arch", source.context.goarch]
-        if cpu:
-            words += "--cpu", cpu
-        if tags := self.function.package.tags:
-            words += "--tags", ",".join(tags)
-        if conditions:
-            words += "--guard", conditions.guard
-            if conditions.junk:
-                words += "--junk", str(conditions.junk)
-            words += [word for name, gap in conditions.gaps.items() for word in ("--gap", f"{name}={gap}")]
-        words += [word for name in sorted(self.function.hints.read_only) for word in ("--read-only", name)]
-        named = source.location.named.get(ASSEMBLY, ())
-        path = source.folder.path_of(named[0]) if len(named) == 1 else source.folder.path
+        package, read_only = self.function.package, self.function.hints.read_only
+        options = [*["--cpu", cpu or ""] * bool(cpu), *["--tags", ",".join(package.tags)] * bool(package.tags)]
+        words = run_words(package.build.source, options, conditions, read_only)
         first: dict[int, str] = {}
         texts = [
             f"same:{first[id(value)]}"
@@ -75,7 +65,7 @@ class Sample:
             else as_text(value, exact=True)
             for name, value in self.arguments.items()
         ]
-        command = as_command([*words, f"./{path}" if path.startswith("-") else path, self.function.name, *texts])
+        command = as_command([*words, self.function.name, *texts])
         return [command] if len(command) <= _LONGEST_COMMAND else []
 
 

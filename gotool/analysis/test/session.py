@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gotool.analysis.codes import Code
     from gotool.analysis.test.plan import Plan
     from gotool.analysis.test.reports import Report
+    from gotool.analysis.test.runs import Echo
     from gotool.packages.selection import SourcePackage
 
 _MOST_RESTARTS = 20
@@ -30,11 +31,17 @@ _MOST_RESTARTS = 20
 
 class Session:
     def __init__(
-        self, plan: Plan, source: SourcePackage, report: Report, build_without_notes: Callable[[], None]
+        self,
+        plan: Plan,
+        source: SourcePackage,
+        report: Report,
+        build_without_notes: Callable[[], None],
+        echo: Echo | None,
     ) -> None:
         self._source, self._report, self._build_without_notes = source, report, build_without_notes
         self._flags, self._cpu = plan.settings.go_flags, plan.cpus.get(report.target)
         self._packages = plan.assembly(report.target)
+        self._echo = echo
         self._wants_directions = plan.settings.cover
         self._gatherer = Gatherer(report, self._packages, self._cpu)
 
@@ -58,6 +65,7 @@ class Session:
 
     def _run_guarded(self, moves: bool = True) -> tuple[Run, Guards]:
         run = self._new_run()
+        run.echo = self._echo if moves else None
         functions = [each for package in self._packages for each in package.functions if each.convention]
         guards = Guards(run.process, run.linked, [each for each in functions if not each.hints.skip], moves)
         run.process.supervisor = guards
@@ -68,6 +76,7 @@ class Session:
         finally:
             run.machine.cpu.save_cache()
             if moves:
+                run.flush()
                 self._report.output += run.text
                 self._gatherer.gather(run.linked, guards.doors)
                 if forks:
@@ -104,6 +113,9 @@ class Session:
         plain.process.supervisor = observer = Observer(plain.linked)
         if plain.process.run() != 0:
             self._report.output = plain.text
+            if self._echo and plain.failed_tests != run.failed_tests:
+                for line in ("without the guards:", *plain.text.splitlines()):
+                    self._echo(line)
             for name in guards.signalled.keys() & (plain.failed_tests or [observer.latest_test]):
                 self._gatherer.add(*guards.signalled[name])
             self._fail(plain, observer)

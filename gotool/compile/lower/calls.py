@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gotool.abi.runtime import NOTE_BYTES
 from gotool.checker.operand import CONSTANT, NIL, TYPE
 from gotool.compile.definitions import DeclaredRoutine
 from gotool.compile.ir import Address
@@ -22,9 +23,8 @@ if TYPE_CHECKING:
     from gotool.compile.ir import Operand
     from gotool.compile.lower.context import Context
 
-#: The runtime's `extents` has a note for so many arguments of a call into assembly. Each note is three words: a
-#: pointer, and the start and the size of the object that it points into.
-MOST_EXTENTS, EXTENT_BYTES = 16, 24
+#: The runtime's `extents` has a note for so many arguments of a call into assembly.
+MOST_EXTENTS = 16
 
 
 def call(cx: Context, e: nodes.Call) -> list[Value]:
@@ -119,7 +119,7 @@ def _note_extents(cx: Context, arguments: Sequence[Value]) -> None:
     """Tell the guards which slice each pointer came from, as only the caller knows that."""
     for index, argument in enumerate(arguments[:MOST_EXTENTS]):
         for word, operand in enumerate((*argument.parts, *argument.extent) if argument.extent else ()):
-            cx.out.store("u64", cx.runtime_state("extents") + EXTENT_BYTES * index + 8 * word, operand)
+            cx.out.store("u64", cx.runtime_state("extents") + NOTE_BYTES * index + 8 * word, operand)
 
 
 def defer(cx: Context, s: nodes.Defer) -> None:

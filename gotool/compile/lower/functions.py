@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.abi.layout import Kind
+from gotool.abi.runtime import NOTE_BYTES
 from gotool.compile.definitions import holds_addresses
 from gotool.compile.ir import Label
 from gotool.compile.lower import (
@@ -123,7 +124,7 @@ def forward_to_assembly(cx: Context, signature: model.Signature, entry: Assembly
     cx.out.place(unguarded)
     values = transfer.call(cx, cx.address_of(entry), arguments, results, entry.symbol.ref.abi != "ABI0")
     for index in pointers:
-        cx.out.store("u64", cx.runtime_state("extents") + calls.EXTENT_BYTES * index, 0)
+        cx.out.store("u64", cx.runtime_state("extents") + NOTE_BYTES * index, 0)
     transfer.leave(cx, own, values)
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind
-from gotool.abi.runtime import ROUTINES, is_panic
-from gotool.compile.lower.calls import EXTENT_BYTES, MOST_EXTENTS
+from gotool.abi.runtime import NOTE_BYTES, ROUTINES, is_panic
+from gotool.compile.lower.calls import MOST_EXTENTS
 from gotool.link.relocations import CALLS
 from gotool.runner.guards import plans
 
@@ -86,7 +86,7 @@ class AssemblyGuards:
     def _extents(self, symbol: Function, convention: Convention) -> Iterator[tuple[str, plans.Extent]]:
         for index, argument in enumerate(convention.arguments):
             if argument.is_pointer and index < MOST_EXTENTS:
-                yield argument.expression, plans.Extent(note=self._notes + EXTENT_BYTES * index)
+                yield argument.expression, plans.Extent(note=self._notes + NOTE_BYTES * index)
             for part in argument.find(Kind.SLICE):
                 if part.layout.element and plans.reads_capacity(symbol, part):
                     yield part.expression, plans.Extent(count=f"{part.expression}.cap", scale=part.layout.element.size)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 
 from gotool.abi.layout import Kind
+from gotool.abi.runtime import NOTE_BYTES
 from gotool.analysis.test.guards.slots import LARGEST
 from gotool.emu.memory import AccessError
 from gotool.obj.addr import signed
-from gotool.runner.guards.plans import NOTE_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

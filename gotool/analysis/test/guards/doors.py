@@ -7,7 +7,7 @@ from collections import Counter
 
 from gotool.analysis.test.guards import addresses
 from gotool.analysis.test.guards.shortcuts import Shortcuts, can_have_shortcut
-from gotool.analysis.test.linked import Branches
+from gotool.arch.patching import patching_of
 from gotool.emu.code import Code
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ class Guarded:
 class Doors:
     def __init__(self, linked: Linked, functions: Sequence[AssemblyFunction]) -> None:
         self._machine = machine = linked.machine
-        self._branches = Branches(machine.executable.arch)
+        self._branches = patching_of(machine.executable.arch)
         present = [each for each in functions if each.symbol in linked.entries][:_MOST_FUNCTIONS]
         self.all = [Guarded(each, n, linked.entries[each.symbol], self._notes(each)) for n, each in enumerate(present)]
         self.at = {door: each for each in self.all for door in (each.door, each.door + 4)}
@@ -80,7 +80,7 @@ class Doors:
         if sum(bool(each.shortcut) for each in self.all) < _MOST_SHORTCUTS:
             self.shortcuts = self.shortcuts or Shortcuts(self._machine)
             guarded.shortcut = self.shortcuts.open(guarded.function, guarded.entry, guarded.door + 4, guarded.notes)
-            self._patch(guarded.door, self._branches.jump, guarded.shortcut)
+            self._patch(guarded.door, self._branches.jump_bytes[0] << 24, guarded.shortcut)
 
     def close_shortcut(self, guarded: Guarded) -> None:
         guarded.may_have_shortcut = False

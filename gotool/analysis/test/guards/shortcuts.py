@@ -6,11 +6,12 @@ stack. Such a call goes on to the function's door with nothing changed.
 
 from __future__ import annotations
 
+from gotool.abi.runtime import NOTE_BYTES
 from gotool.analysis.test.guards import addresses
 from gotool.arch import backend
 from gotool.emu.engine import READ
 from gotool.runner.guards.guest import GuestGuard
-from gotool.runner.guards.plans import NOTE_BYTES, Extent, Reference, plan_call
+from gotool.runner.guards.plans import Extent, Reference, plan_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

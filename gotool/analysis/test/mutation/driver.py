@@ -8,11 +8,11 @@ from functools import cached_property
 from gotool.analysis.codes import tests
 from gotool.analysis.findings import finding, finding_at
 from gotool.analysis.test.guards.addresses import CODE
-from gotool.analysis.test.linked import Branches
 from gotool.analysis.test.mutation.bench import Bench, Program, survey
 from gotool.analysis.test.mutation.mutants import Fate, Mutant, mutants_of
 from gotool.analysis.test.reports import Ending
 from gotool.analysis.workers import Pool, cores
+from gotool.arch.patching import patching_of
 from gotool.errors import Error, UsageError
 
 TYPE_CHECKING = False
@@ -140,7 +140,7 @@ def _patch(linked: Linked, mutant: Mutant, pc: int) -> Patch:
     executable, prog = linked.machine.executable, mutant.prog
     if len(mutant.code) == prog.size:
         return [(pc, mutant.code)]
-    branches, after = Branches(executable.arch), linked.address_of(mutant.symbol, prog.pc + prog.size - 4) + 4
+    branches, after = patching_of(executable.arch), linked.address_of(mutant.symbol, prog.pc + prog.size - 4) + 4
 
     def jump(source: int, target: int) -> bytes:
         if (word := branches.jump_by(target - source)) is None:

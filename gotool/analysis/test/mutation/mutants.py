@@ -9,6 +9,7 @@ from itertools import islice
 
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.test.mutation import changes
+from gotool.arch.patching import patching_of
 from gotool.asm.api import assemble
 from gotool.errors import Error
 from gotool.isa.instruction import Flow
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
     from gotool.obj.addr import Addr
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
-
-#: A statement that leaves the carry flag with one value, and the start of the forced carry that would change nothing.
-_CONSTANT_CARRIES = {"CMP ZR, ZR": ("CMP", "SUB"), "CMN ZR, ZR": ("CMN", "ADD"), "ADDC R0, R0": ("ADDC $0",)}
 
 
 class Fate(StrEnum):
@@ -61,7 +59,7 @@ def mutants_of(backend: Backend, symbol: Function) -> Iterator[Mutant]:
     before, targets = "", {prog.target for prog in symbol.text}
     for prog in statements(symbol):
         original = bytes(symbol.data[prog.pc : prog.pc + prog.size])
-        useless = () if prog in targets else _CONSTANT_CARRIES.get(before, ())
+        useless = () if prog in targets else patching_of(backend.arch).constant_carries.get(before, ())
         seen = {original}
         for text, code in _candidates(backend, symbol, prog):
             code = b"" if _does_nothing(backend, code) else code
@@ -72,24 +70,24 @@ def mutants_of(backend: Backend, symbol: Function) -> Iterator[Mutant]:
 
 
 def _has_forced(backend: Backend, prog: Prog) -> bool:
-    return any(changes.forced(backend.arch.removesuffix("le"), prog.mnemonic, prog.operands))
+    return any(changes.forced(patching_of(backend.arch), prog.mnemonic, prog.operands))
 
 
 def _candidates(backend: Backend, symbol: Function, prog: Prog) -> Iterator[tuple[str, bytes]]:
     assert prog.written
-    family, instruction = backend.arch.removesuffix("le"), backend.decode(symbol.data, prog.pc + prog.size - 4)
+    facts, instruction = patching_of(backend.arch), backend.decode(symbol.data, prog.pc + prog.size - 4)
     if prog.inserted or not instruction or _does_nothing(backend, bytes(symbol.data[prog.pc : prog.pc + prog.size])):
         return
     if (effects := backend.effects(instruction)).flow is not Flow.NEXT:
-        text = changes.inverted(as_written(prog)) if effects.conditional and prog.size == 4 else None
+        text = facts.inverted(as_written(prog)) if effects.conditional and prog.size == 4 else None
         if text and effects.displacement != 4:
-            word = instruction.word ^ changes.inversion_bit(family, instruction.word)
+            word = instruction.word ^ facts.inversion_bit(instruction.word)
             yield text, word.to_bytes(4, backend.byte_order)
         return
     if not any(each.space or each.symbol for each in prog.written[1]):  # The others need their function or a linker.
-        forced = [(text, _code_of(text, backend.arch)) for text in changes.forced(family, *prog.written)]
+        forced = [(text, _code_of(text, backend.arch)) for text in changes.forced(facts, *prog.written)]
         valid = (
-            format_instruction(*each) for each in changes.altered(family, *prog.written) if _encodes(backend, *each)
+            format_instruction(*each) for each in changes.altered(facts, *prog.written) if _encodes(backend, *each)
         )
         altered = ((text, _code_of(text, backend.arch)) for text in valid)
         usable = (each for each in forced or altered if each[1])
@@ -128,7 +126,7 @@ def _does_nothing(backend: Backend, code: bytes) -> bool:
         return False
     if effects.access:
         return not (effects.access.stores or effects.all_writes)
-    names = {str(each) for each in instruction.operands} - {"ZR", "$0", *["R0"] * (backend.arch != "arm64")}
+    names = {str(each) for each in instruction.operands} - set(patching_of(backend.arch).zeros)
     is_move = instruction.row.name in ("or", "orr", "ori", "mr", "xxlor") and "W" not in str(instruction).split()[0]
     return not effects.writes or (is_move and len(names) <= 1 and effects.writes <= effects.reads)
 
