@@ -10,7 +10,7 @@
     emission        from the IR to Progs, by the templates in selectors/
     compiled        the result: machine code, its traps and its lines; `stored` keeps that in the cache
     compiler        runs those phases for one routine; `freestanding` does so for a whole file
-    initialisation  which initialisers a variable needs
+    initialisation  which initialisers a variable needs; `steps` has what each reaches, and their order
     embedding       the values that `//go:embed` gives
     library/        the runtime, and small versions of standard packages, in Go
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from gotool.arch.base import Backend
     from gotool.compile.compiled import CompiledFunction
     from gotool.compile.definitions import Definitions, Routine
-    from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
+    from gotool.compile.steps import Step
     from gotool.obj.symbol import Function
     from gotool.types.model import Type
     from gotool.types.objects import Func

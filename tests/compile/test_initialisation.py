@@ -1,5 +1,7 @@
 """Initialisers run when something needs them, with the outcome that Go's order gives."""
 
+import random
+
 import pytest
 
 import gotool
@@ -173,3 +175,45 @@ func F(p []byte) int {
     package = load(text, **{"p_arm64.s": first})
     assert [package["F"](b"abc") for _ in range(2)] == [1, 1]
     assert package["cold"]() == 1
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_initialisers_run_in_the_order_of_the_spec(seed, module, printed):
+    rng = random.Random(seed)
+    names = rng.sample(range(12), 12)
+    needs = {name: rng.sample(names[:at], min(at, rng.randrange(3))) for at, name in enumerate(names)}
+    text = "package main\nfunc main() {}\nfunc note(n int, _ ...int) int { println(n); return n }\n"
+    for name in range(12):
+        uses = "".join(rng.choice([f", v{each}", f", get{each}()"]) for each in needs[name])
+        text += f"var v{name} = note({name}{uses})\nfunc get{name}() int {{ return v{name} }}\n"
+    order = []
+    while len(order) < 12:
+        order.append(next(name for name in range(12) if name not in order and {*needs[name]} <= {*order}))
+    assert printed(module(text), "arm64").split() == list(map(str, order))
+
+
+LIBRARY = """package lib
+var X, count = 1, say("lib")
+func say(text string) int { println(text); return 1 }
+func Set(n int) { X, count = n, n }
+func Count() int { return count }"""
+
+
+def test_an_importer_sees_a_variable_as_it_was_before_later_code_changed_it(load):
+    text = """import "example.com/m/lib"
+var x, count = lib.X, lib.Count()
+func Set() { lib.Set(5) }
+func Get() (int, int) { return x, count }"""
+    package = load(text, **{"lib/lib.go": LIBRARY})
+    package["Set"]()
+    assert package["Get"]() == (1, 1)
+
+
+def test_a_program_initialises_one_package_after_another(module, printed):
+    text = """package main
+import "example.com/m/lib"
+var x = lib.X
+func init() { println("first") }
+func init() { lib.Set(5); println("second") }
+func main() { println(x, lib.Count()) }"""
+    assert printed(module(text, **{"lib/lib.go": LIBRARY}), "arm64") == "lib\nfirst\nsecond\n1 5\n"

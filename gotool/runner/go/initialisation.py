@@ -8,6 +8,8 @@ Steps run out of Go's order, so these rules keep the outcome the same:
 
 from __future__ import annotations
 
+from collections import deque
+
 from gotool.checker.guard import deep_recursion
 from gotool.compile.errors import Unsupported
 from gotool.compile.initialisation import Plan
@@ -25,8 +27,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator, Mapping
 
     from gotool.compile.definitions import Data, Definitions, Variable
-    from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
+    from gotool.compile.steps import Step
     from gotool.runner.variables import Variables
 
 _DEEPEST = 8  # Steps that run inside one another, before the next one has its prerequisites run ahead of it.
@@ -53,6 +55,8 @@ class Initialisation:
         self._statics: dict[Step, Data | None] = {}
         self._pending: dict[Variable, bool] = {}  # those that steps have used, and whether any may change them
         self._settled: set[tuple[Variable, bool]] = set()
+        self._queues: dict[tuple[Variable, bool], deque[Step]] = {}  # the writers and the readers that have yet to run
+        self._waiting: deque[Unit] = deque()  # the packages whose turn has not come, while a program is initialised
         self._writers: dict[Variable, list[Step]] = {}
 
     def plan(self, unit: Unit) -> Plan:
@@ -105,22 +109,32 @@ class Initialisation:
         plan = self.plan(self._sources.root)
         steps = [] if is_refused(plan.unit.path) else plan.steps
         for step in plan.in_order([each for each in steps if any(plan.changes(each, s) for s in symbols)]):
-            self._run_or_raise(step)
+            try:
+                self._run_or_raise(step)
+            finally:
+                self._settle()
 
     def run_program(self) -> None:
         """Run each step that may have an effect, in every package but Go's own, as a program does before `main`."""
-        for unit in self._units(standard=False):
-            for step in self.plan(unit).with_effects():
-                self._run_or_raise(step)
+        self._waiting = deque(self._units(standard=False))
+        try:
+            while self._waiting:
+                for step in self.plan(self._waiting.popleft()).with_effects():
+                    self._run_or_raise(step)
+                for variable, changes in list(self._pending.items()):
+                    self._catch_up(variable, changes)
+        finally:
+            self._waiting.clear()
+        self._settle()
 
     def undo_all_but(self, kept: Collection[Step]) -> None:
         """Forget that steps have run, since a step has been undone together with those that it led to."""
         self.done = {step for step in self.done if step in kept or step in self._failures}
+        self._queues.clear()
 
     def _run_or_raise(self, step: Step) -> None:
         if step not in self.done:
             self._run(step)
-            self._settle()
         if step in self._failures:
             raise self._failures[step]
 
@@ -138,7 +152,7 @@ class Initialisation:
         name = variable.declared.name
         if home is self._sources.root or home.is_replacement or home.path in FLAG_PACKAGES:
             return
-        functions = self.plan(home).exported_changers(name)
+        functions = self.plan(home).exported_users(name, changing=True)
         if not functions and not is_exported(name):
             return
         # Among Go's own packages, only the hashes register themselves with another package.
@@ -146,6 +160,14 @@ class Initialisation:
             plan = self.plan(unit)
             steps = [s for s in plan.steps if plan.changes(s, name) or any(plan.names(s, f) for f in functions)]
             yield from plan.in_order(steps)
+
+    def _readers(self, home: Plan, name: str) -> Iterator[Step]:
+        """The steps that may read a variable, in their order. For Go's own packages, importers do not count."""
+        yield from home.in_order(home.readers(name))
+        if home.unit is not self._sources.root and home.unit.path in self._sources.dependencies(standard=False):
+            names = home.exported_users(name, changing=False) | set(filter(is_exported, [name]))
+            for plan in map(self.plan, self._units(standard=False, importing=home.unit.path)):
+                yield from plan.in_order(step for each in sorted(names) for step in plan.readers(each))
 
     def _units(self, *, standard: bool, importing: str = "") -> Iterator[Unit]:
         """The packages of the program, each after those that it imports."""
@@ -156,7 +178,7 @@ class Initialisation:
     def _is_earlier(self, step: Step, variable: Variable) -> bool:
         """Whether a step comes before the code that is running."""
         if not self.running:
-            return True
+            return step.unit not in self._waiting
         current = self.running[-1]
         if step.unit is current.unit:
             plan = self.plan(step.unit)
@@ -170,7 +192,7 @@ class Initialisation:
 
     def _catch_up(self, variable: Variable, changes: bool) -> None:
         """Run the earlier steps that may change a variable and, with `changes`, those that may read it."""
-        name, own_name = self.name_of(variable), variable.declared.name
+        name = self.name_of(variable)
         if self._variables.is_given(name):
             return
         unit = None if is_refused(variable.path) else self._sources.unit(variable.path)
@@ -181,12 +203,29 @@ class Initialisation:
                 self._variables.close(name, Unsupported(f"the variable {variable.name}"))
             return
         self._variables.open(name)
-        writers = self._steps_for(variable)
-        for step in [*writers, *(self.plan(unit).readers(own_name) if changes else ())]:
-            if step not in self.done and self._is_earlier(step, variable):
+        for of_readers in (False, True) if changes else (False,):
+            while step := self._next_earlier(self.plan(unit), variable, of_readers):
                 self._run(step)
+        writers = self._steps_for(variable) if self._failures else ()
         if failed := next((step for step in writers if step in self._failures), None):
             self._variables.close(name, self._failures[failed])
+
+    def _next_earlier(self, plan: Plan, variable: Variable, of_readers: bool) -> Step | None:
+        """The first of a variable's writers, or of its readers, that should have run by now and has not."""
+        key, name = (variable, of_readers), variable.declared.name
+        if key not in self._queues:
+            self._queues[key] = deque(self._readers(plan, name) if of_readers else self._steps_for(variable))
+        queue = self._queues[key]
+        while queue and queue[0] in self.done:
+            queue.popleft()
+        for step in queue:
+            if step not in self.done:
+                if self._is_earlier(step, variable):
+                    return step
+                if not self.running or step.unit is self.running[-1].unit:  # The rest are later still.
+                    break
+        own = plan.initialisers.get(name)
+        return own if own and own not in self.done and self._is_earlier(own, variable) else None
 
     def _settle(self) -> None:
         """Once no step is running, finish the variables that steps have used.
@@ -205,7 +244,7 @@ class Initialisation:
     def _run(self, step: Step) -> None:
         """Run a step. It runs those that it needs inside itself, which a long chain of variables must not do."""
         if len(self.running) >= _DEEPEST and step.value:
-            for earlier in self.plan(step.unit).prerequisites(step):
+            for earlier in self.plan(step.unit).prerequisites(step, self.done):
                 if earlier not in self.done:
                     self._run_alone(earlier)
         if step not in self.done:
@@ -223,6 +262,7 @@ class Initialisation:
         except Fault as fault:
             if fault.kind is FaultKind.TIME_LIMIT:  # which says nothing about the step, so it may be tried again
                 self.done.discard(step)
+                self._queues.clear()
                 raise
             self._failures[step] = fault
         except (SourceError, Unsupported) as error:

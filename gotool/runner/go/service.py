@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.compile.definitions import Definitions, Variable
-    from gotool.compile.initialisation import Step
     from gotool.compile.sources import Unit
+    from gotool.compile.steps import Step
     from gotool.emu.cpu import Stop
     from gotool.obj.symbol import Function
     from gotool.runner.conditions import Guarding
