@@ -29,7 +29,9 @@ class StackWatch:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._first: dict[int, tuple[bytes, Call]] = {}  # by seed of junk
-        self.is_needed = _computes_stack_addresses(harness) and not is_runtime_package(harness.package.go.path)
+        # The calls that Go code makes into assembly are watched when they are replayed.
+        is_exempt = harness.function.routine.is_compiled or is_runtime_package(harness.package.go.path)
+        self.is_needed = not is_exempt and _computes_stack_addresses(harness)
         self._left = _MOST_FOLLOWED if self.is_needed else 0
         self._stretches: list[tuple[int, int]] = []
 
