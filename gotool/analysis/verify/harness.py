@@ -133,7 +133,7 @@ class Harness:
         self.parameters = parameters
         self.hints = hints
         self.title = function.name  #: What reports call it.
-        self.is_generated = False  #: Whether it is a driver that only exists here, so that no command can call it.
+        self.statements: Sequence[str] = ()  #: Those of a generated driver, which no command can call.
         self.is_in_test = False  #: Whether it is in a `_test.go` file.
         self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names

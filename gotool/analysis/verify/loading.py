@@ -12,6 +12,8 @@ from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.callers.drivers import Drivers
 from gotool.analysis.verify.callers.entries import Entries
 from gotool.analysis.verify.callers.graph import CallGraph
+from gotool.analysis.verify.callers.recipes import Recipes
+from gotool.analysis.verify.callers.selections import Selections
 from gotool.analysis.verify.callers.test_files import needed_tests
 from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go_files
 from gotool.analysis.verify.harness import Harness, Loaded
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.domains import Domains
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
@@ -75,8 +78,8 @@ class LoadedBuild:
         #: By a function's name, why a twin that was found for it does not compile.
         self.broken_twins: dict[str, str] = {}
         self._in_assembly = {unqualified(symbol.name) for made in build.objects for symbol in made.functions}
-        self.graph = CallGraph(build.declarations.files)
-        drivers = Drivers(build.declarations, self.graph)
+        self.graph = CallGraph(build.declarations.files, Selections(build.declarations).may_select)
+        drivers = Drivers(Recipes(build.declarations, self.graph), self.graph)
         self.entries = Entries(self.graph, drivers)
         for function in self._declared():
             self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
@@ -102,6 +105,12 @@ class LoadedBuild:
         package = self.cpus.usual
         names = (name for name in package if name in self.graph.declarations or name not in self.called_by_assembly)
         return [name for name in names if not self.build.repeats(name)]
+
+    @cached_property
+    def domains(self) -> Domains:
+        from gotool.analysis.verify.callers.domains import Domains
+
+        return Domains(self)
 
     @cached_property
     def called_by_assembly(self) -> set[str]:
@@ -293,7 +302,7 @@ def _alike(harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[
         twin = Harness(loaded, function, _parameters(function, hints), hints)
     except NotRun:
         return
-    twin.title, twin.is_generated, twin.is_in_test = title, harness.is_generated, harness.is_in_test
+    twin.title, twin.statements, twin.is_in_test = title, harness.statements, harness.is_in_test
     if twin.outline == harness.outline:
         yield twin
 

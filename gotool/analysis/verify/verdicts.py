@@ -84,7 +84,7 @@ class Decision:
         for run, failure in sorted(failures, key=lambda pair: not pair[0].is_conclusive(pair[1])):
             assert survey
             is_conclusive = run.is_conclusive(failure) and not self._may_be_half_floats(failure)
-            is_dismissed = run.is_wrapper and self._is_vouched_for and self._callers_can_settle(failure)
+            is_dismissed = run.is_made_up and self._is_vouched_for and self._callers_can_settle(failure)
             key = failure.faults[0].line if failure.faults else failure.cause
             if key in reported or (is_dismissed and not is_conclusive):
                 continue

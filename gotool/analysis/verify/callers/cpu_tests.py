@@ -7,16 +7,18 @@ wrong flag passes there, and so does no test at all.
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import finding, finding_at
+from gotool.analysis.verify.callers.survey import MOST_PUBLIC
 from gotool.analysis.verify.failures import Unrepeatable
 from gotool.errors import Error
 from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.functions import AssemblyFunction
 
-_MOST_PUBLIC, _MOST_WRAPPERS = 8, 6  # This many entries of each kind are run for one function.
+_MOST_WRAPPERS = 6  # for one function
 _ADVICE = "test for {} before the call, or build only for such CPUs, as GOARM64 and GOPPC64 can"
 
 
@@ -42,7 +44,7 @@ class CpuTests:
         self._lacking = [cpu for cpu, has in possible.items() if not self._optional <= has]
         richest = (cpu for each in sorted(self._optional) for cpu in _richest_without(each, possible))
         self._cpus = list(dict.fromkeys(richest))
-        self._wrappers_left = _MOST_WRAPPERS
+        self._wrappers_left = 0
         self._at_start: Finding | None = None  # This is for an initialiser that dies in the function.
 
     def check(self) -> None:
@@ -61,6 +63,9 @@ class CpuTests:
             verdict.findings.append(found)
         unguarded = self._unguarded(declaration)
         untried = None if unguarded else next(self._untried(declaration, set()), None)
+        if untried:  # A caller further in may have the test.
+            self._wrappers_left = _MOST_WRAPPERS
+            untried = next(self._untried(declaration, set()), None)
         if crash := unguarded or self._at_start:
             verdict.findings += function.build.build.noted([crash])
         elif untried:
@@ -69,9 +74,9 @@ class CpuTests:
 
     def _unguarded(self, declaration: Declaration) -> Finding | None:
         """The finding for a public entry that dies in the function. An error comes before what is undecided."""
-        entries = [*self._entries.written, *self._entries.public_above(declaration)[:_MOST_PUBLIC]]
+        groups = [*([each] for each in self._entries.written), *self._entries.public_above(declaration)[:MOST_PUBLIC]]
         unconfirmed = None
-        for entry in filter(self._can_run, entries):
+        for entry in filter(None, map(self._best_of, groups)):
             if not (crash := self._illegal_instruction(entry, self._cpus_for(entry))):
                 continue
             run, failure = (
@@ -87,6 +92,11 @@ class CpuTests:
                 return found
             unconfirmed = unconfirmed or found.unconfirmed(f"the callers of {entry.title} may test the CPU")
         return unconfirmed
+
+    def _best_of(self, group: Sequence[Entry]) -> Entry | None:
+        """The first of some entries that reaches the function on the usual CPU, or else the first that can be run."""
+        reaching = (each for each in group if self._run(each, "").reaches(self._function.name))
+        return next(chain(reaching, filter(self._can_run, group)), None)
 
     def _can_run(self, entry: Entry) -> bool:
         """Whether an entry gets anywhere on the usual CPU. If not, it is not worth trying on others."""

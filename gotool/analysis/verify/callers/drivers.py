@@ -1,240 +1,376 @@
 """Drivers: Go functions with flat parameters, through which code that needs state is entered.
 
-A user writes one, and marks it `//gotool:verify`. For the usual shapes of an API they are generated: an object is
-made by one of the package's constructors, a method is called on it twice, and then its state is read out.
+A user writes one, and marks it `//gotool:verify`. For the usual shapes of an API they are generated: the objects are
+made by their recipes, the function is called twice, and then the objects are read out.
 
-    func gotoolDriver1(key *[32]byte, p []byte, p2 []byte) (int, int, []byte) {
-        x := New(key)
-        r1, err := x.Write(p)
+    func gotoolDriver4(key *[32]byte, p []byte, p2 []byte) (int, int, []byte) {
+        value := New(key)
+        value2, err := value.Write(p)
         ...
-        return r1, r2, x.Sum(nil)
+        return value2, value3, value.Sum(nil)
     }
+
+Each beginning of a driver is a driver too, so that the values which its parameters need are found a call at a time.
 """
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
+from gotool.analysis.verify.callers.recipes import (
+    DEPTH,
+    MOST_RECIPES,
+    Plain,
+    Recipe,
+    is_comparable,
+    is_flat,
+    is_object,
+    required,
+)
 from gotool.analysis.verify.harness import is_error
-from gotool.source import SourceError
 from gotool.types import model
-from gotool.types.format import type_string
-from gotool.types.lookup import lookup, method_set
-from gotool.types.objects import Func
+from gotool.types.format import signature_string, type_string
+from gotool.types.identity import identical
+from gotool.types.lookup import method_set
+from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
 
     from gotool.analysis.verify.callers.graph import CallGraph, Declaration
-    from gotool.packages.declarations import Declarations
-    from gotool.types.objects import Var
+    from gotool.analysis.verify.callers.recipes import Operation, Recipes
+    from gotool.types.objects import Package, Var
 
-_MOST_CONSTRUCTORS = 3  # This many are tried for one method or parameter.
+#: For the start of a function's name, that of the one which makes valid input for it.
+_INVERSES = {"Open": "Seal", "Decode": "Encode", "Decompress": "Compress", "Decrypt": "Encrypt"}
+_SOURCES = ("src", "in", "input", "data")
+_READER = """type gotoolReader struct{ state uint64 }
 
-
-def is_flat(type: model.Type, outer: tuple[model.Type, ...] = ()) -> bool:
-    """Whether any caller can make every value of the type, since it holds only numbers and has no hidden field."""
-    underlying = type.underlying
-    if type in outer:
-        return False
-    if isinstance(underlying, model.Array | model.Slice | model.Pointer):
-        return is_flat(underlying.element, (*outer, type))
-    if isinstance(underlying, model.Struct):
-        return all(field.exported and is_flat(field.type, (*outer, type)) for field in underlying.fields)
-    return bool(underlying.flags & (model.NUMERIC | model.BOOLEAN | model.STRING))
-
-
-def is_comparable(type: model.Type) -> bool:
-    """Whether a result of the type shows its whole value. A pointer only shows whether it is nil."""
-    return is_flat(type) and not isinstance(type.underlying, model.Pointer)
+func (r *gotoolReader) Read(p []byte) (int, error) {
+	for i := range p {
+		r.state = r.state*6364136223846793005 + 1442695040888963407
+		p[i] = byte(r.state >> 56)
+	}
+	return len(p), nil
+}
+"""
 
 
 class Driver:
-    """A generated driver."""
+    """A generated driver. It does what its base does, and then makes one more call or reads the objects out."""
 
-    def __init__(self, name: str, title: str, text: str, calls: Sequence[Declaration]) -> None:
+    def __init__(self, name: str, base: Driver | None, body: _Body) -> None:
         self.name = name
-        self.title = title  #: What reports call it, such as `New(key).Write`.
-        self.text = text
-        self.calls = calls  #: The constructors that it calls, and then the function or method that it is for.
+        self.base = base
+        self.statements = list(body.statements)
+        self.all_calls: list[Declaration] = list(body.called)
+        #: The declarations that it calls after those of its base.
+        self.calls = body.called[len(base.all_calls) if base else 0 :]
+        self.is_optional = body.is_optional  #: Whether its base will do, if this one does not work.
+        self.repeats = dict(body.repeats)  #: For a parameter of a second call, that of the first.
+        self.is_guess = body.is_guess  #: Whether it makes an object in a way that the package may not intend.
+        self.text = body.text(name)
 
 
 class Drivers:
     """Generates the drivers of one build, each once."""
 
-    def __init__(self, declarations: Declarations, graph: CallGraph) -> None:
-        self._declarations = declarations
+    def __init__(self, recipes: Recipes, graph: CallGraph) -> None:
+        self.recipes = recipes
+        self.reserved = {"", "_", *UNIVERSE, *(each.name for each in graph.declarations.values() if each.is_exported)}
         self._graph = graph
-        self._made: dict[tuple[Declaration, ...], Driver | None] = {}
+        self._made: dict[str, Driver] = {}  # By their text without a name.
+        self._imports: dict[str, str] = {}
 
     def source(self) -> str:
         """A Go file with all that have been asked for. It is empty if there are none."""
-        texts = [driver.text for driver in self._made.values() if driver]
-        return "\n".join([f"package {self._declarations.package.name}\n", *texts]) if texts else ""
+        imports = [f'import {name} "{path}"' for path, name in self._imports.items()]
+        texts = [driver.text for driver in self._made.values()]
+        reader = [_READER] if any("gotoolReader" in text for text in texts) else []
+        return "\n".join([f"package {self.recipes.package.name}", *imports, *reader, *texts]) if texts else ""
 
-    def signature(self, declaration: Declaration) -> model.Signature | None:
-        """A declaration's signature. None for a variable, for a generic function, and where it has errors."""
-        try:
-            found = self._declarations.lookup(declaration.receiver or declaration.name)
-        except SourceError:
-            return None
-        if found and declaration.receiver:
-            named = found.type.actual
-            found = named.method(declaration.short_name) if isinstance(named, model.Named) else None
-        if not (isinstance(found, Func) and isinstance(found.type, model.Signature)):
-            return None
-        return None if found.type.type_params or found.type.receiver_type_params else found.type
+    def for_function(self, function: Operation) -> dict[Driver, str]:
+        """The drivers that enter an exported function or method, the most promising first, each with its title."""
+        found: dict[Driver, str] = {}
+        for body in self._bodies(function):
+            if body.parameters and body.has_objects and (driver := body.finish()):
+                found.setdefault(driver, body.title)
+        return dict(islice(found.items(), MOST_RECIPES))
 
-    def for_function(self, function: Declaration) -> list[Driver]:
-        """The drivers that enter an exported function or method with values that constructors have made."""
-        if function.receiver:
-            pairs = [(each, function) for each in self._constructors if self._makes_receiver(each, function)]
-            if (signature := self.signature(function)) and not signature.params:  # It only reads the object out.
-                pairs = [(each, method) for each, _ in pairs for method in self._methods_of(each)]
-                return [driver for pair in pairs if (driver := self._driver(*pair))][:1]
-        elif function in self._constructors and not is_flat(self._constructors[function]):
-            pairs = [(function, method) for method in self._methods_of(function)]
-        else:
-            return [driver] if (driver := self._driver(None, function)) else []
-        return [driver for pair in pairs if (driver := self._driver(*pair))][:_MOST_CONSTRUCTORS]
+    def round_trips(self, function: Operation) -> dict[Driver, str]:
+        """The drivers that give a decoder, or the like, what its inverse has made."""
+        assert function.declaration
+        start = next((each for each in _INVERSES if function.name.startswith(each)), "")
+        name = function.declaration.name.replace(function.name, _INVERSES.get(start, "") + function.name[len(start) :])
+        declaration = self._graph.declarations.get(name) if start else None
+        inverse = self.recipes.operation(declaration) if declaration and declaration.has_body else None
+        if not (inverse and inverse.signature.results and _is_bytes(inverse.signature.results[0].type)):
+            return {}
+        bodies = (_Body(self, variant) for variant in range(MOST_RECIPES))
+        return {each: body.title for body in bodies if body.round_trip(inverse, function) and (each := body.finish())}
 
-    @cached_property
-    def _constructors(self) -> dict[Declaration, model.Type]:
-        """The exported functions that take flat values and give an object, each with the object's type."""
-        found = {}
-        for each in self._graph.declarations.values():
-            signature = self.signature(each) if each.is_exported and each.has_body and not each.receiver else None
-            if signature and signature.results and all(is_error(result.type) for result in signature.results[1:]):
-                made = signature.results[0].type
-                is_object = isinstance(made.underlying, model.Pointer | model.Interface | model.Struct)
-                if is_object and not is_error(made) and all(self._can_take(p.type) for p in _required(signature)):
-                    found[each] = made
-        return found
-
-    def _makes_receiver(self, constructor: Declaration, method: Declaration) -> bool:
-        made = self._constructors[constructor]
-        selected = lookup(made, method.short_name, self._declarations.package).object
-        if not isinstance(selected, Func):
-            return False
-        if isinstance(made.underlying, model.Interface):
-            return any(method.receiver in each.words for each in self._graph.below(constructor))
-        return selected.type is self.signature(method)
-
-    def _methods_of(self, constructor: Declaration) -> Iterator[Declaration]:
-        for each in self._graph.declarations.values():
-            if each.receiver and each.is_exported and self._makes_receiver(constructor, each):
-                yield each
-
-    def _constructor_of(self, type: model.Type) -> Declaration | None:
-        text = self._spelled(type)
-        return next((each for each, made in self._constructors.items() if self._spelled(made) == text), None)
-
-    def _can_take(self, type: model.Type) -> bool:
-        """Whether the type can be a driver's parameter. The generated file imports nothing."""
-        return is_flat(type) and "." not in self._spelled(type)
-
-    def _spelled(self, type: model.Type) -> str:
-        return type_string(type, lambda package: "" if package is self._declarations.package else package.name)
-
-    def _driver(self, constructor: Declaration | None, function: Declaration) -> Driver | None:
-        key = (constructor, function) if constructor else (function,)
+    def driver(self, base: Driver | None, body: _Body) -> Driver:
+        key = body.text("")
         if key not in self._made:
-            self._made[key] = self._generate(f"gotoolDriver{len(self._made)}", constructor, function)
+            self._made[key] = Driver(f"gotoolDriver{len(self._made)}", base, body)
         return self._made[key]
 
-    def _generate(self, name: str, constructor: Declaration | None, function: Declaration) -> Driver | None:
-        signature, body = self.signature(function), _Body(self._graph)
-        if not signature:
-            return None
-        receiver = self._construct(body, constructor) if constructor else ""
-        inputs = len(body.parameters)
-        for _ in range(2 if constructor else 1):  # The second call starts from the state that the first has left.
-            arguments = [self._argument(body, parameter) for parameter in _required(signature)]
-            if not all(arguments):
-                return None
-            self._keep_results(body, f"{receiver}.{function.short_name}".removeprefix("."), arguments, signature)
-        if len(body.parameters) == inputs or not body.constructors:
-            return None
-        if constructor:
-            self._read_out(body, receiver, self._constructors[constructor])
-        made_by = " and ".join(dict.fromkeys(each.name for each in body.constructors))
-        title = f"{constructor.name}().{function.short_name}" if constructor else f"{function.name} with {made_by}"
-        return Driver(name, title, body.text(name), [*body.constructors, function])
+    def qualifier(self, package: Package) -> str:
+        if package is self.recipes.package:
+            return ""
+        return self._imports.setdefault(package.path, f"{package.name}_{len(self._imports)}")
 
-    def _argument(self, body: _Body, parameter: Var) -> str:
-        """An expression for an argument, or "" if none can be made."""
-        shape = parameter.type.underlying
-        is_named_pointer = isinstance(shape, model.Pointer) and isinstance(shape.element.actual, model.Named)
-        if (is_named_pointer or not is_flat(parameter.type)) and (constructor := self._constructor_of(parameter.type)):
-            return self._construct(body, constructor)
-        return body.parameter(parameter.name, self._spelled(parameter.type)) if self._can_take(parameter.type) else ""
-
-    def _construct(self, body: _Body, constructor: Declaration) -> str:
-        signature = self.signature(constructor)
-        assert signature
-        body.constructors.append(constructor)
-        arguments = [body.parameter(each.name, self._spelled(each.type)) for each in _required(signature)]
-        return body.call(constructor.name, arguments, signature, keeps=lambda index: not index)[0]
-
-    def _keep_results(self, body: _Body, callee: str, arguments: list[str], signature: model.Signature) -> None:
-        types = [result.type for result in signature.results]
-        names = body.call(callee, arguments, signature, lambda n: is_comparable(types[n]) and self._can_take(types[n]))
-        body.results += [(name, self._spelled(type)) for name, type in zip(names, types, strict=True) if name]
-
-    def _read_out(self, body: _Body, receiver: str, made: model.Type) -> None:
-        """Call the methods that only give a value, and those that append one to a slice, as a hash's `Sum` does."""
-        for method in method_set(made):
-            signature = method.type
-            if method.exported and isinstance(signature, model.Signature) and len(signature.results) == 1:
-                result, taken = self._spelled(signature.results[0].type), [*map(self._spelled, _types(signature))]
-                if is_comparable(signature.results[0].type) and (not taken or taken == [result] == ["[]byte"]):
-                    self._keep_results(body, f"{receiver}.{method.name}", ["nil"] * len(taken), signature)
+    def _bodies(self, function: Operation) -> Iterator[_Body]:
+        is_constructor = function.made and not is_flat(function.made) and not function.signature.receiver
+        recipe = self.recipes.recipe(function) if is_constructor else None
+        if not recipe:
+            yield from (body for variant in range(MOST_RECIPES) if (body := _Body(self, variant)).enter(function))
+            return
+        methods = (each for each in self.recipes.methods_of(function) if _takes_input(each))
+        for method in islice(methods, MOST_RECIPES - 1):
+            if (body := _Body(self, 0)).enter(method, recipe):
+                yield body
+        if (body := _Body(self, 0)).enter(function):
+            yield body
 
 
-def _required(signature: model.Signature) -> Sequence[Var]:
-    return signature.params[:-1] if signature.variadic else signature.params
-
-
-def _types(signature: model.Signature) -> list[model.Type]:
-    return [parameter.type for parameter in signature.params]
+class _Value:
+    def __init__(self, text: str, type: model.Type, title: str = "") -> None:
+        self.text = text
+        self.type = type
+        self.title = title  #: How it was made, such as `New()`.
 
 
 class _Body:
-    """A driver that is being written."""
+    """A driver that is being written. Where there are several recipes, it takes the one with the number `variant`."""
 
-    def __init__(self, graph: CallGraph) -> None:
+    def __init__(self, drivers: Drivers, variant: int) -> None:
+        self.title = ""  #: What reports call it, such as `New().Write`.
         self.parameters: list[str] = []
-        self.results: list[tuple[str, str]] = []  #: The name and the type of each.
-        self.constructors: list[Declaration] = []
-        self._statements: list[str] = []
-        self._taken = {"", "_", *(each.name for each in graph.declarations.values() if each.is_exported)}
+        self.statements: list[str] = []
+        self.called: list[Declaration] = []
+        self.repeats: dict[str, str] = {}
+        self.is_optional = self.is_guess = self.has_objects = False
+        self._drivers = drivers
+        self._recipes = drivers.recipes
+        self._variant = variant
+        self._results: list[_Value] = []
+        self._outputs: list[_Value] = []  # The objects to read out.
+        self._shared: dict[str, _Value] = {}  # The first object of each type, such as a modulus.
+        self._names: set[str] = set()
+        self._latest: Driver | None = None
 
-    def _fresh(self, stem: str) -> str:
-        stem = stem.strip("_") or "arg"
-        name = next(each for n in count(1) if (each := stem + str(n) * (n > 1)) not in self._taken)
-        self._taken.add(name)
-        return name
+    def text(self, name: str) -> str:
+        values = ", ".join(each.text for each in self._results)
+        types = ", ".join(self._spelled(each.type) for each in self._results)
+        lines = "".join(f"\t{statement}\n" for statement in [*self.statements, f"return {values}"])
+        return f"func {name}({', '.join(self.parameters)}) ({types}) {{\n{lines}}}\n"
 
-    def parameter(self, stem: str, type: str) -> str:
+    def enter(self, function: Operation, recipe: Recipe | None = None) -> bool:
+        """Write the calls of a function, on an object from `recipe` if that is given. False if that cannot be done."""
+        if not self._can_call(function, recipe):
+            return False
+        receiver = self._receiver(function, recipe)
+        if receiver and not self.parameters and not _takes_input(function):
+            self._prime(receiver, function)
+        arguments = self._arguments(function, receiver)
+        self._enter(function, receiver, arguments)
+        if receiver and _takes_input(function):  # The second call starts from the state that the first has left.
+            self.is_optional = True
+            again = [self._repeated(*pair) for pair in zip(required(function.signature), arguments, strict=True)]
+            self._enter(function, receiver, again)
+        return True
+
+    def round_trip(self, inverse: Operation, function: Operation) -> bool:
+        """Write a call of `inverse`, and one of `function` on its result with the same other arguments."""
+        theirs = {each.name for each in inverse.signature.params}
+        slices = [each for each in required(function.signature) if _is_bytes(each.type)]
+        sources = [each for each in slices if each.name not in theirs] + [e for e in slices if e.name in _SOURCES]
+        if not (sources and self._can_call(inverse, None) and self._can_call(function, None)):
+            return False
+        receiver, empty = self._receiver(inverse, None), {"dst": _Value("nil", sources[0].type)}
+        arguments = self._arguments(inverse, receiver, empty)
+        made = self._enter(inverse, receiver, arguments)[0]
+        given = {each.name: value for each, value in zip(required(inverse.signature), arguments, strict=True)}
+        self._enter(function, receiver, self._arguments(function, receiver, given | {sources[0].name: made}))
+        self.title += f"({inverse.name}())"
+        return True
+
+    def finish(self) -> Driver | None:
+        self.is_optional, self.repeats, kept = True, {}, len(self._results)
+        for value in {each.text: each for each in self._outputs}.values():
+            self._read_out(value, is_nested=False)
+        return self._end_step() if len(self._results) > kept else self._latest
+
+    def _can_call(self, function: Operation, recipe: Recipe | None) -> bool:
+        has_receiver = recipe or not function.signature.receiver or self._recipes.for_receiver(function)
+        return bool(has_receiver) and all(self._recipes.for_type(each.type) for each in required(function.signature))
+
+    def _receiver(self, function: Operation, recipe: Recipe | None) -> _Value | None:
+        if not function.signature.receiver:
+            return None
+        chosen = recipe or self._choice(self._recipes.for_receiver(function))
+        receiver = self._make(chosen, function.signature.receiver, DEPTH)
+        self._outputs.append(receiver)
+        return self._with_method(receiver, function)
+
+    def _prime(self, receiver: _Value, function: Operation) -> None:
+        """Give an object some input, as `Write` does for `Sum64`."""
+        makers = [each.maker for each in self._recipes.for_receiver(function) if isinstance(each, Recipe)]
+        methods = (each for maker in makers if maker.made is receiver.type for each in self._recipes.methods_of(maker))
+        flat = (each for each in methods if all(is_flat(one.type) for one in required(each.signature)))
+        if method := max(filter(_takes_input, flat), key=lambda each: each.name == "Write", default=None):
+            self._enter(method, receiver, self._arguments(method, receiver))
+
+    def _enter(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
+        results = self._call(function, receiver, arguments)
+        self._results += [each for each in results if is_comparable(each.type)]
+        made = [each for each in results if is_object(each.type) and not (receiver and _is_like(each, receiver))]
+        self._outputs += made[:1] if not self.is_optional else ()
+        self.has_objects |= bool(made)
+        objects = ", ".join(each.title for each in arguments if each.title)
+        self.title = f"{receiver.title}.{function.name}" if receiver else function.name + f"({objects})" * bool(objects)
+        self._end_step()
+        return results
+
+    def _choice(self, recipes: Sequence[Recipe | Plain]) -> Recipe | Plain:
+        return recipes[min(self._variant, len(recipes) - 1)]
+
+    def _arguments(
+        self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value] = {}, depth: int = DEPTH
+    ) -> list[_Value]:
+        """An object is used again where its type comes up once more, but not twice in one call."""
+        values: list[_Value] = []
+        for each in required(function.signature):
+            known = self._shared.get(str(each.type))
+            if each.name in given and str(given[each.name].type) == str(each.type):
+                values.append(given[each.name])
+            elif known and known not in values and not (receiver and _is_like(known, receiver)):
+                values.append(known)
+            else:
+                values.append(self._make(self._choice(self._recipes.for_type(each.type, depth)), each, depth))
+        return values
+
+    def _repeated(self, parameter: Var, first: _Value) -> _Value:
+        if not any(each.startswith(f"{first.text} ") for each in self.parameters):
+            return first
+        second = self._make(Plain.INPUT, parameter, 0)
+        self.repeats[second.text] = first.text
+        return second
+
+    def _make(self, recipe: Recipe | Plain, variable: Var, depth: int) -> _Value:
+        type = variable.type
+        if recipe is Plain.INPUT:
+            return _Value(self._parameter(variable.name, self._spelled(type)), type)
+        self.has_objects = True
+        self.is_guess |= recipe in (Plain.ZERO, Plain.NIL)
+        if isinstance(recipe, Recipe):
+            return self._follow(recipe, depth)
+        if recipe is Plain.NIL:
+            return _Value("nil", type)
+        if recipe is Plain.READER:
+            return _Value(f"&gotoolReader{{{self._parameter('seed', 'uint64')}}}", type)
+        title, name = f"new({self._spelled(type).removeprefix('*')})", self._fresh("value")
+        self.statements += f"{name} := {title}", f"_ = {name}"
+        return _Value(name, type, title)
+
+    def _follow(self, recipe: Recipe, depth: int) -> _Value:
+        maker, receiver = recipe.maker, None
+        if recipe.receiver and maker.signature.receiver:
+            receiver = self._with_method(self._make(recipe.receiver, maker.signature.receiver, depth - 1), maker)
+        arguments = self._arguments(maker, receiver, depth=depth - 1)
+        made = self._call(maker, receiver, arguments)[0]
+        package = maker.function.package
+        owner = receiver.title if receiver else package.name if package and not maker.declaration else ""
+        made.title = f"{owner}.{maker.name}({', '.join(each.title for each in arguments if each.title)})".lstrip(".")
+        self._shared.setdefault(str(made.type), made)
+        if arguments or receiver:
+            self._end_step()
+        return made
+
+    def _with_method(self, value: _Value, method: Operation) -> _Value:
+        """The value, asserted to have a method if its type does not say so."""
+        if not self._recipes.needs_assertion(value.type, method):
+            return value
+        name, signature = self._fresh("value"), signature_string(method.signature, self._drivers.qualifier)
+        self.statements += f"{name} := {value.text}.(interface{{ {method.name}{signature} }})", f"_ = {name}"
+        self.is_guess = True
+        self._end_step()
+        return _Value(name, value.type, value.title)
+
+    def _call(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
+        package = function.function.package
+        owner = receiver.text if receiver else self._drivers.qualifier(package) if package else ""
+        self.called += [function.declaration] if function.declaration else []
+        return self._write_call(f"{owner}.{function.name}".lstrip("."), arguments, function.signature)
+
+    def _write_call(self, callee: str, arguments: Sequence[_Value], signature: model.Signature) -> list[_Value]:
+        """Write a call, which panics on an error. Gives its results."""
+        results = [
+            _Value(self._fresh("err" if is_error(each.type) else "value"), each.type) for each in signature.results
+        ]
+        assigned = f"{', '.join(each.text for each in results)} := " if results else ""
+        self.statements.append(f"{assigned}{callee}({', '.join(each.text for each in arguments)})")
+        for each in results:
+            is_checked = is_error(each.type)
+            self.statements.append(
+                f"if {each.text} != nil {{ panic({each.text}) }}" if is_checked else f"_ = {each.text}"
+            )
+        return results
+
+    def _read_out(self, value: _Value, *, is_nested: bool) -> None:
+        """Call the methods that only give data, or append it to a slice as a hash's `Sum` does.
+
+        Those that give another kind of object, as a private key gives its public key, lead to that one's data.
+        """
+        for method in method_set(value.type):
+            signature = method.type
+            if not (method.exported and isinstance(signature, model.Signature) and len(signature.results) == 1):
+                continue
+            result, taken = signature.results[0].type, [each.type for each in signature.params]
+            appends = len(taken) == 1 and _is_bytes(taken[0]) and _is_bytes(result)
+            known = [self._shared.get(str(each)) for each in taken if str(each) != str(value.type)]
+            arguments = [_Value("nil", result)] if appends else list(filter(None, known))
+            if len(arguments) == len(taken) and _is_data(result):
+                self._results += self._write_call(f"{value.text}.{method.name}", arguments, signature)
+            elif not (taken or is_nested or identical(result, value.type)) and isinstance(result, model.Pointer):
+                self._read_out(self._write_call(f"{value.text}.{method.name}", (), signature)[0], is_nested=True)
+
+    def _end_step(self) -> Driver:
+        self._latest = self._drivers.driver(self._latest, self)
+        return self._latest
+
+    def _spelled(self, type: model.Type) -> str:
+        return type_string(type, self._drivers.qualifier)
+
+    def _parameter(self, stem: str, type: str) -> str:
         name = self._fresh(stem)
         self.parameters.append(f"{name} {type}")
         return name
 
-    def call(
-        self, callee: str, arguments: Sequence[str], signature: model.Signature, keeps: Callable[[int], bool]
-    ) -> list[str]:
-        """Write a call, which panics on an error. Gives the names of the results, or "" for those not kept."""
-        kept = [self._fresh("value") if keeps(n) else "" for n in range(len(signature.results))]
-        errors = [self._fresh("err") if is_error(result.type) else "" for result in signature.results]
-        names = [value or error or "_" for value, error in zip(kept, errors, strict=True)]
-        assigned = f"{', '.join(names)} := " if any(kept + errors) else ""
-        self._statements.append(f"{assigned}{callee}({', '.join(arguments)})")
-        self._statements += [f"if {error} != nil {{ panic({error}) }}" for error in errors if error]
-        return kept
+    def _fresh(self, stem: str) -> str:
+        stem = stem.strip("_") or "arg"
+        names = (f"{stem}{n}" if n > 1 else stem for n in count(1))
+        name = next(each for each in names if each not in self._names and each not in self._drivers.reserved)
+        self._names.add(name)
+        return name
 
-    def text(self, name: str) -> str:
-        names, types = (", ".join(result[n] for result in self.results) for n in range(2))
-        lines = "".join(f"\t{statement}\n" for statement in [*self._statements, f"return {names}"])
-        return f"func {name}({', '.join(self.parameters)}) ({types}) {{\n{lines}}}\n"
+
+def _takes_input(function: Operation) -> bool:
+    return any(is_flat(each.type) for each in required(function.signature))
+
+
+def _is_like(value: _Value, other: _Value) -> bool:
+    return str(value.type) == str(other.type)
+
+
+def _is_bytes(type: model.Type) -> bool:
+    return isinstance(shape := type.underlying, model.Slice) and identical(shape.element, model.BYTE)
+
+
+def _is_data(type: model.Type) -> bool:
+    """Whether a method's result is the object's contents. A name, a flag or a size may differ between builds."""
+    flags = type.underlying.flags
+    is_size = flags & model.INTEGER and not flags & model.UNSIGNED
+    return is_comparable(type) and not (is_size or flags & (model.STRING | model.BOOLEAN))

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from gotool.analysis.verify.callers.drivers import is_flat
+from gotool.analysis.verify.callers.recipes import is_flat
+from gotool.types.objects import is_exported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.analysis.verify.callers.drivers import Drivers
+    from gotool.analysis.verify.callers.drivers import Driver, Drivers
     from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.recipes import Operation
 
 
 class Role(Enum):
     DRIVER = auto()  #: The user wrote it, and marked it with `//gotool:verify`.
     EXPORTED = auto()  #: Its parameters are flat, so that other packages can pass any input.
     CONSTRUCTED = auto()  #: A generated driver, which calls exported code with what constructors have made.
+    GUESSED = auto()  #: The same, but with a nil, a zero value or a type assertion, which the package may not expect.
     WRAPPER = auto()  #: Any other caller. It may have preconditions of its own, and its state is made up.
 
 
@@ -36,6 +39,10 @@ class Entry:
         self.name = name  #: The function to call.
         self.title = title or name  #: What reports call it.
         self.calls = calls  #: The package's declarations at which it enters.
+        self.driver: Driver | None = None  #: If it is generated.
+        self.is_narrow = (
+            False  #: Whether it passes only some of the inputs that its function takes, as a round trip does.
+        )
 
     def __repr__(self) -> str:
         return f"<Entry {self.title}>"
@@ -48,36 +55,52 @@ class Entries:
         self.graph = graph
         self.written = list[Entry]()
         self._drivers = drivers
-        self._public: dict[Declaration, list[Entry]] = {}
+        self._public: dict[Declaration, list[list[Entry]]] = {}
         self._by_name: dict[str, Entry] = {}
 
     def add_written(self, drivers: Sequence[Declaration]) -> None:
         self.written += [Entry(Role.DRIVER, each.name, [each]) for each in drivers]
 
     def public_at(self, declaration: Declaration) -> list[Entry]:
-        """The entries that call an exported function or method as another package can."""
-        if declaration not in self._public:
-            found = self._find_public(declaration) if declaration.is_exported and declaration.has_body else []
-            self._public[declaration] = [self._by_name.setdefault(entry.name, entry) for entry in found]
-        return self._public[declaration]
+        """The entries that call an exported function or method with any input that another package can."""
+        return [entry for group in self._groups_at(declaration) for entry in group if not entry.is_narrow]
 
-    def public_above(self, function: Declaration) -> list[Entry]:
-        """The public entries that may lead to a function without passing another, the nearest first."""
+    def public_above(self, function: Declaration) -> list[list[Entry]]:
+        """The public entries that may lead to a function without passing another, the nearest first.
+
+        They come in groups. Those of one group differ only in how they make their objects, so one that works is enough.
+        """
         above = self.graph.above(function, stops_at=self.public_at)
-        return list(dict.fromkeys(entry for declaration in above for entry in self.public_at(declaration)))
+        return [group for declaration in above for group in self._groups_at(declaration)]
 
     def wrapper_at(self, declaration: Declaration) -> Entry | None:
-        if not declaration.has_body or declaration.name in ("init", "main") or not self._drivers.signature(declaration):
+        is_callable = declaration.has_body and declaration.name not in ("init", "main")
+        if not (is_callable and self._drivers.recipes.operation(declaration)):
             return None
         return self._by_name.setdefault(declaration.name, Entry(Role.WRAPPER, declaration.name, [declaration]))
 
-    def _find_public(self, declaration: Declaration) -> list[Entry]:
-        signature = self._drivers.signature(declaration)
-        if not signature:
-            return []
-        drivers = self._drivers.for_function(declaration)
-        found = [Entry(Role.CONSTRUCTED, each.name, each.calls, each.title) for each in drivers]
+    def _groups_at(self, declaration: Declaration) -> list[list[Entry]]:
+        if declaration not in self._public:
+            is_public = declaration.is_exported and declaration.has_body
+            function = self._drivers.recipes.operation(declaration) if is_public else None
+            self._public[declaration] = list(filter(None, self._find_groups(declaration, function))) if function else []
+        return self._public[declaration]
+
+    def _find_groups(self, declaration: Declaration, function: Operation) -> list[list[Entry]]:
+        generated = [self._generated(*each) for each in self._drivers.for_function(function).items()]
+        signature, is_visible = function.signature, is_exported(declaration.receiver or declaration.name)
         parameters = [signature.receiver, *signature.params] if signature.receiver else signature.params
-        if parameters and all(is_flat(parameter.type) for parameter in parameters):
-            found.append(Entry(Role.EXPORTED, declaration.name, [declaration]))
-        return found
+        is_direct = is_visible and parameters and all(is_flat(parameter.type) for parameter in parameters)
+        direct = [Entry(Role.EXPORTED, declaration.name, [declaration])] if is_direct else []
+        trips = [self._generated(*each) for each in self._drivers.round_trips(function).items()]
+        for entry in trips:
+            entry.is_narrow = True
+        # The drivers of a constructor give it the same inputs, and show more of what it has made.
+        return [generated + direct, trips] if function.made else [generated, direct, trips]
+
+    def _generated(self, driver: Driver, title: str) -> Entry:
+        if driver.name not in self._by_name:
+            role = Role.GUESSED if driver.is_guess else Role.CONSTRUCTED
+            self._by_name[driver.name] = Entry(role, driver.name, driver.calls, title)
+            self._by_name[driver.name].driver = driver
+        return self._by_name[driver.name]

@@ -1,8 +1,9 @@
 """Which of a package's Go declarations mention which others.
 
 The graph is made from the names in each declaration's text, so no function body is parsed, and an error in one does
-not matter. It can have edges that the type checker would not: `x.Write` leads to every method of that name. That is
-safe, since a caller only counts for a function once it has been seen to reach it.
+not matter. It can have edges that the type checker would not. That is safe, since a caller only counts for a function
+once it has been seen to reach it. But each caller takes time to run, so where several methods have one name, the
+checker may be asked which of them a caller means.
 """
 
 from __future__ import annotations
@@ -88,7 +89,11 @@ class Declaration:
 class CallGraph:
     """The declarations of one build of a package."""
 
-    def __init__(self, files: Sequence[nodes.File]) -> None:
+    def __init__(
+        self, files: Sequence[nodes.File], may_select: Callable[[nodes.FuncDecl, nodes.FuncDecl], bool] | None = None
+    ) -> None:
+        """`may_select` says whether a function may call a method whose name it has."""
+        self._may_select = may_select
         self._all = [declaration for file in files for declaration in _declarations(file)]
         self.declarations = {declaration.name: declaration for declaration in self._all}
         self._methods: dict[str, list[Declaration]] = defaultdict(list)
@@ -100,11 +105,17 @@ class CallGraph:
     def callers(self, callee: Declaration) -> list[Declaration]:
         """What mentions a declaration, and the variables to which those assign it, as in `update = updateNEON`."""
         if callee not in self._callers:
-            found = [each for each in self._all if each.mentions(callee)]
+            found = [each for each in self._all if each.mentions(callee) and self._means(each, callee)]
             assignment = re.compile(rf"(\w+)[\w.]* = {callee.short_name}(?![\w(])")
             holders = (self.declarations.get(name) for each in found for name in assignment.findall(each.code))
             self._callers[callee] = list(dict.fromkeys([*found, *filter(None, holders)]))
         return self._callers[callee]
+
+    def _means(self, caller: Declaration, callee: Declaration) -> bool:
+        is_ambiguous = callee.receiver and len(self._methods[callee.short_name]) > 1
+        if not (is_ambiguous and self._may_select and caller.function and callee.function):
+            return True
+        return self._may_select(caller.function, callee.function)
 
     def callees(self, caller: Declaration) -> list[Declaration]:
         found = [self.declarations[name] for name in sorted(caller.globals) if name in self.declarations]
@@ -117,6 +128,10 @@ class CallGraph:
     def below(self, start: Declaration) -> list[Declaration]:
         """A declaration, and all that it leads to, the nearest first."""
         return _closure(start, self.callees)
+
+    def functions_below(self, start: Declaration) -> list[Declaration]:
+        """Like `below`, but not through methods."""
+        return _closure(start, lambda each: [one for one in self.callees(each) if not one.receiver])
 
 
 def _closure(start: Declaration, neighbours: Callable[[Declaration], Iterable[Declaration]]) -> list[Declaration]:

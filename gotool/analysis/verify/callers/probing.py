@@ -1,90 +1,158 @@
 """Finds out which lengths and integers a Go function takes, by trying them.
 
 A sweep gives all slices one length, and integers any value. A function such as `New(key, nonce []byte)` refuses all of
-those inputs. So a few parameters at a time get values of their own until a call reaches the assembly, and what worked
-becomes a requirement of the sweep, such as `len(key) == 32`.
+those inputs. So one parameter at a time gets values of its own. A value that has the call refused in a new way has
+probably passed a check, and is kept while the next parameter is tried. What worked in the end becomes a requirement of
+the sweep, such as `len(key) == 32`.
 """
 
 from __future__ import annotations
 
-from itertools import combinations, islice, product
+from itertools import chain, combinations, islice, product
 
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.shapes import Extent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
     from gotool.analysis.verify.inputs.shapes import Variable
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
+
+    Pinned = tuple[Input, Sequence[Variable]]  # An input, and those of its variables that have values of their own.
 
 _ROOMY = 256  # Elements of a slice: whole blocks of any cipher, and past the threshold of most vector code.
 _USUAL_LENGTHS = (32, 16, 12, 64, 24, 8, 4096, 128, 48, 20, 4, 1, 0)
 _USUAL_COUNTS = (2, 3, 4, 6, 8, 10, 1)  # of the slices in a slice
 _USUAL_INTEGERS = (1, 16, _ROOMY, 0, 2, 4, 8, 64)
+_BLOCK_SIZES = (2, 4, 8, 16, 32, 64, 128)
+_CONTENTS = (contents.RANDOM, contents.RANDOM, contents.RANDOM, contents.ZEROS, contents.ONES)
 _MOST_PROBES = 500
 _MOST_CONSTANTS = 24
+_LONGEST = 8192  # of the lengths that are taken from constants
 _MOST_INTEGERS = 12
 _MOST_VALUES = 8  # in one requirement
+_ONE_MORE_TEST = 4  # blocks
+
+
+class Reply:
+    """What a function has made of an input."""
+
+    def __init__(self, *, works: bool, refusal: str = "", cost: int = 0) -> None:
+        self.works = works  #: Whether it was accepted, and has reached the assembly if it had to.
+        self.refusal = refusal  #: What tells one check that refuses inputs from another. Empty if none did.
+        self.cost = cost  #: The blocks that it took to refuse it.
 
 
 class Probe:
     """The search for one function."""
 
     def __init__(
-        self, sweep: Sweep, constants: Sequence[int], works: Callable[[Input], bool], is_lenient: Callable[[], bool]
+        self, sweep: Sweep, constants: Sequence[int], ask: Callable[[Input], Reply], settled: Input | None = None
     ) -> None:
-        """`constants` are those of the Go code. `works` says whether an input is accepted, and reaches assembly.
-
-        `is_lenient` says whether any input has been accepted. If so, pairs of values are not tried.
-        """
-        variables = sweep.parameters.variables
+        """`constants` are those of the Go code. `settled` has the values of the first parameters, which are known."""
+        known: Collection[str] = settled.variables if settled else ()
+        variables = {name: each for name, each in sweep.parameters.variables.items() if name not in known}
+        common, free = (
+            [variables[n] for n in names if n in variables] for names in (sweep.solver.common, sweep.solver.free)
+        )
         self._sweep = sweep
         self._constants = constants[:_MOST_CONSTANTS]
-        self._works = works
-        self._is_lenient = is_lenient
-        self._lengths = [variables[name] for name in sweep.solver.common if variables[name].is_length]
+        self._ask = ask
+        self._settled = settled
+        self._lengths = [each for each in common if each.is_length]
         self._items = [each for each in variables.values() if each.kind is Extent.ITEMS]
-        self._integers = [variables[name] for name in sweep.solver.free if variables[name].is_integer][:_MOST_INTEGERS]
+        self._integers = [each for each in free if each.is_integer][:_MOST_INTEGERS]
+        self._has_contents = len(sweep.parameters.memories) > (len(settled.sweep.parameters.memories) if settled else 0)
+        self._probes_left = _MOST_PROBES
+        self._refusals: set[str] = set()
+        self._has_accepted = False
         self.example: Input | None = None  #: An input that works, once `requirements` has found one.
 
     def requirements(self) -> list[str] | None:
         """Conditions under which inputs are likely to work. None if no input was found to."""
-        for start, own in islice(self._attempts(), _MOST_PROBES):
-            given = start.with_variables({variable.name: value for variable, value in own})
-            if self._works(given):
-                self.example = given
-                pinned = [variable for variable, _ in own]
-                found = [self._one_of(given, variable) for variable in pinned]
-                shared = [each.name for each in self._lengths if each not in pinned]
-                found += [self._range(given, each, shared) for each in self._integers if each not in pinned]
-                return list(filter(None, found))
+        found = self._search()
+        if not found:
+            return None
+        given, pinned = found
+        self.example, shared = given, [each for each in self._lengths if each not in pinned]
+        conditions = [self._one_of(given, variable) for variable in pinned]
+        conditions += [self._range(given, each, shared) for each in self._integers if each not in pinned]
+        return list(filter(None, [*conditions, self._whole_blocks(given, shared)]))
+
+    def _search(self) -> Pinned | None:
+        firsts: dict[str, tuple[Input, Reply]] = {}
+        for given in self._starts():
+            if (reply := self._try(given)).works:
+                return given, ()
+            firsts.setdefault(reply.refusal, (given, reply))
+        self._refusals.update(firsts)
+        climbs = (self._climb(given, reply, ()) for given, reply in firsts.values())
+        pairs = (self._try_pairs(given) for given, _ in islice(firsts.values(), 1))
+        return next(filter(None, chain(climbs, pairs)), None)
+
+    def _starts(self) -> Iterator[Input]:
+        """Inputs whose slices have one roomy length: with each usual integer, and then with other contents."""
+        lengths = (*range(_ROOMY, self._sweep.top), *range(_ROOMY - 1, -1, -1))
+        length = next((each for each in lengths if self._sweep.input(each, contents.RANDOM)), None)
+        for variant, pattern in enumerate(_CONTENTS[: len(_CONTENTS) if self._has_contents else 1]):
+            if length is None or not (base := self._sweep.input(length, pattern, variant)):
+                continue
+            if settled := self._settled:
+                kept = {name: data for name, (_, data) in settled.memories.items()}
+                base = base.changed(variables=base.variables | settled.variables, contents=kept)
+            for number in _USUAL_INTEGERS[: len(_USUAL_INTEGERS) if self._integers and not variant else 1]:
+                yield base.with_variables({each.name: min(number, each.high) for each in self._integers})
+
+    def _climb(self, start: Input, before: Reply, pinned: Sequence[Variable]) -> Pinned | None:
+        """Try the values of each variable that is not pinned yet, and go on from those that get further."""
+        for variable in (each for each in self._variables if each not in pinned):
+            for value in self._values(variable):
+                reply = self._try(given := start.with_variables({variable.name: value}))
+                if reply.works:
+                    return given, [*pinned, variable]
+                if self._is_further(reply, before) and (found := self._climb(given, reply, [*pinned, variable])):
+                    return found
         return None
 
-    def _attempts(self) -> Iterator[tuple[Input, Sequence[tuple[Variable, int]]]]:
-        """Inputs with the variables to set apart in them: none at first, then one, two, and all of the lengths."""
-        lengths = (*range(_ROOMY, self._sweep.top), *range(_ROOMY - 1, -1, -1))
-        base = next(filter(None, (self._sweep.input(length, contents.RANDOM) for length in lengths)), None)
-        if not base:
-            return
-        numbers = _USUAL_INTEGERS if self._integers else (0,)
-        starts = [base.with_variables({each.name: min(n, each.high) for each in self._integers}) for n in numbers]
-        yield from ((start, ()) for start in starts)
-        variables = [*self._items, *self._lengths, *self._integers]
-        for variable in variables:
-            yield from ((starts[0], [(variable, value)]) for value in self._values(variable))
-        for pair in () if self._is_lenient() else combinations(variables, 2):
-            for values in product(*(self._values(each)[:6] for each in pair)):
-                yield starts[0], list(zip(pair, values, strict=True))
-            if len(self._lengths) > 2 and pair == tuple(variables[:2]):
-                yield from ((starts[0], [(each, length) for each in self._lengths]) for length in _USUAL_LENGTHS)
+    def _is_further(self, reply: Reply, before: Reply) -> bool:
+        """Whether an input is refused in a new way, or by the same `if` after one more of its tests."""
+        has_passed_test = reply.refusal == before.refusal != "" and 0 < reply.cost - before.cost <= _ONE_MORE_TEST
+        key = f"{reply.refusal} {reply.cost}" if has_passed_test else reply.refusal
+        is_new = key not in self._refusals
+        self._refusals.add(key)
+        return is_new
+
+    def _try_pairs(self, start: Input) -> Pinned | None:
+        """Values that only pass together, as two lengths that must be equal do."""
+        groups: list[Sequence[tuple[Variable, int]]] = []
+        if len(self._lengths) > 1:
+            groups += [[(each, length) for each in self._lengths] for length in _USUAL_LENGTHS]
+        for pair in () if self._has_accepted else combinations(self._variables, 2):
+            groups += [list(zip(pair, each, strict=True)) for each in product(*(self._values(v)[:6] for v in pair))]
+        for group in groups[: max(self._probes_left, 0)]:
+            if self._try(given := start.with_variables({variable.name: value for variable, value in group})).works:
+                return given, [variable for variable, _ in group]
+        return None
+
+    def _try(self, given: Input) -> Reply:
+        self._probes_left -= 1
+        if self._probes_left < 0:
+            return Reply(works=False)
+        reply = self._ask(given)
+        self._has_accepted |= not reply.refusal
+        return reply
+
+    @property
+    def _variables(self) -> list[Variable]:
+        return [*self._items, *self._lengths, *self._integers]
 
     def _values(self, variable: Variable) -> list[int]:
         if variable.kind is Extent.ITEMS:
             return list(_USUAL_COUNTS)
-        usual = _USUAL_LENGTHS if variable.is_length else _USUAL_INTEGERS
-        high = min(variable.high, max(_USUAL_LENGTHS)) if variable.is_length else variable.high
+        usual = _USUAL_LENGTHS if variable.is_length else (*_USUAL_INTEGERS, 12)
+        high = min(variable.high, _LONGEST) if variable.is_length else variable.high
         return [value for value in dict.fromkeys((*usual, *self._constants)) if variable.low <= value <= high]
 
     def _one_of(self, given: Input, variable: Variable) -> str:
@@ -92,15 +160,25 @@ class Probe:
         found = sorted({given.variables[variable.name], *islice(working, _MOST_VALUES)})
         return " || ".join(f"{variable.name} == {value}" for value in found)
 
-    def _range(self, given: Input, variable: Variable, lengths: Sequence[str]) -> str:
+    def _range(self, given: Input, variable: Variable, lengths: Sequence[Variable]) -> str:
         """A bound for an integer that is an index or a count, and "" for one that may have any value."""
         name = variable.name
         if variable.high <= _ROOMY or self._works_with(given, variable, variable.high // 3):
             return ""
         if self._works_with(given, variable, 3 * _ROOMY) or not lengths:
-            most = next((each for each in (_ROOMY, 64, 16) if self._works_with(given, variable, each - 1)), 8)
-            return f"{-1 if variable.low else 0} <= {name} && {name} <= {most}"
-        return f"0 <= int({name}) && int({name}) <= {lengths[0]}"
+            most = next((each for each in (_ROOMY, 64, 16) if self._works_with(given, variable, each - 1)), 0)
+            least = -1 if variable.low else 0
+            return f"{least} <= {name} && {name} <= {most or max(8, given.variables[name])}"
+        return f"0 <= int({name}) && int({name}) <= {lengths[0].name}"
+
+    def _whole_blocks(self, given: Input, lengths: Sequence[Variable]) -> str:
+        """That a slice must hold whole blocks, if one is refused with an element less but not with a block less."""
+        for variable in (each for each in reversed(lengths) if given.variables[each.name] == _ROOMY):
+            is_strict = self._ask(given.with_variables({variable.name: _ROOMY - 1})).refusal
+            for size in _BLOCK_SIZES if is_strict else ():
+                if self._works_with(given, variable, _ROOMY - size):
+                    return f"{variable.name}%{size} == 0"
+        return ""
 
     def _works_with(self, given: Input, variable: Variable, value: int) -> bool:
-        return self._works(given.with_variables({variable.name: value}))
+        return self._ask(given.with_variables({variable.name: value})).works

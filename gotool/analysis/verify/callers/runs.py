@@ -2,34 +2,31 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.drivers import is_comparable
+from gotool.analysis.verify.callers.domains import MANY_CALLS, cost_of, entry_harness, twin_at
 from gotool.analysis.verify.callers.entries import Effort, Role
-from gotool.analysis.verify.callers.probing import Probe
+from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, Sweep
 from gotool.analysis.verify.oracles.twin import Twin
-from gotool.analysis.verify.report.explanations import Explainer
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.faults import Fault, unqualified
-from gotool.types.objects import Const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterable, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
@@ -40,13 +37,8 @@ if TYPE_CHECKING:
     from gotool.runner.conditions import Conditions
 
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
-_BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
-_PROBING_BLOCKS = 10_000_000
-_MANY_CALLS = 200  # An entry that makes so many is looping in Go.
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
-_SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
-_NEARBY = 8  # declarations, whose constants are worth trying
 
 
 class EntryRun:
@@ -65,18 +57,17 @@ class EntryRun:
         self.entry = entry
         self.cpu = cpu
         self.is_wrapper = entry.role is Role.WRAPPER
+        #: Whether its state may be one that the program never has.
+        self.is_made_up = entry.role in (Role.WRAPPER, Role.GUESSED)
         self.obstacle: NotRun | None = None  #: Why it could not be run, or not on all of its inputs.
         self.reached: set[int] = set()  #: The addresses of the instructions that its calls have run.
         self.log = CallLog(build, cpu)
         self.trial: _EntryTrial | None = None
         self._twin: Harness | None = None
-        self._twins: Iterator[Harness] = iter(())
-        self._has_returned = self._has_reached = False
         self._suspects: dict[Failure, dict[str, Input]] = {}
         self._has_preconditions = False
         try:
-            with self.log.listening():
-                self._run()
+            self._run()
         except NotRun as obstacle:
             self.obstacle = obstacle.with_traceback(None)
 
@@ -85,7 +76,7 @@ class EntryRun:
         """Whether the program may really make each of its calls."""
         if self.entry.role is Role.EXPORTED:
             return self._has_preconditions or not self.build.is_internal
-        return self._has_preconditions or not self.is_wrapper
+        return self._has_preconditions or not self.is_made_up
 
     @property
     def twin_names(self) -> list[str]:
@@ -128,7 +119,7 @@ class EntryRun:
             failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure))
         ):
             return False
-        if self.is_public or self.is_wrapper or failure.cause is not Cause.DISAGREEMENT:
+        if self.is_public or self.is_made_up or failure.cause is not Cause.DISAGREEMENT:
             return self.is_public
         through = self.trial.through
         return not any(given.pattern == RANDOM and through.get(given) for given in self.trial.agreed)
@@ -148,27 +139,30 @@ class EntryRun:
         return Counter(name for given in trial.agreed for name in trial.through[given])
 
     def _run(self) -> None:
-        harness, settings = self._harness(), self.build.settings
-        self._has_preconditions = harness.hints.states_preconditions
-        self._twins = self.build.twins_of(harness)
-        self._twin = next(self._twins, None)
-        requirements = self._probe(harness)
-        if requirements is None:
+        build, entry, is_glance = self.build, self.entry, self._effort is Effort.GLANCE
+        domain = build.domains.of(entry, self.cpu, must_reach=not is_glance)
+        self._has_preconditions = domain.has_preconditions
+        if not domain.example:
+            self.obstacle = domain.obstacle
             return
-        cost = self._spent + _BLOCKS_A_CALL * (2 + len(self.log.names))
-        symbols = [each for each in harness.process.functions if unqualified(each.name) in self.log.names]
-        harness = self._harness(requirements) if requirements else harness
-        constants = sorted({*numbers_in(symbols), *self._constants})
-        sweep = Sweep(harness.parameters, harness.hints, constants, settings.seed, independent=None)
-        if self._effort is Effort.PARTIAL and _has_indexes(sweep):
+        harness = entry_harness(build, domain, self.cpu, domain.requirements)
+        harness.title = entry.title
+        self._twin = twin_at(build, harness, domain.twin)
+        cost = domain.cost + _BLOCKS_A_CALL * (2 + len(domain.called))
+        symbols = [each for each in harness.process.functions if unqualified(each.name) in domain.called]
+        constants = sorted({*numbers_in(symbols), *domain.constants})
+        sweep = Sweep(harness.parameters, harness.hints, constants, build.settings.seed, independent=None)
+        if self._effort is Effort.PARTIAL and sweep.has_indexes:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
-        self.trial = trial = _EntryTrial(self, harness, self._twin)
+        self.trial = trial = _EntryTrial(self, harness, self._twin, compares=not is_glance)
         self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), _FEWEST_INPUTS)
         most = max(self._blocks // cost, self._least)
         alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
-        self._attempt(trial, list(filter(None, alike)) if self._like else _thinned(sweep.inputs(), most))
-        if self._effort is Effort.DRIVER and not trial.failures:
-            self._search(trial, min(most, settings.calls))
+        example = domain.example.changed(sweep=sweep)
+        with self.log.listening():
+            self._attempt(trial, list(filter(None, alike)) if self._like else [*sweep.sample(most - 1), example])
+            if self._effort is Effort.DRIVER and not trial.failures:
+                self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
         harness.release()
 
@@ -179,13 +173,9 @@ class EntryRun:
                 break
             placements = given.sweep.placements(given)
             trial.attempt(given, placements if self._like else placements[:3:2])
-            self._spend(trial.harness)
+            self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()
         self.reached |= reached
-
-    def _spend(self, harness: Harness) -> None:
-        """Count the latest input. One with a large count in it can cost far more than the example did."""
-        self._spent += harness.cost + (self._twin.cost if self._twin else 0) + _BLOCKS_A_PROBE * self.log.names.total()
 
     def _search(self, trial: _EntryTrial, calls: int) -> None:
         """Look for inputs that reach more of the assembly, and try those too."""
@@ -200,75 +190,13 @@ class EntryRun:
             words = data_words(self.build.build, symbols)
             try_batches([trial], next(iter(seeds)).sweep, self.build.settings.calls, found, words, lambda each: True)
 
-    def _harness(self, requirements: Sequence[str] = ()) -> Harness:
-        harness = self.build.harness(self.entry.name, self.cpu, requirements)
-        harness.limit = max(harness.limit // _SHARE_OF_LIMIT, 1)
-        harness.title, harness.is_generated = self.entry.title, self.entry.role is Role.CONSTRUCTED
-        return harness
-
-    def _probe(self, harness: Harness) -> list[str] | None:
-        """What inputs must meet to reach the assembly, or None if none does. Raises `NotRun` if none even returns."""
-        sweep = Sweep(harness.parameters, harness.hints, self._constants, self.build.settings.seed)
-        probe = Probe(sweep, self._constants, partial(self._works, harness), lambda: self._has_returned)
-        requirements = probe.requirements()
-        if requirements is None and self._has_reached:
-            self._twin = None  # It refuses whatever the assembly gets, so it is only a stub.
-            requirements = probe.requirements()
-        self._spent = 0
-        if probe.example:
-            self._works(harness, probe.example)  # The cost and the log of this call stand for those of the others.
-        elif not self._has_returned:
-            raise NotRun("it refused every input that verify tried")
-        return requirements
-
-    def _works(self, harness: Harness, given: Input) -> bool:
-        if self._spent > _PROBING_BLOCKS:
-            return False
-        self.log.clear()
-        outcome = harness.usual(given := given.changed())
-        self._spend(harness)
-        if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
-            raise Explainer(harness).obstacle(outcome)
-        if isinstance(outcome, Fault) and not self._is_suspect(outcome, given):
-            return False
-        if isinstance(outcome, Outcome) and outcome.has_error():
-            return False
-        self._has_returned, self._has_reached = True, self._has_reached or bool(self.log.names)
-        return bool(self.log.names) and not self._twin_refuses(given)
-
-    def _twin_refuses(self, given: Input) -> bool:
-        """Whether the twin takes an input for invalid. A twin that cannot be run gives way to the next."""
-        while self._twin and isinstance(answer := self._twin.usual(given), Fault):
-            if ending_of(answer) is not Ending.UNSUPPORTED:
-                break
-            self._twin = next(self._twins, None)
-        return bool(self._twin and self._twin.refuses(given))
-
-    def _is_suspect(self, fault: Fault, given: Input) -> bool:
-        """Whether the assembly may be why a call did not return, so that such inputs are worth a closer look."""
-        ending, calls = ending_of(fault), self.log.names.total()
-        if ending is Ending.ENDLESS:
-            return calls < _MANY_CALLS and not has_huge_integer(given)
-        return ending is Ending.FAULT or (ending is Ending.REFUSED and bool(calls))
-
-    @cached_property
-    def _constants(self) -> list[int]:
-        """The integers that the Go code near the entry mentions, the nearest first."""
-        graph, declarations, found = self.build.graph, self.build.build.declarations, list[object]()
-        nearby = [each for start in self.entry.calls for each in graph.below(start)[:_NEARBY] if each.has_body]
-        for declaration in nearby:
-            for word in sorted(declaration.globals - graph.declarations.keys()):
-                if isinstance(declared := declarations.package.scope.lookup(word), Const):
-                    found.append(declared.value)
-            found += map(int, re.findall(r"(?<![\w.])[1-9]\d{0,5}(?![\w.])", declaration.code))
-        return [number for number in dict.fromkeys(found) if type(number) is int and 0 < number < 1 << 64]
-
 
 class _EntryTrial(Trial):
     explainer: EntryExplainer
 
-    def __init__(self, run: EntryRun, harness: Harness, twin: Harness | None) -> None:
-        super().__init__(harness, [Twin(twin)] if twin else [])
+    def __init__(self, run: EntryRun, harness: Harness, twin: Harness | None, *, compares: bool) -> None:
+        """Unless it `compares`, the twin is only asked whether an input that has faulted is valid."""
+        super().__init__(harness, [Twin(twin)] if twin and compares else [])
         self.explainer = EntryExplainer(harness, twin, run.log)
         self.through: dict[Input, frozenset[str]] = {}  #: The assembly functions that each input has reached.
         self.calls_through: Counter[str] = Counter()
@@ -301,9 +229,11 @@ class _EntryTrial(Trial):
 
         A loop in Go that calls the assembly very often has only been given too large a count.
         """
+        if self._twin and self._twin.refuses(given):
+            return False
         if ending_of(fault) is not Ending.ENDLESS:
             return True
-        if (log := self._run.log).names.total() < _MANY_CALLS:
+        if (log := self._run.log).names.total() < MANY_CALLS:
             log.stalled += log.calls_of(self.harness, given)[-1:]
             self.give_up(NotRun("a call of it takes too long"))
         return False
@@ -321,22 +251,3 @@ def _has_empty_range(failure: Failure) -> bool:
     return any(
         all(each.variables[low] > each.variables[high] for each in failure.inputs) for low, high in pairwise(floats)
     )
-
-
-def _has_indexes(sweep: Sweep) -> bool:
-    """Whether the inputs have integers that must keep within bounds."""
-    return any(each.is_integer and name not in sweep.solver.free for name, each in sweep.parameters.variables.items())
-
-
-def _thinned(inputs: list[Input], most: int) -> list[Input]:
-    """At most so many of the inputs, in their order. As many different lengths as possible are among them.
-
-    That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
-    """
-    seen: Counter[object] = Counter()
-    ranks, has_indexes = {}, _has_indexes(inputs[0].sweep)
-    for index, given in enumerate(inputs):
-        seen[kind := (given.length, given.unequal)] += 1
-        ranks[given] = 0 if has_indexes else seen[kind], index * 0x9E3779B9 % (1 << 32)  # This spreads them evenly.
-    kept = set(sorted(inputs, key=ranks.__getitem__)[:most])
-    return [given for given in inputs if given in kept]

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
 
-_MOST_PUBLIC, _MOST_WRAPPERS = 8, 4  # This many entries of each kind are run for one function.
+MOST_PUBLIC = 12  #: The most groups of public entries that are run for one function.
+
+_MOST_WRAPPERS = 4
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort
 _MOST_ALIKE = 3  # inputs of one failure
 
@@ -41,9 +43,9 @@ class Survey:
         self._wrappers_left = 0
         for entry in entries.written:
             self._runs[entry] = run(entry, Effort.DRIVER)
-        for entry in entries.public_above(function)[:_MOST_PUBLIC]:
+        for group in entries.public_above(function)[:MOST_PUBLIC]:
             if effort is Effort.FULL or len(self.runs) < _ENOUGH_RUNS:
-                self._add(entry)
+                self._add_first_that_works(group)
         self.has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = self.has_driver or self._covers_callers(function, set())
@@ -67,7 +69,7 @@ class Survey:
     @property
     def real_runs(self) -> list[EntryRun]:
         """The runs whose calls are like the program's. A wrapper that has failed may never get such inputs."""
-        return [run for run in self.runs if not run.is_wrapper or self._is_sound(run.entry)]
+        return [run for run in self.runs if not run.is_made_up or self._is_sound(run.entry)]
 
     @property
     def is_compared(self) -> bool:
@@ -90,8 +92,10 @@ class Survey:
     @property
     def obstacle(self) -> str:
         """Why the callers do not settle a failure."""
+        groups = self._entries.public_above(self._function)
+        replaced = {entry for group in groups if any(map(self._is_sound, group)) for entry in group}
         for entry, run in self._runs.items():
-            if run.obstacle and (entry not in self._entries.written or run in self.runs):
+            if run.obstacle and entry not in replaced and (entry not in self._entries.written or run in self.runs):
                 return f"its caller {entry.title} could not be run: {run.obstacle.reason}"
         if self.runs and self.is_complete:
             return "the inputs of its callers did not lead to this"
@@ -101,6 +105,11 @@ class Survey:
         if entry not in self._runs:
             self._runs[entry] = self._run(entry, Effort.PARTIAL if self.runs else self._effort)
         return self._runs[entry]
+
+    def _add_first_that_works(self, group: Sequence[Entry]) -> None:
+        for run in map(self._add, group):
+            if run.reaches(self._function.name) and (run.agreed_through(self._function.name) or not run.twin_names):
+                return
 
     def _is_sound(self, entry: Entry) -> bool:
         run = self._runs.get(entry)

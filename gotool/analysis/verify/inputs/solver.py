@@ -100,7 +100,13 @@ class Solver:
             name for name, each in variables.items() if each.kind is Extent.POINTER and name not in mentioned
         ]
         self._items = [name for name, each in variables.items() if each.kind is Extent.ITEMS and name not in mentioned]
-        given = {*self.common, *self.free, *self._single, *self._items}
+        #: The variables that must have one of a few values, whatever the others have.
+        self._choices = {
+            name: values for name in variables if name not in self.common and (values := self._listed(name))
+        }
+        #: The scalars whose values do not depend on a length or on one another.
+        self.unrelated = {*self.free, *self._choices}
+        given = {*self.common, *self.free, *self._single, *self._items, *self._choices}
         self._order = self._in_solving_order([name for name in variables if name not in given], given)
         self._due = [self._decided_by({*given, *self._order[:n]}) for n in range(len(self._order) + 1)]
 
@@ -125,6 +131,8 @@ class Solver:
             values[name] = length % (self._variables[name].high + 1)
         for name in self.free:
             values[name] = self._any_value(name, random)
+        for name, choices in self._choices.items():
+            values[name] = length if equal and length in choices else random.choice(choices)
         steps = iter(range(_MOST_STEPS))
         return values if self._search(0, values, length, random, equal, steps) else None
 
@@ -137,6 +145,18 @@ class Solver:
         if draw < 0.4:
             return random_value(self._variables[name], random)
         return random.choice(edges[:5] if draw < 0.7 else edges)
+
+    def _listed(self, name: str) -> list[int]:
+        """The values of a variable, if all that mentions it is like `len(key) == 16 || len(key) == 32`."""
+        variable, ours = self._variables[name], [each for each in self._requirements if name in each.names]
+        tests = [each for requirement in ours for each in requirement.comparisons]
+        is_list = all(each.op == "==" and each.left.is_variable and not each.right.names for each in tests)
+        is_alone = sum(len(each.names) for each in ours) == len(tests) and all({*each.names} == {name} for each in ours)
+        if not (tests and is_list and is_alone and (variable.is_integer or variable.is_length)):
+            return []
+        numbers = sorted({int(each.right.evaluate({})) for each in tests})
+        allowed = [each for each in (*numbers, numbers[-1] + 1) if all(one.holds({name: each}) for one in ours)]
+        return [] if numbers[-1] + 1 in allowed else [each for each in allowed if variable.low <= each <= variable.high]
 
     def _set_apart(self, comparison: Comparison) -> str | None:
         """The slice to which a comparison gives a length of its own: `len(key) == 32`, `len(dst) >= len(src)`."""

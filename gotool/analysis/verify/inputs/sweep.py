@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections import Counter
+from functools import cached_property, partial
 from itertools import count, cycle, islice, product
 from random import Random
 from struct import pack_into
@@ -19,7 +20,7 @@ from gotool.runner.conditions import USUAL, Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
     from typing import Any
 
     from gotool.analysis.verify.inputs.conditions import Condition
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.shapes import Memory
 
     Call = tuple["Input", Conditions]
+    Plan = tuple[object, Callable[[], "Input | None"]]  # What is equal for inputs of like lengths, and how to make one.
 
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
@@ -216,6 +218,7 @@ class Sweep:
         self._dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  # Two rounds of the widest loop, with each tail.
         self.top = max(2 * self._dense, _LEAST_TOP)  #: Every length up to this is tried.
         self.landmarks = self._lengths_in_code()  #: The lengths next to a number in the code.
+        self._allowed: dict[int, bool] = {}
         self._has_items = any(each.kind is Extent.ITEMS for each in self.lengths)
         self._narrowed = [each for each in parameters.memories.values() if each.elementwise]
 
@@ -287,16 +290,57 @@ class Sweep:
 
     def inputs(self) -> list[Input]:
         """All inputs: the smallest first, but those with unequal lengths last. Raises `NotRun`."""
-        found = [each for each in (self._by_length() if self.solver.has_length else ()) if each]
-        lengths = sorted({each.length for each in found})
-        found += self._by_scalars(lengths[:8] or [0])
-        found += self._by_constants(lengths[:8] or [0])
-        if not found:
+        return self._in_order([each for _, make in self._plans() if (each := make())])
+
+    def sample(self, most: int) -> list[Input]:
+        """At most so many of the inputs, of as many different lengths as possible. Only those are made.
+
+        That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
+        """
+        seen: Counter[object] = Counter()
+        ranked = []
+        for index, (kind, make) in enumerate(self._plans()):
+            seen[kind] += 1
+            # The product spreads them evenly.
+            ranked.append((0 if self.has_indexes else seen[kind], index * 0x9E3779B9 % (1 << 32), make))
+        ranked.sort(key=lambda each: each[:2])
+        return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
+
+    @cached_property
+    def has_indexes(self) -> bool:
+        """Whether the inputs have integers that must keep within bounds."""
+        bounded = (each for name, each in self.parameters.variables.items() if name not in self.solver.unrelated)
+        return any(each.is_integer for each in bounded)
+
+    def _in_order(self, inputs: list[Input]) -> list[Input]:
+        if not inputs:
             raise NotRun(self._explain_emptiness())
-        if self.parameters.slices and not found[0].length and self._passes(nil := found[0].changed(nil=True)):
-            found.append(nil)
-        unequal = [each for each in self._by_unequal_lengths(lengths) if each]
-        return [each for group in (found, unequal) for each in sorted(group, key=lambda each: each.weight)]
+        inputs.sort(key=lambda each: (each.unequal, each.weight))
+        first = inputs[0]
+        if self.parameters.slices and not first.length and self._passes(nil := first.changed(nil=True)):
+            inputs.insert(1, nil)
+        return inputs
+
+    def _plans(self) -> Iterator[Plan]:
+        lengths = list(islice(filter(self._allows, self._lengths), 8)) if self.solver.has_length else []
+        yield from self._by_length() if self.solver.has_length else ()
+        yield from self._by_scalars(lengths or [0])
+        yield from self._by_constants(lengths or [0])
+        yield from self._by_unequal_lengths()
+
+    def _allows(self, length: int) -> bool:
+        if length not in self._allowed:
+            patterns = enumerate((contents.RANDOM, contents.ZEROS, contents.ONES))
+            self._allowed[length] = any(self.input(length, pattern, variant) for variant, pattern in patterns)
+        return self._allowed[length]
+
+    @cached_property
+    def _special(self) -> set[int]:
+        return self.landmarks | self.lengths_in_hints()
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        return sorted({*range(self.top + 1), *_LARGE, *self._special})
 
     def _explain_emptiness(self) -> str:
         """Name the first hint that no input meets, together with those before it."""
@@ -321,11 +365,12 @@ class Sweep:
             solver.solve(length, Random(length), equal) is not None for length in lengths for equal in (True, False)
         )
 
-    def _by_unequal_lengths(self, allowed: list[int]) -> Iterator[Input | None]:
+    def _by_unequal_lengths(self) -> Iterator[Plan]:
         """Each slice whose length the function reads is made shorter and longer than the others."""
         if len(self.independent) < 2:
             return
-        lengths = sorted({min(allowed, key=lambda each: abs(each - wanted), default=0) for wanted in _UNEQUAL_LENGTHS})
+        by_distance = (sorted(self._lengths, key=lambda each: abs(each - wanted)) for wanted in _UNEQUAL_LENGTHS)
+        lengths = sorted({next(filter(self._allows, each), 0) for each in by_distance})
         pairs = [(usual, other) for usual in lengths for other in lengths if usual != other]
         # Of two slices, it is enough to vary one.
         varied = self.independent[:1] if len(self.independent) == 2 else self.independent
@@ -333,23 +378,24 @@ class Sweep:
         sample = Random(self.seed).sample(trials, min(len(trials), _MOST_UNEQUAL))
         patterns = cycle((contents.RANDOM, contents.EQUAL, contents.ZEROS, contents.ONES, contents.TWO_LETTERS))
         for variant, (name, usual, other) in enumerate(sample):
-            own = dict.fromkeys(self.independent, usual) | {name: other}
-            yield self.input(max(usual, other), next(patterns), variant, own=own)
+            own, length = dict.fromkeys(self.independent, usual) | {name: other}, max(usual, other)
+            yield ("unequal", length), partial(self.input, length, next(patterns), variant, own=own)
 
-    def _by_length(self) -> Iterator[Input | None]:
-        special = sorted(self.landmarks | self.lengths_in_hints())
-        aligned = {*_ALIGNED_LENGTHS, self._dense - 1, *[length for length in special if length <= self.top][-6:]}
+    def _by_length(self) -> Iterator[Plan]:
+        special = self._special
+        aligned = {*_ALIGNED_LENGTHS, self._dense - 1, *sorted(length for length in special if length <= self.top)[-6:]}
         patterns = cycle(_ROTATING)
-        for length in sorted({*range(self.top + 1), *_LARGE, *special}):
+        for length in self._lengths:
+            effort = BOTH_GUARDS
             if length <= self._dense or (length in special and length <= _LARGE[1]):
-                yield self.input(length, contents.RANDOM, 0, EVERY_ALIGNMENT if length in aligned else SHIFTED)
-                yield self.input(length, contents.ZEROS, 1)
-                yield self.input(length, contents.ONES if length % 3 == 1 else next(patterns), 2)
+                effort = EVERY_ALIGNMENT if length in aligned else SHIFTED
+                wanted = [contents.RANDOM, contents.ZEROS, contents.ONES if length % 3 == 1 else next(patterns)]
             elif length <= self.top:
-                yield self.input(length, (contents.RANDOM, contents.ZEROS, contents.ONES)[length % 3])
+                wanted = [(contents.RANDOM, contents.ZEROS, contents.ONES)[length % 3]]
             else:
-                yield self.input(length, contents.RANDOM)
-                yield self.input(length, contents.ONES, 1)
+                wanted = [contents.RANDOM, contents.ONES]
+            for variant, pattern in enumerate(wanted):
+                yield length, partial(self.input, length, pattern, variant, BOTH_GUARDS if variant else effort)
 
     def _lengths_in_code(self) -> set[int]:
         sizes = {1, *(each.size or 1 for each in self.parameters.variables.values() if each.is_length)}
@@ -367,7 +413,7 @@ class Sweep:
                 lengths.update(large + -large % number for large in _LARGE)
         return lengths
 
-    def _by_scalars(self, lengths: list[int]) -> Iterator[Input]:
+    def _by_scalars(self, lengths: list[int]) -> Iterator[Plan]:
         """Each edge value of each scalar, then their combinations, then more until there are enough inputs."""
         solver = self.solver
         wanted = [{name: edge} for name in solver.free for edge in solver.edges[name]][: 2 * _MOST_COMBINATIONS]
@@ -382,16 +428,23 @@ class Sweep:
         patterns = cycle((contents.RANDOM, contents.ZEROS, contents.ONES, contents.RANDOM, *_ROTATING))
         for variant, scalars, length in zip(count(3), wanted, cycle(lengths[1:] or lengths)):
             effort = EVERY_ALIGNMENT if variant == 3 else SHIFTED if not variant % 4 else BOTH_GUARDS
-            if made := self.input(length, next(patterns), variant, effort):
-                yield changed if scalars and self._passes(changed := made.with_variables(scalars)) else made
+            yield length, partial(self._with_scalars, scalars, length, next(patterns), variant, effort)
 
-    def _by_constants(self, lengths: list[int]) -> Iterator[Input]:
+    def _with_scalars(
+        self, scalars: dict[str, Any], length: int, pattern: str, variant: int, effort: int
+    ) -> Input | None:
+        made = self.input(length, pattern, variant, effort)
+        return changed if made and scalars and self._passes(changed := made.with_variables(scalars)) else made
+
+    def _by_constants(self, lengths: list[int]) -> Iterator[Plan]:
         """Buffers full of a number that the code may compare their elements with, by subtracting or adding it."""
         numbers = sorted({sign * number for number in self.constants for sign in (1, -1) if abs(number) > 1}, key=abs)
         for length in {*lengths[:2][-1:], self._dense - 1 if self.solver.has_length else 0}:
             if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
-                filled = (made.changed(constants=[number]) for number in numbers[: 2 * _MOST_CONSTANTS])
-                yield from filter(self._passes, filled)
+                yield from ((length, partial(self._filled, made, each)) for each in numbers[: 2 * _MOST_CONSTANTS])
+
+    def _filled(self, given: Input, number: int) -> Input | None:
+        return filled if self._passes(filled := given.changed(constants=[number])) else None
 
     def placements(self, given: Input) -> list[Conditions]:
         """The conditions to call an input in. The first are the usual ones, with which the others are compared."""

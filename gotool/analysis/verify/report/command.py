@@ -15,14 +15,15 @@ if TYPE_CHECKING:
 
 
 def run_command(harness: Harness, given: Input, conditions: Conditions, *options: str) -> list[str]:
-    """The command, as a finding's note. For a generated driver, which no command can call, this gives the arguments."""
+    """The command, as a finding's note. No command can call a generated driver, so this shows its calls instead."""
     names, loaded = given.sweep.parameters.names, harness.loaded
     if harness.hints.alignments:
         conditions = harness.aligned(given, USUAL if conditions is DEFAULT else conditions)
     values = (as_text(mutable_copy(value), exact=True) for value in given.arguments(harness.big_endian))
     arguments = dict(zip(names, values, strict=True))
-    if harness.is_generated:
-        return [f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}"]
+    if harness.statements:
+        calls = "; ".join(each for each in harness.statements if not each.startswith(("_ =", "if ")))
+        return [f"in: {calls}", f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}"]
     chosen = [*loaded.options, *options, *["--tests"] * harness.is_in_test]
     shared = sorted(given.copy, key=names.index) if given.copy and given.in_place else []
     words = run_words(harness.package.go.source, chosen, conditions, harness.hints.read_only.difference(shared))

@@ -165,7 +165,7 @@ class Explainer:
 
     def _wrong(self, given: Input, difference: Difference, code: Code, message: str, more: list[str]) -> Finding:
         origin, notes = self.place_of(given, USUAL, difference)
-        return self.finding(origin, code, message, [*self.commands(given, USUAL), *more, *notes])
+        return self.finding(origin, code, message, dict.fromkeys([*self.commands(given, USUAL), *more, *notes]))
 
 
 def _is_usual(conditions: Conditions) -> bool:

@@ -1,0 +1,259 @@
+"""The domain of an entry: the inputs that it accepts, as far as probing can tell, and a twin that accepts them."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from gotool.analysis.verify.callers.calls import CallLog
+from gotool.analysis.verify.callers.probing import Probe, Reply
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
+from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.refusals import NotRun
+from gotool.analysis.verify.inputs.sweep import Sweep
+from gotool.analysis.verify.report.explanations import Explainer
+from gotool.runner.faults import Fault
+from gotool.types.objects import Const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gotool.analysis.verify.callers.drivers import Driver
+    from gotool.analysis.verify.callers.entries import Entry
+    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.loading import LoadedBuild
+
+MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
+
+_BLOCKS_A_PROBE = 1000  # for noting a call into assembly
+_PROBING_BLOCKS = 10_000_000
+_SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
+_NEARBY = 8  # declarations, whose constants are worth trying
+_NUMBER = re.compile(r"(?<![\w.])[1-9]\d{0,5}(?![\w.])")
+_ROOT = re.compile(r"\b\w+")
+
+
+class Domain:
+    def __init__(self, name: str, driver: Driver | None) -> None:
+        self.name = name  #: The function to call. For a generated driver, that may be a beginning of it.
+        self.driver = driver
+        self.requirements: list[str] = []
+        self.example: Input | None = None  #: None if no input was found that reaches assembly.
+        self.twin: int | None = 0  #: Its place among the candidates.
+        self.obstacle: NotRun | None = None
+        self.constants: list[int] = []  #: The integers that the Go code near the entry mentions, the nearest first.
+        self.cost = 0  #: The blocks that the example takes, with its twin.
+        self.called: dict[str, int] = {}  #: How often the example calls each assembly function.
+        self.has_preconditions = False  #: Whether the user's hints say which inputs it takes.
+        self.returns = True  #: Whether the example returns. If not, the assembly may be why.
+
+
+class Domains:
+    """Finds the domains of one build's entries. A beginning that several drivers share is probed once."""
+
+    def __init__(self, build: LoadedBuild) -> None:
+        self._build = build
+        self._known: dict[tuple[str, str, bool], Domain] = {}
+
+    def of(self, entry: Entry, cpu: str, *, must_reach: bool) -> Domain:
+        """On an older CPU, the usual one's domain will do unless the entry `must_reach` assembly and does not there."""
+        if cpu and not must_reach and (usual := self.of(entry, "", must_reach=True)).example:
+            return usual
+        return self._find(entry.name, entry.driver, entry.calls, cpu, is_last=True)
+
+    def _find(
+        self, name: str, driver: Driver | None, calls: Sequence[Declaration], cpu: str, *, is_last: bool
+    ) -> Domain:
+        key = name, cpu, is_last
+        if key not in self._known:
+            step = driver.base if driver else None
+            is_optional = bool(driver and driver.is_optional)
+            base = self._find(step.name, step, step.calls, cpu, is_last=is_optional) if step else None
+            if base and (not base.example or (is_optional and not base.returns)):
+                self._known[key] = base
+            else:
+                usual = self._find(name, driver, calls, "", is_last=is_last) if cpu and not is_optional else None
+                domain = Domain(name, driver)
+                domain.constants = list(dict.fromkeys([*self._constants(calls), *(base.constants if base else ())]))
+                self._known[key] = _Search(self._build, domain, base, cpu, is_last).result(usual)
+        return self._known[key]
+
+    def _constants(self, calls: Sequence[Declaration]) -> list[int]:
+        graph, scope, found = self._build.graph, self._build.build.declarations.package.scope, list[object]()
+        for declaration in (each for start in calls for each in graph.below(start)[:_NEARBY] if each.has_body):
+            for word in sorted(declaration.globals - graph.declarations.keys()):
+                if isinstance(declared := scope.lookup(word), Const):
+                    found.append(declared.value)
+            found += map(int, _NUMBER.findall(declaration.code))
+        return [number for number in found if type(number) is int and 0 < number < 1 << 64]
+
+
+def entry_harness(build: LoadedBuild, domain: Domain, cpu: str, requirements: Sequence[str] = ()) -> Harness:
+    harness = build.harness(domain.name, cpu, requirements)
+    harness.limit = max(harness.limit // _SHARE_OF_LIMIT, 1)
+    harness.statements = domain.driver.statements if domain.driver else ()
+    return harness
+
+
+def twin_at(build: LoadedBuild, harness: Harness, place: int | None) -> Harness | None:
+    return None if place is None else next(islice(build.twins_of(harness), place, None), None)
+
+
+def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
+    """What the latest input has cost, in blocks."""
+    return harness.cost + (twin.cost if twin else 0) + _BLOCKS_A_PROBE * log.names.total()
+
+
+class _Search:
+    """Fills in one domain. Only the last call of a driver must reach the assembly."""
+
+    def __init__(self, build: LoadedBuild, domain: Domain, base: Domain | None, cpu: str, is_last: bool) -> None:
+        self._build = build
+        self._domain = domain
+        self._base = base
+        self._cpu = cpu
+        self._is_last = is_last
+        self._log = CallLog(build, cpu)
+        self._spent = 0
+        self._twin: Harness | None = None
+        self._has_returned = self._has_reached = False
+        self._refusals: set[tuple[str, int]] = set()
+        if base:
+            domain.requirements = list(base.requirements)
+            domain.twin = None if base.twin is None else 0
+
+    def result(self, usual: Domain | None) -> Domain:
+        """`usual` is the domain on the usual CPU, whose example is tried first."""
+        domain, base = self._domain, self._base
+        is_optional = bool(base and domain.driver and domain.driver.is_optional)
+        try:
+            self._harness = entry_harness(self._build, domain, self._cpu)
+            domain.has_preconditions = self._harness.hints.states_preconditions
+            self._twin = twin_at(self._build, self._harness, domain.twin)
+            with self._log.listening():
+                if is_optional:
+                    self._extend()
+                elif not (usual and self._adopt(usual)):
+                    self._probe()
+        except NotRun as obstacle:
+            domain.obstacle = obstacle.with_traceback(None)
+        domain.twin = domain.twin if domain.example and self._twin else None
+        is_worse = not (domain.example and domain.returns) or (base and base.twin is not None and domain.twin is None)
+        return base if base and is_optional and is_worse else domain
+
+    def _adopt(self, usual: Domain) -> bool:
+        if not (usual.example and usual.returns):
+            return False
+        twin, self._twin = self._twin, twin_at(self._build, self._harness, usual.twin)
+        if not self._ask(usual.example).works:
+            self._twin = twin
+            return False
+        self._domain.requirements, self._domain.twin = usual.requirements, usual.twin
+        self._measure(usual.example)
+        return True
+
+    def _extend(self) -> None:
+        """Try a step whose parameters, if it has any, are like some that the base has."""
+        domain, base = self._domain, self._base
+        assert base and base.example and domain.driver
+        repeats, known = domain.driver.repeats, base.example
+        second = {first: name for name, first in repeats.items()}
+        renamed = (_ROOT.sub(lambda word: second.get(word[0], word[0]), each) for each in base.requirements)
+        domain.requirements += [each for each in renamed if each not in base.requirements]
+
+        def first(name: str) -> str:
+            return _ROOT.sub(lambda word: repeats.get(word[0], word[0]), name)
+
+        given = known.changed(sweep=Sweep(self._harness.parameters, self._harness.hints, (), 0), pattern=RANDOM)
+        given.variables = {name: known.variables.get(first(name), 0) for name in self._harness.parameters.variables}
+        given.contents = {name: data for name, (_, data) in known.memories.items()}
+        given.contents |= {
+            name: given.contents[first(name)] for name in given.memories if first(name) in given.contents
+        }
+        if self._ask(given := given.changed()).works:
+            self._measure(given)
+
+    def _probe(self) -> None:
+        """Raises `NotRun` if no input even returns."""
+        domain, base, harness = self._domain, self._base, self._harness
+        sweep = Sweep(harness.parameters, harness.hints, domain.constants, self._build.settings.seed)
+        probe = Probe(sweep, domain.constants, self._ask, base.example if base else None)
+        found = probe.requirements()
+        if found is None and self._has_reached:
+            self._twin, self._spent = None, 0  # It refuses whatever the assembly gets, so it is only a stub.
+            probe = Probe(sweep, domain.constants, self._ask, base.example if base else None)
+            found = probe.requirements()
+        if probe.example:
+            domain.requirements += found or ()
+            self._measure(probe.example)
+        elif not self._has_returned:
+            raise NotRun("it refused every input that verify tried")
+
+    def _measure(self, example: Input) -> None:
+        """The cost and the calls of this input stand for those of the others."""
+        domain = self._domain
+        outcome = self._call(example := example.changed())
+        if self._twin:
+            self._twin.usual(example)
+        domain.example, domain.returns = example, isinstance(outcome, Outcome)
+        domain.cost, domain.called = cost_of(self._harness, self._twin, self._log), dict(self._log.names)
+
+    def _call(self, given: Input) -> Outcome | Fault:
+        self._log.clear()
+        return self._harness.usual(given)
+
+    def _ask(self, given: Input) -> Reply:
+        if self._spent > _PROBING_BLOCKS:
+            return Reply(works=False)
+        outcome = self._call(given := given.changed())
+        self._spent += cost_of(self._harness, None, self._log)
+        if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
+            raise Explainer(self._harness).obstacle(outcome)
+        if isinstance(outcome, Fault) and not self._is_suspect(outcome, given):
+            return self._refusal(given, _check_behind(outcome))
+        if isinstance(outcome, Outcome) and outcome.has_error():
+            return self._refusal(given, "error")
+        self._has_returned = True
+        if self._is_last and not self._log.names:
+            return Reply(works=False)
+        self._has_reached = True
+        if self._twin_refuses(given):
+            assert self._twin
+            answer = outcome if isinstance(outcome, Fault) else self._twin.usual(given)
+            return Reply(works=False, refusal=_check_behind(answer) if isinstance(answer, Fault) else "error")
+        return Reply(works=True)
+
+    def _refusal(self, given: Input, check: str) -> Reply:
+        """The first call of a Go function takes a few blocks more, so a cost that is new is measured again."""
+        if (check, self._harness.cost) not in self._refusals:
+            self._call(given.changed())
+            self._refusals.add((check, self._harness.cost))
+        return Reply(works=False, refusal=check, cost=self._harness.cost)
+
+    def _twin_refuses(self, given: Input) -> bool:
+        """Whether the twin takes an input for invalid. A twin that cannot be run gives way to the next."""
+        domain = self._domain
+        while self._twin and isinstance(answer := self._twin.usual(given), Fault):
+            if ending_of(answer) is not Ending.UNSUPPORTED:
+                break
+            domain.twin = (domain.twin or 0) + 1
+            self._twin = twin_at(self._build, self._harness, domain.twin)
+        self._spent += self._twin.cost if self._twin else 0
+        return bool(self._twin and self._twin.refuses(given))
+
+    def _is_suspect(self, fault: Fault, given: Input) -> bool:
+        """Whether the assembly may be why a call did not return, so that such inputs are worth a closer look."""
+        ending, calls, base = ending_of(fault), self._log.names.total(), self._base
+        if ending is Ending.ENDLESS:
+            return calls < MANY_CALLS and not has_huge_integer(given)
+        before = sum(base.called.values()) if base and base.returns else 0
+        return ending is Ending.FAULT or (ending is Ending.REFUSED and calls > before)
+
+
+def _check_behind(fault: Fault) -> str:
+    """The place and the words of a panic, without the numbers that it may quote."""
+    place = f"{fault.file}:{fault.line}" if fault.backtrace else ""
+    return f"{place} {re.sub('[-0-9]+', '', fault.message)}"
