@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import os
 import sys
 from _thread import allocate_lock
 from ctypes import byref, c_bool, c_char, c_char_p, c_int, c_size_t, c_uint, c_uint16, c_uint64, c_void_p
-from importlib.machinery import PathFinder
 
 from gotool.errors import Error
+from gotool.libraries import library_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,10 +55,9 @@ class Decoded(ctypes.Structure):
 
 @functools.cache
 def library_path() -> str:
-    spec = PathFinder.find_spec("capstone")
-    if not spec or not spec.origin:
-        raise Error("the capstone package is not installed")
-    return os.path.join(os.path.dirname(spec.origin), "lib", _LIBRARY_NAMES.get(sys.platform, "libcapstone.so"))
+    if path := library_in("capstone", _LIBRARY_NAMES.get(sys.platform, "libcapstone.so")):
+        return path
+    raise Error("the capstone package is not installed")
 
 
 @functools.cache

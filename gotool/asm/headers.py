@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import suppress
 
 from gotool.obj.origin import AsmError
 from gotool.packages.folders import DiskFolder
@@ -50,8 +49,10 @@ class Headers:
         for source in sources:
             for name in {*re.findall(r'#\s*include\s*"([^"\n]+)"', source.text)} - names:
                 names.add(name)
-                with suppress(AsmError, SourceError):  # Assembling the file reports these.
+                try:
                     sources += [header] if (header := self.find(name)) else []
+                except (AsmError, SourceError):  # Assembling the file reports these.
+                    continue
         return sources
 
     def go_declarations(self, sources: Iterable[SourceFile]) -> dict[str, str]:

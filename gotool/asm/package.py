@@ -6,8 +6,6 @@ import os
 from functools import cached_property
 
 from gotool.arch import TARGETS, backend
-from gotool.asm.assembler import Object, assemble_source
-from gotool.asm.headers import Headers
 from gotool.asm.operands import is_runtime_package as is_runtime_package
 from gotool.asm.operands import selector_refusal
 from gotool.errors import UsageError
@@ -22,6 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+    from gotool.asm.assembler import Object
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
     from gotool.packages.declarations import Declarations
@@ -118,6 +117,9 @@ class AssemblyPackage:
         return objects
 
     def assemble(self, file: SourceFile) -> Object:
+        from gotool.asm.assembler import assemble_source
+        from gotool.asm.headers import Headers
+
         folder, defines = self.source.folder, dict(self._defines)
         if is_runtime_package(self.path):
             experiments = (tag.partition("goexperiment.")[2] for tag in self.source.context.tags)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 from gotool.obj.origin import AsmError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     #: A line's number, text and tokens.
     Line = tuple[int, str, list[str]]
@@ -18,10 +19,17 @@ END = "\n"  #: the token that stands for the end of a file
 _QUOTED = r""" "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' """
 # A name may hold the middle dot and the division slash, which stand for the `.` and `/` of a package path.
 # The ASCII ranges are there for speed: they spare most characters a look-up in Unicode's tables.
-tokenize = re.compile(
-    rf"""(?x) [ \t]*+ ( [A-Za-z_][A-Za-z0-9_\w·∕]* | [,()$] | 0[xX][0-9A-Fa-f]*+(?:[pP][-+]|[\w.])*+
+_TOKEN = rf"""(?x) [ \t]*+ ( [A-Za-z_][A-Za-z0-9_\w·∕]* | [,()$] | 0[xX][0-9A-Fa-f]*+(?:[pP][-+]|[\w.])*+
     | \.?\d(?:[eE][-+]|[\w.])*+ | [\w·∕]+ | //.* | << | >> | -> | @> | {_QUOTED} | [^ \t\r] )"""
-).findall
+
+
+@functools.cache
+def _tokenizer() -> Callable[[str], list[str]]:
+    return re.compile(_TOKEN).findall
+
+
+def tokenize(text: str) -> list[str]:
+    return _tokenizer()(text)
 
 
 def is_name(token: str) -> bool:
@@ -48,7 +56,7 @@ def scan(text: str, *, marks_end: bool = False) -> Iterator[Line]:
     text = text.replace("\r", "")
     if "/*" in text:
         text = re.sub(rf"(?x) {_QUOTED} | //.* | /\*[\s\S]*?(?:\*/|\Z)", _without_block_comment, text)
-    number = 0
+    number, tokenize = 0, _tokenizer()
     known: dict[str, list[str]] = {"": []}  # a third of all lines are repeated, and nobody changes the lists
     lines = text.split("\n")
     last = lines.pop() if marks_end else None

@@ -6,9 +6,11 @@ import os
 import re
 
 from gotool.arch import backend
+from gotool.arch.disassembler import library_path
 from gotool.asm.listing import Listing, with_headings
 from gotool.cli import output
 from gotool.errors import Error, UsageError
+from gotool.libraries import preload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if bool(args.paths) == (args.hex is not None):
         raise UsageError("objdump needs a path, or --hex and bytes")
+    preload(library_path())
     is_binary = len(args.paths) == 1 and os.path.isfile(args.paths[0]) and not args.paths[0].endswith((".s", ".zip"))
     if is_binary and _is_executable(args.paths[0]):
         _list_executable(args)
@@ -79,7 +82,7 @@ def _list_executable(args: Namespace) -> None:
     from gotool.link.disassembly import Disassembly
     from gotool.link.executable import Executable
 
-    executable = Executable(args.paths[0])
+    executable = Executable(args.paths[0], is_mapped=True)
     _check_target(executable.path, executable.arch, args.arch)
     disassembly = Disassembly(executable)
     if args.at is None:

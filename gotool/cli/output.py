@@ -74,7 +74,7 @@ def add_diagnostic_options(parser: ArgumentParser) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(printable(line) + "\n" for line in lines)
+    sys.stdout.writelines(f"{line if line.isprintable() else printable(line)}\n" for line in lines)
 
 
 def print_error(message: str) -> None:

@@ -7,7 +7,9 @@ import sys
 from itertools import count
 
 from gotool.cli import output
+from gotool.emu.engine import library_path
 from gotool.errors import UsageError
+from gotool.libraries import preload
 from gotool.runner.conditions import GUARDS, Conditions
 from gotool.runner.faults import ArgumentError, Exited, Fault
 from gotool.runner.loader import load
@@ -58,6 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    preload(library_path())
     report = _Report(args)
     try:
         (_call_function if args.snippet is None else _run_snippet)(args, report)

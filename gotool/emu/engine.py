@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import ctypes
 import mmap
-import os
 import sys
 from ctypes import CFUNCTYPE, byref, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from functools import cache
 
 from gotool.errors import Error
+from gotool.libraries import library_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,12 +101,15 @@ class _Library:
 
 
 @cache
-def library() -> _Library:
-    for finder in sys.meta_path:
-        if (spec := finder.find_spec("unicorn", None)) and spec.origin:
-            name = _LIBRARY_NAMES.get(sys.platform, "libunicorn.so.2")
-            return _Library(os.path.join(os.path.dirname(spec.origin), "lib", name))
+def library_path() -> str:
+    if path := library_in("unicorn", _LIBRARY_NAMES.get(sys.platform, "libunicorn.so.2")):
+        return path
     raise Error("running code needs the unicorn package, which is not installed")
+
+
+@cache
+def library() -> _Library:
+    return _Library(library_path())
 
 
 def allocate(size: int) -> mmap.mmap:

@@ -6,7 +6,7 @@ from gotool.obj.addr import BRANCH, CONSTANT, MEMORY, NAME, REGISTER, Addr, Regi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 
 class Bits:
@@ -223,11 +223,18 @@ class Memory(Field):
 class Keyword(Field):
     """A bare word, such as a condition. The first name of a value is the one that it decodes to."""
 
-    __slots__ = ("bits", "title", "values")
+    __slots__ = ("_values", "bits", "title")
 
-    def __init__(self, title: str, values: Mapping[str, int], bits: Bits) -> None:
+    def __init__(self, title: str, values: Mapping[str, int] | Callable[[], Mapping[str, int]], bits: Bits) -> None:
+        """Long lists of values are given as a function, which is called when they are first needed."""
         super().__init__(NAME, bits.mask)
-        self.title, self.values, self.bits = title, values, bits
+        self.title, self._values, self.bits = title, values, bits
+
+    @property
+    def values(self) -> Mapping[str, int]:
+        if callable(self._values):
+            self._values = self._values()
+        return self._values
 
     def encode(self, operand: Addr) -> int | None:
         return self.bits.insert(self.values[operand.suffix]) if self.resembles(operand) else None

@@ -10,6 +10,7 @@ Rows are tried in table order. `#` starts a comment line. A row is parsed only w
 
 from __future__ import annotations
 
+import marshal
 from functools import cached_property
 from operator import attrgetter
 from zlib import crc32
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
     _RowsByMask = dict[int, dict[int, list[int]]]
 
-_FORMAT = 1  # of the entry in the cache
+_FORMAT = 2  # of the entry in the cache
 _KIND = attrgetter("kind")
 _SCANS = 400
 _MOST_REMEMBERED = 1 << 16
@@ -53,17 +54,26 @@ def expand_family(text: str) -> list[str]:
 class _Index:
     """The text of every row, and the rows' numbers by each of the first three columns. This is kept in the cache."""
 
-    __slots__ = ("by_mnemonic", "by_name", "by_opcode", "texts")
-
     def __init__(self, lines: list[str], opcode_mask: int) -> None:
         key = _FORMAT, crc32("\n".join(lines).encode()), opcode_mask
         columns = cache.load("rows", lines[0], key)
         if columns is None:
             cache.store("rows", lines[0], key, columns := _columns(lines, opcode_mask))
         self.texts: list[str] = columns[0].split("\n")
-        self.by_name: dict[str, list[int]] = columns[1]
-        self.by_mnemonic: dict[str, list[int]] = columns[2]
-        self.by_opcode: dict[int, dict[int, int]] = columns[3]  #: with the fixed bits of each; aliases are left out
+        self._packed: list[bytes] = columns[1:]  # few jobs need all three
+
+    @cached_property
+    def by_name(self) -> dict[str, list[int]]:
+        return dict(marshal.loads(self._packed[0]))
+
+    @cached_property
+    def by_mnemonic(self) -> dict[str, list[int]]:
+        return dict(marshal.loads(self._packed[1]))
+
+    @cached_property
+    def by_opcode(self) -> dict[int, dict[int, int]]:
+        """With the fixed bits of each row. Aliases are left out."""
+        return dict(marshal.loads(self._packed[2]))
 
 
 def _opcode(bits: int, mask: int) -> int:
@@ -83,7 +93,7 @@ def _columns(lines: list[str], opcode_mask: int) -> tuple[object, ...]:
         if "alias" not in rest:
             bits = parse_bits(sum_of_bits)
             by_opcode.setdefault(_opcode(bits, opcode_mask), {})[number] = bits
-    return "\n".join(texts), by_name, by_mnemonic, by_opcode
+    return "\n".join(texts), marshal.dumps(by_name), marshal.dumps(by_mnemonic), marshal.dumps(by_opcode)
 
 
 class Table:

@@ -38,6 +38,7 @@ class Disassembly:
         self._backend = backend(executable.arch)
         self._go = executable.functions
         self._foreign: list[ForeignFunction] | None = None
+        self._names: dict[int, str] = {}  # of the addresses that are called
 
     def _foreign_functions(self) -> list[ForeignFunction]:
         if self._foreign is None:
@@ -103,9 +104,12 @@ class Disassembly:
         """Show a call, or a jump out of the function, as one to a symbol."""
         start, _, distance = line.go.rpartition(" ")
         target = line.address + 4 * int(distance.removesuffix("(PC)"))
-        if (target not in inside or line.go.startswith("CALL")) and (callee := self.function_at(target)):
-            line.callee = f"{callee.name}{target - callee.entry:+}".removesuffix("+0")
-            line.go = f"{start} {line.callee}(SB)"
+        if target not in inside or line.go.startswith("CALL"):
+            if target not in self._names:
+                callee = self.function_at(target)
+                self._names[target] = f"{callee.name}{target - callee.entry:+}".removesuffix("+0") if callee else ""
+            if name := self._names[target]:
+                line.callee, line.go = name, f"{start} {name}(SB)"
 
 
 @functools.lru_cache(maxsize=1 << 12)

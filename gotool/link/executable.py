@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import stat
 from functools import cached_property
@@ -53,9 +54,10 @@ class Executable:
     It raises `Error` for a file that is for another system, and for a damaged one as soon as the damaged part is read.
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, is_mapped: bool = False) -> None:
+        """A mapped file costs only what is read of it, but must not be cut short while this is in use."""
         self.path = os.fspath(path)
-        self._file = memoryview(_read(self.path))
+        self._file = memoryview(_read(self.path, is_mapped))
         self.order = self._identify()  #: the byte order, as `struct` spells it
         self.byte_order: Literal["little", "big"] = "little" if self.order == "<" else "big"
         header = self._records("16xHHIQQQIHHHHHH", 0, 1)[0]
@@ -130,7 +132,7 @@ class Executable:
         """Go's table of functions and lines, which even a stripped Go program has."""
         table = self.sections.get(".gopclntab") or self.sections.get(".data.rel.ro.gopclntab")
         text = self.sections.get(".text")
-        return FunctionTable(bytes(table.data), self.order, text.address, self.path) if table and text else None
+        return FunctionTable(table.data, self.order, text.address, self.path) if table and text else None
 
     def read(self, address: int, size: int) -> bytes:
         """What the file has for these addresses. It is shorter where they leave a segment's data."""
@@ -140,7 +142,7 @@ class Executable:
         return b""
 
 
-def _read(path: str) -> bytes:
+def _read(path: str, is_mapped: bool) -> bytes | mmap.mmap:
     with ReadingPaths():
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
@@ -148,7 +150,7 @@ def _read(path: str) -> bytes:
         if status.st_size > MAX_BYTES:
             raise Error(f"{path}: the file is larger than the limit of {MAX_BYTES >> 20} MB")
         with open(path, "rb") as file:
-            return file.read()
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped and status.st_size else file.read()
 
 
 def _name_at(names: bytes, offset: int) -> str:

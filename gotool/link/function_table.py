@@ -9,7 +9,9 @@ from __future__ import annotations
 
 import struct
 from bisect import bisect_right
-from itertools import accumulate, compress
+from functools import partial
+from itertools import accumulate, compress, count
+from operator import add
 
 from gotool.errors import Error
 
@@ -22,6 +24,10 @@ _FLAG_OFFSET, _ASSEMBLY = 41, 4
 _RECORD_BYTES = 44
 
 
+def _text_at(texts: bytes, offset: int) -> str:
+    return texts[offset : texts.find(b"\0", offset)].decode(errors="replace")
+
+
 class LinkedFunction:
     __slots__ = ("_files", "_frames", "_lines", "_table", "_unit", "end", "entry", "name")
 
@@ -30,7 +36,7 @@ class LinkedFunction:
         self.entry = entry
         self.end = end  #: where the next one starts, so after any padding
         name, self._frames, self._files, self._lines, self._unit = record
-        self.name = table.text_at(table.names_at + name)  #: with its package's path, such as `crypto/md5.block`
+        self.name = _text_at(table.names, name)  #: with its package's path, such as `crypto/md5.block`
 
     @property
     def size(self) -> int:
@@ -69,14 +75,15 @@ class LinkedFunction:
 class FunctionTable:
     """The functions in order of address."""
 
-    def __init__(self, data: bytes, order: str, text_start: int, path: str) -> None:
+    def __init__(self, data: memoryview, order: str, text_start: int, path: str) -> None:
         self._data, self._order, self._path = data, order, path
-        magic, self._quantum, count, stated_start, *offsets = self._unpack("I2xBxQ8x6Q", 0)
+        magic, self._quantum, length, stated_start, *offsets = self._unpack("I2xBxQ8x6Q", 0)
         if magic != _MAGIC:
             raise Error(f"{path}: gotool cannot read this program's table of functions; build it with Go 1.20 or later")
         self._start = stated_start or text_start  # Go 1.26 no longer states it
-        self.names_at, self._units_at, self._files_at, self._values_at, self._functions_at = offsets
-        pairs = self._unpack(f"{2 * min(count, len(data)) + 1}I", self._functions_at)
+        names_at, self._units_at, files_at, self._values_at, self._functions_at = offsets
+        self.names, self._files = bytes(data[names_at : self._units_at]), bytes(data[files_at : self._values_at])
+        pairs = self._unpack(f"{2 * min(length, len(data)) + 1}I", self._functions_at)
         self._entries, self._records = pairs[::2], pairs[1::2]
         self._values: dict[int, list[tuple[int, int]]] = {}
         if self._functions_at + max(self._records, default=0) + _RECORD_BYTES > len(data):
@@ -112,9 +119,9 @@ class FunctionTable:
 
     def matching(self, accepts: Callable[[str], object]) -> list[LinkedFunction]:
         """The functions whose names pass a test. This is much quicker than going through all."""
-        names = self._data[self.names_at : self._units_at].split(b"\0")
-        starts = accumulate((len(name) + 1 for name in names), initial=0)
-        return self._with_names_at(compress(starts, (accepts(name.decode(errors="replace")) for name in names)))
+        names = self.names.split(b"\0")
+        starts = map(add, accumulate(map(len, names), initial=0), count())
+        return self._with_names_at(compress(starts, map(accepts, self.names.decode(errors="replace").split("\0"))))
 
     def assembly(self) -> list[LinkedFunction]:
         """The functions that were written in assembly. This is much quicker than going through all."""
@@ -124,25 +131,21 @@ class FunctionTable:
     def named(self, name: str) -> list[LinkedFunction]:
         """A function, and any wrapper of it for the other calling convention."""
         offsets, wanted = [], name.encode() + b"\0"
-        at = self._data.find(wanted, self.names_at, self._units_at)
+        at = self.names.find(wanted)
         while at >= 0:
-            offsets.append(at - self.names_at)
-            at = self._data.find(wanted, at + 1, self._units_at)
+            offsets.append(at)
+            at = self.names.find(wanted, at + 1)
         return self._with_names_at(offsets)
 
     def _with_names_at(self, offsets: Iterable[int]) -> list[LinkedFunction]:
-        places = {struct.pack(self._order + "I", each) for each in offsets}
-        start, data = self._functions_at + 4, self._data
-        found = [index for index, at in enumerate(self._records) if data[start + at : start + at + 4] in places]
-        return [self._function(index) for index in found]
-
-    def text_at(self, offset: int) -> str:
-        return self._data[offset : self._data.find(b"\0", min(offset, len(self._data)))].decode(errors="replace")
+        places = {(offset,) for offset in offsets}
+        name_of = partial(struct.Struct(self._order + "4xI").unpack_from, self._data[self._functions_at :])
+        return list(map(self._function, compress(count(), map(places.__contains__, map(name_of, self._records)))))
 
     def file(self, unit: int, number: int) -> str:
         if number < 0:
             return "?"
-        return self.text_at(self._files_at + self._unpack("I", self._units_at + 4 * (unit + number))[0])
+        return _text_at(self._files, self._unpack("I", self._units_at + 4 * (unit + number))[0])
 
     def values(self, table: int) -> list[tuple[int, int]]:
         """A value table, as the offset in the function up to which each value holds, and that value."""
@@ -158,7 +161,7 @@ class FunctionTable:
 
     def _varints(self, offset: int) -> Iterator[int]:
         number = shift = 0
-        for byte in memoryview(self._data)[offset:]:
+        for byte in self._data[offset:]:
             number |= (byte & 0x7F) << shift
             shift += 7
             if byte < 0x80 or shift > 32:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from gotool.asm.assembler import Object
+from os import PathLike
+
 from gotool.asm.package import AssemblyPackage, chosen_target, sole_target
 from gotool.errors import ReadingPaths, UsageError
 from gotool.packages.context import BuildContext
@@ -17,7 +18,8 @@ from gotool.types.sizes import Sizes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from os import PathLike
+
+    from gotool.asm.assembler import Object
 
 _GO_TARGET = "arm64"  # for a package without assembly: it is the quickest to emulate
 
@@ -38,7 +40,7 @@ def load(
     `files_of` takes the Go files that another GOARCH would, and no assembly. `time_limit` is in seconds for each call.
     """
     with ReadingPaths():
-        if isinstance(source, Object):
+        if not isinstance(source, str | PathLike):
             no_declarations = Location(DiskFolder(".", {"<text>": b"package main"}), {GO: ["<text>"]})
             package = Package(AssemblyPackage(no_declarations, source.arch), cpu, [source])
         else:

@@ -7,7 +7,6 @@ has an arena of its own. Both lie above all other memory, which the runtime ther
 from __future__ import annotations
 
 from bisect import bisect_left
-from contextlib import contextmanager
 from struct import Struct
 
 from gotool.emu.engine import READ, WRITE
@@ -15,7 +14,7 @@ from gotool.emu.memory import round_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable
 
     from gotool.emu.memory import Memory
 
@@ -109,15 +108,14 @@ class Heap:
         self._fetch()
         return self._ordinary.object_at(address) or self._lasting.object_at(address)
 
-    @contextmanager
-    def initialising(self) -> Iterator[None]:
-        """Allocate from the lasting arena, and keep a panic from reaching the deferred calls of the code outside."""
+    def initialise(self, run: Callable[[], object]) -> None:
+        """Run an initialiser. It allocates from the lasting arena, and its panic makes no deferred calls outside it."""
         outer, rest = self._current, self._fetch()
         self._current = self._lasting
         self._publish(_NO_STORE, 0)
         before = self._lasting.image()[0] if outer is self._ordinary else b""
         try:
-            yield
+            run()
         finally:
             self._fetch()
             self._current = outer

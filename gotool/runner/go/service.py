@@ -144,10 +144,13 @@ class GoService(Service):
         process, linker = self._process, self.linker
         cpu, blocks, was_repeating = process.cpu, process.cpu.blocks, process.is_repeating
         process.is_repeating = False  # a step runs only once, whichever run needs it
+
+        def run() -> None:
+            function = linker.function(linker.compiler.initialiser(step))
+            call(process, GoFunction(function, CallLayout(Signature(), process.codecs, internal=True)), (), USUAL)
+
         try:
-            with linker.heap.initialising():
-                function = linker.function(linker.compiler.initialiser(step))
-                call(process, GoFunction(function, CallLayout(Signature(), process.codecs, internal=True)), (), USUAL)
+            linker.heap.initialise(run)
         finally:
             process.is_repeating = was_repeating
             if cpu.block_limit != stops.NO_LIMIT:  # The step's blocks do not count against the call that needed it.

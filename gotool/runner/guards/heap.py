@@ -10,7 +10,6 @@ The guest works on copies, and they are copied back only after a clean return.
 from __future__ import annotations
 
 import mmap
-from contextlib import suppress
 
 from gotool.emu.canary import PATTERN, PERIOD
 from gotool.emu.engine import READ, WRITE
@@ -50,8 +49,10 @@ class _Slot:
         self._memory = memory
         self.region = memory.map("a buffer", start, round_up(size or 1, _TLB_REACH), 0)
         if size > _HUGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE"):  # most of the time of filling it is page faults
-            with suppress(OSError):
+            try:  # noqa: SIM105 (contextlib is slow to import)
                 self.region.data.madvise(mmap.MADV_HUGEPAGE)
+            except OSError:
+                pass
         self.view = memoryview(self.region.data)
         self.members: Sequence[Buffer] = ()
         self.canaries: list[Canary] = []
