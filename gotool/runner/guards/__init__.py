@@ -10,7 +10,7 @@ For a call from Python:
 
 For a call that guest code makes, as in a batch, in compiled Go and in `gotool test`:
 
-    guard.go  the guard itself, which runs in the guest
+    guard.go  the guard itself, which runs in the guest, with `copying.go`
     gate      its machine code, and the way into it and out again
     plans     what it must know of each function
     guest     loads it, hands it the plans, and reads what it has found

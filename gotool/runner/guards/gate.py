@@ -38,13 +38,22 @@ class Compiled:
 
 @remembered
 def compiled(arch: str, address: int) -> Compiled:
-    with open(os.path.join(os.path.dirname(__file__), "guard.go"), encoding="utf-8") as file:
-        source = file.read()
+    source = with_copying(_read("guard.go"))
     parts = cache.load("guard", f"{arch} {address}", source)
     if not parts:
         parts = *_compile(source, arch, address), _numbers(source, arch)
         cache.store("guard", f"{arch} {address}", source, parts)
     return Compiled(*parts)
+
+
+def with_copying(source: str) -> str:
+    """A Go file that imports unsafe, with the functions of `copying.go` added."""
+    return source + _read("copying.go").partition('import "unsafe"')[2]
+
+
+def _read(name: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), name), encoding="utf-8") as file:
+        return file.read()
 
 
 def _compile(source: str, arch: str, address: int) -> tuple[bytes, int]:
@@ -74,7 +83,7 @@ def _numbers(source: str, arch: str) -> dict[str, int]:
 def gate_code(arch: str, abi: Abi, state: int, numbers: Mapping[str, int], junked: Iterable[str]) -> bytes:
     """The gate for a state at an address. `junked` are the registers in its table of junk, in order."""
     base, reason = abi.scratch
-    writer, find_state = _Writer(abi, numbers), _address(abi, state, base)
+    writer, find_state = Writer(abi, numbers), address_code(abi, state, base)
     returning, starting = (f"{abi.move} ${numbers[name]}, {reason}" for name in ("returning", "startingBatch"))
     lines = ["JMP returning", "JMP returningValues", "JMP save", "JMP saveValues", "JMP batch", "WORD $0"]
     lines += [f"returningValues: {returning}", f"saveValues: {find_state}", *writer.save_arguments(), "JMP save"]
@@ -97,11 +106,11 @@ def entry_code(arch: str, abi: Abi, site: int, gate: int, internal: bool) -> byt
     base, reason = abi.scratch
     jump = abi.jump_through.format(base)
     return _assemble(
-        f"{_address(abi, site, reason)}; {_address(abi, gate + ENTRY_GATE + 4 * internal, base)}; {jump}", arch
+        f"{address_code(abi, site, reason)}; {address_code(abi, gate + ENTRY_GATE + 4 * internal, base)}; {jump}", arch
     )
 
 
-def _address(abi: Abi, address: int, register: str) -> str:
+def address_code(abi: Abi, address: int, register: str) -> str:
     return abi.load_address.format(register, high=address >> 30, low=address % (1 << 30))
 
 
@@ -113,7 +122,7 @@ def _assemble(text: str, arch: str) -> bytes:
     return bytes(function.data)
 
 
-class _Writer:
+class Writer:
     """The parts of the gate. `_base` points to the state, and `_other` is free once the reason has been passed on."""
 
     def __init__(self, abi: Abi, numbers: Mapping[str, int]) -> None:
@@ -162,8 +171,11 @@ class _Writer:
         yield from lines
         yield f"after_{field}:"
 
-    def load_junk(self, registers: Iterable[str]) -> Iterator[str]:
-        """The integer registers come last, since the others' loads may need a spare one."""
+    def load_junk(self, registers: Iterable[str], with_vectors: bool | None = None) -> Iterator[str]:
+        """The integer registers come last, since the others' loads may need a spare one.
+
+        Unless `with_vectors` says whether the vector registers get junk, the state does.
+        """
         abi, spare = self._abi, self._abi.integer_arguments[0]
         find_table = f"{self._move} {self._field('junkRegisters')}, {self._other}"
         vectors, flags, integers = [find_table], [find_table], []
@@ -174,7 +186,8 @@ class _Writer:
                 (vectors if bank in VECTOR_BANKS else flags).append(load)
             elif bank == "R" and name not in abi.scratch:
                 integers.append(f"{self._move} {at}({self._other}), R({name[1:]})")
-        yield from (*self.unless_zero("loadsVectors", vectors), *flags, *integers)
+        yield from self.unless_zero("loadsVectors", vectors) if with_vectors is None else vectors * with_vectors
+        yield from (*flags, *integers)
 
     def load_arguments(self) -> Iterator[str]:
         return (f"{move} {place}, {register}" for move, register, place in self._arguments())

@@ -19,7 +19,6 @@ const (
 	mostDepth   = 64
 	canaryBytes = 64 // on the side of a copy that does not touch a hole
 	shapeCount  = 1 << 18
-	word        = 8
 )
 
 // What the gate is entered for, if not with the address of a site.
@@ -59,6 +58,7 @@ type site struct {
 	atStart                     uintptr    // 1 if a copy starts at a hole, and 0 if it ends at one
 	calls, unguarded            uintptr    // how many calls there were, and how many left a buffer of known extent in place
 	door                        uintptr    // if not 0, the calls that it declines go on there, with nothing changed
+	isSampled                   uintptr    // if not 0, no call is declined for its shape
 }
 
 // A reference says where a pointer is, and how much memory it stands for. A place is at + base&mask. The base is the
@@ -137,6 +137,7 @@ type state struct {
 	problem, problemAddress uintptr
 	shape                   uintptr
 	depth                   uintptr
+	specialised             uintptr // the record of the specialised guard that is in a call; see analysis/test/guards
 	calls                   [mostDepth]call
 	buffers                 [mostBuffers]buffer
 }
@@ -232,7 +233,7 @@ func (s *state) declines(f *site, first, end *buffer) bool {
 		}
 	}
 	s.shape = shape % shapeCount
-	if longest > s.largest || *(*byte)(unsafe.Pointer(s.shapes + s.shape)) == 0 {
+	if longest > s.largest || f.isSampled|uintptr(*(*byte)(unsafe.Pointer(s.shapes + s.shape))) == 0 {
 		return true
 	}
 	for r := f.arguments; r != nil; r = r.next {
@@ -450,63 +451,6 @@ func (s *state) raise(problem, address uintptr) bool {
 	s.problem, s.problemAddress = problem, address
 	s.target, s.loadsJunk, s.loadsArguments = s.alarm, 0, 0
 	return false
-}
-
-// copyBytes copies between two stretches that do not overlap. It may copy some bytes twice.
-func copyBytes(to, from, size uintptr) {
-	if size >= 4*word {
-		last := to + size - 4*word
-		for from -= to; ; to += 4 * word {
-			if to >= last {
-				t, f := (*[4]uintptr)(unsafe.Pointer(last)), (*[4]uintptr)(unsafe.Pointer(last+from))
-				t[0], t[1], t[2], t[3] = f[0], f[1], f[2], f[3]
-				return
-			}
-			t, f := (*[4]uintptr)(unsafe.Pointer(to)), (*[4]uintptr)(unsafe.Pointer(to+from))
-			t[0], t[1], t[2], t[3] = f[0], f[1], f[2], f[3]
-		}
-	}
-	if size >= word {
-		// Four words cover 8 to 31 bytes: the first, the last, and two between them.
-		last := size - word
-		second := (last + 1) * 11 >> 5 // about a third, with no division
-		third := last - second
-		*(*uintptr)(unsafe.Pointer(to)) = *(*uintptr)(unsafe.Pointer(from))
-		*(*uintptr)(unsafe.Pointer(to + second)) = *(*uintptr)(unsafe.Pointer(from + second))
-		*(*uintptr)(unsafe.Pointer(to + third)) = *(*uintptr)(unsafe.Pointer(from + third))
-		*(*uintptr)(unsafe.Pointer(to + last)) = *(*uintptr)(unsafe.Pointer(from + last))
-		return
-	}
-	for ; size != 0; size-- {
-		*(*byte)(unsafe.Pointer(to + size - 1)) = *(*byte)(unsafe.Pointer(from + size - 1))
-	}
-}
-
-// differ is 0 if two stretches are equal.
-func differ(a, b, size uintptr) (bits uintptr) {
-	if size >= 4*word {
-		for n, last := uintptr(0), size-4*word; n < last; n += 4 * word {
-			x, y := (*[4]uintptr)(unsafe.Pointer(a+n)), (*[4]uintptr)(unsafe.Pointer(b+n))
-			if (x[0]^y[0])|(x[1]^y[1])|(x[2]^y[2])|(x[3]^y[3]) != 0 {
-				return 1
-			}
-		}
-		x, y := (*[4]uintptr)(unsafe.Pointer(a+size-4*word)), (*[4]uintptr)(unsafe.Pointer(b+size-4*word))
-		return (x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]) | (x[3] ^ y[3])
-	}
-	if size >= word {
-		last := size - word
-		second := (last + 1) * 11 >> 5 // about a third, with no division
-		third := last - second
-		bits = *(*uintptr)(unsafe.Pointer(a)) ^ *(*uintptr)(unsafe.Pointer(b))
-		bits |= *(*uintptr)(unsafe.Pointer(a + second)) ^ *(*uintptr)(unsafe.Pointer(b + second))
-		bits |= *(*uintptr)(unsafe.Pointer(a + third)) ^ *(*uintptr)(unsafe.Pointer(b + third))
-		return bits | (*(*uintptr)(unsafe.Pointer(a + last)) ^ *(*uintptr)(unsafe.Pointer(b + last)))
-	}
-	for ; size != 0; size-- {
-		bits |= uintptr(*(*byte)(unsafe.Pointer(a + size - 1)) ^ *(*byte)(unsafe.Pointer(b + size - 1)))
-	}
-	return bits
 }
 
 // firstDifference is the address of the first byte from a that is not as that from b. There must be one.

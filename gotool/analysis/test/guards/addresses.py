@@ -1,6 +1,7 @@
 """Where the guards lie in a test program's address space."""
 
 CODE = 0x10_0000  #: The doors start here, below the program. So does a mutant's code.
+SPECIALISED = 0x18_0000
 SHORTCUTS = 0x20_0000
 FORKS, FORKS_END = 0x24_0000, 0x31_0000  #: See `directions`.
 CODE_END = FORKS_END

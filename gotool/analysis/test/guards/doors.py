@@ -9,6 +9,7 @@ from gotool.analysis.test.guards import addresses
 from gotool.analysis.test.guards.shortcuts import Shortcuts, can_have_shortcut
 from gotool.arch.patching import patching_of
 from gotool.emu.code import Code
+from gotool.obj.symbol import NEEDCTXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ if TYPE_CHECKING:
 RETURN = addresses.CODE  #: A function that Python has entered returns here.
 
 _DOOR_BYTES = 8  # The first word becomes a jump to the shortcut, which may come back to the second.
-_MOST_FUNCTIONS = (addresses.SHORTCUTS - RETURN) // _DOOR_BYTES - 1
+_MOST_FUNCTIONS = (addresses.SPECIALISED - RETURN) // _DOOR_BYTES - 1
 _MOST_SHORTCUTS = 1000
+_BUSY = 4000  # The calls that take a shortcut about as long as it takes to specialise it.
 
 
 class Guarded:
@@ -53,6 +55,7 @@ class Doors:
         self.all = [Guarded(each, n, linked.entries[each.symbol], self._notes(each)) for n, each in enumerate(present)]
         self.at = {door: each for each in self.all for door in (each.door, each.door + 4)}
         self.shortcuts: Shortcuts | None = None
+        self._general: list[Guarded] = []  # Those with a shortcut that may yet be specialised.
         self._by_entry = {each.entry: each for each in self.all}
         machine.cpu.load(Code(RETURN, bytes(_DOOR_BYTES * (len(self.all) + 1)), [RETURN, *self.at], strict=False))
         for pc, target in list(linked.calls()):
@@ -81,9 +84,19 @@ class Doors:
             self.shortcuts = self.shortcuts or Shortcuts(self._machine)
             guarded.shortcut = self.shortcuts.open(guarded.function, guarded.entry, guarded.door + 4, guarded.notes)
             self._patch(guarded.door, self._branches.jump_bytes[0] << 24, guarded.shortcut)
+            if not guarded.function.symbol.flags & NEEDCTXT:
+                self._general.append(guarded)
+
+    def specialise_busy(self) -> None:
+        for guarded in [each for each in self._general if self.shortcut_counts(each)[0] >= _BUSY]:
+            self._general.remove(guarded)
+            if self.shortcuts and (entry := self.shortcuts.specialise(guarded.shortcut)):
+                self._patch(guarded.door, self._branches.jump_bytes[0] << 24, entry)
 
     def close_shortcut(self, guarded: Guarded) -> None:
         guarded.may_have_shortcut = False
+        if guarded in self._general:
+            self._general.remove(guarded)
         if guarded.shortcut:
             self._machine.cpu.add_stops([guarded.door])
 
