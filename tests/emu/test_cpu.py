@@ -1,10 +1,15 @@
 """Limits, loading more code, stops and coverage, on every CPU."""
 
+from array import array
+from importlib import import_module
+from random import Random
+
 import pytest
 
 import gotool
 from gotool.emu.cpu import Code, Reason
 from gotool.emu.cpus import new_cpu
+from gotool.emu.engine import READ, WRITE
 from gotool.emu.watchdog import Watch
 
 START = 0x20_0000
@@ -86,3 +91,50 @@ def test_a_scalar_result_clears_its_low_half_whoever_reads_it(arch, start):
             cpu.write(name, value)
         assert cpu.run(start).reason is Reason.REACHED
         assert {name: cpu.read(name) for name in before} == {**before, "VS1": 2 << 64}
+
+
+@pytest.mark.parametrize("is_observed", [False, True])
+def test_nothing_after_a_refused_store_has_an_effect(arch, is_observed):
+    move = "MOVV" if arch == "loong64" else "MOVD"
+    cpu = loaded(f"{move} R6, (R5); {move} R6, 8(R4); ADD $1, R6; {move} R6, (R5); ADD $0, R4", arch, [4])
+    data = cpu.memory.map("data", 1 << 36, 8, READ | WRITE).data
+    cpu.observe((lambda pc: None) if is_observed else None)
+    cpu.write("R5", 1 << 36)
+    cpu.write("R6", 0x0101_0101_0101_0101)
+    stop = cpu.run(START)
+    assert (stop.pc, stop.access.address, stop.access.size) == (START + 4, 8, 8)
+    assert (data[:8], cpu.read("R6")) == (b"\1" * 8, 0x0101_0101_0101_0101)
+
+
+def test_a_kept_translation_serves_a_program_that_has_changed():
+    def total(addends):
+        cpu = new_cpu("loong64")
+        cpu.load(Code(START, b"".join(map(words.get, [*addends, 0])), [START + 4 * len(addends)]))
+        cpu.load_cache("sums")
+        reused = cpu._translator.pieces
+        cpu.write("R4", 0)
+        assert cpu.run(START).pc == START + 4 * len(addends)
+        cpu.save_cache()
+        return cpu.read("R4"), reused > 0
+
+    words = {n: assembled(f"ADDV ${n}, R4", "loong64")[:4] for n in (0, 1, 2, -3)}
+    words["skip"] = assembled("JMP 2(PC); NOOP; NOOP", "loong64")[:4]
+    ones = [1] * 3000
+    assert total(ones) == (3000, False)
+    assert total([2, *ones[1:1000], -3, *ones[1001:]]) == (2997, True)
+    assert total(["skip", *ones[1:2700], *[2] * 200]) == (3098, True)
+    assert total([*ones, 2]) == (3002, True)
+    assert total([2] * 3000) == (6000, False)
+
+
+@pytest.mark.parametrize("family", ["arm64", "ppc64"])
+def test_the_sieve_passes_every_word_that_needs_a_correction(family):
+    corrections = import_module(f"gotool.emu.{family}.corrections")
+    random, hints = Random(1), getattr(corrections, "HINTS", ())
+    moves = [0x7C60_02A6 | number << 11 for number in range(1024)]
+    words = array("I", [*(random.getrandbits(32) for _ in range(100_000)), *moves, *hints])
+    is_wrong = getattr(corrections, "is_wrong", None) or corrections.correction_of
+    wrong = {index for index, word in enumerate(words) if is_wrong(word) or word in hints}
+    passed = set(corrections.SUSPECTS.indexes(words.tobytes()))
+    assert wrong <= passed
+    assert 100 < len(wrong) <= len(passed) < 10_000

@@ -45,3 +45,8 @@ except MemoryError as error:
     print(error)
 """
     assert "cannot reserve" in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
+
+
+def test_the_flag_that_spares_the_looks_for_a_stop_is_found():
+    made = engine.Engine(engine.ARCH_PPC, engine.MODE_PPC64 | engine.MODE_BIG_ENDIAN)
+    assert 0 < ctypes.addressof(made._skips_checks) - made._handle.value < 4096

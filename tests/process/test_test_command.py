@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 import gotool
+from gotool.analysis.test import driver
 from gotool.analysis.test.flags import GoFlags
 from gotool.analysis.test.mutation.mutants import mutants_of
+from gotool.analysis.test.settings import Settings
 from gotool.arch import backend
 from gotool.errors import UsageError
 
@@ -238,6 +240,24 @@ def test_from_python(go):
     statuses = {each.name: each.status for each in result.functions}
     assert (statuses["sum"], statuses["add"], statuses["tail"]) == ("passed", "skipped", "not run")
     assert "--- PASS: TestSum" in result.reports[0].output
+
+
+def test_output_is_passed_on_before_the_tests_end(go):
+    class Interrupter(driver.Listener):
+        def line(self, text):
+            raise KeyboardInterrupt(text)
+
+    settings = Settings()
+    settings.paths, settings.arch = [str(Path(__file__).with_name("guarded"))], "arm64"
+    settings.go_flags = GoFlags(["-v", "-run=Sum", "-count=1000000"])
+    with pytest.raises(KeyboardInterrupt, match="=== RUN   TestSum"):
+        driver.test_packages(settings, Interrupter())
+
+
+def test_verbose_output_is_printed_once_for_each_target(go, cli):
+    lines = cli("test", Path(__file__).with_name("guarded"), "--", "-v", "-run=Sum").stdout.splitlines()
+    assert [line.split()[0] for line in lines[:16]] == ["===", "---", "PASS", "ok"] * 4
+    assert [line.split()[2] for line in lines[3:16:4]] == TARGETS
 
 
 def test_flags_go_to_the_builder_or_to_the_tests():

@@ -41,6 +41,10 @@ _STUB_BYTES = 8 << 20  # at eight bytes each, enough for every word of a large p
 _R3 = _R0 + 3
 _MFXER_R3, _MTXER_R3, _MFVSCR_V0, _MTVSCR_V0 = 0x7C6102A6, 0x7C6103A6, 0x10000604, 0x10000644
 _LXV_R3, _STXV_R3 = 0xF4030001, 0xF4030005
+# VSCR goes through V0, which is kept meanwhile in the next 16 bytes.
+_LOAD_V0, _STORE_V0 = _LXV_R3 | 8, _STXV_R3 | 8
+_READ_VSCR = (_STORE_V0 | 16, _MFVSCR_V0, _STORE_V0, _LOAD_V0 | 16)
+_WRITE_VSCR = (_STORE_V0 | 16, _LOAD_V0, _MTVSCR_V0, _LOAD_V0 | 16)
 
 
 class Ppc64Host(Cpu):
@@ -57,54 +61,44 @@ class Ppc64Host(Cpu):
         self.order = "<" if byte_order == "little" else ">"  #: the same, as `struct` spells it
         self._scratch = self.memory.map("the emulator", _SCRATCH, PAGE, READ | WRITE)
         self._stubs = self.memory.map("the emulator", _STUBS, _STUB_BYTES, EXECUTE).data
-        self._stub_addresses: dict[int, int] = {}
+        self._stub_addresses: dict[tuple[int, ...], int] = {}
         self.engine.write(_MSR, _USER_MODE | (_LITTLE_ENDIAN if byte_order == "little" else 0))
 
-    def execute(self, word: int) -> None:
-        """Run one instruction as unicorn would. It must not branch or fault."""
-        if word not in self._stub_addresses:
-            self._stub_addresses[word] = _STUBS + self._stubs.tell()
-            self._stubs.write(pack(f"{self.order}2I", word, TRAP))
-        self.run_stub(self._stub_addresses[word])
+    def execute(self, *words: int) -> None:
+        """Run instructions as unicorn would. They must not branch or fault."""
+        if words not in self._stub_addresses:
+            self._stub_addresses[words] = _STUBS + self._stubs.tell()
+            self._stubs.write(pack(f"{self.order}{len(words) + 1}I", *words, TRAP))
+        self.run_stub(self._stub_addresses[words])
 
     def read(self, register: str) -> int:
         if register in _DIRECT:
             return self.engine.read(_DIRECT[register])
         if register == "XER":
-            return self._execute_on_r3(_MFXER_R3, 0)
-        if register == "VSCR":
-            kept = self.read("V0")
-            self._execute_on_r3(_MFVSCR_V0, 0)
-            value = self.read("V0")
-            self.write("V0", kept)
-            return value
-        self._execute_on_r3(_vector_move(_STXV_R3, _VECTORS[register]), _SCRATCH)
+            return self._execute_on_r3(0, _MFXER_R3)
+        self._execute_on_r3(_SCRATCH, *_READ_VSCR if register == "VSCR" else [_vector_move(_STXV_R3, register)])
         return int.from_bytes(self._scratch.data[:16], self.byte_order)
 
     def write(self, register: str, value: int) -> None:
         if register in _DIRECT:
             self.engine.write(_DIRECT[register], value)
         elif register == "XER":
-            self._execute_on_r3(_MTXER_R3, value)
-        elif register == "VSCR":
-            kept = self.read("V0")
-            self.write("V0", value)
-            self._execute_on_r3(_MTVSCR_V0, 0)
-            self.write("V0", kept)
+            self._execute_on_r3(value, _MTXER_R3)
         else:
             self._scratch.data[:16] = value.to_bytes(16, self.byte_order)
-            self._execute_on_r3(_vector_move(_LXV_R3, _VECTORS[register]), _SCRATCH)
+            self._execute_on_r3(_SCRATCH, *_WRITE_VSCR if register == "VSCR" else [_vector_move(_LXV_R3, register)])
 
-    def _execute_on_r3(self, word: int, r3: int) -> int:
-        """Run one instruction on a borrowed R3, and return what it left there."""
+    def _execute_on_r3(self, r3: int, *words: int) -> int:
+        """Run instructions on a borrowed R3, and return what they left there."""
         engine = self.engine
         kept = engine.read(_R3)
         engine.write(_R3, r3)
-        self.execute(word)
+        self.execute(*words)
         result = engine.read(_R3)
         engine.write(_R3, kept)
         return result
 
 
-def _vector_move(opcode: int, register: int) -> int:
-    return opcode | (register & 31) << 21 | (register >> 5) << 3
+def _vector_move(opcode: int, register: str) -> int:
+    number = _VECTORS[register]
+    return opcode | (number & 31) << 21 | (number >> 5) << 3

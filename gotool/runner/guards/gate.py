@@ -171,10 +171,10 @@ class Writer:
         yield from lines
         yield f"after_{field}:"
 
-    def load_junk(self, registers: Iterable[str], with_vectors: bool | None = None) -> Iterator[str]:
+    def load_junk(self, registers: Iterable[str], with_vectors: bool = False) -> Iterator[str]:
         """The integer registers come last, since the others' loads may need a spare one.
 
-        Unless `with_vectors` says whether the vector registers get junk, the state does.
+        Unless `with_vectors` is set, the state says whether the vector registers get junk.
         """
         abi, spare = self._abi, self._abi.integer_arguments[0]
         find_table = f"{self._move} {self._field('junkRegisters')}, {self._other}"
@@ -186,7 +186,7 @@ class Writer:
                 (vectors if bank in VECTOR_BANKS else flags).append(load)
             elif bank == "R" and name not in abi.scratch:
                 integers.append(f"{self._move} {at}({self._other}), R({name[1:]})")
-        yield from self.unless_zero("loadsVectors", vectors) if with_vectors is None else vectors * with_vectors
+        yield from vectors if with_vectors else self.unless_zero("loadsVectors", vectors)
         yield from (*flags, *integers)
 
     def load_arguments(self) -> Iterator[str]:

@@ -9,4 +9,4 @@ TEXT_START = 0x31_1000  #: Go's linker is asked to put the program's first funct
 
 #: The copies of buffers are above all that the program can map. The spacing keeps them apart in the TLB too.
 SLOTS, SLOT_SPACING = 0x9000_0000_0000, (1 << 32) + (37 << 12)
-SHAPES, SHORTCUT_DATA = 0xA000_0000_0000, 0xA001_0000_0000
+SHAPES, SHORTCUT_DATA = 0xA000_0024_9000, 0xA001_0035_3000

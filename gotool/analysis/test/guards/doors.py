@@ -78,11 +78,13 @@ class Doors:
     def with_entry(self, entry: int) -> Guarded:
         return self._by_entry[entry]
 
-    def open_shortcut(self, guarded: Guarded) -> None:
+    def open_shortcut(self, guarded: Guarded, moves: bool) -> None:
         guarded.may_have_shortcut = False
         if sum(bool(each.shortcut) for each in self.all) < _MOST_SHORTCUTS:
             self.shortcuts = self.shortcuts or Shortcuts(self._machine)
-            guarded.shortcut = self.shortcuts.open(guarded.function, guarded.entry, guarded.door + 4, guarded.notes)
+            guarded.shortcut = self.shortcuts.open(
+                guarded.function, guarded.entry, guarded.door + 4, guarded.notes, moves
+            )
             self._patch(guarded.door, self._branches.jump_bytes[0] << 24, guarded.shortcut)
             if not guarded.function.symbol.flags & NEEDCTXT:
                 self._general.append(guarded)
@@ -90,7 +92,7 @@ class Doors:
     def specialise_busy(self) -> None:
         for guarded in [each for each in self._general if self.shortcut_counts(each)[0] >= _BUSY]:
             self._general.remove(guarded)
-            if self.shortcuts and (entry := self.shortcuts.specialise(guarded.shortcut)):
+            if self.shortcuts and (entry := self.shortcuts.specialise(guarded.function, guarded.shortcut)):
                 self._patch(guarded.door, self._branches.jump_bytes[0] << 24, entry)
 
     def close_shortcut(self, guarded: Guarded) -> None:

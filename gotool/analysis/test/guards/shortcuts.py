@@ -45,21 +45,22 @@ class Shortcuts(GuestGuard):
         self._specialised: dict[int, Specialised] = {}
         self._specialised_end = addresses.SPECIALISED
 
-    def open(self, function: AssemblyFunction, entry: int, door: int, notes: int | None) -> int:
+    def open(self, function: AssemblyFunction, entry: int, door: int, notes: int | None, moves: bool) -> int:
         """Guard a function in guest code. Returns the address to call in place of its entry."""
         plan = _plan(function, notes)
+        plan.references = plan.references if moves else []
         shortcut = self.wrap(entry, plan)
         self._store(self._sites[shortcut], "site", door=door)
         self._plans[shortcut] = plan
         return shortcut
 
-    def specialise(self, shortcut: int) -> int | None:
+    def specialise(self, function: AssemblyFunction, shortcut: int) -> int | None:
         """Give a function a guard of its own, if it can have one. Returns the address to call from now on."""
         from gotool.analysis.test.guards import specialised
 
         site, start = self._sites[shortcut], self._specialised_end
         places = specialised.Places(self._state, self._free, start, self._pools["small"])
-        made = specialised.load(self._machine, self._plans[shortcut], self.numbers, places, _LARGEST)
+        made = specialised.load(self._machine, function.symbols, self._plans[shortcut], self.numbers, places, _LARGEST)
         if not made:
             return None
         made.set(general=shortcut, **{name: self._load(site, f"site.{name}") for name in ("code", "door", "isSampled")})

@@ -12,20 +12,24 @@ from zlib import crc32
 from gotool import cache
 from gotool.analysis.test.guards import addresses
 from gotool.analysis.test.guards.specialised_source import FIELDS, Source, can_specialise
+from gotool.arch import backend
 from gotool.asm.api import assemble
 from gotool.emu.code import Code
 from gotool.link.relocations import relocate
 from gotool.runner.guards.gate import Writer, address_code
 from gotool.runner.guards.junk import junk_registers
+from gotool.runner.guards.plans import VECTOR_BANKS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator, Mapping, Sequence
 
+    from gotool.obj.symbol import Function
     from gotool.process.machine import Machine
     from gotool.runner.guards.plans import Plan
 
 _STUB_BYTES = 1024  # The room for each.
+_SCATTER = 0x5BD1_E995_7F4A_7C15  # Any address times this looks like junk. As a constant, it would be data on ppc64.
 
 
 class Places:
@@ -67,21 +71,25 @@ class Specialised:
         return self.get("code")
 
 
-def load(machine: Machine, plan: Plan, numbers: Mapping[str, int], places: Places, largest: int) -> Specialised | None:
+def load(
+    machine: Machine, symbols: Sequence[Function], plan: Plan, numbers: Mapping[str, int], places: Places, largest: int
+) -> Specialised | None:
     """Load a function's guard, which is entered at the start of its code. None if it cannot have one."""
     if not can_specialise(plan):
         return None
     arch, slots = machine.executable.arch, places.slots
     body, functions = _compiled(Source(plan, machine.abi, numbers, largest, slots["stride"]).text(), arch)
     stubs, start = _Stubs(machine, plan, numbers, places), places.code
-    entering = stubs.code(start, stubs.entering(start + _STUB_BYTES), start + 2 * _STUB_BYTES + functions["enter"])
+    entering = stubs.code(
+        start, stubs.entering(start + _STUB_BYTES, symbols), start + 2 * _STUB_BYTES + functions["enter"]
+    )
     leaving = stubs.code(start + _STUB_BYTES, stubs.leaving(), start + 2 * _STUB_BYTES + functions["leave"])
     code = entering + leaving + body
     if start + len(code) > addresses.SHORTCUTS:
         return None
     machine.cpu.load(Code(start, code, strict=False))
     made = Specialised(machine, plan, places.record, range(start, start + len(code)))
-    made.set(slot=slots["next"] + slots["size"])
+    made.set(slot=slots["next"] + slots["size"], scatter=_SCATTER)
     return made
 
 
@@ -96,11 +104,28 @@ def _compiled(source: str, arch: str) -> tuple[bytes, dict[str, int]]:
     return found
 
 
+def _junked(machine: Machine, symbols: Sequence[Function]) -> list[str]:
+    """The table of junk for registers, with a blank for each integer or vector register that some code never uses."""
+    target, names = backend(machine.executable.arch), list(junk_registers(machine.cpu, machine.abi, 0))
+    used: set[str] = set()
+    for code in {bytes(each.data[at : at + 8]) for each in symbols for at in range(0, len(each.data), 4)}:
+        if instruction := target.decode(code):
+            used.update((effects := target.effects(instruction)).reads, effects.all_writes)
+        elif any(code[:4]):  # It may use any register.
+            return names
+    registers = {name: target.registers.get(name) for name in names}
+    unused = (
+        name for name, it in registers.items() if it and it.bank in ("R", *VECTOR_BANKS) and used.isdisjoint(it.units)
+    )
+    blanks = set(unused)
+    return ["" if name in blanks else name for name in names]
+
+
 class _Stubs:
     def __init__(self, machine: Machine, plan: Plan, numbers: Mapping[str, int], places: Places) -> None:
         self._machine, self._abi, self._plan, self._numbers, self._places = machine, machine.abi, plan, numbers, places
 
-    def entering(self, leaving: int) -> Iterator[str]:
+    def entering(self, leaving: int, symbols: Sequence[Function]) -> Iterator[str]:
         """The function returns to `leaving`, but a call that is declined keeps its return address."""
         abi, (base, other), (target, _, link) = self._abi, self._abi.scratch, self._abi.integer_arguments[:3]
         yield from self._call(abi.stack_pointer, abi.link, "g", abi.frame_pointer or "g")
@@ -108,8 +133,7 @@ class _Stubs:
         yield abi.jump_through.format(target)
         yield f"taken: {address_code(abi, leaving, other)}; {abi.move} {other}, {abi.link}"
         yield address_code(abi, self._places.state, base)
-        junked = junk_registers(self._machine.cpu, abi, 0)
-        yield from Writer(abi, self._numbers).load_junk(junked, self._plan.junks_vectors)
+        yield from Writer(abi, self._numbers).load_junk(_junked(self._machine, symbols), with_vectors=True)
         yield f"{address_code(abi, self._places.record, base)}; {abi.move} {8 * FIELDS.index('code')}({base}), {other}"
         yield abi.jump_through.format(other)
 

@@ -27,14 +27,13 @@ MOST_BUFFERS = 8
 
 #: The words of a function's record. Python sets the first two rows. The rest describe the call in progress.
 FIELDS = (
-    *("code", "door", "general", "isSampled", "slot", "calls"),
+    *("code", "door", "general", "isSampled", "slot", "scatter", "calls"),
     *(f"note{n}" for n in range(MOST_BUFFERS)),
     *("link", "sp", "g", "framePointer"),
     *(f"{name}{n}" for n in range(MOST_BUFFERS) for name in ("pointer", "start", "size", "copy")),
 )
 
 _MOST_UNROLLED = 256  # The bytes of the largest buffer that is copied with no loop.
-_SCATTER = 0x5BD1_E995_7F4A_7C15  # Any address times this looks like junk.
 _HEAD = f"""package guard
 import "unsafe"
 type words = [1 << 20]uintptr
@@ -87,14 +86,14 @@ class Source:
         return bool(is_fixed and extent and extent.constant <= _MOST_UNROLLED and not extent.constant % 8)
 
     def _enter(self) -> Iterator[str]:
-        yield f"bad, shape := -{self._state('barred')}, r.code"
+        yield f"bad, shape, scatter := -{self._state('barred')}, r.code, r.scatter; _ = scatter"
         if self._plan.stack_check is not None:
             yield f"limit := {_at('g')}[2]; bad |= limit | (sp - {self._plan.stack_check + 1} - limit)"
         for n, buffer in self._buffers.items():
             yield from self._measure(n, buffer)
         yield from self._find_overlaps()
         yield "if int(bad) < 0 { return r.general, sp, link }"
-        yield f"shape = shape >> 20 & {self._numbers['shapeCount'] - 1}"
+        yield f"shape = shape * scatter >> 20 & {self._numbers['shapeCount'] - 1}"
         yield f"if r.isSampled | uintptr(*(*byte)(unsafe.Pointer({self._state('shapes')} + shape))) == 0 {{"
         yield f"{self._state('shape')} = shape; return r.door, sp, link }}"
         yield "r.calls++; r.link, r.sp, r.g, r.framePointer = link, sp, g, framePointer"
@@ -120,7 +119,7 @@ class Source:
         yield f"n{n} *= {extent.scale}" if extent.count else ""
         yield f"t{n} := r.slot + {n * self._stride} - n{n}"
         yield f"bad |= -((a{n} + n{n}) & {buffer.alignment - 1})" if buffer.alignment > 1 else ""
-        yield f"shape = (shape + n{n}) * {_SCATTER}" if extent.count or extent.note else ""
+        yield f"shape = (shape + n{n}) * scatter" if extent.count or extent.note else ""
 
     def _find_overlaps(self) -> Iterator[str]:
         """Writable buffers that are the very same share a copy. Any other overlap is bad."""
@@ -131,7 +130,7 @@ class Source:
             else:
                 yield f"{{ x := (a{i} ^ a{j}) | (n{i} ^ n{j}); differs := uintptr(int(x | -x) >> 63)"
                 yield f"bad |= {overlap} & differs; t{j} = t{i} ^ (t{i} ^ t{j}) & differs"
-                yield f"shape = (shape + differs) * {_SCATTER} }}"
+                yield "shape = (shape + differs) * scatter }"
         for other in (each for each in self._plan.references if not each.extent):
             pointer = self._argument(other.place)
             start = pointer if other.name else f"{pointer} - 1"  # A number may also mark a buffer's end.
@@ -140,7 +139,7 @@ class Source:
 
     def _junk(self, start: str, count: int, form: str) -> Iterator[str]:
         """A statement for each of some words, with `{0}` for the word and `{1}` for junk that depends on its place."""
-        yield f"{{ w, step := {_at(start)}, ({start}) * {_SCATTER}; junk := step ^ step >> 29"
+        yield f"{{ w, step := {_at(start)}, ({start}) * scatter; junk := step ^ step >> 29"
         for index in range(count):
             yield f"junk += step; {form.format(f'w[{index}]', 'junk')}"
         yield "}"
@@ -173,7 +172,7 @@ class Source:
     def _leave(self) -> Iterator[str]:
         """Nothing is copied back unless all is well, so that Python can make the call again."""
         alarm, problem = f"return {self._state('alarm')}, sp, 0", self._state("problem")
-        yield "var harm uintptr"
+        yield "harm, scatter := uintptr(0), r.scatter; _ = scatter"
         for n, buffer in self._buffers.items():
             yield f"t{n}, a{n} := r.copy{n}, r.{'pointer' if self._is_unrolled(buffer) else 'start'}{n}; _ = a{n}"
             yield from self._junk(f"t{n} - {8 * self._canary_words}", self._canary_words, "harm |= {0} ^ {1}")
