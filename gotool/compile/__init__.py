@@ -5,7 +5,7 @@
     definitions     what compiled code can refer to: routines, variables and data
     statics         the values that need no code, as bytes
     lower/          from the syntax tree to the IR, with a rule for each kind of node
-    ir, builder     the IR, and the folding of constants as it is built
+    ir, builder     the IR, and the folding of constants as it is built; `bounds` lets it leave out checks
     allocation      dead code and registers
     emission        from the IR to Progs, by the templates in selectors/
     compiled        the result: machine code, its traps and its lines; `stored` keeps that in the cache

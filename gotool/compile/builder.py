@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 
+from gotool.compile import bounds
 from gotool.compile.ir import FATAL, Address, Instruction, Label, Register, Slot, is_variable
 from gotool.obj.addr import signed
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+    from gotool.compile.bounds import Bounds
     from gotool.compile.ir import Operand, Trap
 
 MASK = (1 << 64) - 1
@@ -40,15 +42,7 @@ _HOLDS: dict[str, Callable[[int, int], bool]] = {
 _COMMUTATIVE = frozenset(("add", "mul", "and", "or", "xor"))
 #: The right operand that makes an operation give its left one.
 _NEUTRAL = {"add": 0, "or": 0, "xor": 0, "shl": 0, "shr": 0, "sar": 0, "mul": 1, "and": -1}
-
-
-def _outcome(condition: str, a: Operand, b: Operand) -> bool | None:
-    """Whether a comparison holds, if that is known already."""
-    if isinstance(a, int) and isinstance(b, int):
-        return _HOLDS[condition](a, b)
-    if a is b or (b == 0 and condition in ("ltu", "geu")):
-        return _HOLDS[condition](0, 0)
-    return None
+_MOST_NARROWED = 16
 
 
 class Builder:
@@ -63,6 +57,7 @@ class Builder:
         self._passed: set[tuple[str, Operand, Operand]] = set()
         self._always_passed: set[tuple[str, Operand, Operand]] = set()
         self._awaited: set[Label] = set()
+        self._narrowed: dict[Operand, Bounds] = {}  # what the branches on the way here tell; it is never changed
 
     def emit(
         self, op: str, results: Sequence[Register], arguments: Sequence[Operand], detail: Any = None, pure: bool = False
@@ -77,6 +72,7 @@ class Builder:
         self._constants.clear()
         self._passed.clear()
         self._always_passed.clear()
+        self._narrowed = {}
 
     def slot(self, size: int) -> Address:
         self.slots.append(Slot(size))
@@ -87,6 +83,23 @@ class Builder:
     def read(self, operand: Operand) -> Operand:
         """A variable's constant value, if it is known; else the operand itself."""
         return self._constants.get(operand, operand)
+
+    def bounds(self, operand: Operand) -> Bounds:
+        return (operand, operand) if isinstance(operand, int) else self._narrowed.get(operand) or operand.bounds
+
+    def _outcome(self, condition: str, a: Operand, b: Operand) -> bool | None:
+        """Whether a comparison holds, if that is known already."""
+        if isinstance(a, int) and isinstance(b, int):
+            return _HOLDS[condition](a, b)
+        if a is b or (b == 0 and condition in ("ltu", "geu")):
+            return _HOLDS[condition](0, 0)
+        return bounds.outcome(condition, self.bounds(a), self.bounds(b))
+
+    def _assuming(self, condition: str, a: Operand, b: Operand) -> dict[Operand, Bounds]:
+        """The narrower bounds where a comparison holds."""
+        if is_variable(a) or not isinstance(b, int) or len(self._narrowed) == _MOST_NARROWED:
+            return self._narrowed
+        return {**self._narrowed, a: bounds.narrowed(condition, self.bounds(a), (b, b))}
 
     def assign(self, variable: Register, value: Operand) -> None:
         self.emit("move", (variable,), (value,), pure=True)
@@ -130,8 +143,10 @@ class Builder:
             if b == 0 and op in ("and", "mul"):
                 return 0
             if op == "mul" and b > 0 and not b & b - 1:
-                return self.compute("shl", a, b.bit_length() - 1)
-        return self.compute(op, a, b)
+                op, b = "shl", b.bit_length() - 1
+        result = self.compute(op, a, b)
+        result.bounds = bounds.of_result(op, self.bounds(a), self.bounds(b))
+        return result
 
     def extend(self, value: Operand, width: str) -> Operand:
         """Cut an integer to a width, and extend it again."""
@@ -140,8 +155,12 @@ class Builder:
             return value
         if isinstance(value, int):
             return signed(value, 8 * size) if width[0] == "i" else value & (1 << 8 * size) - 1
+        low, high = self.bounds(value)
+        if low >= 0 and high >> 8 * size - 1 == 0:  # it fits already
+            return value
         source = self.low_bytes(value, size)
         result = self.compute(f"extend.{width}", source)
+        result.bounds = bounds.OF_WIDTH.get(width, bounds.ANY)
         if isinstance(source, Register) and not source.is_variable:
             result.unextended = source, size
         return result
@@ -154,7 +173,7 @@ class Builder:
 
     def compare(self, condition: str, a: Operand, b: Operand) -> Operand:
         """1 if the condition holds, and else 0."""
-        if (outcome := _outcome(condition, a, b)) is not None:
+        if (outcome := self._outcome(condition, a, b)) is not None:
             return int(outcome)
         if condition in ("ge", "geu"):
             return self.op("xor", self.compare(NEGATED[condition], a, b), 1)
@@ -178,6 +197,7 @@ class Builder:
         A load through a pointer is never dropped, since it is also the check for nil.
         """
         result, base = Register(width[0] == "f"), address.base
+        result.bounds = bounds.OF_WIDTH.get(width, bounds.ANY)
         bases = (base,) if isinstance(base, Register) else ()
         self.emit(f"load.{width}", (result,), bases, address, pure=not bases)
         return result
@@ -191,6 +211,7 @@ class Builder:
     def place(self, label: Label) -> None:
         """Place a label that only earlier code jumps to."""
         if label.is_used:
+            self._narrowed = _common(label.bounds, self._narrowed) if self.is_reachable else label.bounds
             self.is_reachable = True
             self.emit("label", (), (), label)
             self._constants.clear()
@@ -200,25 +221,28 @@ class Builder:
     def loop(self) -> Label:
         """A label here, for later code to jump back to."""
         label = Label()
-        label.is_used = self.is_reachable
+        label.is_used, label.bounds = self.is_reachable, self._narrowed
         self.place(label)
         return label
 
     def jump(self, label: Label) -> None:
-        self._go_to(label, "jump", ())
+        self._go_to(label, "jump", (), self._narrowed)
         self.is_reachable = False
 
     def branch(self, condition: str, a: Operand, b: Operand, label: Label) -> None:
-        outcome = _outcome(condition, a, b)
+        outcome = self._outcome(condition, a, b)
         if outcome is None:
-            self._go_to(label, f"branch.{condition}", (a, b))
+            self._go_to(label, f"branch.{condition}", (a, b), self._assuming(condition, a, b))
+            self._narrowed = self._assuming(NEGATED[condition], a, b)
         elif outcome:
             self.jump(label)
 
-    def _go_to(self, label: Label, op: str, arguments: Sequence[Operand]) -> None:
+    def _go_to(self, label: Label, op: str, arguments: Sequence[Operand], known: dict[Operand, Bounds]) -> None:
         if self.is_reachable and not label.is_used:
-            label.is_used = True
+            label.is_used, label.bounds = True, known
             self._awaited.add(label)
+        elif self.is_reachable:
+            label.bounds = _common(label.bounds, known)
         self.emit(op, (), arguments, label)
 
     def trap(self, trap: Trap, arguments: Sequence[Operand] = (), results: Sequence[Register] = ()) -> None:
@@ -227,7 +251,7 @@ class Builder:
 
     def check(self, condition: str, a: Operand, b: Operand, trap: Trap, shown: Sequence[Operand] = ()) -> None:
         """End in a fatal trap, with the arguments `shown`, if the condition holds."""
-        outcome, fact = _outcome(condition, a, b), (condition, a, b)
+        outcome, fact = self._outcome(condition, a, b), (condition, a, b)
         if outcome:
             self.trap(trap, shown)
         elif outcome is None and fact not in self._passed and fact not in self._always_passed:
@@ -238,3 +262,8 @@ class Builder:
         """Note that a condition does not hold, so that no later code checks for it."""
         if self.is_reachable and not is_variable(a) and not is_variable(b):
             (self._passed if self._awaited else self._always_passed).add((condition, a, b))
+
+
+def _common(a: dict[Operand, Bounds], b: dict[Operand, Bounds]) -> dict[Operand, Bounds]:
+    """What is still known where two paths meet."""
+    return a if a is b else dict(a.items() & b.items())

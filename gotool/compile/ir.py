@@ -21,22 +21,26 @@ from __future__ import annotations
 
 from enum import Enum
 
+from gotool.compile.bounds import ANY
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any, TypeAlias
 
+    from gotool.compile.bounds import Bounds
     from gotool.obj.addr import SymbolRef
 
     Operand: TypeAlias = "Register | int"
 
 
 class Register:
-    __slots__ = ("is_float", "is_variable", "unextended")
+    __slots__ = ("bounds", "is_float", "is_variable", "unextended")
 
     def __init__(self, is_float: bool = False, is_variable: bool = False) -> None:
         self.is_float = is_float
         self.is_variable = is_variable
+        self.bounds = ANY  #: those that hold wherever it is set
         #: For the result of `extend`: the temporary that it came from, and how many low bytes they have in common.
         self.unextended: tuple[Register, int] | None = None
 
@@ -84,10 +88,11 @@ class Address:
 
 
 class Label:
-    __slots__ = ("is_used",)
+    __slots__ = ("bounds", "is_used")
 
     def __init__(self) -> None:
         self.is_used = False
+        self.bounds: dict[Operand, Bounds] = {}  #: the narrower bounds that hold at every jump to it
 
 
 class Transfer:

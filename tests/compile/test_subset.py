@@ -1,5 +1,7 @@
 """Calling Go from Python and from the command line, panics, and what is refused."""
 
+import random
+
 import pytest
 
 import gotool
@@ -177,3 +179,30 @@ def test_println_needs_no_go(cli, module):
     folder = module(f'package main\nimport "fmt"\nfunc main() {{ {call} }}\n')
     done = cli("run", folder, "main", env={"PATH": "", "GOROOT": ""})
     assert done.stdout == "a 0 -9223372036854775808 18446744073709551615 120 false\n"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_check_is_left_out_only_where_it_cannot_fail(seed, load):
+    """Each function indexes an array by something whose bounds the compiler follows, near the array's end."""
+    rng = random.Random(seed)
+    indexes = ["i", "i + 1", "i - 1", "i - 3", "i * 2", "i << 1", "i * 3", "i >> 1", "i & 5", "n & 7", "7 - i", "n & i"]
+    indexes += ["(n >> 61) + 4", "i - (n & 3)", "(i - 4) & -2", "(i - 4) >> 1", "(i << 62) >> 62"]
+    conditions = ["i < 4", "i >= 4", "i > 2", "i <= 5", "i != 0", "i > 0 && i < 7", "i < 2 || i > 5", "n > 0", "i < n"]
+    text, cases = "", []
+    for number in range(25):
+        size, count, condition = rng.choice([4, 7, 8]), rng.choice([4, 7, 8, 9]), rng.choice(conditions)
+        a, b, c = rng.choices(indexes, k=3)
+        body = f"if {condition} {{ s += t[{a}] }} else {{ s += t[{b}] }}; if n == 9 {{ s += t[{c}] }}"
+        text += f"func F{number}(n int) (s int) {{ var t [{size}]int; for i := range {count} {{ {body} }}; return }}\n"
+        cases.append((size, count, condition.replace("&&", "and").replace("||", "or"), a, b, c))
+    package = load(text)
+    for number, (size, count, condition, a, b, c) in enumerate(cases):
+        for n in (-1, 0, 3, 9):
+            taken = [a if eval(condition, {"i": i, "n": n}) else b for i in range(count)]
+            used = [(each, i) for i in range(count) for each in ([taken[i], c] if n == 9 else [taken[i]])]
+            values = [(i + 2) % 4 - 2 if "62" in each else eval(each, {"i": i, "n": n}) for each, i in used]
+            if bad := [value for value in values if not 0 <= value < size]:
+                with pytest.raises(gotool.Fault, match=rf"index out of range \[{bad[0]}\]"):
+                    package[f"F{number}"](n)
+            else:
+                assert package[f"F{number}"](n) == 0

@@ -102,7 +102,11 @@ def _count(cx: Context, s: nodes.Range, limit: Operand, key: Layout, rest: Calla
 
     def begin(end: Label) -> None:
         out.branch("geu" if width_of(key) == "u64" else "ge", index, limit, end)
-        _set_variables(cx, s, [Value(key, [index]), *rest(index)])
+        current, (least, most) = out.compute("move", index), out.bounds(limit)
+        if width_of(key) != "u64" or least >= 0:
+            current.bounds = 0, max(most - 1, 0)
+        out.rule_out("geu", current, limit)
+        _set_variables(cx, s, [Value(key, [current]), *rest(current)])
 
     _loop(cx, s, begin, lambda: out.assign(index, out.op("add", index, 1)))
 

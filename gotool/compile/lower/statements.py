@@ -142,7 +142,7 @@ def labeled(cx: Context, s: nodes.Labeled) -> None:
     name = s.label.name
     if name in cx.usage.goto_targets:
         label = cx.labels.setdefault(name, Label())
-        label.is_used = True
+        label.is_used, label.bounds = True, {}  # since later code may jump here too
         cx.out.place(label)
     cx.label_names[s.stmt] = name
     cx.statement(s.stmt)
