@@ -119,7 +119,7 @@ class Service(Enum):
     RUNTIME_ERROR = "runtimeError"  #: the numbers in a message; its format
     PANIC = "throw"  #: an interface value; a text to show instead of it, if any
     BAD_ASSERTION = "badAssertion"  #: the dynamic type; the static type and the wanted one
-    OUT_OF_MEMORY = "outOfMemory"
+    OUT_OF_MEMORY = "outOfMemory"  #: the size that was asked for
     EXIT = "exit"  #: the status
     FIRST_CALL = "firstCall"
     RECOVER = "recover"  #: ; the diagnostic, for when there is a panic to recover from
@@ -129,6 +129,7 @@ class Service(Enum):
     RESOLVE = "resolve"  #: a table and a dynamic type
     MOVE = "moveMany"  #: the destination, the source and the size
     CLEAR = "clearMany"  #: the address and the size
+    CLEAR_NEW = "clearNew"  #: the same, for an object that is being allocated
 
 
 #: After these the code does not go on.

@@ -15,7 +15,10 @@ GUARDS = ("both", "end", "start")
 class Conditions:
     """The circumstances of a call, which a correct function's results do not depend on; its limits; and who watches."""
 
-    __slots__ = ("block_limit", "gaps", "guard", "junk", "observer", "spare", "stepper", "stops", "time_limit", "undo")
+    __slots__ = (
+        *("block_limit", "gaps", "guard", "junk", "largest_object", "observer", "spare", "stepper", "stops"),
+        *("time_limit", "undo"),
+    )
 
     def __init__(
         self,
@@ -26,6 +29,7 @@ class Conditions:
         spare: int = 0,
         time_limit: float | None = None,
         block_limit: int | None = None,
+        largest_object: int | None = None,
         undo: bool = False,
         observer: Callable[[int], object] | None = None,
         stepper: Callable[[int], object] | None = None,
@@ -33,7 +37,7 @@ class Conditions:
     ) -> None:
         if guard not in GUARDS or not 0 <= spare < 1 << 62:
             raise UsageError('the guard is "both", "end" or "start", and the spare capacity cannot be negative')
-        if any(limit is not None and not limit > 0 for limit in (time_limit, block_limit)):
+        if any(limit is not None and not limit > 0 for limit in (time_limit, block_limit, largest_object)):
             raise UsageError("a limit must be a positive number")
         #: Which side of each buffer touches unmapped memory. With "both" the code runs once for each.
         self.guard = guard
@@ -44,6 +48,8 @@ class Conditions:
         self.time_limit = time_limit  #: in seconds, in place of the package's; `math.inf` for none
         #: How many straight runs of instructions it may take. Unlike a time limit, this ends every run at one place.
         self.block_limit = block_limit
+        #: Go code panics if it allocates more bytes than this at once. Up to 2 KB always pass, and so do initialisers.
+        self.largest_object = largest_object
         self.undo = undo  #: whether the package's variables are put back after the call, as they are after a fault
         self.observer = observer  #: gets the address of each instruction before it runs
         #: Like an observer and ten times slower, but the CPU is stopped, so that it can read any register and memory.

@@ -152,11 +152,13 @@ class Execution:
         added = [pc for pc in callbacks if pc not in cpu.code.stops] if callbacks and not stepper else ()
         if added:
             cpu.add_stops(added)
-        limit = self.conditions.block_limit
+        limit, outer = self.conditions.block_limit, self.process.conditions
+        self.process.conditions = self.conditions
         try:
             with Watch(cpu, self.time_limit, blocks=min(blocks, limit or blocks) if blocks else limit) as watch:
                 stop = self._run_to_end(start, observer or (stepper and _ignore), stepper, callbacks or {}, added)
         finally:
+            self.process.conditions = outer
             if added:
                 cpu.remove_stops(added)
         if stepper:

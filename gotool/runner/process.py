@@ -10,6 +10,7 @@ from gotool.emu.engine import READ
 from gotool.emu.memory import HEAP_START
 from gotool.link.program import Stub
 from gotool.obj.symbol import Function
+from gotool.runner.conditions import DEFAULT
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.heap import Heap
 from gotool.runner.guards.junk import junk_registers
@@ -97,6 +98,7 @@ class Process:
         self.depth = 0  #: how many calls are in progress, one inside another
         self.is_running = False  #: whether guest code is running, and not waiting for a service or a stand-in
         self.is_repeating = False  #: whether this run only repeats an earlier one
+        self.conditions = DEFAULT  #: those of the innermost run
         self.loan = Loan(None)
         self.guarding: Guarding | None = None  #: of the calls that the present run makes into assembly
         self.outer_memory: list[memoryview] = []  #: the writable buffers and the stack of the calls around this one

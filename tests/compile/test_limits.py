@@ -68,3 +68,19 @@ def test_the_time_limit_ends_a_loop_that_keeps_leaving_the_emulator(load, statem
     with pytest.raises(gotool.Fault) as caught:
         package["F"]()
     assert caught.value.kind == "time-limit"
+
+
+def test_a_call_can_limit_the_size_of_an_object(load):
+    text = "var table = make([]byte, 1<<21)\nfunc F(n int) int { defer clear(table); return len(make([]byte, n)) }"
+    function, limited = load(text)["F"], gotool.Conditions(largest_object=1 << 20)
+    for size in ((1 << 20) + 1, 900 << 20, 1 << 40):
+        with pytest.raises(gotool.Fault, match="allocation size out of range"):
+            function.call([size], limited)
+    assert (function.call([1 << 20], limited), function(1 << 22)) == (1 << 20, 1 << 22)
+
+
+def test_a_calls_blocks_leave_out_the_initialisers_that_it_needed(load):
+    text = "func sum() (s int) { for i := range 9999 { s += i }; return }\nvar x = sum()\nfunc g() int { return x }"
+    package = load(text + "\nfunc F() int { return g() }")
+    function, before = package["F"], package.process.blocks
+    assert function() == 9999 * 4999 and package.process.blocks - before < 100

@@ -21,9 +21,10 @@ var state struct {
 }
 
 // These are traps: see gotool.compile.ir.Service.
-func outOfMemory()
+func outOfMemory(size uint)
 func moveMany(to, from unsafe.Pointer, size uint)
 func clearMany(to unsafe.Pointer, size uint)
+func clearNew(object unsafe.Pointer, size uint)
 func resolve(t *table, dynamicType uint) uint
 
 // From this size on, a trap is quicker than a loop.
@@ -36,18 +37,18 @@ func allocate(size uint) unsafe.Pointer {
 	ends := (*[2]uint)(unsafe.Pointer(uintptr(state.cursor)))
 	start := (ends[0] + 15) &^ 15
 	if size > state.limit-start {
-		outOfMemory()
+		outOfMemory(size)
+	}
+	object := unsafe.Pointer(uintptr(start))
+	if size >= many {
+		clearNew(object, size) // This may panic, so the cursor moves only afterwards.
+	} else {
+		for at := uint(0); at < size; at += 16 {
+			*(*[2]uint64)(unsafe.Add(object, at)) = [2]uint64{}
+		}
 	}
 	ends[1] = start + size
 	state.cursor += 8
-	object := unsafe.Pointer(uintptr(start))
-	if size >= many {
-		clearMany(object, size)
-		return object
-	}
-	for at := uint(0); at < size; at += 16 {
-		*(*[2]uint64)(unsafe.Add(object, at)) = [2]uint64{}
-	}
 	return object
 }
 

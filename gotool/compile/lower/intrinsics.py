@@ -118,5 +118,8 @@ _INTRINSICS: dict[str, Intrinsic] = {
     "fmt.write": partial(_trap, Service.WRITE, 0),
     "os.Exit": partial(_trap, Service.EXIT, 0),
     f"{RUNTIME}.resolve": partial(_trap, Service.RESOLVE, 1),
-    **{f"{RUNTIME}.{s.value}": partial(_trap, s, 0) for s in (Service.OUT_OF_MEMORY, Service.MOVE, Service.CLEAR)},
+    **{
+        f"{RUNTIME}.{service.value}": partial(_trap, service, 0)
+        for service in (Service.OUT_OF_MEMORY, Service.MOVE, Service.CLEAR, Service.CLEAR_NEW)
+    },
 }

@@ -153,8 +153,7 @@ class GoService(Service):
             linker.heap.initialise(run)
         finally:
             process.is_repeating = was_repeating
-            if cpu.block_limit != stops.NO_LIMIT:  # The step's blocks do not count against the call that needed it.
-                cpu.block_limit += cpu.blocks - blocks
+            cpu.blocks = blocks  # The step's blocks do not count against the call that needed it.
 
     # Functions.
 

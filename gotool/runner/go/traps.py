@@ -131,9 +131,18 @@ class Traps:
         if self._panics:
             self._refuse(diagnostic)
 
-    def _out_of_memory(self, _: None) -> NoReturn:
+    def _out_of_memory(self, _: None, size: int) -> NoReturn:
+        self._check_size(size)
         what = f"allocating more than the limit of {MAX_HEAP_BYTES >> 30} GB, with no collector,"
         raise self.refusal(Unsupported(what), self._pc)
+
+    def _check_size(self, size: int) -> None:
+        if (largest := self._process.conditions.largest_object) and size > largest:
+            self._runtime_error("allocation size out of range")
+
+    def _clear_new(self, _: None, address: int, size: int) -> None:
+        self._check_size(size)
+        self._clear(None, address, size)
 
     # Dynamic types.
 
@@ -293,4 +302,5 @@ _HANDLERS: dict[Service, Any] = {
     Service.RESOLVE: Traps._resolve,
     Service.MOVE: Traps._move,
     Service.CLEAR: Traps._clear,
+    Service.CLEAR_NEW: Traps._clear_new,
 }
