@@ -51,7 +51,7 @@ class Finding(Diagnostic):
     def message(self) -> str:  # type: ignore[override]
         if self.level is Level.UNDECIDED:
             return f"undecided: {self.text} ({self.code})"
-        return f"{'warning: ' * (self.level is Level.WARNING)}{self.text} [{self.code}]"
+        return f"{'warning: ' if self.level is Level.WARNING else ''}{self.text} [{self.code}]"
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
 from threading import Thread
+
+from gotool.cores import cores
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def map_by_size(work: Callable[[int], Result], sizes: list[int]) -> list[Result]
                 failures.append(failure)
                 large.clear()
 
-    count = min((os.cpu_count() or 1) - 1, len(large) - 1, _MAX_HELPERS)
+    count = min(cores() - 1, len(large) - 1, _MAX_HELPERS)
     helpers = [Thread(target=work_on_large, daemon=True) for _ in range(count)]
     for helper in helpers:
         helper.start()

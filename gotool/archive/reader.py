@@ -114,7 +114,7 @@ class Archive:
             return None
 
         flaw = self._location.flaw or ("the directory ends in stray bytes" if self._directory.has_leftover() else "")
-        return [f"{self.name}: {flaw}"] * bool(flaw) + [found for found in self.map(problem) if found]
+        return ([f"{self.name}: {flaw}"] if flaw else []) + [found for found in self.map(problem) if found]
 
     def map(self, work: Callable[[Entry], Result]) -> list[Result]:
         """Call a function that reads a member on every entry, on several threads. The results are in order."""

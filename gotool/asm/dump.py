@@ -51,12 +51,16 @@ def _dump_symbol(symbol: Symbol, arch: str) -> Iterator[str]:
 
 
 def _header(symbol: Symbol) -> str:
-    words = [symbol.name, symbol.kind, *["static"] * symbol.ref.static, *["dupok"] * bool(symbol.flags & flags.DUPOK)]
+    words = [symbol.name, symbol.kind, *_present(static=symbol.ref.static, dupok=symbol.flags & flags.DUPOK)]
     if not isinstance(symbol, Function):
         return " ".join([*words, f"size={symbol.size}"])
-    words += [*["nosplit"] * bool(symbol.flags & flags.NOSPLIT), *["topframe"] * bool(symbol.flags & flags.TOPFRAME)]
+    words += _present(nosplit=symbol.flags & flags.NOSPLIT, topframe=symbol.flags & flags.TOPFRAME)
     words += [f"asm size={symbol.size} args={symbol.args_size % (1 << 64):#x} locals={symbol.stack_size:#x}"]
-    return " ".join([*words, f"funcid=0x0 align={symbol.align:#x}", *["leaf"] * symbol.leaf])
+    return " ".join([*words, f"funcid=0x0 align={symbol.align:#x}", *_present(leaf=symbol.leaf)])
+
+
+def _present(**attributes: int) -> list[str]:
+    return [name for name, is_set in attributes.items() if is_set]
 
 
 def _text_operands(function: Function) -> str:

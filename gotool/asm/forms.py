@@ -50,7 +50,7 @@ class Operand:
         return {"form": self.form, "role": self.role, "values": self.values, "optional": self.is_optional}
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, [self.role, self.values, "may be left out" * self.is_optional]))
+        return ", ".join(filter(None, [self.role, self.values, "may be left out" if self.is_optional else ""]))
 
 
 class Form:

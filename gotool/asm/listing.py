@@ -123,7 +123,8 @@ def with_headings(lines: Iterable[Line]) -> Iterator[str]:
         if line.function != function or (function and line.address < address):
             function = line.function
             home = line.origin.outermost().source.name if line.origin else line.place[0] if line.place else ""
-            yield from [""] * (not is_first)
+            if not is_first:
+                yield ""
             yield f"TEXT {function}(SB) {home}".rstrip()
         address, is_first = line.address, False
         yield str(line)

@@ -276,7 +276,7 @@ class Float:
         if digits is not None and digits < 0:
             digits = None
         magnitude = text.format_magnitude(self._mantissa, self._exponent, self._precision, style, digits)
-        return "-" * self._negative + magnitude
+        return f"-{magnitude}" if self._negative else magnitude
 
     def __str__(self) -> str:
         return self.text()

@@ -24,7 +24,7 @@ def to_decimal(number: int) -> str:
         return str(number)
     half = number.bit_length() * 3 // 20
     high, low = divmod(abs(number), 10**half)
-    return "-" * (number < 0) + to_decimal(high) + to_decimal(low).zfill(half)
+    return ("-" if number < 0 else "") + to_decimal(high) + to_decimal(low).zfill(half)
 
 
 def scan(text: str) -> tuple[int, int, int]:

@@ -90,7 +90,7 @@ def check_options(args: Namespace) -> None:
         raise UsageError("--update-baseline needs --baseline FILE")
     if not 0 <= args.min_cover <= 100:
         raise UsageError("--min-cover takes a percentage from 0 to 100")
-    inputs = [*args.paths, *[args.baseline] * bool(args.baseline and not args.update_baseline)]
+    inputs = [*args.paths, args.baseline] if args.baseline and not args.update_baseline else args.paths
     check_outputs(_outputs(args), inputs)
     _baseline(args)
 

@@ -237,4 +237,4 @@ def _print_messages(messages: Iterable[str]) -> None:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else 's'}"

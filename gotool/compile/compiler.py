@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from gotool.arch.abi import abi_of
+from gotool.arch.selector import selector_for
 from gotool.checker.guard import deep_recursion
 from gotool.checker.type_size import MAX_TYPE_SIZE
 from gotool.compile import emission
@@ -14,7 +15,6 @@ from gotool.compile.ir import Service, Trap
 from gotool.compile.lower import functions, intrinsics
 from gotool.compile.lower.context import Context
 from gotool.compile.scope import MAX_NESTING, Scope
-from gotool.compile.selectors import selector_for
 from gotool.compile.sources import RUNTIME, is_refused
 from gotool.compile.stored import StoredRoutines
 from gotool.obj.addr import SymbolRef

@@ -215,7 +215,7 @@ class Definitions:
                 return f"struct{{{';'.join(fields)}}}"
             case model.Signature():
                 params, results = (",".join(key(each.type) for each in part) for part in (type.params, type.results))
-                return f"func({params}{'...' * type.variadic})({results})"
+                return f"func({params}{'...' if type.variadic else ''})({results})"
             case model.Interface():
                 return f"interface{{{';'.join(sorted(map(self.signature_key, type_set(type).methods)))}}}"
         raise AssertionError(f"{type} is no type of a value")

@@ -9,6 +9,7 @@ from __future__ import annotations
 from functools import cache
 
 from gotool.arch.abi import abi_of
+from gotool.arch.selector import selector_for
 from gotool.asm.operands import OperandParser
 from gotool.compile import ir
 from gotool.compile.allocation import Allocation, without_dead_code
@@ -16,7 +17,6 @@ from gotool.compile.builder import WIDTH_BYTES
 from gotool.compile.compiled import CompiledFunction, TrapSite
 from gotool.compile.definitions import Data
 from gotool.compile.ir import INCOMING, OUTGOING, Address, Definition, Label, Slot
-from gotool.compile.selectors import selector_for
 from gotool.obj.addr import ADDRESS, MEMORY, Addr, SymbolRef, branch, constant
 from gotool.obj.prog import Prog
 

@@ -7,7 +7,6 @@ own package, and the one that importers see. Everything here therefore goes by i
 from __future__ import annotations
 
 import os
-import re
 from functools import cached_property
 
 from gotool.checker import Info
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
 
 RUNTIME = "gotool/runtime"  #: the path of the package that compiled code calls for help
 _LIBRARY = os.path.join(os.path.dirname(__file__), "library")
-_LINK_NAME = re.compile(r"^//go:linkname +(\S+) +(\S+)", re.MULTILINE)
 #: These rely on how Go's own runtime represents types and goroutines, or on an operating system.
 _REFUSED = frozenset(("runtime", "reflect", "internal/reflectlite", "internal/abi", "os", "syscall", "unique", "weak"))
 
@@ -53,6 +51,7 @@ class Unit:
         self.is_replacement = path.startswith("gotool/")
         self.info = declarations.info
         self.package = declarations.package
+        self.link_names = declarations.source.link_names
         self._bodies = declarations.bodies
         self._origins: dict[int, Origin] = {}
 
@@ -60,12 +59,6 @@ class Unit:
     def functions(self) -> dict[int, nodes.FuncDecl]:
         """The function declarations, by the position of each one's name, which is also that of its object."""
         return {decl.name.pos: decl for _, decl in self.declarations.functions()}
-
-    @cached_property
-    def link_names(self) -> dict[str, str]:
-        """The symbol that `//go:linkname` says each of some names stands for."""
-        texts = (file.source.text for file in self.declarations.files if "//go:linkname" in file.source.text)
-        return {own: other for text in texts for own, other in _LINK_NAME.findall(text)}
 
     def function(self, name: str, receiver: str = "") -> Func | None:
         found = self.package.scope.lookup(receiver or name)

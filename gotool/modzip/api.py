@@ -96,7 +96,7 @@ class GoModule:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<GoModule {self.path}{'@' * bool(self.version)}{self.version} in {self.name!r}>"
+        return f"<GoModule {self.path}{'@' if self.version else ''}{self.version} in {self.name!r}>"
 
 
 class ModuleZip(GoModule):

@@ -6,6 +6,7 @@ import gc
 import os
 import time
 
+from gotool.cores import cores
 from gotool.errors import Error, describe_os_error
 from gotool.packages import observations
 from gotool.packages.checking import NothingToCheck, check_package
@@ -141,8 +142,7 @@ def _workers(elapsed: float, done: int, left: int) -> int:
     """How many processes the rest of the work is worth, at the pace so far."""
     if not done or elapsed < _SECONDS_BEFORE_SHARING:
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MAX_WORKERS, left, int(elapsed / done * left / _SECONDS_WORTH_A_WORKER))
+    return min(cores(), _MAX_WORKERS, left, int(elapsed / done * left / _SECONDS_WORTH_A_WORKER))
 
 
 def _check_in_workers(work: _Work, jobs: list[Job], workers: int) -> list[Outcome | NothingToCheck]:

@@ -89,7 +89,7 @@ class Description:
             if field["padding"]:
                 yield f"{field['offset'] + field['size']:>8}{field['padding']:>8}  (padding)"
         for method in layout["methods"]:
-            receiver = "*" * method["pointer"] + self._operand.text
+            receiver = ("*" if method["pointer"] else "") + self._operand.text
             yield f"func ({receiver}) {method['name']}{method['signature'].removeprefix('func')}"
 
 

@@ -155,7 +155,7 @@ def _describe_odd(character: str) -> str:
     if character == "\ufeff":
         return "unexpected input character U+FEFF; Go takes no byte order mark here, so save the file without one"
     advice = {"\r": "; end lines with LF or CRLF", "\u201c": "; type a neutral quotation mark instead"}.get(character)
-    advice = advice or "; type a plain space instead" * character.isspace()
+    advice = advice or ("; type a plain space instead" if character.isspace() else "")
     return f"unexpected input character U+{ord(character):04X}{advice}"
 
 

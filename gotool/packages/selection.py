@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 from gotool.errors import Error
@@ -118,6 +119,12 @@ class SourcePackage:
     @property
     def imports(self) -> list[str]:
         return sorted({path for source in self.go_files for _, path in header.imports(source.text)})
+
+    @cached_property
+    def link_names(self) -> dict[str, str]:
+        """Each name that has a `//go:linkname`, with the symbol that it stands for, or "" if the line names none."""
+        texts = [source.text for source in self.go_files if "//go:linkname" in source.text]
+        return dict(pair for text in texts for pair in re.findall(r"(?m)^//go:linkname +(\S+)(?: +(\S+))?", text))
 
     def explain_emptiness(self) -> str:
         """Why there are no `go_files`."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 from gotool.asm.operands import symbol_prefix
@@ -73,9 +72,8 @@ class GoCode:
     @cached_property
     def _link_names(self) -> dict[str, str]:
         """The package's own declaration of each symbol that `//go:linkname` gives another name."""
-        texts = [file.text for file in self.source.go_files if "//go:linkname" in file.text]
-        pairs = (pair for text in texts for pair in re.findall(r"^//go:linkname +(\S+) +(\S+)", text, re.MULTILINE))
-        return {other: f"{self.path}.{own}" for own, other in pairs if not other.startswith(f"{self.path}.")}
+        pairs = self.source.link_names.items()
+        return {other: f"{self.path}.{own}" for own, other in pairs if other and not other.startswith(f"{self.path}.")}
 
     def parse_signature(self, text: str) -> Signature:
         """`func(p []byte) int`, with or without `func` and the function's name. It may use the package's types."""

@@ -88,7 +88,7 @@ class Registers(dict[str, int]):
 
     def lane_type(self, name: str) -> str:
         """How the snippet last used a register, as numpy spells a type, such as `f4`. Empty if it does not tell."""
-        return self._types.written_as(name, self._reached) or "f8" * is_float_register(name)
+        return self._types.written_as(name, self._reached) or ("f8" if is_float_register(name) else "")
 
     def lanes(self, name: str, dtype: Any = None) -> Any:
         """A vector's lanes: a numpy array of a `dtype`, or else a list of what the snippet last took them for.

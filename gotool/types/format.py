@@ -58,7 +58,7 @@ class Printer:
         return f"{text} {self._variables(results)}" if results else text
 
     def terms(self, terms: Sequence[Term]) -> str:
-        return " | ".join("~" * term.tilde + self(term.type) for term in terms)
+        return " | ".join(("~" if term.tilde else "") + self(term.type) for term in terms)
 
     def object(self, declared: Object) -> str:
         """In the form of a declaration: `func p.F(x int)`, `type p.T struct{}`."""

@@ -61,7 +61,7 @@ class Arm64(Backend):
         self._has_atomics = "lse" in promised_features(level)
 
     def predefined_macros(self) -> list[str]:
-        return [*super().predefined_macros(), *["GOARM64_LSE"] * self._has_atomics]
+        return super().predefined_macros() + (["GOARM64_LSE"] if self._has_atomics else [])
 
     def promised_features(self) -> frozenset[str]:
         return promised_features(self.level, self.goos)

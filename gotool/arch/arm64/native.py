@@ -114,7 +114,7 @@ class Arm64Syntax(Syntax):
         """capstone shows a bit-field move by whichever alias its numbers suit. Go has a mnemonic for each."""
         match statement[0] in _BIT_FIELDS and operands_of(statement):
             case [(("x" | "w") as bank, int(to)), (other, int(source)), ("", int(a)), ("", int(b))] if other == bank:
-                mnemonic = str(statement[0]).upper() + "W" * (bank == "w")
+                mnemonic = str(statement[0]).upper() + ("W" if bank == "w" else "")
                 operands = constant(a), _GENERAL[source].operand, constant(b), _GENERAL[to].operand
                 try:
                     code = self.backend.encode(mnemonic, operands)

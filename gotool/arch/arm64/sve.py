@@ -60,5 +60,8 @@ def decode(word: int) -> Instruction | None:
     read = [unit for unit in read if unit in sources or unit not in written or unit[0] == "R"]
     feature = next(feature for group, feature in _FEATURES.items() if group in groups)
     traits = [f"cpu={feature}", f"reads={','.join(read)}", f"writes={','.join(written)}"]
-    traits += ["selects"] * (found.mnemonic in _SELECTING) + ["opaque"] * found.mnemonic.startswith("st")
+    if found.mnemonic in _SELECTING:
+        traits.append("selects")
+    if found.mnemonic.startswith("st"):
+        traits.append("opaque")
     return Instruction(Row(f"sve.{found.mnemonic} - {word:08x} | {' '.join(traits)}", field_named), word, ())

@@ -105,7 +105,8 @@ def _with_other_operands(stem: str, dot: str, operands: list[Value]) -> Iterator
         case "xxspltib", [to, ("", int(value))] if -128 <= value < 0:
             yield plain(stem + dot, to, value + 256)
         case "cmp" | "cmpi" | "cmpl" | "cmpli", [field, ("", (0 | 1) as is_wide), *sources]:
-            yield plain(stem.removesuffix("i") + "wd"[int(is_wide)] + "i" * (stem[-1] == "i"), field, *sources)
+            width, ending = "d" if is_wide else "w", "i" if stem[-1] == "i" else ""
+            yield plain(stem.removesuffix("i") + width + ending, field, *sources)
         case "fcmpu" | "fcmpo", [first, second]:
             yield plain(stem + dot, 0, first, second)
 

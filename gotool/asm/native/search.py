@@ -167,7 +167,8 @@ class _Search:
 
     def _choices(self, row: Row) -> list[list[_Choice]]:
         """For each part of a row, what the statement offers. A number that is left out is zero."""
-        return [self._given(part) + [(0, _NOWHERE, 0)] * (part.kind == CONSTANT) for part in parts_of(row)[0]]
+        zero = [(0, _NOWHERE, 0)]
+        return [self._given(part) + (zero if part.kind == CONSTANT else []) for part in parts_of(row)[0]]
 
     def _wider_choices(self, row: Row) -> Iterator[list[list[_Choice]]]:
         """Any part may also be all zeros or all ones. Then each number in turn may be anything."""

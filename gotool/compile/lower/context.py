@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
     from gotool.abi.layout import Layout
     from gotool.arch.abi import Abi
+    from gotool.arch.selector import Selector
     from gotool.compile.ir import Definition, Label, Operand
     from gotool.compile.scope import Scope
-    from gotool.compile.selectors import Selector
     from gotool.types.objects import Object, Var
 
 #: Go's compiler evaluates these where they stand among the calls of a statement, and all else after the last call.

@@ -100,7 +100,7 @@ def slice_(cx: Context, e: nodes.Slice) -> Value:
     elif high is not None:
         cx.fail_if("ltu", capacity, high, f"slice bounds out of range [:{{}}] {limit}", high, capacity)
     low, high, most = low or 0, length if high is None else high, capacity if most is None else most
-    cx.fail_if("ltu", high, low, f"slice bounds out of range [{{}}:{{}}{':' * bool(e.max)}]", low, high)
+    cx.fail_if("ltu", high, low, "slice bounds out of range " + ("[{}:{}:]" if e.max else "[{}:{}]"), low, high)
     assert layout.element
     room = out.op("sub", high if layout.kind is Kind.STRING else most, low)
     # As in Go, a result with no capacity keeps the old start, so that it never points past the end.

@@ -75,7 +75,7 @@ class Initialisation:
         own = self._sources.replacement(variable.path)
         found = own.package.scope.lookup(name) if own else None
         unit = None if found or is_exported(name) else self._sources.unit(variable.path)
-        if unit and name in unit.link_names:
+        if unit and unit.link_names.get(name):
             path, _, name = unit.link_names[name].rpartition(".")
             package = unit.declarations.imported(path) if path in FLAG_PACKAGES else None
             found = package.scope.lookup(name) if package else None

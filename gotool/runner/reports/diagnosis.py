@@ -202,4 +202,4 @@ def _describe_kept(buffer: Buffer, is_current: bool, address: int, size: int, is
 
 
 def _bytes(count: int) -> str:
-    return f"{count} byte{'s' * (count != 1)}"
+    return "1 byte" if count == 1 else f"{count} bytes"

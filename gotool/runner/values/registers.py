@@ -108,7 +108,7 @@ class RegisterTypes:
         if isinstance(value, str | set | frozenset | list | tuple) and name in self._facts.FLAGS:
             return self._from_flags(name, value.replace(",", " ").split() if isinstance(value, str) else value)
         if not is_integer(value):
-            wanted = "a list of lanes, " if bits > 64 else "a float, " * is_float_register(name)
+            wanted = "a list of lanes, " if bits > 64 else "a float, " if is_float_register(name) else ""
             raise ArgumentError(f"{name} takes {wanted}an int or {max(bits // 8, 1)} bytes, not {type(value).__name__}")
         if not -1 << bits - 1 <= as_integer(value) < 1 << bits:
             raise ArgumentError(f"{name} has {bits} bits, and the value is out of that range")

@@ -106,7 +106,9 @@ def _unknown_name(function: AsmFunction, prog: Prog, operand: Addr, there: Part 
     text = f"unknown variable {operand.symbol}; offset {operand.offset} is "
     if not there and operand.kind == MEMORY:
         return function.finding(prog, static.ARGUMENT_OFFSET, text + "in no argument")
-    place = "in no argument" if not there else "inside " * (there.offset != operand.offset) + operand_of(there)
+    place = operand_of(there) if there else "in no argument"
+    if there and there.offset != operand.offset:
+        place = f"inside {place}"
     found = function.finding(prog, static.ARGUMENT_NAME, text + place)
     found.idiom = str(operand.symbol), there and there.name
     return found

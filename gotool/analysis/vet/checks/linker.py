@@ -98,7 +98,7 @@ def _why_undefined(build: Build, ref: SymbolRef) -> str:
         return ""
     namesake = build.fact(_by_plain_name).get(ref.name.removeprefix(go.prefix))
     if not namesake:
-        return f"nothing defines {shown}" + " in this file" * ref.static
+        return f"nothing defines {shown}" + (" in this file" if ref.static else "")
     other = f"{build.spelling(namesake.ref)}, at {namesake.origin.outermost()},"
     is_local = namesake.ref.static and ref.static
     return f"nothing defines {shown}: {other} is " + ("local to its own file" if is_local else "another symbol")
@@ -153,7 +153,7 @@ def _go_definition(build: Build, symbol: Symbol) -> str:
     if not name or build.is_runtime:
         return ""
     if isinstance(symbol, Function):
-        return "a function with a body in Go" if go.has_body(name) else "a Go variable" * (name in go.variables)
+        return "a function with a body in Go" if go.has_body(name) else "a Go variable" if name in go.variables else ""
     if name in go.functions:
         return "the name of a Go function"
     spec = go.variables.get(name)
@@ -200,7 +200,7 @@ def _variable_access(function: AsmFunction, node: Node, ref: SymbolRef, offset: 
     if access.stores and any(each.flags & RODATA for each in defined):
         yield function.finding(node.prog, static.VARIABLE_ACCESS, f"{what} to {name}, which is read-only")
     elif size is not None and (start < 0 or start + access.size > size):
-        text = f"{what} at offset {start} of {name}, which has {size} byte{'s' * (size != 1)}"
+        text = f"{what} at offset {start} of {name}, which has {size} byte{'' if size == 1 else 's'}"
         yield function.finding(node.prog, static.VARIABLE_ACCESS, text)
     elif variable and start and 1 < access.size <= _WORD and (part := variable.at(start)):
         is_flag = part.kind is Kind.BOOL and part.parent and part.parent.kind is Kind.STRUCT

@@ -1,7 +1,7 @@
 """Instruction selection for ppc64 and ppc64le. A float32 in a register has the format of a float64."""
 
 from gotool.arch.abi import numbered
-from gotool.compile.selectors import Selector, each
+from gotool.arch.selector import Selector, each
 
 _WIDTHS = "i8=B u8=BZ i16=H u16=HZ i32=W u32=WZ i64=D u64=D"
 _FLOATS = "f32=S f64="

@@ -1,4 +1,6 @@
-"""For each target, the registers that compiled code may use, and the Go assembly for each IR operation.
+"""The registers that compiled Go may use, and the Go assembly for each operation of the compiler's IR.
+
+Each architecture's package has a module `selector` that fills this in. `gotool.compile.ir` lists the operations.
 
 In a template, `a`, `b` and `c` stand for the arguments, `d` for the result, `m` for the memory operand or symbol, and
 `L` for the label. `t` and `f` are an integer and a floating-point register that it may overwrite. The result may share
@@ -7,7 +9,7 @@ a register with an argument, so a template sets it last.
 
 from __future__ import annotations
 
-from gotool.arch import TARGETS
+from gotool.arch.targets import TARGETS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ class Selector:
 
 
 def selector_for(arch: str) -> Selector:
-    found: Selector = __import__(f"gotool.compile.selectors.{TARGETS[arch]}", fromlist=["SELECTOR"]).SELECTOR
+    found: Selector = __import__(f"gotool.arch.{TARGETS[arch]}.selector", fromlist=["SELECTOR"]).SELECTOR
     return found
 
 

@@ -1,7 +1,7 @@
 """Instruction selection for arm64."""
 
 from gotool.arch.abi import numbered
-from gotool.compile.selectors import Selector, each
+from gotool.arch.selector import Selector, each
 
 _WIDTHS = "i8=B u8=BU i16=H u16=HU i32=W u32=WU i64=D u64=D"
 _FLOATS = "f32=S f64=D"
