@@ -44,10 +44,10 @@ def _native_advice(mnemonic: str, backend: Backend) -> list[str]:
     return []
 
 
-def unknown_instruction(mnemonic: str, operands: str, backend: Backend) -> AsmError:
+def unknown_instruction(mnemonic: str, operands: str, backend: Backend, *, suggests: bool) -> AsmError:
     if refusal := backend.experimental(mnemonic, operands):
         return refusal
-    notes = _native_advice(mnemonic, backend) or suggestion(mnemonic[:40], backend.mnemonics)
+    notes = _native_advice(mnemonic, backend) or suggestion(mnemonic[:40], backend.mnemonics if suggests else ())
     if not notes and (operands.startswith("(") or "_" in mnemonic):
         notes = ["if it is a macro, it needs an #include or a #define"]
     return AsmError(f'unrecognized instruction "{mnemonic[:80]}" for {backend.arch}', notes)
@@ -94,12 +94,12 @@ def _in_gos_order(mnemonic: str, operands: str, backend: Backend) -> int | None:
     return words.pop() if len(words) == 1 else None  # `LDR (R1), R2` does not say its size
 
 
-def missing_target(target: Addr, labels: Collection[str]) -> AsmError:
+def missing_target(target: Addr, labels: Collection[str], *, suggests: bool) -> AsmError:
     if not target.suffix:
         return AsmError(f"branch to {target} leaves the function")
     if target.suffix in labels:
         return AsmError(f"undefined label {target.suffix}", ["a label needs an instruction after it"])
-    return AsmError(f"undefined label {target.suffix}", suggestion(target.suffix, labels))
+    return AsmError(f"undefined label {target.suffix}", suggestion(target.suffix, labels if suggests else ()))
 
 
 def advise(error: AsmError, statement: str) -> AsmError:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     _Written = tuple[str, tuple[Addr, ...]]
 
 SNIPPET = "snippet"
+_MOST_SUGGESTED = 50
 
 
 class Parser:
@@ -64,6 +65,11 @@ class Parser:
                 raise
         self._end_function()
 
+    @property
+    def _suggests(self) -> bool:
+        """Whether an error still gets a guess at what was meant. Each guess goes through all mnemonics or labels."""
+        return len(self.diagnostics) < _MOST_SUGGESTED
+
     def _statement(self, text: str, origin: Origin) -> None:
         parsed = self._parsed.get(text)
         if not parsed:
@@ -97,7 +103,7 @@ class Parser:
         if mnemonic not in backend.mnemonics:
             from gotool.asm.advice import unknown_instruction
 
-            raise unknown_instruction(mnemonic, rest, backend)
+            raise unknown_instruction(mnemonic, rest, backend, suggests=self._suggests)
         operands = self._operands.parse_all(rest)
         if mnemonic in ("PCDATA", "FUNCDATA"):
             _check_annotation(mnemonic, operands)
@@ -153,7 +159,8 @@ class Parser:
             elif not in_snippet or operand.suffix or not self._leave_snippet(progs[at], operand):
                 from gotool.asm.advice import missing_target
 
-                self.diagnostics.append(missing_target(operand, self._labels).diagnostic(progs[at].origin))
+                error = missing_target(operand, self._labels, suggests=self._suggests)
+                self.diagnostics.append(error.diagnostic(progs[at].origin))
         self._progs, self._labels, self._branches = [], {}, []
 
     def _check_function_data(self) -> None:

@@ -109,3 +109,11 @@ def test_data_and_markers_match_go(goroot, tmp_path, arch):
             RET
         """
     )
+
+
+def test_only_the_first_errors_get_a_guess():
+    """Each guess goes through all labels, which for a file full of errors would take the square of its length."""
+    text = "".join(f"label{n}: B lable{n}\n" for n in range(200))
+    with pytest.raises(gotool.SourceError) as caught:
+        gotool.assemble(text, arch="arm64")
+    assert [bool(each.notes) for each in caught.value.diagnostics] == [True] * 50 + [False] * 150
