@@ -39,6 +39,11 @@ class Profile:
         for pc, outcomes in other.outcomes.items():
             self.outcomes.setdefault(pc, set()).update(outcomes)
 
+    def has_both_ways(self, branches: Iterable[tuple[int, int]]) -> bool:
+        """Whether each of some branches has been taken, and has also gone on to the address that follows it."""
+        runs = self.runs()
+        return all(0 < self.steps[pc, after] < runs[pc] for pc, after in branches)
+
     def runs(self) -> Counter[int]:
         """How often each instruction ran. One that was reached but not counted has 1."""
         runs: Counter[int] = Counter()

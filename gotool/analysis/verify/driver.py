@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.settings import Settings
 
 _MOST_TASKS = 32  # for one package
+_MOST_TASKS_WITH_COVERAGE = 4  # Each reports on all of the package's lines.
 
 
 def verify_packages(
@@ -96,7 +97,7 @@ class _Work:
         names = check.names
         for name in names[len(names) * share // shares : len(names) * (share + 1) // shares]:
             result.functions += check.verify(name)
-        result.coverage = check.coverage() if self._settings.cover else None
+        result.coverage = check.take_coverage() if self._settings.cover else None
         return _Part(result, check.flags, is_loaded=check.is_loaded)
 
     def _load(self, index: int) -> PackageCheck:
@@ -112,10 +113,9 @@ class _Work:
 
 def _shares(builds: list[PackageBuild], settings: Settings) -> int:
     """How many tasks a package is split into: about one for each function, to judge by the source's text."""
-    if settings.cover:
-        return 1
     try:
         functions = max(sum(file.text.count("TEXT") for file in build.source.assembly_files) for build in builds)
     except SourceError:
         return 1
-    return max(min(functions, len(settings.functions) or functions, _MOST_TASKS), 1)
+    most = _MOST_TASKS_WITH_COVERAGE if settings.cover else _MOST_TASKS
+    return max(min(functions, len(settings.functions) or functions, most), 1)

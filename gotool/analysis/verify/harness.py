@@ -39,6 +39,7 @@ _ADDRESSES = range(HEAP_START, 1 << 46)  # of the stack and the buffers
 _BLOCKS_A_SECOND = 50_000_000
 _CLOCK_FACTOR = 30
 _PROBE_BLOCKS, _PROBE_BLOCKS_A_BYTE = 500_000, 200
+_USUAL_BLOCK, _HEAVIEST = 6, 32  # instructions, and as how many blocks a long one counts at most
 _WATCHED_BLOCKS = 1_000_000
 _SHARE_OF_LIMIT = 4  # A large input is left out if it is likely to take more than this part of the limit.
 _SMALL = 4096  # An input of this many bytes is always tried.
@@ -141,7 +142,9 @@ class Harness:
         self._is_patient = False  # Whether a call with a huge integer gets the whole limit.
         self.cost = 0  #: The blocks that the latest call took.
         self._seconds = self.package.time_limit or 0.0
-        self.limit = max(int(self._seconds * _BLOCKS_A_SECOND), 1)  #: The blocks that a call may take.
+        weight = 1 if function.routine.is_compiled else _weight_of_a_block(self.symbols)
+        self.limit = max(int(self._seconds * _BLOCKS_A_SECOND) // weight, 1)  #: The blocks that a call may take.
+        self._probe_blocks = _PROBE_BLOCKS // weight
         self._gives_uintptr = any(each.type.underlying is UINTPTR for each in function.signature.results)
         self._read_only = [parameters.names.index(name) for name in sorted(hints.read_only)]
         self._latest: tuple[Input, Outcome | Fault] | None = None
@@ -155,7 +158,7 @@ class Harness:
 
     def probe(self, given: Input, conditions: Conditions = USUAL) -> Outcome | Fault:
         """Like `call`, with a limit that is only as high as most functions need."""
-        return self._call(given, conditions, min(self.limit, _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * given.weight))
+        return self._call(given, conditions, min(self.limit, self._probe_blocks + _PROBE_BLOCKS_A_BYTE * given.weight))
 
     def watch(self, given: Input, conditions: Conditions, observer: Callable[[int], object], blocks: int = 0) -> None:
         """Repeat a call for an observer of its instructions. That is slow, so it may be cut short."""
@@ -165,7 +168,7 @@ class Harness:
         self, template: Input, columns: Mapping[str, Any], sizes: Mapping[str, Any], conditions: Conditions, faults: int
     ) -> BatchResult | None:
         """Call it for each row of some columns, until `faults` rows have faulted. None if that cannot be done."""
-        limit = _PROBE_BLOCKS + _PROBE_BLOCKS_A_BYTE * template.weight
+        limit = self._probe_blocks + _PROBE_BLOCKS_A_BYTE * template.weight
         conditions = self.aligned(template, conditions).changed(
             block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR
         )
@@ -311,6 +314,12 @@ class Harness:
     def symbols(self) -> list[FunctionSymbol]:
         """The function, and the assembly functions that it calls, directly or not."""
         return self.process.functions_reached(self.function.symbol)
+
+
+def _weight_of_a_block(functions: Sequence[FunctionSymbol]) -> int:
+    """How many usual blocks take as long as one of some functions' own. Unrolled arithmetic has very long ones."""
+    branches = sum(bool(prog.target) for each in functions for prog in each.text) + 2 * len(functions)
+    return min(max(sum(len(each.data) for each in functions) // (4 * _USUAL_BLOCK * branches), 1), _HEAVIEST)
 
 
 def _unsupported(error: SourceError | Exited) -> Fault:

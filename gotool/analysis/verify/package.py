@@ -27,15 +27,13 @@ if TYPE_CHECKING:
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.results import Verdict
-    from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.callers.runs import Runs
     from gotool.analysis.verify.callers.survey import Survey
     from gotool.analysis.verify.harness import Loaded
     from gotool.analysis.verify.settings import Settings
     from gotool.source import Diagnostic
 
 _MOST_REPLAYS, _FEW_REPLAYS = 160, 24
-_KEPT_RUNS = 64  # Neighbouring functions often share their callers.
 
 
 class PackageCheck:
@@ -47,7 +45,7 @@ class PackageCheck:
         self.diagnostics: list[Diagnostic] = []  #: All that is found without calling anything.
         self._settings = settings
         self._vetted: dict[LoadedBuild, list[Diagnostic]] = {}
-        self._runs: dict[tuple[Entry, str, Effort], EntryRun] = {}
+        self._runs: dict[LoadedBuild, Runs] = {}
         self._profiles: dict[LoadedBuild, Profile] = defaultdict(Profile)
         twins: dict[Hashable, Loaded] = {}
         for build in builds:
@@ -80,13 +78,13 @@ class PackageCheck:
             function.release()
         return [each.verdict for each in functions if not each.is_left_to_go]
 
-    def coverage(self) -> Coverage:
-        """What all calls so far have reached."""
+    def take_coverage(self) -> Coverage:
+        """What the calls have reached since this was last asked."""
         coverage = Coverage()
         for build in self._vetted:
             process = build.cpus.usual.process
             addresses = {function: process.address_of(function) for function in process.functions}
-            coverage.add(process.backend, addresses, self._profiles[build])
+            coverage.add(process.backend, addresses, self._profiles.pop(build, Profile()))
         return coverage
 
     def _load(self, build: PackageBuild, cpu: str | None, twins: dict[Hashable, Loaded]) -> None:
@@ -120,11 +118,8 @@ class PackageCheck:
         """A survey with few inputs, to see whether the callers lead to a function on its own CPU."""
         from gotool.analysis.verify.callers.survey import Survey
 
-        def run(entry: Entry, _: Effort) -> EntryRun:
-            return self._run(function.build, function.cpu, entry, Effort.GLANCE)
-
         assert function.declaration
-        survey = Survey(function.declaration, function.build.entries, run, Effort.GLANCE)
+        survey = Survey(function.declaration, self._runs_of(function.build), function.cpu, Effort.GLANCE)
         if not survey.is_complete:
             survey.add_wrappers()
         return survey
@@ -133,7 +128,8 @@ class PackageCheck:
         if function.features and not function.build.cpus.chosen and not isinstance(function.obstacle, Skipped):
             from gotool.analysis.verify.callers.cpu_tests import CpuTests
 
-            CpuTests(function, lambda entry, cpu: self._run(function.build, cpu, entry, Effort.GLANCE)).check()
+            runs = self._runs_of(function.build)
+            CpuTests(function, lambda entry, cpu: runs.of(entry, Effort.GLANCE, cpu)).check()
 
     def _call_through_go(self, function: AssemblyFunction) -> Survey | None:
         """Run the function's callers, and then repeat the calls that they make. None if there are no callers."""
@@ -154,25 +150,20 @@ class PackageCheck:
         is_driven = any(build.may_reach(run.entry, function.name) for run in survey.blocked_drivers)
         return survey if survey.runs or is_driven or build.graph.callers(declaration) else None
 
-    def _run(self, build: LoadedBuild, cpu: str, entry: Entry, effort: Effort) -> EntryRun:
-        from gotool.analysis.verify.callers.runs import EntryRun
+    def _runs_of(self, build: LoadedBuild) -> Runs:
+        from gotool.analysis.verify.callers.runs import Runs
 
-        key = entry, cpu, effort
-        run = self._runs.pop(key) if key in self._runs else EntryRun(build, entry, cpu, effort)
-        self._runs[key] = run
-        if len(self._runs) > _KEPT_RUNS:
-            del self._runs[next(iter(self._runs))]
-        return run
+        return self._runs.setdefault(build, Runs(build))
 
     def _survey(self, function: AssemblyFunction) -> Survey:
         """The survey on the first CPU where a public entry reaches the function, or else where a wrapper does."""
         from gotool.analysis.verify.callers.survey import Survey
 
         assert function.declaration
-        build, surveys = function.build, []
+        surveys = []
         effort = Effort.PARTIAL if function.is_settled else Effort.FULL
         for cpu in [function.cpu] if function.cpu else function.cpus():
-            survey = Survey(function.declaration, build.entries, partial(self._run, build, cpu), effort)
+            survey = Survey(function.declaration, self._runs_of(function.build), cpu, effort)
             surveys.append(survey)
             if survey.runs:
                 is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)

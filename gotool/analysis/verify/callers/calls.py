@@ -19,7 +19,7 @@ from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Sequence
 
     from gotool.analysis.verify.callers.passed import Call
     from gotool.analysis.verify.differences import Difference
@@ -63,11 +63,12 @@ class Callee:
 
 
 class RecordedCall:
-    def __init__(self, name: str, callee: Callee, given: Input, addresses: Mapping[str, range]) -> None:
+    def __init__(self, name: str, callee: Callee, given: Input, recorder: Recorder) -> None:
         self.name = name
         self.callee = callee
         self.given = given
-        self.addresses = addresses  #: Those that each buffer had.
+        self.addresses = recorder.addresses  #: Those that each buffer had.
+        self.room = recorder.room  #: The bytes behind each pointer, as far as the object that it points into goes.
         self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:
@@ -171,6 +172,6 @@ class CallLog:
     def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
         recorder = Recorder(callee.harness.process, callee.harness.package.extent)
         try:
-            return [RecordedCall(name, callee, recorder.record(callee.sweep, arguments), recorder.addresses)]
+            return [RecordedCall(name, callee, recorder.record(callee.sweep, arguments), recorder)]
         except NotRecordable:
             return []

@@ -11,6 +11,8 @@ from itertools import chain
 
 from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import finding, finding_at
+from gotool.analysis.verify.callers.domains import AllRefused
+from gotool.analysis.verify.callers.entries import Role
 from gotool.analysis.verify.callers.survey import MOST_PUBLIC
 from gotool.analysis.verify.failures import Unrepeatable
 from gotool.errors import Error
@@ -99,9 +101,9 @@ class CpuTests:
         return next(chain(reaching, filter(self._can_run, group)), None)
 
     def _can_run(self, entry: Entry) -> bool:
-        """Whether an entry gets anywhere on the usual CPU. If not, it is not worth trying on others."""
-        run = self._run(entry, "")
-        return not run.obstacle or run.reaches(self._function.name)
+        """Whether an entry gets anywhere on a CPU that can run the function. If not, others are not worth a try."""
+        runs = (self._run(entry, cpu) for cpu in self._function.cpus())
+        return any(not run.obstacle or run.reaches(self._function.name) for run in runs)
 
     def _cpus_for(self, entry: Entry) -> list[str]:
         """The CPUs to run an entry on.
@@ -169,7 +171,11 @@ class CpuTests:
         if not self._can_run(entry):
             return False
         cpus = self._cpus_for(entry)
-        return not self._illegal_instruction(entry, cpus) and not any(self._run(entry, cpu).obstacle for cpu in cpus)
+        # A constructor may choose another type on such a CPU, so that an assertion of the method fails.
+        harmless = AllRefused if entry.role is Role.GUESSED else ()
+        obstacles = (self._run(entry, cpu).obstacle for cpu in cpus)
+        is_blocked = any(each and not isinstance(each, harmless) for each in obstacles)
+        return not is_blocked and not self._illegal_instruction(entry, cpus)
 
 
 def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:

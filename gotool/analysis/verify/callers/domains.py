@@ -6,13 +6,13 @@ import re
 from itertools import islice
 
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.probing import Probe, Reply
+from gotool.analysis.verify.callers.probing import TOO_LONG, Probe, Reply
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.report.explanations import Explainer
-from gotool.runner.faults import Fault
+from gotool.runner.faults import Fault, FaultKind
 from gotool.types.objects import Const
 
 TYPE_CHECKING = False
@@ -30,10 +30,16 @@ MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
 
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _PROBING_BLOCKS = 10_000_000
+_LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
 _NUMBER = re.compile(r"(?<![\w.])[1-9]\d{0,5}(?![\w.])")
 _ROOT = re.compile(r"\b\w+")
+
+
+class AllRefused(NotRun):
+    def __init__(self) -> None:
+        super().__init__("it refused every input that verify tried")
 
 
 class Domain:
@@ -190,7 +196,7 @@ class _Search:
             domain.requirements += found or ()
             self._measure(probe.example)
         elif not self._has_returned:
-            raise NotRun("it refused every input that verify tried")
+            raise AllRefused
 
     def _measure(self, example: Input) -> None:
         """The cost and the calls of this input stand for those of the others."""
@@ -209,25 +215,25 @@ class _Search:
         if self._spent > _PROBING_BLOCKS:
             return Reply(works=False)
         outcome = self._call(given := given.changed())
-        self._spent += cost_of(self._harness, None, self._log)
+        self._spent += min(cost_of(self._harness, None, self._log), _PROBING_BLOCKS // _LONG_PROBES)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(self._harness).obstacle(outcome)
-        if isinstance(outcome, Fault) and not self._is_suspect(outcome, given):
-            return self._refusal(given, _check_behind(outcome))
-        if isinstance(outcome, Outcome) and outcome.has_error():
-            return self._refusal(given, "error")
+        if _check_behind(outcome) and not self._is_suspect(outcome, given):
+            return self._refusal(given, outcome)
         self._has_returned = True
         if self._is_last and not self._log.names:
             return Reply(works=False)
         self._has_reached = True
         if self._twin_refuses(given):
             assert self._twin
-            answer = outcome if isinstance(outcome, Fault) else self._twin.usual(given)
-            return Reply(works=False, refusal=_check_behind(answer) if isinstance(answer, Fault) else "error")
+            return Reply(works=False, refusal=_check_behind(outcome) or _check_behind(self._twin.usual(given)))
         return Reply(works=True)
 
-    def _refusal(self, given: Input, check: str) -> Reply:
+    def _refusal(self, given: Input, outcome: Outcome | Fault) -> Reply:
         """The first call of a Go function takes a few blocks more, so a cost that is new is measured again."""
+        check = _check_behind(outcome)
+        if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT:
+            return Reply(works=False, refusal=TOO_LONG)
         if (check, self._harness.cost) not in self._refusals:
             self._call(given.changed())
             self._refusals.add((check, self._harness.cost))
@@ -244,16 +250,21 @@ class _Search:
         self._spent += self._twin.cost if self._twin else 0
         return bool(self._twin and self._twin.refuses(given))
 
-    def _is_suspect(self, fault: Fault, given: Input) -> bool:
-        """Whether the assembly may be why a call did not return, so that such inputs are worth a closer look."""
-        ending, calls, base = ending_of(fault), self._log.names.total(), self._base
+    def _is_suspect(self, outcome: Outcome | Fault, given: Input) -> bool:
+        """Whether the assembly may be why a call has failed, so that such inputs are worth a closer look."""
+        ending = ending_of(outcome) if isinstance(outcome, Fault) else Ending.REFUSED
+        calls, base = self._log.names.total(), self._base
+        if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT and ending is Ending.REFUSED:
+            return False
         if ending is Ending.ENDLESS:
             return calls < MANY_CALLS and not has_huge_integer(given)
         before = sum(base.called.values()) if base and base.returns else 0
         return ending is Ending.FAULT or (ending is Ending.REFUSED and calls > before)
 
 
-def _check_behind(fault: Fault) -> str:
-    """The place and the words of a panic, without the numbers that it may quote."""
-    place = f"{fault.file}:{fault.line}" if fault.backtrace else ""
-    return f"{place} {re.sub('[-0-9]+', '', fault.message)}"
+def _check_behind(outcome: Outcome | Fault) -> str:
+    """The place and the words of a fault, without the numbers that it may quote. Empty if the call went well."""
+    if isinstance(outcome, Outcome):
+        return "an error" if outcome.has_error() else ""
+    place = f"{outcome.file}:{outcome.line}" if outcome.backtrace else ""
+    return f"{place} {re.sub('[-0-9]+', '', outcome.message)}"

@@ -27,7 +27,7 @@ class Role(Enum):
 class Effort(Enum):
     """How many blocks the inputs of an entry may take, at the default number of calls."""
 
-    GLANCE = 0  #: Only the least number of inputs, to see where they lead.
+    GLANCE = 2_500_000  #: Only to see where they lead, so each is called once, and without the twin.
     PARTIAL = 5_000_000  #: For an entry to a function that another entry has reached already.
     FULL = 15_000_000
     DRIVER = 200_000_000
@@ -90,7 +90,7 @@ class Entries:
         generated = [self._generated(*each) for each in self._drivers.for_function(function).items()]
         signature, is_visible = function.signature, is_exported(declaration.receiver or declaration.name)
         parameters = [signature.receiver, *signature.params] if signature.receiver else signature.params
-        is_direct = is_visible and parameters and all(is_flat(parameter.type) for parameter in parameters)
+        is_direct = is_visible and all(is_flat(parameter.type) for parameter in parameters)
         direct = [Entry(Role.EXPORTED, declaration.name, [declaration])] if is_direct else []
         trips = [self._generated(*each) for each in self._drivers.round_trips(function).items()]
         for entry in trips:

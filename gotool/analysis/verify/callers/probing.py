@@ -8,6 +8,7 @@ the sweep, such as `len(key) == 32`.
 
 from __future__ import annotations
 
+import re
 from itertools import chain, combinations, islice, product
 
 from gotool.analysis.verify.inputs import contents
@@ -22,10 +23,14 @@ if TYPE_CHECKING:
 
     Pinned = tuple[Input, Sequence[Variable]]  # An input, and those of its variables that have values of their own.
 
+TOO_LONG = "too long"  #: The refusal of a call that has reached its limit.
+
 _ROOMY = 256  # Elements of a slice: whole blocks of any cipher, and past the threshold of most vector code.
+_SHORT = 4  # The same, for a function that takes too long on those.
 _USUAL_LENGTHS = (32, 16, 12, 64, 24, 8, 4096, 128, 48, 20, 4, 1, 0)
 _USUAL_COUNTS = (2, 3, 4, 6, 8, 10, 1)  # of the slices in a slice
 _USUAL_INTEGERS = (1, 16, _ROOMY, 0, 2, 4, 8, 64)
+_SIZE = re.compile(r"(?i)(size|len|length)\d*$")  # the name of an integer for which 1 is too little
 _BLOCK_SIZES = (2, 4, 8, 16, 32, 64, 128)
 _CONTENTS = (contents.RANDOM, contents.RANDOM, contents.RANDOM, contents.ZEROS, contents.ONES)
 _MOST_PROBES = 500
@@ -77,7 +82,7 @@ class Probe:
             return None
         given, pinned = found
         self.example, shared = given, [each for each in self._lengths if each not in pinned]
-        conditions = [self._one_of(given, variable) for variable in pinned]
+        conditions = [condition for variable in pinned for condition in self._choices(given, variable)]
         conditions += [self._range(given, each, shared) for each in self._integers if each not in pinned]
         return list(filter(None, [*conditions, self._whole_blocks(given, shared)]))
 
@@ -86,6 +91,9 @@ class Probe:
         for given in self._starts():
             if (reply := self._try(given)).works:
                 return given, ()
+            if reply.refusal == TOO_LONG and self._lengths:
+                shorter = given.with_variables({each.name: _SHORT for each in self._lengths})
+                return (shorter, self._lengths) if self._try(shorter).works else None
             firsts.setdefault(reply.refusal, (given, reply))
         self._refusals.update(firsts)
         climbs = (self._climb(given, reply, ()) for given, reply in firsts.values())
@@ -102,7 +110,8 @@ class Probe:
             if settled := self._settled:
                 kept = {name: data for name, (_, data) in settled.memories.items()}
                 base = base.changed(variables=base.variables | settled.variables, contents=kept)
-            for number in _USUAL_INTEGERS[: len(_USUAL_INTEGERS) if self._integers and not variant else 1]:
+            yield base.with_variables({each.name: 16 if _SIZE.search(each.name) else 1 for each in self._integers})
+            for number in _USUAL_INTEGERS if self._integers and not variant else ():
                 yield base.with_variables({each.name: min(number, each.high) for each in self._integers})
 
     def _climb(self, start: Input, before: Reply, pinned: Sequence[Variable]) -> Pinned | None:
@@ -155,10 +164,20 @@ class Probe:
         high = min(variable.high, _LONGEST) if variable.is_length else variable.high
         return [value for value in dict.fromkeys((*usual, *self._constants)) if variable.low <= value <= high]
 
-    def _one_of(self, given: Input, variable: Variable) -> str:
-        working = (value for value in self._values(variable) if self._works_with(given, variable, value))
-        found = sorted({given.variables[variable.name], *islice(working, _MOST_VALUES)})
-        return " || ".join(f"{variable.name} == {value}" for value in found)
+    def _choices(self, given: Input, variable: Variable) -> list[str]:
+        """The values that a variable may have. If it has only one, that may be a size which a constructor was given."""
+        alone, variables = self._working(given, variable, ()), self._sweep.parameters.variables
+        sizes = (name for name in self._sweep.solver.free if variables[name].is_integer and name != variable.name)
+        for name in sizes if len(alone) == 1 and variable.is_length else ():
+            if given.variables[name] == alone[0] and len(together := self._working(given, variable, [name])) > 1:
+                return [_one_of(variable.name, together), f"int({name}) == {variable.name}"]
+        return [_one_of(variable.name, alone)]
+
+    def _working(self, given: Input, variable: Variable, alike: Sequence[str]) -> list[int]:
+        """Some values that work for a variable, when some others have the same."""
+        trials = (dict.fromkeys((variable.name, *alike), value) for value in self._values(variable))
+        working = (each[variable.name] for each in trials if self._ask(given.with_variables(each)).works)
+        return sorted({given.variables[variable.name], *islice(working, _MOST_VALUES)})
 
     def _range(self, given: Input, variable: Variable, lengths: Sequence[Variable]) -> str:
         """A bound for an integer that is an index or a count, and "" for one that may have any value."""
@@ -182,3 +201,7 @@ class Probe:
 
     def _works_with(self, given: Input, variable: Variable, value: int) -> bool:
         return self._ask(given.with_variables({variable.name: value})).works
+
+
+def _one_of(name: str, values: Sequence[int]) -> str:
+    return " || ".join(f"{name} == {value}" for value in values)

@@ -159,7 +159,7 @@ class Recipes:
 
     def _best(self, makers: Sequence[Operation], depth: int, only_functions: bool) -> list[Recipe | Plain]:
         """Those that depend on the inputs come first. The simplest is always kept, as the likeliest to work."""
-        usable = (each for each in makers if _is_function(each) or not only_functions)
+        usable = (each for each in makers if (_is_function(each) or not only_functions) and not _derives(each))
         found = [recipe for each in usable if (recipe := self.recipe(each, depth))]
         found.sort(key=lambda each: (each.guesses, not each.varies, each.calls))
         simplest = min(found, key=lambda each: (each.guesses, each.calls), default=None)
@@ -239,6 +239,11 @@ def _made(maker: Operation) -> model.Type:
 
 def _is_function(each: Operation) -> bool:
     return not each.signature.receiver
+
+
+def _derives(maker: Operation) -> bool:
+    """Whether it needs another object of the type that it makes, and so is no way to get the first."""
+    return any(identical(each.type, _made(maker)) for each in maker.signature.params)
 
 
 def _pointee(type: model.Type) -> model.Named | None:

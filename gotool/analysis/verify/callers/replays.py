@@ -30,6 +30,7 @@ class Replays(Trial):
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
+        self._calls = {call.given: call for _, call in calls}
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
         for index, (_, call) in enumerate(calls):
             # What a decoder leaves after corrupt input need not be what its twin does, but it must not overrun.
@@ -38,14 +39,17 @@ class Replays(Trial):
             self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
 
     def is_own(self, fault: Fault, given: Input) -> bool:
-        """Whether a fault of the copy says something about the function, which only one that leaves a slice does.
+        """Whether a fault of the copy says something about the function, and so would the recorded call.
 
-        The recorded call itself returned, but its copy lacks what lies before a pointer, and what two pointers have in
-        common.
+        The copy lacks what lies around a pointer's target, and what two pointers have in common. So only a fault that
+        leaves a slice counts, or one past the end of the whole object that a pointer points into.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
-        return (is_slice and fault.kind is FaultKind.OUT_OF_BOUNDS) or fault.kind is FaultKind.BLOCK_LIMIT
+        if fault.kind is not FaultKind.OUT_OF_BOUNDS:
+            return fault.kind is FaultKind.BLOCK_LIMIT
+        room = self._calls[given].room.get(fault.argument or "")
+        return is_slice or (room is not None and (fault.offset or 0) + (fault.size or 1) > room)
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:

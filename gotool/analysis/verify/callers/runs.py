@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import nullcontext
 from functools import cached_property
 from itertools import pairwise
 
@@ -22,6 +23,7 @@ from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
+from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault, unqualified
 
 TYPE_CHECKING = False
@@ -37,8 +39,24 @@ if TYPE_CHECKING:
     from gotool.runner.conditions import Conditions
 
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
+_KEPT_RUNS = 128
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
+
+
+class Runs:
+    """The runs of one build's entries. The latest are kept, since neighbouring functions often share their callers."""
+
+    def __init__(self, build: LoadedBuild) -> None:
+        self.build = build
+        self._kept: dict[tuple[Entry, Effort, str], EntryRun] = {}
+
+    def of(self, entry: Entry, effort: Effort, cpu: str) -> EntryRun:
+        key = entry, effort, cpu
+        run = self._kept[key] = self._kept.pop(key, None) or EntryRun(self.build, entry, cpu, effort)
+        if len(self._kept) > _KEPT_RUNS:
+            del self._kept[next(iter(self._kept))]
+        return run
 
 
 class EntryRun:
@@ -77,6 +95,11 @@ class EntryRun:
         if self.entry.role is Role.EXPORTED:
             return self._has_preconditions or not self.build.is_internal
         return self._has_preconditions or not self.is_made_up
+
+    @property
+    def _trusts_its_callers(self) -> bool:
+        """Whether it may rightly take for granted that a flag is 0 or 1, or that an index is in range."""
+        return self.build.is_internal and self.entry.role is Role.CONSTRUCTED
 
     @property
     def twin_names(self) -> list[str]:
@@ -119,8 +142,9 @@ class EntryRun:
             failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure))
         ):
             return False
-        if self.is_public or self.is_made_up or failure.cause is not Cause.DISAGREEMENT:
-            return self.is_public
+        is_allowed = self.is_public and not (self._trusts_its_callers and _needs_odd_integer(failure))
+        if is_allowed or self.is_made_up or failure.cause is not Cause.DISAGREEMENT:
+            return is_allowed
         through = self.trial.through
         return not any(given.pattern == RANDOM and through.get(given) for given in self.trial.agreed)
 
@@ -171,7 +195,7 @@ class EntryRun:
         for done, given in enumerate(inputs):
             if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
-            placements = given.sweep.placements(given)
+            placements = [USUAL] if self._effort is Effort.GLANCE else given.sweep.placements(given)
             trial.attempt(given, placements if self._like else placements[:3:2])
             self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()
@@ -204,6 +228,7 @@ class _EntryTrial(Trial):
         self.has_output = any(is_comparable(layout.type) for layout in harness.result_layouts)
         self._run = run
         self._twin = twin
+        self._compares = compares
 
     @property
     def differs_in_go(self) -> bool:
@@ -214,7 +239,7 @@ class _EntryTrial(Trial):
         log, calls = self._run.log, self.calls
         log.clear()
         known = {name: len(recorded) for name, recorded in log.recorded.items()}
-        with log.keeping():
+        with log.keeping() if self._compares else nullcontext():
             outcome = super().attempt(given, placements)
         if log.names and self.harness.refuses(given):
             for call in (each for name in log.names for each in log.recorded[name][known.get(name, 0) :]):
@@ -243,6 +268,13 @@ class _EntryTrial(Trial):
         is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
         if self._run.log.names and (isinstance(self._twin.usual(given), Outcome) if self._twin else is_own):
             self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
+
+
+def _needs_odd_integer(failure: Failure) -> bool:
+    """Whether every failing input has an integer above 1, or below 0, that the Go code does not check."""
+    sweep = failure.inputs[0].sweep
+    unchecked = [name for name in sweep.solver.free if sweep.parameters.variables[name].is_integer]
+    return all(any(given.variables[name] not in (0, 1) for name in unchecked) for given in failure.inputs)
 
 
 def _has_empty_range(failure: Failure) -> bool:

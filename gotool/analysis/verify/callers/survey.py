@@ -6,7 +6,7 @@ function untried, the search falls back on the wrappers along that way, the near
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from gotool.analysis.verify.callers.entries import Effort
@@ -16,9 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
-    from gotool.analysis.verify.callers.entries import Entries, Entry
+    from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
-    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.callers.runs import EntryRun, Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
 
@@ -30,19 +30,19 @@ _MOST_ALIKE = 3  # inputs of one failure
 
 
 class Survey:
-    def __init__(
-        self, function: Declaration, entries: Entries, run: Callable[[Entry, Effort], EntryRun], effort: Effort
-    ) -> None:
+    def __init__(self, function: Declaration, runs: Runs, cpu: str, effort: Effort) -> None:
         """Run the entries above a function. Each gets `effort`, until one has reached the function."""
         self._effort = effort
         self._function = function
-        self._entries = entries
-        self._run = run
+        self._entries = entries = runs.build.entries
+        self._domains = runs.build.domains
+        self._cpu = cpu
+        self._run = partial(runs.of, cpu=cpu)
         self._runs: dict[Entry, EntryRun] = {}
         self._confirmations: list[EntryRun] = []
         self._wrappers_left = 0
         for entry in entries.written:
-            self._runs[entry] = run(entry, Effort.DRIVER)
+            self._runs[entry] = self._run(entry, effort if effort is Effort.GLANCE else Effort.DRIVER)
         for group in entries.public_above(function)[:MOST_PUBLIC]:
             if effort is Effort.FULL or len(self.runs) < _ENOUGH_RUNS:
                 self._add_first_that_works(group)
@@ -102,9 +102,17 @@ class Survey:
         return "not all of its callers could be run; a function marked //gotool:verify can call it as they do"
 
     def _add(self, entry: Entry) -> EntryRun:
+        """Many entries that may lead to a function do not, which a glance shows at a fraction of the cost."""
         if entry not in self._runs:
-            self._runs[entry] = self._run(entry, Effort.PARTIAL if self.runs else self._effort)
+            effort = Effort.PARTIAL if self.runs and self._effort is Effort.FULL else self._effort
+            glance = None if self._is_known_to_reach(entry) else self._run(entry, Effort.GLANCE)
+            self._runs[entry] = (
+                glance if glance and not glance.reaches(self._function.name) else self._run(entry, effort)
+            )
         return self._runs[entry]
+
+    def _is_known_to_reach(self, entry: Entry) -> bool:
+        return not self._cpu and self._function.name in self._domains.of(entry, "", must_reach=True).called
 
     def _add_first_that_works(self, group: Sequence[Entry]) -> None:
         for run in map(self._add, group):

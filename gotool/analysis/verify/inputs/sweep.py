@@ -41,6 +41,7 @@ JUNK_SEEDS = range(1, 9)  #: These are enough for each flag to be found both set
 _NARROWEST_LOOP, _WIDEST_LOOP = 32, 512
 _LEAST_TOP = 260  # past what a byte can count
 _LARGE = (511, 1025, 4096, 4131, 32799, 65603)
+_ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, and one past most thresholds.
 _MOST_CONSTANTS = 32
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
@@ -301,8 +302,8 @@ class Sweep:
         ranked = []
         for index, (kind, make) in enumerate(self._plans()):
             seen[kind] += 1
-            # The product spreads them evenly.
-            ranked.append((0 if self.has_indexes else seen[kind], index * 0x9E3779B9 % (1 << 32), make))
+            rank = -1 if kind in _ALWAYS_SAMPLED and seen[kind] == 1 else 0 if self.has_indexes else seen[kind]
+            ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them evenly.
         ranked.sort(key=lambda each: each[:2])
         return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from gotool.analysis.coverage.profile import Profile
+from gotool.analysis.coverage.profile import Profile, sites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +25,11 @@ def watch_calls(harness: Harness, calls: Iterable[Call], wanted: set[int]) -> tu
 
     Those are the first to take each step, and the first to take any two jumps together. A value may reach a line only
     if a loop ran before it, so to have seen both lines is not enough. No call is passed over until the `wanted`
-    addresses have all been seen.
+    addresses have all been seen. With no secrets to follow, it ends once each branch has also gone both ways.
     """
+    process = harness.process
+    found = sites(process.backend, {each: process.address_of(each) for each in harness.symbols})
+    branches = [branch for site in found for branch in site.branches]
     profile, novelty, chosen = Profile(), _Novelty(), []
     stale, longest, steps_a_byte = 0, -1, 0.0
     for given, conditions in calls:
@@ -41,6 +44,8 @@ def watch_calls(harness: Harness, calls: Iterable[Call], wanted: set[int]) -> tu
         if novelty.take(profile.add_trace(trace)):
             stale = 0
             chosen.append((given, conditions))
+            if not harness.hints.secrets and wanted <= profile.reached and profile.has_both_ways(branches):
+                break
     return profile, chosen
 
 
