@@ -15,3 +15,14 @@ class Paused:
     def __exit__(self, *_: object) -> None:
         if self._was_enabled:
             gc.enable()
+
+
+class Seldom:
+    """`with Seldom():`, for long work that makes some cycles, beside many objects that last."""
+
+    def __enter__(self) -> None:
+        self._thresholds = gc.get_threshold()
+        gc.set_threshold(max(self._thresholds[0], 100_000) if self._thresholds[0] else 0)
+
+    def __exit__(self, *_: object) -> None:
+        gc.set_threshold(*self._thresholds)

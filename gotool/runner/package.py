@@ -69,16 +69,19 @@ class Function:
         lengths: Mapping[str, Any] | None = None,
         conditions: Conditions = DEFAULT,
         most_faults: int = 100,
+        guarded: bool = True,
     ) -> BatchResult:
         """Call it once for each row of some numpy arrays, each of which replaces a part of `arguments`, by its name.
 
         A column for a number has one dimension. One for a buffer, an array or a struct is a `uint8` matrix. `lengths`
         says how many of a buffer's bytes each row passes. The package's variables are put back afterwards.
+        Unless `guarded`, the buffers are not copied to guard pages, which is quicker, and enough for safe Go.
         """
         from gotool.runner.batch.driver import run_batch
 
         try:
-            return run_batch(self.process, self.routine, arguments, columns, lengths or {}, conditions, most_faults)
+            table = columns, lengths or {}
+            return run_batch(self.process, self.routine, arguments, *table, conditions, most_faults, guarded)
         except ArgumentError as error:
             raise self.refusal(error) from None
 

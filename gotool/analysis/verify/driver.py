@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 
 from gotool.analysis.results import Result
@@ -9,6 +10,7 @@ from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.package import PackageCheck
 from gotool.analysis.workers import Pool, cores
+from gotool.collector import Seldom
 from gotool.errors import UsageError
 from gotool.source import SourceError
 
@@ -90,6 +92,10 @@ class _Work:
         return _Work, (self.paths, self._arch, self._settings, Result())
 
     def __call__(self, task: int) -> _Part:
+        with Seldom():
+            return self._do(task)
+
+    def _do(self, task: int) -> _Part:
         index, share, shares = self.tasks[task]
         check, result = self._load(index), Result()
         if not share:
@@ -103,7 +109,8 @@ class _Work:
     def _load(self, index: int) -> PackageCheck:
         if not self._current or self._current[0] != index:
             if self._current:
-                self._packages[self._current[0]] = []  # Its objects and declarations are freed.
+                self._packages[self._current[0]], self._current = [], None
+                gc.collect()  # Its CPUs take much memory for few objects.
             if not self._packages[index]:
                 self._packages = select(self.paths, self._arch, self._settings.tags, Result())
             self.folder = self._packages[index][0].source.folder.path

@@ -135,6 +135,7 @@ class Harness:
         self.hints = hints
         self.title = function.name  #: What reports call it.
         self.statements: Sequence[str] = ()  #: Those of a generated driver, which no command can call.
+        self.is_trusted = False  #: Whether it is a twin in Go, which checks its own bounds.
         self.is_in_test = False  #: Whether it is in a `_test.go` file.
         self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names
@@ -173,7 +174,8 @@ class Harness:
             block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR
         )
         try:
-            return self.function.batch(self._arguments(template), columns, sizes, conditions, faults)
+            arguments = self._arguments(template)
+            return self.function.batch(arguments, columns, sizes, conditions, faults, guarded=not self.is_trusted)
         except (SourceError, Exited, ArgumentError):
             return None
 

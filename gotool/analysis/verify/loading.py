@@ -303,6 +303,7 @@ def _alike(harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[
     except NotRun:
         return
     twin.title, twin.statements, twin.is_in_test = title, harness.statements, harness.is_in_test
+    twin.is_trusted = function.routine.is_compiled
     if twin.outline == harness.outline:
         yield twin
 

@@ -80,6 +80,7 @@ def run_batch(
     lengths: Mapping[str, Any],
     conditions: Conditions,
     most_faults: int,
+    guarded: bool,
 ) -> BatchResult:
     """Call a function once for each row. `Function.batch` describes the arguments."""
     counts = {len(column) for column in (*columns.values(), *lengths.values())}
@@ -94,6 +95,7 @@ def run_batch(
         try:
             exchange.spare = conditions.spare
             row = Row(function.layout, process.codecs, function.flatten(arguments, exchange), exchange.buffers)
+            row.is_guarded = guarded
             execution = Execution(process, _Loop(process, function), (), conditions, scope.saved)
             return _Batch(execution, row, counts.pop(), most_faults, columns, lengths).complete()
         except BaseException:

@@ -44,6 +44,7 @@ class Row:
     def __init__(self, layout: CallLayout, codecs: Codecs, scalars: list[Any], buffers: Sequence[Buffer]) -> None:
         """`scalars` and `buffers` are the flattened template."""
         self.convention = convention = layout.places
+        self.is_guarded = True  #: whether each call gets copies of its buffers, at guard pages
         self.abi, self.order = codecs.abi, codecs.order
         counts = zip(count_registers(convention.arguments), count_registers(convention.results), strict=True)
         integers, floats = (max(pair) for pair in counts)
@@ -107,7 +108,7 @@ class Row:
 
     def plan(self, gaps: Mapping[str, int]) -> Plan:
         references: dict[Buffer, Reference] = {}
-        for buffer in self.buffers:
+        for buffer in self.buffers if self.is_guarded else ():
             parent = self.parents[buffer]
             reference = Reference(buffer.name, self.place_of(buffer), references[parent] if parent else None)
             reference.stride = parent.size if parent else 0

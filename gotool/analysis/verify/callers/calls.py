@@ -104,6 +104,7 @@ class CallLog:
         self._process = process = build.on(cpu).package.process
         declared = (each for each in process.functions if unqualified(each.name) in build.graph.declarations)
         self._symbols = {process.address_of(each): each for each in declared if not each.ref.static}
+        self._names = {pc: unqualified(symbol.name) for pc, symbol in self._symbols.items()}
         self._callees: dict[str, Callee | None] = {}
         self._alike: Counter[object] = Counter()
         self._is_keeping = False
@@ -152,11 +153,10 @@ class CallLog:
 
     def _enter(self, pc: int) -> None:
         """Take note of a call that is about to start."""
-        name = unqualified(self._symbols[pc].name)
-        self.names[name] += 1
-        is_wanted = self._is_keeping and self.names[name] <= _MOST_NOTED
+        name = self._names[pc]
+        calls = self.names[name] = self.names.get(name, 0) + 1
         is_followed = self._followed is not None and len(self._followed) < _MOST_FOLLOWED
-        if not (is_wanted or is_followed) or not (callee := self.callee(name)):
+        if not (is_followed or (calls <= _MOST_NOTED and self._is_keeping)) or not (callee := self.callee(name)):
             return
         arguments = callee.harness.function.entry_arguments()
         if self._followed is not None:

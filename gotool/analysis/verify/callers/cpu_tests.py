@@ -90,7 +90,7 @@ class CpuTests:
                 continue
             lacks = self._optional - self._backend.cpus[run.cpu]
             found = found.noting(_ADVICE.format(" and ".join(sorted(lacks))))
-            if run.is_public and not self._function.build.is_internal:
+            if not self._function.build.is_internal:
                 return found
             unconfirmed = unconfirmed or found.unconfirmed(f"the callers of {entry.title} may test the CPU")
         return unconfirmed

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
 _KEPT_RUNS = 128
+_SLOW = 2_000_000  # blocks of one input, with which the full effort would add only a few more
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -52,8 +53,11 @@ class Runs:
         self._kept: dict[tuple[Entry, Effort, str], EntryRun] = {}
 
     def of(self, entry: Entry, effort: Effort, cpu: str) -> EntryRun:
+        if effort is Effort.FULL and self.build.domains.of(entry, cpu, must_reach=True).cost > _SLOW:
+            effort = Effort.PARTIAL
         key = entry, effort, cpu
-        run = self._kept[key] = self._kept.pop(key, None) or EntryRun(self.build, entry, cpu, effort)
+        run = self._kept.pop(key) if key in self._kept else EntryRun(self.build, entry, cpu, effort)
+        self._kept[key] = run
         if len(self._kept) > _KEPT_RUNS:
             del self._kept[next(iter(self._kept))]
         return run
@@ -68,7 +72,7 @@ class EntryRun:
         `like` are inputs of a function that the entry calls. With those, it only gets their lengths and patterns.
         """
         self._like = like
-        self._least = _LEAST_INPUTS
+        self._least, self._is_slow = _LEAST_INPUTS, False
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
         self.build = build
@@ -180,11 +184,11 @@ class EntryRun:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
         self.trial = trial = _EntryTrial(self, harness, self._twin, compares=not is_glance)
         self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), _FEWEST_INPUTS)
-        most = max(self._blocks // cost, self._least)
+        most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
         alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, list(filter(None, alike)) if self._like else [*sweep.sample(most - 1), example])
+            self._attempt(trial, filter(None, alike) if self._like else [*sweep.sample(most - 1), example])
             if self._effort is Effort.DRIVER and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
@@ -196,7 +200,7 @@ class EntryRun:
             if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
             placements = [USUAL] if self._effort is Effort.GLANCE else given.sweep.placements(given)
-            trial.attempt(given, placements if self._like else placements[:3:2])
+            trial.attempt(given, placements if self._like and not self._is_slow else placements[:3:2])
             self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()
         self.reached |= reached

@@ -7,6 +7,7 @@ from array import array
 from functools import cache, cached_property
 from random import Random
 from struct import pack, unpack_from
+from weakref import WeakKeyDictionary
 
 from gotool.abi.layout import Kind
 from gotool.runner.values.codecs import truth
@@ -39,6 +40,7 @@ _CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT:
 
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
+_known_scalars: WeakKeyDictionary[Layout, tuple[tuple[int, Kind, int], ...]] = WeakKeyDictionary()
 
 
 class Filler:
@@ -61,7 +63,7 @@ class Element:
         self.layout = layout
         self.size = layout.size
         #: The offset, the kind and the size of each scalar.
-        self.scalars = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
+        self.scalars = _scalars(layout)
         self.widths = {size for _, _, size in self.scalars}
         self.not_integers = [scalar for scalar in self.scalars if scalar[1] in (Kind.BOOL, Kind.FLOAT)]
         self._width = max(self.widths, default=1)
@@ -127,6 +129,13 @@ class Element:
         for offset, _, size in self.scalars:
             order[offset : offset + size] = reversed(order[offset : offset + size])
         return order
+
+
+def _scalars(layout: Layout) -> tuple[tuple[int, Kind, int], ...]:
+    """A key's struct may have a hundred thousand, and each of its methods asks."""
+    if layout not in _known_scalars:
+        _known_scalars[layout] = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
+    return _known_scalars[layout]
 
 
 def format_of(scalar: Layout) -> str:

@@ -9,6 +9,7 @@ rows[]      each element of a slice or an array whose elements hold pointers; th
 from __future__ import annotations
 
 import re
+from weakref import WeakKeyDictionary
 
 from gotool.abi.layout import Kind, Layout, Layouts
 from gotool.analysis.verify.inputs.refusals import HintError
@@ -20,12 +21,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-    from gotool.types.objects import Package
+    from gotool.packages.declarations import Declarations
 
 EACH = "i"  #: The index that stands for every element.
 
 _PATH = re.compile(r"(\w+)((?:\.\w+|\[\w*\])*)")
 _STEP = re.compile(r"\.(\w+)|\[(\w*)\]")
+_layouts: WeakKeyDictionary[Declarations, Layouts] = WeakKeyDictionary()
 
 
 def new_layouts() -> Layouts:
@@ -56,10 +58,10 @@ def element_of(layout: Layout, layouts: Layouts) -> Layout | None:
 class Paths:
     """Resolves paths from the parameters of one function."""
 
-    def __init__(self, parameters: Mapping[str, model.Type], package: Package) -> None:
-        self.layouts = new_layouts()
+    def __init__(self, parameters: Mapping[str, model.Type], declarations: Declarations) -> None:
+        self.layouts = _layouts.setdefault(declarations, new_layouts())
         self._parameters = parameters
-        self._package = package
+        self._package = declarations.package
 
     def resolve(self, text: str) -> tuple[str, Layout]:
         """A path in its one spelling, with the layout of what it leads to. Raises `HintError`."""

@@ -40,7 +40,7 @@ class Scope:
         self.parameters = parameters
         self.operands = declarations.info.operands
         self._texts: list[tuple[int, str]] = []  # Each expression that has been parsed, with its position.
-        self.paths = Paths(parameters, declarations.package)
+        self.paths = Paths(parameters, declarations)
 
     def check(self, text: str) -> tuple[nodes.Expr, model.Type]:
         """Parse and type-check an expression. Raises `HintError`."""

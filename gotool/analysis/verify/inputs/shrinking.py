@@ -9,26 +9,36 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.runner.conditions import Conditions
 
+_LONG = 64  # bytes
+
 
 def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
-    """The shortest length with the same kind of contents, then zeros for each buffer and 0 or 1 for each scalar."""
+    """The shortest length with the same kind of contents, then plainer buffers, and 0 or 1 for each scalar."""
     sweep = given.sweep
     if given.unequal and (equal := sweep.resized(given, given.length, {})) and fails(equal):
         given = equal
     given = _shortest(given, fails)
     for name in list(given.memories):
-        plainer = given.changed(zeroed=given.zeroed | {name})
-        if name not in given.zeroed and sweep.admits(plainer) and fails(plainer):
-            given = plainer
+        if name not in given.zeroed:
+            plainer = (given.changed(zeroed=given.zeroed | {name}), *_repetitions(given, name))
+            given = next((each for each in plainer if sweep.admits(each) and fails(each)), given)
     for name, edges in sweep.solver.edges.items():
         for value in edges[:2]:
             if repr(value) == repr(given.variables[name]):
                 break
-            plainer = given.with_variables({name: value})
-            if sweep.admits(plainer) and fails(plainer):
-                given = plainer
+            if sweep.admits(changed := given.with_variables({name: value})) and fails(changed):
+                given = changed
                 break
     return given
+
+
+def _repetitions(given: Input, name: str) -> Iterator[Input]:
+    """The input with a long buffer's first few elements all through it, so that a command can spell it briefly."""
+    shape, data = given.memories[name]
+    for count in (1, 4, 16) if len(data) > _LONG else ():
+        if 0 < (period := count * shape.element.size) < len(data) // 2:
+            repeated = (data[:period] * (len(data) // period + 1))[: len(data)]
+            yield given.changed(contents={**given.contents, name: repeated})
 
 
 def _shortest(given: Input, fails: Callable[[Input], object]) -> Input:

@@ -32,4 +32,4 @@ def set_probes(process: Process, owner: str, probes: Probes) -> None:
     def probed(pc: int) -> bool:
         return all([callback(pc) for callback in callbacks[pc]])  # noqa: C419 (each must be told)
 
-    process.probe(dict.fromkeys(callbacks, probed))
+    process.probe({pc: each[0] if len(each) == 1 else probed for pc, each in callbacks.items()})

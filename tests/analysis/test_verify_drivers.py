@@ -1,0 +1,185 @@
+"""Drivers are generated for the usual shapes of an API, and find out which inputs it takes."""
+
+import pytest
+from planted import SUM, places, summing
+from twinned import ADD_UP, FIRST_BYTES, WORDS, F, verify, write
+
+import gotool
+from gotool.analysis.verify.callers.graph import CallGraph
+from gotool.analysis.verify.callers.selections import Selections
+
+OURS = f"{F}\nfunc words(p []byte) uint64 {{\n\tif len(p) == 0 {{\n\t\treturn 0\n\t}}\n\treturn f(p)\n}}"
+PURE = f"func words{FIRST_BYTES}"
+WRONG = WORDS.replace("ADD R7", "XOR R7")
+KEY = """type Key struct{ first byte }
+
+func NewKey(key, iv []byte, tagSize int) (*Key, error) {
+	if len(key) != 24 || len(iv) != 23 {
+		return nil, sizeError{}
+	}
+	if tagSize != 6 {
+		panic("wrong size of tag")
+	}
+	return &Key{key[0]}, nil
+}
+
+type sizeError struct{}
+
+func (sizeError) Error() string { return "wrong size" }
+"""
+MODE = """type Mode struct{ total uint64 }
+
+func NewMode(key *Key) *Mode { return &Mode{uint64(key.first)} }
+
+func (m *Mode) Add(p []byte) {
+	if len(p)%8 != 0 {
+		panic("not whole words")
+	}
+	m.total += words(p)
+}
+
+func (m *Mode) Total() uint64 { return m.total }
+"""
+FROM_READER = """type Key struct{ total uint64 }
+type Public struct{ total uint64 }
+
+func Generate(random io.Reader, options interface{ Size() int }) (*Key, error) {
+	var seed [32]byte
+	if _, err := random.Read(seed[:]); err != nil || options != nil {
+		return nil, err
+	}
+	return &Key{words(seed[:])}, nil
+}
+
+func (k *Key) Public() *Public { return &Public{k.total} }
+func (p *Public) Bytes() []byte { return []byte{byte(p.total), byte(p.total >> 8)} }
+"""
+ROUND_TRIP = """func Encode(dst, src []byte) []byte { return append([]byte("magic!!!"), src[:len(src)&^7]...) }
+
+func Decode(dst, src []byte) uint64 {
+	if len(src) < 8 || string(src[:8]) != "magic!!!" {
+		return 0
+	}
+	return words(src[8 : len(src)&^7])
+}
+"""
+HIDDEN = """type Block interface{ Size() int }
+type block struct{ total uint64 }
+
+func New() Block { return &block{} }
+
+func (b *block) Size() int { return 8 }
+func (b *block) Sum(p []byte) uint64 { return words(p[:len(p)&^7]) }
+"""
+APIS = {  # the Go code, and the title of the driver that it gets
+    "a constructor that takes an object": (KEY + MODE, "NewMode(NewKey()).Add"),
+    "a reader and options": (f'import "io"\n{FROM_READER}', "Generate"),
+    "a decoder": (ROUND_TRIP, "Decode(Encode())"),
+}
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_driver_is_generated(tmp_path, api):
+    code, title = APIS[api]
+    write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=code)
+    result = verify(tmp_path)
+    assert result.ok, result
+    assert [name.split(" ")[0] for name in result.functions[0].compared_with] == [title]
+
+    write(tmp_path, "arm64", WRONG, ours=OURS, pure=PURE, api=code)
+    (found,) = verify(tmp_path).findings
+    assert found.message.startswith(f"f: through {title}, ")
+
+
+def test_a_finding_shows_the_calls_of_its_driver(tmp_path):
+    write(tmp_path, "loong64", WRONG, ours=OURS, pure=PURE, api=KEY + MODE)
+    (found,) = verify(tmp_path).errors
+    assert found.notes[0].startswith("in: value, err := NewKey(key, iv, tagSize); value2 := NewMode(value); ")
+    assert found.notes[1].startswith("with key = zero:24, iv = zero:23, tagSize = 6, ")
+
+
+def test_an_object_may_come_from_another_package(tmp_path):
+    (tmp_path / "keys").mkdir()
+    (tmp_path / "keys/keys.go").write_text(f"package keys\n{KEY}\nfunc (k *Key) First() byte {{ return k.first }}")
+    code = 'import "m/keys"\n' + MODE.replace("*Key", "*keys.Key").replace("key.first", "key.First()")
+    write(tmp_path, "ppc64le", WRONG, ours=OURS, pure=PURE, api=code)
+    assert verify(tmp_path).errors[0].message.startswith("f: through NewMode(keys.NewKey()).Add, ")
+
+
+def test_a_method_behind_an_assertion_is_run_but_may_have_preconditions(tmp_path):
+    write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=HIDDEN)
+    result = verify(tmp_path)
+    assert result.ok, result
+    assert result.functions[0].assumptions == ["calls like those of New().Sum"]
+    write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=HIDDEN.replace("[:len(p)&^7]", ""))
+    assert verify(tmp_path).exit_status == 4
+
+
+def test_a_round_trip_does_not_stand_for_all_inputs_of_a_decoder(tmp_path):
+    api = ROUND_TRIP.replace("return 0", "return <-make(chan uint64)")  # Only valid input can be run.
+    write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=api)
+    assert verify(tmp_path).exit_status == 4
+
+
+def test_what_describes_an_object_may_differ_between_builds(tmp_path):
+    about = 'func (m *Mode) Name() string {{ return "{}" }}\nfunc (m *Mode) Lanes() int {{ return {} }}'
+    ours, pure = f"{OURS}\n{about.format('neon', 4)}", f"{PURE}\n{about.format('generic', 1)}"
+    write(tmp_path, "arm64", WORDS, ours=ours, pure=pure, api=KEY + MODE)
+    assert verify(tmp_path).ok
+
+
+@pytest.mark.parametrize(("module", "status"), [("m", 1), ("m/internal/p", 4)])
+def test_an_internal_package_may_trust_a_flag_to_be_0_or_1(tmp_path, module, status):
+    pick = "func (m *Mode) Pick(p *[8]byte, flag uint8) {{ m.total = words(p[:]) * uint64({}) }}"
+    ours, pure = f"{OURS}\n{pick.format('flag&1')}", f"{PURE}\n{pick.format('min(flag, 1)')}"
+    write(tmp_path, "arm64", WORDS, ours=ours, pure=pure, api=KEY + MODE, module=module)
+    assert verify(tmp_path).exit_status == status
+
+
+def test_other_packages_cannot_call_a_method_of_a_hidden_type(tmp_path):
+    hidden = "type row []byte\nfunc (r row) Sum() uint64 { return words(r) }"
+    api = f"{hidden}\nfunc Sum(p []byte) uint64 {{ return row(p[:len(p)&^7]).Sum() }}"
+    write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=api)
+    assert verify(tmp_path).ok
+
+
+@pytest.mark.parametrize(("room", "status"), [(12, 1), (16, 0)])
+def test_a_pointer_to_an_array_may_not_leave_the_object_that_holds_it(tmp_path, room, status):
+    body = "MOV p+0(FP), R4 | ! MOV 8(R4), R6 | MOV (R4), R6 | MOV R6, ret+8(FP)"
+    caller = f"func Sum(p []byte) uint64 {{\n\tb := make([]byte, {room})\n\tcopy(b, p)\n\treturn f((*[12]byte)(b))\n}}"
+    marked = write(tmp_path, "arm64", body, ours="func f(p *[12]byte) uint64", shared=caller)
+    result = verify(tmp_path)
+    assert (result.exit_status, places(result.errors)) == (status, marked * status), result
+
+
+def test_a_huge_allocation_is_an_input_that_is_left_out(tmp_path):
+    caller = "func Sum(p []byte, spare uint32) uint64 { return f(append(make([]byte, 0, spare), p...)) }"
+    write(tmp_path, "arm64", summing(), shared=f"func fGeneric{ADD_UP}\n{caller}")
+    assert verify(tmp_path).ok
+
+
+def test_a_wrong_answer_that_does_not_repeat_is_undecided(tmp_path):
+    write(tmp_path, "arm64", f"{SUM} | MOV R6, ret+24(FP)")
+    asked = []
+
+    def unsteady(p):
+        asked.append(len(p))
+        return sum(p) + (asked.count(7) == 1 and len(p) == 7)
+
+    result = verify(tmp_path, reference=unsteady)
+    assert result.exit_status == 4
+    assert "not when repeated" in result.functions[0].reason
+
+
+def test_the_checker_tells_methods_of_one_name_apart(tmp_path):
+    code = """type A struct{}
+type B struct{}
+func (A) Add() {}
+func (B) Add() {}
+func OnlyB(b B) { b.Add() }
+func Either(x interface{ Add() }) { x.Add() }
+func Broken() { missing.Add() }"""
+    write(tmp_path, "arm64", WORDS, shared=code)
+    declarations = gotool.load(tmp_path, arch="arm64").go.declarations
+    graph = CallGraph(declarations.files, Selections(declarations).may_select)
+    assert [each.name for each in graph.callers(graph.declarations["A.Add"])] == ["Either", "Broken"]
