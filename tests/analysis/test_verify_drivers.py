@@ -87,7 +87,7 @@ def test_a_driver_is_generated(tmp_path, api):
     assert [name.split(" ")[0] for name in result.functions[0].compared_with] == [title]
 
     write(tmp_path, "arm64", WRONG, ours=OURS, pure=PURE, api=code)
-    (found,) = verify(tmp_path).findings
+    (found,) = verify(tmp_path).errors
     assert found.message.startswith(f"f: through {title}, ")
 
 
@@ -143,11 +143,11 @@ def test_other_packages_cannot_call_a_method_of_a_hidden_type(tmp_path):
     assert verify(tmp_path).ok
 
 
-@pytest.mark.parametrize(("room", "status"), [(12, 1), (16, 0)])
+@pytest.mark.parametrize(("room", "status"), [(16, 1), (24, 0)])
 def test_a_pointer_to_an_array_may_not_leave_the_object_that_holds_it(tmp_path, room, status):
-    body = "MOV p+0(FP), R4 | ! MOV 8(R4), R6 | MOV (R4), R6 | MOV R6, ret+8(FP)"
-    caller = f"func Sum(p []byte) uint64 {{\n\tb := make([]byte, {room})\n\tcopy(b, p)\n\treturn f((*[12]byte)(b))\n}}"
-    marked = write(tmp_path, "arm64", body, ours="func f(p *[12]byte) uint64", shared=caller)
+    body = "MOV p+0(FP), R4 | ! MOV 16(R4), R6 | MOV (R4), R6 | MOV R6, ret+8(FP)"
+    caller = f"func Sum(p []byte) uint64 {{\n\tb := make([]byte, {room})\n\tcopy(b, p)\n\treturn f((*[16]byte)(b))\n}}"
+    marked = write(tmp_path, "arm64", body, ours="func f(p *[16]byte) uint64", shared=caller)
     result = verify(tmp_path)
     assert (result.exit_status, places(result.errors)) == (status, marked * status), result
 

@@ -42,6 +42,7 @@ _PROBE_BLOCKS, _PROBE_BLOCKS_A_BYTE = 500_000, 200
 _USUAL_BLOCK, _HEAVIEST = 6, 32  # instructions, and as how many blocks a long one counts at most
 _WATCHED_BLOCKS = 1_000_000
 _SHARE_OF_LIMIT = 4  # A large input is left out if it is likely to take more than this part of the limit.
+_LARGEST_OBJECT = 32 << 20  # An input for which Go code allocates more at once is left out.
 _SMALL = 4096  # An input of this many bytes is always tried.
 _HUGE = 1 << 20  # An integer of this size, or a negative one, makes a loop that counts up to it look endless.
 
@@ -171,7 +172,7 @@ class Harness:
         """Call it for each row of some columns, until `faults` rows have faulted. None if that cannot be done."""
         limit = self._probe_blocks + _PROBE_BLOCKS_A_BYTE * template.weight
         conditions = self.aligned(template, conditions).changed(
-            block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR
+            block_limit=limit, time_limit=self._seconds * _CLOCK_FACTOR, largest_object=_LARGEST_OBJECT
         )
         try:
             arguments = self._arguments(template)
@@ -222,7 +223,9 @@ class Harness:
     def _call(self, given: Input, conditions: Conditions, limit: int) -> Outcome | Fault:
         arguments = self._arguments(given)
         seconds, before = self._seconds * _CLOCK_FACTOR, self.process.blocks
-        conditions = self.aligned(given, conditions).changed(block_limit=limit, time_limit=seconds, undo=True)
+        conditions = self.aligned(given, conditions).changed(
+            block_limit=limit, time_limit=seconds, undo=True, largest_object=_LARGEST_OBJECT
+        )
         try:
             returned = self.function.call(arguments, conditions)
         except Fault as fault:

@@ -68,7 +68,7 @@ class RecordedCall:
         self.callee = callee
         self.given = given
         self.addresses = recorder.addresses  #: Those that each buffer had.
-        self.room = recorder.room  #: The bytes behind each pointer, as far as the object that it points into goes.
+        self.room = recorder.room  #: The bytes from each buffer's start to the end of the object that holds it.
         self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:

@@ -33,6 +33,8 @@ _PROBING_BLOCKS = 10_000_000
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
+_MOST_CONSTANTS = 32
+_SMALL_NUMBERS = range(1, _MOST_CONSTANTS + 1)  # in their place, for a constructor of another package
 _NUMBER = re.compile(r"(?<![\w.])[1-9]\d{0,5}(?![\w.])")
 _ROOT = re.compile(r"\b\w+")
 
@@ -83,7 +85,8 @@ class Domains:
             else:
                 usual = self._find(name, driver, calls, "", is_last=is_last) if cpu and not is_optional else None
                 domain = Domain(name, driver)
-                domain.constants = list(dict.fromkeys([*self._constants(calls), *(base.constants if base else ())]))
+                own = self._constants(calls) if calls or is_optional else _SMALL_NUMBERS
+                domain.constants = list(dict.fromkeys([*own, *(base.constants if base else ())]))[:_MOST_CONSTANTS]
                 self._known[key] = _Search(self._build, domain, base, cpu, is_last).result(usual)
         return self._known[key]
 

@@ -264,7 +264,7 @@ class _Body:
         if recipe is Plain.INPUT:
             return _Value(self._parameter(variable.name, self._spelled(type)), type)
         self.has_objects = True
-        self.is_guess |= recipe in (Plain.ZERO, Plain.NIL)
+        self.is_guess |= recipe is Plain.ZERO
         if isinstance(recipe, Recipe):
             return self._follow(recipe, depth)
         if recipe is Plain.NIL:

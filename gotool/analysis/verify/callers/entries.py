@@ -20,7 +20,7 @@ class Role(Enum):
     DRIVER = auto()  #: The user wrote it, and marked it with `//gotool:verify`.
     EXPORTED = auto()  #: Its parameters are flat, so that other packages can pass any input.
     CONSTRUCTED = auto()  #: A generated driver, which calls exported code with what constructors have made.
-    GUESSED = auto()  #: The same, but with a nil, a zero value or a type assertion, which the package may not expect.
+    GUESSED = auto()  #: The same, but with a zero value or a type assertion, which the package may not expect.
     WRAPPER = auto()  #: Any other caller. It may have preconditions of its own, and its state is made up.
 
 

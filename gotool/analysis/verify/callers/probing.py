@@ -34,7 +34,6 @@ _SIZE = re.compile(r"(?i)(size|len|length)\d*$")  # the name of an integer for w
 _BLOCK_SIZES = (2, 4, 8, 16, 32, 64, 128)
 _CONTENTS = (contents.RANDOM, contents.RANDOM, contents.RANDOM, contents.ZEROS, contents.ONES)
 _MOST_PROBES = 500
-_MOST_CONSTANTS = 24
 _LONGEST = 8192  # of the lengths that are taken from constants
 _MOST_INTEGERS = 12
 _MOST_VALUES = 8  # in one requirement
@@ -63,7 +62,7 @@ class Probe:
             [variables[n] for n in names if n in variables] for names in (sweep.solver.common, sweep.solver.free)
         )
         self._sweep = sweep
-        self._constants = constants[:_MOST_CONSTANTS]
+        self._constants = constants
         self._ask = ask
         self._settled = settled
         self._lengths = [each for each in common if each.is_length]

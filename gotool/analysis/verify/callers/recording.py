@@ -84,14 +84,13 @@ class Recorder:
     def _read_memory(self, shape: Memory, data: bytes, name: str) -> None:
         if shape.is_buffer:
             address, size = self._word(data, 0), shape.layout.size
+            if holder := self._extent(address):
+                self.room[name] = holder.stop - address
             if shape.length and shape.length.kind is Extent.SLICE:
                 count = self._set(shape.length, self._word(data, 1))
                 size *= self._set(shape.capacity, self._word(data, 2)) if shape.capacity else count
-            else:
-                if holder := self._extent(address):
-                    self.room[name] = holder.stop - address
-                if shape.length:
-                    size *= self._set(shape.length, min(self.room.get(name, 0), _MOST_BYTES) // (size or 1))
+            elif shape.length:
+                size *= self._set(shape.length, min(self.room.get(name, 0), _MOST_BYTES) // (size or 1))
             data, self.addresses[name] = self._load(address, size), range(address, address + size)
         data = self._contents[name] = bytes(shape.element.swapped(data)) if self._byte_order == "big" else data
         for place, variable in shape.fields:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
 
-_MOST_ALIGNED = 64
+_HEAP_ALIGNMENT, _MOST_ALIGNED = 16, 64
 
 
 class Replays(Trial):
@@ -56,7 +56,9 @@ def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:
     """A harness that keeps each buffer as well aligned as it always was, since a caller may have seen to that."""
     alignments = dict(harness.hints.alignments)
     for name in {name for call in calls for name in call.addresses}:
-        bits = _MOST_ALIGNED
+        # To align a buffer by hand takes a larger object. Any other is only as well aligned as the heap happens to be.
+        has_room = any(call.room.get(name, 0) != len(call.addresses.get(name, ())) for call in calls)
+        bits = _MOST_ALIGNED if has_room else _HEAP_ALIGNMENT
         for call in calls:
             bits |= addresses.start if (addresses := call.addresses.get(name)) else 0
         alignments.setdefault(name, bits & -bits)
