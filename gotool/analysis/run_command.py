@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 def run_words(
-    source: SourcePackage, options: Iterable[str], conditions: Conditions, read_only: Iterable[str]
+    arch: str, source: SourcePackage, options: Iterable[str], conditions: Conditions, read_only: Iterable[str]
 ) -> Iterator[str]:
-    """The command's words, up to the function's name."""
-    yield from ("gotool", "run", "--arch", source.context.goarch, *options)
+    """The command's words, up to the function's name. A twin's source may be that for another target than `arch`."""
+    yield from ("gotool", "run", "--arch", arch, *options)
     yield from ("--guard", conditions.guard) if conditions is not DEFAULT else ()
     for name, gap in conditions.gaps.items():
         yield from ("--gap", f"{name}={gap}") if gap else ()

@@ -57,7 +57,7 @@ class Sample:
 
         package, read_only = self.function.package, self.function.hints.read_only
         options = [*["--cpu", cpu or ""] * bool(cpu), *["--tags", ",".join(package.tags)] * bool(package.tags)]
-        words = run_words(package.build.source, options, conditions, read_only)
+        words = run_words(package.build.backend.arch, package.build.source, options, conditions, read_only)
         first: dict[int, str] = {}
         texts = [
             f"same:{first[id(value)]}"

@@ -26,7 +26,8 @@ def run_command(harness: Harness, given: Input, conditions: Conditions, *options
         return [f"in: {calls}", f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}"]
     chosen = [*loaded.options, *options, *["--tests"] * harness.is_in_test]
     shared = sorted(given.copy, key=names.index) if given.copy and given.in_place else []
-    words = run_words(harness.package.go.source, chosen, conditions, harness.hints.read_only.difference(shared))
+    package, read_only = harness.package, harness.hints.read_only.difference(shared)
+    words = run_words(package.arch, package.go.source, chosen, conditions, read_only)
     if shared:
         arguments[shared[1]] = f"same:{shared[0]}"
     settings = [f"{name}={value}" for name, value in loaded.environment.items()]
