@@ -117,12 +117,16 @@ def native_rows(scratch: Path) -> Iterator[Row]:
     """There is no peer: Go has no such tool, and GNU's assembler gives bytes, not Go's syntax."""
     line = "umull v0.8h, v1.8b, v2.8b"
     yield Row("`gotool asm --native`, one line", process([GOTOOL, "asm", "--arch", "arm64", "--native", "-c", line]))
+    lines = [f"umull v{n % 32}.8h, v{n // 32}.8b, v2.8b" for n in range(300)]
+    cost = fastest(lambda: gotool.assemble(lines.pop(), arch="arm64", native=True), repeats=3, calls=100)
+    yield Row("`gotool.assemble(native=True)`, a new line", cost)
     code = gotool.assemble(goroot() / "src/crypto/internal/fips140/nistec/p256_asm_arm64.s").code
     lines = [each.native for each in gotool.disassemble(code, arch="arm64")]
     (scratch / "p256.S").write_text("\n".join(lines))
     ours = process([GOTOOL, "asm", "--arch", "arm64", "--native", scratch / "p256.S"], repeats=2)
     yield Row(f"`gotool asm --native`, the {len(lines):,} instructions of P-256", ours)
     yield Row("`gotool forms`, one mnemonic", process([GOTOOL, "forms", "--arch", "arm64", "MOVD"]))
+    yield Row("`gotool forms`, all of arm64's", process([GOTOOL, "forms", "--arch", "arm64", "*"], repeats=1))
 
 
 def rows(scratch: Path) -> Iterator[Row]:

@@ -67,6 +67,6 @@ def _compiled(name: str, folder: str, stem: str) -> ModuleSpec | None:
 
 
 def install() -> None:
-    is_plain_install = type(__loader__) is SourceFileLoader and os.name == "posix"  # type: ignore[name-defined]
+    is_plain_install = type(__spec__.loader) is SourceFileLoader and os.name == "posix"
     if is_plain_install and not sys.pycache_prefix and not sys.flags.optimize:
         sys.meta_path.insert(0, _Finder)

@@ -8,7 +8,6 @@ longest stretch that is left. The results are in the order of the tasks, whoever
 
 from __future__ import annotations
 
-import os
 import pickle
 import sys
 from threading import Lock, Thread, Timer, current_thread
@@ -21,10 +20,6 @@ if TYPE_CHECKING:
 
 _DELAY = 0.05  # Seconds of work before helpers are worth their start.
 _HELPER = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); from {} import serve; serve()"
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Pool:

@@ -109,8 +109,7 @@ class ImportGraph:
 
     def unusable_below(self, path: str, importer: Folder) -> tuple[Outline, str] | None:
         """A package that the import leads to, and a path that it imports in vain. The standard library is trusted."""
-        top = self.outline(path, importer)
-        if top is None or top.is_standard:
+        if self._resolver.library.own_path(path, importer) is not None or not (top := self.outline(path, importer)):
             return None
         if top not in self._unusable:
             self._unusable[top] = self._search_unusable(top)

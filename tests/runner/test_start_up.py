@@ -13,16 +13,26 @@ RUN = """
 import sys
 before = set(sys.modules)
 from gotool.cli.main import main
-sys.argv = ["gotool", "run", "--arch", "arm64", sys.argv[1], "Sum", "hello"]
 try:
-    main()
+    main(["run", "--arch", "arm64", *sys.argv[1:]])
 finally:
     print(*set(sys.modules) - before)
 """
 
 
-def test_run_imports_no_heavy_module(testdata):
+def run(*arguments):
     for _ in range(2):  # the first run may build the parser's tables
-        done = subprocess.run([sys.executable, "-c", RUN, testdata / "bytesum"], capture_output=True, text=True)
+        done = subprocess.run([sys.executable, "-c", RUN, *arguments], capture_output=True, text=True)
+    return done
+
+
+def test_run_imports_no_heavy_module(testdata):
+    done = run(testdata / "bytesum", "Sum", "hello")
     assert done.stdout.startswith("ret = 532"), done.stderr
     assert not set(HEAVY).intersection(done.stdout.split())
+
+
+def test_a_run_of_go_alone_imports_no_assembler_either(testdata):
+    done = run(testdata / "primes", "main")
+    assert done.stderr == "168 primes below 1000\n"
+    assert {*HEAVY, "gotool.asm.parser"}.intersection(done.stdout.split()) == {"gotool.compile"}

@@ -14,7 +14,8 @@ from gotool.analysis.test.building import find_go
 from gotool.analysis.test.job import Job
 from gotool.analysis.test.plan import Plan
 from gotool.analysis.test.reports import Evidence
-from gotool.analysis.workers import Pool, cores
+from gotool.analysis.workers import Pool
+from gotool.cores import cores
 from gotool.errors import UsageError
 
 TYPE_CHECKING = False

@@ -9,8 +9,9 @@ from gotool.analysis.results import Result
 from gotool.analysis.selection import cpus_by_target, select
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.package import PackageCheck
-from gotool.analysis.workers import Pool, cores
+from gotool.analysis.workers import Pool
 from gotool.collector import Seldom
+from gotool.cores import cores
 from gotool.errors import UsageError
 from gotool.source import SourceError
 

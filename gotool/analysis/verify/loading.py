@@ -125,11 +125,10 @@ class LoadedBuild:
 
     def is_used_elsewhere(self, name: str) -> bool:
         """Whether code that the graph does not show may call a function: assembly, a test, or another package."""
-        linked = re.compile(rf"^//go:linkname +{re.escape(name)}\b", re.MULTILINE)
         tested = re.compile(rf"\b{re.escape(name)}\b")
         return (
             name in self.called_by_assembly
-            or any("//go:linkname" in file.text and linked.search(file.text) for file in self.build.source.go_files)
+            or name in self.build.source.link_names
             or any(name in file.text and tested.search(file.text) for file in self._tests)
         )
 

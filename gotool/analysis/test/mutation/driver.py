@@ -11,8 +11,9 @@ from gotool.analysis.test.guards.addresses import CODE
 from gotool.analysis.test.mutation.bench import Bench, Program, survey
 from gotool.analysis.test.mutation.mutants import Fate, Mutant, mutants_of
 from gotool.analysis.test.reports import Ending
-from gotool.analysis.workers import Pool, cores
+from gotool.analysis.workers import Pool
 from gotool.arch.patching import patching_of
+from gotool.cores import cores
 from gotool.errors import Error, UsageError
 
 TYPE_CHECKING = False
