@@ -302,7 +302,7 @@ def _alike(harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[
     except NotRun:
         return
     twin.title, twin.statements, twin.is_in_test = title, harness.statements, harness.is_in_test
-    twin.is_trusted = function.routine.is_compiled
+    twin.is_trusted = function.routine.is_compiled and not (twin.parameters.unsized or twin.parameters.addresses)
     if twin.outline == harness.outline:
         yield twin
 

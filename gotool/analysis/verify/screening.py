@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 600  # of one table of the sweep's inputs, whose rows are all as wide as the widest
 _MOST_SUSPECTS = 24  # of one batch that are looked into
+_MOSTLY = 4  # inputs refused for each that agreed
 _BLOCKS_A_ROW = 3000  # A function that takes more gets fewer rows.
 _SHARE_ONE_BY_ONE = 10  # Without batches, a function that takes a length gets this part of the calls.
 
@@ -94,6 +95,8 @@ def try_batches(
     """Give some trials of one sweep about `count` further inputs. See `batches` for the other arguments."""
     if not all(map(can_batch, trials)):
         count //= _SHARE_ONE_BY_ONE if sweep.solver.has_length or not trials[0].harness.is_tabular else 1
+    if all(trial.refused > _MOSTLY * len(trial.agreed) for trial in trials):
+        count //= _SHARE_ONE_BY_ONE  # Each row that faults takes as long as a call from Python.
     for batch in batches(sweep, count, parents, words):
         # Where the template fails, so would each row.
         able = [trial for trial in trials if trial.attempt(batch.template, [USUAL]) or not sweep.solver.has_length]

@@ -42,6 +42,7 @@ class Trial:
         self.answers: Counter[Oracle] = Counter()  #: How many inputs each oracle decided, in batches too.
         self.batched = 0  #: How many further inputs agreed in batches.
         self.calls = 0
+        self.refused = 0  #: How many inputs a twin has taken for invalid, outside of batches.
         self.obstacle: NotRun | None = None  #: Why some of the inputs could not be run.
         self.unanswered = ""  #: Why a twin could not be run on an input that nothing else decided.
         self.is_over = False
@@ -55,6 +56,7 @@ class Trial:
         if self.is_over or _shape(given) in self._faulted or not self.harness.can_afford(given):
             return None
         if any(oracle.refuses(given) for oracle in self.oracles):
+            self.refused += 1
             return None
         usual: Outcome | None = None
         for conditions in placements:

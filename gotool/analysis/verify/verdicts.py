@@ -12,7 +12,7 @@ from functools import cached_property, partial
 from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import is_accepted, level_of
 from gotool.analysis.verify.failures import Cause, Unrepeatable
-from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.contents import RANDOM, ZEROS
 from gotool.analysis.verify.loading import BadHints, Skipped
 from gotool.analysis.verify.preconditions import length_conditions
 
@@ -132,7 +132,8 @@ class Decision:
         if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING) or self._may_be_half_floats(failure):
             return failure.cause is Cause.BROKEN_RULE
         if function.replays and (run := function.replays.origins.get(given)):
-            return run.is_public and not (failure.cause in _WRONG_ANSWERS and run.agreed_through(function.name))
+            is_harmless = failure.cause in _WRONG_ANSWERS and self._survey and self._survey.is_compared
+            return run.is_public and not is_harmless
         if (given.sweep.hints.states_preconditions and not given.unequal) or given.in_place:
             return True
         if function.declaration and function.declaration.is_exported:
@@ -161,9 +162,9 @@ class Decision:
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
-        passed = sum(given.pattern == RANDOM and survey.may_pass(given) for given in good)
-        is_common = sum(given.pattern == RANDOM for given in likely) > passed
-        if is_common and self._callers_can_settle(failure):
+        if _is_common(likely, [given for given in good if survey.may_pass(given)]) and self._callers_can_settle(
+            failure
+        ):
             self._discredited.add(failure.oracle)
             return True
         return False
@@ -235,6 +236,16 @@ class Decision:
         if self._survey and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
             titles = [run.entry.title for run in self._survey.real_runs]
             verdict.assumptions.append(f"calls like those of {', '.join(titles)}")
+
+
+def _is_common(failed: Sequence[Input], passed: Sequence[Input]) -> bool:
+    """Whether most inputs with random contents fail. If there are none, all must fail that are not only zeros."""
+    has_random = any(given.pattern == RANDOM for given in (*failed, *passed))
+    bad, good = (
+        sum(given.pattern == RANDOM if has_random else given.pattern != ZEROS for given in each)
+        for each in (failed, passed)
+    )
+    return bad > good and (has_random or not good)
 
 
 def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:

@@ -240,17 +240,21 @@ class _Body:
     def _arguments(
         self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value] = {}, depth: int = DEPTH
     ) -> list[_Value]:
-        """An object is used again where its type comes up once more, but not twice in one call."""
-        values: list[_Value] = []
-        for each in required(function.signature):
+        """An object is used again where its type comes up once more, but not twice in one call.
+
+        The objects are made first, so that the steps which make them do not get this call's inputs.
+        """
+        parameters, values = required(function.signature), dict["Var", _Value]()
+        recipes = {each: self._choice(self._recipes.for_type(each.type, depth)) for each in parameters}
+        for each in sorted(parameters, key=lambda each: recipes[each] in (Plain.INPUT, Plain.READER)):
             known = self._shared.get(str(each.type))
             if each.name in given and str(given[each.name].type) == str(each.type):
-                values.append(given[each.name])
-            elif known and known not in values and not (receiver and _is_like(known, receiver)):
-                values.append(known)
+                values[each] = given[each.name]
+            elif known and known not in values.values() and not (receiver and _is_like(known, receiver)):
+                values[each] = known
             else:
-                values.append(self._make(self._choice(self._recipes.for_type(each.type, depth)), each, depth))
-        return values
+                values[each] = self._make(recipes[each], each, depth)
+        return [values[each] for each in parameters]
 
     def _repeated(self, parameter: Var, first: _Value) -> _Value:
         if not any(each.startswith(f"{first.text} ") for each in self.parameters):

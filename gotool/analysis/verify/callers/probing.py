@@ -68,7 +68,6 @@ class Probe:
         self._lengths = [each for each in common if each.is_length]
         self._items = [each for each in variables.values() if each.kind is Extent.ITEMS]
         self._integers = [each for each in free if each.is_integer][:_MOST_INTEGERS]
-        self._has_contents = len(sweep.parameters.memories) > (len(settled.sweep.parameters.memories) if settled else 0)
         self._probes_left = _MOST_PROBES
         self._refusals: set[str] = set()
         self._has_accepted = False
@@ -103,13 +102,17 @@ class Probe:
         """Inputs whose slices have one roomy length: with each usual integer, and then with other contents."""
         lengths = (*range(_ROOMY, self._sweep.top), *range(_ROOMY - 1, -1, -1))
         length = next((each for each in lengths if self._sweep.input(each, contents.RANDOM)), None)
-        for variant, pattern in enumerate(_CONTENTS[: len(_CONTENTS) if self._has_contents else 1]):
+        for variant, pattern in enumerate(_CONTENTS if self._sweep.parameters.memories else _CONTENTS[:1]):
             if length is None or not (base := self._sweep.input(length, pattern, variant)):
                 continue
+            base = base.with_variables({each.name: 16 if _SIZE.search(each.name) else 1 for each in self._integers})
             if settled := self._settled:
-                kept = {name: data for name, (_, data) in settled.memories.items()}
-                base = base.changed(variables=base.variables | settled.variables, contents=kept)
-            yield base.with_variables({each.name: 16 if _SIZE.search(each.name) else 1 for each in self._integers})
+                base = base.with_variables(settled.variables)
+                yield from (
+                    [base] if variant else ()
+                )  # The call may need an object of other contents, as an odd modulus.
+                base = base.changed(contents={name: data for name, (_, data) in settled.memories.items()})
+            yield base
             for number in _USUAL_INTEGERS if self._integers and not variant else ():
                 yield base.with_variables({each.name: min(number, each.high) for each in self._integers})
 

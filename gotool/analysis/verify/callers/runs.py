@@ -146,9 +146,10 @@ class EntryRun:
             failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure))
         ):
             return False
-        is_allowed = self.is_public and not (self._trusts_its_callers and _needs_odd_integer(failure))
-        if is_allowed or self.is_made_up or failure.cause is not Cause.DISAGREEMENT:
-            return is_allowed
+        if self._trusts_its_callers and _needs_odd_integer(failure):
+            return False
+        if self.is_public or self.is_made_up or failure.cause is not Cause.DISAGREEMENT:
+            return self.is_public
         through = self.trial.through
         return not any(given.pattern == RANDOM and through.get(given) for given in self.trial.agreed)
 
@@ -188,7 +189,7 @@ class EntryRun:
         alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, filter(None, alike) if self._like else [*sweep.sample(most - 1), example])
+            self._attempt(trial, filter(None, alike) if self._like else [example, *sweep.sample(most - 1)])
             if self._effort is Effort.DRIVER and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
