@@ -1,8 +1,11 @@
 """The Go code around the assembly: who calls it, how to enter that code, and what it passes.
 
-graph, twins, test_files   which declarations mention which, and where the twins and the drivers are
-entries, drivers           the Go functions that are given inputs, and those that are generated for that
-probing, runs              finds the inputs that an entry takes, and runs it beside its twin
+graph, selections          which declarations mention which
+twins, test_files          where the twins and the written drivers are
+entries                    the Go functions that are given inputs
+recipes, drivers           the ways to make an object, and the entries that are generated from those
+domains, probing           the inputs that an entry takes, and the search for them
+runs                       runs an entry beside its twin
 calls, recording, passed   the calls into assembly that a run makes, as inputs, and what they have in common
 replays                    repeats those calls under every guard
 survey                     chooses the entries for one function, and says what their runs show
