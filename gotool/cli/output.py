@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic, Position
 
 SHOWN_BY_DEFAULT = 10
+_LINES_AT_ONCE = 256
 _BOLD, _RED, _RESET = "\x1b[1m", "\x1b[1;31m", "\x1b[0m"
 
 
@@ -74,7 +75,17 @@ def add_diagnostic_options(parser: ArgumentParser) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(f"{line if line.isprintable() else printable(line)}\n" for line in lines)
+    """Write many lines at a time, since an unbuffered stream makes a system call for each write."""
+    batch: list[str] = []
+    try:
+        for line in lines:
+            batch.append(line if line.isprintable() else printable(line))
+            if len(batch) == _LINES_AT_ONCE:
+                full, batch = batch, []
+                print("\n".join(full))
+    finally:  # The lines before an error still count.
+        if batch:
+            print("\n".join(batch))
 
 
 def print_error(message: str) -> None:

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 class Bits:
     """A number's place in a word: `(lowest bit, width)` pieces, the most significant piece first."""
 
-    __slots__ = ("_pieces", "mask", "width")
+    __slots__ = ("_low", "_pieces", "mask", "width")
 
     def __init__(self, *pieces: tuple[int, int]) -> None:
+        self._low = pieces[0][0] if len(pieces) == 1 else None  # for the usual number, which is in one piece
         self._pieces = []
         self.mask = self.width = 0
         for low, width in reversed(pieces):
@@ -25,12 +26,16 @@ class Bits:
 
     def insert(self, value: int) -> int:
         """The low `width` bits of a number, in place."""
+        if self._low is not None:
+            return value << self._low & self.mask
         word = 0
         for low, skipped, ones in self._pieces:
             word |= (value >> skipped & ones) << low
         return word
 
     def extract(self, word: int) -> int:
+        if self._low is not None:
+            return (word & self.mask) >> self._low
         value = 0
         for low, skipped, ones in self._pieces:
             value |= (word >> low & ones) << skipped

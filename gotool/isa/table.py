@@ -185,7 +185,8 @@ class Table:
             for number in members:
                 row = self._row(number)
                 groups.setdefault(row.mask, {}).setdefault(row.bits & row.mask, []).append(number)
-        return map(self._row, sorted(number for mask, rows in groups.items() for number in rows.get(word & mask, ())))
+        found = [number for mask, rows in groups.items() if word & mask in rows for number in rows[word & mask]]
+        return map(self._rows.__getitem__, sorted(found))
 
     def readings(self, word: int) -> Iterator[Instruction]:
         """Every row's reading of an instruction, in table order. A prefixed one is `prefix << 32 | suffix`."""

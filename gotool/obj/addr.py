@@ -97,6 +97,8 @@ class Addr:
 
     def __str__(self) -> str:
         kind = self.kind
+        if kind == REGISTER and self.reg:
+            return self.reg.name
         if kind == MEMORY:
             return self._place()
         if kind == ADDRESS:
