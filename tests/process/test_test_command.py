@@ -122,6 +122,21 @@ def test_replays_find_what_the_guards_at_the_ends_cannot(changed):
     }
 
 
+@pytest.mark.parametrize(("parameter", "pointer"), [("s *state", "MOV (R4), R4"), ("s state", ""), ("s []byte", "")])
+def test_spare_capacity_may_be_used_and_no_more(parameter, pointer, changed):
+    """Behind a pointer, that needs no mention of the capacity."""
+    argument = {"s *state": "&state{b}", "s state": "state{b}", "s []byte": "b"}[parameter]
+    names = {"s *state": "MOV s+0(FP), R4", "s state": "MOV s_b_cap+16(FP), R5\nMOV s_b_base+0(FP), R4"}
+    loads = names.get(parameter, "MOV s_cap+16(FP), R5\nMOV s_base+0(FP), R4")
+    code = "".join(f"TEXT ·at{n}(SB), 4, $0\n{loads}\n{pointer}\nLOADB {n}(R4), R5\nRET\n" for n in (7, 8))
+    declared = f"type state struct{{ b []byte }}\nfunc at7({parameter})\nfunc at8({parameter})\nfunc Sum("
+    test = f"func TestAt(t *testing.T) {{ b := make([]byte, 16)[:2:8]; at7({argument}); at8({argument}) }}\n"
+    edits = {"guarded.s": [("TEXT ·add", f"{code}TEXT ·add")], "guarded.go": [("func Sum(", declared)]}
+    edits["guarded_test.go"] = [("func TestAdd(", f"{test}func TestAdd(")]
+    findings = found(changed(edits, "--", "-run", "At"))
+    assert [key for key in findings if key[1] != "not-run"] == [("at8", "out-of-bounds")]
+
+
 def test_a_result_that_depends_on_an_unset_register_is_an_error(changed):
     document = changed({"guarded.s": [("\tMOV $0, R6 // the sum", "")]})
     assert found(document)["sum", "uninitialised"]["source"] == "ADD R8, R6"

@@ -85,9 +85,12 @@ class Sampler:
             return None
         try:
             sample = Sample(function, self._values(call), origin)
+            size = max(size, _bytes_in(sample.arguments))
             pointers = {each.name for each in function.buffers if call.given(each.pointer)}
             sample.guessed = pointers - {span.name for span in call.spans if not span.buffer.is_doubtful}
         except (Error, MemoryError, RecursionError):
+            return None
+        if size > _LARGEST:
             return None
         sample.size, sample.addresses = size, {span.name: span.start for span in call.spans}
         sample.is_exact = all(len({(span.start, span.end) for span in group}) == 1 for group in call.groups())
@@ -110,15 +113,22 @@ class Sampler:
             elif codec.type_layout.kind in (Kind.SLICE, Kind.POINTER):
                 values[name] = self._one_element(codec, own[0])
             else:
-                values[name] = self._plain(codec.build(iter(own), Exchange(self._machine.cpu.memory)))
+                inner = (each for each in call.function.buffers if each.name.startswith((f"{name}.", f"{name}[")))
+                exchange = self._exchange(any(each.uses_capacity for each in inner))
+                values[name] = self._plain(codec.build(iter(own), exchange))
         return values
+
+    def _exchange(self, keeps_capacity: bool) -> Exchange:
+        exchange = Exchange(self._machine.cpu.memory)
+        exchange.keeps_capacity = keeps_capacity
+        return exchange
 
     def _buffer(self, call: Call, span: Span, codec: Codec, words: Sequence[int], shared: dict[Any, bytearray]) -> Any:
         data, element = call.original_bytes(span), span.buffer.element
         if element and element.has_pointers:
-            items = self._codecs.of(element.type).load(
-                data, len(data) // element.size, Exchange(self._machine.cpu.memory)
-            )
+            # Code may use all the capacity of a slice in a struct, and we cannot see whether it reads that field.
+            exchange = self._exchange(keeps_capacity=not span.buffer.holds_slices)
+            items = self._codecs.of(element.type).load(data, len(data) // element.size, exchange)
             return self._plain(items if codec.type_layout.kind is Kind.SLICE or len(items) != 1 else items[0])
         if codec.type_layout.kind is Kind.SLICE and words[1] * span.buffer.element_size != len(data):
             return Resliced(data, words[1])
@@ -133,6 +143,8 @@ class Sampler:
     def _plain(self, value: Any) -> Any:
         """A value that the function may write to. Raises `AccessError` if it has a pointer of unknown extent."""
         match value:
+            case Resliced():
+                return value
             case bytes():
                 return bytearray(value)
             case list():
@@ -142,3 +154,11 @@ class Sampler:
         if type(value) not in (bool, int, float, complex, str, type(None)):
             raise AccessError(0, 0, False)
         return value
+
+
+def _bytes_in(value: Any) -> int:
+    """About how much memory a value stands for. Buffers that are one object count once."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return sum(map(_bytes_in, {id(each): each for each in items}.values()))
+    return len(value) if isinstance(value, bytearray | str) else 8

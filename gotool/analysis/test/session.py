@@ -59,8 +59,8 @@ class Session:
         except Unsupported as error:
             self.conclude(Ending.UNDECIDED, tests.TEST_UNDECIDED, str(error))
 
-    def _new_run(self) -> Run:
-        arguments = self._flags.arguments(self._report.skipped)
+    def _new_run(self, **flags: str) -> Run:
+        arguments = self._flags.arguments(self._report.skipped, **flags)
         return Run(Executable(self._report.program), self._cpu, self._source.folder.path, arguments, self._packages)
 
     def _run_guarded(self, moves: bool = True) -> tuple[Run, Guards]:
@@ -109,13 +109,13 @@ class Session:
             self._report.ending = Ending.FAILED
             return
         self._build_without_notes()
-        plain = self._new_run()
-        plain.process.supervisor = observer = Observer(plain.linked)
-        if plain.process.run() != 0:
-            self._report.output = plain.text
-            if self._echo and plain.failed_tests != run.failed_tests:
-                for line in ("without the guards:", *plain.text.splitlines()):
-                    self._echo(line)
+        plain, observer = self._run_failed_alone(run) or self._run_plainly()
+        if plain.process.status != 0:
+            if plain.failed_tests != run.failed_tests or plain.process.status != run.process.status:
+                self._report.output = plain.text
+                if self._echo:
+                    for line in ("without the guards:", *plain.text.splitlines()):
+                        self._echo(line)
             for name in guards.signalled.keys() & (plain.failed_tests or [observer.latest_test]):
                 self._gatherer.add(*guards.signalled[name])
             self._fail(plain, observer)
@@ -125,6 +125,19 @@ class Session:
             self._report.ending = Ending.FAILED
         else:
             self._blame_guards(run.failed_tests or [guards.latest_test])
+
+    def _run_plainly(self, **flags: str) -> tuple[Run, Observer]:
+        plain = self._new_run(**flags)
+        plain.process.supervisor = observer = Observer(plain.linked)
+        plain.process.run()
+        return plain, observer
+
+    def _run_failed_alone(self, run: Run) -> tuple[Run, Observer] | None:
+        """A run of just the failed tests, without guards, if they all fail then too. That spares the other tests."""
+        if run.process.status != 1 or not run.failed_tests or "/" in self._flags.testing.get("run", ""):
+            return None
+        plain, observer = self._run_plainly(run="|".join(f"^{re.escape(name)}$" for name in run.failed_tests))
+        return (plain, observer) if (plain.process.status, plain.failed_tests) == (1, run.failed_tests) else None
 
     def _fail(self, run: Run, observer: Observer) -> None:
         for name in run.failed_tests or [observer.latest_test]:

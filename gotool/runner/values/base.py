@@ -35,7 +35,7 @@ _FORMATS = {Kind.INT: "bhiq", Kind.FLOAT: "  fd"}
 class Exchange:
     """What converting a call's values needs beside the values themselves."""
 
-    __slots__ = ("buffers", "code_address", "in_place", "loan", "memory", "spare")
+    __slots__ = ("buffers", "code_address", "in_place", "keeps_capacity", "loan", "memory", "spare")
 
     def __init__(
         self, memory: Memory, code_address: CodeAddress | None = None, loan: Loan | None = None, in_place: bool = False
@@ -44,6 +44,7 @@ class Exchange:
         self.code_address = code_address  #: gives a Python function an address that the guest can call
         self.loan = loan or Loan(None)  #: of the stack and the buffers of the calls in progress
         self.in_place = in_place  #: slices of numbers come out as views of guest memory, not as copies
+        self.keeps_capacity = False  #: a slice with no pointers comes out as `Resliced`, if it has spare capacity
         self.spare = 0  #: added to each slice's capacity
         self.buffers: list[Buffer] = []  #: those that `flatten` met, which still need addresses
 

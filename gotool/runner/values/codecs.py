@@ -224,8 +224,10 @@ class Slice(Reference):
         scalars += 0, length, capacity + exchange.spare
 
     def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
-        address, length, _ = next(scalars), next(scalars), next(scalars)
+        address, length, capacity = next(scalars), next(scalars), next(scalars)
         element = self.element
+        if exchange.keeps_capacity and 0 <= length < capacity and element.size and not element.type_layout.has_pointers:
+            return Resliced(bytes(exchange.memory.view(address, capacity * element.size)), length)
         if length < 0 or (length >> 24 and not element.size):
             raise AccessError(address, length % (1 << 64), False)
         size = length * element.size

@@ -9,3 +9,6 @@ class Resliced(bytearray):
     def __init__(self, data: bytes | bytearray, length: int) -> None:
         super().__init__(data)
         self.length = length  #: In elements.
+
+    def __reduce_ex__(self, _protocol: object) -> tuple[object, ...]:
+        return type(self), (bytes(self), self.length)
