@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.findings import Finding
-    from gotool.analysis.verify.callers.domains import Domains
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
@@ -105,12 +104,6 @@ class LoadedBuild:
         package = self.cpus.usual
         names = (name for name in package if name in self.graph.declarations or name not in self.called_by_assembly)
         return [name for name in names if not self.build.repeats(name)]
-
-    @cached_property
-    def domains(self) -> Domains:
-        from gotool.analysis.verify.callers.domains import Domains
-
-        return Domains(self)
 
     @cached_property
     def called_by_assembly(self) -> set[str]:

@@ -137,11 +137,10 @@ class PackageCheck:
         if not declaration or not _has_callers(function):
             return None
         from gotool.analysis.verify.callers.replays import Replays
-        from gotool.analysis.verify.callers.runs import EntryRun
 
         survey = self._survey(function)
         failures = function.trial.failures.values() if function.trial else ()
-        survey.confirm(failures, lambda run, like: EntryRun(build, run.entry, run.cpu, Effort.FULL, like))
+        survey.confirm(failures)
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
             oracles = function.trial.oracles if function.trial else []
@@ -153,7 +152,9 @@ class PackageCheck:
     def _runs_of(self, build: LoadedBuild) -> Runs:
         from gotool.analysis.verify.callers.runs import Runs
 
-        return self._runs.setdefault(build, Runs(build))
+        if build not in self._runs:
+            self._runs[build] = Runs(build)
+        return self._runs[build]
 
     def _survey(self, function: AssemblyFunction) -> Survey:
         """The survey on the first CPU where a public entry reaches the function, or else where a wrapper does."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.domains import MANY_CALLS, cost_of, entry_harness, twin_at
+from gotool.analysis.verify.callers.domains import MANY_CALLS, Domains, cost_of, entry_harness, twin_at
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.failures import Cause
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.domains import Domain
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.harness import Harness
@@ -50,13 +51,14 @@ class Runs:
 
     def __init__(self, build: LoadedBuild) -> None:
         self.build = build
+        self.domains = Domains(build)
         self._kept: dict[tuple[Entry, Effort, str], EntryRun] = {}
 
     def of(self, entry: Entry, effort: Effort, cpu: str) -> EntryRun:
-        if effort is Effort.FULL and self.build.domains.of(entry, cpu, must_reach=True).cost > _SLOW:
+        if effort is Effort.FULL and self.domains.of(entry, cpu, must_reach=True).cost > _SLOW:
             effort = Effort.PARTIAL
         key = entry, effort, cpu
-        run = self._kept.pop(key) if key in self._kept else EntryRun(self.build, entry, cpu, effort)
+        run = self._kept.pop(key) if key in self._kept else EntryRun(self, entry, cpu, effort)
         self._kept[key] = run
         if len(self._kept) > _KEPT_RUNS:
             del self._kept[next(iter(self._kept))]
@@ -66,16 +68,16 @@ class Runs:
 class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
-    def __init__(self, build: LoadedBuild, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
+    def __init__(self, runs: Runs, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
         """Make the run.
 
         `like` are inputs of a function that the entry calls. With those, it only gets their lengths and patterns.
         """
+        self.build = build = runs.build
         self._like = like
         self._least, self._is_slow = _LEAST_INPUTS, False
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
-        self.build = build
         self.entry = entry
         self.cpu = cpu
         self.is_wrapper = entry.role is Role.WRAPPER
@@ -89,7 +91,7 @@ class EntryRun:
         self._suspects: dict[Failure, dict[str, Input]] = {}
         self._has_preconditions = False
         try:
-            self._run()
+            self._run(runs.domains.of(entry, cpu, must_reach=effort is not Effort.GLANCE))
         except NotRun as obstacle:
             self.obstacle = obstacle.with_traceback(None)
 
@@ -167,9 +169,8 @@ class EntryRun:
             return Counter()
         return Counter(name for given in trial.agreed for name in trial.through[given])
 
-    def _run(self) -> None:
+    def _run(self, domain: Domain) -> None:
         build, entry, is_glance = self.build, self.entry, self._effort is Effort.GLANCE
-        domain = build.domains.of(entry, self.cpu, must_reach=not is_glance)
         self._has_preconditions = domain.has_preconditions
         if not domain.example:
             self.obstacle = domain.obstacle

@@ -11,14 +11,15 @@ from itertools import islice
 
 from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.callers.passed import Passed
+from gotool.analysis.verify.callers.runs import EntryRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Iterable, Sequence
 
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
-    from gotool.analysis.verify.callers.runs import EntryRun, Runs
+    from gotool.analysis.verify.callers.runs import Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
 
@@ -35,7 +36,7 @@ class Survey:
         self._effort = effort
         self._function = function
         self._entries = entries = runs.build.entries
-        self._domains = runs.build.domains
+        self._source = runs
         self._cpu = cpu
         self._run = partial(runs.of, cpu=cpu)
         self._runs: dict[Entry, EntryRun] = {}
@@ -57,11 +58,12 @@ class Survey:
         self._wrappers_left = _MOST_WRAPPERS
         self.is_complete |= self._covers_callers(self._function, set())
 
-    def confirm(self, failures: Iterable[Failure], run: Callable[[EntryRun, Sequence[Input]], EntryRun]) -> None:
+    def confirm(self, failures: Iterable[Failure]) -> None:
         """Try to have a public entry repeat the direct failures whose lengths and integers it may pass."""
         likely = [given for each in failures for given in islice(filter(self.may_pass, each.inputs), _MOST_ALIKE)]
         if likely and not any(each.failures_of(self._function.name) for each in self.runs if each.is_public):
-            again = [run(each, likely) for each in [public for public in self.runs if public.is_public][:2]]
+            public = [each for each in self.runs if each.is_public][:2]
+            again = [EntryRun(self._source, each.entry, each.cpu, Effort.FULL, likely) for each in public]
             self._confirmations = [each for each in again if each.failures_of(self._function.name)]
 
     @property
@@ -115,7 +117,7 @@ class Survey:
         return self._runs[entry]
 
     def _is_known_to_reach(self, entry: Entry) -> bool:
-        return not self._cpu and self._function.name in self._domains.of(entry, "", must_reach=True).called
+        return not self._cpu and self._function.name in self._source.domains.of(entry, "", must_reach=True).called
 
     def _add_first_that_works(self, group: Sequence[Entry]) -> None:
         for run in map(self._add, group):
