@@ -7,6 +7,7 @@ file, another side of a file's `#ifdef`s, or a Go file that declares an assembly
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cached_property
 from itertools import chain, combinations, islice
@@ -84,6 +85,16 @@ class PackageBuild(AssemblyPackage):
             else Diagnostic(each.position, each.message, [*each.notes, note])
             for each in diagnostics
         ]
+
+    def refusals(self, error: SourceError) -> list[Diagnostic]:
+        """Why this build does not assemble. A file that names no target may have been meant for another."""
+        first, *others = self.noted(error.diagnostics)
+        files = () if self.source.location.named else self.source.assembly_files
+        source = next((each for each in files if each.name == first.file), None)
+        if source and not (name_tags(os.path.basename(source.name)) or constraints.file_constraint(source.text)):
+            advice = "Go builds this file for every target: name it like f_arm64.s, or give it a //go:build line"
+            first = Diagnostic(first.position, first.message, [*first.notes, advice])
+        return [first, *others]
 
     def repeats(self, function: str) -> bool:
         """Whether an earlier build has the same code and data for a function, so that to run it would show no more."""

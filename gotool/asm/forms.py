@@ -133,7 +133,8 @@ def _role(row: Row, field: Field, role: str) -> str:
 def _values(field: Field) -> str:
     if isinstance(field, Keyword):
         names = list(field.values)
-        return " ".join(names[:_NAMES_SHOWN]) + (f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN))
+        shown = " ".join(names[:_NAMES_SHOWN])
+        return f"{shown} and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else shown
     return "" if field.accepted() == field.form() else field.accepted()
 
 

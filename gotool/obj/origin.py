@@ -54,7 +54,8 @@ class Origin:
     def excerpt(self) -> str:
         """The line as a note quotes it: with plain spacing, and cut short if it is very long."""
         text = self.text
-        return " ".join(text[:_LONGEST_EXCERPT].rstrip(" \t\\").split()) + "..." * (len(text) > _LONGEST_EXCERPT)
+        excerpt = " ".join(text[:_LONGEST_EXCERPT].rstrip(" \t\\").split())
+        return f"{excerpt}..." if len(text) > _LONGEST_EXCERPT else excerpt
 
     def position(self) -> Position:
         """The start of the outermost line's statement."""

@@ -44,7 +44,7 @@ def unchecked_uses(files: Iterable[SourceFile], opaque: Mapping[str, list[str]])
             imports |= {path: file.position(offset) for offset, path in header.imports(file.text)}
     for path, names in opaque.items() if imports else ():
         position = imports.get(path) or next(iter(imports.values()))
-        listed = ", ".join(names[:5]) + " …" * (len(names) > 5)
+        listed = ", ".join(names[:5]) + (" …" if len(names) > 5 else "")
         found.append(Diagnostic(position, f"uses of what {path} takes from C are not checked: {listed}", code=CGO))
     return found
 

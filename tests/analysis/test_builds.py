@@ -93,3 +93,10 @@ def test_a_function_that_the_builds_share_is_run_once(tmp_path):
         ("f", "arm64/darwin"),
         ("g", "arm64"),
     ]
+
+
+def test_a_file_that_names_no_target_is_said_to_be_for_all(tmp_path):
+    (tmp_path / "p.go").write_text("package p\n\nfunc f()\n")
+    (tmp_path / "count.s").write_text("TEXT ·f(SB), 4, $0\n\tMOVV $1, R4\n\tRET\n", encoding="utf-8")
+    first = gotool.vet(tmp_path).errors[0]
+    assert first.notes[-1].startswith("Go builds this file for every target")

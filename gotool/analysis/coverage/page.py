@@ -32,7 +32,8 @@ def coverage_page(files: Sequence[FileCoverage], *, has_counts: bool) -> str:
         "{:,} of {:,} {}".format(*map(sum, zip(*(getattr(file, counts) for file in files), strict=True)), words)
         for _, counts, words in measures
     ]
-    totals += [f"{survivors:,} mutant{'s' * (survivors > 1)} survived"] * bool(survivors)
+    if survivors:
+        totals.append(f"{survivors:,} mutant{'s' * (survivors > 1)} survived")
     parts = [
         _HEAD.format(Path(__file__).with_suffix(".css").read_text(encoding="utf-8")),
         f"<p>{'; '.join(totals) or 'There is no assembly'}.</p>",
@@ -50,7 +51,7 @@ def _key(*, has_counts: bool, has_survivors: bool) -> str:
     colours = {"full": "reached", "part": "reached in part", "none": "never reached"}
     colours |= {"mutant": "surviving mutant"} if has_survivors else {}
     spans = " ".join(f'<span class="{name}">{meaning}</span>' for name, meaning in colours.items())
-    return f'<p class="key">{spans}{" The second column counts how often a line ran." * has_counts}</p>'
+    return f'<p class="key">{spans}{" The second column counts how often a line ran." if has_counts else ""}</p>'
 
 
 def _summary_row(index: int, file: FileCoverage, measures: Sequence[tuple[str, str, str]]) -> str:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 VERSION = 1
 MAX_BYTES = 256 << 20
 _LONGEST_STATEMENT = 200
+_WRONG_SHAPE = "a value in it is of the wrong type; --update-baseline writes a new one once this is removed"
 
 
 class Entry(NamedTuple):
@@ -95,7 +96,8 @@ class Baseline:
                 for each in entries:
                     counts[Entry(*(str(each[field]) for field in Entry._fields))] += max(int(each["count"]), 0)
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            detail = f"it lacks {error}" if isinstance(error, KeyError) else error
+            is_syntax = isinstance(error, json.JSONDecodeError | UnicodeError)
+            detail = f"it lacks {error}" if isinstance(error, KeyError) else error if is_syntax else _WRONG_SHAPE
             raise UsageError(f"{self.path} is not a baseline: {detail}") from None
         self._lines = data.decode(errors="replace").splitlines()
 

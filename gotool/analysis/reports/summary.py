@@ -37,7 +37,7 @@ def _function_rows(functions: list[Verdict]) -> Iterator[str]:
             yield f"# {(package := first.package)}"
         machines = " ".join(verdict.machine for verdict in verdicts)
         details = "; ".join(_details(verdicts))
-        yield f"{first.status:8} {first.name:{width}}  {machines}" + f": {details}" * bool(details)
+        yield f"{first.status:8} {first.name:{width}}  {machines}" + (f": {details}" if details else "")
         yield from (f"\tadd {hint}" for hint in first.hints)
 
 
@@ -49,7 +49,7 @@ def _details(verdicts: list[Verdict]) -> Iterator[str]:
     if first.status in (Status.NOT_RUN, Status.SKIPPED) or not (calls := sum(each.calls for each in verdicts)):
         return
     longest = min(verdict.longest or 0 for verdict in verdicts)
-    figures = [f"{calls:,} call{'s' * (calls > 1)}", *[f"lengths up to {longest:,}"] * bool(longest)]
+    figures = [f"{calls:,} call{'s' * (calls > 1)}", *([f"lengths up to {longest:,}"] if longest else [])]
     if shares := [100 * each.lines[0] // each.lines[1] for each in verdicts if each.lines and each.lines[1]]:
         figures.append(f"{min(shares)}% of lines")
     yield ", ".join(figures)
@@ -57,7 +57,9 @@ def _details(verdicts: list[Verdict]) -> Iterator[str]:
     names = (name for each in verdicts for name in each.compared_with)
     if oracles := dict.fromkeys("each other" if name in machines else name for name in names):
         agreed = sum(each.agreed for each in verdicts)
-        yield f"compared with {', '.join(oracles)}" + f" ({agreed:,} inputs agreed)" * bool(agreed)
+        yield f"compared with {', '.join(oracles)}" + (
+            f" ({agreed:,} input{'s' * (agreed > 1)} agreed)" if agreed else ""
+        )
     elif first.status is Status.PASSED:
         yield "checked for faults only"
     if assumptions := dict.fromkeys(text for each in verdicts for text in each.assumptions):

@@ -6,6 +6,7 @@ from itertools import permutations
 from time import process_time
 
 from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers_in
+from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, Sweep
@@ -111,7 +112,7 @@ class _Group:
 
             for trial, given, placements in screen_inputs(trials, [given for given in rows if given not in sample]):
                 self._check_budget()
-                trial.attempt(given, [*self._sweep.placements(given), *placements])
+                trial.attempt(given, [*placements_for(given), *placements])
         self._attempt_all([given for given in self._inputs if given.weight > _HEAVIEST_ROW or given.nil])
 
     def _can_screen_sweep(self) -> bool:
@@ -150,14 +151,14 @@ class _Group:
         try_batches(trials, self._sweep, self._settings.calls, parents, sorted(words), self._can_batch)
 
     def _attempt(self, given: Input) -> None:
-        placements = self._sweep.placements(given)
+        placements = placements_for(given)
         outcomes = [(trial, trial.attempt(given, placements)) for trial in self._trials.values()]
         if given.length > self._sweep.top or given.nil:
             return
         for trial, outcome in outcomes:
             for pair in self._overlaps(given, outcome) if outcome else ():
                 in_place = given.changed(copy=pair, in_place=True, effort=BOTH_GUARDS)
-                trial.attempt(in_place, self._sweep.placements(in_place))
+                trial.attempt(in_place, placements_for(in_place))
 
     def _overlaps(self, given: Input, outcome: Outcome) -> Iterator[tuple[str, str]]:
         """Each output, with an input that can be the same buffer."""

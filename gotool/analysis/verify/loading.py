@@ -86,7 +86,7 @@ class LoadedBuild:
         self._extra_files = needed_tests(self._tests, self._named_twins(build))
         self._extra_files = [
             *self._extra_files,
-            *([SourceFile("<drivers>", text)] if (text := drivers.source()) else ()),
+            *([SourceFile("<drivers>", text)] if (text := drivers.file.source()) else ()),
         ]
         self.build = with_go_files(build, self._extra_files) if self._extra_files else build
         self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
@@ -228,7 +228,7 @@ class LoadedBuild:
         if key not in self._twins:
             package = Package(with_go_files(other.package(tags), self._extra_files))
             package.time_limit = self.settings.time_limit
-            files_of = other.files_of * (other.files_of != other.host)
+            files_of = "" if other.files_of == other.host else other.files_of
             self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
         return self._twins[key]
 

@@ -95,7 +95,7 @@ class PackageCheck:
             self.diagnostics += loaded.misplaced_hints()
             self._vetted[loaded] = vetted
         except SourceError as error:
-            self.diagnostics += error.diagnostics
+            self.diagnostics += build.refusals(error)
 
     def _on_each_cpu(self, build: LoadedBuild, name: str) -> list[AssemblyFunction]:
         """The function on the usual CPU and on those where it acts otherwise, but on none that its callers rule out."""

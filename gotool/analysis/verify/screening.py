@@ -10,6 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from gotool.analysis.verify.inputs.batches import batches
+from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, JUNK_SEEDS, SHIFTED
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.tables import Table
@@ -73,13 +74,13 @@ def _shared_placements(inputs: Sequence[Input]) -> list[tuple[Conditions, Mask]]
 
     A batch has one placement. So all rows get those of a few inputs, and between them every seed of junk.
     """
-    sweep, efforts = inputs[0].sweep, np.array([given.effort for given in inputs])
+    efforts = np.array([given.effort for given in inputs])
     every, shifted = efforts >= BOTH_GUARDS, efforts >= SHIFTED
-    found = [(sweep.placements(inputs[0])[1], every)]
+    found = [(placements_for(inputs[0])[1], every)]
     for given in [each for each in inputs if each.effort == SHIFTED][:2]:
-        found += [(conditions, shifted) for conditions in sweep.placements(given)[2:]]
+        found += [(conditions, shifted) for conditions in placements_for(given)[2:]]
     for given in [each for each in inputs if each.effort == EVERY_ALIGNMENT][:1]:
-        found += [(conditions, shifted) for conditions in sweep.placements(given)[2:]]
+        found += [(conditions, shifted) for conditions in placements_for(given)[2:]]
     missing = set(JUNK_SEEDS).difference(conditions.junk for conditions, _ in found)
     return found + [(USUAL.changed(junk=junk), shifted if inputs[0].sizes else every) for junk in sorted(missing)]
 

@@ -177,6 +177,12 @@ class Decision:
         """Whether all of the callers were run, and reached enough of the function."""
         return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._survey.real_runs))
 
+    @property
+    def _has_failed_through_caller(self) -> bool:
+        failures = ((run, each) for run in self._runs for each in run.failures_of(self._function.name))
+        has_error = any(level_of(each) is Level.ERROR and not is_accepted(each) for each in self._verdict.findings)
+        return has_error and any(run.is_conclusive(failure) for run, failure in failures)
+
     def _record_obstacle(self) -> None:
         trial, verdict = self._trial, self._verdict
         obstacle = self._function.obstacle or (trial.obstacle if trial else None)
@@ -184,6 +190,8 @@ class Decision:
             verdict.skip(obstacle.reason)
         elif isinstance(obstacle, BadHints):
             verdict.findings += obstacle.findings
+        elif obstacle and self._has_failed_through_caller:
+            pass  # That failure is why its callers settle nothing, and no hint would help.
         elif obstacle and not self._is_vouched_for:
             reasons = [obstacle.reason, *([self._survey.obstacle] if self._survey else ())]
             hints = trial.preconditions.suggestions() if trial and trial.preconditions else []

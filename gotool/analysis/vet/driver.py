@@ -60,7 +60,7 @@ def _add_build(result: VetResult, build: PackageBuild, cpu: str | None) -> None:
     try:
         one = vet_package(build, build.oldest_cpu(cpu))
     except SourceError as error:
-        result.add(build.noted(error.diagnostics))
+        result.add(build.refusals(error))
         return
     result.add(build.noted(one.everything()))
     known = result.minimum_cpus.setdefault(build.backend.arch, {})

@@ -3,7 +3,7 @@
 graph, selections          which declarations mention which
 twins, test_files          where the twins and the written drivers are
 entries                    the Go functions that are given inputs
-recipes, drivers           the ways to make an object, and the entries that are generated from those
+recipes, drivers, bodies   the ways to make an object, and the entries that are generated from those
 domains, probing           the inputs that an entry takes, and the search for them
 runs                       runs an entry beside its twin
 calls, recording, passed   the calls into assembly that a run makes, as inputs, and what they have in common

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.analysis.verify.callers.drivers import Driver
+    from gotool.analysis.verify.callers.bodies import Driver
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.harness import Harness

@@ -15,80 +15,33 @@ Each beginning of a driver is a driver too, so that the values which its paramet
 
 from __future__ import annotations
 
-from itertools import count, islice
+from itertools import islice
 
+from gotool.analysis.verify.callers.bodies import Body, DriverFile, is_bytes, takes_input
 from gotool.analysis.verify.callers.recipes import (
-    DEPTH,
     MOST_RECIPES,
-    Plain,
-    Recipe,
-    is_comparable,
     is_flat,
-    is_object,
-    required,
 )
-from gotool.analysis.verify.harness import is_error
-from gotool.types import model
-from gotool.types.format import signature_string, type_string
-from gotool.types.identity import identical
-from gotool.types.lookup import method_set
-from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterator
 
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.bodies import Driver
+    from gotool.analysis.verify.callers.graph import CallGraph
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
-    from gotool.types.objects import Package, Var
 
 #: For the start of a function's name, that of the one which makes valid input for it.
 _INVERSES = {"Open": "Seal", "Decode": "Encode", "Decompress": "Compress", "Decrypt": "Encrypt"}
-_SOURCES = ("src", "in", "input", "data")
-_READER = """type gotoolReader struct{ state uint64 }
-
-func (r *gotoolReader) Read(p []byte) (int, error) {
-	for i := range p {
-		r.state = r.state*6364136223846793005 + 1442695040888963407
-		p[i] = byte(r.state >> 56)
-	}
-	return len(p), nil
-}
-"""
-
-
-class Driver:
-    """A generated driver. It does what its base does, and then makes one more call or reads the objects out."""
-
-    def __init__(self, name: str, base: Driver | None, body: _Body) -> None:
-        self.name = name
-        self.base = base
-        self.statements = list(body.statements)
-        self.all_calls: list[Declaration] = list(body.called)
-        #: The declarations that it calls after those of its base.
-        self.calls = body.called[len(base.all_calls) if base else 0 :]
-        self.is_optional = body.is_optional  #: Whether its base will do, if this one does not work.
-        self.repeats = dict(body.repeats)  #: For a parameter of a second call, that of the first.
-        self.is_guess = body.is_guess  #: Whether it makes an object in a way that the package may not intend.
-        self.text = body.text(name)
 
 
 class Drivers:
-    """Generates the drivers of one build, each once."""
+    """Chooses the drivers to generate for each function of one build."""
 
     def __init__(self, recipes: Recipes, graph: CallGraph) -> None:
         self.recipes = recipes
-        self.reserved = {"", "_", *UNIVERSE, *(each.name for each in graph.declarations.values() if each.is_exported)}
+        self.file = DriverFile(recipes, graph)
         self._graph = graph
-        self._made: dict[str, Driver] = {}  # By their text without a name.
-        self._imports: dict[str, str] = {}
-
-    def source(self) -> str:
-        """A Go file with all that have been asked for. It is empty if there are none."""
-        imports = [f'import {name} "{path}"' for path, name in self._imports.items()]
-        texts = [driver.text for driver in self._made.values()]
-        reader = [_READER] if any("gotoolReader" in text for text in texts) else []
-        return "\n".join([f"package {self.recipes.package.name}", *imports, *reader, *texts]) if texts else ""
 
     def for_function(self, function: Operation) -> dict[Driver, str]:
         """The drivers that enter an exported function or method, the most promising first, each with its title."""
@@ -105,276 +58,20 @@ class Drivers:
         name = function.declaration.name.replace(function.name, _INVERSES.get(start, "") + function.name[len(start) :])
         declaration = self._graph.declarations.get(name) if start else None
         inverse = self.recipes.operation(declaration) if declaration and declaration.has_body else None
-        if not (inverse and inverse.signature.results and _is_bytes(inverse.signature.results[0].type)):
+        if not (inverse and inverse.signature.results and is_bytes(inverse.signature.results[0].type)):
             return {}
-        bodies = (_Body(self, variant) for variant in range(MOST_RECIPES))
+        bodies = (Body(self.file, variant) for variant in range(MOST_RECIPES))
         return {each: body.title for body in bodies if body.round_trip(inverse, function) and (each := body.finish())}
 
-    def driver(self, base: Driver | None, body: _Body) -> Driver:
-        key = body.text("")
-        if key not in self._made:
-            self._made[key] = Driver(f"gotoolDriver{len(self._made)}", base, body)
-        return self._made[key]
-
-    def qualifier(self, package: Package) -> str:
-        if package is self.recipes.package:
-            return ""
-        return self._imports.setdefault(package.path, f"{package.name}_{len(self._imports)}")
-
-    def _bodies(self, function: Operation) -> Iterator[_Body]:
+    def _bodies(self, function: Operation) -> Iterator[Body]:
         is_constructor = function.made and not is_flat(function.made) and not function.signature.receiver
         recipe = self.recipes.recipe(function) if is_constructor else None
         if not recipe:
-            yield from (body for variant in range(MOST_RECIPES) if (body := _Body(self, variant)).enter(function))
+            yield from (body for variant in range(MOST_RECIPES) if (body := Body(self.file, variant)).enter(function))
             return
-        methods = (each for each in self.recipes.methods_of(function) if _takes_input(each))
+        methods = (each for each in self.recipes.methods_of(function) if takes_input(each))
         for method in islice(methods, MOST_RECIPES - 1):
-            if (body := _Body(self, 0)).enter(method, recipe):
+            if (body := Body(self.file, 0)).enter(method, recipe):
                 yield body
-        if (body := _Body(self, 0)).enter(function):
+        if (body := Body(self.file, 0)).enter(function):
             yield body
-
-
-class _Value:
-    def __init__(self, text: str, type: model.Type, title: str = "") -> None:
-        self.text = text
-        self.type = type
-        self.title = title  #: How it was made, such as `New()`.
-
-
-class _Body:
-    """A driver that is being written. Where there are several recipes, it takes the one with the number `variant`."""
-
-    def __init__(self, drivers: Drivers, variant: int) -> None:
-        self.title = ""  #: What reports call it, such as `New().Write`.
-        self.parameters: list[str] = []
-        self.statements: list[str] = []
-        self.called: list[Declaration] = []
-        self.repeats: dict[str, str] = {}
-        self.is_optional = self.is_guess = self.has_objects = False
-        self._drivers = drivers
-        self._recipes = drivers.recipes
-        self._variant = variant
-        self._results: list[_Value] = []
-        self._outputs: list[_Value] = []  # The objects to read out.
-        self._shared: dict[str, _Value] = {}  # The first object of each type, such as a modulus.
-        self._names: set[str] = set()
-        self._latest: Driver | None = None
-
-    def text(self, name: str) -> str:
-        values = ", ".join(each.text for each in self._results)
-        types = ", ".join(self._spelled(each.type) for each in self._results)
-        lines = "".join(f"\t{statement}\n" for statement in [*self.statements, f"return {values}"])
-        return f"func {name}({', '.join(self.parameters)}) ({types}) {{\n{lines}}}\n"
-
-    def enter(self, function: Operation, recipe: Recipe | None = None) -> bool:
-        """Write the calls of a function, on an object from `recipe` if that is given. False if that cannot be done."""
-        if not self._can_call(function, recipe):
-            return False
-        receiver = self._receiver(function, recipe)
-        if receiver and not self.parameters and not _takes_input(function):
-            self._prime(receiver, function)
-        arguments = self._arguments(function, receiver)
-        self._enter(function, receiver, arguments)
-        if receiver and _takes_input(function):  # The second call starts from the state that the first has left.
-            self.is_optional = True
-            again = [self._repeated(*pair) for pair in zip(required(function.signature), arguments, strict=True)]
-            self._enter(function, receiver, again)
-        return True
-
-    def round_trip(self, inverse: Operation, function: Operation) -> bool:
-        """Write a call of `inverse`, and one of `function` on its result with the same other arguments."""
-        theirs = {each.name for each in inverse.signature.params}
-        slices = [each for each in required(function.signature) if _is_bytes(each.type)]
-        sources = [each for each in slices if each.name not in theirs] + [e for e in slices if e.name in _SOURCES]
-        if not (sources and self._can_call(inverse, None) and self._can_call(function, None)):
-            return False
-        receiver, empty = self._receiver(inverse, None), {"dst": _Value("nil", sources[0].type)}
-        arguments = self._arguments(inverse, receiver, empty)
-        made = self._enter(inverse, receiver, arguments)[0]
-        given = {each.name: value for each, value in zip(required(inverse.signature), arguments, strict=True)}
-        self._enter(function, receiver, self._arguments(function, receiver, given | {sources[0].name: made}))
-        self.title += f"({inverse.name}())"
-        return True
-
-    def finish(self) -> Driver | None:
-        self.is_optional, self.repeats, kept = True, {}, len(self._results)
-        for value in {each.text: each for each in self._outputs}.values():
-            self._read_out(value, is_nested=False)
-        return self._end_step() if len(self._results) > kept else self._latest
-
-    def _can_call(self, function: Operation, recipe: Recipe | None) -> bool:
-        has_receiver = recipe or not function.signature.receiver or self._recipes.for_receiver(function)
-        return bool(has_receiver) and all(self._recipes.for_type(each.type) for each in required(function.signature))
-
-    def _receiver(self, function: Operation, recipe: Recipe | None) -> _Value | None:
-        if not function.signature.receiver:
-            return None
-        chosen = recipe or self._choice(self._recipes.for_receiver(function))
-        receiver = self._make(chosen, function.signature.receiver, DEPTH)
-        self._outputs.append(receiver)
-        return self._with_method(receiver, function)
-
-    def _prime(self, receiver: _Value, function: Operation) -> None:
-        """Give an object some input, as `Write` does for `Sum64`."""
-        makers = [each.maker for each in self._recipes.for_receiver(function) if isinstance(each, Recipe)]
-        methods = (each for maker in makers if maker.made is receiver.type for each in self._recipes.methods_of(maker))
-        flat = (each for each in methods if all(is_flat(one.type) for one in required(each.signature)))
-        if method := max(filter(_takes_input, flat), key=lambda each: each.name == "Write", default=None):
-            self._enter(method, receiver, self._arguments(method, receiver))
-
-    def _enter(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
-        results = self._call(function, receiver, arguments)
-        self._results += [each for each in results if is_comparable(each.type)]
-        made = [each for each in results if is_object(each.type) and not (receiver and _is_like(each, receiver))]
-        self._outputs += made[:1] if not self.is_optional else ()
-        self.has_objects |= bool(made)
-        objects = ", ".join(each.title for each in arguments if each.title)
-        self.title = f"{receiver.title}.{function.name}" if receiver else function.name + f"({objects})" * bool(objects)
-        self._end_step()
-        return results
-
-    def _choice(self, recipes: Sequence[Recipe | Plain]) -> Recipe | Plain:
-        return recipes[min(self._variant, len(recipes) - 1)]
-
-    def _arguments(
-        self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value] = {}, depth: int = DEPTH
-    ) -> list[_Value]:
-        """An object is used again where its type comes up once more, but not twice in one call.
-
-        The objects are made first, so that the steps which make them do not get this call's inputs.
-        """
-        parameters, values = required(function.signature), dict["Var", _Value]()
-        recipes = {each: self._choice(self._recipes.for_type(each.type, depth)) for each in parameters}
-        for each in sorted(parameters, key=lambda each: recipes[each] in (Plain.INPUT, Plain.READER)):
-            known = self._shared.get(str(each.type))
-            if each.name in given and str(given[each.name].type) == str(each.type):
-                values[each] = given[each.name]
-            elif known and known not in values.values() and not (receiver and _is_like(known, receiver)):
-                values[each] = known
-            else:
-                values[each] = self._make(recipes[each], each, depth)
-        return [values[each] for each in parameters]
-
-    def _repeated(self, parameter: Var, first: _Value) -> _Value:
-        if not any(each.startswith(f"{first.text} ") for each in self.parameters):
-            return first
-        second = self._make(Plain.INPUT, parameter, 0)
-        self.repeats[second.text] = first.text
-        return second
-
-    def _make(self, recipe: Recipe | Plain, variable: Var, depth: int) -> _Value:
-        type = variable.type
-        if recipe is Plain.INPUT:
-            return _Value(self._parameter(variable.name, self._spelled(type)), type)
-        self.has_objects = True
-        self.is_guess |= recipe is Plain.ZERO
-        if isinstance(recipe, Recipe):
-            return self._follow(recipe, depth)
-        if recipe is Plain.NIL:
-            return _Value("nil", type)
-        if recipe is Plain.READER:
-            return _Value(f"&gotoolReader{{{self._parameter('seed', 'uint64')}}}", type)
-        title, name = f"new({self._spelled(type).removeprefix('*')})", self._fresh("value")
-        self.statements += f"{name} := {title}", f"_ = {name}"
-        return _Value(name, type, title)
-
-    def _follow(self, recipe: Recipe, depth: int) -> _Value:
-        maker, receiver = recipe.maker, None
-        if recipe.receiver and maker.signature.receiver:
-            receiver = self._with_method(self._make(recipe.receiver, maker.signature.receiver, depth - 1), maker)
-        arguments = self._arguments(maker, receiver, depth=depth - 1)
-        made = self._call(maker, receiver, arguments)[0]
-        package = maker.function.package
-        owner = receiver.title if receiver else package.name if package and not maker.declaration else ""
-        made.title = f"{owner}.{maker.name}({', '.join(each.title for each in arguments if each.title)})".lstrip(".")
-        self._shared.setdefault(str(made.type), made)
-        if arguments or receiver:
-            self._end_step()
-        return made
-
-    def _with_method(self, value: _Value, method: Operation) -> _Value:
-        """The value, asserted to have a method if its type does not say so."""
-        if not self._recipes.needs_assertion(value.type, method):
-            return value
-        name, signature = self._fresh("value"), signature_string(method.signature, self._drivers.qualifier)
-        self.statements += f"{name} := {value.text}.(interface{{ {method.name}{signature} }})", f"_ = {name}"
-        self.is_guess = True
-        self._end_step()
-        return _Value(name, value.type, value.title)
-
-    def _call(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
-        package = function.function.package
-        owner = receiver.text if receiver else self._drivers.qualifier(package) if package else ""
-        self.called += [function.declaration] if function.declaration else []
-        return self._write_call(f"{owner}.{function.name}".lstrip("."), arguments, function.signature)
-
-    def _write_call(self, callee: str, arguments: Sequence[_Value], signature: model.Signature) -> list[_Value]:
-        """Write a call, which panics on an error. Gives its results."""
-        results = [
-            _Value(self._fresh("err" if is_error(each.type) else "value"), each.type) for each in signature.results
-        ]
-        assigned = f"{', '.join(each.text for each in results)} := " if results else ""
-        self.statements.append(f"{assigned}{callee}({', '.join(each.text for each in arguments)})")
-        for each in results:
-            is_checked = is_error(each.type)
-            self.statements.append(
-                f"if {each.text} != nil {{ panic({each.text}) }}" if is_checked else f"_ = {each.text}"
-            )
-        return results
-
-    def _read_out(self, value: _Value, *, is_nested: bool) -> None:
-        """Call the methods that only give data, or append it to a slice as a hash's `Sum` does.
-
-        Those that give another kind of object, as a private key gives its public key, lead to that one's data.
-        """
-        for method in method_set(value.type):
-            signature = method.type
-            if not (method.exported and isinstance(signature, model.Signature) and len(signature.results) == 1):
-                continue
-            result, taken = signature.results[0].type, [each.type for each in signature.params]
-            appends = len(taken) == 1 and _is_bytes(taken[0]) and _is_bytes(result)
-            known = [self._shared.get(str(each)) for each in taken if str(each) != str(value.type)]
-            arguments = [_Value("nil", result)] if appends else list(filter(None, known))
-            if len(arguments) == len(taken) and _is_data(result):
-                self._results += self._write_call(f"{value.text}.{method.name}", arguments, signature)
-            elif not (taken or is_nested or identical(result, value.type)) and isinstance(result, model.Pointer):
-                self._read_out(self._write_call(f"{value.text}.{method.name}", (), signature)[0], is_nested=True)
-
-    def _end_step(self) -> Driver:
-        self._latest = self._drivers.driver(self._latest, self)
-        return self._latest
-
-    def _spelled(self, type: model.Type) -> str:
-        return type_string(type, self._drivers.qualifier)
-
-    def _parameter(self, stem: str, type: str) -> str:
-        name = self._fresh(stem)
-        self.parameters.append(f"{name} {type}")
-        return name
-
-    def _fresh(self, stem: str) -> str:
-        stem = stem.strip("_") or "arg"
-        names = (f"{stem}{n}" if n > 1 else stem for n in count(1))
-        name = next(each for each in names if each not in self._names and each not in self._drivers.reserved)
-        self._names.add(name)
-        return name
-
-
-def _takes_input(function: Operation) -> bool:
-    return any(is_flat(each.type) for each in required(function.signature))
-
-
-def _is_like(value: _Value, other: _Value) -> bool:
-    return str(value.type) == str(other.type)
-
-
-def _is_bytes(type: model.Type) -> bool:
-    return isinstance(shape := type.underlying, model.Slice) and identical(shape.element, model.BYTE)
-
-
-def _is_data(type: model.Type) -> bool:
-    """Whether a method's result is the object's contents. A name, a flag or a size may differ between builds."""
-    flags = type.underlying.flags
-    is_size = flags & model.INTEGER and not flags & model.UNSIGNED
-    return is_comparable(type) and not (is_size or flags & (model.STRING | model.BOOLEAN))

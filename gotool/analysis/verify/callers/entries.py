@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gotool.analysis.verify.callers.drivers import Driver, Drivers
+    from gotool.analysis.verify.callers.bodies import Driver
+    from gotool.analysis.verify.callers.drivers import Drivers
     from gotool.analysis.verify.callers.graph import CallGraph, Declaration
     from gotool.analysis.verify.callers.recipes import Operation
 

@@ -16,6 +16,7 @@ from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, Sweep
 from gotool.analysis.verify.oracles.twin import Twin
@@ -201,7 +202,7 @@ class EntryRun:
         for done, given in enumerate(inputs):
             if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
-            placements = [USUAL] if self._effort is Effort.GLANCE else given.sweep.placements(given)
+            placements = [USUAL] if self._effort is Effort.GLANCE else placements_for(given)
             trial.attempt(given, placements if self._like and not self._is_slow else placements[:3:2])
             self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()

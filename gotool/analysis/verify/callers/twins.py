@@ -66,7 +66,7 @@ class OtherBuild:
         return ", ".join(self.tags) or (file if is_own_file else "without assembly")
 
     def __str__(self) -> str:
-        return ", ".join([*self.tags, *[self.files_of] * (self.files_of != self.host or not self.tags)])
+        return ", ".join([*self.tags, *([] if self.tags and self.files_of == self.host else [self.files_of])])
 
 
 def with_go_files(package: Build, files: Sequence[SourceFile]) -> Build:

@@ -8,6 +8,7 @@ parameters, shapes          from a signature to the variables that decide an inp
 solver, rules, contents     chooses those variables, and fills the buffers
 code, cpus                  what the machine code says about the inputs and the CPUs to try
 sweep, batches, mutations   the usual inputs, many more of one shape, and variations of a promising one
+placements                  where the buffers lie, and the junk around them
 shrinking                   the smallest input that still fails
 refusals                    why a function gets no inputs
 """

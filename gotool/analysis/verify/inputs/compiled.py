@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     Loader = Callable[[SourceFile], Package]
 
 _CALL = USUAL.changed(block_limit=20_000_000)
-_MOST_ENDLESS = 8  # If this many calls reach that limit before any ends, the function is given up.
+_MOST_ENDLESS = 8  # If this many calls reach that limit, the function is given up.
 
 
 class GoFile:
@@ -60,7 +60,8 @@ class GoFile:
 
     def _spelled(self, type: Type) -> str:
         text = type_string(type, self._qualifier)
-        self._imports.update(['"unsafe"'] * ("unsafe.Pointer" in text))
+        if "unsafe.Pointer" in text:
+            self._imports.add('"unsafe"')
         return text
 
     def _qualifier(self, package: objects.Package) -> str:
@@ -77,7 +78,6 @@ class GoFunction:
     def __init__(self, title: str, find: Callable[[], Function]) -> None:
         self._title = title
         self._find = find
-        self._has_ended = False
         self._endless_calls = 0
 
     @property
@@ -87,9 +87,8 @@ class GoFunction:
     def call(self, arguments: Sequence[Any]) -> Any:
         """The result, or None if the function panics or does not end."""
         result = self._running(lambda function: function.call(arguments, _CALL))
-        self._has_ended |= result is not None
-        if self._endless_calls >= _MOST_ENDLESS and not self._has_ended:
-            raise NotRun(f"{self._title} cannot be run: it does not end")
+        if self._endless_calls >= _MOST_ENDLESS:
+            raise NotRun(f"{self._title} cannot be run: it does not end on {_MOST_ENDLESS} of its inputs")
         return result
 
     def batch(self, arguments: Sequence[Any], columns: Mapping[str, Any], count: int) -> BatchResult:

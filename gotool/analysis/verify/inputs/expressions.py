@@ -188,7 +188,7 @@ class Translator:
                 return f"{self._path(e.x)}.{e.name.name}"
             case nodes.Star():
                 is_whole = isinstance(self._operands[e].type.underlying, model.Array | model.Struct)
-                return self._path(e.x) + "[0]" * (not is_whole)
+                return self._path(e.x) + ("" if is_whole else "[0]")
             case nodes.Index() if self._scope.is_each(e.indices[0]):
                 return f"{self._path(e.x)}[{EACH}]"
             case nodes.Index() if (index := self._operands[e.indices[0]]).mode is CONSTANT:

@@ -1,4 +1,4 @@
-"""Which inputs a function gets, and in which placements. The same code and hints always give the same ones."""
+"""Which inputs a function gets. The same code and hints always give the same ones."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Extent, Reslice, mutable_copy
 from gotool.analysis.verify.inputs.solver import Solver
-from gotool.runner.conditions import USUAL, Conditions
+from gotool.runner.conditions import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ _ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, a
 _MOST_CONSTANTS = 32
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
-_MOST_SPARE_BYTES = 2048  # a gap is less than a page
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
 _MOST_UNEQUAL = 400
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
@@ -216,8 +215,8 @@ class Sweep:
         #: The scalar that a search is most likely to look for.
         self.needle = min(integers, key=lambda variable: variable.size).name if integers else None
         strides = [abs(number) for number in constants if not number % 8 and abs(number) <= _WIDEST_LOOP]
-        self._dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  # Two rounds of the widest loop, with each tail.
-        self.top = max(2 * self._dense, _LEAST_TOP)  #: Every length up to this is tried.
+        self.dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  #: Two rounds of the widest loop, with each tail.
+        self.top = max(2 * self.dense, _LEAST_TOP)  #: Every length up to this is tried.
         self.landmarks = self._lengths_in_code()  #: The lengths next to a number in the code.
         self._allowed: dict[int, bool] = {}
         self._has_items = any(each.kind is Extent.ITEMS for each in self.lengths)
@@ -350,7 +349,7 @@ class Sweep:
             ours = [each for each in stated if each in self.hints.requirements]
             requirements += ours
             if not self._is_solvable(requirements):
-                others = " together with the hints before it" * self._is_solvable(ours)
+                others = " together with the hints before it" if self._is_solvable(ours) else ""
                 return f"no input that verify tried meets {hint}{others}"
         if refusing := [each for each in self.hints.conditions if each.has_refused]:
             return f"no input that verify tried meets {refusing[-1].title}"  # Some input has met all before it.
@@ -384,11 +383,11 @@ class Sweep:
 
     def _by_length(self) -> Iterator[Plan]:
         special = self._special
-        aligned = {*_ALIGNED_LENGTHS, self._dense - 1, *sorted(length for length in special if length <= self.top)[-6:]}
+        aligned = {*_ALIGNED_LENGTHS, self.dense - 1, *sorted(length for length in special if length <= self.top)[-6:]}
         patterns = cycle(_ROTATING)
         for length in self._lengths:
             effort = BOTH_GUARDS
-            if length <= self._dense or (length in special and length <= _LARGE[1]):
+            if length <= self.dense or (length in special and length <= _LARGE[1]):
                 effort = EVERY_ALIGNMENT if length in aligned else SHIFTED
                 wanted = [contents.RANDOM, contents.ZEROS, contents.ONES if length % 3 == 1 else next(patterns)]
             elif length <= self.top:
@@ -402,8 +401,8 @@ class Sweep:
         sizes = {1, *(each.size or 1 for each in self.parameters.variables.values() if each.is_length)}
         numbers = {abs(number) // size for number in self.constants for size in sizes if not number % size}
         numbers = {number for number in numbers if 2 < number <= _LARGEST_CONSTANT}
-        chosen = sorted(numbers, key=lambda number: (number <= self._dense, number))[:_MOST_CONSTANTS]
-        return {number + step for number in chosen for step in ((-1, 0, 1) if number > self._dense else (0,))}
+        chosen = sorted(numbers, key=lambda number: (number <= self.dense, number))[:_MOST_CONSTANTS]
+        return {number + step for number in chosen for step in ((-1, 0, 1) if number > self.dense else (0,))}
 
     def lengths_in_hints(self) -> set[int]:
         """The lengths that the requirements are likely to allow."""
@@ -440,37 +439,9 @@ class Sweep:
     def _by_constants(self, lengths: list[int]) -> Iterator[Plan]:
         """Buffers full of a number that the code may compare their elements with, by subtracting or adding it."""
         numbers = sorted({sign * number for number in self.constants for sign in (1, -1) if abs(number) > 1}, key=abs)
-        for length in {*lengths[:2][-1:], self._dense - 1 if self.solver.has_length else 0}:
+        for length in {*lengths[:2][-1:], self.dense - 1 if self.solver.has_length else 0}:
             if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
                 yield from ((length, partial(self._filled, made, each)) for each in numbers[: 2 * _MOST_CONSTANTS])
 
     def _filled(self, given: Input, number: int) -> Input | None:
         return filled if self._passes(filled := given.changed(constants=[number])) else None
-
-    def placements(self, given: Input) -> list[Conditions]:
-        """The conditions to call an input in. The first are the usual ones, with which the others are compared."""
-        names = list(given.sizes)
-        junk = [JUNK_SEEDS[(given.seed + n) % len(JUNK_SEEDS)] for n in range(2)]
-        found = [USUAL, Conditions(guard="start" if names else "end", junk=junk[0])]
-        if given.effort == BOTH_GUARDS or not names:
-            return found
-        random = Random(given.seed)
-        # One of several buffers stays at its guard, while the others' alignment changes.
-        flush = names[given.length % len(names)] if len(names) > 1 else None
-        gaps = {name: random.randrange(1, 64) for name in names if name != flush}
-        found.append(Conditions(guard=random.choice(("end", "end", "start")), gaps=gaps, junk=junk[1]))
-        if given.effort == EVERY_ALIGNMENT:
-            found += self._alignments(given, names)
-        return found
-
-    def _alignments(self, given: Input, names: list[str]) -> Iterator[Conditions]:
-        variables = self.parameters.variables.values()
-        step = min((each.size & -each.size or 1 for each in variables if each.is_length), default=1)
-        junk = cycle(JUNK_SEEDS)
-        for gap in range(step, 64 if given.length == self._dense - 1 else 16, step):
-            moved = names if gap % 3 or given.length % 2 else names[gap % len(names) :][:1]
-            yield Conditions(guard="start", gaps=dict.fromkeys(moved, gap), junk=next(junk))
-        if self.parameters.slices and not self.hints.mentions_capacity:
-            room = max(each.size for each in variables if each.is_length)
-            if room <= _MOST_SPARE_BYTES:
-                yield Conditions(guard="end", gaps=dict.fromkeys(names, room), spare=1)

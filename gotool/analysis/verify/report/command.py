@@ -22,9 +22,11 @@ def run_command(harness: Harness, given: Input, conditions: Conditions, *options
     values = (as_text(mutable_copy(value), exact=True) for value in given.arguments(harness.big_endian))
     arguments = dict(zip(names, values, strict=True))
     if harness.statements:
-        calls = "; ".join(each for each in harness.statements if not each.startswith(("_ =", "if ")))
-        return [f"in: {calls}", f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}"]
-    chosen = [*loaded.options, *options, *["--tests"] * harness.is_in_test]
+        return [
+            f"in: {'; '.join(harness.statements)}",
+            f"with {', '.join(f'{name} = {text}' for name, text in arguments.items())}",
+        ]
+    chosen = [*loaded.options, *options, *(["--tests"] if harness.is_in_test else [])]
     shared = sorted(given.copy, key=names.index) if given.copy and given.in_place else []
     package, read_only = harness.package, harness.hints.read_only.difference(shared)
     words = run_words(package.arch, package.go.source, chosen, conditions, read_only)
