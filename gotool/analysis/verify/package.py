@@ -128,8 +128,7 @@ class PackageCheck:
         if function.features and not function.build.cpus.chosen and not isinstance(function.obstacle, Skipped):
             from gotool.analysis.verify.callers.cpu_tests import CpuTests
 
-            runs = self._runs_of(function.build)
-            CpuTests(function, lambda entry, cpu: runs.of(entry, Effort.GLANCE, cpu)).check()
+            CpuTests(function, self._runs_of(function.build)).check()
 
     def _call_through_go(self, function: AssemblyFunction) -> Survey | None:
         """Run the function's callers, and then repeat the calls that they make. None if there are no callers."""

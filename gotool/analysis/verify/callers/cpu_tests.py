@@ -12,20 +12,19 @@ from itertools import chain
 from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import finding, finding_at
 from gotool.analysis.verify.callers.domains import AllRefused
-from gotool.analysis.verify.callers.entries import Role
-from gotool.analysis.verify.callers.survey import MOST_PUBLIC
+from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.failures import Unrepeatable
 from gotool.errors import Error
 from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
-    from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.callers.runs import EntryRun, Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.functions import AssemblyFunction
 
@@ -36,9 +35,9 @@ _ADVICE = "test for {} before the call, or build only for such CPUs, as GOARM64 
 class CpuTests:
     """The check of one function's callers."""
 
-    def __init__(self, function: AssemblyFunction, run: Callable[[Entry, str], EntryRun]) -> None:
+    def __init__(self, function: AssemblyFunction, runs: Runs) -> None:
         self._function = function
-        self._run = run
+        self._runs = runs
         self._entries = function.build.entries
         self._backend = backend = function.process.backend
         self._optional = function.features - backend.promised_features()
@@ -47,6 +46,7 @@ class CpuTests:
         richest = (cpu for each in sorted(self._optional) for cpu in _richest_without(each, possible))
         self._cpus = list(dict.fromkeys(richest))
         self._wrappers_left = 0
+        self._affordable: set[Entry] = set()
         self._at_start: Finding | None = None  # This is for an initialiser that dies in the function.
 
     def check(self) -> None:
@@ -76,7 +76,8 @@ class CpuTests:
 
     def _unguarded(self, declaration: Declaration) -> Finding | None:
         """The finding for a public entry that dies in the function. An error comes before what is undecided."""
-        groups = [*([each] for each in self._entries.written), *self._entries.public_above(declaration)[:MOST_PUBLIC]]
+        groups = [*([each] for each in self._entries.written), *self._runs.affordable(declaration, "")]
+        self._affordable = {entry for group in groups for entry in group}
         unconfirmed = None
         for entry in filter(None, map(self._best_of, groups)):
             if not (crash := self._illegal_instruction(entry, self._cpus_for(entry))):
@@ -94,6 +95,9 @@ class CpuTests:
                 return found
             unconfirmed = unconfirmed or found.unconfirmed(f"the callers of {entry.title} may test the CPU")
         return unconfirmed
+
+    def _run(self, entry: Entry, cpu: str) -> EntryRun:
+        return self._runs.of(entry, Effort.GLANCE, cpu)
 
     def _best_of(self, group: Sequence[Entry]) -> Entry | None:
         """The first of some entries that reaches the function on the usual CPU, or else the first that can be run."""
@@ -136,7 +140,7 @@ class CpuTests:
         if caller.name == "init" or (not caller.function and "(" in caller.code and "func" not in caller.words):
             return self._initialises(caller)
         if public := self._entries.public_at(caller):
-            return any(map(self._survives, public))
+            return any(self._survives(entry) for entry in public if entry in self._affordable)
         wrapper = self._entries.wrapper_at(caller) if self._wrappers_left else None
         if not wrapper:
             return False

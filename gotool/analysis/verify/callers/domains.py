@@ -30,6 +30,7 @@ MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
 
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _PROBING_BLOCKS = 10_000_000
+_SLOWEST_REPEATED = 10_000_000  # blocks; a slower driver makes no second call
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
@@ -80,7 +81,8 @@ class Domains:
             step = driver.base if driver else None
             is_optional = bool(driver and driver.is_optional)
             base = self._find(step.name, step, step.calls, cpu, is_last=is_optional) if step else None
-            if base and (not base.example or (is_optional and not base.returns)):
+            is_too_slow = bool(base and driver and driver.repeats and base.cost > _SLOWEST_REPEATED)
+            if base and (not base.example or is_too_slow or (is_optional and not base.returns)):
                 self._known[key] = base
             else:
                 usual = self._find(name, driver, calls, "", is_last=is_last) if cpu and not is_optional else None

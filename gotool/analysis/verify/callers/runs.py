@@ -29,19 +29,23 @@ from gotool.runner.faults import Fault, unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
     from gotool.analysis.verify.callers.entries import Entry
+    from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
     from gotool.runner.conditions import Conditions
 
+MOST_PUBLIC = 16  #: The most groups of public entries that are run for one function.
+
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
 _KEPT_RUNS = 128
+_MOST_COST = 60_000_000  # blocks, for one input of each public entry above a function
 _SLOW = 2_000_000  # blocks of one input, with which the full effort would add only a few more
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
@@ -54,6 +58,15 @@ class Runs:
         self.build = build
         self.domains = Domains(build)
         self._kept: dict[tuple[Entry, Effort, str], EntryRun] = {}
+
+    def affordable(self, function: Declaration, cpu: str) -> Iterator[list[Entry]]:
+        """The groups of public entries above a function, until their inputs are too slow, as a pairing's are."""
+        spent = 0
+        for group in self.build.entries.public_above(function)[:MOST_PUBLIC]:
+            if spent < _MOST_COST:
+                yield group
+                domains = (self.domains.of(entry, cpu, must_reach=False) for entry in group)
+                spent += next((each.cost for each in domains if each.example), 0)
 
     def of(self, entry: Entry, effort: Effort, cpu: str) -> EntryRun:
         if effort is Effort.FULL and self.domains.of(entry, cpu, must_reach=True).cost > _SLOW:
@@ -278,9 +291,10 @@ class _EntryTrial(Trial):
 
 
 def _needs_odd_integer(failure: Failure) -> bool:
-    """Whether every failing input has an integer above 1, or below 0, that the Go code does not check."""
+    """Whether every failing input has an integer above 1, or below 0, that is not one of a few which Go allows."""
     sweep = failure.inputs[0].sweep
-    unchecked = [name for name in sweep.solver.free if sweep.parameters.variables[name].is_integer]
+    unchecked = [name for name, each in sweep.parameters.variables.items() if each.is_integer]
+    unchecked = [name for name in unchecked if name not in sweep.solver.listed]
     return all(any(given.variables[name] not in (0, 1) for name in unchecked) for given in failure.inputs)
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 
 from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.callers.passed import Passed
-from gotool.analysis.verify.callers.runs import EntryRun
+from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.runs import Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
-
-MOST_PUBLIC = 16  #: The most groups of public entries that are run for one function.
 
 _MOST_WRAPPERS = 4
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort, or whose callers cannot all be run
@@ -44,12 +42,12 @@ class Survey:
         self._wrappers_left = 0
         for entry in entries.written:
             self._runs[entry] = self._run(entry, effort if effort is Effort.GLANCE else Effort.DRIVER)
-        groups = entries.public_above(function)
-        may_be_complete = effort is Effort.FULL and len(groups) <= MOST_PUBLIC
-        for group in groups[:MOST_PUBLIC]:
-            if may_be_complete or len(self.runs) < _ENOUGH_RUNS:
-                self._add_first_that_works(group)
-                may_be_complete &= group[0].is_narrow or any(map(self._is_sound, group))
+        may_be_complete = effort is Effort.FULL and len(entries.public_above(function)) <= MOST_PUBLIC
+        for group in runs.affordable(function, cpu):
+            if not may_be_complete and len(self.runs) >= _ENOUGH_RUNS:
+                break
+            self._add_first_that_works(group)
+            may_be_complete &= group[0].is_narrow or any(map(self._is_sound, group))
         self.has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = self.has_driver or self._covers_callers(function, set())

@@ -101,12 +101,8 @@ class Solver:
         ]
         self._items = [name for name, each in variables.items() if each.kind is Extent.ITEMS and name not in mentioned]
         #: The variables that must have one of a few values, whatever the others have.
-        self._choices = {
-            name: values for name in variables if name not in self.common and (values := self._listed(name))
-        }
-        #: The scalars whose values do not depend on a length or on one another.
-        self.unrelated = {*self.free, *self._choices}
-        given = {*self.common, *self.free, *self._single, *self._items, *self._choices}
+        self.listed = {name: values for name in variables if name not in self.common and (values := self._listed(name))}
+        given = {*self.common, *self.free, *self._single, *self._items, *self.listed}
         self._order = self._in_solving_order([name for name in variables if name not in given], given)
         self._due = [self._decided_by({*given, *self._order[:n]}) for n in range(len(self._order) + 1)]
 
@@ -131,7 +127,7 @@ class Solver:
             values[name] = length % (self._variables[name].high + 1)
         for name in self.free:
             values[name] = self._any_value(name, random)
-        for name, choices in self._choices.items():
+        for name, choices in self.listed.items():
             values[name] = length if equal and length in choices else random.choice(choices)
         steps = iter(range(_MOST_STEPS))
         return values if self._search(0, values, length, random, equal, steps) else None

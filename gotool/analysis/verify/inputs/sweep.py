@@ -309,8 +309,8 @@ class Sweep:
     @cached_property
     def has_indexes(self) -> bool:
         """Whether the inputs have integers that must keep within bounds."""
-        bounded = (each for name, each in self.parameters.variables.items() if name not in self.solver.unrelated)
-        return any(each.is_integer for each in bounded)
+        unrelated = {*self.solver.free, *self.solver.listed}
+        return any(each.is_integer and name not in unrelated for name, each in self.parameters.variables.items())
 
     def _in_order(self, inputs: list[Input]) -> list[Input]:
         if not inputs:
