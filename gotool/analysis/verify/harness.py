@@ -40,6 +40,7 @@ _BLOCKS_A_SECOND = 50_000_000
 _CLOCK_FACTOR = 30
 _PROBE_BLOCKS, _PROBE_BLOCKS_A_BYTE = 500_000, 200
 _USUAL_BLOCK, _HEAVIEST = 6, 32  # instructions, and as how many blocks a long one counts at most
+_BLOCKS_AN_INNER_BYTE = 20
 _WATCHED_BLOCKS = 1_000_000
 _SHARE_OF_LIMIT = 4  # A large input is left out if it is likely to take more than this part of the limit.
 _LARGEST_OBJECT = 32 << 20  # An input for which Go code allocates more at once is left out.
@@ -287,6 +288,13 @@ class Harness:
         shapes = self.parameters.shapes
         is_plain = all(isinstance(each, Scalar) or (isinstance(each, Memory) and not each.capacity) for each in shapes)
         return bool(shapes) and is_plain and not any(layout.has_pointers for layout in self.result_layouts)
+
+    @cached_property
+    def overhead(self) -> int:
+        """How many blocks take as long as Python does to pass the arrays that lie in structs with pointers."""
+        return _BLOCKS_AN_INNER_BYTE * sum(
+            each.layout.size for each in self.parameters.memories.values() if not each.is_buffer
+        )
 
     @cached_property
     def tolerance(self) -> float:

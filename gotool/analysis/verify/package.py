@@ -163,13 +163,16 @@ class PackageCheck:
         surveys = []
         effort = Effort.PARTIAL if function.is_settled else Effort.FULL
         for cpu in [function.cpu] if function.cpu else function.cpus():
-            survey = Survey(function.declaration, self._runs_of(function.build), cpu, effort)
-            surveys.append(survey)
+            surveys.append(survey := Survey(function.declaration, self._runs_of(function.build), cpu, effort))
             if survey.runs:
-                is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)
-                if not (is_enough or function.is_settled or survey.has_driver):
-                    survey.add_wrappers()
-                return survey
+                break
+        else:
+            (survey := surveys[0]).look_closer()
+        if survey.runs:
+            is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)
+            if not (is_enough or function.is_settled or survey.has_driver):
+                survey.add_wrappers()
+            return survey
         for survey in surveys:
             survey.add_wrappers()
             if survey.runs:

@@ -144,7 +144,8 @@ class Decision:
         """Go has no 16-bit float, so such values are compared as integers, and rounding cannot be told from a bug."""
         harness = self._function.harness
         is_exact = harness is not None and harness.hints.tolerance is not None
-        return failure.oracle is not None and _HALF_FLOATS in self._function.features and not is_exact
+        is_named = harness is not None and "float16" in str(harness.function.signature).lower()
+        return failure.oracle is not None and (is_named or _HALF_FLOATS in self._function.features) and not is_exact
 
     def _is_ruled_out(self, trial: Trial, failure: Failure, likely: Sequence[Input]) -> bool:
         """Whether the callers show that a failure cannot happen.

@@ -115,7 +115,7 @@ def twin_at(build: LoadedBuild, harness: Harness, place: int | None) -> Harness 
 
 def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
     """What the latest input has cost, in blocks."""
-    return harness.cost + (twin.cost if twin else 0) + _BLOCKS_A_PROBE * log.names.total()
+    return sum(each.cost + each.overhead for each in (harness, twin) if each) + _BLOCKS_A_PROBE * log.names.total()
 
 
 class _Search:

@@ -52,6 +52,14 @@ class Survey:
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = self.has_driver or self._covers_callers(function, set())
 
+    def look_closer(self) -> None:
+        """Give the nearest public entries all of their inputs, if no glance has reached the function."""
+        glanced = [entry for entry, run in self._runs.items() if run.trial and entry not in self._entries.written]
+        for entry in glanced[:_ENOUGH_RUNS]:
+            if not self.runs:
+                self._runs[entry] = self._run(entry, self._effort)
+        self.is_complete = self.has_driver or self._covers_callers(self._function, set())
+
     def add_wrappers(self) -> None:
         self._wrappers_left = _MOST_WRAPPERS
         self.is_complete |= self._covers_callers(self._function, set())

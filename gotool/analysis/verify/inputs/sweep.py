@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.shapes import Memory
 
     Call = tuple["Input", Conditions]
-    Plan = tuple[object, Callable[[], "Input | None"]]  # What is equal for inputs of like lengths, and how to make one.
+    Plan = tuple[int, Callable[[], "Input | None"]]  # What is equal for inputs of like lengths, and how to make one.
 
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
@@ -47,6 +47,7 @@ _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
 _MOST_UNEQUAL = 400
+_UNEQUAL_KINDS = 64  # In a sample, they count as this many lengths.
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
 _LEAST_INPUTS = 200
 _MOST_COMBINATIONS = 250
@@ -297,7 +298,7 @@ class Sweep:
 
         That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
         """
-        seen: Counter[object] = Counter()
+        seen: Counter[int] = Counter()
         ranked = []
         for index, (kind, make) in enumerate(self._plans()):
             seen[kind] += 1
@@ -379,7 +380,7 @@ class Sweep:
         patterns = cycle((contents.RANDOM, contents.EQUAL, contents.ZEROS, contents.ONES, contents.TWO_LETTERS))
         for variant, (name, usual, other) in enumerate(sample):
             own, length = dict.fromkeys(self.independent, usual) | {name: other}, max(usual, other)
-            yield ("unequal", length), partial(self.input, length, next(patterns), variant, own=own)
+            yield -1 - variant % _UNEQUAL_KINDS, partial(self.input, length, next(patterns), variant, own=own)
 
     def _by_length(self) -> Iterator[Plan]:
         special = self._special
