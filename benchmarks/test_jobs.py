@@ -45,6 +45,8 @@ func TestLengths(t *testing.T) {
 }
 """,
 }
+#: Tests that start `go`, and the five of math/big that take 30 of its 35 seconds under qemu.
+_LEFT_OUT = "Inlining|Linker|Escape|^Test(AddVV|SubVV|AddMulVVWW|MulAddVWW|NatDiv)$"
 _EDITS = itertools.count()
 
 
@@ -92,7 +94,7 @@ def edited(scratch: Path) -> Iterator[Row]:
 
 def real_suite(package: str, arch: str, repeats: int) -> Row:
     """Go's own tests of a package. Its files cannot be edited, so a new flag each time has it assembled again."""
-    flags, folder = ["-short", "-skip=Inlining|Linker"], goroot() / "src" / package
+    flags, folder = ["-short", f"-skip={_LEFT_OUT}"], goroot() / "src" / package
 
     def cost(*command: object) -> Cost:
         def run() -> None:
