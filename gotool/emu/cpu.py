@@ -74,7 +74,7 @@ class Stop:
 
 
 class Cpu:
-    """One emulated processor with its memory. A subclass supplies the methods down to `interrupted`."""
+    """One emulated processor with its memory. A subclass supplies the methods down to `is_system_call`."""
 
     #: Width in bits of each register that `read` and `write` take, by its name in assembly, in the order to show them.
     #: Integer registers are R0 and up, and F0 and up give a floating-point register's 64 bits.
@@ -96,6 +96,9 @@ class Cpu:
         self.deadline: float | None = None  #: the value of `time.monotonic` after which `run` stops
         self.reached: set[int] = set()  #: see `record`
         self.cancelled = False
+        #: May make a system call without ending the run, which halves its cost. It returns whether it has.
+        self.quick_call: Callable[[], bool] | None = None
+        self._uncounted = 0  # During that, the blocks of the slice that is running.
         self._host_pc = host_pc
         self._host_code = range(0)
         self._recorded = range(0)
@@ -165,6 +168,15 @@ class Cpu:
         This runs with the engine stopped. It may raise `AccessError` from an instruction that it emulates.
         """
         raise NotImplementedError
+
+    def is_system_call(self, number: int) -> bool:
+        """In a hook: whether an exception is one, after which the engine can simply go on."""
+        raise NotImplementedError
+
+    @property
+    def blocks_so_far(self) -> int:
+        """`blocks`, but up to date in `quick_call` too."""
+        return self.blocks + self._uncounted
 
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.features = present
@@ -409,6 +421,11 @@ class Cpu:
         self._kept = self.engine.save()
 
     def _on_interrupt(self, _engine: int, number: int, _user: int) -> None:
+        if self.quick_call and not self.memory.is_cut_off and self.is_system_call(number):
+            self._uncounted = self.engine.entered
+            is_made, self._uncounted = self.quick_call(), 0
+            if is_made:
+                return
         self._interrupt = number
         self.engine.stop()
 

@@ -193,6 +193,11 @@ class Engine:
         self._library.uc_emu_start(self._handle, begin, 0, 0, most_blocks)
         return self._counter.value
 
+    @property
+    def entered(self) -> int:
+        """In a hook: what `start` would return now."""
+        return self._counter.value
+
     def stop(self) -> None:
         self._library.uc_emu_stop(self._handle)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 SECOND = 1_000_000_000  #: all times are in nanoseconds
 
 _LONGEST_SLEEP = 0.05  # seconds, so that a signal from the host is soon seen
+_LEAST_DRAW = 1024  # bytes
 _BLOCK_TIME = 4  # nanoseconds of virtual time for each block that runs
 
 
@@ -56,7 +57,7 @@ class VirtualClock(Clock):
         self._cpu = cpu
         self._skipped = SECOND
         self._first_date = time.time_ns() - SECOND
-        self._draws = 0
+        self._draws, self._unused = 0, b""
 
     def now(self) -> int:
         return self.processor_time() + self._skipped
@@ -65,7 +66,7 @@ class VirtualClock(Clock):
         return self._first_date + self.now()
 
     def processor_time(self) -> int:
-        return self._cpu.blocks * _BLOCK_TIME
+        return self._cpu.blocks_so_far * _BLOCK_TIME
 
     def idle(self, until: int | None, descriptors: list[int]) -> None:
         if until is None:
@@ -75,7 +76,10 @@ class VirtualClock(Clock):
 
     def random_bytes(self, count: int) -> bytes:
         """Bytes that look random, and are the same on every run."""
-        from hashlib import shake_128
+        if len(self._unused) < count:
+            from hashlib import shake_128
 
-        self._draws += 1
-        return shake_128(self._draws.to_bytes(8)).digest(count)
+            self._draws += 1
+            self._unused = shake_128(self._draws.to_bytes(8)).digest(max(count, _LEAST_DRAW))
+        data, self._unused = self._unused[:count], self._unused[count:]
+        return data

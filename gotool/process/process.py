@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gotool.process.threads import Thread
 
 _TURN_BLOCKS = 250_000  # a millisecond or two
+_QUICK_CALLS, _QUICK_BLOCKS = ("sys_clock_gettime", "sys_getrandom"), 200
 _SIGNALS = {
     Reason.MEMORY: numbers.SIGSEGV,
     Reason.BAD_JUMP: numbers.SIGSEGV,
@@ -88,6 +89,7 @@ class Process:
         ever.
         """
         cpu = self.machine.cpu
+        cpu.quick_call = self._quick_call
         with Watch(cpu, None) as watch:
             try:
                 while cpu.blocks < block_limit and not watch.error:
@@ -99,6 +101,8 @@ class Process:
                 self.status = end.status
             except Pause:
                 pass
+            finally:
+                cpu.quick_call = None
         if watch.error:
             raise watch.error
         return self.status
@@ -133,6 +137,19 @@ class Process:
             if not kernel.threads.idle(alarm) and not kernel.clock.is_real:
                 return False
 
+    def _quick_call(self) -> bool:
+        """Make the system call that the CPU is in, if it is one of the frequent ones that never wait."""
+        cpu = self.machine.cpu
+        handler = self._handler(cpu.read(self.machine.linux.number_register))
+        if not handler or handler[0].__name__ not in _QUICK_CALLS:
+            return False
+        try:
+            self._set_result(handler[0](*map(cpu.read, handler[1])) or 0)
+        except (Errno, AccessError):  # It is made again in the usual way.
+            return False
+        cpu.blocks += _QUICK_BLOCKS
+        return True
+
     def _system_call(self, thread: Thread) -> None:
         cpu = self.machine.cpu
         cpu.blocks += EMULATED_BLOCKS
@@ -161,14 +178,17 @@ class Process:
 
     def _finish(self, thread: Thread, result: int) -> None:
         """End the system call that the running thread is at."""
+        self._set_result(result)
+        thread.pc += 4
+        thread.result = thread.deadline = None
+
+    def _set_result(self, result: int) -> None:
         cpu, linux = self.machine.cpu, self.machine.linux
         if linux.error_flag:
             register, bit = linux.error_flag
             cpu.write(register, cpu.read(register) & ~bit | bit * (result < 0))
             result = abs(result)
         cpu.write(linux.arguments[0], result & 0xFFFF_FFFF_FFFF_FFFF)
-        thread.pc += 4
-        thread.result = thread.deadline = None
 
     def _fault(self, thread: Thread, stop: Stop) -> None:
         if stop.pc == signals.RETURN_ADDRESS:

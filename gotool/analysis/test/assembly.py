@@ -9,6 +9,7 @@ from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind, Layouts
 from gotool.analysis.test.extents import Source
 from gotool.analysis.test.hints import HintReader
 from gotool.arch.abi import abi_of
+from gotool.arch.frames import SMALL_FRAME
 from gotool.link.relocations import CALLS
 from gotool.obj.symbol import Function
 from gotool.runner.go_code import GoCode
@@ -102,8 +103,10 @@ class AssemblyFunction:
     @cached_property
     def stack_needed(self) -> int:
         """With this many bytes above the goroutine's limit, it does not ask for more. 0 if it never does."""
-        checks = any(_grows_stack(each.symbol) for symbol in self.symbols for each in symbol.relocations)
-        return sum(symbol.stack_size + 16 for symbol in self.symbols) if checks else 0
+        checking = [each for each in self.symbols if any(_grows_stack(it.symbol) for it in each.relocations)]
+        if checking == [self.symbol] and not any(self.symbol in self.package.callees(each) for each in self.symbols):
+            return max(self.symbol.stack_size - SMALL_FRAME, 0) + 32
+        return sum(symbol.stack_size + 16 for symbol in self.symbols) if checking else 0
 
     @cached_property
     def buffers(self) -> list[Buffer]:
@@ -189,9 +192,12 @@ class Assembly:
     def reached_from(self, first: Function) -> list[Function]:
         reached = [first]
         for symbol in reached:
-            found = (self.find(each.symbol, symbol) for each in symbol.relocations if each.symbol)
-            reached += [each for each in dict.fromkeys(found) if isinstance(each, Function) and each not in reached]
+            reached += [each for each in self.callees(symbol) if each not in reached]
         return reached
+
+    def callees(self, symbol: Function) -> list[Function]:
+        found = (self.find(each.symbol, symbol) for each in symbol.relocations if each.symbol)
+        return [each for each in dict.fromkeys(found) if each]
 
     def _functions(self) -> Iterator[AssemblyFunction]:
         go, arch, others = GoCode(self.build), self.build.backend.arch, dict.fromkeys(self.symbols)

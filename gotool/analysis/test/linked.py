@@ -6,6 +6,7 @@ import os
 import re
 from array import array
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 
 from gotool.arch.patching import patching_of
 from gotool.emu.memory import AccessError
@@ -33,6 +34,7 @@ class Linked:
         if not table:
             raise Error("the test program has no table of functions")
         self.machine, self.table = machine, table
+        self._frames: dict[int, tuple[LinkedFunction | None, int]] = {}
         self.entries: dict[Function, int] = {}  #: Where each function is, unless the linker has dropped it.
         self.differing: set[Function] = set()  #: Those in which Go has put quite other code than gotool has.
         #: Another release of Go may differ in a prologue or an expansion. Then this has each word's offset.
@@ -119,14 +121,21 @@ class Linked:
         named = [(function, match[1]) for function, match in found if match and not match[2]]
         return {each.entry: name for each, name in named if each.line_at(each.entry)[0].endswith("_test.go")}
 
+    def _frame_at(self, pc: int) -> tuple[LinkedFunction | None, int]:
+        if pc not in self._frames:
+            function = self.table.at(pc)
+            self._frames[pc] = function, function.frame_size_at(pc) if function else 0
+        return self._frames[pc]
+
     def callers(self, pc: int, stack_pointer: int, link: int = 0) -> Iterator[tuple[LinkedFunction, int]]:
         """The function at an address and those that have led to it, each with the place that it is at."""
         machine = self.machine
         for _ in range(_DEEPEST):
-            if not (function := self.table.at(pc)) or function.name == "runtime.goexit":
+            function, size = self._frame_at(pc)
+            if not function or function.name == "runtime.goexit":
                 return
             yield function, pc
-            if (size := function.frame_size_at(pc)) > 0:
+            if size > 0:
                 try:
                     link = int.from_bytes(machine.cpu.memory.read(stack_pointer, 8), machine.executable.byte_order)
                 except AccessError:
@@ -137,6 +146,11 @@ class Linked:
 
 def test_among(callers: Iterable[tuple[LinkedFunction, int]]) -> str:
     """The outermost test function, or the test that has such a function literal in it."""
-    named = [(each, match[1]) for each, _ in callers if (match := _TEST.search(each.name))]
-    tests = (name for each, name in reversed(named) if each.line_at(each.entry)[0].endswith("_test.go"))
-    return next((name for name in tests if name != "TestMain"), "")
+    names = (_test_of(function) for function, _ in reversed(list(callers)))
+    return next((name for name in names if name not in ("", "TestMain")), "")
+
+
+@lru_cache(256)
+def _test_of(function: LinkedFunction) -> str:
+    match = _TEST.search(function.name)
+    return match[1] if match and function.line_at(function.entry)[0].endswith("_test.go") else ""

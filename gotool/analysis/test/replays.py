@@ -137,7 +137,9 @@ class Replays:
 
     def arguments_of(self, sample: Sample) -> dict[str, Any]:
         """A copy that the call may change."""
-        arguments = deepcopy(sample.arguments)
+        values = {id(value): value for value in sample.arguments.values()}  # Buffers that are one object stay so.
+        copies = {key: value[:] if type(value) is bytearray else deepcopy(value) for key, value in values.items()}
+        arguments = {name: copies[id(value)] for name, value in sample.arguments.items()}
         for name in self._function.hints.read_only:
             is_alone = sum(value is arguments[name] for value in arguments.values()) == 1
             if type(arguments[name]) is bytearray and is_alone:

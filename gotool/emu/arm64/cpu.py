@@ -140,6 +140,9 @@ class Arm64(Arm64Host):
         self.blocks += cpu.EMULATED_BLOCKS
         return self._system.emulate(self, host_pc, self._word_at(host_pc))
 
+    def is_system_call(self, number: int) -> bool:
+        return number == SUPERVISOR_CALL
+
     def _word_at(self, pc: int) -> int:
         return self.code.word(pc, "little")
 

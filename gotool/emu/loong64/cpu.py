@@ -145,6 +145,10 @@ class Loong64(arm64.Arm64Host):
         reason, detail = _STOPS[cause]
         return Stop(reason, pc, detail)
 
+    def is_system_call(self, number: int) -> bool:
+        is_trap = number == arm64.SUPERVISOR_CALL
+        return is_trap and self._translator.cause_at(self.engine.read(arm64.PC) - 4) == causes.SYSTEM_CALL
+
     def _interpret(self, pc: int) -> Stop | int:
         from gotool.emu.loong64 import interpreter
         from gotool.emu.loong64.instruction import decode

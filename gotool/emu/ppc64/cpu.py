@@ -103,6 +103,9 @@ class Ppc64(Ppc64Host):
         self.blocks += cpu.EMULATED_BLOCKS
         return interpreter.interpret(self, pc, (word, self._word_at(pc + 4)), keeps_status)
 
+    def is_system_call(self, number: int) -> bool:
+        return number == _SYSTEM_CALL
+
     def _take_detour(self, pc: int, word: int) -> int:
         if (pc, word) not in self._detour_of:
             self._detour_of[pc, word] = self._new_detour(pc, word)
