@@ -30,7 +30,7 @@ MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
 
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _PROBING_BLOCKS = 10_000_000
-_SLOWEST_REPEATED = 10_000_000  # blocks; a slower driver makes no second call
+_SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads its objects out
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _NEARBY = 8  # declarations, whose constants are worth trying
@@ -78,19 +78,30 @@ class Domains:
     ) -> Domain:
         key = name, cpu, is_last
         if key not in self._known:
-            step = driver.base if driver else None
-            is_optional = bool(driver and driver.is_optional)
+            step, is_optional = (driver.base, driver.is_optional) if driver else (None, False)
             base = self._find(step.name, step, step.calls, cpu, is_last=is_optional) if step else None
-            is_too_slow = bool(base and driver and driver.repeats and base.cost > _SLOWEST_REPEATED)
-            if base and (not base.example or is_too_slow or (is_optional and not base.returns)):
-                self._known[key] = base
-            else:
-                usual = self._find(name, driver, calls, "", is_last=is_last) if cpu and not is_optional else None
-                domain = Domain(name, driver)
-                own = self._constants(calls) if calls or is_optional else _SMALL_NUMBERS
-                domain.constants = list(dict.fromkeys([*own, *(base.constants if base else ())]))[:_MOST_CONSTANTS]
-                self._known[key] = _Search(self._build, domain, base, cpu, is_last).result(usual)
+            self._known[key] = self._after(base, Domain(name, driver), calls, cpu, is_last=is_last)
         return self._known[key]
+
+    def _after(
+        self, base: Domain | None, domain: Domain, calls: Sequence[Declaration], cpu: str, *, is_last: bool
+    ) -> Domain:
+        """Fill in a domain, given that of its driver's base. The base stands for it if the last step cannot be made."""
+        driver = domain.driver
+        is_optional, is_slow = bool(driver and driver.is_optional), bool(base and base.cost > _SLOWEST_BASE)
+        if (
+            base
+            and driver
+            and (not base.example or (is_optional and (not base.returns or (is_slow and driver.repeats))))
+        ):
+            return base
+        if is_slow and not is_optional:
+            domain.obstacle = NotRun("it takes too long to make its objects")
+            return domain
+        usual = self._find(domain.name, driver, calls, "", is_last=is_last) if cpu and not is_optional else None
+        own = self._constants(calls) if calls or is_optional else _SMALL_NUMBERS
+        domain.constants = list(dict.fromkeys([*own, *(base.constants if base else ())]))[:_MOST_CONSTANTS]
+        return _Search(self._build, domain, base, cpu, is_last).result(usual)
 
     def _constants(self, calls: Sequence[Declaration]) -> list[int]:
         graph, scope, found = self._build.graph, self._build.build.declarations.package.scope, list[object]()
