@@ -180,7 +180,7 @@ def _group(files: list[tuple[Folder, str]], default_kind: str) -> Location:
     home = next((folder for folder, name in files if name == STDIN), files[0][0])
     named: dict[str, list[str]] = {}
     for folder, name in files:
-        if name.lower().endswith(GO) and not name.endswith(GO):
+        if default_kind != GO and name.lower().endswith(GO) and not name.endswith(GO):
             raise UsageError(f"{folder.path_of(name)}: the name of a Go file must end in .go, in lower case")
         kind = next((kind for kind in (GO, ASSEMBLY) if name.endswith(kind)), default_kind)
         if folder.key != home.key:
