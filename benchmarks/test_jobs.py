@@ -97,12 +97,13 @@ def real_suite(package: str, arch: str, repeats: int) -> Row:
     flags, folder = ["-short", f"-skip={_LEFT_OUT}"], goroot() / "src" / package
 
     def cost(*command: object) -> Cost:
-        def run() -> None:
-            words = [*map(str, command), *flags, f"-asmflags=-D=EDITED{time.time_ns()}"]
+        def run(*more: str) -> None:
+            words = [*map(str, command), *flags, *more, f"-asmflags=-D=EDITED{time.time_ns()}"]
             environment = {**os.environ, "GOARCH": arch, "CGO_ENABLED": "0"}
             done = subprocess.run(words, cwd=folder, env=environment, capture_output=True, check=False)
             assert done.stdout.startswith(b"ok"), done
 
+        run("-run=NatMul")  # It warms the caches.
         return fastest(run, repeats)
 
     theirs = cost(*under_qemu(arch), "-count=1")
@@ -123,6 +124,6 @@ def executed(scratch: Path, package: str, arch: str, repeats: int) -> Row:
 def rows(scratch: Path) -> Iterator[Row]:
     yield from edited(scratch)
     yield from (real_suite("crypto/md5", arch, repeats=3) for arch in ARCHES)
-    yield real_suite("math/big", "arm64", repeats=2)
+    yield real_suite("math/big", "arm64", repeats=1)
     yield from (executed(scratch, "encoding/hex", arch, repeats=3) for arch in ARCHES)
     yield from (executed(scratch, "strconv", arch, repeats=1) for arch in ("arm64", "loong64"))
