@@ -183,3 +183,21 @@ func Broken() { missing.Add() }"""
     declarations = gotool.load(tmp_path, arch="arm64").go.declarations
     graph = CallGraph(declarations.files, Selections(declarations).may_select)
     assert [each.name for each in graph.callers(graph.declarations["A.Add"])] == ["Either", "Broken"]
+
+
+def test_a_fault_in_a_second_call_is_not_taken_for_a_refusal(tmp_path):
+    state = "type T struct{ calls int }\nfunc New() *T { return &T{} }\n"
+    state += "func (t *T) Add(p *[8]byte) uint64 { return t.add(p) }"
+    add = "func (t *T) add(p *[8]byte) uint64 {{\n\tt.calls++\n\treturn words({})\n}}"
+    overrun = f'import "unsafe"\n{OURS}\n{add.format("unsafe.Slice(&p[0], 8*t.calls)")}'
+    write(tmp_path, "arm64", WORDS, ours=overrun, pure=f"{PURE}\n{add.format('p[:]')}", api=state)
+    assert [each.code for each in verify(tmp_path).errors] == ["out-of-bounds"]
+
+
+def test_a_wrong_count_that_keeps_its_caller_looping_is_an_error(tmp_path):
+    caller = "func Count(p []byte) (n int) {\n\tfor ; len(p) > 0; n++ {\n\t\tp = p[step(p):]\n\t}\n\treturn\n}"
+    ours, pure = f"{F}\nfunc step(p []byte) uint64 {{ return f(p) }}", "func step(p []byte) uint64 { return 1 }"
+    write(tmp_path, "arm64", "MOV $1, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
+    assert verify(tmp_path).ok
+    write(tmp_path, "arm64", "MOV $0, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
+    assert verify(tmp_path).exit_status == 1

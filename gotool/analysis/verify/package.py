@@ -169,7 +169,7 @@ class PackageCheck:
         else:
             (survey := surveys[0]).look_closer()
         if survey.runs:
-            is_enough = survey.is_complete and survey.is_compared and function.is_covered_by(survey.real_runs)
+            is_enough = survey.is_complete and survey.is_well_compared and function.is_covered_by(survey.real_runs)
             if not (is_enough or function.is_settled or survey.has_driver):
                 survey.add_wrappers()
             return survey

@@ -33,6 +33,7 @@ _PROBING_BLOCKS = 10_000_000
 _SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads its objects out
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
+_MUCH_SOONER = 4
 _NEARBY = 8  # declarations, whose constants are worth trying
 _MOST_CONSTANTS = 32
 _SMALL_NUMBERS = range(1, _MOST_CONSTANTS + 1)  # in their place, for a constructor of another package
@@ -89,11 +90,8 @@ class Domains:
         """Fill in a domain, given that of its driver's base. The base stands for it if the last step cannot be made."""
         driver = domain.driver
         is_optional, is_slow = bool(driver and driver.is_optional), bool(base and base.cost > _SLOWEST_BASE)
-        if (
-            base
-            and driver
-            and (not base.example or (is_optional and (not base.returns or (is_slow and driver.repeats))))
-        ):
+        is_slow_repeat = is_slow and driver and driver.repeats
+        if base and (not base.example or is_slow_repeat or (is_optional and not base.returns)):
             return base
         if is_slow and not is_optional:
             domain.obstacle = NotRun("it takes too long to make its objects")
@@ -122,6 +120,13 @@ def entry_harness(build: LoadedBuild, domain: Domain, cpu: str, requirements: Se
 
 def twin_at(build: LoadedBuild, harness: Harness, place: int | None) -> Harness | None:
     return None if place is None else next(islice(build.twins_of(harness), place, None), None)
+
+
+def returns_in_place_of(fault: Fault, harness: Harness, twin: Harness | None, given: Input) -> bool:
+    """Whether the twin returns where an entry has just panicked, or long before the limit that the entry met."""
+    if not (twin and isinstance(twin.usual(given), Outcome)):
+        return False
+    return fault.kind is not FaultKind.BLOCK_LIMIT or _MUCH_SOONER * twin.cost < harness.cost
 
 
 def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
@@ -163,8 +168,8 @@ class _Search:
         except NotRun as obstacle:
             domain.obstacle = obstacle.with_traceback(None)
         domain.twin = domain.twin if domain.example and self._twin else None
-        is_worse = not (domain.example and domain.returns) or (base and base.twin is not None and domain.twin is None)
-        return base if base and is_optional and is_worse else domain
+        has_lost_twin = base and base.twin is not None and domain.twin is None
+        return base if base and is_optional and (has_lost_twin or not domain.example) else domain
 
     def _adopt(self, usual: Domain) -> bool:
         if not (usual.example and usual.returns):
@@ -195,7 +200,7 @@ class _Search:
         given.contents |= {
             name: given.contents[first(name)] for name in given.memories if first(name) in given.contents
         }
-        if self._ask(given := given.changed()).works:
+        if self._ask(given := given.changed()).works and (self._twin or not self._harness.refuses(given)):
             self._measure(given)
 
     def _probe(self) -> None:
@@ -271,7 +276,7 @@ class _Search:
         ending = ending_of(outcome) if isinstance(outcome, Fault) else Ending.REFUSED
         calls, base = self._log.names.total(), self._base
         if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT and ending is Ending.REFUSED:
-            return False
+            return bool(calls) and returns_in_place_of(outcome, self._harness, self._twin, given)
         if ending is Ending.ENDLESS:
             return calls < MANY_CALLS and not has_huge_integer(given)
         before = sum(base.called.values()) if base and base.returns else 0

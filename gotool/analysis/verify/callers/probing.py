@@ -108,9 +108,8 @@ class Probe:
             base = base.with_variables({each.name: 16 if _SIZE.search(each.name) else 1 for each in self._integers})
             if settled := self._settled:
                 base = base.with_variables(settled.variables)
-                yield from (
-                    [base] if variant else ()
-                )  # The call may need an object of other contents, as an odd modulus.
+                if variant:  # The call may need an object of other contents, such as an odd modulus.
+                    yield base
                 base = base.changed(contents={name: data for name, (_, data) in settled.memories.items()})
             yield base
             for number in _USUAL_INTEGERS if self._integers and not variant else ():
@@ -195,7 +194,7 @@ class Probe:
     def _whole_blocks(self, given: Input, lengths: Sequence[Variable]) -> str:
         """That a slice must hold whole blocks, if one is refused with an element less but not with a block less."""
         for variable in (each for each in reversed(lengths) if given.variables[each.name] == _ROOMY):
-            is_strict = self._ask(given.with_variables({variable.name: _ROOMY - 1})).refusal
+            is_strict = self._ask(given.with_variables({variable.name: _ROOMY - 1})).refusal not in ("", TOO_LONG)
             for size in _BLOCK_SIZES if is_strict else ():
                 if self._works_with(given, variable, _ROOMY - size):
                     return f"{variable.name}%{size} == 0"

@@ -9,7 +9,14 @@ from itertools import pairwise
 
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.domains import MANY_CALLS, Domains, cost_of, entry_harness, twin_at
+from gotool.analysis.verify.callers.domains import (
+    MANY_CALLS,
+    Domains,
+    cost_of,
+    entry_harness,
+    returns_in_place_of,
+    twin_at,
+)
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.failures import Cause
@@ -286,7 +293,9 @@ class _EntryTrial(Trial):
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""
         is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
-        if self._run.log.names and (isinstance(self._twin.usual(given), Outcome) if self._twin else is_own):
+        if self._run.log.names and (
+            returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
+        ):
             self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
 
 

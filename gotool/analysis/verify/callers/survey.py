@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _MOST_WRAPPERS = 4
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort, or whose callers cannot all be run
+_ENOUGH_AGREED = 50
 _MOST_ALIKE = 3  # inputs of one failure
 
 
@@ -86,6 +87,11 @@ class Survey:
     def is_compared(self) -> bool:
         """Whether an entry agreed with its twin on inputs that reached the function."""
         return any(run.agreed_through(self._function.name) for run in self.real_runs)
+
+    @property
+    def is_well_compared(self) -> bool:
+        """The same, on more than the few inputs that a slow entry gets."""
+        return sum(run.agreed_through(self._function.name) for run in self.real_runs) >= _ENOUGH_AGREED
 
     @property
     def blocked_drivers(self) -> list[EntryRun]:
