@@ -6,8 +6,8 @@ from functools import cached_property
 
 from gotool.abi.convention import Convention
 from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind, Layouts
-from gotool.analysis.test.extents import Source
 from gotool.analysis.test.hints import HintReader
+from gotool.analysis.test.pointers import Source
 from gotool.arch.abi import abi_of
 from gotool.arch.frames import SMALL_FRAME
 from gotool.link.relocations import CALLS

@@ -7,27 +7,15 @@ out.
 from __future__ import annotations
 
 import os
-from enum import Enum, auto
 from zlib import crc32
 
 from gotool import cache
+from gotool.analysis.test.pointers import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.analysis.test.pointers import Position
     from gotool.packages.selection import SourcePackage
-
-    #: A function's name, and the position of one of its parameters.
-    Position = tuple[str, int]
-
-
-class Source(Enum):
-    """Where a pointer argument comes from."""
-
-    VARIABLE = auto()  #: `&x`
-    FIELD = auto()  #: `&x.f`
-    ELEMENT = auto()  #: `&a[i]` or `unsafe.SliceData(a)`, which leaves a note
-    TYPED = auto()  #: any other expression that has the parameter's type by the rules of safe Go
-    UNKNOWN = auto()  #: a conversion through `unsafe`, or an element for which no note can be left
 
 
 class Extents:

@@ -14,7 +14,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from gotool.analysis.test.extents import Source
+from gotool.analysis.test.pointers import Source
 from gotool.source import FileSet, SourceError
 from gotool.syntax import nodes
 from gotool.syntax.parser import parse_file
@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gotool.analysis.test.extents import Position
+    from gotool.analysis.test.pointers import Position
     from gotool.packages.selection import SourcePackage
     from gotool.source import SourceFile
 

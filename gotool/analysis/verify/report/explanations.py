@@ -62,7 +62,9 @@ class Explainer:
         else:
             fault, origin = latest[-1], latest[-1].backtrace[0].origin
             notes = [fault.instruction] if fault.instruction else []
-            notes += [f"called from {frame}" for frame in fault.backtrace[1:]]
+            # The outermost caller may be a generated driver, which is in no file.
+            callers = fault.backtrace[1:-1] if harness.statements else fault.backtrace[1:]
+            notes += [f"called from {frame}" for frame in callers]
         if conditions.spare:
             notes.append("only when a slice's capacity is more than its length")
         if given.in_place and given.copy:
