@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import GOTOOL, ROOT, Cost, Row, fastest, goroot, process
 from run_jobs import QEMU
-from test_jobs import chacha20
+from test_jobs import vendored
 
 import gotool
 
@@ -66,7 +66,7 @@ def _batches(folder: Path) -> Row:
 
 def _edit_and_verify(folder: Path) -> Iterator[Row]:
     """ChaCha20 for arm64. Its twin is reached through the package's constructor."""
-    chacha20(folder)
+    vendored(folder)
     source, numbers = folder / "chacha20/chacha_arm64.s", itertools.count()
 
     def edit() -> None:
@@ -111,5 +111,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     _with_twin(twinned)
     yield _batches(twinned)
     yield from _edit_and_verify(scratch / "edited")
-    big = [GOTOOL, "verify", "--require", "0 < s && s < 64", goroot() / "src/math/big"]
-    yield Row("`gotool verify` on `math/big`: six functions, four targets", process(big, repeats=2))
+    aes = [GOTOOL, "verify", "--arch", "arm64", goroot() / "src/crypto/internal/fips140/aes"]
+    yield Row("`gotool verify` on Go's AES for arm64: seven functions, through their callers", process(aes, repeats=2))
