@@ -48,7 +48,7 @@ class Unit:
         assert declarations.info
         self.declarations = declarations
         self.path = path
-        self.is_replacement = path.startswith("gotool/")
+        self.imported_as = path  #: for gotool's own version of a package, that package's path
         self.info = declarations.info
         self.package = declarations.package
         self.link_names = declarations.source.link_names
@@ -172,6 +172,7 @@ class Sources:
             if path != self.root.path and os.path.isfile(os.path.join(_LIBRARY, name)):
                 own_path = path if path == RUNTIME else f"gotool/{path}"
                 unit = self._read(Location(DiskFolder(_LIBRARY), {GO: [name]}), own_path)
+                unit.imported_as = path
                 self._replacements[path] = self._units[own_path] = unit
         return self._replacements[path]
 

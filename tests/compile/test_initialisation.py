@@ -209,6 +209,22 @@ func Get() (int, int) { return x, count }"""
     assert package["Get"]() == (1, 1)
 
 
+def test_an_importer_sees_a_standard_variable_as_it_was_before_later_code_changed_it(load):
+    package = load("""import "io"
+var saved = io.ErrShortWrite
+func Set() { io.ErrShortWrite = nil }
+func WasSet() bool { return saved != nil }""")
+    package["Set"]()
+    assert package["WasSet"]() is True
+
+
+def test_an_importer_may_initialise_a_standard_variable(load):
+    package = load("""import "io"
+func init() { io.ErrShortWrite = io.EOF }
+func Same() bool { return io.ErrShortWrite == io.EOF }""")
+    assert package["Same"]() is True
+
+
 def test_a_program_initialises_one_package_after_another(module, printed):
     text = """package main
 import "example.com/m/lib"

@@ -14,7 +14,7 @@ from gotool.checker.guard import deep_recursion
 from gotool.compile.errors import Unsupported
 from gotool.compile.initialisation import Plan
 from gotool.compile.scope import Scope
-from gotool.compile.sources import is_refused
+from gotool.compile.sources import RUNTIME, is_refused
 from gotool.compile.statics import static_data
 from gotool.runner.faults import Fault, FaultKind
 from gotool.runner.go.statics import set_static
@@ -150,23 +150,23 @@ class Initialisation:
     def _steps_outside(self, home: Unit, variable: Variable) -> Iterator[Step]:
         """The steps of importing packages that may change a variable, as one that registers something does."""
         name = variable.declared.name
-        if home is self._sources.root or home.is_replacement or home.path in FLAG_PACKAGES:
+        if home is self._sources.root or home.path in (RUNTIME, *FLAG_PACKAGES):
             return
         functions = self.plan(home).exported_users(name, changing=True)
         if not functions and not is_exported(name):
             return
         # Among Go's own packages, only the hashes register themselves with another package.
-        for unit in self._units(standard=home.path == "crypto", importing=home.path):
+        for unit in self._units(standard=home.path == "crypto", importing=home.imported_as):
             plan = self.plan(unit)
             steps = [s for s in plan.steps if plan.changes(s, name) or any(plan.names(s, f) for f in functions)]
             yield from plan.in_order(steps)
 
     def _readers(self, home: Plan, name: str) -> Iterator[Step]:
-        """The steps that may read a variable, in their order. For Go's own packages, importers do not count."""
+        """The steps that may read a variable, in their order: its package's, and then its importers'."""
         yield from home.in_order(home.readers(name))
-        if home.unit is not self._sources.root and home.unit.path in self._sources.dependencies(standard=False):
+        if home.unit is not self._sources.root and home.unit.path != RUNTIME:
             names = home.exported_users(name, changing=False) | set(filter(is_exported, [name]))
-            for plan in map(self.plan, self._units(standard=False, importing=home.unit.path)):
+            for plan in map(self.plan, self._units(standard=False, importing=home.unit.imported_as)):
                 yield from plan.in_order(step for each in sorted(names) for step in plan.readers(each))
 
     def _units(self, *, standard: bool, importing: str = "") -> Iterator[Unit]:
