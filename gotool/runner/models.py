@@ -20,7 +20,8 @@ NOT_EMULATED = frozenset({"bf16", "i8mm", "sve2"})
 _UNKNOWN = "illegal instruction, or one that gotool does not know"
 #: The variables that hold AT_HWCAP or AT_HWCAP2, from which packages such as klauspost/cpuid work out their own flags.
 _CAPABILITIES = {"internal/cpu.HWCap": 0, "gotool/os.hwcap": 0, "gotool/os.hwcap2": 1}
-FLAG_PACKAGES = ("internal/cpu", "golang.org/x/sys/cpu", "vendor/golang.org/x/sys/cpu")
+PUBLIC_FLAGS = "golang.org/x/sys/cpu"  #: the one that a program can import, and so can change
+FLAG_PACKAGES = ("internal/cpu", PUBLIC_FLAGS, f"vendor/{PUBLIC_FLAGS}")
 _FLAG_VARIABLES = {"arm64": "ARM64", "ppc64": "PPC64", "loong64": "Loong64"}
 #: The feature of the instruction tables that each flag stands for; "" is the baseline. Other flags are false.
 _FLAGS = {

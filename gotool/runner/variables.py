@@ -13,6 +13,7 @@ from gotool.link.program import MISSING_START, VARIABLES_START
 from gotool.obj.symbol import Function, natural_alignment
 from gotool.runner.faults import ArgumentError, unqualified
 from gotool.runner.guards.buffers import MAX_BUFFER_BYTES, Text
+from gotool.runner.models import PUBLIC_FLAGS
 from gotool.runner.values.codecs import Address, Exchange
 
 TYPE_CHECKING = False
@@ -153,6 +154,8 @@ class Variables:
         """Where a variable is that compiled code names, which may be private to another package."""
         if name not in self._known:
             self._lay_out(name, declared)
+            if name.startswith(f"{PUBLIC_FLAGS}."):  # The CPU's flags are only its value until an `init` changes them.
+                self._known[name].is_given = False
         return self._known[name].address
 
     def is_unset(self, name: str) -> bool:

@@ -225,6 +225,22 @@ func Same() bool { return io.ErrShortWrite == io.EOF }""")
     assert package["Same"]() is True
 
 
+def test_an_importer_may_change_the_flags_of_the_cpu(load):
+    text = """import "golang.org/x/sys/cpu"
+var hadSHA2 = cpu.ARM64.HasSHA2
+func init() { cpu.ARM64.HasAES = false }
+func Clear() { cpu.ARM64.HasSHA2 = false }
+func Flags() (bool, bool, bool) { return cpu.ARM64.HasAES, cpu.ARM64.HasSHA2, hadSHA2 }"""
+    files = {
+        "go.mod": "module m\ngo 1.27\nrequire golang.org/x/sys v0.1.0\nreplace golang.org/x/sys => ./sys\n",
+        "sys/go.mod": "module golang.org/x/sys\n",
+        "sys/cpu/cpu.go": "package cpu\nvar ARM64 struct{ HasAES, HasSHA2 bool }\n",
+    }
+    package = load(text, **files)
+    package["Clear"]()
+    assert package["Flags"]() == (False, False, True)
+
+
 def test_a_program_initialises_one_package_after_another(module, printed):
     text = """package main
 import "example.com/m/lib"

@@ -150,7 +150,7 @@ class Initialisation:
     def _steps_outside(self, home: Unit, variable: Variable) -> Iterator[Step]:
         """The steps of importing packages that may change a variable, as one that registers something does."""
         name = variable.declared.name
-        if home is self._sources.root or home.path in (RUNTIME, *FLAG_PACKAGES):
+        if home is self._sources.root or home.path == RUNTIME:
             return
         functions = self.plan(home).exported_users(name, changing=True)
         if not functions and not is_exported(name):
