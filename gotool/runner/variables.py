@@ -154,8 +154,6 @@ class Variables:
         """Where a variable is that compiled code names, which may be private to another package."""
         if name not in self._known:
             self._lay_out(name, declared)
-            if name.startswith(f"{PUBLIC_FLAGS}."):  # The CPU's flags are only its value until an `init` changes them.
-                self._known[name].is_given = False
         return self._known[name].address
 
     def is_unset(self, name: str) -> bool:
@@ -166,10 +164,14 @@ class Variables:
         return variable.is_given or (variable.is_set and variable.region in self._set_by_guest)
 
     def open(self, name: str) -> None:
-        """Let the guest use a variable, which is zero until something sets it."""
+        """Let the guest use a variable, which is zero, or has the CPU's flags, until something sets it."""
         variable = self._known[name]
         if not variable.is_set and not variable.failure:
-            self._open(variable)
+            if variable.codec and (flags := self._model.flags(name, variable.codec)) is not None:
+                self._store(variable, self._encode(variable, variable.codec, flags))
+                self._keep_initial(variable.region)
+            else:
+                self._open(variable)
 
     def close(self, name: str, failure: Exception) -> None:
         """Take a variable's value away, since a step that decides it has failed."""
@@ -288,7 +290,8 @@ class Variables:
                 self._known[name].is_given = not region.permissions & WRITE or not declared
         elif declared and codec:
             self._known[name] = self._allocate(name, codec)
-            if (flags := self._model.flags(name, codec)) is not None:
+            may_change = name.startswith(f"{PUBLIC_FLAGS}.")  # in an `init`, so it is opened like any other variable
+            if not may_change and (flags := self._model.flags(name, codec)) is not None:
                 self.set(name, flags)
 
     def _allocate(self, name: str, codec: Codec) -> Variable:

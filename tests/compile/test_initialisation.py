@@ -225,7 +225,8 @@ func Same() bool { return io.ErrShortWrite == io.EOF }""")
     assert package["Same"]() is True
 
 
-def test_an_importer_may_change_the_flags_of_the_cpu(load):
+@pytest.mark.parametrize("from_assembly", [False, True])
+def test_an_importer_may_change_the_flags_of_the_cpu(load, from_assembly):
     text = """import "golang.org/x/sys/cpu"
 var hadSHA2 = cpu.ARM64.HasSHA2
 func init() { cpu.ARM64.HasAES = false }
@@ -236,7 +237,12 @@ func Flags() (bool, bool, bool) { return cpu.ARM64.HasAES, cpu.ARM64.HasSHA2, ha
         "sys/go.mod": "module golang.org/x/sys\n",
         "sys/cpu/cpu.go": "package cpu\nvar ARM64 struct{ HasAES, HasSHA2 bool }\n",
     }
+    if from_assembly:
+        text += "\nfunc AES() bool"
+        files["a_arm64.s"] = "TEXT ·AES(SB),4,$0-1\nMOVBU golang·org∕x∕sys∕cpu·ARM64(SB), R0\nMOVB R0, ret+0(FP)\nRET\n"
     package = load(text, **files)
+    if from_assembly:
+        assert package["AES"]() is False
     package["Clear"]()
     assert package["Flags"]() == (False, False, True)
 
