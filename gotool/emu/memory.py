@@ -67,7 +67,10 @@ class AccessError(Error):
 class Region:
     """Host memory at a guest address. The guest may use the pages from `low` to `high`, as `permissions` say."""
 
-    __slots__ = ("data", "fetch_offset", "high", "holes", "low", "name", "pages", "patched", "permissions", "start")
+    __slots__ = (
+        *("before_write", "data", "fetch_offset", "high", "holes", "low", "name", "pages", "patched", "permissions"),
+        "start",
+    )
 
     def __init__(self, name: str, start: int, size: int, permissions: int) -> None:
         self.name = name
@@ -80,6 +83,13 @@ class Region:
         self.patched: Collection[int] = ()
         self.holes: Collection[int] = ()  #: the addresses of pages between `low` and `high` that it may not use
         self.pages: bytearray | None = None  #: if set, the permissions of each page, within `permissions`
+        #: Is called once, before the region may next change. Setting it needs a flush of the TLB.
+        self.before_write: Callable[[Region], None] | None = None
+
+    def will_change(self) -> None:
+        if before_write := self.before_write:
+            self.before_write = None
+            before_write(self)
 
     def pages_allow(self, address: int, size: int, permission: int) -> bool:
         """Whether neither `holes` nor `pages` stands in the way of an access."""
@@ -165,12 +175,16 @@ class Memory:
             return memoryview(b"")
         region = self._allowing(address, size, READ)
         view = memoryview(region.data)[address - region.start : address - region.start + size]
-        return view if region.permissions & WRITE else view.toreadonly()
+        if not region.permissions & WRITE:
+            return view.toreadonly()
+        region.will_change()
+        return view
 
     def write(self, address: int, data: bytes) -> None:
         """Write as the guest would. Raises `AccessError`."""
         if data:
             region = self._allowing(address, len(data), WRITE)
+            region.will_change()
             region.data[address - region.start : address - region.start + len(data)] = data
 
     def allows(self, address: int, size: int, permission: int) -> bool:
@@ -236,6 +250,11 @@ class Memory:
             self.misses_left -= 1
             if self._journal is not None:
                 self._remember(region, page)
+            if region.before_write:
+                if access == ACCESS_WRITE:
+                    region.will_change()
+                else:
+                    permissions &= ~WRITE  # so that a store comes here again
             if page not in region.patched:
                 entry[0], entry[1] = page + region.fetch_offset, permissions
             elif access == ACCESS_FETCH:

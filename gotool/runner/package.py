@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import count
+from itertools import chain, count
 
 from gotool.emu.cpus import new_cpu
 from gotool.errors import UsageError
@@ -190,11 +190,13 @@ class Package:
 
     def extent(self, address: int) -> range | None:
         """The addresses of the Go object, the variable or the argument's buffer that holds an address."""
-        buffers = [*self.process.buffers, *self._variables.pointees()]
-        known = [range(each.address, each.address + each.size) for each in buffers]
-        if variable := self._variables.at(address):
-            known.append(range(variable.address, variable.address + variable.size))
-        return self._service.object_at(address) or next((each for each in known if address in each), None)
+        if found := self._service.object_at(address):
+            return found
+        variable = self._variables.at(address)
+        for each in [variable] if variable else chain(self.process.buffers, self._variables.pointees()):
+            if 0 <= address - each.address < each.size:
+                return range(each.address, each.address + each.size)
+        return None
 
     def __iter__(self) -> Iterator[str]:
         """The names of the assembly functions that Go code could call."""

@@ -1,9 +1,14 @@
 """Package-level variables. Each Go variable is laid out when it is first named, in pages of its own.
 
 It stays unmapped until it has a value, so reading it too early is a fault. `go/initialisation.py` gives it that value.
+
+Most variables are only read. So one is saved, restored and checked for damage only once something has written to it.
 """
 
 from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
 
 from gotool.emu.canary import INVERTED, PATTERN, junk_pattern
 from gotool.emu.engine import READ, WRITE
@@ -67,9 +72,7 @@ class Variable:
 
 class Variables:
     def __init__(self, memory: Memory, codecs: Codecs, go: GoCode, model: Model) -> None:
-        self.writable: list[Region] = []  #: all that a call can change, but for its stack and its buffers
-        self.canaries: list[Canary] = []
-        self.slack: list[Canary] = []  #: those of the canaries that are no part of any value
+        self.slack: list[Canary] = []  #: the canaries that are no part of any value
         self.inverted: Slack = []  #: the stretches that are inverted now
         self.memory = memory
         self.codecs = codecs
@@ -78,7 +81,11 @@ class Variables:
         self._known: dict[str, Variable] = {}
         self._in_assembly: dict[str, tuple[Symbol, int]] = {}
         self._set_by_guest: set[Region] = set()
-        self._initial: dict[Region, bytearray] = {}  # what initialisers left, for undoing a call that needed them
+        self._canaries: dict[Region, list[Canary]] = defaultdict(list)
+        # The regions that may have changed since they were initialised, each with what it held until then.
+        self._written: dict[Region, bytearray] = {}
+        self._in_order: list[Variable] = []  # those with pages of their own, by address
+        self._pointees: list[Buffer] | None = None
         self._opened: list[Region] = []  # those that initialisers may still change
         self._next = VARIABLES_START
         self._constants: tuple[Region, list[tuple[int, int]]] | None = None  # with the slack around each
@@ -94,7 +101,7 @@ class Variables:
             for address, size in program.data.apart:
                 if address >= region.start:
                     self._surround(region, address, size)
-            self._add_writable(region)
+            self._note_write(region)
         for symbol, address in program.address_of.items():
             if not isinstance(symbol, Function):
                 self._in_assembly.setdefault(symbol.name, (symbol, address))
@@ -112,8 +119,13 @@ class Variables:
         """Fill the rest of a variable's first and last pages with canaries."""
         for offset, length in _slack(address - region.start, size):
             region.data[offset : offset + length] = pattern = PATTERN[:length]
-            self.canaries.append((region, offset, pattern))
+            self._canaries[region].append((region, offset, pattern))
             self.slack.append((region, offset, pattern))
+
+    @property
+    def canaries(self) -> list[Canary]:
+        """Those that may be damaged."""
+        return [canary for region in self._written for canary in self._canaries[region]]
 
     def slack_around(self, symbols: Iterable[tuple[int, int]]) -> Slack:
         """The region, offset and length of the readable bytes beside all writable data, and beside some constants.
@@ -142,7 +154,9 @@ class Variables:
                 region.data[offset : offset + length] = pattern[:length]
 
     def pointees(self) -> list[Buffer]:
-        return [buffer for variable in self._known.values() for buffer in variable.buffers]
+        if self._pointees is None:
+            self._pointees = [buffer for variable in self._known.values() for buffer in variable.buffers]
+        return self._pointees
 
     def address(self, name: str) -> int | None:
         """Where a variable is, by its full name. None if there is none."""
@@ -167,9 +181,9 @@ class Variables:
         """Let the guest use a variable, which is zero, or has the CPU's flags, until something sets it."""
         variable = self._known[name]
         if not variable.is_set and not variable.failure:
+            self._opened.append(variable.region)
             if variable.codec and (flags := self._model.flags(name, variable.codec)) is not None:
                 self._store(variable, self._encode(variable, variable.codec, flags))
-                self._keep_initial(variable.region)
             else:
                 self._open(variable)
 
@@ -179,19 +193,21 @@ class Variables:
         variable.failure = failure
         if variable.is_set and variable.address >= VARIABLES_START:
             self.memory.protect(variable.region, variable.region.low, variable.region.high, 0)
-            self.writable.remove(variable.region)
+            self._written.pop(variable.region, None)
 
     def keep_as_initial(self) -> None:
         """Initialisers have finished with all variables that are new since the last time."""
         for region in self._opened:
-            self._keep_initial(region)
+            if self._written.pop(region, None) is not None:
+                region.before_write = self._note_write
+                self.memory.flush_tlb()
         self._opened.clear()
 
-    def _keep_initial(self, region: Region) -> None:
+    def _note_write(self, region: Region) -> None:
         data = bytearray(region.data)
         for start, size in (each[1:] for each in self.inverted if each[0] is region):
             data[start : start + size] = data[start : start + size].translate(INVERTED)
-        self._initial[region] = data
+        self._written[region] = data
 
     def place(self, name: str) -> tuple[Address, Codec] | None:
         """A Go variable's address and type."""
@@ -203,35 +219,38 @@ class Variables:
         """The Go variable in whose pages an address is, or right after them."""
         if not VARIABLES_START <= address < self._next:
             return None
-        ours = (variable for variable in self._known.values() if VARIABLES_START <= variable.region.start <= address)
-        return max(ours, key=lambda variable: variable.address)
+        return self._in_order[bisect_right(self._in_order, address, key=lambda each: each.region.start) - 1]
 
     def accept_store(self, stretch: range) -> bool:
         """Let a store go ahead if it gives all of an unset variable a value."""
         variable = self.at(stretch.start)
         if not variable or variable.is_set or stretch != range(variable.address, variable.address + variable.size):
             return False
-        self._open(variable)
         self._set_by_guest.add(variable.region)
+        self._reopen(variable.region)
         return True
 
+    def _reopen(self, region: Region) -> None:
+        self.memory.protect(region, region.low, region.high, READ | WRITE)
+        self._note_write(region)
+
     def save(self) -> Saved:
-        return [(region, region.data[:]) for region in self.writable]
+        return [(region, region.data[:]) for region in self._written]
 
     def restore(self, saved: Saved) -> None:
-        """Go back to a saved state. A variable that the guest has set since then is unset again."""
-        kept = dict(saved)
+        """Go back, or forward, to a saved state. A variable that the guest has set since then is unset again."""
         for region, data in saved:
-            region.data[:] = data
             if not region.permissions and region in self._set_by_guest:
-                self.memory.protect(region, region.low, region.high, READ | WRITE)
-                self.writable.append(region)
-        for region in [region for region in self.writable if region not in kept]:
+                self._reopen(region)
+            region.will_change()
+            region.data[:] = data
+        kept = dict(saved)
+        for region in [region for region in self._written if region not in kept]:
             if region in self._set_by_guest:
                 self.memory.protect(region, region.low, region.high, 0)
-                self.writable.remove(region)
+                del self._written[region]
             else:
-                region.data[:] = self._initial[region]
+                region.data[:] = self._written[region]
 
     def codec(self, name: str) -> Codec | None:
         return self._known[name].codec
@@ -247,15 +266,15 @@ class Variables:
         variable = self._known[name]
         if not variable.codec and not isinstance(value, bytes | bytearray):
             raise ArgumentError(f"{name} has no Go declaration, so it takes bytes, not {type(value).__name__}")
+        variable.region.will_change()
         self._store(variable, self._encode(variable, variable.codec, value) if variable.codec else value)
         variable.is_given, variable.failure = True, None
-        self._keep_initial(variable.region)
 
     def set_bytes(self, name: str, pointees: list[Buffer], complete: Callable[[], bytes]) -> None:
         """Once the pointees have addresses, `complete` fills in all pointers and gives the variable's own bytes."""
         variable = self._known[name]
         if pointees:
-            self._place_pointees(variable, pointees, complete)
+            self._opened.append(self._place_pointees(variable, pointees, complete))
         self._store(variable, complete())
 
     def _store(self, variable: Variable, data: bytes | bytearray) -> None:
@@ -269,12 +288,7 @@ class Variables:
 
     def _open(self, variable: Variable) -> None:
         self.memory.protect(variable.region, variable.region.low, variable.region.high, READ | WRITE)
-        self._add_writable(variable.region)
-
-    def _add_writable(self, region: Region) -> None:
-        self.writable.append(region)
-        self._opened.append(region)
-        self._keep_initial(region)
+        variable.region.before_write = self._note_write
 
     def _lay_out(self, name: str, declared: Var | None = None) -> None:
         declared = declared or self.go.variable(name)
@@ -293,6 +307,7 @@ class Variables:
             may_change = name.startswith(f"{PUBLIC_FLAGS}.")  # in an `init`, so it is opened like any other variable
             if not may_change and (flags := self._model.flags(name, codec)) is not None:
                 self.set(name, flags)
+                self._opened.append(self._known[name].region)
 
     def _allocate(self, name: str, codec: Codec) -> Variable:
         size = round_up(codec.size or 1, natural_alignment(codec.size))
@@ -302,7 +317,8 @@ class Variables:
         region = self.memory.map(name, self._next, size, 0)
         self._next = region.high + PAGE
         self._surround(region, region.high - size, codec.size)
-        return Variable(name, region.high - size, codec.size, region, codec)
+        self._in_order.append(Variable(name, region.high - size, codec.size, region, codec))
+        return self._in_order[-1]
 
     def _encode(self, variable: Variable, codec: Codec, value: Any) -> bytes:
         """The variable's own bytes. What they point to is copied into a region that it keeps."""
@@ -313,7 +329,9 @@ class Variables:
             self._place_pointees(variable, exchange.buffers)
         return codec.layout.pack(*scalars)
 
-    def _place_pointees(self, variable: Variable, buffers: list[Buffer], placed: Callable[[], object] = bytes) -> None:
+    def _place_pointees(
+        self, variable: Variable, buffers: list[Buffer], placed: Callable[[], object] = bytes
+    ) -> Region:
         """Copy what a variable points to into a region of its own. `placed` is called once the buffers have addresses.
 
         Each ends at a hole, unless there are so many that saving their pages would slow every call.
@@ -335,13 +353,14 @@ class Variables:
         placed()
         contents = [bytes(buffer.contents()) for buffer in buffers]
         if old := variable.pointees:
-            self.writable.remove(old)
-            self.canaries = [each for each in self.canaries if each[0] is not old]
+            self._written.pop(old, None)
+            self._canaries.pop(old, None)
             self.slack = [each for each in self.slack if each[0] is not old]
             self._opened = [each for each in self._opened if each is not old]
             self.memory.unmap(old)
         region = variable.pointees = self.memory.map(variable.name, start, end - start, READ | WRITE)
-        region.holes, variable.buffers = holes, buffers
+        region.holes, region.before_write = holes, self._note_write
+        variable.buffers, self._pointees = buffers, None
         for buffer, data in zip(buffers, contents, strict=True):
             offset = buffer.address - start
             region.data[offset : offset + len(data)] = data
@@ -350,5 +369,5 @@ class Variables:
             if apart:
                 self._surround(region, buffer.address, buffer.size)
                 if not buffer.writable:
-                    self.canaries.append((region, offset, data))
-        self._add_writable(region)
+                    self._canaries[region].append((region, offset, data))
+        return region
