@@ -110,7 +110,7 @@ class Cpu:
         self._steps_left = -1
         self._code_hook = 0
         self._probes: dict[int, tuple[int, Callable[[int], object]]] = {}  # by host address
-        self._probe_hooks: list[int] = []
+        self._probe_hooks: dict[int, int] = {}  # by host address
         self._idle_probe_hits = 0
         self._store_hooks: list[int] = []
         self._forbidden: Sequence[Canary] = ()
@@ -309,12 +309,14 @@ class Cpu:
         A callback gets the address. It may read the integer registers, NZCV and CR, and is not called again once it
         has returned True.
         """
-        for handle in self._probe_hooks:
+        before = self._probe_hooks
+        for handle in before.values():
             self.engine.unhook(handle)
         self._probes = {host: (pc, each) for pc, each in callbacks.items() if (host := self.host_address(pc))}
-        self._probe_hooks = [self.engine.hook(HOOK_CODE, self._on_probe, host, host) for host in self._probes]
+        self._probe_hooks = {host: self.engine.hook(HOOK_CODE, self._on_probe, host, host) for host in self._probes}
         self._idle_probe_hits = -_HITS_A_PROBE * len(self._probes)
-        self.forget_code()
+        for host in {*before, *self._probes}:
+            self.engine.forget_code(host, host + 4)
 
     def _on_probe(self, _engine: int, host_pc: int, _size: int, _user: int) -> None:
         if self.memory.is_cut_off:
@@ -331,7 +333,7 @@ class Cpu:
             self.engine.unhook(self._block_hook)
         hooked = self.host_stretch(addresses)  # The other blocks need not come to Python.
         self._block_hook = self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block, hooked.start, hooked.stop)
-        self.forget_code()
+        self._forget_blocks_of(addresses)
 
     def forget_code(self) -> None:
         """Have unicorn compile all code anew."""
@@ -343,9 +345,14 @@ class Cpu:
         """Whether some hook needs the engine to stop at once."""
         return bool(self._code_hook or self._store_hooks)
 
+    def _forget_blocks_of(self, addresses: range) -> None:
+        """Have unicorn compile some guest instructions anew."""
+        start, stop = max(addresses.start, self.code.start), min(addresses.stop, self.code.end)
+        if start < stop:
+            self.engine.forget_code(start, stop)
+
     def _forget_host_code(self) -> None:
-        if self.code.end > self.code.start:
-            self.engine.forget_code(self.code.start, self.code.end)
+        self._forget_blocks_of(self.code.area)
 
     def forbid_stores(self, canaries: Sequence[Canary]) -> None:
         """Make a store to these, and no others, fault. All accesses are slower until `allow_stores`."""

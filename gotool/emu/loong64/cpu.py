@@ -124,6 +124,9 @@ class Loong64(arm64.Arm64Host):
     def host_stretch(self, addresses: range) -> range:
         return self._translator.host_stretch(addresses)
 
+    def _forget_blocks_of(self, addresses: range) -> None:
+        self._translator.forget_blocks_of(addresses)
+
     def _forget_host_code(self) -> None:
         self._translator.forget_host_code()
 

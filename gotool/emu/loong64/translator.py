@@ -18,7 +18,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from heapq import heappop, heappush
-from itertools import compress
+from itertools import chain, compress
 from struct import Struct
 
 from gotool.emu.engine import EXECUTE, READ, allocate
@@ -214,9 +214,17 @@ class Translator:
         return self._piece_owners[first:last]
 
     def host_stretch(self, addresses: range) -> range:
+        lowest = min(self._offsets_of(addresses), default=self._host.tell())
+        return self.host_code[max(lowest - 2 * PAGE, 0) :]  # No block is longer than that.
+
+    def forget_blocks_of(self, addresses: range) -> None:
+        for page in {offset & -PAGE for offset in self._offsets_of(addresses)}:
+            self._engine.forget_code(PRIVATE_START + page, PRIVATE_START + page + PAGE)
+
+    def _offsets_of(self, addresses: range) -> Iterable[int]:
+        """Where the host code starts for those of some instructions that have any."""
         first, last = (max(each - self._code.start, 0) // 4 for each in (addresses.start, addresses.stop))
-        offsets = (min(filter(None, each.offsets[first:last]), default=self._host.tell()) for each in self._versions)
-        return self.host_code[max(min(offsets) - 2 * PAGE, 0) :]  # No block is longer than that.
+        return filter(None, chain.from_iterable(each.offsets[first:last] for each in self._versions))
 
     def forget_host_code(self) -> None:
         self._engine.forget_code(PRIVATE_START, PRIVATE_START + self._host.tell())
