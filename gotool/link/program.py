@@ -125,6 +125,7 @@ class Program:
         self.constants = DataSegment(CONSTANTS_START, "read-only data")
         self.data = DataSegment(DATA_START, "data")
         self.address_of: dict[Symbol, int] = {}
+        self.by_name: dict[str, list[Symbol]] = {}  #: the assembly's symbols, of which several files may each have one
         self.assembly: set[Symbol] = set()  #: the symbols that were not compiled from Go
         self.globals: dict[str, list[Symbol]] = {}  #: a function may be defined once for each ABI
         self.stubs: dict[int, Stub] = {}
@@ -146,6 +147,7 @@ class Program:
             for symbol in symbols:
                 if symbol in self.address_of:
                     self.assembly.add(symbol)
+                    self.by_name.setdefault(symbol.name, []).append(symbol)
                     for relocation in symbol.relocations:
                         self._relocate(symbol, relocation, statics)
 

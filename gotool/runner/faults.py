@@ -84,12 +84,15 @@ class Breach(StrEnum):
 class Frame:
     """One line of a backtrace."""
 
-    __slots__ = ("function", "origin", "position")
+    __slots__ = ("function", "origin")
 
     def __init__(self, function: str, origin: Origin) -> None:
         self.function = function
         self.origin = origin
-        self.position = origin.position()
+
+    @property
+    def position(self) -> Position:
+        return self.origin.position()
 
     @property
     def is_go(self) -> bool:

@@ -192,14 +192,13 @@ class Process:
 
     def symbols_reached(self, function: Function) -> list[Symbol]:
         """A function, and the linked functions and data that it names, directly or through others."""
-        by_name: dict[str, list[Symbol]] = {}
-        for symbol in self.program.address_of:
-            by_name.setdefault(symbol.name, []).append(symbol)
         found: list[Symbol] = [function]
+        names = set()
         for symbol in found:
             for relocation in symbol.relocations:
-                named = by_name.pop(relocation.symbol.name, []) if relocation.symbol else []
-                found += [each for each in named if each is not function]
+                if relocation.symbol and (name := relocation.symbol.name) not in names:
+                    names.add(name)
+                    found += [each for each in self.program.by_name.get(name, ()) if each is not function]
         return found
 
     def functions_reached(self, function: Function) -> list[Function]:

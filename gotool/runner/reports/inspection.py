@@ -9,7 +9,7 @@ from gotool.link.program import CONSTANTS_START, VARIABLES_START
 from gotool.obj.addr import EXTEND, SHIFT, format_instruction, signed
 from gotool.obj.origin import NOWHERE, GoOrigin
 from gotool.runner.faults import Frame, unqualified
-from gotool.runner.guards.buffers import nearest
+from gotool.runner.guards.buffers import BUFFER_ADDRESSES, nearest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,6 +85,8 @@ def buffer_near(process: Process, address: int) -> Buffer | Copy | None:
     """What an argument or a variable points to, if an access at this address was likely meant for that."""
     if process.loaded_guard and (copy := process.loaded_guard.buffer_near(address)):
         return copy
+    if address < BUFFER_ADDRESSES.start // 2:
+        return None
     return nearest(process.buffers, address) or nearest(process.variables.pointees(), address)
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 from operator import index as as_integer
-from struct import pack
+from struct import pack, unpack
 
 from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind, Layouts
 from gotool.arch.abi import abi_of
@@ -60,6 +61,9 @@ class Integer(Number):
         super().__init__(type_layout, order)
         self._least = 0 if type_layout.kind is Kind.UINT else -1 << 8 * self.size - 1
         self._most = self._least + (1 << 8 * self.size) - 1
+
+    def load(self, data: bytes | memoryview, count: int, exchange: Exchange) -> list[Any]:
+        return list(unpack(f"{self.order}{count}{self.parts[0][1]}", data))
 
     def flatten(self, value: Any, scalars: list[Any], exchange: Exchange, name: str) -> None:
         try:
@@ -149,7 +153,10 @@ class Array(Codec):
     def build(self, scalars: Iterator[Any], exchange: Exchange) -> Any:
         if self._packed:
             return next(scalars)
-        items = [self.element.build(scalars, exchange) for _ in range(self.length)]
+        if type(self.element) in (Integer, Float):  # Each is its own scalar.
+            items = list(islice(scalars, self.length))
+        else:
+            items = [self.element.build(scalars, exchange) for _ in range(self.length)]
         return bytes(items) if is_byte(self.element) else items
 
 

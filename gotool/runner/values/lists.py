@@ -49,8 +49,8 @@ class Items(Buffer):
 
     def update(self, contents: memoryview) -> None:
         # What the guest left alone keeps its Python object, which may be a buffer that is updated by itself.
-        before, after = (self.codec.load(data, len(self.rows), self.exchange) for data in (self.contents(), contents))
-        self._merge(before, after)
+        given, after = self.contents(), self.codec.load(contents, len(self.rows), self.exchange)
+        self._merge(after if given == contents else self.codec.load(given, len(self.rows), self.exchange), after)
 
     def _merge(self, before: Sequence[Any], after: Sequence[Any]) -> None:
         for n, (old, new) in enumerate(zip(before, after, strict=True)):
