@@ -10,7 +10,7 @@ from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, Sweep
-from gotool.analysis.verify.oracles.choice import oracles_for, working_twin
+from gotool.analysis.verify.oracles.choice import WorkingTwins, oracles_for
 from gotool.analysis.verify.preconditions import Preconditions
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
@@ -62,8 +62,9 @@ class _Group:
         self._deadline = process_time() + settings.budget * len(group)
         self._guesses_overlaps = bool(settings.in_place and reference and not first.hints.overlaps)
         self._trials: dict[AssemblyFunction, Trial] = {}
+        twins = WorkingTwins(self._inputs)
         for function, harness in group.items():
-            twin = None if reference else working_twin(function.build.twins_of(harness), self._inputs)
+            twin = None if reference else twins.among(function.build.twins_of(harness))
             oracles = oracles_for(harness, reference, twin, [each for each in everyone if each is not harness])
             function.sweep = sweep
             function.trial = self._trials[function] = Trial(harness, oracles, Preconditions(harness, sweep))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gotool.abi.layout import Layout
+    from gotool.analysis.verify.answers import Answer, Answers
     from gotool.analysis.verify.inputs.hints import Hints
     from gotool.analysis.verify.inputs.parameters import Parameters
     from gotool.analysis.verify.inputs.sweep import Input
@@ -97,7 +98,11 @@ class Outcome:
         theirs = other.arguments if harness.big_endian == other.harness.big_endian else harness.swapped(other.arguments)
         if self.arguments == theirs and repr(self.results) == repr(other.results):
             return None
-        return first_difference(self.values(), other.values(harness), harness.tolerance)
+        ours = self
+        if harness.big_endian == other.harness.big_endian:  # Then what is equal need not be decoded.
+            mine, theirs = _unequal_parts(self.arguments, other.arguments)
+            ours, other = Outcome(harness, self.results, mine), Outcome(other.harness, other.results, theirs)
+        return first_difference(ours.values(), other.values(harness), harness.tolerance)
 
     def bad_bool(self) -> Difference | None:
         """The first result that is a bool, and neither false nor true."""
@@ -110,6 +115,17 @@ class Outcome:
     def has_error(self) -> bool:
         """Whether the last result is an error that is not nil."""
         return bool(self.results) and is_error(self.harness.result_layouts[-1].type) and self.results[-1] is not None
+
+
+def _unequal_parts(a: Any, b: Any) -> tuple[Any, Any]:
+    """Two raw values, with None in place of each element and each field in which they are equal."""
+    if type(a) is type(b) is list and len(a) == len(b) and not (a and type(a[0]) is type(a[-1]) is int):
+        pairs = list(map(_unequal_parts, a, b))
+        return [each for each, _ in pairs], [each for _, each in pairs]
+    if type(a) is type(b) is dict and a.keys() == b.keys():
+        fields = {name: _unequal_parts(a[name], b[name]) for name in a}
+        return {name: each for name, (each, _) in fields.items()}, {name: each for name, (_, each) in fields.items()}
+    return (None, None) if type(a) is type(b) is bytearray and a == b else (a, b)
 
 
 def is_error(type: Type) -> bool:
@@ -125,6 +141,7 @@ class Loaded:
         self.name = name  #: What findings call the build and the CPU, such as `loong64/la364`.
         self.options = options  #: Those of `gotool run`, but for `--arch`.
         self.environment = environment
+        self.answers: Answers | None = None  #: Only a build without assembly has them, as nothing watches its calls.
 
 
 class Harness:
@@ -142,7 +159,7 @@ class Harness:
         self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names
         self.result_layouts = [codec.type_layout for codec in function.convention.results.codecs]
-        self._is_patient = False  # Whether a call with a huge integer gets the whole limit.
+        self._is_patient = False  # Whether a call that may look endless gets the whole limit.
         self.cost = 0  #: The blocks that the latest call took.
         self._seconds = self.package.time_limit or 0.0
         weight = 1 if function.routine.is_compiled else _weight_of_a_block(self.symbols)
@@ -155,13 +172,31 @@ class Harness:
 
     def call(self, given: Input, conditions: Conditions) -> Outcome | Fault:
         """Call the function. The package's variables stay as they were, so each call can be repeated alone."""
-        if not self._is_patient and has_huge_integer(given):
+        if self._may_look_endless(given):
             return self.probe(given, conditions)
         return self._call(given, conditions, self.limit)
 
-    def probe(self, given: Input, conditions: Conditions = USUAL) -> Outcome | Fault:
-        """Like `call`, with a limit that is only as high as most functions need."""
-        return self._call(given, conditions, min(self.limit, self._probe_blocks + _PROBE_BLOCKS_A_BYTE * given.weight))
+    def probe(self, given: Input, conditions: Conditions = USUAL, spare_bytes: int = 0) -> Outcome | Fault:
+        """Like `call`, with a limit that is only as high as most functions need.
+
+        `spare_bytes` of the input are only there as room, and so do not raise that.
+        """
+        limit = self._probe_blocks + _PROBE_BLOCKS_A_BYTE * (given.weight - spare_bytes)
+        return self._call(given, conditions, min(self.limit, limit))
+
+    def _may_look_endless(self, given: Input) -> bool:
+        """Whether a count may be huge, or may be a zero that assembly counts down from. Such a call is cut short."""
+        if self._is_patient:
+            return False
+        variables = given.sweep.parameters.variables
+        counts = () if self.function.routine.is_compiled else given.sweep.solver.free
+        return has_huge_integer(given) or any(
+            variables[name].is_integer and not given.variables[name] for name in counts
+        )
+
+    def within(self, given: Input, blocks: int) -> Outcome | Fault:
+        """The call in the usual conditions, with a limit of its own."""
+        return self._call(given, USUAL, max(blocks, 1))
 
     def watch(self, given: Input, conditions: Conditions, observer: Callable[[int], object], blocks: int = 0) -> None:
         """Repeat a call for an observer of its instructions. That is slow, so it may be cut short."""
@@ -188,7 +223,7 @@ class Harness:
 
     def is_only_slow(self, given: Input, conditions: Conditions) -> bool:
         """Whether a call that was cut short does end, if it gets the whole limit. If so, all later ones get that."""
-        if self._is_patient or not has_huge_integer(given):
+        if not self._may_look_endless(given):
             return False
         outcome = self._call(given, conditions, self.limit)
         self._is_patient = not (isinstance(outcome, Fault) and ending_of(outcome) is Ending.ENDLESS)
@@ -222,6 +257,14 @@ class Harness:
         return given.weight <= _SMALL or given.weight * self._blocks_a_byte * _SHARE_OF_LIMIT <= self.limit
 
     def _call(self, given: Input, conditions: Conditions, limit: int) -> Outcome | Fault:
+        if self.loaded.answers and conditions is USUAL:
+            question = self.function.name, limit, given.arguments(self.big_endian), given.in_place and given.copy
+            left, self.cost = self.loaded.answers.of(question, lambda: self._run(given, conditions, limit))
+        else:
+            left, self.cost = self._run(given, conditions, limit)
+        return left if isinstance(left, Fault) else Outcome(self, *left)
+
+    def _run(self, given: Input, conditions: Conditions, limit: int) -> Answer:
         arguments = self._arguments(given)
         seconds, before = self._seconds * _CLOCK_FACTOR, self.process.blocks
         conditions = self.aligned(given, conditions).changed(
@@ -230,13 +273,11 @@ class Harness:
         try:
             returned = self.function.call(arguments, conditions)
         except Fault as fault:
-            return fault.with_traceback(None)  # The traceback would keep the buffers alive.
+            return fault.with_traceback(None), self.process.blocks - before  # A traceback keeps the buffers alive.
         except (SourceError, Exited) as error:
-            return _unsupported(error)
-        finally:
-            self.cost = self.process.blocks - before
+            return _unsupported(error), self.process.blocks - before
         results = [returned] if len(self.result_names) == 1 else returned or ()
-        return Outcome(self, [self._comparable(result) for result in results], arguments)
+        return ([self._comparable(result) for result in results], arguments), self.process.blocks - before
 
     def _arguments(self, given: Input) -> list[Any]:
         """A copy of an input's arguments, which the call may change."""

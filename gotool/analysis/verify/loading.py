@@ -9,6 +9,8 @@ from itertools import tee
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
+from gotool.analysis.verify.answers import Answers
+from gotool.analysis.verify.callers.bodies import DriverFile
 from gotool.analysis.verify.callers.drivers import Drivers
 from gotool.analysis.verify.callers.entries import Entries
 from gotool.analysis.verify.callers.graph import CallGraph
@@ -26,7 +28,7 @@ from gotool.errors import UsageError
 from gotool.obj.symbol import NEEDCTXT
 from gotool.runner.faults import ArgumentError, unqualified
 from gotool.runner.package import Package
-from gotool.source import SourceError, SourceFile
+from gotool.source import SourceError
 from gotool.syntax import header
 
 TYPE_CHECKING = False
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.compiled import Loader
     from gotool.analysis.verify.settings import Settings
     from gotool.runner.package import Function
+    from gotool.source import SourceFile
 
 _TWIN_HINT = re.compile(r"//\s*gotool:\s*twin\s+(\w+)")
 _OUTPUTS, _INPUTS = ("dst", "out", "output", "res"), re.compile(r"(src|in|inp|input)\d?")
@@ -62,37 +65,41 @@ class BadHints(NotRun):
             self.findings.append(finding_at(hint.position, dynamic.BAD_HINT, f"//gotool:{hint.kind}: {message}"))
 
 
+class SharedByBuilds:
+    """What the builds of one package have in common."""
+
+    def __init__(self) -> None:
+        self.drivers = DriverFile()
+        self.twins: dict[Hashable, Loaded] = {}  #: The builds without assembly.
+
+
 class LoadedBuild:
     """One build of a package, ready to be called. Making it raises `SourceError`."""
 
     def __init__(
-        self, build: PackageBuild, cpu: str | None, settings: Settings, flags: Flags, twins: dict[Hashable, Loaded]
+        self, build: PackageBuild, cpu: str | None, settings: Settings, flags: Flags, shared: SharedByBuilds
     ) -> None:
-        """`twins` has the builds without assembly that the package's targets share."""
         self.settings = settings
         self._flags = flags
-        self._twins = twins
+        self._shared = shared
         self._options: dict[Package, list[str]] = {}
         self._loaded: dict[str, Loaded] = {}
         #: By a function's name, why a twin that was found for it does not compile.
         self.broken_twins: dict[str, str] = {}
         self._in_assembly = {unqualified(symbol.name) for made in build.objects for symbol in made.functions}
         self.graph = CallGraph(build.declarations.files, Selections(build.declarations).may_select)
-        drivers = Drivers(Recipes(build.declarations, self.graph), self.graph)
+        drivers = Drivers(shared.drivers, Recipes(build.declarations, self.graph), self.graph)
         self.entries = Entries(self.graph, drivers)
         for function in self._declared():
             self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
         self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
-        self._extra_files = needed_tests(self._tests, self._named_twins(build))
-        self._extra_files = [
-            *self._extra_files,
-            *([SourceFile("<drivers>", text)] if (text := drivers.file.source()) else ()),
-        ]
-        self.build = with_go_files(build, self._extra_files) if self._extra_files else build
+        self._needed_tests = needed_tests(self._tests, self._named_twins(build))
+        extra_files = [*self._needed_tests, *drivers.made.source()]
+        self.build = with_go_files(build, extra_files) if extra_files else build
         self._builds_found = other_builds(build.source, build.backend.byte_order, build.tags, self._in_assembly)
         self.cpus = Cpus(self.build, cpu, self._set_up)
         self.comments = self.cpus.comments
-        self._graph_with_extra = CallGraph(self.build.declarations.files) if self._extra_files else self.graph
+        self._graph_with_extra = CallGraph(self.build.declarations.files) if extra_files else self.graph
         marked = self.comments.drivers()
         self.entries.add_written(
             [each for each in self._graph_with_extra.declarations.values() if each.function in marked]
@@ -223,14 +230,16 @@ class LoadedBuild:
         return found
 
     def _twin_package(self, other: OtherBuild) -> Loaded:
-        tags = [*self.build.tags, *other.tags]
-        key = other.host, other.files_of, *tags, *(file.text for file in self._extra_files if file not in self._tests)
-        if key not in self._twins:
-            package = Package(with_go_files(other.package(tags), self._extra_files))
+        tags, twins = [*self.build.tags, *other.tags], self._shared.twins
+        if (key := (other.host, other.files_of, *tags)) not in twins:
+            drivers = self._shared.drivers
+            extra_files = [*self._needed_tests, *drivers.source(self.build.source.name, drivers.texts)]
+            package = Package(with_go_files(other.package(tags), extra_files))
             package.time_limit = self.settings.time_limit
             files_of = "" if other.files_of == other.host else other.files_of
-            self._twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
-        return self._twins[key]
+            twins[key] = Loaded(package, str(other), _options(tags=",".join(tags), files_of=files_of), {})
+            twins[key].answers = Answers()
+        return twins[key]
 
     def _named_twins(self, build: PackageBuild) -> set[str]:
         sources = (

@@ -13,7 +13,7 @@ from gotool.analysis.verify.direct import call_directly
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.functions import AssemblyFunction
-from gotool.analysis.verify.loading import LoadedBuild, Skipped
+from gotool.analysis.verify.loading import LoadedBuild, SharedByBuilds, Skipped
 from gotool.analysis.verify.tracing.profile import watch_calls
 from gotool.analysis.verify.tracing.secrets import find_leaks, unfollowed
 from gotool.analysis.verify.verdicts import Decision
@@ -23,13 +23,12 @@ from gotool.source import SourceError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Hashable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.results import Verdict
     from gotool.analysis.verify.callers.runs import Runs
     from gotool.analysis.verify.callers.survey import Survey
-    from gotool.analysis.verify.harness import Loaded
     from gotool.analysis.verify.settings import Settings
     from gotool.source import Diagnostic
 
@@ -47,9 +46,9 @@ class PackageCheck:
         self._vetted: dict[LoadedBuild, list[Diagnostic]] = {}
         self._runs: dict[LoadedBuild, Runs] = {}
         self._profiles: dict[LoadedBuild, Profile] = defaultdict(Profile)
-        twins: dict[Hashable, Loaded] = {}
+        shared = SharedByBuilds()
         for build in builds:
-            self._load(build, cpus.get(build.backend.arch), twins)
+            self._load(build, cpus.get(build.backend.arch), shared)
         self.is_loaded = len(self._vetted) == len(builds)
         names = dict.fromkeys(name for build in self._vetted for name in build.names)
         self.names = [name for name in names if not settings.functions or name in settings.functions]
@@ -87,11 +86,11 @@ class PackageCheck:
             coverage.add(process.backend, addresses, self._profiles.pop(build, Profile()))
         return coverage
 
-    def _load(self, build: PackageBuild, cpu: str | None, twins: dict[Hashable, Loaded]) -> None:
+    def _load(self, build: PackageBuild, cpu: str | None, shared: SharedByBuilds) -> None:
         try:
             vetted = list(vet_package(build, cpu).everything())
             self.diagnostics += vetted
-            loaded = LoadedBuild(build, cpu, self._settings, self.flags, twins)
+            loaded = LoadedBuild(build, cpu, self._settings, self.flags, shared)
             self.diagnostics += loaded.misplaced_hints()
             self._vetted[loaded] = vetted
         except SourceError as error:

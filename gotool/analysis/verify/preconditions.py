@@ -117,7 +117,8 @@ class Preconditions:
         return not self._passes(given.with_variables({length.name: _WORD // length.size}))
 
     def _passes(self, given: Input) -> bool:
-        outcome = self._harness.probe(given)
+        room = sum(given.variables[each.name] * each.size for each in self._parameters.unsized.values())
+        outcome = self._harness.probe(given, spare_bytes=room)
         return not isinstance(outcome, Fault) or ending_of(outcome) is Ending.REFUSED
 
     @cached_property

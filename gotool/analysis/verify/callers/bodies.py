@@ -14,6 +14,7 @@ from gotool.analysis.verify.callers.recipes import (
     required,
 )
 from gotool.analysis.verify.harness import is_error
+from gotool.source import SourceFile
 from gotool.types import model
 from gotool.types.format import signature_string, type_string
 from gotool.types.identity import identical
@@ -22,7 +23,7 @@ from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
     from gotool.analysis.verify.callers.graph import CallGraph, Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
@@ -54,35 +55,58 @@ class Driver:
         self.is_optional = body.is_optional  #: Whether its base will do, if this one does not work.
         self.repeats = dict(body.repeats)  #: For a parameter of a second call, that of the first.
         self.is_guess = body.is_guess  #: Whether it makes an object in a way that the package may not intend.
-        self.text = body.text(name)
 
 
 class DriverFile:
-    """The Go file that holds the generated drivers of one build, each once."""
+    """The Go file that holds the generated drivers of a package, each once.
 
-    def __init__(self, recipes: Recipes, graph: CallGraph) -> None:
-        self.recipes = recipes
-        self.reserved = {"", "_", *UNIVERSE, *(each.name for each in graph.declarations.values() if each.is_exported)}
-        self._made: dict[str, Driver] = {}  # By their text without a name.
+    All builds add to it. So they give equal drivers one name, and can share the build that has the drivers' twins.
+    """
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}  #: By their names.
+        self._names: dict[str, str] = {}  # By their text without a name.
         self._imports: dict[str, str] = {}
 
-    def source(self) -> str:
-        """A Go file with all that have been asked for. It is empty if there are none."""
-        imports = [f'import {name} "{path}"' for path, name in self._imports.items()]
-        texts = [driver.text for driver in self._made.values()]
-        reader = [_READER] if any("gotoolReader" in text for text in texts) else []
-        return "\n".join([f"package {self.recipes.package.name}", *imports, *reader, *texts]) if texts else ""
+    def source(self, package: str, names: Iterable[str]) -> list[SourceFile]:
+        """The file with some of the drivers, unless those are none."""
+        code = "\n".join(self.texts[name] for name in names)
+        imports = [f'import {name} "{path}"' for path, name in self._imports.items() if f"{name}." in code]
+        reader = [_READER] if "gotoolReader" in code else []
+        return [SourceFile("<drivers>", "\n".join([f"package {package}", *imports, *reader, code]))] if code else []
+
+    def add(self, body: Body) -> str:
+        """The name of the driver with a body."""
+        key = body.text("")
+        if key not in self._names:
+            name = self._names[key] = f"gotoolDriver{len(self._names)}"
+            self.texts[name] = body.text(name)
+        return self._names[key]
+
+    def import_name(self, package: Package) -> str:
+        return self._imports.setdefault(package.path, f"{package.name}_{len(self._imports)}")
+
+
+class BuildDrivers:
+    """The generated drivers of one build."""
+
+    def __init__(self, file: DriverFile, recipes: Recipes, graph: CallGraph) -> None:
+        self.recipes = recipes
+        self.reserved = {"", "_", *UNIVERSE, *(each.name for each in graph.declarations.values() if each.is_exported)}
+        self._file = file
+        self._made: dict[str, Driver] = {}
+
+    def source(self) -> list[SourceFile]:
+        return self._file.source(self.recipes.package.name, self._made)
 
     def add(self, base: Driver | None, body: Body) -> Driver:
-        key = body.text("")
-        if key not in self._made:
-            self._made[key] = Driver(f"gotoolDriver{len(self._made)}", base, body)
-        return self._made[key]
+        name = self._file.add(body)
+        if name not in self._made:
+            self._made[name] = Driver(name, base, body)
+        return self._made[name]
 
     def qualifier(self, package: Package) -> str:
-        if package is self.recipes.package:
-            return ""
-        return self._imports.setdefault(package.path, f"{package.name}_{len(self._imports)}")
+        return "" if package is self.recipes.package else self._file.import_name(package)
 
 
 class _Value:
@@ -95,7 +119,7 @@ class _Value:
 class Body:
     """A driver that is being written. Where there are several recipes, it takes the one with the number `variant`."""
 
-    def __init__(self, file: DriverFile, variant: int) -> None:
+    def __init__(self, drivers: BuildDrivers, variant: int) -> None:
         self.title = ""  #: What reports call it, such as `New().Write`.
         self.parameters: dict[str, str] = {}  #: The type of each.
         self.statements: list[str] = []
@@ -103,8 +127,8 @@ class Body:
         self.repeats: dict[str, str] = {}
         self.is_optional = self.is_guess = self.has_objects = False
         self._lines: list[str] = []  # The statements, each with those that check or use its results.
-        self._file = file
-        self._recipes = file.recipes
+        self._drivers = drivers
+        self._recipes = drivers.recipes
         self._variant = variant
         self._results: list[_Value] = []
         self._outputs: list[_Value] = []  # The objects to read out.
@@ -250,7 +274,7 @@ class Body:
         """The value, asserted to have a method if its type does not say so."""
         if not self._recipes.needs_assertion(value.type, method):
             return value
-        name, signature = self._fresh("value"), signature_string(method.signature, self._file.qualifier)
+        name, signature = self._fresh("value"), signature_string(method.signature, self._drivers.qualifier)
         self._write(f"{name} := {value.text}.(interface{{ {method.name}{signature} }})", [f"_ = {name}"])
         self.is_guess = True
         self._end_step()
@@ -258,7 +282,7 @@ class Body:
 
     def _call(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
         package = function.function.package
-        owner = receiver.text if receiver else self._file.qualifier(package) if package else ""
+        owner = receiver.text if receiver else self._drivers.qualifier(package) if package else ""
         self.called += [function.declaration] if function.declaration else []
         return self._write_call(f"{owner}.{function.name}".lstrip("."), arguments, function.signature)
 
@@ -299,11 +323,11 @@ class Body:
                 self._read_out(self._write_call(f"{value.text}.{method.name}", (), signature)[0], is_nested=True)
 
     def _end_step(self) -> Driver:
-        self._latest = self._file.add(self._latest, self)
+        self._latest = self._drivers.add(self._latest, self)
         return self._latest
 
     def _spelled(self, type: model.Type) -> str:
-        return type_string(type, self._file.qualifier)
+        return type_string(type, self._drivers.qualifier)
 
     def _parameter(self, stem: str, type: str) -> str:
         name = self._fresh(stem)
@@ -313,7 +337,7 @@ class Body:
     def _fresh(self, stem: str) -> str:
         stem = stem.strip("_") or "arg"
         names = (f"{stem}{n}" if n > 1 else stem for n in count(1))
-        name = next(each for each in names if each not in self._names and each not in self._file.reserved)
+        name = next(each for each in names if each not in self._names and each not in self._drivers.reserved)
         self._names.add(name)
         return name
 

@@ -17,6 +17,7 @@ from gotool.types.objects import Const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections import Counter
     from collections.abc import Sequence
 
     from gotool.analysis.verify.callers.bodies import Driver
@@ -30,6 +31,7 @@ MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
 
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _PROBING_BLOCKS = 10_000_000
+_SLOW_CALL = 300_000  # blocks
 _SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads its objects out
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
@@ -124,9 +126,10 @@ def twin_at(build: LoadedBuild, harness: Harness, place: int | None) -> Harness 
 
 def returns_in_place_of(fault: Fault, harness: Harness, twin: Harness | None, given: Input) -> bool:
     """Whether the twin returns where an entry has just panicked, or long before the limit that the entry met."""
-    if not (twin and isinstance(twin.usual(given), Outcome)):
+    if not twin:
         return False
-    return fault.kind is not FaultKind.BLOCK_LIMIT or _MUCH_SOONER * twin.cost < harness.cost
+    is_cut_short = fault.kind is FaultKind.BLOCK_LIMIT
+    return isinstance(twin.within(given, harness.cost // _MUCH_SOONER) if is_cut_short else twin.usual(given), Outcome)
 
 
 def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
@@ -148,6 +151,7 @@ class _Search:
         self._twin: Harness | None = None
         self._has_returned = self._has_reached = False
         self._refusals: set[tuple[str, int]] = set()
+        self._slow_calls: dict[Input, tuple[Outcome | Fault, int, Counter[str]]] = {}  # each with its cost and calls
         if base:
             domain.requirements = list(base.requirements)
             domain.twin = None if base.twin is None else 0
@@ -220,9 +224,13 @@ class _Search:
             raise AllRefused
 
     def _measure(self, example: Input) -> None:
-        """The cost and the calls of this input stand for those of the others."""
-        domain = self._domain
-        outcome = self._call(example := example.changed())
+        """The cost and the calls of this input stand for those of the others.
+
+        A first call takes a few blocks more, so it is made again, unless it is so slow that those do not matter.
+        """
+        domain, known = self._domain, self._slow_calls.get(example)
+        example = example.changed()
+        outcome, self._harness.cost, self._log.names = known or (self._call(example), *self._traces())
         if self._twin:
             self._twin.usual(example)
         domain.example, domain.returns = example, isinstance(outcome, Outcome)
@@ -232,10 +240,16 @@ class _Search:
         self._log.clear()
         return self._harness.usual(given)
 
-    def _ask(self, given: Input) -> Reply:
+    def _traces(self) -> tuple[int, Counter[str]]:
+        """The blocks that the latest call took, and its calls into assembly."""
+        return self._harness.cost, self._log.names.copy()
+
+    def _ask(self, asked: Input) -> Reply:
         if self._spent > _PROBING_BLOCKS:
             return Reply(works=False)
-        outcome = self._call(given := given.changed())
+        outcome = self._call(given := asked.changed())
+        if cost_of(self._harness, None, self._log) > _SLOW_CALL:
+            self._slow_calls[asked] = outcome, *self._traces()
         self._spent += min(cost_of(self._harness, None, self._log), _PROBING_BLOCKS // _LONG_PROBES)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(self._harness).obstacle(outcome)

@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from gotool.analysis.verify.callers.bodies import Body, DriverFile, is_bytes, takes_input
+from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, is_bytes, takes_input
 from gotool.analysis.verify.callers.recipes import (
     MOST_RECIPES,
     is_flat,
@@ -27,7 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gotool.analysis.verify.callers.bodies import Driver
+    from gotool.analysis.verify.callers.bodies import Driver, DriverFile
     from gotool.analysis.verify.callers.graph import CallGraph
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
 
@@ -38,9 +38,9 @@ _INVERSES = {"Open": "Seal", "Decode": "Encode", "Decompress": "Compress", "Decr
 class Drivers:
     """Chooses the drivers to generate for each function of one build."""
 
-    def __init__(self, recipes: Recipes, graph: CallGraph) -> None:
+    def __init__(self, file: DriverFile, recipes: Recipes, graph: CallGraph) -> None:
         self.recipes = recipes
-        self.file = DriverFile(recipes, graph)
+        self.made = BuildDrivers(file, recipes, graph)
         self._graph = graph
 
     def for_function(self, function: Operation) -> dict[Driver, str]:
@@ -60,18 +60,18 @@ class Drivers:
         inverse = self.recipes.operation(declaration) if declaration and declaration.has_body else None
         if not (inverse and inverse.signature.results and is_bytes(inverse.signature.results[0].type)):
             return {}
-        bodies = (Body(self.file, variant) for variant in range(MOST_RECIPES))
+        bodies = (Body(self.made, variant) for variant in range(MOST_RECIPES))
         return {each: body.title for body in bodies if body.round_trip(inverse, function) and (each := body.finish())}
 
     def _bodies(self, function: Operation) -> Iterator[Body]:
         is_constructor = function.made and not is_flat(function.made) and not function.signature.receiver
         recipe = self.recipes.recipe(function) if is_constructor else None
         if not recipe:
-            yield from (body for variant in range(MOST_RECIPES) if (body := Body(self.file, variant)).enter(function))
+            yield from (body for variant in range(MOST_RECIPES) if (body := Body(self.made, variant)).enter(function))
             return
         methods = (each for each in self.recipes.methods_of(function) if takes_input(each))
         for method in islice(methods, MOST_RECIPES - 1):
-            if (body := Body(self.file, 0)).enter(method, recipe):
+            if (body := Body(self.made, 0)).enter(method, recipe):
                 yield body
-        if (body := Body(self.file, 0)).enter(function):
+        if (body := Body(self.made, 0)).enter(function):
             yield body

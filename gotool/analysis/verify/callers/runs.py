@@ -55,6 +55,7 @@ _KEPT_RUNS = 128
 _MOST_COST = 60_000_000  # blocks, for one input of each public entry above a function
 _SLOW = 2_000_000  # blocks of one input, with which the full effort would add only a few more
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
+_GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
 
@@ -105,7 +106,7 @@ class EntryRun:
         #: Whether its state may be one that the program never has.
         self.is_made_up = entry.role in (Role.WRAPPER, Role.GUESSED)
         self.obstacle: NotRun | None = None  #: Why it could not be run, or not on all of its inputs.
-        self.reached: set[int] = set()  #: The addresses of the instructions that its calls have run.
+        self.reached: set[int] = set()  #: The addresses of the instructions that it has run, unless it is a glance.
         self.log = CallLog(build, cpu)
         self.trial: _EntryTrial | None = None
         self._twin: Harness | None = None
@@ -206,8 +207,10 @@ class EntryRun:
         if self._effort is Effort.PARTIAL and sweep.has_indexes:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
         self.trial = trial = _EntryTrial(self, harness, self._twin, compares=not is_glance)
-        self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), _FEWEST_INPUTS)
+        self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), 1 if is_glance else _FEWEST_INPUTS)
         most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
+        if is_glance and not (sweep.solver.has_length or sweep.solver.edges):
+            most = min(most, _GLANCED_CONTENTS)
         alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
@@ -218,11 +221,12 @@ class EntryRun:
         harness.release()
 
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
-        reached = trial.harness.process.start_coverage()
+        reached = set() if self._effort is Effort.GLANCE else trial.harness.process.start_coverage()
         for done, given in enumerate(inputs):
             if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
-            placements = [USUAL] if self._effort is Effort.GLANCE else placements_for(given)
+            is_once = self._effort is Effort.GLANCE or (self._is_slow and done > 0)
+            placements = [USUAL] if is_once else placements_for(given)
             trial.attempt(given, placements if self._like and not self._is_slow else placements[:3:2])
             self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()
@@ -281,21 +285,26 @@ class _EntryTrial(Trial):
 
         A loop in Go that calls the assembly very often has only been given too large a count.
         """
-        if self._twin and self._twin.refuses(given):
+        ending, log = ending_of(fault), self._run.log
+        if ending is Ending.REFUSED:
+            return True  # `take_refusal` asks the twin, if it has to.
+        if (ending is Ending.ENDLESS and log.names.total() >= MANY_CALLS) or self._twin_refuses(given):
             return False
-        if ending_of(fault) is not Ending.ENDLESS:
-            return True
-        if (log := self._run.log).names.total() < MANY_CALLS:
+        if ending is Ending.ENDLESS:
             log.stalled += log.calls_of(self.harness, given)[-1:]
             self.give_up(NotRun("a call of it takes too long"))
-        return False
+        return ending is not Ending.ENDLESS
+
+    def _twin_refuses(self, given: Input) -> bool:
+        return bool(self._twin and self._twin.refuses(given))
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""
         is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
-        if self._run.log.names and (
-            returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
-        ):
+        if not self._run.log.names:
+            return
+        is_failure = returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
+        if is_failure and not self._twin_refuses(given):
             self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from gotool.abi.layout import Layout
 
+    Scalars = tuple[tuple[int, Kind, int], ...]
+
 RANDOM = "random"
 ZEROS = "zeros"  #: a search or a comparison does not end early, so it reaches its tail
 ONES = "ones"  #: the same, and every sum carries
@@ -40,7 +42,7 @@ _CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT:
 
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
-_known_scalars: WeakKeyDictionary[Layout, tuple[tuple[int, Kind, int], ...]] = WeakKeyDictionary()
+_known_scalars: WeakKeyDictionary[Layout, tuple[Scalars, set[int], Scalars]] = WeakKeyDictionary()
 
 
 class Filler:
@@ -62,10 +64,8 @@ class Element:
             layout = layout.element
         self.layout = layout
         self.size = layout.size
-        #: The offset, the kind and the size of each scalar.
-        self.scalars = _scalars(layout)
-        self.widths = {size for _, _, size in self.scalars}
-        self.not_integers = [scalar for scalar in self.scalars if scalar[1] in (Kind.BOOL, Kind.FLOAT)]
+        #: The offset, the kind and the size of each scalar; those sizes; and the scalars that are bools or floats.
+        self.scalars, self.widths, self.not_integers = _scalars(layout)
         self._width = max(self.widths, default=1)
         self._period = self.size * max(min(PERIOD, _LONGEST_PERIOD // (self.size or 1) | 1), 1)
 
@@ -131,10 +131,12 @@ class Element:
         return order
 
 
-def _scalars(layout: Layout) -> tuple[tuple[int, Kind, int], ...]:
+def _scalars(layout: Layout) -> tuple[Scalars, set[int], Scalars]:
     """A key's struct may have a hundred thousand, and each of its methods asks."""
     if layout not in _known_scalars:
-        _known_scalars[layout] = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
+        scalars = tuple((offset, scalar.kind, scalar.size) for offset, scalar in layout.scalars())
+        not_integers = tuple(scalar for scalar in scalars if scalar[1] in (Kind.BOOL, Kind.FLOAT))
+        _known_scalars[layout] = scalars, {size for _, _, size in scalars}, not_integers
     return _known_scalars[layout]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import cached_property, partial
 from itertools import count, cycle, islice, product
 from random import Random
@@ -298,13 +297,15 @@ class Sweep:
 
         That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
         """
-        seen: Counter[int] = Counter()
-        ranked = []
+        if not most:
+            return []
+        seen: dict[int, int] = {}
+        ranked, has_indexes = [], self.has_indexes
         for index, (kind, make) in enumerate(self._plans()):
-            seen[kind] += 1
-            rank = -1 if kind in _ALWAYS_SAMPLED and seen[kind] == 1 else 0 if self.has_indexes else seen[kind]
-            ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them evenly.
-        ranked.sort(key=lambda each: each[:2])
+            before = seen[kind] = seen.get(kind, -1) + 1
+            rank = -1 if not before and kind in _ALWAYS_SAMPLED else 0 if has_indexes else before
+            ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them, and no two tie.
+        ranked.sort()
         return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
 
     @cached_property

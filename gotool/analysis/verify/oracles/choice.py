@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.oracles.oracle import Oracle
+    from gotool.runner.package import Function
 
 _SAMPLE = 40  # A twin must accept at least one of about this many inputs.
 
@@ -34,18 +35,28 @@ def oracles_for(
     return oracles
 
 
-def working_twin(candidates: Iterable[Harness], inputs: Sequence[Input]) -> Twin | None:
-    """The first candidate that gives answers. One that only panics or returns an error is a stub.
+class WorkingTwins:
+    """Chooses the twins for functions that get the same inputs. Those with one twin share it, so that it runs once."""
 
-    One that leaves the Go subset on some inputs is the last resort.
-    """
-    small = [given for given in inputs if given.length <= given.sweep.top]
-    round_lengths = [given for given in small if given.length and not given.length % 16]
-    sample = [given for each in (small, round_lengths) for given in each[:: len(each) // _SAMPLE + 1]]
-    last_resort = None
-    for twin in map(Twin, candidates):
-        if any(map(twin.obstacle, sample)):
-            last_resort = last_resort or Twin(twin.harness, in_batches=False)
-        elif any(twin.has_answer(given) and not twin.refuses(given) for given in sample):
-            return twin
-    return last_resort
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        small = [given for given in inputs if given.length <= given.sweep.top]
+        round_lengths = [given for given in small if given.length and not given.length % 16]
+        self._sample = [given for each in (small, round_lengths) for given in each[:: len(each) // _SAMPLE + 1]]
+        self._tried: dict[tuple[Function, str], Twin | None] = {}
+
+    def among(self, candidates: Iterable[Harness]) -> Twin | None:
+        """The first candidate that gives answers. One that leaves the Go subset on some inputs is the last resort."""
+        last_resort = None
+        for harness in candidates:
+            if (key := (harness.function, harness.title)) not in self._tried:
+                self._tried[key] = self._try(Twin(harness))
+            if (twin := self._tried[key]) and twin.peers():
+                return twin
+            last_resort = last_resort or twin
+        return last_resort
+
+    def _try(self, twin: Twin) -> Twin | None:
+        """None for a stub, which only panics or returns an error."""
+        if any(map(twin.obstacle, self._sample)):
+            return Twin(twin.harness, in_batches=False)
+        return twin if any(twin.has_answer(given) and not twin.refuses(given) for given in self._sample) else None
