@@ -6,7 +6,7 @@
     statics         the values that need no code, as bytes
     lower/          from the syntax tree to the IR, with a rule for each kind of node
     ir, builder     the IR, and the folding of constants as it is built; `bounds` lets it leave out checks
-    allocation      dead code and registers
+    allocation      dead code and registers; `rotation` moves the tests of loops
     emission        from the IR to Progs, by the templates in the target's `selector`
     compiled        the result: machine code, its traps and its lines; `stored` keeps that in the cache
     compiler        runs those phases for one routine; `freestanding` does so for a whole file

@@ -53,9 +53,11 @@ class Builder:
         self.pos = 0  #: the place in the source that the next instructions come from
         self.is_reachable = True
         self._constants: dict[Operand, int] = {}  # what variables are known to hold, since the last label
-        # The checks that are known to pass. One made while no jump is waiting for its label holds from then on.
+        # The checks that are known to pass. One on temporaries, made while no jump is waiting for its label, holds from
+        # then on. Any other holds until the next label, or until a variable of it is set.
         self._passed: set[tuple[str, Operand, Operand]] = set()
         self._always_passed: set[tuple[str, Operand, Operand]] = set()
+        self._checks_of: dict[Operand, list[tuple[str, Operand, Operand]]] = {}  # those that a variable takes part in
         self._awaited: set[Label] = set()
         self._narrowed: dict[Operand, Bounds] = {}  # what the branches on the way here tell; it is never changed
 
@@ -103,6 +105,7 @@ class Builder:
 
     def assign(self, variable: Register, value: Operand) -> None:
         self.emit("move", (variable,), (value,), pure=True)
+        self._passed.difference_update(self._checks_of.pop(variable, ()))
         if isinstance(value, int):
             self._constants[variable] = value
         else:
@@ -260,8 +263,11 @@ class Builder:
 
     def rule_out(self, condition: str, a: Operand, b: Operand) -> None:
         """Note that a condition does not hold, so that no later code checks for it."""
-        if self.is_reachable and not is_variable(a) and not is_variable(b):
-            (self._passed if self._awaited else self._always_passed).add((condition, a, b))
+        if self.is_reachable:
+            fact, variables = (condition, a, b), list(filter(is_variable, (a, b)))
+            (self._passed if self._awaited or variables else self._always_passed).add(fact)
+            for variable in variables:
+                self._checks_of.setdefault(variable, []).append(fact)
 
 
 def _common(a: dict[Operand, Bounds], b: dict[Operand, Bounds]) -> dict[Operand, Bounds]:

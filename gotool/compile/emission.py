@@ -17,6 +17,7 @@ from gotool.compile.builder import WIDTH_BYTES
 from gotool.compile.compiled import CompiledFunction, TrapSite
 from gotool.compile.definitions import Data
 from gotool.compile.ir import INCOMING, OUTGOING, Address, Definition, Label, Slot
+from gotool.compile.rotation import with_rotated_loops
 from gotool.obj.addr import ADDRESS, MEMORY, Addr, SymbolRef, branch, constant
 from gotool.obj.prog import Prog
 
@@ -67,7 +68,7 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
 
     `origin_of` gives the line of a position in the Go source.
     """
-    code = without_dead_code(out.code)
+    code = with_rotated_loops(without_dead_code(out.code))
     function = CompiledFunction(ref, origin_of(code[0].pos))
     emitter = _Emitter(_machine(backend), function, code, out)
     emitter.run(origin_of)
