@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 
 from gotool.analysis.verify.driver import verify_packages
 from gotool.analysis.verify.inputs.hints import FLAGS, KINDS, Hint
@@ -45,6 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     report.check_options(args)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts threads that only spin
     gc.enable()  # calls leave cycles behind, and each package a CPU
     with Progress("verify", _PROGRESS_STEPS) as progress:
         result = verify_packages(args.paths or ["."], args.arch, _settings(args), _advancing(progress))

@@ -9,7 +9,7 @@ from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
 from gotool.runner.conditions import Guarding
 from gotool.runner.faults import Breach, Diverged
-from gotool.runner.guards.junk import junk_bytes
+from gotool.runner.guards.junk import SEEDS_KEPT, junk_bytes
 from gotool.runner.reports.inspection import access_at
 from gotool.runner.stack import CallerFrame
 from gotool.runner.values.base import Exchange
@@ -37,7 +37,6 @@ _UNTIMED_STOPS = 1000  # With fewer stops than this, slow compiling or a slow st
 
 _RESET_DEPTH = 2048  # bytes below a function's own frame that each call finds reset
 _JUNK_DEPTH = 64 << 10
-_REMEMBERED = 64  # A routine keeps its starting state for this many seeds of junk.
 
 
 class Execution:
@@ -81,7 +80,7 @@ class Execution:
     def _cached_start(self) -> tuple[CallerFrame, object]:
         starts, junk = self.routine.starts, self.conditions.junk
         if junk not in starts:
-            if len(starts) > _REMEMBERED:
+            if len(starts) > SEEDS_KEPT:
                 starts.clear()
             starts[junk] = self._make_start(None)
         return starts[junk]
@@ -92,9 +91,7 @@ class Execution:
         cpu, abi = process.cpu, process.abi
         depth = routine.function.stack_size + (_JUNK_DEPTH if junk else _RESET_DEPTH)
         frame = CallerFrame(process.stack, routine.argument_bytes, depth, junk_bytes(junk), below)
-        cpu.restore(process.blank_registers)
-        if junk:
-            process.scramble_registers(junk)
+        cpu.restore(process.unset_registers(junk))
         cpu.write(abi.stack_pointer, frame.pointer)
         cpu.write(abi.link, process.program.exit)
         cpu.write(abi.g, process.stack.g)

@@ -13,7 +13,7 @@ from gotool.obj.symbol import Function
 from gotool.runner.conditions import DEFAULT
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.heap import Heap
-from gotool.runner.guards.junk import junk_registers
+from gotool.runner.guards.junk import SEEDS_KEPT, junk_registers
 from gotool.runner.runtime import StandIn, built_in
 from gotool.runner.stack import STACK_ADDRESSES, Stack
 from gotool.runner.values.pointers import Loan
@@ -104,7 +104,7 @@ class Process:
         self.outer_memory: list[memoryview] = []  #: the writable buffers and the stack of the calls around this one
         variables.adopt(program)
         cpu.load(program.code(list(lacking)))
-        self.blank_registers = cpu.save()
+        self._unset_registers = {0: cpu.save()}  # by seed of junk
 
     def save(self) -> State:
         """All that a call can change, but for the registers, and its own stack and buffers."""
@@ -124,6 +124,17 @@ class Process:
         self.restore(state)
         for region, at, data in slack:
             region.data[at : at + len(data)] = data
+
+    def unset_registers(self, seed: int) -> object:
+        """A saved state with zeros or junk in the registers. Making it may change the CPU's own."""
+        known = self._unset_registers
+        if seed not in known:
+            if len(known) > SEEDS_KEPT:
+                known.popitem()
+            self.cpu.restore(known[0])
+            self.scramble_registers(seed)
+            known[seed] = self.cpu.save()
+        return known[seed]
 
     def scramble_registers(self, seed: int) -> None:
         """Put junk in each register that a function may not rely on."""

@@ -194,7 +194,7 @@ class LoadedBuild:
                     candidates = _alike if is_shared else self._compiled_twin
                     yield from candidates(harness, self._twin_package(other), name, title)
         for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
-            yield from self._compiled_twin(harness, harness.loaded, sibling.name, sibling.name)
+            yield from self._compiled_twin(harness, self.on(""), sibling.name, sibling.name)
 
     def _compiled_twin(self, harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:
         """A candidate as a twin. One with an error is noted, so that a slip in it does not turn the comparison off."""

@@ -35,8 +35,7 @@ _SHARE_ONE_BY_ONE = 10  # Without batches, a function that takes a length gets t
 
 def screen_inputs(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[tuple[Trial, Input, list[Conditions]]]:
     """Credit each trial with the inputs that are cleared. Gives the others, each with the placements that it failed."""
-    for start in range(0, len(inputs), _MOST_ROWS):
-        chunk = inputs[start : start + _MOST_ROWS]
+    for chunk in _chunks(trials, inputs):
         table, valid = _without_refused(Table.of_inputs(chunk), trials)
         chunk = [chunk[row] for row in np.flatnonzero(valid).tolist()]
         placements = _shared_placements(chunk) if chunk else []
@@ -48,14 +47,34 @@ def screen_inputs(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[
             given.forget()
 
 
+def _chunks(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[Sequence[Input]]:
+    """The rows of each table. The few long inputs are kept from the others, which they would make as wide.
+
+    A row that faults is slow. So if some do, one input of each shape goes first, and may rule out the rest.
+    """
+    rounds = [inputs]
+    if any(trial.has_faulted for trial in trials):
+        firsts = {given.shape: given for given in reversed(inputs)}
+        rounds = [
+            [given for given in inputs if (firsts[given.shape] is given) == is_first] for is_first in (True, False)
+        ]
+    for inputs in rounds:
+        wanted = [given for given in inputs if not all(trial.skips(given) for trial in trials)]
+        for is_long in False, True:
+            alike = [given for given in wanted if (given.length > given.sweep.top) == is_long]
+            yield from (alike[start : start + _MOST_ROWS] for start in range(0, len(alike), _MOST_ROWS))
+
+
 def _screen_sweep(
     trial: Trial, table: Table, inputs: Sequence[Input], placements: Sequence[tuple[Conditions, Mask]]
 ) -> dict[int, list[Conditions]]:
     cleared, calls = _agreeing(trial, table), np.ones(table.count, int)
     suspects: dict[int, list[Conditions]] = {row: [] for row in np.flatnonzero(~cleared).tolist()}
+    part, chosen = table, np.ones(table.count, bool)
     for conditions, wanted in placements:
         if (rows := wanted & cleared).any():
-            part = table.only(rows)
+            if not np.array_equal(rows, chosen):
+                part, chosen = table.only(rows), rows
             odd = np.flatnonzero(rows)[~part.usual(trial.harness).equals(part.run(trial.harness, conditions))]
             suspects.update((row, [conditions]) for row in odd.tolist())
             cleared[odd] = False

@@ -92,7 +92,7 @@ class Table:
         results = zip(harness.result_names, harness.result_layouts, strict=True)
         parts = [order(result.results[name], Element(layout)) for name, layout in results]
         parts += [order(result.buffers[own[name]], elements[name]) for name in self.template.sizes]
-        data = np.concatenate([np.zeros((self.count, 0), np.uint8), *parts], axis=1)
+        data = np.concatenate(parts, axis=1) if parts else np.zeros((self.count, 0), np.uint8)
         return Outputs(data, result.faulted, result.panicked)
 
 
@@ -110,7 +110,10 @@ class Outputs:
     def equals(self, other: Outputs) -> Mask:
         """Which rows have returned in both, and have left the same bytes."""
         returned: Mask = ~self.faulted & ~other.faulted
-        return returned & (self.data == other.data).all(axis=1) if returned.any() else returned
+        if not returned.any() or (same := self.data == other.data).all():  # which is much quicker than for each row
+            return returned
+        rows: Mask = same.all(axis=1)
+        return returned & rows
 
 
 def _unchanged(rows: Array, _element: Element) -> Array:

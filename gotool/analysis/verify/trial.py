@@ -53,7 +53,7 @@ class Trial:
 
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
         """Call the function in each placement. Gives the outcome if nothing was wrong with it."""
-        if self.is_over or _shape(given) in self._faulted or not self.harness.can_afford(given):
+        if self.skips(given) or not self.harness.can_afford(given):
             return None
         if any(oracle.refuses(given) for oracle in self.oracles):
             self.refused += 1
@@ -72,6 +72,15 @@ class Trial:
             elif usual and not self._is_stable(given, conditions, outcome, usual):
                 return None
         return usual if usual and self.is_repeatable and self._satisfies_oracle(given, usual) else None
+
+    def skips(self, given: Input) -> bool:
+        """Whether an input is of no further use."""
+        return self.is_over or (self.has_faulted and given.shape in self._faulted)
+
+    @property
+    def has_faulted(self) -> bool:
+        """Whether the inputs of some shape have been given up."""
+        return bool(self._faulted)
 
     @property
     def watches_stack(self) -> bool:
@@ -145,7 +154,7 @@ class Trial:
         if self.explainer.is_accepted(fault):
             return self.is_over
         if given.sweep.solver.has_length:  # It would only fault again with other contents.
-            self._faulted.add(_shape(given))
+            self._faulted.add(given.shape)
         return True
 
     def _is_stable(self, given: Input, conditions: Conditions, outcome: Outcome, usual: Outcome) -> bool:
@@ -177,7 +186,3 @@ class Trial:
         explain = partial(self.explainer.disagreement, oracle, cause)
         self.record((oracle, cause, given.copy), cause, given, explain).oracle = oracle
         return False
-
-
-def _shape(given: Input) -> Hashable:
-    return tuple(given.variables.values()), given.copy

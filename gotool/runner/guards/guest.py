@@ -8,6 +8,8 @@ region, in this order:
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from gotool.arch.abi import abi_of
 from gotool.emu import canary
 from gotool.emu.cpu import Code
@@ -15,7 +17,7 @@ from gotool.emu.engine import READ, WRITE
 from gotool.emu.memory import PAGE, AccessError, round_up
 from gotool.errors import Error
 from gotool.runner.guards import gate
-from gotool.runner.guards.junk import junk_bytes, junk_registers
+from gotool.runner.guards.junk import SEEDS_KEPT, junk_bytes, junk_registers
 from gotool.runner.guards.plans import Extent
 
 TYPE_CHECKING = False
@@ -70,6 +72,7 @@ class GuestGuard:
         self._sites: dict[int, int] = {}  # by their entries
         self._names: dict[int, str] = {}  # of the references, by their addresses
         self._seed: int | None = None
+        self._junk_table = lru_cache(SEEDS_KEPT)(self._make_junk_table)
         self.set(junk=self._areas["junk"], junkRegisters=self._areas["registers"], canary=self._areas["canary"])
         self.set(ownStack=self._areas["registers"] - 256, extents=self.extents, frameHeader=self._abi.frame_header)
         self.set(alarm=self.alarm, returnGate=code_address + gate.RETURN_GATE)
@@ -136,16 +139,20 @@ class GuestGuard:
         self._write(self._areas["canary"], pattern.translate(canary.INVERTED) if inverts_canary else pattern)
         if seed == self._seed:
             return
-        self._seed, abi, data = seed, self._abi, junk_bytes(seed)
+        self._seed, data = seed, junk_bytes(seed)
+        table, integers = self._junk_table(seed)
         self._write(self._areas["junk"], (data * (MOST_JUNK // len(data) + 1))[:MOST_JUNK])
-        values = junk_registers(self._cpu, abi, seed)
-        for index, (name, value) in enumerate(values.items()):
-            words = [value >> low & (1 << 64) - 1 for low in range(0, self._cpu.registers[name], 64)]
-            image = self._words(words[::-1] if abi.high_word_first else words)
-            self._write(self._areas["registers"] + index * gate.REGISTER_SPACING, image)
-        integers = self._words([values[name] for name in abi.integer_arguments])
+        self._write(self._areas["registers"], table)
         self._write(self._state + self.numbers["state.junkIntegers"], integers)
         self._write(self._state + self.numbers["state.junkFloats"], data[:128])
+
+    def _make_junk_table(self, seed: int) -> tuple[bytes, bytes]:
+        """The junk for all registers, as the gate loads it, and that for the integer arguments."""
+        abi, values, images = self._abi, junk_registers(self._cpu, self._abi, seed), []
+        for name, value in values.items():
+            words = [value >> low & (1 << 64) - 1 for low in range(0, self._cpu.registers[name], 64)]
+            images.append(self._words(words[::-1] if abi.high_word_first else words).ljust(gate.REGISTER_SPACING))
+        return b"".join(images), self._words([values[name] for name in abi.integer_arguments])
 
     def _words(self, words: Sequence[int]) -> bytes:
         return b"".join([word.to_bytes(8, self._order) for word in words])

@@ -19,7 +19,7 @@ from gotool.runner.conditions import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
     from typing import Any
 
     from gotool.analysis.verify.inputs.conditions import Condition
@@ -117,6 +117,11 @@ class Input:
     def weight(self) -> int:
         """The bytes of the buffers whose length varies."""
         return sum(self.variables[each.name] * each.size for each in self.sweep.lengths)
+
+    @property
+    def shape(self) -> Hashable:
+        """What is equal for inputs that differ only in the contents of their buffers."""
+        return tuple(self.variables.values()), self.copy
 
     @property
     def own_lengths(self) -> dict[str, int]:
