@@ -248,6 +248,13 @@ def test_endless_loop(tmp_path):
     assert any(note.endswith("zero:21") for note in found.notes)
 
 
+@pytest.mark.parametrize(("width", "codes"), [("AND $0x3ffff, R5", []), ("MOV R5, R5", ["time-limit"])])
+def test_a_count_down_from_zero_is_endless_only_if_it_is_wide(tmp_path, width, codes):
+    body = f"MOV n+0(FP), R5 | loop: | ADD $-1, R5 | {width} | IFNONZERO loop"
+    write_package(tmp_path, "//gotool:require 0 <= n && n < 9\nfunc f(n int)", {"arm64": body})
+    assert [each.code for each in gotool.verify(tmp_path, time_limit=0.3, calls=100).findings] == codes
+
+
 MISMATCHES = {  # the declaration, the body of the others, and that of the target at fault
     "tail dropped at one length": (
         F,

@@ -2,10 +2,11 @@
 
 import pytest
 from dialect import TARGETS
-from planted import SUM, paste, places, summing
+from planted import SUM, paste, places, summing, write_package
 from twinned import ADD_UP, FIRST_BYTES, WORDS, F, verify, write
 
 import gotool
+from gotool.analysis.verify.answers import Answers
 from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.analysis.verify.callers.twins import siblings
 from gotool.source import FileSet, SourceFile
@@ -306,6 +307,32 @@ def test_the_result_is_the_same_on_several_cores(testdata):
 
 def graph_of(text):
     return CallGraph([parse_file(FileSet(), SourceFile("p.go", f"package p\n{text}"), skip_bodies=True)])
+
+
+def test_targets_that_share_a_twin_each_get_their_own_verdict(tmp_path):
+    bodies = {"arm64": summing(), "loong64": TAIL_DROPPED, "ppc64le": summing()}
+    marked = write_package(tmp_path, "", bodies)
+    (tmp_path / "fast.go").write_text(f"//go:build {' || '.join(bodies)}\n\npackage p\n\n{F}\n")
+    (tmp_path / "pure.go").write_text(f"//go:build !({' || '.join(bodies)})\n\npackage p\n\nfunc f{ADD_UP}\n")
+    result = verify(tmp_path)
+    assert places(result.errors) == marked
+    assert [each.target for each in result.functions if each.status == "passed" and each.agreed > 300] == [
+        "arm64",
+        "ppc64le",
+    ]
+
+
+def test_a_twin_is_asked_again_only_what_is_new_or_long_forgotten():
+    answers, asked = Answers(), []
+
+    def ask(question):
+        return answers.of(question, lambda: asked.append(question) or (([len(asked)], []), 1))[0][0]
+
+    assert [ask(each) for each in (0.0, -0.0, 0.0, 0, False)] == [[1], [2], [1], [3], [4]]
+    for number in range(20):
+        ask(bytes([number]) * (1 << 20))
+        assert ask(0.0) == [1]
+    assert ask(-0.0) == [25]
 
 
 def test_the_call_graph_follows_variables_and_passes_over_other_uses_of_a_name():

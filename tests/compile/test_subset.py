@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from dialect import TARGETS
 
 import gotool
 from gotool.compile.errors import OutsideSubset
@@ -179,6 +180,43 @@ def test_println_needs_no_go(cli, module):
     folder = module(f'package main\nimport "fmt"\nfunc main() {{ {call} }}\n')
     done = cli("run", folder, "main", env={"PATH": "", "GOROOT": ""})
     assert done.stdout == "a 0 -9223372036854775808 18446744073709551615 120 false\n"
+
+
+@pytest.mark.parametrize("write", ["t[1] += 5", "t[1] = t[0] + t[1] + 4", "(*p)[1] += 5", "add(t[:])"])
+def test_a_variable_that_earlier_calls_only_read_is_put_back(load, write):
+    text = "var t = [2]int{1, 2}; var p = &t; func add(s []int) { s[1] += 5 }; func Get() int { return (*p)[1] }"
+    package = load(f"{text}\nfunc Write(fails bool) int {{ {write}; if fails {{ panic(0) }}; return t[1] }}")
+    for _ in range(2):
+        assert package["Get"]() == 2
+        assert package["Write"].call([False], gotool.Conditions(undo=True)) == 7
+        with pytest.raises(gotool.Fault):
+            package["Write"](True)
+    assert (package["Write"](False), package["Write"].call([False], gotool.Conditions(undo=True))) == (7, 12)
+    assert package["t"] == [1, 7]
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+def test_a_loop_is_tested_before_every_round(module, arch):
+    loops = {  # what each gives for 0, 1 and 5
+        "for i := 0; i < n; i++ { s += i + 1 }": [0, 1, 15],
+        "for s+2 <= n { if s++; s == 1 { continue }; s++ }": [0, 0, 5],
+        "for i := n; i != 0; i-- { for j := i; j>>1 > 0; j-- { s++ } }": [0, 0, 10],
+        "for x := float64(n); x > 0; x = (x - x) / (x - x) { s++ }": [0, 1, 1],
+        "for x := float64(n); !(x <= 0) && s < 3; x = (x - x) / (x - x) { s++ }": [0, 3, 3],
+        "again: if s < n { s += 2; goto again }": [0, 2, 6],
+        "t := make([]int, n); for len(t) > 1 { s += t[1] + 1; t = t[2:] }": [0, 0, 2],
+    }
+    text = "".join(f"func F{number}(n int) (s int) {{ {loop}; return }}\n" for number, loop in enumerate(loops))
+    package = gotool.load(module(f"package p\n{text}"), arch=arch)
+    assert [[package[f"F{number}"](n) for n in (0, 1, 5)] for number in range(len(loops))] == list(loops.values())
+
+
+@pytest.mark.parametrize("change", ["i++", "t = t[1:]", "if i > 0 { i++ }", "for range 1 { i++ }", "func() { i++ }()"])
+def test_an_index_is_checked_again_once_it_or_its_slice_has_changed(load, change):
+    package = load(f"func F(t []int, i int) int {{ a := t[i]; {change}; return a + t[i] }}")
+    assert package["F"]([1, 2, 4], 1) == 6
+    with pytest.raises(gotool.Fault, match="index out of range"):
+        package["F"]([1, 2, 4], 2)
 
 
 @pytest.mark.parametrize("seed", range(6))
