@@ -17,7 +17,6 @@ class Patching:
 
     #: The top bytes of the direct jump and of the direct call, with no displacement. Their opcodes have six bits.
     jump_bytes: tuple[int, ...]
-    shift: int  #: the place in those of the lowest 16 bits of the count of words
     zeros: tuple[str, ...]  #: the operands that are always zero, the usual spelling first
     #: By mnemonic, each way to force a carry or a select. {all} stands for the operands, {last} for the destination,
     #: and {0} and so on for one operand, where the destination also stands for a source that is left out.

@@ -102,7 +102,7 @@ class Cpu:
         self._host_pc = host_pc
         self._host_code = range(0)
         self._recorded = range(0)
-        self._block_hook = 0
+        self._block_hooks: list[int] = []
         self._interrupt: int | None = None
         self._kept: Context | None = None  # The registers as they were when a hook ended the run.
         self._pending: Stop | None = None
@@ -158,9 +158,9 @@ class Cpu:
         """The guest instructions that a block of host code is for."""
         return host_code[::4]
 
-    def host_stretch(self, addresses: range) -> range:
+    def host_stretches(self, addresses: range) -> list[range]:
         """Where the blocks of host code for some guest instructions start, now or later."""
-        return addresses
+        return [addresses]
 
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
         """The engine raised an exception. Say why, or deal with it and return the guest address to go on from.
@@ -181,11 +181,14 @@ class Cpu:
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.features = present
 
-    def load_cache(self, name: str) -> None:
-        """Use what earlier runs have worked out about a large program, which has been loaded and has not run yet.
+    def read_cache(self, name: str) -> None:
+        """Fetch what earlier runs have worked out about a large program, which need not exist yet.
 
         `name` only says where to look, so the program may have changed meanwhile.
         """
+
+    def use_cache(self) -> None:
+        """Apply that to the program, which has been loaded and has not run yet."""
 
     def save_cache(self) -> None:
         """Keep what this run has added to that."""
@@ -329,10 +332,12 @@ class Cpu:
     def record(self, addresses: range) -> None:
         """From now on, have in `reached` those of these addresses that are in a block that has been entered."""
         self.reached, self._recorded = set(), addresses
-        if self._block_hook:
-            self.engine.unhook(self._block_hook)
-        hooked = self.host_stretch(addresses)  # The other blocks need not come to Python.
-        self._block_hook = self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block, hooked.start, hooked.stop)
+        for handle in self._block_hooks:
+            self.engine.unhook(handle)
+        self._block_hooks = [  # The other blocks need not come to Python.
+            self.engine.hook(HOOK_NEW_BLOCK, self._on_new_block, each.start, each.stop)
+            for each in self.host_stretches(addresses)
+        ]
         self._forget_blocks_of(addresses)
 
     def forget_code(self) -> None:

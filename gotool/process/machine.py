@@ -16,6 +16,7 @@ from gotool.runner.models import Model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gotool.emu.cpu import Cpu
     from gotool.link.executable import Executable, Segment
     from gotool.link.function_table import LinkedFunction
 
@@ -25,23 +26,33 @@ _MOST_SEGMENTS = 64  # Go makes three. unicorn slows down with each region, and 
 _SECOND_ABI = 2  # in the flags of a ppc64 executable that has no function descriptors
 
 
+def cpu_for(arch: str, program: str) -> Cpu:
+    """A CPU for the program at a path. It can be made while that is being built."""
+    cpu = new_cpu(arch)
+    cpu.read_cache(os.path.basename(program))
+    return cpu
+
+
 class Machine:
-    def __init__(self, executable: Executable, cpu: str | None = None, first_code: int | None = None) -> None:
+    def __init__(
+        self, executable: Executable, cpu: str | None = None, first_code: int | None = None, ready: Cpu | None = None
+    ) -> None:
         """`cpu` names a model, whose lacks are then illegal instructions.
 
-        With `first_code`, more code can be loaded later, between that address and the program's.
+        With `first_code`, more code can be loaded later, between that address and the program's. `ready` is an unused
+        result of `cpu_for`.
         """
         self.executable = executable
         self.chosen_cpu = cpu
         self.abi, self.linux = abi_of(executable.arch), linux_of(executable.arch)
         self.text = _check_layout(executable)
         self.model = Model(backend(executable.arch), cpu)
-        self.cpu = new_cpu(executable.arch)
+        self.cpu = ready or cpu_for(executable.arch, executable.path)
         self.cpu.set_features(self.model.usable, self.model.absent)
         #: The address of each instruction that the model lacks, with the feature that it needs.
         self.lacking = self._find_lacking() if cpu else {}
         self._load_code(first_code)
-        self.cpu.load_cache(os.path.basename(executable.path))
+        self.cpu.use_cache()
         for segment in executable.segments:
             if segment is not self.text:
                 start, permissions = segment.address & -PAGE, READ | WRITE * segment.is_writable

@@ -110,7 +110,8 @@ def test_a_kept_translation_serves_a_program_that_has_changed():
     def total(addends):
         cpu = new_cpu("loong64")
         cpu.load(Code(START, b"".join(map(words.get, [*addends, 0])), [START + 4 * len(addends)]))
-        cpu.load_cache("sums")
+        cpu.read_cache("sums")
+        cpu.use_cache()
         reused = cpu._translator.pieces
         cpu.write("R4", 0)
         assert cpu.run(START).pc == START + 4 * len(addends)

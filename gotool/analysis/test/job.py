@@ -54,7 +54,7 @@ class Job:
             return self._build()
 
     def _prepare(self) -> None:
-        self._session.prepare()
+        self._session.prepare(self._program)
         _ = self._plan.untested_files
 
     def _build_without_notes(self) -> None:

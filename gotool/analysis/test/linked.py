@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterable, Iterator, Sequence
 
     from gotool.analysis.test.assembly import Assembly
+    from gotool.arch.patching import Patching
     from gotool.link.function_table import LinkedFunction
     from gotool.obj.prog import Prog
     from gotool.obj.symbol import Function
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _TEST = re.compile(r"\.((?:Test|Fuzz|Example|Benchmark)(?![a-z])\w*)(\..*)?$")
 _DEEPEST = 200
+_STRETCH = 1 << 16  # The bytes of code that share a sieve.
 _LEAST_LIKENESS = 0.4
 
 
@@ -106,14 +108,13 @@ class Linked:
         machine, wanted = self.machine, set(self._starts)
         branches, text = patching_of(machine.executable.arch), machine.text
         addresses = range(text.address, text.address + len(text.data) & -4)
-        sieve = Sieve((0xFC00_0000, [each << 24 for each in branches.jump_bytes]))
-        words = machine.cpu.code.matching(sieve, addresses, machine.executable.order)
-        # The low 16 bits of a target rule out nearly all.
-        shift, low_bits = branches.shift, {entry >> 2 & 0xFFFF for entry in wanted}
-        for pc in [pc for pc, word in words.items() if (pc >> 2) + (word >> shift) & 0xFFFF in low_bits]:
-            target = pc + branches.displacement(words[pc])
-            if target in wanted and not self.locate(pc) and self.table.at(pc):
-                yield pc, target
+        for start in range(0, len(addresses), _STRETCH) if wanted else ():
+            stretch = addresses[start : start + _STRETCH]
+            sieve = _jumps_by(branches, range(self._starts[0] - stretch.stop, self._starts[-1] - stretch.start + 1))
+            for pc, word in machine.cpu.code.matching(sieve, stretch, machine.executable.order).items():
+                target = pc + branches.displacement(word)
+                if target in wanted and not self.locate(pc) and self.table.at(pc):
+                    yield pc, target
 
     def tests(self) -> dict[int, str]:
         """The name of each test, by its address."""
@@ -142,6 +143,13 @@ class Linked:
                     return
                 stack_pointer += size
             pc, link = link - 4, 0
+
+
+def _jumps_by(branches: Patching, displacements: range) -> Sieve:
+    """Passes the direct calls and jumps that go about so far."""
+    rounded = range(displacements.start & -_STRETCH, displacements.stop, _STRETCH)
+    words = [top << 24 | branches.field(0, each) for top in branches.jump_bytes for each in rounded]
+    return Sieve((0xFC00_0000 | branches.field(0, -_STRETCH), words))
 
 
 def test_among(callers: Iterable[tuple[LinkedFunction, int]]) -> str:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from gotool.analysis.test.assembly import Assembly
+    from gotool.emu.cpu import Cpu
     from gotool.link.executable import Executable
 
     Echo = Callable[[str], object]
@@ -39,11 +40,12 @@ class Run:
         arguments: Sequence[str],
         packages: Sequence[Assembly],
         scratch: str | None = None,
+        ready: Cpu | None = None,
     ) -> None:
-        """`scratch` is the folder for its temporary files, in place of the usual one."""
+        """`scratch` is the folder for its temporary files, in place of the usual one. `ready` is for `Machine`."""
         if executable.segments and executable.segments[0].address < CODE_END:
             raise Error("the linker has put the test program where the guards must go; remove -T from its flags")
-        self.machine = machine = Machine(executable, cpu, first_code=CODE)
+        self.machine = machine = Machine(executable, cpu, CODE, ready)
         self.linked = Linked(machine, packages)
         self.output = bytearray()
         self.echo: Echo | None = None  #: If set, it gets each line of the output as soon as that is whole.

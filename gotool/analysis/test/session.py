@@ -14,6 +14,7 @@ from gotool.analysis.test.observer import Observer
 from gotool.analysis.test.reports import Ending
 from gotool.analysis.test.runs import Run
 from gotool.link.executable import Executable
+from gotool.process.machine import cpu_for
 from gotool.process.process import Unsupported
 
 TYPE_CHECKING = False
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from gotool.analysis.test.plan import Plan
     from gotool.analysis.test.reports import Report
     from gotool.analysis.test.runs import Echo
+    from gotool.emu.cpu import Cpu
     from gotool.packages.selection import SourcePackage
 
 _MOST_RESTARTS = 20
@@ -44,9 +46,11 @@ class Session:
         self._echo = echo
         self._wants_directions = plan.settings.cover
         self._gatherer = Gatherer(report, self._packages, self._cpu)
+        self._ready: Cpu | None = None
 
-    def prepare(self) -> None:
-        """Do what needs no program, for the package whose functions the tests are likeliest to call."""
+    def prepare(self, program: str) -> None:
+        """Do what does not need the program yet, for the package whose functions the tests are likeliest to call."""
+        self._ready = cpu_for(self._report.target, program)
         for package in self._packages:
             if package.folder == self._report.folder:
                 for function in package.functions:
@@ -61,7 +65,8 @@ class Session:
 
     def _new_run(self, **flags: str) -> Run:
         arguments = self._flags.arguments(self._report.skipped, **flags)
-        return Run(Executable(self._report.program), self._cpu, self._source.folder.path, arguments, self._packages)
+        executable, ready, self._ready = Executable(self._report.program), self._ready, None
+        return Run(executable, self._cpu, self._source.folder.path, arguments, self._packages, ready=ready)
 
     def _run_guarded(self, moves: bool = True) -> tuple[Run, Guards]:
         run = self._new_run()

@@ -33,7 +33,6 @@ _FORCED = {
 
 class Arm64Patching(Patching):
     jump_bytes = (0x14, 0x94)
-    shift = 0
     zeros = ("ZR", "$0")
     forced = MappingProxyType(_FORCED)
     opposites = "BEQ BNE BLT BGE BGT BLE BLO BHS BCC BCS BHI BLS BMI BPL BVS BVC CBZ CBNZ CBZW CBNZW TBZ TBNZ"

@@ -13,7 +13,6 @@ _FORCED = {
 
 class Loong64Patching(Patching):
     jump_bytes = (0x50, 0x54)
-    shift = 10
     zeros = ("$0", "R0")
     forced = MappingProxyType(_FORCED)
     opposites = "BEQ BNE BLT BGE BLTU BGEU BLTZ BGEZ BGTZ BLEZ BFPT BFPF"

@@ -23,7 +23,6 @@ _CONDITION, _ALWAYS, _BRANCH_BY_8 = 0x03FF_0000, 0x0280_0000, 0x4000_0008
 
 class Ppc64Patching(Patching):
     jump_bytes = (0x48,)
-    shift = 2
     zeros = ("$0", "R0")
     forced = MappingProxyType(_FORCED)
     opposites = "BEQ BNE BLT BGE BGT BLE BVS BVC BDNZ BDZ"

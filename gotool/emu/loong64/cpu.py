@@ -48,14 +48,18 @@ class Loong64(arm64.Arm64Host):
     def set_features(self, present: Collection[str], absent: Collection[str]) -> None:
         self.guest.missing_features = frozenset(absent)
 
-    def load_cache(self, name: str) -> None:
+    def read_cache(self, name: str) -> None:
         store.load()
-        self._kept_layout = KeptLayout(name, self._translator, self.code)
+        self._kept_layout = KeptLayout(name)
+
+    def use_cache(self) -> None:
+        if self._kept_layout:
+            self._kept_layout.give_to(self._translator, self.code)
 
     def save_cache(self) -> None:
         store.save()
         if self._kept_layout:
-            self._kept_layout.save()
+            self._kept_layout.save(self._translator)
 
     def prepare(self) -> range:
         self._translator = Translator(self.memory, self.engine, self.code)
@@ -121,8 +125,8 @@ class Loong64(arm64.Arm64Host):
     def guest_addresses(self, host_code: range) -> Iterable[int]:
         return self._translator.guest_addresses(host_code)
 
-    def host_stretch(self, addresses: range) -> range:
-        return self._translator.host_stretch(addresses)
+    def host_stretches(self, addresses: range) -> list[range]:
+        return self._translator.host_stretches(addresses)
 
     def _forget_blocks_of(self, addresses: range) -> None:
         self._translator.forget_blocks_of(addresses)

@@ -24,21 +24,25 @@ _LEAST_GAIN = 2000  # The further pieces for which an entry is written again.
 
 
 class KeptLayout:
-    def __init__(self, name: str, translator: Translator, code: LoadedCode) -> None:
-        """Give a new translator the kept layout, unless a third of that is out of date."""
-        self._translator = translator
+    def __init__(self, name: str) -> None:
         self._name = str(crc32(name.encode(errors="replace")) % _ENTRIES)
-        self._key = name, translator.identity, store.stamp()
+        self._key = name, store.stamp()
+        self._kept = cache.load("layouts", self._name, self._key)
         self._least_pieces = _LEAST_GAIN
-        if layout := cache.load("layouts", self._name, self._key):
+
+    def give_to(self, translator: Translator, code: LoadedCode) -> None:
+        """Have a new translator start from the layout, unless a third of that is out of date."""
+        kept, self._kept = self._kept, None
+        if kept and kept[0] == translator.identity:
+            layout = kept[1]
             edited, moved = _changes(layout, code)
             if 3 * (len(edited) + len(moved)) < len(layout[1]) // 4:
                 translator.resume(layout, edited, moved)
                 self._least_pieces += translator.pieces + len(moved)
 
-    def save(self) -> None:
-        if self._translator.pieces >= self._least_pieces:
-            cache.store("layouts", self._name, self._key, self._translator.layout())
+    def save(self, translator: Translator) -> None:
+        if translator.pieces >= self._least_pieces:
+            cache.store("layouts", self._name, self._key, (translator.identity, translator.layout()))
 
 
 def _changes(layout: Layout, code: LoadedCode) -> tuple[list[int], list[int]]:

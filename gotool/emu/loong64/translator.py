@@ -213,9 +213,11 @@ class Translator:
         first, last = (bisect_left(self._piece_starts, at - PRIVATE_START) for at in (host_code.start, host_code.stop))
         return self._piece_owners[first:last]
 
-    def host_stretch(self, addresses: range) -> range:
-        lowest = min(self._offsets_of(addresses), default=self._host.tell())
-        return self.host_code[max(lowest - 2 * PAGE, 0) :]  # No block is longer than that.
+    def host_stretches(self, addresses: range) -> list[range]:
+        offsets, end = list(self._offsets_of(addresses)), self._host.tell()
+        margin = 2 * PAGE  # No block is longer than that.
+        existing = [self.host_code[max(min(offsets) - margin, 0) : max(offsets) + 4]] if offsets else []
+        return [*existing, self.host_code[end:]]
 
     def forget_blocks_of(self, addresses: range) -> None:
         for page in {offset & -PAGE for offset in self._offsets_of(addresses)}:
