@@ -194,10 +194,21 @@ def test_a_fault_in_a_second_call_is_not_taken_for_a_refusal(tmp_path):
     assert [each.code for each in verify(tmp_path).errors] == ["out-of-bounds"]
 
 
-def test_a_wrong_count_that_keeps_its_caller_looping_is_an_error(tmp_path):
+@pytest.mark.parametrize("branches", range(3))
+def test_a_wrong_count_that_keeps_its_caller_looping_is_an_error(tmp_path, branches):
+    """The branches decide whether the limit is reached in the assembly or in Go."""
+    detour = "".join(f"MOV $1, R5 | IFZERO on{n} | on{n}: | " for n in range(branches))
     caller = "func Count(p []byte) (n int) {\n\tfor ; len(p) > 0; n++ {\n\t\tp = p[step(p):]\n\t}\n\treturn\n}"
     ours, pure = f"{F}\nfunc step(p []byte) uint64 {{ return f(p) }}", "func step(p []byte) uint64 { return 1 }"
-    write(tmp_path, "arm64", "MOV $1, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
+    write(tmp_path, "arm64", f"{detour}MOV $1, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
     assert verify(tmp_path).ok
-    write(tmp_path, "arm64", "MOV $0, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
+    write(tmp_path, "arm64", f"{detour}MOV $0, R6 | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=caller)
     assert verify(tmp_path).exit_status == 1
+
+
+@pytest.mark.parametrize("branches", range(3))
+def test_a_driver_that_loops_as_often_as_it_is_told_is_right(tmp_path, branches):
+    detour = "".join(f"MOV $1, R5 | IFZERO on{n} | on{n}: | " for n in range(branches))
+    driver = "//gotool:verify\nfunc g(p []byte, n int) {\n\tf(p)\n\tfor range n {\n\t\tf(p)\n\t}\n}"
+    write(tmp_path, "arm64", f"{detour}MOV $1, R6 | MOV R6, ret+24(FP)", shared=driver)
+    assert verify(tmp_path).ok

@@ -105,6 +105,10 @@ class Trial:
         failure.inputs.append(given)
         return failure
 
+    def ending_of(self, fault: Fault) -> Ending:
+        """What the latest call's fault means."""
+        return ending_of(fault)
+
     def is_own(self, fault: Fault, given: Input) -> bool:
         """Whether a fault is the function's doing, and not that of the way in which the input was made."""
         return True
@@ -130,7 +134,7 @@ class Trial:
         """Record a fault. Returns whether to give the input up, which is not needed if the user accepts such faults."""
         if not self.is_own(fault, given):
             return True
-        ending = ending_of(fault)
+        ending = self.ending_of(fault)
         if ending is Ending.REFUSED:
             self.take_refusal(fault, given)
             return True

@@ -61,14 +61,14 @@ class EntryExplainer(Explainer):
     def panic(self, given: Input) -> Finding:
         def panics(each: Input) -> bool:
             outcome = self.harness.usual(each)
-            return isinstance(outcome, Fault) and ending_of(outcome) is Ending.REFUSED
+            return isinstance(outcome, Fault) and ending_of(outcome) in (Ending.REFUSED, Ending.ENDLESS)
 
         given = shrink_input(given, lambda each: panics(each) and self.is_relevant(each))
         fault = self.harness.usual(given)
         if not isinstance(fault, Fault):
             raise Unrepeatable
         origin, notes = self._line_of_suspect(given)
-        notes = [f"the panic is at {fault.file}:{fault.line}", *self.commands(given, USUAL), *notes]
+        notes = [f"it ends at {fault.file}:{fault.line}", *self.commands(given, USUAL), *notes]
         return self.finding(origin, dynamic.WRONG_RESULT, fault.message, notes)
 
     def place_of(self, given: Input, conditions: Conditions, difference: Difference) -> tuple[Origin, list[str]]:

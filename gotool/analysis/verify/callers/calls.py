@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
-from gotool.analysis.verify.harness import Outcome
+from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
@@ -27,7 +27,9 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
     from gotool.obj.symbol import Function as FunctionSymbol
+    from gotool.runner.faults import Fault
 
+_MANY_CALLS = 200  # An entry that makes so many is looping in Go.
 _MOST_KEPT = 96  # recorded calls of one function
 _MOST_ALIKE = 2  # of those with the same lengths, once there are a few
 _FEW = 12
@@ -121,6 +123,11 @@ class CallLog:
 
     def symbol(self, name: str) -> FunctionSymbol:
         return next(each for each in self._symbols.values() if unqualified(each.name) == name)
+
+    def ending_of(self, fault: Fault) -> Ending:
+        """That of the entry's latest call. A loop in Go that calls the assembly may reach its limit at any line."""
+        ending = ending_of(fault)
+        return Ending.REFUSED if ending is Ending.ENDLESS and self.names.total() >= _MANY_CALLS else ending
 
     def clear(self) -> None:
         self.names.clear()

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
 
-MANY_CALLS = 200  #: An entry that makes so many is looping in Go.
 
 _BLOCKS_A_PROBE = 1000  # for noting a call into assembly
 _PROBING_BLOCKS = 10_000_000
@@ -287,12 +286,12 @@ class _Search:
 
     def _is_suspect(self, outcome: Outcome | Fault, given: Input) -> bool:
         """Whether the assembly may be why a call has failed, so that such inputs are worth a closer look."""
-        ending = ending_of(outcome) if isinstance(outcome, Fault) else Ending.REFUSED
+        ending = self._log.ending_of(outcome) if isinstance(outcome, Fault) else Ending.REFUSED
         calls, base = self._log.names.total(), self._base
         if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT and ending is Ending.REFUSED:
             return bool(calls) and returns_in_place_of(outcome, self._harness, self._twin, given)
         if ending is Ending.ENDLESS:
-            return calls < MANY_CALLS and not has_huge_integer(given)
+            return not has_huge_integer(given)
         before = sum(base.called.values()) if base and base.returns else 0
         return ending is Ending.FAULT or (ending is Ending.REFUSED and calls > before)
 

@@ -10,7 +10,6 @@ from itertools import pairwise
 from gotool.analysis.verify.callers.attribution import EntryExplainer
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.domains import (
-    MANY_CALLS,
     Domains,
     cost_of,
     entry_harness,
@@ -20,7 +19,7 @@ from gotool.analysis.verify.callers.domains import (
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, Outcome, ending_of
+from gotool.analysis.verify.harness import Ending, Outcome
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.placements import placements_for
@@ -32,7 +31,7 @@ from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import Fault, unqualified
+from gotool.runner.faults import Fault, FaultKind, unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -280,15 +279,15 @@ class _EntryTrial(Trial):
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
         return outcome
 
-    def is_own(self, fault: Fault, given: Input) -> bool:
-        """Whether the assembly is to blame for a fault. A loop in Go that calls it may reach its limit at any line.
+    def ending_of(self, fault: Fault) -> Ending:
+        return self._run.log.ending_of(fault)
 
-        A loop in Go that calls the assembly very often has only been given too large a count.
-        """
-        ending, log = ending_of(fault), self._run.log
+    def is_own(self, fault: Fault, given: Input) -> bool:
+        """Whether the assembly is to blame for a fault."""
+        ending, log = self.ending_of(fault), self._run.log
         if ending is Ending.REFUSED:
             return True  # `take_refusal` asks the twin, if it has to.
-        if (ending is Ending.ENDLESS and log.names.total() >= MANY_CALLS) or self._twin_refuses(given):
+        if self._twin_refuses(given):
             return False
         if ending is Ending.ENDLESS:
             log.stalled += log.calls_of(self.harness, given)[-1:]
@@ -299,8 +298,9 @@ class _EntryTrial(Trial):
         return bool(self._twin and self._twin.refuses(given))
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
-        """A panic after the assembly has run is a failure if the twin does not panic, or if it is a driver's own."""
-        is_own = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
+        """A panic or a long loop after the assembly has run fails if the twin returns. So does a driver's panic."""
+        is_in_driver = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
+        is_own = is_in_driver and fault.kind is not FaultKind.BLOCK_LIMIT
         if not self._run.log.names:
             return
         is_failure = returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
