@@ -1,8 +1,10 @@
 """Vetting and verifying."""
 
 import itertools
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from measure import GOTOOL, ROOT, Cost, Row, fastest, goroot, process
@@ -54,12 +56,14 @@ def _with_twin(folder: Path) -> None:
     (folder / "twins.go").write_text(_TWINS, encoding="utf-8")
 
 
+def _forget_verdicts() -> None:
+    shutil.rmtree(Path(os.environ["GOTOOL_CACHE"], "verdicts"), ignore_errors=True)
+
+
 def _batches(folder: Path) -> Row:
     """The cost of a further call is the difference between a long search and a short one."""
-    few, many = (
-        fastest(lambda calls=calls: gotool.verify(folder, arch="arm64", functions="Sum", calls=calls, jobs=1), 3)
-        for calls in (10_000, 510_000)
-    )
+    work = partial(gotool.verify, folder, arch="arm64", functions="Sum", jobs=1)
+    few, many = (fastest(partial(work, calls=calls), 3, before=_forget_verdicts) for calls in (10_000, 510_000))
     each = Cost((many.seconds - few.seconds) / 500_000)
     return Row("One guarded call of `Sum` on 16 to 256 bytes, compared with its twin", each)
 
@@ -89,10 +93,14 @@ def rows(scratch: Path) -> Iterator[Row]:
             with path.open("a", encoding="utf-8") as file:
                 file.write(f"GLOBL edited{next(numbers)}<>(SB), 8, $8\n")
 
-    def on_each_target(*command: str) -> Cost:
+    def on_each_target(*command: str, before: Callable[[], object] = edit) -> Cost:
         costs = [
             process(
-                [word.format(QEMU[arch]) for word in command], cwd=folder, env={"GOARCH": arch}, before=edit, repeats=3
+                [word.format(QEMU[arch]) for word in command],
+                cwd=folder,
+                env={"GOARCH": arch},
+                before=before,
+                repeats=3,
             )
             for arch in ARCHES
         ]
@@ -105,11 +113,15 @@ def rows(scratch: Path) -> Iterator[Row]:
     crypto = [GOTOOL, "vet", "--arch", "arm64", goroot() / "src/crypto/..."]
     yield Row("`gotool vet` on Go's `crypto/...`, for arm64", process(crypto, repeats=3))
     yield Row(f"`gotool verify`, {job}", process([GOTOOL, "verify"], cwd=folder, before=edit, repeats=3), peer, go_test)
-    yield Row("`gotool.verify` on that", fastest(lambda: gotool.verify(folder), repeats=3), "the same", go_test)
-    yield Row("`gotool verify --cover` on that", process([GOTOOL, "verify", "--cover"], cwd=folder, repeats=2))
+    yield Row("`gotool.verify` on that", fastest(lambda: gotool.verify(folder), 3, before=edit), "the same", go_test)
+    covered = process([GOTOOL, "verify", "--cover"], cwd=folder, before=edit, repeats=2)
+    yield Row("`gotool verify --cover` on that", covered)
+    repeated = on_each_target("go", "test", "-exec", "qemu-{}", ".", before=int)
+    yield Row("`gotool verify` on that, unchanged", process([GOTOOL, "verify"], cwd=folder), peer, repeated)
     twinned = scratch / "twinned"
     _with_twin(twinned)
     yield _batches(twinned)
     yield from _edit_and_verify(scratch / "edited")
     aes = [GOTOOL, "verify", "--arch", "arm64", goroot() / "src/crypto/internal/fips140/aes"]
-    yield Row("`gotool verify` on Go's AES for arm64: seven functions, through their callers", process(aes, repeats=2))
+    anew = process(aes, before=_forget_verdicts, repeats=2)
+    yield Row("`gotool verify` on Go's AES for arm64: seven functions, through their callers", anew)

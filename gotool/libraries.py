@@ -8,12 +8,18 @@ import sys
 from _thread import start_new_thread
 
 
-def library_in(package: str, name: str) -> str | None:
-    """The path of a file in a package's `lib` folder, or None if the package is not installed."""
+def origin_of(package: str) -> str | None:
+    """The path of a package's `__init__.py`, or None if the package is not installed."""
     for finder in sys.meta_path:
         if (spec := finder.find_spec(package, None)) and spec.origin:
-            return os.path.join(os.path.dirname(spec.origin), "lib", name)
+            return spec.origin
     return None
+
+
+def library_in(package: str, name: str) -> str | None:
+    """The path of a file in a package's `lib` folder, or None if the package is not installed."""
+    origin = origin_of(package)
+    return origin and os.path.join(os.path.dirname(origin), "lib", name)
 
 
 def preload(path: str) -> None:

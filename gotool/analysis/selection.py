@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from os import PathLike
 
     from gotool.analysis.results import Result
+    from gotool.packages.locations import Location
 
 
 def select(
@@ -26,23 +27,27 @@ def select(
     An assembly file that no build can take is added to the result, as undecided. Under `./...`, a package with no
     assembly is nothing to do.
     """
-    chosen, selected = chosen_target(arch), []
-    given = (tags if isinstance(tags, str) else ",".join(tags)) or go_flag("tags")
-    words = given.replace(",", " ").split()
-    locations = find_locations(paths, ASSEMBLY)
-    for location in locations:
-        finder, targets = Builds(location, words), [chosen] if chosen else list(TARGETS)
-        builds = [build for target in targets for build in finder.of(target)]
-        if not builds and chosen and ASSEMBLY in location.named:  # A named file is taken whatever its name says.
-            builds = [PackageBuild(location, chosen, go_setting("GOOS") or "linux", "", words)]
-        else:
-            result.add(found for target in targets for found in finder.left_out(target))
-        result.sources |= finder.sources
-        result.scope.update(finder.sources if ASSEMBLY in location.named else [location.folder.path])
-        selected += [builds] if builds else []
+    chosen, locations = chosen_target(arch), find_locations(paths, ASSEMBLY)
+    tags = tags if isinstance(tags, str) else ",".join(tags)
+    selected = [builds for location in locations if (builds := builds_at(location, arch, tags, result))]
     if not (selected or result.undecided or all(location.matched for location in locations)):
         raise UsageError(f"{' '.join(map(str, paths))}: no assembly for {chosen or ', '.join(TARGETS)}")
     return selected
+
+
+def builds_at(location: Location, arch: str | None, tags: str, result: Result) -> list[PackageBuild]:
+    """What `select` gives for one package."""
+    chosen = chosen_target(arch)
+    words = (tags or go_flag("tags")).replace(",", " ").split()
+    finder, targets = Builds(location, words), [chosen] if chosen else list(TARGETS)
+    builds = [build for target in targets for build in finder.of(target)]
+    if not builds and chosen and ASSEMBLY in location.named:  # A named file is taken whatever its name says.
+        builds = [PackageBuild(location, chosen, go_setting("GOOS") or "linux", "", words)]
+    else:
+        result.add(found for target in targets for found in finder.left_out(target))
+    result.sources |= finder.sources
+    result.scope.update(finder.sources if ASSEMBLY in location.named else [location.folder.path])
+    return builds
 
 
 def cpus_by_target(packages: list[list[PackageBuild]], cpu: str | None) -> dict[str, str]:

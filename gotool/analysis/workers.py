@@ -28,7 +28,7 @@ class Pool:
     def __init__(self, work: Callable[[int], Any], tasks: int, processes: int) -> None:
         self._work = work
         self._stretches = [range(tasks), *[range(0)] * (min(processes, tasks) - 1)]
-        self._results: dict[int, Any] = {}
+        self.results: dict[int, Any] = {}  #: By task, as far as they are done.
         self._helpers: list[Popen[bytes]] = []
         self._busy: set[Thread] = set()
         self._tasks = tasks
@@ -44,14 +44,15 @@ class Pool:
                 timer.daemon = True
                 timer.start()
             while (task := self._take(0)) is not None:
-                self._results[task] = self._work(task)
-                progress(len(self._results))
+                self.results[task] = self._work(task)
+                progress(len(self.results))
             for thread in list(self._busy):
                 thread.join()
         finally:
             self._close(timers)
         # A task whose helper failed is done again here, where its exception reaches the caller.
-        return [self._results[task] if task in self._results else self._work(task) for task in range(self._tasks)]
+        self.results |= {task: self._work(task) for task in range(self._tasks) if task not in self.results}
+        return [self.results[task] for task in range(self._tasks)]
 
     def _take(self, index: int) -> int | None:
         with self._lock:
@@ -83,7 +84,7 @@ class Pool:
             pickle.load(helper.stdout)  # It says when it is ready, so that no task waits for its start.
             while (task := self._take(index)) is not None:
                 _send(helper.stdin, pickle.dumps(task))
-                self._results[task] = pickle.load(helper.stdout)
+                self.results[task] = pickle.load(helper.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             return
 

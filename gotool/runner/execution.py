@@ -7,6 +7,7 @@ from gotool.emu import cpu as stops
 from gotool.emu.cpu import Stop
 from gotool.emu.memory import AccessError
 from gotool.emu.watchdog import Watch
+from gotool.packages.observations import cannot_repeat
 from gotool.runner.conditions import Guarding
 from gotool.runner.faults import Breach, Diverged
 from gotool.runner.guards.junk import SEEDS_KEPT, junk_bytes
@@ -158,6 +159,8 @@ class Execution:
             self.process.conditions = outer
             if added:
                 cpu.remove_stops(added)
+        if cpu.cancelled:  # by the clock
+            cannot_repeat()
         if stepper:
             stepper(0)
         if watch.error:

@@ -3,6 +3,7 @@
 Each part imports only those below it:
 
 api, driver, settings   `gotool.verify`; the tasks of a run, which are spread over the cores
+kept                    a package's verdicts in the cache, for as long as nothing has changed
 package                 the phases for one function: direct calls, callers, observation, and the verdict
 verdicts                the rule that makes a failure an error, leaves it undecided, or dismisses it
 direct, functions       the direct calls of a function under test

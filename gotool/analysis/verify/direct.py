@@ -14,6 +14,7 @@ from gotool.analysis.verify.oracles.choice import WorkingTwins, oracles_for
 from gotool.analysis.verify.preconditions import Preconditions
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
+from gotool.packages.observations import cannot_repeat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -136,6 +137,7 @@ class _Group:
 
     def _check_budget(self) -> None:
         if process_time() > self._deadline:
+            cannot_repeat()
             raise NotRun(f"its inputs do not all fit into the budget of {self._settings.budget:g} s")
 
     def _try_batches(self) -> None:

@@ -6,13 +6,14 @@ import gc
 import os
 
 from gotool.analysis.results import Result
-from gotool.analysis.selection import cpus_by_target, select
+from gotool.analysis.selection import builds_at, cpus_by_target, select
 from gotool.analysis.verify.flags import Flags
-from gotool.analysis.verify.package import PackageCheck
+from gotool.analysis.verify.kept import KeptParts, Part
 from gotool.analysis.workers import Pool
 from gotool.collector import Seldom
 from gotool.cores import cores
 from gotool.errors import UsageError
+from gotool.packages.observations import Trace
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -20,7 +21,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from gotool.analysis.builds import PackageBuild
+    from gotool.analysis.verify.package import PackageCheck
     from gotool.analysis.verify.settings import Settings
+    from gotool.packages.locations import Location
+
+    Progress = Callable[[float, str], object]
+    #: A share of one package's functions: the index of the package, which share it is, and how many there are.
+    Task = tuple[int, int, int]
 
 _MOST_TASKS = 32  # for one package
 _MOST_TASKS_WITH_COVERAGE = 4  # Each reports on all of the package's lines.
@@ -30,7 +37,7 @@ def verify_packages(
     paths: Sequence[str | os.PathLike[str]],
     arch: str | None,
     settings: Settings,
-    progress: Callable[[float, str], object] = lambda share, name: None,
+    progress: Progress = lambda share, name: None,
 ) -> Result:
     """Verify the packages at some paths.
 
@@ -38,12 +45,9 @@ def verify_packages(
     """
     settings.check()
     result = Result(strict=settings.strict)
-    work = _Work([os.fspath(path) for path in paths], arch, settings, result)
-    # Python's functions and standard input cannot be passed to another process.
-    is_local = settings.setup or settings.references or "-" in work.paths
-    pool = Pool(work, len(work.tasks), 1 if is_local else settings.jobs or cores())
+    names = [os.fspath(path) for path in paths]
     flags, is_loaded = Flags(settings), True
-    for part in pool.run(lambda done: progress(done / len(work.tasks), work.folder)):
+    for part in _parts(names, arch, settings, select(names, arch, settings.tags, result), progress):
         result.merge(part.result)
         flags.merge(part.flags)
         is_loaded &= part.is_loaded
@@ -60,63 +64,92 @@ def _check_names(settings: Settings, flags: Flags, result: Result) -> None:
     flags.check_all_used()
 
 
-class _Part:
-    """What one task gives."""
+def _parts(
+    paths: list[str], arch: str | None, settings: Settings, packages: list[list[PackageBuild]], progress: Progress
+) -> list[Part]:
+    """Those of all packages, in order. Each package's are kept as soon as they are whole, so a run can be resumed."""
+    # Python's functions and standard input can neither be passed to another process, nor be compared with earlier ones.
+    is_local = settings.setup or settings.references or "-" in paths
+    locations = [builds[0].source.location for builds in packages]
+    entries = [None if is_local else KeptParts(location, arch, settings) for location in locations]
+    parts = [entry.load() if entry else None for entry in entries]
+    tasks: list[Task] = []
+    pending: dict[int, range] = {}  # the numbers of a package's tasks
+    for index in [index for index, known in enumerate(parts) if known is None]:
+        shares = _shares(packages[index], settings)
+        pending[index] = range(len(tasks), len(tasks) + shares)
+        tasks += [(index, share, shares) for share in range(shares)]
+    work = _Work(paths, arch, settings, cpus_by_target(packages, settings.cpu), tasks, locations)
+    pool = Pool(work, len(tasks), 1 if is_local else settings.jobs or cores())
 
-    def __init__(self, result: Result, flags: Flags, *, is_loaded: bool) -> None:
-        self.result = result
-        self.flags = flags
-        self.is_loaded = is_loaded  #: Whether every build of the package could be assembled.
+    def collect() -> None:
+        for index in [index for index, numbers in pending.items() if all(map(pool.results.__contains__, numbers))]:
+            done = [pool.results[number] for number in pending.pop(index)]
+            parts[index] = whole = [part for part, _ in done]
+            if entry := entries[index]:
+                entry.store(whole, [trace for _, trace in done])
+
+    def advance(done: int) -> None:
+        collect()
+        progress(done / len(tasks), work.folder)
+
+    pool.run(advance)
+    collect()
+    return [part for each in parts for part in each or ()]
 
 
 class _Work:
-    """A task is a share of one package's functions. Only the latest package is kept loaded."""
+    """Does the task that has a number. Only the latest package is kept loaded."""
 
-    def __init__(self, paths: list[str], arch: str | None, settings: Settings, result: Result) -> None:
-        self.paths = paths
+    def __init__(
+        self,
+        paths: list[str],
+        arch: str | None,
+        settings: Settings,
+        cpus: dict[str, str],
+        tasks: list[Task],
+        locations: list[Location] | None = None,
+    ) -> None:
         self.folder = ""  #: That of the latest task.
-        self._arch = arch
-        self._settings = settings
-        self._packages = select(paths, arch, settings.tags, result)
-        self._cpus = cpus_by_target(self._packages, settings.cpu)
-        self._current: tuple[int, PackageCheck] | None = None
-        #: The index of the package, which share of it this is, and how many shares it has.
-        self.tasks = [
-            (index, share, shares)
-            for index, builds in enumerate(self._packages)
-            for shares in [_shares(builds, settings)]
-            for share in range(shares)
+        self._paths, self._arch, self._settings, self._cpus, self._tasks = paths, arch, settings, cpus, tasks
+        self._locations = locations or [
+            builds[0].source.location for builds in select(paths, arch, settings.tags, Result())
         ]
+        self._current: tuple[int, PackageCheck, Trace] | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         """A helper selects the packages again."""
-        return _Work, (self.paths, self._arch, self._settings, Result())
+        return _Work, (self._paths, self._arch, self._settings, self._cpus, self._tasks)
 
-    def __call__(self, task: int) -> _Part:
+    def __call__(self, task: int) -> tuple[Part, Trace]:
+        """The trace has all that this process has observed for the package."""
+        index, share, shares = self._tasks[task]
         with Seldom():
-            return self._do(task)
+            check, trace = self._load(index)
+            with trace:
+                return self._do(check, share, shares), trace
 
-    def _do(self, task: int) -> _Part:
-        index, share, shares = self.tasks[task]
-        check, result = self._load(index), Result()
+    def _do(self, check: PackageCheck, share: int, shares: int) -> Part:
+        result, names = Result(), check.names
         if not share:
             result.add(check.diagnostics)
-        names = check.names
         for name in names[len(names) * share // shares : len(names) * (share + 1) // shares]:
             result.functions += check.verify(name)
         result.coverage = check.take_coverage() if self._settings.cover else None
-        return _Part(result, check.flags, is_loaded=check.is_loaded)
+        return Part(result, check.flags, is_loaded=check.is_loaded)
 
-    def _load(self, index: int) -> PackageCheck:
+    def _load(self, index: int) -> tuple[PackageCheck, Trace]:
+        from gotool.analysis.verify.package import PackageCheck
+
         if not self._current or self._current[0] != index:
             if self._current:
-                self._packages[self._current[0]], self._current = [], None
+                self._current = None
                 gc.collect()  # Its CPUs take much memory for few objects.
-            if not self._packages[index]:
-                self._packages = select(self.paths, self._arch, self._settings.tags, Result())
-            self.folder = self._packages[index][0].source.folder.path
-            self._current = index, PackageCheck(self._packages[index], self._cpus, self._settings)
-        return self._current[1]
+            self.folder = self._locations[index].folder.path
+            with Trace() as trace:  # New builds read their files again.
+                builds = builds_at(self._locations[index], self._arch, ",".join(self._settings.tags), Result())
+                self._current = index, PackageCheck(builds, self._cpus, self._settings), trace
+        return self._current[1:]
 
 
 def _shares(builds: list[PackageBuild], settings: Settings) -> int:

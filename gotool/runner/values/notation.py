@@ -9,6 +9,7 @@ import stat
 
 from gotool import constant
 from gotool.errors import Error
+from gotool.packages.observations import cannot_repeat
 from gotool.runner.faults import ArgumentError
 from gotool.runner.guards.buffers import MAX_BUFFER_BYTES
 from gotool.runner.values import codecs as values
@@ -171,6 +172,7 @@ def _raw_bytes(text: str, name: str) -> bytearray | None:
 
 
 def _file_bytes(path: str, name: str) -> bytearray:
+    cannot_repeat()
     status = os.stat(path)
     if stat.S_ISCHR(status.st_mode) and path != os.devnull:
         raise ArgumentError(f"{name}: {path} is a device, which may never end; zero: and repeat: take a length")
