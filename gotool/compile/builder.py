@@ -59,11 +59,16 @@ class Builder:
         self._always_passed: set[tuple[str, Operand, Operand]] = set()
         self._checks_of: dict[Operand, list[tuple[str, Operand, Operand]]] = {}  # those that a variable takes part in
         self._awaited: set[Label] = set()
+        #: Pointers to memory that only a call, or a store through the same pointer, can change.
+        self.unaliased: set[object] = set()
+        self._loaded: dict[tuple[object, int, str], Register] = {}  # what that memory is known to hold
         self._narrowed: dict[Operand, Bounds] = {}  # what the branches on the way here tell; it is never changed
 
     def emit(
         self, op: str, results: Sequence[Register], arguments: Sequence[Operand], detail: Any = None, pure: bool = False
     ) -> None:
+        if self._loaded and op in ("call", "label", "trap"):
+            self._loaded.clear()
         if self.is_reachable:
             self.code.append(Instruction(op, results, arguments, detail, self.pos, pure))
 
@@ -74,6 +79,7 @@ class Builder:
         self._constants.clear()
         self._passed.clear()
         self._always_passed.clear()
+        self._loaded.clear()
         self._narrowed = {}
 
     def slot(self, size: int) -> Address:
@@ -195,11 +201,15 @@ class Builder:
         return result
 
     def load(self, width: str, address: Address) -> Register:
-        """Load a scalar into a new temporary.
+        """Load a scalar into a temporary.
 
         A load through a pointer is never dropped, since it is also the check for nil.
         """
         result, base = Register(width[0] == "f"), address.base
+        if base in self.unaliased and self.is_reachable:
+            known = self._loaded.setdefault((base, address.offset, width), result)
+            if known is not result:
+                return known
         result.bounds = bounds.OF_WIDTH.get(width, bounds.ANY)
         bases = (base,) if isinstance(base, Register) else ()
         self.emit(f"load.{width}", (result,), bases, address, pure=not bases)
@@ -207,6 +217,8 @@ class Builder:
 
     def store(self, width: str, address: Address, value: Operand) -> None:
         value, base = self.low_bytes(value, WIDTH_BYTES[width]), address.base
+        if base in self.unaliased:
+            self._loaded.clear()
         self.emit(f"store.{width}", (), (value, base) if isinstance(base, Register) else (value,), address)
 
     # Control.

@@ -42,7 +42,8 @@ class Iteration:
 class Usage:
     def __init__(self, info: Info, concrete: Callable[[model.Type], model.Type]) -> None:
         self.on_heap: set[Object] = set()  #: the local variables whose address is taken, or that a closure shares
-        self.assigned: set[Object] = set()  #: those that may change after their declaration
+        self.addressed: set[Object] = set()  #: those of the first kind
+        self.assigned: set[Object] = set()  #: the local variables that may change after their declaration
         self.captures: dict[nodes.Node, dict[Var, None]] = {}  #: for each function literal and each `Iteration`
         self.iterations: dict[nodes.Range, Iteration] = {}
         self.deferring: dict[nodes.Node, Var] = {}  #: for each function with a `defer`, a variable for its list
@@ -93,7 +94,8 @@ class Usage:
                     break
                 self._capture(closure, variable)
             if not is_indirect and use in (ASSIGN, ADDRESS):
-                (self.assigned if use is ASSIGN else self.on_heap).add(variable)
+                for variables in [self.assigned] if use is ASSIGN else [self.on_heap, self.addressed]:
+                    variables.add(variable)
         elif isinstance(variable, Func):
             self.referenced[variable.origin] = None
         elif isinstance(variable, Var) and not isinstance(variable, Field):

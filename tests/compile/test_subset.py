@@ -219,6 +219,28 @@ def test_an_index_is_checked_again_once_it_or_its_slice_has_changed(load, change
         package["F"]([1, 2, 4], 2)
 
 
+@pytest.mark.parametrize(
+    "change",
+    ["x = 5", "set()", "if x > 0 { x = 5 }", "for range 4 { x++ }", "p := &x; *p = 5", "func() { x += x * 4 }()"],
+)
+def test_a_variable_that_a_closure_shares_is_read_again_after_a_change(load, change):
+    package = load(f"func F() int {{ x := 1; set := func() {{ x = 5 }}; _ = set; a := x; {change}; return 10*a + x }}")
+    assert package["F"]() == 15
+
+
+def test_every_size_is_copied_and_cleared_exactly(load):
+    text = "func Move(p []byte, to, from, n int) { copy(p[to:], p[from:from+n]) }"
+    package = load(f"{text}; func Clear(p []byte) {{ clear(p[1:len(p)-1]) }}")
+    for size in range(70):
+        for to, start in (0, 1), (1, 0), (80, 3), (3, 80):
+            ours, wanted = bytearray(range(160)), bytearray(range(160))
+            package["Move"](ours, to, start, size)
+            wanted[to : to + size] = wanted[start : start + size]
+            assert ours == wanted
+        package["Clear"](ours := bytearray(b"x" * (size + 2)))
+        assert ours == b"x" + bytes(size) + b"x"
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_check_is_left_out_only_where_it_cannot_fail(seed, load):
     """Each function indexes an array by something whose bounds the compiler follows, near the array's end."""

@@ -8,7 +8,7 @@ var state struct {
 	// cursor points into a list with the end of each object on the heap. An object starts at the first multiple
 	// of 16 from the end of the one before it.
 	cursor uint
-	limit  uint // the end of the heap
+	limit  uint // the end of the heap, less the 16 bytes that allocate may clear past an object
 	// lowest is the lowest address that a pointer was stored at since the last mark.
 	lowest uint
 	frame  uint // the innermost function that has a defer statement
@@ -30,6 +30,9 @@ func resolve(t *table, dynamicType uint) uint
 // From this size on, a trap is quicker than a loop.
 const many = 2048
 
+// words is what a loop clears or copies at once.
+type words struct{ a, b, c, d uint64 }
+
 func allocate(size uint) unsafe.Pointer {
 	if size == 0 {
 		return unsafe.Pointer(&state)
@@ -43,8 +46,8 @@ func allocate(size uint) unsafe.Pointer {
 	if size >= many {
 		clearNew(object, size) // This may panic, so the cursor moves only afterwards.
 	} else {
-		for at := uint(0); at < size; at += 16 {
-			*(*[2]uint64)(unsafe.Add(object, at)) = [2]uint64{}
+		for at := uint(0); at < size; at += 32 {
+			*(*words)(unsafe.Add(object, at)) = words{}
 		}
 	}
 	ends[1] = start + size
@@ -99,6 +102,9 @@ func zero(to unsafe.Pointer, size uint) {
 		return
 	}
 	at := uint(0)
+	for ; at+32 <= size; at += 32 {
+		*(*words)(unsafe.Add(to, at)) = words{}
+	}
 	for ; at+8 <= size; at += 8 {
 		*(*uint64)(unsafe.Add(to, at)) = 0
 	}
@@ -113,6 +119,9 @@ func move(to, from unsafe.Pointer, size uint) {
 		moveMany(to, from, size)
 	case uint(uintptr(to)-uintptr(from)) >= size:
 		at := uint(0)
+		for ; at+32 <= size; at += 32 {
+			*(*words)(unsafe.Add(to, at)) = *(*words)(unsafe.Add(from, at))
+		}
 		for ; at+8 <= size; at += 8 {
 			*(*uint64)(unsafe.Add(to, at)) = *(*uint64)(unsafe.Add(from, at))
 		}

@@ -61,4 +61,5 @@ def adopt_captured(cx: Context, node: nodes.Node, closure: Register) -> None:
     """In a function literal's own routine, find the variables whose addresses `capture` has stored."""
     for index, variable in enumerate(cx.usage.captures.get(node, ())):
         pointer = cx.out.load("u64", Address(closure, _HEADER + 8 * index))
-        cx.variables[variable] = Value(cx.layout(variable.type), address=Address(pointer))
+        cx.variables[variable] = home = Value(cx.layout(variable.type), address=Address(pointer))
+        memory.note_home(cx, variable, home)

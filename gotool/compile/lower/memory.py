@@ -11,6 +11,7 @@ from gotool.compile.definitions import holds_addresses, is_flat
 from gotool.compile.errors import Unsupported
 from gotool.compile.ir import Address, Label, Register, Slot
 from gotool.compile.lower.context import Value
+from gotool.compile.sources import RUNTIME
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ def declare(cx: Context, variable: Object | None, value: Value | None = None) ->
     layout = cx.layout(variable.type)
     if variable in cx.usage.on_heap:
         home = on_heap(cx, layout, value)
+        note_home(cx, variable, home)
     elif not is_flat(layout):
         home = value or zero(cx, layout)
         assert home.address
@@ -105,6 +107,12 @@ def declare(cx: Context, variable: Object | None, value: Value | None = None) ->
     else:
         home = freeze(cx, value or zero(cx, layout))
     cx.variables[variable] = home
+
+
+def note_home(cx: Context, variable: Object, home: Value) -> None:
+    """A variable that is on the heap only because a closure shares it need not be loaded again until the next call."""
+    if home.address and variable not in cx.usage.addressed and is_flat(home.layout):
+        cx.out.unaliased.add(home.address.base)
 
 
 def variable(cx: Context, declared: Object) -> Value:
@@ -140,7 +148,8 @@ def element(cx: Context, start: Address, index: Operand, layout: Layout) -> Valu
 def dereference(cx: Context, pointer: Value) -> Value:
     assert pointer.layout.element
     address = cx.scalars(pointer)[0]
-    cx.check_not_nil(address)
+    if cx.scope.unit.path != RUNTIME:  # whose callers have checked
+        cx.check_not_nil(address)
     return Value(cx.layout(pointer.layout.element.type), address=cx.out.at(address))
 
 

@@ -89,7 +89,7 @@ class Heap:
     def _publish(self, *rest: int) -> None:
         """Write the arenas' state where the runtime reads it. `rest` is the lowest store and the frame that defers."""
         own, other = self._current, self._lasting if self._current is self._ordinary else self._ordinary
-        self._words.pack_into(self._state, 0, own.cursor, own.objects.high, *rest)
+        self._words.pack_into(self._state, 0, own.cursor, own.objects.high - 16, *rest)
         self._lists.pack_into(self._state, self._words.size, own.ends.start, other.ends.start, other.cursor)
 
     def _fetch(self) -> tuple[int, ...]:
