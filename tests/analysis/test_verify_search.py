@@ -29,6 +29,13 @@ def test_a_decoder_gets_past_its_header(tmp_path):
     assert "hex:1f8b" in str(found)
 
 
+@pytest.mark.parametrize("seed", [7, 13, 18])
+@pytest.mark.parametrize("body", ["MOVBU 10(R0), R2 | MOVBU (R0)(R2), R2", "MOVBU 12(R0), R2"])
+def test_what_lies_behind_a_header_is_stressed_on_any_seed(tmp_path, body, seed):
+    write(tmp_path, "arm64", "func F(p []byte)", f"{DECODER.rpartition(chr(10))[0]} | {body} | done:")
+    assert [each.code for each in gotool.verify(tmp_path, seed=seed).findings] == ["out-of-bounds"]
+
+
 # The first carry and the first select can go both ways. The second of each cannot.
 DECISIONS = {
     "arm64": """MOVD x+0(FP), R0 | ADDS R0, R0, R1 | ADC ZR, ZR, R2 | CSEL LO, R0, R2, R3

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _HEADER = 24  # bytes at the start of a buffer, where most formats keep what their readers test first
 _LONGEST = 4096  # elements
+_LONGEST_CUT = 64  # elements
 _EDGES = (0, 1, -1, 2, 0x7F, 0x80)
 
 
@@ -40,6 +41,13 @@ def _with_headers(given: Input, numbers: Sequence[int]) -> Iterator[Input]:
             for word in (word for number in numbers for word in _encodings(number, width)):
                 if offset * width + len(word) <= len(data):
                     yield _patched(given, name, offset * width, word)
+
+
+def extreme_variations(given: Input) -> Iterator[Input]:
+    """The input with each of its first words very large, as an unchecked index or size may be; and then cut short."""
+    lengths = range(min(given.length, _LONGEST_CUT)) if given.sweep.solver.has_length else ()
+    cut = filter(None, (given.sweep.resized(_frozen(given), length) for length in lengths))
+    return filter(given.sweep.admits, chain(_with_headers(given, (-1, 0x7F)), cut))
 
 
 def variation(given: Input, numbers: Sequence[int], random: Random) -> Input | None:

@@ -12,7 +12,7 @@ from random import Random
 
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.verify.harness import Ending, ending_of
-from gotool.analysis.verify.inputs.mutations import guided_variations, variation
+from gotool.analysis.verify.inputs.mutations import extreme_variations, guided_variations, variation
 from gotool.obj.addr import CONSTANT
 from gotool.runner.faults import Fault
 
@@ -31,6 +31,7 @@ _HEAVIEST_SEED = 8192  # bytes
 _FIRST_SEEDS = 16
 _LOOK_BACK = 8  # statements before a branch, among whose constants is the one that it tests for
 _MOST_GUIDED = 400  # calls for one branch
+_MOST_STRESSED = 8  # inputs that get their extreme variations
 _BLOCKS_A_CALL = 2000  # on average; longer calls get fewer
 # After these shares of the calls have found nothing, the search ends.
 _PATIENCE_FOR_LINES, _PATIENCE_FOR_DECISIONS = 1 / 25, 1 / 200
@@ -100,7 +101,7 @@ class _Search:
         self._reached = harness.process.start_coverage()
         self._calls = calls
         self._left = calls * _BLOCKS_A_CALL
-        self._has_new_lines = False  # No other input has tested those, so they need variations of their own.
+        self._pioneers: list[Input] = []  # No other input has tested their lines, so they need variations of their own.
         self._kept: list[Input] = []
         self._faulted: dict[object, Input] = {}
         self._open = [each for each in branches if each.is_open(known)]
@@ -117,6 +118,7 @@ class _Search:
             parent = random.choice(parents or self._kept[-random.choice((3, len(self._kept))) :])
             varied = variation(parent, parent.sweep.constants, random)
             idle = 0 if varied and self._attempt(varied) else idle + 1
+        self._stress()
         return [*self._kept, *self._faulted.values()]
 
     def _seeds(self, seeds: Sequence[Input]) -> Iterator[Input]:
@@ -128,7 +130,7 @@ class _Search:
             yield given
 
     def _patience(self) -> float:
-        if self._open or self._has_new_lines:
+        if self._open or self._pioneers:
             return self._calls * _PATIENCE_FOR_LINES
         return self._calls * _PATIENCE_FOR_DECISIONS if self._watch.pending else 0
 
@@ -141,6 +143,14 @@ class _Search:
             if self._left <= 0 or not branch.is_open(self._known):
                 return
 
+    def _stress(self) -> None:
+        """Give the inputs that have got furthest the variations that chance may have missed."""
+        for pioneer in self._pioneers[-_MOST_STRESSED:][::-1]:
+            for given in extreme_variations(pioneer):
+                if self._left <= 0:
+                    return
+                self._attempt(given)
+
     def _attempt(self, given: Input) -> bool:
         """Make a call, and say whether it reached anything new."""
         harness, reached, watch = self._harness, self._reached, self._watch
@@ -151,11 +161,12 @@ class _Search:
             self._faulted.setdefault((outcome.kind, outcome.pc), given)
         if (len(reached), watch.count) == before:
             return False
-        self._has_new_lines |= not reached <= self._known
+        is_pioneer = not reached <= self._known
         self._known |= reached
         self._open = [each for each in self._branches if each.is_open(self._known)]
         if not (isinstance(outcome, Fault) and ending_of(outcome) is Ending.ENDLESS):
             self._kept.append(given)
+            self._pioneers += [given] * is_pioneer
             for branch in self._open:
                 branch.parent = branch.parent or (given if branch.pc in reached else None)
         return True
