@@ -71,7 +71,21 @@ func New() Block { return &block{} }
 func (b *block) Size() int { return 8 }
 func (b *block) Sum(p []byte) uint64 { return words(p[:len(p)&^7]) }
 """
+CHOSEN = """const Plain, Quick = 0x04c11db7, 0x82f63b78
+
+type Hash struct{ isQuick bool }
+
+func New(kind uint32) *Hash { return &Hash{kind != Plain && kind == Quick} }
+
+func (h *Hash) Sum(p []byte) uint64 {
+	if !h.isQuick {
+		return 0
+	}
+	return words(p[:len(p)&^7])
+}
+"""
 APIS = {  # the Go code, and the title of the driver that it gets
+    "a constant that chooses the assembly": (CHOSEN, "New().Sum"),
     "a constructor that takes an object": (KEY + MODE, "NewMode(NewKey()).Add"),
     "a reader and options": (f'import "io"\n{FROM_READER}', "Generate"),
     "a decoder": (ROUND_TRIP, "Decode(Encode())"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from itertools import islice
 
 from gotool.analysis.verify.callers.calls import CallLog
@@ -210,12 +211,12 @@ class _Search:
         """Raises `NotRun` if no input even returns."""
         domain, base, harness = self._domain, self._base, self._harness
         sweep = Sweep(harness.parameters, harness.hints, domain.constants, self._build.settings.seed)
-        probe = Probe(sweep, domain.constants, self._ask, base.example if base else None)
-        found = probe.requirements()
+        bound = _ROOT.findall(" ".join(domain.requirements))
+        new_probe = partial(Probe, sweep, domain.constants, self._ask, base.example if base else None, bound)
+        found = (probe := new_probe()).requirements()
         if found is None and self._has_reached:
             self._twin, self._spent = None, 0  # It refuses whatever the assembly gets, so it is only a stub.
-            probe = Probe(sweep, domain.constants, self._ask, base.example if base else None)
-            found = probe.requirements()
+            found = (probe := new_probe()).requirements()
         if probe.example:
             domain.requirements += found or ()
             self._measure(probe.example)

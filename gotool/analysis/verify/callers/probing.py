@@ -36,6 +36,7 @@ _CONTENTS = (contents.RANDOM, contents.RANDOM, contents.RANDOM, contents.ZEROS, 
 _MOST_PROBES = 500
 _LONGEST = 8192  # of the lengths that are taken from constants
 _MOST_INTEGERS = 12
+_MOST_MODES = 12
 _MOST_VALUES = 8  # in one requirement
 _ONE_MORE_TEST = 4  # blocks
 
@@ -53,9 +54,17 @@ class Probe:
     """The search for one function."""
 
     def __init__(
-        self, sweep: Sweep, constants: Sequence[int], ask: Callable[[Input], Reply], settled: Input | None = None
+        self,
+        sweep: Sweep,
+        constants: Sequence[int],
+        ask: Callable[[Input], Reply],
+        settled: Input | None,
+        bound: Collection[str],
     ) -> None:
-        """`constants` are those of the Go code. `settled` has the values of the first parameters, which are known."""
+        """`constants` are those of the Go code. `settled` has the values of the first parameters, which are known.
+
+        `bound` are the names of those that have requirements already.
+        """
         known: Collection[str] = settled.variables if settled else ()
         variables = {name: each for name, each in sweep.parameters.variables.items() if name not in known}
         common, free = (
@@ -68,6 +77,9 @@ class Probe:
         self._lengths = [each for each in common if each.is_length]
         self._items = [each for each in variables.values() if each.kind is Extent.ITEMS]
         self._integers = [each for each in free if each.is_integer][:_MOST_INTEGERS]
+        # A seed chooses no code, and what it seeds is often slow.
+        loose = (name for name in sweep.solver.free if name in known and name not in bound and "seed" not in name)
+        self._modes = [each for each in map(sweep.parameters.variables.__getitem__, loose) if each.is_integer]
         self._probes_left = _MOST_PROBES
         self._refusals: set[str] = set()
         self._has_accepted = False
@@ -96,7 +108,15 @@ class Probe:
         self._refusals.update(firsts)
         climbs = (self._climb(given, reply, ()) for given, reply in firsts.values())
         pairs = (self._try_pairs(given) for given, _ in islice(firsts.values(), 1))
-        return next(filter(None, chain(climbs, pairs)), None)
+        modes = map(self._try_modes, [firsts[""][0]] if "" in firsts else ())
+        return next(filter(None, chain(modes, climbs, pairs)), None)
+
+    def _try_modes(self, start: Input) -> Pinned | None:
+        """A constructor that takes any integer may choose the assembly only for a few, such as a CRC's polynomials."""
+        for variable, value in product(self._modes, self._constants[:_MOST_MODES]):
+            if value <= variable.high and self._try(given := start.with_variables({variable.name: value})).works:
+                return given, [variable]
+        return None
 
     def _starts(self) -> Iterator[Input]:
         """Inputs whose slices have one roomy length: with each usual integer, and then with other contents."""
