@@ -133,3 +133,9 @@ def test_gos_branch_on_a_secret_is_found(goroot):
     """The comparison of byte slices ends at the first difference."""
     result = gotool.verify(goroot / "src/internal/bytealg", arch="arm64", functions="Compare", secret="a")
     assert "secret-branch" in {each.code for each in result.findings}
+
+
+def test_targets_that_keep_a_key_in_other_forms_are_not_held_against_each_other(goroot):
+    result = gotool.verify(goroot / "src/crypto/internal/fips140/aes", functions="ctrBlocks8Asm", calls=300)
+    assert result.ok, result
+    assert all("purego" in each.compared_with[0] for each in result.functions)

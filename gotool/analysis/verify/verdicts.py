@@ -163,12 +163,16 @@ class Decision:
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
-        if _is_common(likely, [given for given in good if survey.may_pass(given)]) and self._callers_can_settle(
-            failure
-        ):
+        is_common = _is_common(likely, [given for given in good if survey.may_pass(given)])
+        if (is_common or self._differs_on_real_calls(failure.oracle)) and self._callers_can_settle(failure):
             self._discredited.add(failure.oracle)
             return True
         return False
+
+    def _differs_on_real_calls(self, oracle: Oracle | None) -> bool:
+        """Whether an oracle disagrees on most of the calls that the callers make."""
+        replays = self._function.replays
+        return bool(oracle and replays and replays.answers[oracle] > 2 * len(replays.agreed))
 
     def _callers_can_settle(self, failure: Failure) -> bool:
         return failure.cause not in _WRONG_ANSWERS or bool(self._survey and self._survey.is_compared)
