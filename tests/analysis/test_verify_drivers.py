@@ -226,3 +226,28 @@ def test_a_driver_that_loops_as_often_as_it_is_told_is_right(tmp_path, branches)
     driver = "//gotool:verify\nfunc g(p []byte, n int) {\n\tf(p)\n\tfor range n {\n\t\tf(p)\n\t}\n}"
     write(tmp_path, "arm64", f"{detour}MOV $1, R6 | MOV R6, ret+24(FP)", shared=driver)
     assert verify(tmp_path).ok
+
+
+DOUBLING = "MOV p+0(FP), R4 | MOV (R4), R5 | ADD R5, R5 | {} | ! MOV R5, (R4)"
+HALVING = "TEXT ·g(SB), 4, $0 | MOV p+0(FP), R4 | MOV (R4), R5 | SHR $1, R5 | MOV R5, (R4)"
+
+
+@pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
+@pytest.mark.parametrize(("slip", "status"), [("ADD $0, R5", 0), ("ADD $2, R5", 1)])
+def test_a_caller_that_ignores_the_answer_excuses_no_wrong_one(tmp_path, arch, slip, status):
+    api = "func Check(x uint64) bool {\n\tp := [1]uint64{x}\n\tf(&p)\n\treturn x == 7\n}"
+    twin, declaration = "func f(p *[1]uint64) { p[0] *= 2 }", "func f(p *[1]uint64)"
+    write(tmp_path, arch, DOUBLING.format(slip), ours=declaration, pure=twin, api=api)
+    result = verify(tmp_path)
+    assert result.exit_status == status
+    assert "Check" not in str(result.functions[0].compared_with)
+
+
+@pytest.mark.parametrize(("slip", "status"), [("ADD $0, R5", "passed"), ("ADD $2, R5", "undecided")])
+def test_a_function_does_not_pass_because_another_takes_the_blame(tmp_path, slip, status):
+    """`g` rightly differs from its twin, since its caller makes up for that. `f` has no twin."""
+    api = "func Twice(x uint32) uint64 {\n\tp := [1]uint64{uint64(x)}\n\ttwice(&p)\n\treturn p[0]\n}"
+    ours = "func f(p *[1]uint64)\nfunc g(p *[1]uint64)\nfunc twice(q *[1]uint64) {\n\tq[0] *= 2\n\tg(q)\n\tf(q)\n}"
+    pure = "func g(p *[1]uint64) { p[0] += 0 }\nfunc twice(q *[1]uint64) { q[0] *= 2 }"
+    write(tmp_path, "arm64", f"{DOUBLING.format(slip)} | RET | {HALVING}", ours=ours, pure=pure, api=api)
+    assert [each.status for each in verify(tmp_path, functions="f").functions] == [status]

@@ -8,7 +8,7 @@ package                 the phases for one function: direct calls, callers, obse
 verdicts                the rule that makes a failure an error, leaves it undecided, or dismisses it
 direct, functions       the direct calls of a function under test
 screening, tables       makes most of those in batches, and picks out the suspects
-callers/                the call graph, twins, drivers, the runs of entries, and the replay of their calls
+callers/                the call graph, twins, drivers, the runs of entries, and the replay and spoiling of their calls
 loading, flags          one build on its CPUs, with the hints from comments and from flags
 trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint
 report/                 from a failure to a finding, with the smallest input and a command that repeats it

@@ -11,6 +11,7 @@ from functools import cached_property, partial
 
 from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import is_accepted, level_of
+from gotool.analysis.results import Status
 from gotool.analysis.verify.failures import Cause, Unrepeatable
 from gotool.analysis.verify.inputs.contents import RANDOM, ZEROS
 from gotool.analysis.verify.loading import BadHints, Skipped
@@ -74,6 +75,7 @@ class Decision:
         self._record_obstacle()
         self._record_blocked_drivers()
         self._record_blocked_twins()
+        self._record_doubts()
         self._record_evidence()
         verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
 
@@ -159,7 +161,7 @@ class Decision:
         if trial is replays:
             return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
         if not likely:
-            return self._callers_can_settle(failure) or bool(replays and replays.agreed)
+            return self._callers_can_settle(failure)
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
@@ -175,7 +177,10 @@ class Decision:
         return bool(oracle and replays and replays.answers[oracle] > 2 * len(replays.agreed))
 
     def _callers_can_settle(self, failure: Failure) -> bool:
-        return failure.cause not in _WRONG_ANSWERS or bool(self._survey and self._survey.is_compared)
+        replays = self._function.replays
+        if failure.cause not in _WRONG_ANSWERS or (replays and replays.agreed and not replays.failures):
+            return True
+        return bool(self._survey and self._survey.is_compared)
 
     @cached_property
     def _is_vouched_for(self) -> bool:
@@ -229,6 +234,16 @@ class Decision:
         gap = next(filter(None, gaps), "")
         if gap and all(each.unanswered for each in whole):
             self._verdict.leave_undecided(undecided.NOT_RUN, gap)
+
+    def _record_doubts(self) -> None:
+        """A caller's wrong answer may have been blamed on the wrong function, which `--function` may even leave out."""
+        function, survey = self._function, self._survey
+        if not survey or function.is_settled or self._verdict.status is not Status.PASSED:
+            return
+        doubting = [run for run in self._runs if any(map(run.is_conclusive, run.doubts_about(function.name)))]
+        if doubting and not survey.is_compared:
+            reason = f"its caller {doubting[0].entry.title} gives a wrong answer, and no twin shows that it is not why"
+            self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name

@@ -38,16 +38,16 @@ class EntryExplainer(Explainer):
         self._twin = twin
         self._log = log
 
-    def suspects(self, failure: Failure, given: Input, reached: Collection[str]) -> list[str]:
-        """Which of the functions that a failing input has reached may be the cause.
+    def suspects(self, failure: Failure, given: Input, reached: Collection[str]) -> tuple[list[str], set[str]]:
+        """The likeliest causes among the functions that a failing input has reached, and those that nothing clears.
 
-        Each of their calls is repeated beside the function's own twin. One that differs is the cause, and one whose
-        calls all agree is not.
+        Each of their calls is repeated beside the function's own twin. One that differs is the likeliest, though it may
+        only keep its numbers in another form. One whose calls all agree is cleared.
         """
         if failure.faults and (faulted := [f.function for f in failure.faults[0].backtrace if f.function in reached]):
-            return faulted[-1:]
+            return faulted[-1:], set()
         if len(reached) < 2:
-            return list(reached)
+            return list(reached), set()
         wrong, unknown = set(), set(reached)
         calls = self._log.calls_of(self.harness, given)
         for name in reached:
@@ -56,7 +56,7 @@ class EntryExplainer(Explainer):
                 wrong.add(name)
             elif verdicts and all(verdicts):
                 unknown.discard(name)
-        return sorted(wrong or unknown or reached)
+        return sorted(wrong or unknown or reached), unknown - wrong
 
     def panic(self, given: Input) -> Finding:
         def panics(each: Input) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import nullcontext
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +18,7 @@ from gotool.analysis.verify.callers.domains import (
 )
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.recipes import is_comparable
+from gotool.analysis.verify.callers.spoiling import overlooks
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, Outcome
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
@@ -54,6 +55,7 @@ _KEPT_RUNS = 128
 _MOST_COST = 60_000_000  # blocks, for one input of each public entry above a function
 _SLOW = 2_000_000  # blocks of one input, with which the full effort would add only a few more
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
+_MOST_SPOILT, _TELLING_LENGTH = 3, 256  # The inputs on which an entry must overlook a function, and their best length.
 _GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -110,6 +112,8 @@ class EntryRun:
         self.trial: _EntryTrial | None = None
         self._twin: Harness | None = None
         self._suspects: dict[Failure, dict[str, Input]] = {}
+        self._uncleared: dict[Failure, set[str]] = defaultdict(set)
+        self._is_blind_to: dict[str, bool] = {}
         self._has_preconditions = False
         try:
             self._run(runs.domains.of(entry, cpu, must_reach=effort is not Effort.GLANCE))
@@ -139,8 +143,20 @@ class EntryRun:
         return self.trial.calls_through[name] if self.trial else 0
 
     def agreed_through(self, name: str) -> int:
-        """How many inputs reached a function, and gave the twin's answer."""
-        return self._agreed[name]
+        """How many inputs reached a function and gave the twin's answer, unless a wrong function would have too."""
+        if name not in self._is_blind_to:
+            self._is_blind_to[name] = bool(self._agreed[name]) and self._overlooks(name)
+        return 0 if self._is_blind_to[name] else self._agreed[name]
+
+    def _overlooks(self, name: str) -> bool:
+        trial, twin, callee = self.trial, self._twin, self.log.callee(name)
+        if not (trial and twin and callee):
+            return False
+        agreed = [given for given in trial.agreed if name in trial.through[given]]
+        agreed.sort(key=lambda given: (given.pattern != RANDOM, abs(given.length - _TELLING_LENGTH)))
+        if agreed[0].pattern != RANDOM and self.doubts_about(name):
+            return True  # Nearly any function gives the right answer for zeros.
+        return overlooks(trial.harness, twin, agreed[:_MOST_SPOILT], callee)
 
     def failures_of(self, name: str) -> list[Failure]:
         """The failures that an assembly function may be the cause of."""
@@ -159,8 +175,15 @@ class EntryRun:
         with self.log.listening():
             for reached, given in firsts.items():
                 if reached and reached.isdisjoint(found):
-                    found |= dict.fromkeys(trial.explainer.suspects(failure, given, reached), given)
+                    suspects, uncleared = trial.explainer.suspects(failure, given, reached)
+                    found |= dict.fromkeys(suspects, given)
+                    self._uncleared[failure] |= uncleared
         return found
+
+    def doubts_about(self, name: str) -> list[Failure]:
+        """The failures that are blamed on other functions, though nothing has cleared this one."""
+        own = self.failures_of(name)
+        return [failure for failure, names in self._uncleared.items() if name in names and failure not in own]
 
     def is_conclusive(self, failure: Failure) -> bool:
         """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
