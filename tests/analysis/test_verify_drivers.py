@@ -251,3 +251,12 @@ def test_a_function_does_not_pass_because_another_takes_the_blame(tmp_path, slip
     pure = "func g(p *[1]uint64) { p[0] += 0 }\nfunc twice(q *[1]uint64) { q[0] *= 2 }"
     write(tmp_path, "arm64", f"{DOUBLING.format(slip)} | RET | {HALVING}", ours=ours, pure=pure, api=api)
     assert [each.status for each in verify(tmp_path, functions="f").functions] == [status]
+
+
+@pytest.mark.parametrize(("index", "codes"), [(0, ["out-of-bounds"]), (1, [])])
+def test_a_write_before_a_pointer_must_stay_in_its_callers_object(tmp_path, index, codes):
+    api = (
+        f"func Clear(x uint64) bool {{\n\t_ = new(int)\n\tp := new([2][1]uint64)\n\tf(&p[{index}])\n\treturn x == 7\n}}"
+    )
+    write(tmp_path, "arm64", "MOV p+0(FP), R4 | MOV $0, R5 | MOV R5, -8(R4)", ours="func f(p *[1]uint64)", api=api)
+    assert [each.code for each in verify(tmp_path).errors] == codes

@@ -15,6 +15,7 @@ from gotool.analysis.results import Status
 from gotool.analysis.verify.failures import Cause, Unrepeatable
 from gotool.analysis.verify.inputs.contents import RANDOM, ZEROS
 from gotool.analysis.verify.loading import BadHints, Skipped
+from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.preconditions import length_conditions
 
 TYPE_CHECKING = False
@@ -161,7 +162,7 @@ class Decision:
         if trial is replays:
             return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
         if not likely:
-            return self._callers_can_settle(failure)
+            return self._callers_can_settle(failure) or bool(replays and replays.agreed)
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
@@ -178,9 +179,8 @@ class Decision:
 
     def _callers_can_settle(self, failure: Failure) -> bool:
         replays = self._function.replays
-        if failure.cause not in _WRONG_ANSWERS or (replays and replays.agreed and not replays.failures):
-            return True
-        return bool(self._survey and self._survey.is_compared)
+        has_agreed = replays and not replays.failures and any(isinstance(each, Twin) for each in replays.answers)
+        return bool(failure.cause not in _WRONG_ANSWERS or has_agreed or (self._survey and self._survey.is_compared))
 
     @cached_property
     def _is_vouched_for(self) -> bool:
@@ -248,7 +248,7 @@ class Decision:
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name
         for each in self._function.trials:
-            names = [name for oracle in each.answers if oracle not in self._discredited for name in oracle.names]
+            names = [name for oracle in +each.answers if oracle not in self._discredited for name in oracle.names]
             verdict.calls += each.calls
             verdict.compared_with += [name for name in names if name not in verdict.compared_with]
             verdict.agreed += len(each.agreed) + each.batched if names else 0

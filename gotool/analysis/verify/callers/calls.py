@@ -70,7 +70,7 @@ class RecordedCall:
         self.callee = callee
         self.given = given
         self.addresses = recorder.addresses  #: Those that each buffer had.
-        self.room = recorder.room  #: The bytes from each buffer's start to the end of the object that holds it.
+        self.room = recorder.room  #: The object that holds each buffer, as offsets from the buffer's start.
         self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:

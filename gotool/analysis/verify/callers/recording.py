@@ -33,7 +33,7 @@ class Recorder:
     def __init__(self, process: Process, extent: Callable[[int], range | None]) -> None:
         """`extent` gives the addresses of the Go object that holds an address."""
         self.addresses: dict[str, range] = {}  #: Those of each buffer.
-        self.room: dict[str, int] = {}  #: The bytes from each buffer's start to the end of the object that holds it.
+        self.room: dict[str, range] = {}  #: The object that holds each buffer, as offsets from the buffer's start.
         self._process = process
         self._extent = extent
         self._byte_order = process.backend.byte_order
@@ -85,12 +85,12 @@ class Recorder:
         if shape.is_buffer:
             address, size = self._word(data, 0), shape.layout.size
             if holder := self._extent(address):
-                self.room[name] = holder.stop - address
+                self.room[name] = range(holder.start - address, holder.stop - address)
             if shape.length and shape.length.kind is Extent.SLICE:
                 count = self._set(shape.length, self._word(data, 1))
                 size *= self._set(shape.capacity, self._word(data, 2)) if shape.capacity else count
             elif shape.length:
-                size *= self._set(shape.length, min(self.room.get(name, 0), _MOST_BYTES) // (size or 1))
+                size *= self._set(shape.length, min(self.room.get(name, range(0)).stop, _MOST_BYTES) // (size or 1))
             data, self.addresses[name] = self._load(address, size), range(address, address + size)
         data = self._contents[name] = bytes(shape.element.swapped(data)) if self._byte_order == "big" else data
         for place, variable in shape.fields:

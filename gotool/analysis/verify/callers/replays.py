@@ -42,14 +42,15 @@ class Replays(Trial):
         """Whether a fault of the copy says something about the function, and so would the recorded call.
 
         The copy lacks what lies around a pointer's target, and what two pointers have in common. So only a fault that
-        leaves a slice counts, or one past the end of the whole object that a pointer points into.
+        leaves a slice counts, or one outside the whole object that a pointer points into.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
         if fault.kind is not FaultKind.OUT_OF_BOUNDS:
             return fault.kind is FaultKind.BLOCK_LIMIT
         room = self._calls[given].room.get(fault.argument or "")
-        return is_slice or (room is not None and (fault.offset or 0) + (fault.size or 1) > room)
+        start = fault.offset or 0
+        return is_slice or (room is not None and not room.start <= start <= room.stop - (fault.size or 1))
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:
@@ -57,7 +58,7 @@ def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:
     alignments = dict(harness.hints.alignments)
     for name in {name for call in calls for name in call.addresses}:
         # To align a buffer by hand takes a larger object. Any other is only as well aligned as the heap happens to be.
-        has_room = any(call.room.get(name, 0) != len(call.addresses.get(name, ())) for call in calls)
+        has_room = any(call.room.get(name, range(0)).stop != len(call.addresses.get(name, ())) for call in calls)
         bits = _MOST_ALIGNED if has_room else _HEAP_ALIGNMENT
         for call in calls:
             bits |= addresses.start if (addresses := call.addresses.get(name)) else 0
