@@ -117,6 +117,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     covered = process([GOTOOL, "verify", "--cover"], cwd=folder, before=edit, repeats=2)
     yield Row("`gotool verify --cover` on that", covered)
     repeated = on_each_target("go", "test", "-exec", "qemu-{}", ".", before=int)
+    process([GOTOOL, "verify"], cwd=folder, repeats=1)
     yield Row("`gotool verify` on that, unchanged", process([GOTOOL, "verify"], cwd=folder), peer, repeated)
     twinned = scratch / "twinned"
     _with_twin(twinned)
