@@ -188,9 +188,13 @@ class Package:
         self._service.offer_variable(name)
         return self._variables.place(name)
 
-    def extent(self, address: int) -> range | None:
-        """The addresses of the Go object, the variable or the argument's buffer that holds an address."""
-        if found := self._service.object_at(address):
+    def extent(self, address: int, argument: int | None = None) -> range | None:
+        """The addresses of the Go object, the variable or the argument's buffer that holds an address.
+
+        If the address is an `argument` of a call that Go code is making, as `&a[i]`, they are those of the slice.
+        """
+        noted = None if argument is None else self._service.noted_slice(argument, address)
+        if found := noted or self._service.object_at(address):
             return found
         variable = self._variables.at(address)
         for each in [variable] if variable else chain(self.process.buffers, self._variables.pointees()):

@@ -233,11 +233,12 @@ HALVING = "TEXT ·g(SB), 4, $0 | MOV p+0(FP), R4 | MOV (R4), R5 | SHR $1, R5 | M
 
 
 @pytest.mark.parametrize("arch", ["arm64", "ppc64", "loong64"])
+@pytest.mark.parametrize("start", ["", "RET shared<>(SB) | TEXT shared<>(SB), 4, $0 | "])
 @pytest.mark.parametrize(("slip", "status"), [("ADD $0, R5", 0), ("ADD $2, R5", 1)])
-def test_a_caller_that_ignores_the_answer_excuses_no_wrong_one(tmp_path, arch, slip, status):
+def test_a_caller_that_ignores_the_answer_excuses_no_wrong_one(tmp_path, arch, start, slip, status):
     api = "func Check(x uint64) bool {\n\tp := [1]uint64{x}\n\tf(&p)\n\treturn x == 7\n}"
     twin, declaration = "func f(p *[1]uint64) { p[0] *= 2 }", "func f(p *[1]uint64)"
-    write(tmp_path, arch, DOUBLING.format(slip), ours=declaration, pure=twin, api=api)
+    write(tmp_path, arch, start + DOUBLING.format(slip), ours=declaration, pure=twin, api=api)
     result = verify(tmp_path)
     assert result.exit_status == status
     assert "Check" not in str(result.functions[0].compared_with)
@@ -260,3 +261,50 @@ def test_a_write_before_a_pointer_must_stay_in_its_callers_object(tmp_path, inde
     )
     write(tmp_path, "arm64", "MOV p+0(FP), R4 | MOV $0, R5 | MOV R5, -8(R4)", ours="func f(p *[1]uint64)", api=api)
     assert [each.code for each in verify(tmp_path).errors] == codes
+
+
+# Adds the two words of x to those of z.
+ADDING = """MOV z+0(FP), R4 | MOV x+8(FP), R6 | MOV (R6), R7 | MOV (R4), R8 | ADD R7, R8 | MOV R8, (R4)
+    | ! MOV 8(R6), R7 | MOV 8(R4), R8 | {} | MOV R8, 8(R4)"""
+ADD_TWO = """import "unsafe"
+
+func f(z, x *uint64) {
+	for i, each := range unsafe.Slice(x, 2) {
+		unsafe.Slice(z, 2)[i] += each
+	}
+}"""
+
+
+def write_adding(folder, api, add="ADD R7, R8", pure=ADD_TWO):
+    return write(folder, "arm64", ADDING.format(add), ours="func f(z, x *uint64)", pure=pure, api=api)
+
+
+@pytest.mark.parametrize(("length", "fails"), [(2, False), (1, True)])
+def test_a_pointer_may_not_leave_the_slice_that_it_was_taken_from(tmp_path, length, fails):
+    api = f"func Add(z *[2]uint64) {{\n\tx := make([]uint64, {length}, 8)\n\tx[0] = 5\n\tf(&z[0], &x[0])\n}}"
+    marked = write_adding(tmp_path, api, pure=None)
+    assert places(verify(tmp_path).errors) == (marked if fails else [])
+
+
+@pytest.mark.parametrize(("add", "status"), [("ADD R7, R8", "passed"), ("XOR R7, R8", "undecided")])
+def test_a_caller_that_only_adds_zeros_vouches_for_no_sum(tmp_path, add, status):
+    write_adding(tmp_path, "func Add(z *[2]uint64) {\n\tx := make([]uint64, 2)\n\tf(&z[0], &x[0])\n}", add)
+    (verdict,) = verify(tmp_path).functions
+    assert verdict.status == status
+    assert verdict.compared_with == ["f (pure.go)"]
+
+
+@pytest.mark.parametrize(("add", "status"), [("ADD R7, R8", 0), ("XOR R7, R8", 1)])
+def test_a_function_for_one_length_gets_more_than_the_one_input_that_has_it(tmp_path, add, status):
+    api = """func Add(p []byte) (z [2]uint64) {
+	if len(p) == 128 {
+		x := [2]uint64{1, uint64(^p[3] & p[4] & 1)}
+		z[1] = 1
+		f(&z[0], &x[0])
+	}
+	g(new([1]uint64))
+	return
+}"""
+    ours, pure = "func f(z, x *uint64)\nfunc g(p *[1]uint64)", f"{ADD_TWO}\nfunc g(p *[1]uint64) {{ p[0] /= 2 }}"
+    write(tmp_path, "arm64", f"{ADDING.format(add)} | RET | {HALVING}", ours=ours, pure=pure, api=api)
+    assert verify(tmp_path).exit_status == status

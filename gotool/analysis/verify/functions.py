@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
 
-    from gotool.analysis.verify.callers.replays import Replays
+    from gotool.analysis.verify.callers.replays import Replays, Variations
     from gotool.analysis.verify.callers.runs import EntryRun
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
@@ -45,6 +45,7 @@ class AssemblyFunction:
         self.sweep: Sweep | None = None
         self.rare_inputs: list[Input] = []  #: Those that the search has kept, as parents for further ones.
         self.replays: Replays | None = None  #: That of the calls which its callers have made.
+        self.variations: Variations | None = None  #: That of those calls with other contents.
         try:
             self.harness = build.harness(name, cpu)
         except NotRun as obstacle:
@@ -57,7 +58,7 @@ class AssemblyFunction:
 
     @property
     def trials(self) -> list[Trial]:
-        return [trial for trial in (self.trial, self.replays) if trial]
+        return [trial for trial in (self.trial, self.variations, self.replays) if trial]
 
     @property
     def is_settled(self) -> bool:

@@ -134,16 +134,17 @@ class PackageCheck:
         build, declaration = function.build, function.declaration
         if not declaration or not _has_callers(function):
             return None
-        from gotool.analysis.verify.callers.replays import Replays
+        from gotool.analysis.verify.callers.replays import Replays, Variations
 
         survey = self._survey(function)
         failures = function.trial.failures.values() if function.trial else ()
         survey.confirm(failures)
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
-            oracles = function.trial.oracles if function.trial else []
             most = _FEW_REPLAYS if function.is_settled else _MOST_REPLAYS
-            function.replays = Replays(function.harness, oracles, survey.real_runs, most)
+            function.replays = Replays(function, survey.real_runs, most)
+            if function.trial and function.trial.obstacle:
+                function.variations = Variations(function.replays, self._settings)
         is_driven = any(build.may_reach(run.entry, function.name) for run in survey.blocked_drivers)
         return survey if survey.runs or is_driven or build.graph.callers(declaration) else None
 
@@ -168,6 +169,8 @@ class PackageCheck:
         else:
             (survey := surveys[0]).look_closer()
         if survey.runs:
+            if not function.is_settled:
+                survey.focus()
             is_enough = survey.is_complete and survey.is_well_compared and function.is_covered_by(survey.real_runs)
             if not (is_enough or function.is_settled or survey.has_driver):
                 survey.add_wrappers()

@@ -162,7 +162,7 @@ class Decision:
         if trial is replays:
             return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
         if not likely:
-            return self._callers_can_settle(failure) or bool(replays and replays.agreed)
+            return self._callers_can_settle(failure) or bool(replays and replays.agreed and not replays.is_idle)
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
@@ -179,7 +179,8 @@ class Decision:
 
     def _callers_can_settle(self, failure: Failure) -> bool:
         replays = self._function.replays
-        has_agreed = replays and not replays.failures and any(isinstance(each, Twin) for each in replays.answers)
+        is_telling = replays and not (replays.failures or replays.is_idle)
+        has_agreed = replays and is_telling and any(isinstance(each, Twin) for each in replays.answers)
         return bool(failure.cause not in _WRONG_ANSWERS or has_agreed or (self._survey and self._survey.is_compared))
 
     @cached_property
@@ -260,9 +261,10 @@ class Decision:
         for run in self._runs:
             verdict.calls += run.calls_through(name)
             verdict.agreed += run.agreed_through(name)
-            verdict.compared_with += run.twin_names if run.agreed_through(name) else ()
+            names = run.twin_names if run.agreed_through(name) else []
+            verdict.compared_with += [each for each in names if each not in verdict.compared_with]
         if self._survey and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
-            titles = [run.entry.title for run in self._survey.real_runs]
+            titles = dict.fromkeys(run.entry.title for run in self._survey.real_runs)
             verdict.assumptions.append(f"calls like those of {', '.join(titles)}")
 
 

@@ -7,6 +7,8 @@ of its guarded entry.
 
 from __future__ import annotations
 
+from struct import unpack
+
 from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind
 from gotool.abi.runtime import NOTE_BYTES, ROUTINES, is_panic
@@ -58,6 +60,14 @@ class AssemblyGuards:
     def calls(self) -> int:
         """How many calls have been guarded so far."""
         return sum(self._process.guest_guard.counts(entry)[0] for entry in self._entries.values() if entry)
+
+    def noted_slice(self, argument: int, pointer: int) -> range | None:
+        """The addresses of the slice from which Go code has taken an argument of the call that is starting."""
+        if argument >= MOST_EXTENTS:
+            return None
+        note = self._process.cpu.memory.read(self._notes + NOTE_BYTES * argument, NOTE_BYTES)
+        noted, start, size = unpack(f"{self._process.codecs.order}3Q", note)
+        return range(start, start + size) if noted == pointer and start <= pointer < start + size else None
 
     def _point(self, entry: AssemblyEntry) -> None:
         process, guarding = self._process, self._guarding

@@ -198,6 +198,9 @@ class GoService(Service):
         linker = self._linker
         return (linker.heap.object_at(address) or linker.constants.object_at(address)) if linker else None
 
+    def noted_slice(self, argument: int, pointer: int) -> range | None:
+        return self._linker.guards.noted_slice(argument, pointer) if self._linker else None
+
     # The process's side.
 
     def handle(self, stop: Stop) -> int | None:

@@ -70,7 +70,7 @@ class RecordedCall:
         self.callee = callee
         self.given = given
         self.addresses = recorder.addresses  #: Those that each buffer had.
-        self.room = recorder.room  #: The object that holds each buffer, as offsets from the buffer's start.
+        self.room = recorder.room  #: The object or slice that holds each buffer, as offsets from its start.
         self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:
@@ -177,7 +177,7 @@ class CallLog:
             recorded += self._record(name, callee, arguments)
 
     def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
-        recorder = Recorder(callee.harness.process, callee.harness.package.extent)
+        recorder = Recorder(callee.harness.package)
         try:
             return [RecordedCall(name, callee, recorder.record(callee.sweep, arguments), recorder)]
         except NotRecordable:

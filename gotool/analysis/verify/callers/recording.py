@@ -9,13 +9,13 @@ from gotool.analysis.verify.inputs.sweep import Input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any
 
     from gotool.abi.layout import Layout
     from gotool.analysis.verify.inputs.shapes import Shape, Variable
     from gotool.analysis.verify.inputs.sweep import Sweep
-    from gotool.runner.process import Process
+    from gotool.runner.package import Package
 
 RECORDED = "recorded"  #: The pattern of such an input.
 
@@ -30,19 +30,20 @@ class NotRecordable(Exception):
 class Recorder:
     """Reads the arguments of one call, while the CPU is stopped at its start."""
 
-    def __init__(self, process: Process, extent: Callable[[int], range | None]) -> None:
-        """`extent` gives the addresses of the Go object that holds an address."""
+    def __init__(self, package: Package) -> None:
         self.addresses: dict[str, range] = {}  #: Those of each buffer.
-        self.room: dict[str, range] = {}  #: The object that holds each buffer, as offsets from the buffer's start.
-        self._process = process
-        self._extent = extent
-        self._byte_order = process.backend.byte_order
+        self.room: dict[str, range] = {}  #: The object or slice that holds each buffer, as offsets from its start.
+        self._package = package
+        self._process = package.process
+        self._byte_order = package.process.backend.byte_order
+        self._unsized: dict[str, int] = {}  # The place among the parameters of each pointer that may be one to many.
         self._variables: dict[str, Any] = {}
         self._contents: dict[str, bytes] = {}
 
     def record(self, sweep: Sweep, arguments: Sequence[bytes]) -> Input:
         """The input for a call, given the bytes of each of its arguments. Raises `NotRecordable`."""
         parameters = sweep.parameters
+        self._unsized = {name: index for index, name in enumerate(parameters.names) if name in parameters.unsized}
         for name, shape, layout, data in zip(
             parameters.names, parameters.shapes, parameters.layouts, arguments, strict=True
         ):
@@ -84,7 +85,7 @@ class Recorder:
     def _read_memory(self, shape: Memory, data: bytes, name: str) -> None:
         if shape.is_buffer:
             address, size = self._word(data, 0), shape.layout.size
-            if holder := self._extent(address):
+            if holder := self._package.extent(address, self._unsized.get(name)):
                 self.room[name] = range(holder.start - address, holder.stop - address)
             if shape.length and shape.length.kind is Extent.SLICE:
                 count = self._set(shape.length, self._word(data, 1))

@@ -3,8 +3,14 @@
 from __future__ import annotations
 
 from copy import copy
+from functools import cached_property
+from itertools import cycle
 
+from gotool.analysis.verify.callers.spoiling import may_write
+from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
+from gotool.analysis.verify.oracles.choice import with_twin_for
+from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault, FaultKind
@@ -15,34 +21,50 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.callers.calls import RecordedCall
     from gotool.analysis.verify.callers.runs import EntryRun
+    from gotool.analysis.verify.functions import AssemblyFunction
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
-    from gotool.analysis.verify.oracles.oracle import Oracle
+    from gotool.analysis.verify.settings import Settings
 
 _HEAP_ALIGNMENT, _MOST_ALIGNED = 16, 64
+_SHARE_OF_CALLS = 50  # Variations are made one at a time, so they get only this part of a function's calls.
+_BLOCKS_A_VARIATION = 10_000  # on average; longer calls get fewer
+_PATTERNS = (contents.RANDOM, contents.EXTREMES, contents.EXTREMES, contents.RANDOM, contents.ONES)
 
 
 class Replays(Trial):
-    def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun], most: int) -> None:
+    def __init__(self, function: AssemblyFunction, runs: Sequence[EntryRun], most: int) -> None:
         """Repeat up to `most` of the calls that the runs have recorded."""
+        harness, oracles = function.harness, function.trial.oracles if function.trial else []
+        assert harness
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
+        if harness.parameters.unsized:
+            oracles = with_twin_for([call.given for _, call in calls], oracles, function.build.twins_of(harness))
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self._calls = {call.given: call for _, call in calls}
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
+        self._has_written = False
         for index, (_, call) in enumerate(calls):
             # What a decoder leaves after corrupt input need not be what its twin does, but it must not overrun.
             self.oracles, given = () if call.is_discarded else oracles, call.given
             junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
-            self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)])
+            if outcome := self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)]):
+                self._has_written |= outcome.arguments != given.arguments(harness.big_endian)
+        self.oracles = oracles
+
+    @cached_property
+    def is_idle(self) -> bool:
+        """Whether the calls have all left the function nothing to write, so that their agreement shows nothing."""
+        return bool(self.agreed) and not self._has_written and may_write(self.harness, self.agreed[-1])
 
     def is_own(self, fault: Fault, given: Input) -> bool:
         """Whether a fault of the copy says something about the function, and so would the recorded call.
 
         The copy lacks what lies around a pointer's target, and what two pointers have in common. So only a fault that
-        leaves a slice counts, or one outside the whole object that a pointer points into.
+        leaves a slice counts, or one outside the whole slice or object that a pointer points into.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
@@ -51,6 +73,31 @@ class Replays(Trial):
         room = self._calls[given].room.get(fault.argument or "")
         start = fault.offset or 0
         return is_slice or (room is not None and not room.start <= start <= room.stop - (fault.size or 1))
+
+
+class Variations(Trial):
+    """The repeated calls with other contents, for a function whose lengths and counts only its callers know.
+
+    Callers that are slow, or that seldom reach the function, give it too few inputs to make a carry happen.
+    """
+
+    def __init__(self, replays: Replays, settings: Settings) -> None:
+        twins = [each for each in +replays.answers if isinstance(each, Twin)]
+        super().__init__(replays.harness, twins)
+        self.explainer.is_relevant = lambda given: False
+        left = settings.calls // _SHARE_OF_CALLS * _BLOCKS_A_VARIATION if twins and not replays.failures else 0
+        for seed, (recorded, pattern) in enumerate(zip(cycle(replays.agreed), cycle(_PATTERNS))):
+            if left <= 0:
+                break
+            given = recorded.changed(contents={}, pattern=pattern, seed=hash((settings.seed, seed)) & 0xFFFF_FFFF)
+            if given.sweep.admits(given):
+                self.attempt(given, [USUAL])
+                given.forget()
+            left -= max(self.harness.cost + twins[0].harness.cost, _BLOCKS_A_VARIATION)
+
+    def is_own(self, fault: Fault, given: Input) -> bool:
+        """No fault counts, since the contents may be indexes, or may say how much lies behind a pointer."""
+        return False
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:

@@ -25,7 +25,7 @@ from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
-from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, Sweep
+from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
@@ -36,7 +36,7 @@ from gotool.runner.faults import Fault, FaultKind, unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
@@ -48,6 +48,8 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.loading import LoadedBuild
     from gotool.runner.conditions import Conditions
 
+    Choice = Callable[[Sweep], Iterable[Input]]
+
 MOST_PUBLIC = 16  #: The most groups of public entries that are run for one function.
 
 _BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
@@ -57,6 +59,7 @@ _SLOW = 2_000_000  # blocks of one input, with which the full effort would add o
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
 _MOST_SPOILT, _TELLING_LENGTH = 3, 256  # The inputs on which an entry must overlook a function, and their best length.
 _GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
+_SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
 
@@ -91,13 +94,10 @@ class Runs:
 class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
-    def __init__(self, runs: Runs, entry: Entry, cpu: str, effort: Effort, like: Sequence[Input] = ()) -> None:
-        """Make the run.
-
-        `like` are inputs of a function that the entry calls. With those, it only gets their lengths and patterns.
-        """
+    def __init__(self, runs: Runs, entry: Entry, cpu: str, effort: Effort, choose: Choice | None = None) -> None:
+        """Make the run. Its inputs are a sample of the entry's sweep, unless `choose` gives others."""
         self.build = build = runs.build
-        self._like = like
+        self._choose = choose
         self._least, self._is_slow = _LEAST_INPUTS, False
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
@@ -141,6 +141,12 @@ class EntryRun:
 
     def calls_through(self, name: str) -> int:
         return self.trial.calls_through[name] if self.trial else 0
+
+    def inputs_through(self, name: str) -> list[Input]:
+        return [given for given, names in self.trial.through.items() if name in names] if self.trial else []
+
+    def seldom_reaches(self, name: str) -> bool:
+        return bool(self.trial and len(self.inputs_through(name)) * _SELDOM <= len(self.trial.through))
 
     def agreed_through(self, name: str) -> int:
         """How many inputs reached a function and gave the twin's answer, unless a wrong function would have too."""
@@ -233,10 +239,9 @@ class EntryRun:
         most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
         if is_glance and not (sweep.solver.has_length or sweep.solver.edges):
             most = min(most, _GLANCED_CONTENTS)
-        alike = (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in self._like for n in range(2))
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, filter(None, alike) if self._like else [example, *sweep.sample(most - 1)])
+            self._attempt(trial, self._choose(sweep) if self._choose else [example, *sweep.sample(most - 1)])
             if self._effort is Effort.DRIVER and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
@@ -249,7 +254,7 @@ class EntryRun:
                 break
             is_once = self._effort is Effort.GLANCE or (self._is_slow and done > 0)
             placements = [USUAL] if is_once else placements_for(given)
-            trial.attempt(given, placements if self._like and not self._is_slow else placements[:3:2])
+            trial.attempt(given, placements if self._choose and not self._is_slow else placements[:3:2])
             self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
             given.forget()
         self.reached |= reached

@@ -6,9 +6,12 @@ the arithmetic, and then answers with a hash of its input. Such an agreement say
 
 from __future__ import annotations
 
+from functools import partial
+
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
 from gotool.analysis.verify.harness import Outcome
+from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.tracing.probes import set_probes
 from gotool.runner.conditions import USUAL
 
@@ -25,52 +28,73 @@ _FIRST_CALLS = 8  # These are spoilt, and then each whose number is a power of t
 
 
 def overlooks(entry: Harness, twin: Harness, inputs: Iterable[Input], callee: Callee) -> bool:
-    """Whether an entry still gives its twin's answers when a bit is wrong in each buffer that a function writes to."""
-    has_overlooked = False
+    """Whether an entry still gives its twin's answers when a bit is wrong in each buffer that a function writes to.
+
+    So does one that leaves the function nothing to write, as when it multiplies by zero.
+    """
+    has_overlooked, idle_call = False, None
     for given in inputs if callee.harness.parameters.memories else ():
-        if (ours := _spoilt(entry, given, callee)) is not None:
+        ours = _spoilt(entry, given, spoiler := _Spoiler(callee))
+        idle_call = spoiler.latest or idle_call
+        if spoiler.has_spoilt:
             theirs = twin.usual(given)
             if not (isinstance(ours, Outcome) and isinstance(theirs, Outcome)) or ours.difference(theirs):
                 return False
             has_overlooked = True
-    return has_overlooked
+    return has_overlooked or bool(idle_call and may_write(callee.harness, idle_call))
 
 
-def _spoilt(entry: Harness, given: Input, callee: Callee) -> Outcome | Fault | None:
-    """What an entry gives then. None if there was nothing to spoil."""
-    spoiler, symbol, process = _Spoiler(callee), callee.harness.function.symbol, entry.process
-    start = process.address_of(symbol)
-    returns = [start + prog.pc for prog in statements(symbol) if prog.written and prog.written[0] == "RET"]
-    set_probes(process, "spoiling", dict.fromkeys(returns, spoiler.leave) | {start: spoiler.enter})
+def may_write(function: Harness, call: Input) -> bool:
+    """Whether a function changes its buffers when a call has random contents, and no integer that is zero."""
+    ones = {name: 1 for name in call.sweep.solver.free if call.variables[name] == 0}
+    outcome = function.probe(given := call.changed(contents={}, pattern=RANDOM).with_variables(ones))
+    return isinstance(outcome, Outcome) and outcome.arguments != given.arguments(function.big_endian)
+
+
+def _spoilt(entry: Harness, given: Input, spoiler: _Spoiler) -> Outcome | Fault:
+    """What an entry gives while the function's output is being spoilt."""
+    function, process = spoiler.callee.harness, entry.process
+    returns = {
+        process.address_of(symbol) + prog.pc: partial(spoiler.leave, symbol.stack_size)
+        for symbol in function.symbols  # It may end by jumping to another function.
+        for prog in statements(symbol)
+        if prog.written == ("RET", ())
+    }
+    set_probes(process, "spoiling", returns | {process.address_of(function.function.symbol): spoiler.enter})
     try:
-        ours = entry.call(given, USUAL)
+        return entry.call(given, USUAL)
     finally:
         set_probes(process, "spoiling", {})
-    return ours if spoiler.has_spoilt else None
 
 
 class _Spoiler:
     def __init__(self, callee: Callee) -> None:
         self.has_spoilt = False
-        self._callee = callee
-        self._memory = callee.harness.process.cpu.memory
+        self.callee = callee
+        self.latest: Input | None = None  #: The latest call that was recorded.
+        self._process = callee.harness.process
+        self._memory = self._process.cpu.memory
+        self._stack_pointer = 0  # at the start of this call
         self._calls = 0
         self._before: dict[int, bytes] = {}  # What the buffers held at the start of this call, by their addresses.
 
     def enter(self, _pc: int) -> None:
         self._calls, self._before = self._calls + 1, {}
+        self._stack_pointer = self._process.read(self._process.abi.stack_pointer)
         if self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1:
-            harness = self._callee.harness
-            recorder = Recorder(harness.process, harness.package.extent)
+            harness = self.callee.harness
+            recorder = Recorder(harness.package)
             try:
-                recorder.record(self._callee.sweep, harness.function.entry_arguments())
+                self.latest = recorder.record(self.callee.sweep, harness.function.entry_arguments())
             except NotRecordable:
                 return
             spans = filter(None, recorder.addresses.values())
             self._before = {each.start: self._memory.read(each.start, len(each)) for each in spans}
 
-    def leave(self, _pc: int) -> None:
-        """Flip the lowest bit of the first byte that has changed in each buffer."""
+    def leave(self, frame: int, _pc: int) -> None:
+        """Flip the lowest bit of the first byte that has changed in each buffer, unless only a helper is returning."""
+        if not self._before or self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer:
+            return
         changed = {}
         for address, before in self._before.items():
             if (after := self._memory.read(address, len(before))) != before:

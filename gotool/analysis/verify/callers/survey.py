@@ -7,25 +7,28 @@ function untried, the search falls back on the wrappers along that way, the near
 from __future__ import annotations
 
 from functools import cached_property, partial
-from itertools import islice
+from itertools import cycle, islice
 
 from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
+from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
-    from gotool.analysis.verify.callers.runs import Runs
+    from gotool.analysis.verify.callers.runs import Choice, Runs
     from gotool.analysis.verify.failures import Failure
-    from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.inputs.sweep import Input, Sweep
 
 _MOST_WRAPPERS = 4
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort, or whose callers cannot all be run
 _ENOUGH_AGREED = 50
+_MOST_REFILLED = 24
 _MOST_ALIKE = 3  # inputs of one failure
 
 
@@ -39,7 +42,9 @@ class Survey:
         self._cpu = cpu
         self._run = partial(runs.of, cpu=cpu)
         self._runs: dict[Entry, EntryRun] = {}
-        self._confirmations: list[EntryRun] = []
+        self._repeats: list[
+            EntryRun
+        ] = []  # Further runs of those entries, with inputs that were chosen for the function.
         self._wrappers_left = 0
         for entry in entries.written:
             self._runs[entry] = self._run(entry, effort if effort is Effort.GLANCE else Effort.DRIVER)
@@ -70,13 +75,24 @@ class Survey:
         likely = [given for each in failures for given in islice(filter(self.may_pass, each.inputs), _MOST_ALIKE)]
         if likely and not any(each.failures_of(self._function.name) for each in self.runs if each.is_public):
             public = [each for each in self.runs if each.is_public][:2]
-            again = [EntryRun(self._source, each.entry, each.cpu, Effort.FULL, likely) for each in public]
-            self._confirmations = [each for each in again if each.failures_of(self._function.name)]
+            again = [self._again(each, Effort.FULL, partial(_with_lengths_of, likely)) for each in public]
+            self._repeats += [each for each in again if each.failures_of(self._function.name)]
+
+    def focus(self) -> None:
+        """If few inputs have reached the function, as when it is for one size of key, try more that are like those."""
+        name = self._function.name
+        seldom = [run for run in self.real_runs if run.twin_names and run.seldom_reaches(name)]
+        if seldom and not self.is_well_compared and not any(run.failures_of(name) for run in self.runs):
+            run = max(seldom, key=lambda each: (each.agreed_through(name) > 0, each.is_public))
+            self._repeats.append(self._again(run, Effort.PARTIAL, partial(_refilled, run.inputs_through(name))))
+
+    def _again(self, run: EntryRun, effort: Effort, choose: Choice) -> EntryRun:
+        return EntryRun(self._source, run.entry, run.cpu, effort, choose)
 
     @property
     def runs(self) -> list[EntryRun]:
         """The runs that reached the function."""
-        return [run for run in (*self._runs.values(), *self._confirmations) if run.reaches(self._function.name)]
+        return [run for run in (*self._runs.values(), *self._repeats) if run.reaches(self._function.name)]
 
     @property
     def real_runs(self) -> list[EntryRun]:
@@ -159,3 +175,15 @@ class Survey:
             if self._is_sound(wrapper) and run.reaches(self._function.name):
                 return True
         return self._covers_callers(declaration, seen)
+
+
+def _with_lengths_of(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
+    """Inputs of an entry that have the lengths and patterns of some inputs of a function which it calls."""
+    return filter(None, (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in inputs for n in (0, 1)))
+
+
+def _refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
+    """Earlier inputs of an entry, with their lengths and integers as they were and with new random contents."""
+    for number, given in enumerate(islice(cycle(inputs), _MOST_REFILLED), 1):
+        seed = hash((given.seed, number)) & 0xFFFF_FFFF
+        yield given.changed(sweep=sweep, pattern=RANDOM, seed=seed, contents={}, effort=BOTH_GUARDS)

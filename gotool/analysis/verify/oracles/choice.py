@@ -35,6 +35,14 @@ def oracles_for(
     return oracles
 
 
+def with_twin_for(inputs: Sequence[Input], oracles: Sequence[Oracle], candidates: Iterable[Harness]) -> list[Oracle]:
+    """The oracles for other inputs. A twin that needs more behind a pointer than the sweep gave it may take these."""
+    if not oracles or any(isinstance(each, Twin | Reference) for each in oracles):
+        return list(oracles)
+    apart, *others = oracles
+    return [apart, twin, *others] if (twin := WorkingTwins(inputs).among(candidates)) else list(oracles)
+
+
 class WorkingTwins:
     """Chooses the twins for functions that get the same inputs. Those with one twin share it, so that it runs once."""
 
