@@ -142,7 +142,8 @@ class PackageCheck:
         function.reached.update(*(run.reached for run in survey.runs))
         if function.harness and survey.real_runs:
             most = _FEW_REPLAYS if function.is_settled else _MOST_REPLAYS
-            function.replays = Replays(function, survey.real_runs, most)
+            oracles = function.trial.oracles if function.trial else []
+            function.replays = Replays(function.harness, oracles, survey.real_runs, most)
             if function.trial and function.trial.obstacle:
                 function.variations = Variations(function.replays, self._settings)
         is_driven = any(build.may_reach(run.entry, function.name) for run in survey.blocked_drivers)

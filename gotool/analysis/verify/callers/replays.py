@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.callers.calls import RecordedCall
     from gotool.analysis.verify.callers.runs import EntryRun
-    from gotool.analysis.verify.functions import AssemblyFunction
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
+    from gotool.analysis.verify.oracles.oracle import Oracle
     from gotool.analysis.verify.settings import Settings
 
 _HEAP_ALIGNMENT, _MOST_ALIGNED = 16, 64
@@ -33,15 +33,13 @@ _PATTERNS = (contents.RANDOM, contents.EXTREMES, contents.EXTREMES, contents.RAN
 
 
 class Replays(Trial):
-    def __init__(self, function: AssemblyFunction, runs: Sequence[EntryRun], most: int) -> None:
+    def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun], most: int) -> None:
         """Repeat up to `most` of the calls that the runs have recorded."""
-        harness, oracles = function.harness, function.trial.oracles if function.trial else []
-        assert harness
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
         if harness.parameters.unsized:
-            oracles = with_twin_for([call.given for _, call in calls], oracles, function.build.twins_of(harness))
+            oracles = with_twin_for([call.given for _, call in calls], oracles, runs[0].build.twins_of(harness))
         super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self._calls = {call.given: call for _, call in calls}
