@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from gotool.errors import UsageError
 
 TYPE_CHECKING = False
@@ -59,7 +61,10 @@ class Conditions:
 
     def changed(self, **changes: Any) -> Conditions:
         """A copy with other values for some options."""
-        return Conditions(**{name: getattr(self, name) for name in self.__slots__} | changes)
+        return Conditions(**dict(zip(self.__slots__, _VALUES(self), strict=True), **changes))
+
+
+_VALUES = attrgetter(*Conditions.__slots__)
 
 
 class Guarding:

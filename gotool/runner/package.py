@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from gotool.emu.cpus import new_cpu
 from gotool.errors import UsageError
@@ -60,7 +60,7 @@ class Function:
         process, arguments = self.process, self.convention.arguments
         base = process.stack_pointer + process.abi.frame_header - process.stack_addresses.start
         scalars = iter(arguments.load(process.cpu, process.stack.view, base))
-        return [codec.layout.pack(*(next(scalars) for _ in codec.parts)) for codec in arguments.codecs]
+        return [codec.layout.pack(*islice(scalars, len(codec.parts))) for codec in arguments.codecs]
 
     def batch(
         self,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from gotool.abi.layout import Kind, Part
 from gotool.types.model import UINTPTR
 
@@ -134,7 +136,12 @@ def variable_references(name: str, layout: Layout, word: int) -> list[Reference]
 
 def uses_vectors(functions: Iterable[Function]) -> bool:
     """Whether any of some functions may read a floating-point or vector register."""
-    for prog in (prog for function in functions for prog in function.text):
+    return any(map(_uses_vectors, functions))
+
+
+@lru_cache(maxsize=8)  # Each batch asks.
+def _uses_vectors(function: Function) -> bool:
+    for prog in function.text:
         operands = (each for operand in prog.operands for each in (operand, *operand.items))
         if prog.mnemonic in ("WORD", "DWORD") or any(each.reg and each.reg.bank in VECTOR_BANKS for each in operands):
             return True

@@ -44,6 +44,11 @@ class Callee:
         self.harness = harness = build.harness(name, cpu)
         self.sweep = Sweep(harness.parameters, harness.hints, (), 0)
         self._build = build
+        parameters = zip(harness.parameters.names, harness.parameters.layouts, strict=True)
+        kinds = [(place, name, layout.kind) for place, (name, layout) in enumerate(parameters)]
+        self._lengths = [(place, length_of(name)) for place, name, kind in kinds if kind in (Kind.SLICE, Kind.STRING)]
+        self._integers = [each for each in kinds if each[2] in (Kind.INT, Kind.UINT)]
+        self.has_variables = bool(self._lengths or self._integers)
 
     @cached_property
     def twin(self) -> Harness | None:
@@ -54,14 +59,14 @@ class Callee:
 
     def variables(self, arguments: Sequence[bytes]) -> Call:
         """The lengths of a call's slices, and the values of its integers."""
-        parameters, order = self.harness.parameters, self.harness.process.backend.byte_order
-        lengths, integers = {}, {}
-        for name, layout, data in zip(parameters.names, parameters.layouts, arguments, strict=True):
-            if layout.kind in (Kind.SLICE, Kind.STRING):
-                lengths[length_of(name)] = int.from_bytes(data[8:16], order)
-            elif layout.kind in (Kind.INT, Kind.UINT):
-                integers[name] = int.from_bytes(data, order, signed=layout.kind is Kind.INT)
-        return lengths, integers
+        order = self.harness.process.backend.byte_order
+        return (
+            {name: int.from_bytes(arguments[place][8:16], order) for place, name in self._lengths},
+            {
+                name: int.from_bytes(arguments[place], order, signed=kind is Kind.INT)
+                for place, name, kind in self._integers
+            },
+        )
 
 
 class RecordedCall:
@@ -164,6 +169,8 @@ class CallLog:
         calls = self.names[name] = self.names.get(name, 0) + 1
         is_followed = self._followed is not None and len(self._followed) < _MOST_FOLLOWED
         if not (is_followed or (calls <= _MOST_NOTED and self._is_keeping)) or not (callee := self.callee(name)):
+            return
+        if self._followed is None and not callee.has_variables and len(self.recorded[name]) >= _FEW:
             return
         arguments = callee.harness.function.entry_arguments()
         if self._followed is not None:
