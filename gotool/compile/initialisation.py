@@ -45,6 +45,7 @@ class Plan:
         self._passing: dict[tuple[object, str], int] = {}
         self._known_users: dict[str, list[Code]] = {}
         self._changing: dict[str, list[Step]] = {}
+        self._sharing: dict[str, list[str]] = {}
         self._groups: dict[Step, set[str]] = {}
         self._order = Order(self._referenced)
         self._by_position: dict[int, Code] = {}
@@ -188,13 +189,21 @@ class Plan:
                 found.setdefault(step, []).append(name)
         return found
 
+    def with_aliases(self, name: str) -> list[str]:
+        """A variable, and those that may share memory with it."""
+        if name not in self._sharing:
+            names = [name]
+            for each in names:
+                for step in self.readers(each):
+                    names += self._aliases(step, each).difference(names)
+            self._sharing.update(dict.fromkeys(names, names))
+        return self._sharing[name]
+
     def writers(self, name: str) -> list[Step]:
         """The steps that decide a variable's value, in their order."""
         if name not in self._changing:
-            names, found = [name], 0
-            for each in names if self._reach.bits else ():
-                for step in self.readers(each):
-                    names += self._aliases(step, each).difference(names)
+            names, found = self.with_aliases(name) if self._reach.bits else [name], 0
+            for each in names:
                 found |= self._changing_steps(each)
             own = (self.initialisers[each] for each in names if each in self.initialisers)
             steps = [*self._reach.members(found), *(step for step in own if step.may_call)]

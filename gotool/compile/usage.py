@@ -229,11 +229,14 @@ def _labels_in(node: nodes.Node) -> set[str]:
 
 
 def can_be_changed_through(type: model.Type) -> bool:
-    """Whether a copy of a value can be used to change what the original refers to. Errors are taken not to change."""
+    """Whether a copy of a value can be used to change what the original refers to. A closure may share variables.
+
+    Errors are taken not to change.
+    """
     shape = type.underlying
     if isinstance(shape, model.Array | model.Struct):
         return any(map(can_be_changed_through, parts(shape)))
-    return not (shape.flags or isinstance(shape, model.Signature) or shape is ERROR.underlying)
+    return not (shape.flags or shape is ERROR.underlying)
 
 
 _RULES: dict[type, Callable[[Usage, Any, Use], bool | None]] = {

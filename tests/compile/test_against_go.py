@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import random_go
+import random_initialisers
 
 import gotool
 
@@ -29,6 +30,20 @@ def expected(go, tmp_path_factory):
 def test_a_random_program(arch, module, printed, expected):
     text = random_go.program(seed=arch, functions=6)
     assert printed(module(text), arch) == expected(text)
+
+
+def test_initialisers_that_run_on_demand(go, module):
+    packages = {f"p{seed}": random_initialisers.Package(seed) for seed in range(100)}
+    imports = "".join(f'import "example.com/m/{name}"\n' for name in packages)
+    calls = "".join(f"print({name}.{call}(), ` `)\n" for name, each in packages.items() for call in each.calls)
+    files = {f"{name}/p.go": f"package {name}\n{each.text}" for name, each in packages.items()}
+    folder = module(f"package main\n{imports}func main() {{\n{calls}}}\n", **files)
+    # Where Go inlines an initialiser, that may see a variable as it was before an earlier step, against the spec.
+    command = [go, "run", "-gcflags=example.com/m/...=-l", "."]
+    wanted = iter(subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stderr.split())
+    for name, each in packages.items():
+        package = gotool.load(folder / name, arch="arm64")
+        assert [package[call]() for call in each.calls] == [int(next(wanted)) for _ in each.calls], each.text
 
 
 def test_the_corners_of_the_language(arch, module, printed, expected):

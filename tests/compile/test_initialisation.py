@@ -67,6 +67,30 @@ func Get() int { _ = make([]int, 9); return *p }""")
     assert package["Get"]() == 7
 
 
+def test_a_step_does_not_free_what_a_step_inside_it_has_made(load):
+    package = load("""
+func boxed(n int) *int { return &n }
+var p, q = &[]int{7, 7, 7, 7, *boxed(7)}[4], boxed(8)
+var late = func() int { return *q }
+var first int
+func init() { n := new(int); *n = late(); first = *n }
+func First() int { return first }
+func P() int { return *p }
+func Q() int { return *q }""")
+    assert [package[name]() for name in ("First", "P", "Q")] == [8, 7, 8]
+
+
+def test_a_step_sees_memory_as_it_was_before_a_later_one_changed_it_through_another_variable(load):
+    package = load("""
+var whole = []int{3, 2}
+var alias = whole[0:]
+var copied = whole[0]
+func init() { alias[0] = 9 }
+func Changed() int { return alias[0] }
+func Copied() int { return copied }""")
+    assert (package["Changed"](), package["Copied"]()) == (9, 3)
+
+
 def test_a_package_that_registers_itself_with_another(load):
     package = load(
         'import ("example.com/m/registry"; _ "example.com/m/plugin"); func F() int { return registry.Sum() }',

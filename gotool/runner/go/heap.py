@@ -110,7 +110,7 @@ class Heap:
 
     def initialise(self, run: Callable[[], object]) -> None:
         """Run an initialiser. It allocates from the lasting arena, and its panic makes no deferred calls outside it."""
-        outer, rest = self._current, self._fetch()
+        outer, (lowest, frame) = self._current, self._fetch()
         self._current = self._lasting
         self._publish(_NO_STORE, 0)
         before = self._lasting.image()[0] if outer is self._ordinary else b""
@@ -119,7 +119,8 @@ class Heap:
         finally:
             self._fetch()
             self._current = outer
-            self._publish(*rest)
+            # An initialiser that this one interrupts shares its arena, and must not free what this one has made.
+            self._publish(lowest if outer is self._ordinary else 0, frame)
             if outer is self._ordinary:
                 objects, ends = self._lasting.image()
                 self._initialised = _with_changes(self._initialised[0], before, objects), ends

@@ -89,7 +89,10 @@ class Initialisation:
         address = self._variables.declare(self.name_of(variable), variable.declared)
         if (variable, changes) not in self._settled:
             self._pending[variable] = self._pending.get(variable, False) or changes
-            self._catch_up(variable, changes)
+            finished = len(self.done)
+            self._catch_up(variable, changes, is_used=True)
+            if self.running and len(self.done) > finished:
+                self._catch_up_pending()
             self._settle()
         return address
 
@@ -163,7 +166,7 @@ class Initialisation:
 
     def _readers(self, home: Plan, name: str) -> Iterator[Step]:
         """The steps that may read a variable, in their order: its package's, and then its importers'."""
-        yield from home.in_order(home.readers(name))
+        yield from home.in_order(step for each in home.with_aliases(name) for step in home.readers(each))
         if home.unit is not self._sources.root and home.unit.path != RUNTIME:
             names = home.exported_users(name, changing=False) | set(filter(is_exported, [name]))
             for plan in map(self.plan, self._units(standard=False, importing=home.unit.imported_as)):
@@ -176,13 +179,12 @@ class Initialisation:
                 yield unit
 
     def _is_earlier(self, step: Step, variable: Variable) -> bool:
-        """Whether a step comes before the code that is running."""
+        """Whether a step for a variable comes before the code that is running."""
         if not self.running:
             return step.unit not in self._waiting
         current = self.running[-1]
         if step.unit is current.unit:
-            plan = self.plan(step.unit)
-            return plan.initialisers.get(variable.declared.name) is step or plan.in_order([step, current])[0] is step
+            return self.plan(step.unit).in_order([step, current])[0] is step
         if step.unit.path == variable.path:
             return True
         order = list(self._sources.dependencies(standard=True))
@@ -190,8 +192,13 @@ class Initialisation:
 
     # Running them.
 
-    def _catch_up(self, variable: Variable, changes: bool) -> None:
-        """Run the earlier steps that may change a variable and, with `changes`, those that may read it."""
+    def _catch_up(self, variable: Variable, changes: bool, *, is_used: bool = False) -> None:
+        """Run the earlier steps that may change a variable and, with `changes`, those that may read it.
+
+        `is_used` says that the running code refers to the variable, and does not just have its name somewhere. If its
+        initialiser is later even so, assembly or an interface hides the use. Go has most such values in place from the
+        start, as it has a table of constants, so that initialiser runs too.
+        """
         name = self.name_of(variable)
         if self._variables.is_given(name):
             return
@@ -203,9 +210,13 @@ class Initialisation:
                 self._variables.close(name, Unsupported(f"the variable {variable.name}"))
             return
         self._variables.open(name)
+        plan = self.plan(unit)
+        own = plan.initialisers.get(variable.declared.name)
         for of_readers in (False, True) if changes else (False,):
-            while step := self._next_earlier(self.plan(unit), variable, of_readers):
+            while step := self._next_earlier(plan, variable, of_readers):
                 self._run(step)
+        if is_used and own and own not in self.done and self.running and self.running[-1].unit is unit:
+            self._run(own)
         writers = self._steps_for(variable) if self._failures else ()
         if failed := next((step for step in writers if step in self._failures), None):
             self._variables.close(name, self._failures[failed])
@@ -224,8 +235,17 @@ class Initialisation:
                     return step
                 if not self.running or step.unit is self.running[-1].unit:  # The rest are later still.
                     break
-        own = plan.initialisers.get(name)
-        return own if own and own not in self.done and self._is_earlier(own, variable) else None
+        return None
+
+    def _catch_up_pending(self) -> None:
+        """Catch up on the variables of routines that other steps have linked, since the running one may call them."""
+        step, finished = self.running[-1], 0
+        plan = self.plan(step.unit)
+        while finished < len(self.done):  # The steps that this runs may link more.
+            finished = len(self.done)
+            for variable, changes in list(self._pending.items()):
+                if plan.names(step, variable.declared.name):
+                    self._catch_up(variable, changes)
 
     def _settle(self) -> None:
         """Once no step is running, finish the variables that steps have used.
@@ -253,11 +273,8 @@ class Initialisation:
     def _run_alone(self, step: Step) -> None:
         self.done.add(step)
         self.running.append(step)
-        plan = self.plan(step.unit)
         try:
-            for variable, changes in list(self._pending.items()):
-                if plan.names(step, variable.declared.name):
-                    self._catch_up(variable, changes)
+            self._catch_up_pending()
             self._perform(step)
         except Fault as fault:
             if fault.kind is FaultKind.TIME_LIMIT:  # which says nothing about the step, so it may be tried again
