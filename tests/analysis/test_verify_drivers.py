@@ -84,11 +84,40 @@ func (h *Hash) Sum(p []byte) uint64 {
 	return words(p[:len(p)&^7])
 }
 """
+HELD = """type Codec struct{ isReady bool }
+
+var Standard = &Codec{true}
+
+func NewCodec(name string) *Codec { return &Codec{name == "the standard one"} }
+
+func (c *Codec) Sum(p []byte) uint64 {
+	if !c.isReady {
+		return 0
+	}
+	return words(p[:len(p)&^7])
+}
+"""
+FILLING = """func Compress(src, dst []byte) (int, error) { return copy(dst, "magic!!!") + copy(dst[8:], src), nil }
+
+func Uncompress(src, dst []byte) (int, error) {
+	if len(src) < 8 || string(src[:8]) != "magic!!!" {
+		return 0, nil
+	}
+	dst[0] = byte(words(src[8 : len(src)&^7]))
+	return 1, nil
+}
+"""
+AS_TEXT = ROUND_TRIP.replace("Encode(dst, src []byte) []byte", "encode(src []byte) []byte") + (
+    "func EncodeToString(src []byte) string { return string(encode(src)) }"
+)
 APIS = {  # the Go code, and the title of the driver that it gets
     "a constant that chooses the assembly": (CHOSEN, "New().Sum"),
     "a constructor that takes an object": (KEY + MODE, "NewMode(NewKey()).Add"),
     "a reader and options": (f'import "io"\n{FROM_READER}', "Generate"),
     "a decoder": (ROUND_TRIP, "Decode(Encode())"),
+    "a decoder of text": (AS_TEXT, "Decode(EncodeToString())"),
+    "a decoder that fills a buffer": (FILLING, "Uncompress(Compress())"),
+    "an object in a variable": (HELD, "Standard.Sum"),
 }
 
 
@@ -308,3 +337,38 @@ def test_a_function_for_one_length_gets_more_than_the_one_input_that_has_it(tmp_
     ours, pure = "func f(z, x *uint64)\nfunc g(p *[1]uint64)", f"{ADD_TWO}\nfunc g(p *[1]uint64) {{ p[0] /= 2 }}"
     write(tmp_path, "arm64", f"{ADDING.format(add)} | RET | {HALVING}", ours=ours, pure=pure, api=api)
     assert verify(tmp_path).exit_status == status
+
+
+# Counts the bytes before the first that is not ASCII.
+ASCII = """MOV p+0(FP), R4 | MOV p_len+8(FP), R5 | MOV $0, R6 | loop: | LOADB (R4), R7 | AND $128, R7 | CBNZ R7, done
+    | ADD $1, R6 | ADD $1, R4 | ADD $-1, R5 | IFNONZERO loop | done: | MOV R6, ret+24(FP)"""
+PURE_ASCII = "func words(p []byte) (n uint64) {\n\tfor int(n) < len(p) && p[n] < 128 {\n\t\tn++\n\t}\n\treturn\n}"
+CHECKED = """type corrupt struct{}
+
+func (corrupt) Error() string { return "corrupt" }
+
+func %s(p []byte) (uint64, error) {
+	if words(p) != uint64(len(p)) {
+		return 0, corrupt{}
+	}
+	return uint64(len(p)), nil
+}
+"""
+METHOD = "type Parser struct{ n int }\nfunc New() *Parser { return &Parser{} }\n" + CHECKED % "(*Parser) Parse"
+
+
+@pytest.mark.parametrize("api", [CHECKED % "Parse", METHOD], ids=["function", "method"])
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (ASCII, ""),
+        (ASCII.replace("AND $128", "AND $256"), "the input is accepted, but the twin"),
+        (ASCII.replace("R7, done", "R7, bad") + " | RET | bad: | MOVB R7, 4096(R4) | B done", "write of 1 byte"),
+    ],
+    ids=["right", "accepts", "overruns"],
+)
+def test_corrupt_input_must_give_an_error_as_it_does_for_the_twin(tmp_path, api, body, message):
+    write(tmp_path, "arm64", body, ours=OURS, pure=PURE_ASCII, api=api)
+    result = verify(tmp_path)
+    assert result.exit_status == bool(message), result
+    assert all("through " in each.message and message in each.message for each in result.errors)

@@ -39,6 +39,7 @@ class AssemblyFunction:
         self.verdict = Verdict(source.folder.path, name, self.process.backend.arch, symbol.origin.position(), variant)
         self.verdict.cpu = cpu
         self.reached: set[int] = set()  #: The addresses of the instructions that ran, in the end on any CPU.
+        self.reached_by_callers: set[int] = set()  #: Those that its callers led to, once they have run on every CPU.
         self.harness: Harness | None = None
         self.obstacle: NotRun | None = None  #: Why it has no trial.
         self.trial: Trial | None = None  #: That of the inputs which are made from its signature.
@@ -109,5 +110,7 @@ class AssemblyFunction:
         return line_counts({symbol: self.process.address_of(symbol) for symbol in self.symbols}, reached)
 
     def is_covered_by(self, runs: Iterable[EntryRun]) -> bool:
-        reached, total = self.lines({pc for run in runs for pc in run.reached})
-        return bool(reached) and 100 * reached >= self.build.settings.min_cover * total
+        """Whether some runs reach enough of it. What it only does on other CPUs is left to the runs on those."""
+        own = {pc for run in runs for pc in run.reached}
+        reached, total = self.lines(own | self.reached_by_callers)
+        return bool(self.lines(own)[0]) and 100 * reached >= self.build.settings.min_cover * total

@@ -71,8 +71,11 @@ class PackageCheck:
             self._watch(function)
         for group in by_build:
             self._check_cpu_tests(group[0])
-        for function, survey in zip(functions, surveys, strict=True):
+        pairs = list(zip(functions, surveys, strict=True))
+        for function, survey in pairs:
             function.reached.update(*(each.reached for each in functions if each.build is function.build))
+            alike = (other for each, other in pairs if other and each.build is function.build)
+            function.reached_by_callers.update(*(run.reached for other in alike for run in other.real_runs))
             Decision(function, survey).make(self._vetted[function.build])
             function.release()
         return [each.verdict for each in functions if not each.is_left_to_go]

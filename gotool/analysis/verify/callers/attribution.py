@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify.callers.domains import gives_error
 from gotool.analysis.verify.differences import first_difference
 from gotool.analysis.verify.failures import Unrepeatable
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
@@ -15,7 +16,7 @@ from gotool.runner.faults import Fault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Callable, Collection, Iterable
 
     from gotool.analysis.codes import Code
     from gotool.analysis.findings import Finding
@@ -31,11 +32,11 @@ if TYPE_CHECKING:
 class EntryExplainer(Explainer):
     """Makes the findings of an entry, each for one of the assembly functions that it calls."""
 
-    def __init__(self, harness: Harness, twin: Harness | None, log: CallLog) -> None:
+    def __init__(self, harness: Harness, log: CallLog, is_invalid: Callable[[Input], bool]) -> None:
         super().__init__(harness)
         self.suspect = ""  #: The function that the next finding is for.
         self.is_relevant = self._reaches_suspect
-        self._twin = twin
+        self._is_invalid = is_invalid
         self._log = log
 
     def suspects(self, failure: Failure, given: Input, reached: Collection[str]) -> tuple[list[str], set[str]]:
@@ -71,6 +72,19 @@ class EntryExplainer(Explainer):
         notes = [f"it ends at {fault.file}:{fault.line}", *self.commands(given, USUAL), *notes]
         return self.finding(origin, dynamic.WRONG_RESULT, fault.message, notes)
 
+    def no_error(self, twin: Harness, given: Input) -> Finding:
+        def is_accepted(each: Input) -> bool:
+            outcome = self.harness.usual(each)
+            return isinstance(outcome, Outcome) and not outcome.has_error() and gives_error(twin, each)
+
+        given = shrink_input(given, lambda each: is_accepted(each) and self.is_relevant(each))
+        if not is_accepted(given):
+            raise Unrepeatable
+        origin, notes = self._line_of_suspect(given)
+        commands = [*self.commands(given, USUAL), *run_command(twin, given, DEFAULT)]
+        message = f"the input is accepted, but the twin {twin.title} gives an error"
+        return self.finding(origin, dynamic.WRONG_RESULT, message, dict.fromkeys([*commands, *notes]))
+
     def place_of(self, given: Input, conditions: Conditions, difference: Difference) -> tuple[Origin, list[str]]:
         return self._line_of_suspect(given)
 
@@ -85,7 +99,7 @@ class EntryExplainer(Explainer):
     def _reaches_suspect(self, given: Input) -> bool:
         self._log.clear()
         self.harness.call(given, USUAL)
-        return self.suspect in self._log.names and not (self._twin and self._twin.refuses(given))
+        return self.suspect in self._log.names and not self._is_invalid(given)
 
     def _line_of_suspect(self, given: Input) -> tuple[Origin, list[str]]:
         """Where the suspect first differs from its own twin, or else where its last call wrote its first output."""

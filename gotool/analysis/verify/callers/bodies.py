@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from gotool.types.objects import Package, Var
 
 _SOURCES = ("src", "in", "input", "data")
+#: Marks where a driver panics with an error of the function that it is for, and not of one that makes an object.
+ENTRY_ERROR = "/* its answer */"
+
+_SPARE = 64  # The bytes that an encoding may need beyond twice its input.
 _READER = """type gotoolReader struct{ state uint64 }
 
 func (r *gotoolReader) Read(p []byte) (int, error) {
@@ -161,17 +165,39 @@ class Body:
     def round_trip(self, inverse: Operation, function: Operation) -> bool:
         """Write a call of `inverse`, and one of `function` on its result with the same other arguments."""
         theirs = {each.name for each in inverse.signature.params}
-        slices = [each for each in required(function.signature) if is_bytes(each.type)]
-        sources = [each for each in slices if each.name not in theirs] + [e for e in slices if e.name in _SOURCES]
+        slices = [each for each in required(function.signature) if is_bytes(each.type) and each.name != "dst"]
+        sources = [e for e in slices if e.name in _SOURCES] + [each for each in slices if each.name not in theirs]
         if not (sources and self._can_call(inverse, None) and self._can_call(function, None)):
             return False
-        receiver, empty = self._receiver(inverse, None), {"dst": _Value("nil", sources[0].type)}
-        arguments = self._arguments(inverse, receiver, empty)
-        made = self._enter(inverse, receiver, arguments)[0]
-        given = {each.name: value for each, value in zip(required(inverse.signature), arguments, strict=True)}
-        self._enter(function, receiver, self._arguments(function, receiver, given | {sources[0].name: made}))
+        receiver, type = self._receiver(inverse, None), sources[0].type
+        given = self._named_arguments(inverse, receiver, {"dst": _Value("nil", type)})
+        sizes = [f"len({each.text})" for each in given.values() if each.text in self.parameters and is_bytes(each.type)]
+        room = f"2*({'+'.join(sizes or ['0'])})+{_SPARE}"
+        made = self._enter_with_room(inverse, receiver, given, room)
+        made = made if is_bytes(made.type) else _Value(f"[]byte({made.text})", type)
+        given = self._named_arguments(
+            function, receiver, {"dst": _Value("nil", type)} | given | {sources[0].name: made}
+        )
+        self._enter_with_room(function, receiver, given, room)
         self.title += f"({inverse.name}())"
         return True
+
+    def _named_arguments(
+        self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value]
+    ) -> dict[str, _Value]:
+        names = (each.name for each in required(function.signature))
+        return dict(zip(names, self._arguments(function, receiver, given), strict=True))
+
+    def _enter_with_room(
+        self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value], room: str
+    ) -> _Value:
+        """Enter a function, and give its first result, or what it has put in the room that it gets as `dst`."""
+        if not fills_dst(function):
+            return next(iter(self._enter(function, receiver, list(given.values()))), _Value("nil", model.INVALID))
+        dst = _Value(self._fresh("value"), given["dst"].type)
+        self._write(f"{dst.text} := make([]byte, {room})", ())
+        results = self._enter(function, receiver, list({**given, "dst": dst}.values()), filled=dst)
+        return results[-1]
 
     def finish(self) -> Driver | None:
         self.is_optional, self.repeats, kept = True, {}, len(self._results)
@@ -199,8 +225,12 @@ class Body:
         if method := max(filter(takes_input, flat), key=lambda each: each.name == "Write", default=None):
             self._enter(method, receiver, self._arguments(method, receiver))
 
-    def _enter(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
-        results = self._call(function, receiver, arguments)
+    def _enter(
+        self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value], filled: _Value | None = None
+    ) -> list[_Value]:
+        """Gives the results, and then as much of `filled` as the first one counts."""
+        results = self._call(function, receiver, arguments, ENTRY_ERROR)
+        results += [_Value(f"{filled.text}[:{results[0].text}]", filled.type)] if filled else []
         self._results += [each for each in results if is_comparable(each.type)]
         made = [each for each in results if is_object(each.type) and not (receiver and _is_like(each, receiver))]
         self._outputs += made[:1] if not self.is_optional else ()
@@ -258,6 +288,10 @@ class Body:
 
     def _follow(self, recipe: Recipe, depth: int) -> _Value:
         maker, receiver = recipe.maker, None
+        if maker.is_variable:
+            name = self._fresh("value")
+            self._write(f"{name} := {maker.name}", [f"_ = {name}"])
+            return _Value(name, maker.function.type, maker.name)
         if recipe.receiver and maker.signature.receiver:
             receiver = self._with_method(self._make(recipe.receiver, maker.signature.receiver, depth - 1), maker)
         arguments = self._arguments(maker, receiver, depth=depth - 1)
@@ -280,21 +314,25 @@ class Body:
         self._end_step()
         return _Value(name, value.type, value.title)
 
-    def _call(self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value]) -> list[_Value]:
+    def _call(
+        self, function: Operation, receiver: _Value | None, arguments: Sequence[_Value], mark: str = ""
+    ) -> list[_Value]:
         package = function.function.package
         owner = receiver.text if receiver else self._drivers.qualifier(package) if package else ""
         self.called += [function.declaration] if function.declaration else []
-        return self._write_call(f"{owner}.{function.name}".lstrip("."), arguments, function.signature)
+        return self._write_call(f"{owner}.{function.name}".lstrip("."), arguments, function.signature, mark)
 
-    def _write_call(self, callee: str, arguments: Sequence[_Value], signature: model.Signature) -> list[_Value]:
-        """Write a call, which panics on an error. Gives its results."""
+    def _write_call(
+        self, callee: str, arguments: Sequence[_Value], signature: model.Signature, mark: str = ""
+    ) -> list[_Value]:
+        """Write a call, which panics on an error, in a line with a mark. Gives its results."""
         results = [
             _Value(self._fresh("err" if is_error(each.type) else "value"), each.type) for each in signature.results
         ]
         assigned = f"{', '.join(each.text for each in results)} := " if results else ""
         errors = [each.text for each in results if is_error(each.type)]
         uses = [
-            *(f"if {each} != nil {{ panic({each}) }}" for each in errors),
+            *(f"if {each} != nil {{ panic({each}) }} {mark}" for each in errors),
             *(f"_ = {each.text}" for each in results),
         ]
         self._write(f"{assigned}{callee}({', '.join(each.text for each in arguments)})", uses)
@@ -344,6 +382,13 @@ class Body:
 
 def takes_input(function: Operation) -> bool:
     return any(is_flat(each.type) for each in required(function.signature))
+
+
+def fills_dst(function: Operation) -> bool:
+    """Whether it writes into a parameter `dst`, and returns how many bytes."""
+    results = function.signature.results
+    has_dst = any(each.name == "dst" and is_bytes(each.type) for each in required(function.signature))
+    return has_dst and bool(results) and identical(results[0].type, model.INT)
 
 
 def _is_like(value: _Value, other: _Value) -> bool:

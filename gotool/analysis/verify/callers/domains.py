@@ -6,6 +6,7 @@ import re
 from functools import partial
 from itertools import islice
 
+from gotool.analysis.verify.callers.bodies import ENTRY_ERROR
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.probing import TOO_LONG, Probe, Reply
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
@@ -132,6 +133,12 @@ def returns_in_place_of(fault: Fault, harness: Harness, twin: Harness | None, gi
     return isinstance(twin.within(given, harness.cost // _MUCH_SOONER) if is_cut_short else twin.usual(given), Outcome)
 
 
+def gives_error(harness: Harness, given: Input) -> bool:
+    """Whether an entry answers an input with an error, as a decoder does if that is corrupt."""
+    outcome = harness.usual(given)
+    return outcome.has_error() if isinstance(outcome, Outcome) else ENTRY_ERROR in outcome.instruction
+
+
 def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
     """What the latest input has cost, in blocks."""
     return sum(each.cost + each.overhead for each in (harness, twin) if each) + _BLOCKS_A_PROBE * log.names.total()
@@ -215,8 +222,11 @@ class _Search:
         new_probe = partial(Probe, sweep, domain.constants, self._ask, base.example if base else None, bound)
         found = (probe := new_probe()).requirements()
         if found is None and self._has_reached:
-            self._twin, self._spent = None, 0  # It refuses whatever the assembly gets, so it is only a stub.
+            # The twin refuses whatever the assembly gets. So it is only a stub, unless the entry gives errors too.
+            twin, self._twin, self._spent = self._twin, None, 0
             found = (probe := new_probe()).requirements()
+            if twin and probe.example and all(gives_error(each, probe.example) for each in (twin, harness)):
+                self._twin = twin
         if probe.example:
             domain.requirements += found or ()
             self._measure(probe.example)

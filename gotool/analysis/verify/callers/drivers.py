@@ -17,22 +17,29 @@ from __future__ import annotations
 
 from itertools import islice
 
-from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, is_bytes, takes_input
+from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, fills_dst, is_bytes, takes_input
 from gotool.analysis.verify.callers.recipes import (
     MOST_RECIPES,
     is_flat,
 )
+from gotool.types import model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.analysis.verify.callers.bodies import Driver, DriverFile
-    from gotool.analysis.verify.callers.graph import CallGraph
+    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
 
 #: For the start of a function's name, that of the one which makes valid input for it.
-_INVERSES = {"Open": "Seal", "Decode": "Encode", "Decompress": "Compress", "Decrypt": "Encrypt"}
+_INVERSES = {
+    "Open": "Seal",
+    "Decode": "Encode",
+    "Decompress": "Compress",
+    "Uncompress": "Compress",
+    "Decrypt": "Encrypt",
+}
 
 
 class Drivers:
@@ -54,11 +61,9 @@ class Drivers:
     def round_trips(self, function: Operation) -> dict[Driver, str]:
         """The drivers that give a decoder, or the like, what its inverse has made."""
         assert function.declaration
-        start = next((each for each in _INVERSES if function.name.startswith(each)), "")
-        name = function.declaration.name.replace(function.name, _INVERSES.get(start, "") + function.name[len(start) :])
-        declaration = self._graph.declarations.get(name) if start else None
-        inverse = self.recipes.operation(declaration) if declaration and declaration.has_body else None
-        if not (inverse and inverse.signature.results and is_bytes(inverse.signature.results[0].type)):
+        declarations = map(self._graph.declarations.get, _inverse_names(function.declaration))
+        operations = (self.recipes.operation(each) for each in declarations if each and each.has_body)
+        if not (inverse := next(filter(_gives_bytes, filter(None, operations)), None)):
             return {}
         bodies = (Body(self.made, variant) for variant in range(MOST_RECIPES))
         return {each: body.title for body in bodies if body.round_trip(inverse, function) and (each := body.finish())}
@@ -75,3 +80,18 @@ class Drivers:
                 yield body
         if (body := Body(self.made, 0)).enter(function):
             yield body
+
+
+def _inverse_names(function: Declaration) -> Iterator[str]:
+    """What the inverse may be called. As in encoding/base64, only another form of it may say what it has made."""
+    for start, other in _INVERSES.items():
+        if function.short_name.startswith(start):
+            name = other + function.short_name.removeprefix(start)
+            yield from (
+                f"{function.receiver}.{each}".lstrip(".") for each in (name, f"Append{name}", f"{name}ToString")
+            )
+
+
+def _gives_bytes(function: Operation) -> bool:
+    first = next((each.type for each in function.signature.results), model.INVALID)
+    return is_bytes(first) or bool(first.underlying.flags & model.STRING) or fills_dst(function)

@@ -1,12 +1,14 @@
-"""Recipes: the ways in which another package could make a value of some type, with exported functions alone.
+"""Recipes: the ways in which another package could make a value of some type, with exported names alone.
 
 *CTR        NewCTR(New(key), iv)                   a constructor, whose own operands have recipes
 *Point      NewPoint().ScalarBaseMult(scalar)      a method that gives the type
 *gcm        NewCipher(key).NewGCM(12, 16)          a method that is only reached by a type assertion
+*Encoding   StdEncoding                            an exported variable
 """
 
 from __future__ import annotations
 
+import re
 from enum import Enum, auto
 from functools import cached_property
 
@@ -15,7 +17,7 @@ from gotool.source import SourceError
 from gotool.types import model
 from gotool.types.identity import identical
 from gotool.types.lookup import lookup, method_set
-from gotool.types.objects import Func, TypeName
+from gotool.types.objects import Func, TypeName, Var
 from gotool.types.predicates import has_nil, is_generic, is_interface
 
 TYPE_CHECKING = False
@@ -24,10 +26,12 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.callers.graph import CallGraph, Declaration
     from gotool.packages.declarations import Declarations
-    from gotool.types.objects import Package, Var
+    from gotool.types.objects import Package
 
 DEPTH = 3  #: How many calls deep a recipe may be.
 MOST_RECIPES = 4  #: For one type.
+
+_MAY_BE_OBJECT = re.compile(r"[&A-Za-z_](?!ap\[|rrors\.)")  # how a variable's initial value starts
 
 
 def is_flat(type: model.Type, outer: tuple[model.Type, ...] = ()) -> bool:
@@ -56,11 +60,12 @@ def required(signature: model.Signature) -> Sequence[Var]:
 
 
 class Operation:
-    """An exported function or method."""
+    """An exported function or method, or an exported variable as a function that gives its value."""
 
-    def __init__(self, function: Func, signature: model.Signature, declaration: Declaration | None) -> None:
+    def __init__(self, function: Func | Var, signature: model.Signature, declaration: Declaration | None) -> None:
         self.name = function.name
         self.function = function
+        self.is_variable = isinstance(function, Var)
         self.signature = signature
         self.declaration = declaration  #: None for one of another package.
 
@@ -89,7 +94,7 @@ class Recipe:
         self.receiver = receiver
         parts = [*operands, *filter(None, [receiver])]
         inner = [each for each in parts if isinstance(each, Recipe)]
-        self.calls: int = 1 + sum(each.calls for each in inner)
+        self.calls: int = (not maker.is_variable) + sum(each.calls for each in inner)
         #: Whether the driver's parameters have any say in the object.
         self.varies: bool = Plain.INPUT in parts or Plain.READER in parts or any(each.varies for each in inner)
         self.guesses: int = parts.count(Plain.NIL) + sum(each.guesses for each in inner)
@@ -184,7 +189,14 @@ class Recipes:
 
     @cached_property
     def _makers(self) -> list[Operation]:
-        return [each for each in self._exported if each.made]
+        return [each for each in (*self._exported, *self._variables()) if each.made]
+
+    def _variables(self) -> Iterator[Operation]:
+        """The exported ones that are given a value. Tables are left out unchecked, since checking them takes long."""
+        for each in self._graph.declarations.values():
+            is_candidate = each.is_exported and not each.function and _MAY_BE_OBJECT.match(each.text)
+            if is_candidate and isinstance(found := self._lookup(each), Var):
+                yield Operation(found, model.Signature(results=[found]), each)
 
     def _foreign_makers(self, type: model.Type) -> list[Operation]:
         """The constructors in the package that declares a type, if that is another."""
@@ -238,7 +250,7 @@ def _made(maker: Operation) -> model.Type:
 
 
 def _is_function(each: Operation) -> bool:
-    return not each.signature.receiver
+    return not (each.signature.receiver or each.is_variable)
 
 
 def _derives(maker: Operation) -> bool:

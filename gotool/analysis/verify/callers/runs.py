@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from contextlib import nullcontext
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 from gotool.analysis.verify.callers.attribution import EntryExplainer
+from gotool.analysis.verify.callers.bodies import ENTRY_ERROR
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
     entry_harness,
+    gives_error,
     returns_in_place_of,
     twin_at,
 )
@@ -279,7 +281,7 @@ class _EntryTrial(Trial):
     def __init__(self, run: EntryRun, harness: Harness, twin: Harness | None, *, compares: bool) -> None:
         """Unless it `compares`, the twin is only asked whether an input that has faulted is valid."""
         super().__init__(harness, [Twin(twin)] if twin and compares else [])
-        self.explainer = EntryExplainer(harness, twin, run.log)
+        self.explainer = EntryExplainer(harness, run.log, self._is_invalid)
         self.through: dict[Input, frozenset[str]] = {}  #: The assembly functions that each input has reached.
         self.calls_through: Counter[str] = Counter()
         #: Whether a comparison has had anything to compare. A constructor only gives a pointer.
@@ -294,11 +296,13 @@ class _EntryTrial(Trial):
         return any(not self.through[given] for each in self.failed_by(Cause.DISAGREEMENT) for given in each.inputs)
 
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
-        log, calls = self._run.log, self.calls
+        log, calls, refused = self._run.log, self.calls, self.refused
         log.clear()
         known = {name: len(recorded) for name, recorded in log.recorded.items()}
         with log.keeping() if self._compares else nullcontext():
             outcome = super().attempt(given, placements)
+            if self.refused > refused and self._is_corrupt(given):
+                self._attempt_corrupt(given, placements)
         if log.names and self.harness.refuses(given):
             for call in (each for name in log.names for each in log.recorded[name][known.get(name, 0) :]):
                 call.is_discarded = True
@@ -306,6 +310,19 @@ class _EntryTrial(Trial):
         self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
         return outcome
+
+    def _attempt_corrupt(self, given: Input, placements: Sequence[Conditions]) -> None:
+        """The entry must give an error too, without a fault. What it has written by then is not compared."""
+        for conditions in placements:
+            outcome = self.harness.usual(given) if conditions is USUAL else self.harness.call(given, conditions)
+            self.calls += 1
+            if isinstance(outcome, Fault) and ENTRY_ERROR not in outcome.instruction:
+                self._take_fault(outcome, given, conditions)
+                return
+            if isinstance(outcome, Outcome) and not outcome.has_error():
+                assert self._twin
+                self.record("no error", Cause.DISAGREEMENT, given, partial(self.explainer.no_error, self._twin))
+                return
 
     def ending_of(self, fault: Fault) -> Ending:
         return self._run.log.ending_of(fault)
@@ -315,15 +332,19 @@ class _EntryTrial(Trial):
         ending, log = self.ending_of(fault), self._run.log
         if ending is Ending.REFUSED:
             return True  # `take_refusal` asks the twin, if it has to.
-        if self._twin_refuses(given):
+        if self._is_invalid(given):
             return False
         if ending is Ending.ENDLESS:
             log.stalled += log.calls_of(self.harness, given)[-1:]
             self.give_up(NotRun("a call of it takes too long"))
         return ending is not Ending.ENDLESS
 
-    def _twin_refuses(self, given: Input) -> bool:
-        return bool(self._twin and self._twin.refuses(given))
+    def _is_corrupt(self, given: Input) -> bool:
+        """Whether the right answer is an error: the twin gives one, and other packages may pass the input."""
+        return bool(self._twin and not self._run.is_made_up and gives_error(self._twin, given))
+
+    def _is_invalid(self, given: Input) -> bool:
+        return bool(self._twin and self._twin.refuses(given) and not self._is_corrupt(given))
 
     def take_refusal(self, fault: Fault, given: Input) -> None:
         """A panic or a long loop after the assembly has run fails if the twin returns. So does a driver's panic."""
@@ -332,7 +353,7 @@ class _EntryTrial(Trial):
         if not self._run.log.names:
             return
         is_failure = returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
-        if is_failure and not self._twin_refuses(given):
+        if is_failure and not self._is_invalid(given):
             self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
 
 
