@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
     from gotool.types.objects import Package, Var
 
-_SOURCES = ("src", "in", "input", "data")
+_SOURCES = ("src", "in", "input")
 #: Marks where a driver panics with an error of the function that it is for, and not of one that makes an object.
 ENTRY_ERROR = "/* its answer */"
 
@@ -166,7 +166,8 @@ class Body:
         """Write a call of `inverse`, and one of `function` on its result with the same other arguments."""
         theirs = {each.name for each in inverse.signature.params}
         slices = [each for each in required(function.signature) if is_bytes(each.type) and each.name != "dst"]
-        sources = [e for e in slices if e.name in _SOURCES] + [each for each in slices if each.name not in theirs]
+        sources = [each for each in slices if each.name in _SOURCES or each.name not in theirs]
+        sources += [each for each in slices if each.name == "data"]  # Beside a ciphertext, it is additional data.
         if not (sources and self._can_call(inverse, None) and self._can_call(function, None)):
             return False
         receiver, type = self._receiver(inverse, None), sources[0].type

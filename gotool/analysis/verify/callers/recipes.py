@@ -136,6 +136,8 @@ class Recipes:
             assert method.signature.receiver
             own = method.signature.receiver.type
             makers = [each for each in self._makers if each is not method and self._gives(each, method)]
+            if any(map(_sets_receiver, makers)):  # Nobody may change an exported variable so.
+                makers = [each for each in makers if not each.is_variable]
             is_made = any(map(_is_function, makers))
             zero = [each for each in self._without_call(own, has_constructor=is_made) if each is Plain.ZERO]
             self._known[key] = self._best(makers, depth, is_flat(own))[: MOST_RECIPES - len(zero)] + zero
@@ -251,6 +253,12 @@ def _made(maker: Operation) -> model.Type:
 
 def _is_function(each: Operation) -> bool:
     return not (each.signature.receiver or each.is_variable)
+
+
+def _sets_receiver(maker: Operation) -> bool:
+    """Whether it is a method that puts its result in its receiver, and returns that, as those of big.Int do."""
+    receiver = maker.signature.receiver
+    return bool(receiver and _pointee(receiver.type) and identical(receiver.type, _made(maker)))
 
 
 def _derives(maker: Operation) -> bool:
