@@ -33,7 +33,8 @@ class Headers:
         """The header's text, or None for a go_asm.h that is to be computed."""
         for folder in self._folders:
             if folder.has(name):
-                return folder.source(name)
+                path = folder.path_of(name)
+                return SourceFile.decode(os.path.normpath(path) if ".." in name else path, folder.read(name))
         if name == "go_asm.h":
             return None
         if name in _BUILT_IN:

@@ -372,3 +372,31 @@ def test_corrupt_input_must_give_an_error_as_it_does_for_the_twin(tmp_path, api,
     result = verify(tmp_path)
     assert result.exit_status == bool(message), result
     assert all("through " in each.message and message in each.message for each in result.errors)
+
+
+FIELD = """type Element [1]uint64
+
+var %s = Element{1<<62 + 135}
+
+func (z *Element) Add(x, y *Element) { z[0] = f(x[0], y[0], %s[0]) }
+"""
+PURE_FIELD = "func add(x, y, m uint64) uint64 { return (x%m + y%m) % m }"
+ADD_MODULO = """MOV x+0(FP), R4 | MOV y+8(FP), R5 | MOV m+16(FP), R6 | ADD R5, R4 | SUBS R6, R4, R7
+    | CSEL HS, R7, R4, R4 | MOV R4, ret+24(FP)"""
+
+
+@pytest.mark.parametrize(
+    ("variable", "condition", "hint", "status"),
+    [
+        ("q", "HS", "", 4),
+        ("qElement", "HS", "//gotool:ignore unconfirmed-result", 0),
+        ("qElement", "HI", "//gotool:ignore unconfirmed-result", 1),
+        ("limit", "HS", "", 1),
+    ],
+)
+def test_a_wrong_answer_for_field_elements_is_an_error_if_they_are_reduced(tmp_path, variable, condition, hint, status):
+    ours = f"{hint}\nfunc f(x, y, m uint64) uint64\nfunc add(x, y, m uint64) uint64 {{ return f(x, y, m) }}"
+    api = (FIELD % (variable, variable)).replace("= f(", "= add(")
+    write(tmp_path, "arm64", ADD_MODULO.replace("HS", condition), ours=ours, pure=PURE_FIELD, api=api)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result

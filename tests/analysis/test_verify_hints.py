@@ -94,6 +94,12 @@ def test_a_likely_precondition_is_suggested(tmp_path):
     ("declaration", "body", "hints"),
     [
         ("func f(dst, a, b *byte, n int)", POINTER_XOR, ["//gotool:buffer dst,a,b n"]),
+        (
+            "func f(p *byte, n int)",  # Only an odd count runs the first load, which overruns first.
+            "MOV p+0(FP), R4 | MOV n+8(FP), R5 | TBZ $0, R5, loop | ADD $-1, R5 | MOVBU (R4)(R5), R6 | loop:"
+            "| IFZERO end | MOVHU.P 2(R4), R6 | ADD $-2, R5 | JMP loop | end:",
+            ["//gotool:buffer p n"],
+        ),
         ("func f(p *uint64)", "MOV p+0(FP), R4 | MOV 32(R4), R5", ["//gotool:buffer p 5"]),
         (
             "func f(p unsafe.Pointer, n int)",

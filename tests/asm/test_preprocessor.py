@@ -40,6 +40,14 @@ def test_statements(text, want):
     assert [statement for statement, _ in preprocess(text)] == want
 
 
+def test_a_header_in_another_folder_has_its_plain_path(tmp_path):
+    (tmp_path / "p").mkdir()
+    (tmp_path / "shared.h").write_text("A\n")
+    preprocessor = Preprocessor(Headers(DiskFolder(str(tmp_path / "p"))), {}, is_snippet=True)
+    ((_, origin),) = preprocessor.run(SourceFile("t.s", '#include "../shared.h"\n'))
+    assert origin.source.name == str(tmp_path / "shared.h")
+
+
 def test_origins_lead_through_macros():
     text = '#include "m.h"\n/*\n*/\nA; OUTER; B'
     origins = preprocess(text, m="#define INNER I\n#define OUTER \\\n X \\\n INNER")

@@ -154,12 +154,12 @@ class LoadedBuild:
             self._loaded[cpu] = Loaded(package, name, [*options, *self._options[package]], build.environment)
         return self._loaded[cpu]
 
-    def harness(self, name: str, cpu: str, requirements: Sequence[str] = ()) -> Harness:
-        """A function with its hints, and with any further conditions on its inputs. Raises `NotRun`."""
+    def harness(self, name: str, cpu: str, further: Sequence[Hint] = ()) -> Harness:
+        """A function with its hints, and with any that verify has found out. Raises `NotRun`."""
         loaded, declaration = self.on(cpu), self._graph_with_extra.declarations.get(name)
         function = _function(loaded.package, name)
         hints, mistakes = _no_hints(loaded.package, function, declaration, partial(self._load_with, cpu)), []
-        for hint in [*self._written_hints(name), *(Hint("require", text) for text in requirements)]:
+        for hint in [*self._written_hints(name), *further]:
             try:
                 hints.add(hint)
             except HintError as error:

@@ -41,7 +41,7 @@ _STRAY = (
 )
 _ROOMY = 256  # elements of a slice, so that a small index is within it
 _MOST_ELEMENTS = 1 << 14  # behind a pointer
-_SMALL_VALUES = (64, 1, 0, 16, _ROOMY)
+_SMALL_VALUES = (64, 1, 0, 16, _ROOMY, 127)  # The last one runs the code for every size of tail.
 _MOST_TRIALS = 24
 _WORD = 8
 
@@ -123,7 +123,7 @@ class Preconditions:
 
     @cached_property
     def _harmless(self) -> Input | None:
-        """An input that passes, with plenty of room in each buffer and small integers."""
+        """An input that passes, with roomy buffers and small integers. It runs the line that faulted, if any does."""
         sweep, unsized = self._sweep, self._parameters.unsized.values()
         lengths = (*range(_ROOMY, sweep.top + 1), *range(_ROOMY - 1, -1, -1))
         roomy = next(filter(None, (sweep.input(length, contents.ZEROS) for length in lengths)), None)
@@ -132,7 +132,12 @@ class Preconditions:
         roomy = roomy.with_variables({length.name: _MOST_ELEMENTS for length in unsized})
         smalls = [*_SMALL_VALUES, *(number for number in sweep.constants if 1 < number < _ROOMY)][:_MOST_TRIALS]
         trials = (roomy.with_variables(self._capped(dict.fromkeys(self._integers, small))) for small in smalls)
-        return next(filter(self._passes, trials), None)
+        first = None
+        for given in filter(self._passes, trials):
+            if not self._fault or runs_line(self._harness, given, self._fault):
+                return given
+            first = first or given
+        return first
 
     def _capped(self, values: Mapping[str, int]) -> dict[str, int]:
         return {name: min(value, self._parameters.variables[name].high) for name, value in values.items()}

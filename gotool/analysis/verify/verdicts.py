@@ -10,7 +10,7 @@ from __future__ import annotations
 from functools import cached_property, partial
 
 from gotool.analysis.codes import Level, dynamic, static, undecided
-from gotool.analysis.findings import is_accepted, level_of
+from gotool.analysis.findings import Acceptance, is_accepted, level_of
 from gotool.analysis.results import Status
 from gotool.analysis.verify.failures import Cause, Unrepeatable
 from gotool.analysis.verify.inputs.contents import RANDOM, ZEROS
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
 _HALF_FLOATS = "fp16"
 _ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
+_UNREDUCED = "no such failure shows below {}; if only those numbers occur, say //gotool:ignore unconfirmed-result"
 
 #: Where vet has reported a line, these findings would say the same again.
 _ALSO_STATIC = (
@@ -94,7 +95,9 @@ class Decision:
             reported.add(key)
             if found := self._explained(failure, partial(run.explain, failure, name)):
                 reason = f"the callers of {run.entry.title} may rule this input out"
-                yield found if is_conclusive else _unconfirmed(found, failure, reason)
+                if run.reduced and failure.oracle:
+                    reason = _UNREDUCED.format(" and ".join(run.moduli))
+                yield found if is_conclusive else self._unconfirmed(found, failure, reason)
 
     def _from_trial(self, trial: Trial) -> Iterator[Finding]:
         faults: dict[Failure, Finding] = {}
@@ -119,7 +122,19 @@ class Decision:
         if certain or not found:
             return found
         reason = self._survey.obstacle if self._survey else "code that verify does not run may rule this input out"
-        return _unconfirmed(found, failure, reason)
+        return self._unconfirmed(found, failure, reason)
+
+    def _unconfirmed(self, found: Finding, failure: Failure, reason: str) -> Finding:
+        """A wrong answer gets a code of its own, so that to accept it is not to accept a later error at its line."""
+        found, harness = (
+            found.unconfirmed(_ROUNDING if failure.cause is Cause.ROUNDING else reason),
+            self._function.harness,
+        )
+        if failure.cause in _WRONG_ANSWERS:
+            found.code = dynamic.UNCONFIRMED_RESULT
+            if harness and found.code in harness.hints.ignored:
+                found.accepted = Acceptance.IGNORE
+        return found
 
     def _explained(self, failure: Failure, explain: Callable[[], Finding]) -> Finding | None:
         """A function may rightly differ from call to call. But then it cannot be held against a right answer."""
@@ -276,14 +291,6 @@ def _is_common(failed: Sequence[Input], passed: Sequence[Input]) -> bool:
         for each in (failed, passed)
     )
     return bad > good and (has_random or not good)
-
-
-def _unconfirmed(found: Finding, failure: Failure, reason: str) -> Finding:
-    """A wrong answer gets a code of its own, so that to accept it is not to accept a later error at its line."""
-    found = found.unconfirmed(_ROUNDING if failure.cause is Cause.ROUNDING else reason)
-    if failure.cause in _WRONG_ANSWERS:
-        found.code = dynamic.UNCONFIRMED_RESULT
-    return found
 
 
 def _merged(faults: dict[Failure, Finding], trial: Trial) -> list[Finding]:

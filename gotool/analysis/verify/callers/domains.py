@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.harness import Harness
+    from gotool.analysis.verify.inputs.hints import Hint
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
 
@@ -114,8 +115,8 @@ class Domains:
         return [number for number in found if type(number) is int and 0 < number < 1 << 64]
 
 
-def entry_harness(build: LoadedBuild, domain: Domain, cpu: str, requirements: Sequence[str] = ()) -> Harness:
-    harness = build.harness(domain.name, cpu, requirements)
+def entry_harness(build: LoadedBuild, domain: Domain, cpu: str, hints: Sequence[Hint] = ()) -> Harness:
+    harness = build.harness(domain.name, cpu, hints)
     harness.limit = max(harness.limit // _SHARE_OF_LIMIT, 1)
     harness.statements = domain.driver.statements if domain.driver else ()
     return harness

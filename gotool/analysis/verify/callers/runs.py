@@ -19,12 +19,14 @@ from gotool.analysis.verify.callers.domains import (
     twin_at,
 )
 from gotool.analysis.verify.callers.entries import Effort, Role
+from gotool.analysis.verify.callers.moduli import likely_moduli
 from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.callers.spoiling import overlooks
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.harness import Ending, Outcome
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
+from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
@@ -38,7 +40,7 @@ from gotool.runner.faults import Fault, FaultKind, unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
@@ -96,8 +98,17 @@ class Runs:
 class EntryRun:
     """One entry on one CPU. It serves all the assembly functions that it reaches."""
 
-    def __init__(self, runs: Runs, entry: Entry, cpu: str, effort: Effort, choose: Choice | None = None) -> None:
+    def __init__(
+        self,
+        runs: Runs,
+        entry: Entry,
+        cpu: str,
+        effort: Effort,
+        choose: Choice | None = None,
+        moduli: Collection[Hint] = (),
+    ) -> None:
         """Make the run. Its inputs are a sample of the entry's sweep, unless `choose` gives others."""
+        self._runs, self._assumed = runs, moduli
         self.build = build = runs.build
         self._choose = choose
         self._least, self._is_slow = _LEAST_INPUTS, False
@@ -193,11 +204,26 @@ class EntryRun:
         own = self.failures_of(name)
         return [failure for failure, names in self._uncleared.items() if name in names and failure not in own]
 
+    @cached_property
+    def moduli(self) -> dict[str, Hint]:
+        """If it has given a wrong answer, the likely moduli of its parameters, unless its hints rule on those."""
+        trial = self.trial
+        if not (trial and self.is_public and trial.failed_by(Cause.DISAGREEMENT)):
+            return {}
+        return {} if self._assumed or self._has_preconditions else likely_moduli(self.build, trial.harness)
+
+    @cached_property
+    def reduced(self) -> EntryRun | None:
+        """The same run with numbers below those moduli, if there are any and it can be made."""
+        hints = self.moduli.values()
+        run = EntryRun(self._runs, self.entry, self.cpu, self._effort, self._choose, hints) if hints else None
+        return run if run and run.trial and run.trial.calls_through and not run.obstacle else None
+
     def is_conclusive(self, failure: Failure) -> bool:
         """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
         assert self.trial
         if failure.cause is Cause.ROUNDING or (
-            failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure))
+            failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure) or self.reduced)
         ):
             return False
         if self._trusts_its_callers and _needs_odd_integer(failure):
@@ -227,7 +253,9 @@ class EntryRun:
         if not domain.example:
             self.obstacle = domain.obstacle
             return
-        harness = entry_harness(build, domain, self.cpu, domain.requirements)
+        harness = entry_harness(
+            build, domain, self.cpu, [*(Hint("require", each) for each in domain.requirements), *self._assumed]
+        )
         harness.title = entry.title
         self._twin = twin_at(build, harness, domain.twin)
         cost = domain.cost + _BLOCKS_A_CALL * (2 + len(domain.called))

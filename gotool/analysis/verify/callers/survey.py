@@ -92,7 +92,8 @@ class Survey:
     @property
     def runs(self) -> list[EntryRun]:
         """The runs that reached the function."""
-        return [run for run in (*self._runs.values(), *self._repeats) if run.reaches(self._function.name)]
+        runs = (each for run in (*self._runs.values(), *self._repeats) for each in (run, run.reduced) if each)
+        return [run for run in runs if run.reaches(self._function.name)]
 
     @property
     def real_runs(self) -> list[EntryRun]:
@@ -154,6 +155,7 @@ class Survey:
 
     def _is_sound(self, entry: Entry) -> bool:
         run = self._runs.get(entry)
+        run = run and (run.reduced or run)
         return bool(run and not run.obstacle and not run.failures_of(self._function.name))
 
     def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
