@@ -158,6 +158,13 @@ def test_a_method_behind_an_assertion_is_run_but_may_have_preconditions(tmp_path
     assert verify(tmp_path).exit_status == 4
 
 
+def test_a_failure_behind_an_assertion_is_an_error_if_an_exported_function_shows_it_too(tmp_path):
+    api = HIDDEN + "func Sum(p []byte) uint64 { return new(block).Sum(p) }"
+    write(tmp_path, "arm64", WRONG, ours=OURS, pure=PURE, api=api)
+    (found,) = verify(tmp_path).errors
+    assert found.message.startswith("f: through Sum, ")
+
+
 def test_a_round_trip_does_not_stand_for_all_inputs_of_a_decoder(tmp_path):
     api = ROUND_TRIP.replace("return 0", "return <-make(chan uint64)")  # Only valid input can be run.
     write(tmp_path, "arm64", WORDS, ours=OURS, pure=PURE, api=api)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cached_property, partial
 from itertools import cycle, islice
 
-from gotool.analysis.verify.callers.entries import Effort
+from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
 from gotool.analysis.verify.inputs.contents import RANDOM
@@ -54,9 +54,19 @@ class Survey:
                 break
             self._add_first_that_works(group)
             may_be_complete &= group[0].is_narrow or any(map(self._is_sound, group))
+        self._look_above_guesses()
         self.has_driver = any(self._is_sound(entry) and self._runs[entry] in self.runs for entry in entries.written)
         #: Whether every way from outside the package to the function leads through an entry that was run.
         self.is_complete = self.has_driver or self._covers_callers(function, set())
+
+    def _look_above_guesses(self) -> None:
+        """Exported code may call a method that has failed behind a guess, and so make that failure certain."""
+        failed = [run.entry for run in self.runs if run.failures_of(self._function.name)]
+        if all(entry.role is Role.GUESSED for entry in failed):
+            methods = dict.fromkeys(entry.driver.all_calls[-1] for entry in failed if entry.driver)
+            groups = (group for each in methods for group in self._source.affordable(each, self._cpu))
+            for group in islice((each for each in groups if each[0].role is not Role.GUESSED), _ENOUGH_RUNS):
+                self._add_first_that_works(group)
 
     def look_closer(self) -> None:
         """Give the nearest public entries all of their inputs, if no glance has reached the function."""
