@@ -407,3 +407,78 @@ def test_a_wrong_answer_for_field_elements_is_an_error_if_they_are_reduced(tmp_p
     write(tmp_path, "arm64", ADD_MODULO.replace("HS", condition), ours=ours, pure=PURE_FIELD, api=api)
     result = verify(tmp_path)
     assert result.exit_status == status, result
+
+
+COPY = "MOV dst+0(FP), R4 | MOV src+8(FP), R5 | LOADB (R5), R6 | MOVB R6, (R4)"
+FIRST = "MOV src+0(FP), R5 | LOADB (R5), R6 | MOV R6, ret+8(FP)"
+SHAPES = {  # the right assembly and the wrong, its declaration, and the bodies of its wrapper and of that one's twin
+    "a lost store": (COPY, COPY[: COPY.rindex("|")], "(dst, src *byte)", "f(&first, &p[0]); return", "return p[0]"),
+    "a wrong result": (
+        FIRST,
+        FIRST.replace("(R5)", "1(R5)"),
+        "(src *byte) int",
+        "return byte(f(&p[0]))",
+        "return p[0]",
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_caller_that_overlooks_a_function_does_not_excuse_its_wrapper(tmp_path, shape):
+    right, wrong, signature, call, pure = SHAPES[shape]
+    wrapper = "func first(p *[8]byte) (first byte) {{ {} }}"
+    api = "var kept byte\nfunc Check(p *[8]byte) byte { kept = first(p); return p[7] }"
+    for body, status in (right, 0), (wrong, 4):
+        write(
+            tmp_path,
+            "arm64",
+            body,
+            ours=f"func f{signature}\n{wrapper.format(call)}",
+            pure=wrapper.format(pure),
+            api=api,
+        )
+        result = verify(tmp_path)
+        assert result.exit_status == status, result
+
+
+BLOCK = """import "crypto/cipher"
+
+type plain struct{ key byte }
+
+func (plain) BlockSize() int { return 8 }
+func (plain) Decrypt(dst, src []byte) { panic("only encrypts") }
+func (b plain) Encrypt(dst, src []byte) {
+	for i := range 8 {
+		dst[i] = src[i] + b.key
+	}
+}
+func New(key byte) cipher.Block { return newBlock(key) }
+"""
+CHAINED = """import "crypto/cipher"
+
+func f(x, key uint64) uint64
+
+type fast struct{ plain }
+type chained struct {
+	plain
+	last [8]byte
+}
+
+func newBlock(key byte) cipher.Block { return &fast{plain{key}} }
+func (b *fast) NewCBCEncrypter(iv []byte) cipher.BlockMode { return &chained{b.plain, [8]byte(iv)} }
+func (c *chained) CryptBlocks(dst, src []byte) {
+	for i := range src {
+		c.last[i%8] = byte(f(uint64(src[i]^c.last[i%8]), uint64(c.key)))
+		dst[i] = c.last[i%8]
+	}
+}"""
+
+
+@pytest.mark.parametrize(("operation", "status"), [("ADD", 0), ("XOR", 1)])
+def test_a_mode_of_a_block_cipher_is_compared_with_that_of_the_standard_library(tmp_path, go, operation, status):
+    pure = 'import "crypto/cipher"\nfunc newBlock(key byte) cipher.Block { return plain{key} }'
+    body = f"MOV x+0(FP), R4 | MOV key+8(FP), R5 | {operation} R5, R4 | MOV R4, ret+16(FP)"
+    write(tmp_path, "arm64", body, ours=CHAINED, pure=pure, api=BLOCK)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result
+    assert status or result.functions[0].compared_with[0].startswith("cipher.NewCBCEncrypter(New()).CryptBlocks")

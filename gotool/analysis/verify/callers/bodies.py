@@ -298,7 +298,7 @@ class Body:
         arguments = self._arguments(maker, receiver, depth=depth - 1)
         made = self._call(maker, receiver, arguments)[0]
         package = maker.function.package
-        owner = receiver.title if receiver else package.name if package and not maker.declaration else ""
+        owner = receiver.title if receiver else package.name if package and package is not self._recipes.package else ""
         made.title = f"{owner}.{maker.name}({', '.join(each.title for each in arguments if each.title)})".lstrip(".")
         self._shared.setdefault(str(made.type), made)
         if arguments or receiver:

@@ -3,6 +3,7 @@
 *CTR        NewCTR(New(key), iv)                   a constructor, whose own operands have recipes
 *Point      NewPoint().ScalarBaseMult(scalar)      a method that gives the type
 *gcm        NewCipher(key).NewGCM(12, 16)          a method that is only reached by a type assertion
+*cbc        cipher.NewCBCEncrypter(New(key), iv)   the function of crypto/cipher that makes such an assertion
 *Encoding   StdEncoding                            an exported variable
 """
 
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 DEPTH = 3  #: How many calls deep a recipe may be.
 MOST_RECIPES = 4  #: For one type.
 
+#: The methods that crypto/cipher looks for on a block cipher, each with its function that does so.
+_MODES = {name: name for name in ("NewCTR", "NewCBCEncrypter", "NewCBCDecrypter")} | {"NewGCM": "NewGCMWithNonceSize"}
 _MAY_BE_OBJECT = re.compile(r"[&A-Za-z_](?!ap\[|rrors\.)")  # how a variable's initial value starts
 
 
@@ -191,7 +194,15 @@ class Recipes:
 
     @cached_property
     def _makers(self) -> list[Operation]:
-        return [each for each in (*self._exported, *self._variables()) if each.made]
+        return [each for each in (*self._modes(), *self._exported, *self._variables()) if each.made]
+
+    def _modes(self) -> Iterator[Operation]:
+        """Those functions of crypto/cipher. Unlike the methods, they also work in a build without assembly."""
+        for method in (each for each in self._exported if each.signature.receiver and each.name in _MODES):
+            made = method.made.actual if method.made else None
+            package = made.object.package if isinstance(made, model.Named) else None
+            if package and package.path == "crypto/cipher":
+                yield from filter(None, [_as_operation(package.scope.lookup(_MODES[method.name]), method.declaration)])
 
     def _variables(self) -> Iterator[Operation]:
         """The exported ones that are given a value. Tables are left out unchecked, since checking them takes long."""

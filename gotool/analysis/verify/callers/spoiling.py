@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from gotool.abi.layout import Kind
 from gotool.analysis.coverage.profile import statements
 from gotool.analysis.verify.callers.recording import NotRecordable, Recorder
 from gotool.analysis.verify.harness import Outcome
@@ -25,15 +26,17 @@ if TYPE_CHECKING:
     from gotool.runner.faults import Fault
 
 _FIRST_CALLS = 8  # These are spoilt, and then each whose number is a power of two.
+_SPOILABLE = (Kind.INT, Kind.UINT, Kind.BOOL)
 
 
 def overlooks(entry: Harness, twin: Harness, inputs: Iterable[Input], callee: Callee) -> bool:
-    """Whether an entry still gives its twin's answers when a bit is wrong in each buffer that a function writes to.
+    """Whether an entry still gives its twin's answers when a bit is wrong in what a function gives.
 
-    So does one that leaves the function nothing to write, as when it multiplies by zero.
+    So does one for which a function with buffers gives nothing: it multiplies by zero, or the function lacks a store.
     """
+    function = callee.harness
     has_overlooked, idle_call = False, None
-    for given in inputs if callee.harness.parameters.memories else ():
+    for given in inputs if function.parameters.memories or function.result_layouts else ():
         ours = _spoilt(entry, given, spoiler := _Spoiler(callee))
         idle_call = spoiler.latest or idle_call
         if spoiler.has_spoilt:
@@ -41,7 +44,7 @@ def overlooks(entry: Harness, twin: Harness, inputs: Iterable[Input], callee: Ca
             if not (isinstance(ours, Outcome) and isinstance(theirs, Outcome)) or ours.difference(theirs):
                 return False
             has_overlooked = True
-    return has_overlooked or bool(idle_call and may_write(callee.harness, idle_call))
+    return has_overlooked or bool(idle_call and (not function.result_layouts or may_write(function, idle_call)))
 
 
 def may_write(function: Harness, call: Input) -> bool:
@@ -76,10 +79,11 @@ class _Spoiler:
         self._memory = self._process.cpu.memory
         self._stack_pointer = 0  # at the start of this call
         self._calls = 0
-        self._before: dict[int, bytes] = {}  # What the buffers held at the start of this call, by their addresses.
+        # If this call is to be spoilt, what the buffers held at its start, by their addresses.
+        self._before: dict[int, bytes] | None = None
 
     def enter(self, _pc: int) -> None:
-        self._calls, self._before = self._calls + 1, {}
+        self._calls, self._before = self._calls + 1, None
         self._stack_pointer = self._process.read(self._process.abi.stack_pointer)
         if self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1:
             harness = self.callee.harness
@@ -92,8 +96,9 @@ class _Spoiler:
             self._before = {each.start: self._memory.read(each.start, len(each)) for each in spans}
 
     def leave(self, frame: int, _pc: int) -> None:
-        """Flip the lowest bit of the first byte that has changed in each buffer, unless only a helper is returning."""
-        if not self._before or self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer:
+        """Flip the lowest bit of the first byte that has changed in each buffer, or else that of a result."""
+        is_helper = self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer
+        if self._before is None or is_helper:
             return
         changed = {}
         for address, before in self._before.items():
@@ -102,5 +107,16 @@ class _Spoiler:
                 changed[address + offset] = after[offset]
         for address, byte in changed.items():
             self._memory.write(address, bytes([byte ^ 1]))
-        self.has_spoilt |= bool(changed)
-        self._before = {}
+        self.has_spoilt |= bool(changed) or self._spoil_result()
+        self._before = None
+
+    def _spoil_result(self) -> bool:
+        """False if the first result is no integer and no bool."""
+        process, function = self._process, self.callee.harness
+        if not (function.result_layouts and function.result_layouts[0].kind in _SPOILABLE):
+            return False
+        results = function.function.convention.results
+        base = self._stack_pointer + process.abi.frame_header - process.stack_addresses.start
+        first, *others = results.load(process.cpu, process.stack.view, base)
+        results.store([first ^ 1, *others], process.cpu.write, process.stack.view, base)
+        return True

@@ -60,10 +60,12 @@ class Survey:
         self.is_complete = self.has_driver or self._covers_callers(function, set())
 
     def _look_above_guesses(self) -> None:
-        """Exported code may call a method that has failed behind a guess, and so make that failure certain."""
-        failed = [run.entry for run in self.runs if run.failures_of(self._function.name)]
-        if all(entry.role is Role.GUESSED for entry in failed):
-            methods = dict.fromkeys(entry.driver.all_calls[-1] for entry in failed if entry.driver)
+        """Try the exported callers of methods that took a guess. They may confirm a failure, or have a twin."""
+        unsettled = [run.entry for run in self.runs if run.failures_of(self._function.name)]
+        if not unsettled and self._effort is Effort.FULL and not any(run.twin_names for run in self.runs):
+            unsettled = [run.entry for run in self.runs]
+        if all(entry.role is Role.GUESSED for entry in unsettled):
+            methods = dict.fromkeys(entry.driver.all_calls[-1] for entry in unsettled if entry.driver)
             groups = (group for each in methods for group in self._source.affordable(each, self._cpu))
             for group in islice((each for each in groups if each[0].role is not Role.GUESSED), _ENOUGH_RUNS):
                 self._add_first_that_works(group)
