@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
+    from gotool.analysis.verify.callers.runs import EntryRun
     from gotool.analysis.verify.callers.survey import Survey
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.functions import AssemblyFunction
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from gotool.source import Diagnostic
 
 _WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
+_MOST_FOLLOWED = 8  # inputs of one failure of an entry, to the calls that they make
 _HALF_FLOATS = "fp16"
 _ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
 _UNREDUCED = "no such failure shows below {}; if only those numbers occur, say //gotool:ignore unconfirmed-result"
@@ -90,7 +92,7 @@ class Decision:
             is_conclusive = run.is_conclusive(failure) and not self._may_be_half_floats(failure)
             is_dismissed = run.is_made_up and self._is_vouched_for and self._callers_can_settle(failure)
             key = failure.faults[0].line if failure.faults else failure.cause
-            if key in reported or (is_dismissed and not is_conclusive):
+            if key in reported or (is_dismissed and not (is_conclusive or self._may_be_rare_bug(run, failure))):
                 continue
             reported.add(key)
             if found := self._explained(failure, partial(run.explain, failure, name)):
@@ -98,6 +100,17 @@ class Decision:
                 if run.reduced and failure.oracle:
                     reason = _UNREDUCED.format(" and ".join(run.moduli))
                 yield found if is_conclusive else self._unconfirmed(found, failure, reason)
+
+    def _may_be_rare_bug(self, run: EntryRun, failure: Failure) -> bool:
+        """Whether an entry is seldom wrong, and then calls the function as the program does."""
+        name, trial, survey = self._function.name, run.trial, self._survey
+        if not (failure.oracle and trial and survey):
+            return False
+        failed, agreed = (
+            [each for each in inputs if name in trial.through[each]] for inputs in (failure.inputs, trial.agreed)
+        )
+        calls = (run.calls_for(given, name) for given in failed[:_MOST_FOLLOWED])
+        return not _is_common(failed, agreed) and any(each and all(map(survey.may_pass, each)) for each in calls)
 
     def _from_trial(self, trial: Trial) -> Iterator[Finding]:
         faults: dict[Failure, Finding] = {}

@@ -233,6 +233,12 @@ class EntryRun:
         through = self.trial.through
         return not any(given.pattern == RANDOM and through.get(given) for given in self.trial.agreed)
 
+    def calls_for(self, given: Input, name: str) -> list[Input]:
+        """The calls of a function that one of its inputs leads to."""
+        assert self.trial
+        with self.log.listening():
+            return [call.given for call in self.log.calls_of(self.trial.harness, given) if call.name == name]
+
     def explain(self, failure: Failure, name: str) -> Finding:
         """The finding of one of the failure's suspects. Raises `Unrepeatable`."""
         assert self.trial
