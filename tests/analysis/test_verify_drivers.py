@@ -488,7 +488,7 @@ def test_a_mode_of_a_block_cipher_is_compared_with_that_of_the_standard_library(
 def test_a_rare_wrong_answer_of_a_wrapper_is_not_excused_by_callers_with_few_inputs(tmp_path, bound, status):
     body = FIRST.replace("| MOV R6,", f"| CMP {bound}, R6 | CSEL EQ, ZR, R6, R6 | MOV R6,")
     ours = "func f(src *byte) int\nfunc first(p *[8]byte) int { return f(&p[0]) }"
-    api = "func Pick(isOne bool) int {\n\tif isOne {\n\t\treturn first(&[8]byte{1})\n\t}\n\treturn first(&[8]byte{})\n}"
+    api = "func One() int { return first(&[8]byte{1}) }"
     write(tmp_path, "arm64", body, ours=ours, pure="func first(p *[8]byte) int { return int(p[0]) }", api=api)
     result = verify(tmp_path)
     assert result.exit_status == status, result

@@ -21,6 +21,7 @@ from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, fills_dst,
 from gotool.analysis.verify.callers.recipes import (
     MOST_RECIPES,
     is_flat,
+    mode_for,
 )
 from gotool.types import model
 
@@ -69,6 +70,8 @@ class Drivers:
         return {each: body.title for body in bodies if body.round_trip(inverse, function) and (each := body.finish())}
 
     def _bodies(self, function: Operation) -> Iterator[Body]:
+        if mode := mode_for(function):
+            yield from islice(self._bodies(mode), MOST_RECIPES - 1)
         is_constructor = function.made and not is_flat(function.made) and not function.signature.receiver
         recipe = self.recipes.recipe(function) if is_constructor else None
         if not recipe:

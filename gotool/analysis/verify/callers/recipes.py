@@ -194,15 +194,9 @@ class Recipes:
 
     @cached_property
     def _makers(self) -> list[Operation]:
-        return [each for each in (*self._modes(), *self._exported, *self._variables()) if each.made]
-
-    def _modes(self) -> Iterator[Operation]:
-        """Those functions of crypto/cipher. Unlike the methods, they also work in a build without assembly."""
-        for method in (each for each in self._exported if each.signature.receiver and each.name in _MODES):
-            made = method.made.actual if method.made else None
-            package = made.object.package if isinstance(made, model.Named) else None
-            if package and package.path == "crypto/cipher":
-                yield from filter(None, [_as_operation(package.scope.lookup(_MODES[method.name]), method.declaration)])
+        return [
+            each for each in (*map(mode_for, self._exported), *self._exported, *self._variables()) if each and each.made
+        ]
 
     def _variables(self) -> Iterator[Operation]:
         """The exported ones that are given a value. Tables are left out unchecked, since checking them takes long."""
@@ -248,6 +242,18 @@ class Recipes:
             return found
         named = found.type.actual
         return named.method(declaration.short_name) if isinstance(named, model.Named) else None
+
+
+def mode_for(method: Operation) -> Operation | None:
+    """The function of crypto/cipher that calls a method. Unlike that, it also works in a build without assembly."""
+    made = method.made.actual if method.signature.receiver and method.name in _MODES and method.made else None
+    package = made.object.package if isinstance(made, model.Named) else None
+    is_standard = package and package.path == "crypto/cipher"
+    return (
+        _as_operation(package.scope.lookup(_MODES[method.name]), method.declaration)
+        if package and is_standard
+        else None
+    )
 
 
 def _as_operation(found: object, declaration: Declaration | None) -> Operation | None:
