@@ -492,3 +492,19 @@ def test_a_rare_wrong_answer_of_a_wrapper_is_not_excused_by_callers_with_few_inp
     write(tmp_path, "arm64", body, ours=ours, pure="func first(p *[8]byte) int { return int(p[0]) }", api=api)
     result = verify(tmp_path)
     assert result.exit_status == status, result
+
+
+TWO_WAYS = """MOV src+0(FP), R4 | MOVBU isNew+8(FP), R5 | VLD1 (R4), [V0.B16] | VLD1 (R4), [V1.B16] | CBZ R5, old
+    | VEOR3 V0.B16, V0.B16, V1.B16, V2.B16 | VMOV V2.D[1], R6 | MOV R6, ret+16(FP) | RET
+    | old: | VEOR V0.B16, V0.B16, V2.B16 | {} V1.B16, V2.B16, V2.B16 | VMOV V2.D[1], R6 | MOV R6, ret+16(FP)"""
+
+
+@pytest.mark.parametrize(("operation", "status"), [("VEOR", 0), ("VAND", 1)])
+def test_a_way_that_go_chooses_for_an_older_cpu_is_compared(tmp_path, operation, status):
+    last = "func Last(p *[2]uint64) uint64 {{ return {} }}"
+    ours = (
+        f'import "internal/cpu"\nfunc f(src *uint64, isNew bool) uint64\n{last.format("f(&p[0], cpu.ARM64.HasSHA3)")}'
+    )
+    write(tmp_path, "arm64", TWO_WAYS.format(operation), ours=ours, pure=last.format("p[1]"))
+    result = verify(tmp_path)
+    assert result.exit_status == status, result

@@ -105,6 +105,17 @@ class AssemblyFunction:
         ]
         return ["", *(cpu for cpu in able[:1] if cpu != self.build.cpus.usual.cpu)]
 
+    @property
+    def possible_cpus(self) -> dict[str, frozenset[str]]:
+        """Those that its build is for, each with its features."""
+        backend = self.process.backend
+        return {cpu: has for cpu, has in backend.cpus.items() if has >= backend.promised_features()}
+
+    def lacking_one_feature(self) -> list[str]:
+        """The CPUs that lack one of its features, and have as many others as any."""
+        optional = sorted(self.features - self.process.backend.promised_features())
+        return list(dict.fromkeys(cpu for each in optional for cpu in _richest_without(each, self.possible_cpus)))
+
     def lines(self, reached: Container[int]) -> tuple[int, int]:
         """How many of its lines are among those at some addresses, and how many it has."""
         return line_counts({symbol: self.process.address_of(symbol) for symbol in self.symbols}, reached)
@@ -114,3 +125,10 @@ class AssemblyFunction:
         own = {pc for run in runs for pc in run.reached}
         reached, total = self.lines(own | self.reached_by_callers)
         return bool(self.lines(own)[0]) and 100 * reached >= self.build.settings.min_cover * total
+
+
+def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:
+    """The CPUs that lack a feature, and whose other features no such CPU has more of."""
+    lacking = {cpu: has for cpu, has in cpus.items() if feature not in has}
+    richest = {has: cpu for cpu, has in lacking.items() if not any(has < other for other in lacking.values())}
+    return list(richest.values())

@@ -175,6 +175,9 @@ class PackageCheck:
         if survey.runs:
             if not function.is_settled:
                 survey.focus()
+            for cpu in () if function.cpu or function.build.cpus.chosen else function.lacking_one_feature():
+                if not (function.is_settled or function.is_covered_by(survey.real_runs)):
+                    survey.add_cpu(cpu)
             is_enough = survey.is_complete and survey.is_well_compared and function.is_covered_by(survey.real_runs)
             if not (is_enough or function.is_settled or survey.has_driver):
                 survey.add_wrappers()

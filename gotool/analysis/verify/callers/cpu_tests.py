@@ -41,10 +41,8 @@ class CpuTests:
         self._entries = function.build.entries
         self._backend = backend = function.process.backend
         self._optional = function.features - backend.promised_features()
-        possible = {cpu: has for cpu, has in backend.cpus.items() if has >= backend.promised_features()}
-        self._lacking = [cpu for cpu, has in possible.items() if not self._optional <= has]
-        richest = (cpu for each in sorted(self._optional) for cpu in _richest_without(each, possible))
-        self._cpus = list(dict.fromkeys(richest))
+        self._lacking = [cpu for cpu, has in function.possible_cpus.items() if not self._optional <= has]
+        self._cpus = function.lacking_one_feature()
         self._wrappers_left = 0
         self._affordable: set[Entry] = set()
         self._at_start: Finding | None = None  # This is for an initialiser that dies in the function.
@@ -180,10 +178,3 @@ class CpuTests:
         obstacles = (self._run(entry, cpu).obstacle for cpu in cpus)
         is_blocked = any(each and not isinstance(each, harmless) for each in obstacles)
         return not is_blocked and not self._illegal_instruction(entry, cpus)
-
-
-def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:
-    """The CPUs that lack a feature, and whose other features no such CPU has more of."""
-    lacking = {cpu: has for cpu, has in cpus.items() if feature not in has}
-    richest = {has: cpu for cpu, has in lacking.items() if not any(has < other for other in lacking.values())}
-    return list(richest.values())

@@ -14,6 +14,7 @@ from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
+from gotool.runner.faults import FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -97,6 +98,16 @@ class Survey:
         if seldom and not self.is_well_compared and not any(run.failures_of(name) for run in self.runs):
             run = max(seldom, key=lambda each: (each.agreed_through(name) > 0, each.is_public))
             self._repeats.append(self._again(run, Effort.PARTIAL, partial(_refilled, run.inputs_through(name))))
+
+    def add_cpu(self, cpu: str) -> None:
+        """Run the entries on an older CPU too, where they may have the function do its work in another way."""
+        name, sound = self._function.name, [run for run in self.real_runs if run.cpu == self._cpu]
+        for entry in dict.fromkeys(run.entry for run in sound[:_ENOUGH_RUNS]):
+            if self._source.of(entry, Effort.GLANCE, cpu).reaches(name):
+                run = self._source.of(entry, Effort.PARTIAL, cpu)
+                faults = (fault for failure in run.failures_of(name) for fault in failure.faults)
+                if not any(fault.kind is FaultKind.ILLEGAL_INSTRUCTION for fault in faults):  # `CpuTests` reports that.
+                    self._repeats.append(run)
 
     def _again(self, run: EntryRun, effort: Effort, choose: Choice) -> EntryRun:
         return EntryRun(self._source, run.entry, run.cpu, effort, choose)
