@@ -508,3 +508,20 @@ def test_a_way_that_go_chooses_for_an_older_cpu_is_compared(tmp_path, operation,
     write(tmp_path, "arm64", TWO_WAYS.format(operation), ours=ours, pure=last.format("p[1]"))
     result = verify(tmp_path)
     assert result.exit_status == status, result
+
+
+def test_a_flag_that_assembly_tests_is_cleared_on_a_cpu_with_its_other_features(tmp_path):
+    body = TWO_WAYS.format("VEOR").replace("isNew+8(FP)", "·isNew(SB)").replace("ret+16", "ret+8")
+    body = body.replace("CBZ", "VPMULL V0.D1, V0.D1, V3.Q1 | CBZ")
+    ours = """import "internal/cpu"
+var isNew = cpu.ARM64.HasSHA3
+func f(src *[2]uint64) uint64
+func Last(p *[2]uint64) uint64 {
+	if !cpu.ARM64.HasPMULL {
+		return p[1]
+	}
+	return f(p)
+}"""
+    write(tmp_path, "arm64", body, ours=ours, pure="func Last(p *[2]uint64) uint64 { return p[1] }")
+    result = verify(tmp_path)
+    assert (result.exit_status, [each.cpu for each in result.functions]) == (0, ["", "neoverse-n1"]), result

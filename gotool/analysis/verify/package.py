@@ -103,7 +103,7 @@ class PackageCheck:
         """The function on the usual CPU and on those where it acts otherwise, but on none that its callers rule out."""
         usual = AssemblyFunction(build, name, "")
         lengths = usual.other_vector_lengths
-        cpus = [*build.cpus.others_for(usual.symbols), *lengths] if usual.harness else []
+        cpus = [*build.cpus.others_for(usual.symbols, usual.features), *lengths] if usual.harness else []
         functions = [usual, *(AssemblyFunction(build, name, cpu) for cpu in cpus)]
         if not cpus or not _has_callers(usual):
             return functions

@@ -32,14 +32,18 @@ class Cpus:
             self._setup(self.loaded[cpu])
         return self.loaded[cpu]
 
-    def others_for(self, functions: Iterable[Function]) -> list[str]:
-        """The newest CPU for each other state of the flags that some code reads. None, if the user chose a CPU."""
+    def others_for(self, functions: Iterable[Function], features: frozenset[str]) -> list[str]:
+        """A CPU for each other state of the flags that some code reads. None, if the user chose a CPU.
+
+        It is the newest with the most of the code's features, since the callers may have tested for those.
+        """
         references = [(each.symbol.name, each.addend) for f in functions for each in f.relocations if each.symbol]
         flags = [(name, offset) for name, offset in dict.fromkeys(references) if self._may_hold_flags(name)]
         if self.chosen or not flags:
             return []
         names = list(self.build.backend.cpus)
         older = [cpu for cpu in names[: names.index(self.usual.cpu)] if self.build.oldest_cpu(cpu) == cpu]
+        older.sort(key=lambda cpu: len(features & self.build.backend.cpus[cpu]))
         newest = {_state(self.load(cpu), flags): cpu for cpu in older}
         newest.pop(_state(self.usual, flags), None)
         return list(reversed(newest.values()))
