@@ -46,7 +46,7 @@ class Plan:
         self._known_users: dict[str, list[Code]] = {}
         self._changing: dict[str, list[Step]] = {}
         self._sharing: dict[str, list[str]] = {}
-        self._groups: dict[Step, set[str]] = {}
+        self._groups: dict[Step, tuple[list[str], list[str]]] = {}
         self._order = Order(self._referenced)
         self._by_position: dict[int, Code] = {}
         for file in unit.declarations.files:
@@ -166,20 +166,30 @@ class Plan:
 
     def _aliases(self, step: Step, name: str) -> set[str]:
         """The variables through which the named one may be reached after a step, or the other way round."""
-        scope = self.unit.package.scope.objects
-
-        def may_hold(each: str) -> bool:
-            return can_be_changed_through(scope[each].type) and self.changes(step, each)
-
-        if len(self.steps) == 1 or name not in scope or not (self._leaks(step, name) or may_hold(name)):
+        if len(self.steps) == 1 or name not in self.unit.package.scope.objects:
             return set()
+        leaked, holders = self._pointers(step) if self._leaks(step, name) or self._may_hold(step, name) else ((), ())
+        return {*leaked, *holders} if leaked else set()
+
+    def _may_hold(self, step: Step, name: str) -> bool:
+        return can_be_changed_through(self.unit.package.scope.objects[name].type) and self.changes(step, name)
+
+    def _pointers(self, step: Step) -> tuple[list[str], list[str]]:
+        """The variables to which a step may keep a pointer, and those in which it may keep one."""
         if step not in self._groups:
+            scope = self.unit.package.scope.objects
             names = self._variables_reached.get(step, ()) if step.runs_code else step.names
             own = (each.name for each in step.variables)
-            variables = {each for each in (*names, *own) if isinstance(scope.get(each), Var)}
-            leaked = {each for each in variables if self._leaks(step, each)}
-            self._groups[step] = leaked and leaked | set(filter(may_hold, variables))
+            variables = sorted({each for each in (*names, *own) if isinstance(scope.get(each), Var)})
+            leaked = [each for each in variables if self._leaks(step, each)]
+            self._groups[step] = leaked, [each for each in variables if self._may_hold(step, each)]
         return self._groups[step]
+
+    def sharing_with(self, variables: Iterable[str], functions: Iterable[str]) -> list[str]:
+        """The variables that may share memory with some of another package, or with what its functions use."""
+        steps = [step for name in variables for step in self.readers(name) if self._leaks(step, name)]
+        steps += [step for name in functions for step in self.readers(name)]
+        return [name for step in dict.fromkeys(steps) for names in self._pointers(step) for name in names]
 
     @cached_property
     def _variables_reached(self) -> dict[Step, list[str]]:

@@ -33,17 +33,17 @@ def test_a_random_program(arch, module, printed, expected):
 
 
 def test_initialisers_that_run_on_demand(go, module):
-    packages = {f"p{seed}": random_initialisers.Package(seed) for seed in range(100)}
-    imports = "".join(f'import "example.com/m/{name}"\n' for name in packages)
+    packages = {f"p{seed}": random_initialisers.Package(seed, f"example.com/m/p{seed}") for seed in range(150)}
+    imports = "".join(f'import {name} "example.com/m/{name}"\n' for name in packages)
     calls = "".join(f"print({name}.{call}(), ` `)\n" for name, each in packages.items() for call in each.calls)
-    files = {f"{name}/p.go": f"package {name}\n{each.text}" for name, each in packages.items()}
+    files = {f"{name}/{file}": text for name, each in packages.items() for file, text in each.files.items()}
     folder = module(f"package main\n{imports}func main() {{\n{calls}}}\n", **files)
     # Where Go inlines an initialiser, that may see a variable as it was before an earlier step, against the spec.
     command = [go, "run", "-gcflags=example.com/m/...=-l", "."]
     wanted = iter(subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=True).stderr.split())
     for name, each in packages.items():
         package = gotool.load(folder / name, arch="arm64")
-        assert [package[call]() for call in each.calls] == [int(next(wanted)) for _ in each.calls], each.text
+        assert [package[call]() for call in each.calls] == [int(next(wanted)) for _ in each.calls], each.files
 
 
 def test_the_corners_of_the_language(arch, module, printed, expected):

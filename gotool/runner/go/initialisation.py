@@ -12,11 +12,11 @@ from collections import deque
 
 from gotool.checker.guard import deep_recursion
 from gotool.compile.errors import Unsupported
-from gotool.compile.initialisation import Plan
 from gotool.compile.scope import Scope
-from gotool.compile.sources import RUNTIME, is_refused
+from gotool.compile.sources import is_refused
 from gotool.compile.statics import static_data
 from gotool.runner.faults import Fault, FaultKind
+from gotool.runner.go.plans import Plans
 from gotool.runner.go.statics import set_static
 from gotool.runner.models import FLAG_PACKAGES
 from gotool.source import SourceError
@@ -24,7 +24,7 @@ from gotool.types.objects import Var, is_exported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator, Mapping
+    from collections.abc import Callable, Collection, Mapping
 
     from gotool.compile.definitions import Data, Definitions, Variable
     from gotool.compile.sources import Unit
@@ -49,20 +49,13 @@ class Initialisation:
         self._sources = definitions.sources
         self._variables = variables
         self._execute = execute
-        self._assembly_of = assembly_of
-        self._plans: dict[Unit, Plan] = {}
+        self._plans = Plans(definitions.sources, assembly_of)
         self._failures: dict[Step, Exception] = {}
         self._statics: dict[Step, Data | None] = {}
         self._pending: dict[Variable, bool] = {}  # those that steps have used, and whether any may change them
         self._settled: set[tuple[Variable, bool]] = set()
         self._queues: dict[tuple[Variable, bool], deque[Step]] = {}  # the writers and the readers that have yet to run
         self._waiting: deque[Unit] = deque()  # the packages whose turn has not come, while a program is initialised
-        self._writers: dict[Variable, list[Step]] = {}
-
-    def plan(self, unit: Unit) -> Plan:
-        if unit not in self._plans:
-            self._plans[unit] = Plan(unit, self._assembly_of(unit), runs_init=unit.path not in FLAG_PACKAGES)
-        return self._plans[unit]
 
     def name_of(self, variable: Variable) -> str:
         """The name that assembly and `Variables` have for it."""
@@ -103,13 +96,13 @@ class Initialisation:
         first, as one that fills a table on first use is.
         """
         root = self._sources.root
-        is_plain = self.running or variable.path != root.path or is_refused(root.path) or self._steps_for(variable)
-        if is_plain or not self.plan(root).changers(variable.declared.name):
+        is_plain = self.running or variable.path != root.path or is_refused(root.path) or self._plans.writers(variable)
+        if is_plain or not self._plans.of(root).changers(variable.declared.name):
             self.need(variable, changes=False)
 
     def run_writers_of(self, symbols: Collection[str]) -> None:
         """Run the steps that call assembly which names some of its own writable data."""
-        plan = self.plan(self._sources.root)
+        plan = self._plans.of(self._sources.root)
         steps = [] if is_refused(plan.unit.path) else plan.steps
         for step in plan.in_order([each for each in steps if any(plan.changes(each, s) for s in symbols)]):
             try:
@@ -119,10 +112,10 @@ class Initialisation:
 
     def run_program(self) -> None:
         """Run each step that may have an effect, in every package but Go's own, as a program does before `main`."""
-        self._waiting = deque(self._units(standard=False))
+        self._waiting = deque(self._plans.units(standard=False))
         try:
             while self._waiting:
-                for step in self.plan(self._waiting.popleft()).with_effects():
+                for step in self._plans.of(self._waiting.popleft()).with_effects():
                     self._run_or_raise(step)
                 for variable, changes in list(self._pending.items()):
                     self._catch_up(variable, changes)
@@ -141,50 +134,13 @@ class Initialisation:
         if step in self._failures:
             raise self._failures[step]
 
-    # Which steps.
-
-    def _steps_for(self, variable: Variable) -> list[Step]:
-        if variable not in self._writers:
-            unit, name = self._sources.unit(variable.path), variable.declared.name
-            assert unit
-            self._writers[variable] = [*self.plan(unit).writers(name), *self._steps_outside(unit, variable)]
-        return self._writers[variable]
-
-    def _steps_outside(self, home: Unit, variable: Variable) -> Iterator[Step]:
-        """The steps of importing packages that may change a variable, as one that registers something does."""
-        name = variable.declared.name
-        if home is self._sources.root or home.path == RUNTIME:
-            return
-        functions = self.plan(home).exported_users(name, changing=True)
-        if not functions and not is_exported(name):
-            return
-        # Among Go's own packages, only the hashes register themselves with another package.
-        for unit in self._units(standard=home.path == "crypto", importing=home.imported_as):
-            plan = self.plan(unit)
-            steps = [s for s in plan.steps if plan.changes(s, name) or any(plan.names(s, f) for f in functions)]
-            yield from plan.in_order(steps)
-
-    def _readers(self, home: Plan, name: str) -> Iterator[Step]:
-        """The steps that may read a variable, in their order: its package's, and then its importers'."""
-        yield from home.in_order(step for each in home.with_aliases(name) for step in home.readers(each))
-        if home.unit is not self._sources.root and home.unit.path != RUNTIME:
-            names = home.exported_users(name, changing=False) | set(filter(is_exported, [name]))
-            for plan in map(self.plan, self._units(standard=False, importing=home.unit.imported_as)):
-                yield from plan.in_order(step for each in sorted(names) for step in plan.readers(each))
-
-    def _units(self, *, standard: bool, importing: str = "") -> Iterator[Unit]:
-        """The packages of the program, each after those that it imports."""
-        for path, imports in self._sources.dependencies(standard=standard).items():
-            if (not importing or importing in imports) and (unit := self._sources.unit(path)):
-                yield unit
-
     def _is_earlier(self, step: Step, variable: Variable) -> bool:
         """Whether a step for a variable comes before the code that is running."""
         if not self.running:
             return step.unit not in self._waiting
         current = self.running[-1]
         if step.unit is current.unit:
-            return self.plan(step.unit).in_order([step, current])[0] is step
+            return self._plans.of(step.unit).in_order([step, current])[0] is step
         if step.unit.path == variable.path:
             return True
         order = list(self._sources.dependencies(standard=True))
@@ -210,22 +166,21 @@ class Initialisation:
                 self._variables.close(name, Unsupported(f"the variable {variable.name}"))
             return
         self._variables.open(name)
-        plan = self.plan(unit)
-        own = plan.initialisers.get(variable.declared.name)
+        own = self._plans.of(unit).initialisers.get(variable.declared.name)
         for of_readers in (False, True) if changes else (False,):
-            while step := self._next_earlier(plan, variable, of_readers):
+            while step := self._next_earlier(unit, variable, of_readers):
                 self._run(step)
         if is_used and own and own not in self.done and self.running and self.running[-1].unit is unit:
             self._run(own)
-        writers = self._steps_for(variable) if self._failures else ()
+        writers = self._plans.writers(variable) if self._failures else ()
         if failed := next((step for step in writers if step in self._failures), None):
             self._variables.close(name, self._failures[failed])
 
-    def _next_earlier(self, plan: Plan, variable: Variable, of_readers: bool) -> Step | None:
+    def _next_earlier(self, home: Unit, variable: Variable, of_readers: bool) -> Step | None:
         """The first of a variable's writers, or of its readers, that should have run by now and has not."""
         key, name = (variable, of_readers), variable.declared.name
         if key not in self._queues:
-            self._queues[key] = deque(self._readers(plan, name) if of_readers else self._steps_for(variable))
+            self._queues[key] = deque(self._plans.readers(home, name) if of_readers else self._plans.writers(variable))
         queue = self._queues[key]
         while queue and queue[0] in self.done:
             queue.popleft()
@@ -240,11 +195,10 @@ class Initialisation:
     def _catch_up_pending(self) -> None:
         """Catch up on the variables of routines that other steps have linked, since the running one may call them."""
         step, finished = self.running[-1], 0
-        plan = self.plan(step.unit)
         while finished < len(self.done):  # The steps that this runs may link more.
             finished = len(self.done)
             for variable, changes in list(self._pending.items()):
-                if plan.names(step, variable.declared.name):
+                if self._plans.may_use(step, variable):
                     self._catch_up(variable, changes)
 
     def _settle(self) -> None:
@@ -264,7 +218,7 @@ class Initialisation:
     def _run(self, step: Step) -> None:
         """Run a step. It runs those that it needs inside itself, which a long chain of variables must not do."""
         if len(self.running) >= _DEEPEST and step.value:
-            for earlier in self.plan(step.unit).prerequisites(step, self.done):
+            for earlier in self._plans.of(step.unit).prerequisites(step, self.done):
                 if earlier not in self.done:
                     self._run_alone(earlier)
         if step not in self.done:
