@@ -91,6 +91,19 @@ func Copied() int { return copied }""")
     assert (package["Changed"](), package["Copied"]()) == (9, 3)
 
 
+def test_undoing_a_call_keeps_what_a_step_did_to_a_variable_that_was_set_for_its_alias(load):
+    package = load("""
+var at = func() *int { return &n }
+var n = 7
+func init() { *at() *= 4 }
+func read() int { return *at() }
+func Fail() { []func() int{read}[0](); panic(0) }
+func N() int { return n }""")
+    with pytest.raises(gotool.Fault):
+        package["Fail"]()
+    assert package["N"]() == 28
+
+
 def test_a_package_that_registers_itself_with_another(load):
     package = load(
         'import ("example.com/m/registry"; _ "example.com/m/plugin"); func F() int { return registry.Sum() }',

@@ -248,6 +248,7 @@ class Initialisation:
             variable = self._definitions.variable(step.variables[0])
             if variable.declared.name != "_":
                 self._variables.declare(self.name_of(variable), variable.declared)
+                self._variables.open(self.name_of(variable))
                 set_static(self._variables, self.name_of(variable), data, self._definitions.byte_order)
         else:
             self._execute(step)
