@@ -41,9 +41,9 @@ class Entry:
         self.title = title or name  #: What reports call it.
         self.calls = calls  #: The package's declarations at which it enters.
         self.driver: Driver | None = None  #: If it is generated.
-        self.is_narrow = (
-            False  #: Whether it passes only some of the inputs that its function takes, as a round trip does.
-        )
+        #: Whether it passes only some of the inputs that its function takes, as a round trip does.
+        self.is_narrow = False
+        self.is_made_up = role in (Role.WRAPPER, Role.GUESSED)  #: Whether its state may be one that never occurs.
 
     def __repr__(self) -> str:
         return f"<Entry {self.title}>"

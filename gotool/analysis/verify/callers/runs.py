@@ -3,44 +3,37 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from contextlib import nullcontext
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import pairwise
 
-from gotool.analysis.verify.callers.attribution import EntryExplainer
-from gotool.analysis.verify.callers.bodies import ENTRY_ERROR
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
     entry_harness,
-    gives_error,
-    returns_in_place_of,
     twin_at,
 )
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.moduli import likely_moduli
-from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.callers.spoiling import overlooks
+from gotool.analysis.verify.callers.trials import EntryTrial
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, Outcome
 from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
-from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.runner.conditions import USUAL
-from gotool.runner.faults import Fault, FaultKind, unqualified
+from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
@@ -50,7 +43,6 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
-    from gotool.runner.conditions import Conditions
 
     Choice = Callable[[Sweep], Iterable[Input]]
 
@@ -117,12 +109,11 @@ class EntryRun:
         self.entry = entry
         self.cpu = cpu
         self.is_wrapper = entry.role is Role.WRAPPER
-        #: Whether its state may be one that the program never has.
-        self.is_made_up = entry.role in (Role.WRAPPER, Role.GUESSED)
+        self.is_made_up = entry.is_made_up
         self.obstacle: NotRun | None = None  #: Why it could not be run, or not on all of its inputs.
         self.reached: set[int] = set()  #: The addresses of the instructions that it has run, unless it is a glance.
         self.log = CallLog(build, cpu)
-        self.trial: _EntryTrial | None = None
+        self.trial: EntryTrial | None = None
         self._twin: Harness | None = None
         self._suspects: dict[Failure, dict[str, Input]] = {}
         self._uncleared: dict[Failure, set[str]] = defaultdict(set)
@@ -185,7 +176,7 @@ class EntryRun:
                 self._suspects[failure] = self._find_suspects(trial, failure)
         return [failure for failure, names in self._suspects.items() if name in names]
 
-    def _find_suspects(self, trial: _EntryTrial, failure: Failure) -> dict[str, Input]:
+    def _find_suspects(self, trial: EntryTrial, failure: Failure) -> dict[str, Input]:
         """Each with an input that it may have failed. One failure may be bugs in several functions."""
         firsts: dict[frozenset[str], Input] = {}
         for given in failure.inputs:
@@ -270,7 +261,7 @@ class EntryRun:
         sweep = Sweep(harness.parameters, harness.hints, constants, build.settings.seed, independent=None)
         if self._effort is Effort.PARTIAL and sweep.has_indexes:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
-        self.trial = trial = _EntryTrial(self, harness, self._twin, compares=not is_glance)
+        self.trial = trial = EntryTrial(entry, self.log, harness, self._twin, compares=not is_glance)
         self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), 1 if is_glance else _FEWEST_INPUTS)
         most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
         if is_glance and not (sweep.solver.has_length or sweep.solver.edges):
@@ -295,7 +286,7 @@ class EntryRun:
             given.forget()
         self.reached |= reached
 
-    def _search(self, trial: _EntryTrial, calls: int) -> None:
+    def _search(self, trial: EntryTrial, calls: int) -> None:
         """Look for inputs that reach more of the assembly, and try those too."""
         process, seeds = trial.harness.process, dict.fromkeys(given for given, _ in trial.returned)
         functions = [each for each in process.functions if unqualified(each.name) in trial.calls_through]
@@ -307,88 +298,6 @@ class EntryRun:
 
             words = data_words(self.build.build, symbols)
             try_batches([trial], next(iter(seeds)).sweep, self.build.settings.calls, found, words, lambda each: True)
-
-
-class _EntryTrial(Trial):
-    explainer: EntryExplainer
-
-    def __init__(self, run: EntryRun, harness: Harness, twin: Harness | None, *, compares: bool) -> None:
-        """Unless it `compares`, the twin is only asked whether an input that has faulted is valid."""
-        super().__init__(harness, [Twin(twin)] if twin and compares else [])
-        self.explainer = EntryExplainer(harness, run.log, self._is_invalid)
-        self.through: dict[Input, frozenset[str]] = {}  #: The assembly functions that each input has reached.
-        self.calls_through: Counter[str] = Counter()
-        #: Whether a comparison has had anything to compare. A constructor only gives a pointer.
-        self.has_output = any(is_comparable(layout.type) for layout in harness.result_layouts)
-        self._run = run
-        self._twin = twin
-        self._compares = compares
-
-    @property
-    def differs_in_go(self) -> bool:
-        """Whether the twin also gives other answers where no assembly runs, so that it is not meant to be the same."""
-        return any(not self.through[given] for each in self.failed_by(Cause.DISAGREEMENT) for given in each.inputs)
-
-    def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
-        log, calls, refused = self._run.log, self.calls, self.refused
-        log.clear()
-        known = {name: len(recorded) for name, recorded in log.recorded.items()}
-        with log.keeping() if self._compares else nullcontext():
-            outcome = super().attempt(given, placements)
-            if self.refused > refused and self._is_corrupt(given):
-                self._attempt_corrupt(given, placements)
-        if log.names and self.harness.refuses(given):
-            for call in (each for name in log.names for each in log.recorded[name][known.get(name, 0) :]):
-                call.is_discarded = True
-        self.through[given] = frozenset(log.names)
-        self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
-        self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
-        return outcome
-
-    def _attempt_corrupt(self, given: Input, placements: Sequence[Conditions]) -> None:
-        """The entry must give an error too, without a fault. What it has written by then is not compared."""
-        for conditions in placements:
-            outcome = self.harness.usual(given) if conditions is USUAL else self.harness.call(given, conditions)
-            self.calls += 1
-            if isinstance(outcome, Fault) and ENTRY_ERROR not in outcome.instruction:
-                self._take_fault(outcome, given, conditions)
-                return
-            if isinstance(outcome, Outcome) and not outcome.has_error():
-                assert self._twin
-                self.record("no error", Cause.DISAGREEMENT, given, partial(self.explainer.no_error, self._twin))
-                return
-
-    def ending_of(self, fault: Fault) -> Ending:
-        return self._run.log.ending_of(fault)
-
-    def is_own(self, fault: Fault, given: Input) -> bool:
-        """Whether the assembly is to blame for a fault."""
-        ending, log = self.ending_of(fault), self._run.log
-        if ending is Ending.REFUSED:
-            return True  # `take_refusal` asks the twin, if it has to.
-        if self._is_invalid(given):
-            return False
-        if ending is Ending.ENDLESS:
-            log.stalled += log.calls_of(self.harness, given)[-1:]
-            self.give_up(NotRun("a call of it takes too long"))
-        return ending is not Ending.ENDLESS
-
-    def _is_corrupt(self, given: Input) -> bool:
-        """Whether the right answer is an error: the twin gives one, and other packages may pass the input."""
-        return bool(self._twin and not self._run.is_made_up and gives_error(self._twin, given))
-
-    def _is_invalid(self, given: Input) -> bool:
-        return bool(self._twin and self._twin.refuses(given) and not self._is_corrupt(given))
-
-    def take_refusal(self, fault: Fault, given: Input) -> None:
-        """A panic or a long loop after the assembly has run fails if the twin returns. So does a driver's panic."""
-        is_in_driver = self._run.entry.role is Role.DRIVER and len(fault.backtrace) == 1
-        is_own = is_in_driver and fault.kind is not FaultKind.BLOCK_LIMIT
-        if not self._run.log.names:
-            return
-        is_failure = returns_in_place_of(fault, self.harness, self._twin, given) if self._twin else is_own
-        if is_failure and not self._is_invalid(given):
-            self.record("panic", Cause.DISAGREEMENT, given, self.explainer.panic)
 
 
 def _needs_odd_integer(failure: Failure) -> bool:

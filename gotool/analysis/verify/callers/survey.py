@@ -43,9 +43,7 @@ class Survey:
         self._cpu = cpu
         self._run = partial(runs.of, cpu=cpu)
         self._runs: dict[Entry, EntryRun] = {}
-        self._repeats: list[
-            EntryRun
-        ] = []  # Further runs of those entries, with inputs that were chosen for the function.
+        self._repeats: list[EntryRun] = []  # Further runs of those entries, with chosen inputs or on other CPUs.
         self._wrappers_left = 0
         for entry in entries.written:
             self._runs[entry] = self._run(entry, effort if effort is Effort.GLANCE else Effort.DRIVER)
