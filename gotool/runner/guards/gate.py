@@ -39,10 +39,11 @@ class Compiled:
 @remembered
 def compiled(arch: str, address: int) -> Compiled:
     source = with_copying(_read("guard.go"))
-    parts = cache.load("guard", f"{arch} {address}", source)
+    key = source, cache.version("compile")
+    parts = cache.load("guard", f"{arch} {address}", key)
     if not parts:
         parts = *_compile(source, arch, address), _numbers(source, arch)
-        cache.store("guard", f"{arch} {address}", source, parts)
+        cache.store("guard", f"{arch} {address}", key, parts)
     return Compiled(*parts)
 
 
