@@ -5,7 +5,7 @@ import os
 import pickle
 import shutil
 import subprocess
-import tracemalloc
+import sys
 
 import pytest
 
@@ -80,18 +80,29 @@ def test_a_macros_mistake_is_one_finding_with_a_count(tmp_path):
     assert "3 times in all: also at lines 5, 9" in result.findings[0].notes
 
 
-def test_many_findings_on_one_line_take_linear_memory(tmp_path):
-    def peak(count):
-        write(tmp_path, "; ".join(f"MOVD R4, {-8 * n - 64}(RSP)" for n in range(count)).replace("MOVD", "\tMOVD", 1))
-        tracemalloc.start()
-        (found,) = gotool.vet(tmp_path).findings
-        size = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert f"and {count - 5:,} more on this line" in found.notes
-        return size
+# This runs in a process of its own, with no collector. Otherwise the peak would depend on earlier tests: on when a
+# collection falls, and on whether Python's table of interned strings happens to grow.
+PEAK_OF_VET = """
+import gc, sys, tracemalloc, gotool
+gc.disable()
+gotool.vet(sys.argv[1])  # imports everything
+tracemalloc.start()
+(found,) = gotool.vet(sys.argv[2]).findings
+print(tracemalloc.get_traced_memory()[1], *found.notes, sep="\\n")
+"""
 
-    peak(10)
-    assert peak(1200) < 6 * peak(300)
+
+def test_many_findings_on_one_line_take_linear_memory(tmp_path):
+    def package(count):
+        return write(tmp_path / str(count), "; ".join(f"MOVD R4, {-8 * n - 64}(RSP)" for n in range(count)))
+
+    def peak(count):
+        command = [sys.executable, "-c", PEAK_OF_VET, package(10), package(count)]
+        size, *notes = subprocess.check_output(command, encoding="utf-8").splitlines()
+        assert f"and {count - 5:,} more on this line" in notes
+        return int(size)
+
+    assert peak(3000) < 15 * peak(300)
 
 
 def test_a_baseline_survives_edits_and_reports_what_is_gone(cli, tmp_path):
