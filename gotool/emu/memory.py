@@ -6,11 +6,15 @@ The address space, in which nothing lies at a round number:
     0x4023_0000 .. 0x8000_0000   private to the CPU: translated code and stubs, which only run
     0x8000_0000 .. 2**36         unmapped, so that a pointer cut to 32 bits faults
     2**36 ..                     stacks and buffers
-    0x6b93_d5a7_2c5b_7000 ..     the CPU's own data, such as a register file
+    0x6b93_d5a7_2c5b_c000 ..     the CPU's own data, such as a register file
     0xffff_ffff_fe00_0000 ..     ppc64's detours, which only run
 
 Translated code and the guest use the same TLB, so nothing can keep the guest from the CPU's data. It lies where no
 pointer, number or text that a program has comes near, and a random address hits one of its pages once in 2**52 tries.
+
+The TLB shrinks to 64 entries when calls are short, and a page can only be in the entry that the low bits of its number
+choose. Two busy pages in one entry send each access down unicorn's slow path. Buffers start and end at multiples of 16
+pages, so every other area starts in an entry of its own between those.
 """
 
 from __future__ import annotations
@@ -38,7 +42,7 @@ if TYPE_CHECKING:
 
 PAGE = 4096
 PROGRAM_START, PRIVATE_START, PRIVATE_END, HEAP_START = 0x17_0000, 0x4023_0000, 0x8000_0000, 1 << 36
-HIDDEN_START = 0x6B93_D5A7_2C5B_7000
+HIDDEN_START = 0x6B93_D5A7_2C5B_C000
 
 _HOLE = 0xF000_0000  # a physical page with nothing behind it
 _LEAST_PATIENCE, _MOST_PATIENCE = 1 << 9, 1 << 18  # twice the entries that the TLB starts with, and may grow to

@@ -29,8 +29,8 @@ MAX_CODE_BYTES = 30 << 20  # a ppc64 call reaches 32 MB
 MAX_DATA_BYTES = 256 << 20
 CALLBACKS = 32  #: how many Python functions one call can pass as Go function values
 
-CONSTANTS_START, DATA_START, VARIABLES_START, MISSING_START = 0x0405_0000, 0x150A_0000, 0x260F_0000, 0x3800_0000
-LINKAGE_START = 0x3C11_0000  #: the data of compiled Go code, other than its variables
+CONSTANTS_START, DATA_START, VARIABLES_START, MISSING_START = 0x0405_8000, 0x150A_8000, 0x260E_3000, 0x3800_0000
+LINKAGE_START = 0x3C11_2000  #: the data of compiled Go code, other than its variables
 _MISSING_SPACING = 0x1_0000
 _MOST_APART = 2000  # symbols of a segment: each takes two pages, which every call pays for if they are writable
 

@@ -3,6 +3,9 @@
 import pytest
 
 import gotool
+from gotool.emu.engine import ACCESS_FETCH
+from gotool.emu.memory import PAGE, Memory
+from gotool.runner.conditions import Conditions
 
 ASSEMBLY = """TEXT ·peek(SB), NOSPLIT, $0
     MOV p_base+0(FP), R4; MOV at+24(FP), R5; ADD R5, R4
@@ -100,3 +103,27 @@ def test_the_guard_shows_in_no_output_count_or_trace(package, capfd):
     assert package["Peek"].count(0) < 500
     steps = [step for step in package["Peek"].trace(0) if step.file.endswith(".s")]
     assert max(len(step.registers) + len(step.memory) for step in steps) <= 2
+
+
+def test_the_busy_pages_of_a_call_have_their_own_entries_in_the_smallest_tlb(build, monkeypatch):
+    pages, fill = set(), Memory._fill_tlb
+
+    def spy(memory, engine, page, access, *rest):
+        if access != ACCESS_FETCH:
+            pages.add(page)
+        return fill(memory, engine, page, access, *rest)
+
+    monkeypatch.setattr(Memory, "_fill_tlb", spy)
+    go = """var factor = 3
+func constant(p *[2]int) int
+func f(p []byte) int { return constant(new([2]int)) * factor + int(p[0]) }"""
+    assembly = """DATA seven<>(SB)/8, $7
+GLOBL seven<>(SB), RODATA, $8
+TEXT ·constant(SB), NOSPLIT, $0
+    MOV $seven<>(SB), R4; MOV (R4), R5; MOV R5, ret+8(FP); RET"""
+    package = build(go, assembly)
+    for _ in range(2):
+        pages.clear()
+        package.process.cpu.memory.flush_tlb()
+        assert package["f"].call([b"\1"], Conditions(guard="end")) == 22
+    assert len({page // PAGE % 64 for page in pages}) == len(pages) >= 8, sorted(map(hex, pages))

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 MAX_HEAP_BYTES = 1 << 30
 
-_LASTING_START, _ORDINARY_START = (1 << 47) + 0x8_0000, (1 << 47) + (1 << 36) + 0x4_0000
-_LIST_OFFSET = (1 << 35) + 0x3_0000  # these offsets keep them out of one another's entries in the TLB
+_LASTING_START, _ORDINARY_START = (1 << 47) + 0x8_7000, (1 << 47) + (1 << 36) + 0x4_2000
+_LIST_OFFSET = (1 << 35) + 0x1_C000  # these offsets keep them out of one another's entries in the TLB
 _NO_STORE = (1 << 64) - 1
 
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 MAX_CONSTANT_BYTES = 48 << 20
 
-_WRITABLE_BYTES = 8 << 20
+_WRITABLE_START, _WRITABLE_BYTES = LINKAGE_START + MAX_CONSTANT_BYTES + 0x7_A000, 8 << 20
 
 
 class _Area:
@@ -74,7 +74,7 @@ class Linker:
         self._order = definitions.byte_order
         memory = process.cpu.memory
         self.constants = _Area(memory, LINKAGE_START, MAX_CONSTANT_BYTES, READ)
-        self._writable = _Area(memory, LINKAGE_START + MAX_CONSTANT_BYTES + (1 << 19), _WRITABLE_BYTES, READ | WRITE)
+        self._writable = _Area(memory, _WRITABLE_START, _WRITABLE_BYTES, READ | WRITE)
         self._addresses: dict[Definition, int] = {}
         self._functions: dict[Routine, CompiledFunction] = {}
         self._assembled = {definitions.sources.root}
