@@ -107,6 +107,18 @@ def test_a_struct_behind_a_pointer(function):
         count(np.zeros(6, np.uint32))
 
 
+def test_only_the_fields_and_the_items_that_changed_are_replaced(function):
+    types = "type Reader struct { data []uint32; at int }"
+    advance = "MOV 24(R4), R5; ADD $1, R5; MOV R5, 24(R4)"
+    data = array.array("I", [1, 2])
+    reader = {"data": data, "at": 4}
+    function("(r *Reader)", f"MOV r+0(FP), R4; {advance}", types)(reader)
+    assert reader["data"] is data and reader["at"] == 5
+    readers = [{"data": [3], "at": 0}, reader]
+    function("(r []Reader)", f"MOV r_base+0(FP), R4; {advance}", types)(readers)
+    assert readers[0] == {"data": [3], "at": 1} and readers[1] is reader
+
+
 def test_overlapping_views_overlap_in_the_guest(function):
     copy, data = function("(dst, src *byte, n int)", COPY), bytearray(b"abcdef")
     copy(memoryview(data)[1:], memoryview(data)[:5], 5)

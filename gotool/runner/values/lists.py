@@ -7,11 +7,12 @@ from gotool.runner.guards.buffers import Buffer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable
     from typing import Any
 
     from gotool.emu.memory import Memory
     from gotool.runner.values.base import Codec, Exchange
+    from gotool.runner.values.codecs import Record
 
 
 class Items(Buffer):
@@ -48,23 +49,39 @@ class Items(Buffer):
         return Items.contents(type(self)(self.name, self.items, self.codec, self.exchange, ([], 0)))
 
     def update(self, contents: memoryview) -> None:
-        # What the guest left alone keeps its Python object, which may be a buffer that is updated by itself.
-        given, after = self.contents(), self.codec.load(contents, len(self.rows), self.exchange)
-        self._merge(after if given == contents else self.codec.load(given, len(self.rows), self.exchange), after)
+        codec = self.codec
+        if codec.number_kind:
+            self.items[:] = codec.load(contents, len(self.rows), self.exchange)
+        else:
+            self._take_changes(contents, ((n, n * codec.size, codec) for n in range(len(self.rows))))
 
-    def _merge(self, before: Sequence[Any], after: Sequence[Any]) -> None:
-        for n, (old, new) in enumerate(zip(before, after, strict=True)):
-            if self.codec.number_kind or old != new:
-                self.items[n] = new
+    def _take_changes(self, contents: memoryview, parts: Iterable[tuple[Any, int, Codec]]) -> None:
+        """Update the parts that the guest has changed. Each is given by its key, its offset and its codec.
+
+        The others keep their Python objects, which may be buffers that are updated by themselves.
+        """
+        given, now = self.contents(), bytes(contents)
+        for key, offset, codec in parts if given != now else ():
+            before, after = given[offset : offset + codec.size], now[offset : offset + codec.size]
+            if before != after and (new := self._value(codec, after)) != self._value(codec, before):
+                self.items[key] = new
+
+    def _value(self, codec: Codec, data: bytes | memoryview) -> Any:
+        return codec.load(data, 1, self.exchange)[0]
 
 
 class Item(Items):
     """A struct behind a pointer: a dict, which is updated in place, or a tuple of fields."""
 
     __slots__ = ()
+    codec: Record
 
     def _labelled(self) -> Iterable[tuple[str, Any]]:
         return [(self.name, self.items)]
 
-    def _merge(self, before: Sequence[Any], after: Sequence[Any]) -> None:
-        self.items.update({k: new for k, new in after[0].items() if k not in self.items or before[0][k] != new})
+    def update(self, contents: memoryview) -> None:
+        fields = [field for field in self.codec.fields if field[0] != "_"]
+        for name, offset, codec in fields:
+            if name not in self.items:
+                self.items[name] = self._value(codec, contents[offset : offset + codec.size])
+        self._take_changes(contents, fields)
