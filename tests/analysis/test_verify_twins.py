@@ -309,6 +309,12 @@ def graph_of(text):
     return CallGraph([parse_file(FileSet(), SourceFile("p.go", f"package p\n{text}"), skip_bodies=True)])
 
 
+def test_each_name_of_a_declaration_hides_a_global_but_no_name_in_a_table_does():
+    row = ", ".join(["g"] * 50_000)
+    graph = graph_of(f"func f() {{ a, b,c := 1, 2, 3; var d, e int; _ = []int{{{row}}} }}")
+    assert graph.declarations["f"].globals & set("abcdeg") == {"g"}
+
+
 def test_targets_that_share_a_twin_each_get_their_own_verdict(tmp_path):
     bodies = {"arm64": summing(), "loong64": TAIL_DROPPED, "ppc64le": summing()}
     marked = write_package(tmp_path, "", bodies)

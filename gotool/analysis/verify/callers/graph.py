@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 _NOT_CODE = re.compile(f"{COMMENT_PATTERN}|{QUOTED_PATTERN}")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.\.)[^\W\d]\w*")
 _SELECTED = re.compile(r"(\w*)\.\s*([^\W\d]\w*)")
-_LOCALS = re.compile(r"\bvar +(\w+(?:, *\w+)*)|\b(\w+(?:, *\w+)*) *:=")
+_NAMES = r"(\w++(?:, *\w++)*+)"
+_LOCALS = re.compile(rf"\bvar +{_NAMES}|\b(?<!,)(?<!, ){_NAMES} *:=")  # A table's row is only tried from its start.
 
 
 class Declaration:
