@@ -12,6 +12,8 @@ import pickle
 import sys
 from threading import Lock, Thread, Timer, current_thread
 
+from gotool.collector import Seldom
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -43,9 +45,10 @@ class Pool:
             for timer in timers:
                 timer.daemon = True
                 timer.start()
-            while (task := self._take(0)) is not None:
-                self.results[task] = self._work(task)
-                progress(len(self.results))
+            with Seldom():
+                while (task := self._take(0)) is not None:
+                    self.results[task] = self._work(task)
+                    progress(len(self.results))
             for thread in list(self._busy):
                 thread.join()
         finally:
@@ -112,5 +115,6 @@ def serve() -> None:
     sys.stdout = sys.stderr
     work = pickle.load(requests)
     _send(replies, pickle.dumps(None))
-    while True:
-        _send(replies, pickle.dumps(work(pickle.load(requests))))
+    with Seldom():
+        while True:
+            _send(replies, pickle.dumps(work(pickle.load(requests))))

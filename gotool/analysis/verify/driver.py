@@ -10,7 +10,6 @@ from gotool.analysis.selection import builds_at, cpus_by_target, select
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.kept import KeptParts, Part
 from gotool.analysis.workers import Pool
-from gotool.collector import Seldom
 from gotool.cores import cores
 from gotool.errors import UsageError
 from gotool.packages.observations import Trace
@@ -124,10 +123,9 @@ class _Work:
     def __call__(self, task: int) -> tuple[Part, Trace]:
         """The trace has all that this process has observed for the package."""
         index, share, shares = self._tasks[task]
-        with Seldom():
-            check, trace = self._load(index)
-            with trace:
-                return self._do(check, share, shares), trace
+        check, trace = self._load(index)
+        with trace:
+            return self._do(check, share, shares), trace
 
     def _do(self, check: PackageCheck, share: int, shares: int) -> Part:
         result, names = Result(), check.names

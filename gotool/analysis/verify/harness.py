@@ -306,11 +306,8 @@ class Harness:
         return {name: shape.decode(value, big_endian) for name, shape, value in parts}
 
     def swapped(self, arguments: list[Any]) -> list[Any]:
-        """The arguments with their buffers in the other byte order. Those inside other arguments stay as they are."""
-        return [
-            shape.element.swapped(value) if type(shape) is Memory and value else value
-            for shape, value in zip(self.parameters.shapes, arguments, strict=True)
-        ]
+        """The arguments with their buffers in the other byte order."""
+        return [shape.swapped(value) for shape, value in zip(self.parameters.shapes, arguments, strict=True)]
 
     def _comparable(self, result: Any) -> Any:
         if isinstance(result, str):

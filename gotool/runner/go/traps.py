@@ -207,8 +207,9 @@ class Traps:
     def describe(self, dynamic_type: int, word: int) -> str:
         """An interface value, as a panic shows it."""
         layout = self._layout_at(dynamic_type)
+        is_predeclared = isinstance(layout.type.actual, model.Basic)  # so it has no method that gives a text
         try:
-            text, has_text = self._call_runtime("describe", dynamic_type, word)
+            text, has_text = ("", False) if is_predeclared else self._call_runtime("describe", dynamic_type, word)
         except (Fault, OutsideSubset):
             has_text = False
         if has_text:
@@ -218,7 +219,7 @@ class Traps:
             return f"({name}) {word:#x}"
         scalars = self._process.codecs.of(layout.type).layout.unpack(self._memory.read(word, layout.size))
         shown = printing.show(layout, iter(scalars), self._memory.read).decode(errors="replace")
-        if isinstance(layout.type.actual, model.Basic):
+        if is_predeclared:
             return shown
         return f'{name}("{shown}")' if layout.kind is Kind.STRING else f"{name}({shown})"
 

@@ -84,8 +84,8 @@ class _Spoiler:
 
     def enter(self, _pc: int) -> None:
         self._calls, self._before = self._calls + 1, None
-        self._stack_pointer = self._process.read(self._process.abi.stack_pointer)
         if self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1:
+            self._stack_pointer = self._process.read(self._process.abi.stack_pointer)
             harness = self.callee.harness
             recorder = Recorder(harness.package)
             try:
@@ -97,9 +97,8 @@ class _Spoiler:
 
     def leave(self, frame: int, _pc: int) -> None:
         """Flip the lowest bit of the first byte that has changed in each buffer, or else that of a result."""
-        is_helper = self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer
-        if self._before is None or is_helper:
-            return
+        if self._before is None or self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer:
+            return  # The call is not to be spoilt, or only a helper of the function returns.
         changed = {}
         for address, before in self._before.items():
             if (after := self._memory.read(address, len(before))) != before:

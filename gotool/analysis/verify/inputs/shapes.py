@@ -85,6 +85,10 @@ class Shape:
         """An argument, before or after a call, as numbers that are the same on every target."""
         return value
 
+    def swapped(self, value: Any) -> Any:
+        """An argument with its buffers in the other byte order."""
+        return value
+
     def buffer_count(self, variables: Mapping[str, Any]) -> int:
         return 0
 
@@ -137,6 +141,9 @@ class Memory(Shape):
         items = values_in(self.element.swapped(value) if big_endian else value, item)
         return items[0] if self.layout.kind is Kind.STRUCT and not self.length and items else items
 
+    def swapped(self, value: Any) -> Any:
+        return self.element.swapped(value) if isinstance(value, bytes | bytearray) else value
+
     def buffer_count(self, variables: Mapping[str, Any]) -> int:
         return self.is_buffer
 
@@ -184,6 +191,11 @@ class Fields(Shape):
             return value
         return {field: shape.decode(value[field], big_endian) for field, shape in self.fields.items()}
 
+    def swapped(self, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return value | {field: shape.swapped(value[field]) for field, shape in self.fields.items()}
+
     def buffer_count(self, variables: Mapping[str, Any]) -> int:
         return 1 + sum(shape.buffer_count(variables) for shape in self.fields.values())
 
@@ -203,6 +215,9 @@ class Items(Shape):
 
     def decode(self, value: Any, big_endian: bool) -> Any:
         return [self.item.decode(item, big_endian) for item in value] if isinstance(value, list) else value
+
+    def swapped(self, value: Any) -> Any:
+        return list(map(self.item.swapped, value)) if isinstance(value, list) else value
 
     def buffer_count(self, variables: Mapping[str, Any]) -> int:
         return 1 + self._count(variables) * self.item.buffer_count(variables)
