@@ -167,7 +167,7 @@ class _Writer:
 
 
 def _is_local(symbol: Symbol) -> bool:
-    return symbol.ref.static or symbol.name.startswith("$")  # each file has its own floating-point constants
+    return symbol.ref.static or symbol.is_constant
 
 
 def write_object(objects: Sequence[Object]) -> bytes:

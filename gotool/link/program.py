@@ -11,7 +11,7 @@ from bisect import bisect_right
 from gotool.emu.cpu import Code
 from gotool.emu.memory import PAGE, PROGRAM_START, round_up
 from gotool.link.relocations import CALLS, PATCHES, relocate
-from gotool.obj.symbol import DUPOK, RODATA, Function
+from gotool.obj.symbol import RODATA, Function
 from gotool.source import SourceError
 
 TYPE_CHECKING = False
@@ -199,7 +199,7 @@ class Program:
         known = self.globals.setdefault(symbol.name, [])
         for earlier in known:
             if earlier.ref.abi == symbol.ref.abi:
-                if (earlier.flags | symbol.flags) & DUPOK:
+                if earlier.may_repeat or symbol.may_repeat:
                     return earlier
                 note = f"the other definition is at {earlier.origin.outermost()}"
                 raise SourceError([symbol.origin.diagnostic(f"{symbol.name} is defined twice", [note])])

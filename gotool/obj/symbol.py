@@ -48,6 +48,16 @@ class Symbol:
         return self.ref.name
 
     @property
+    def is_constant(self) -> bool:
+        """Whether the assembler has made it, for a float or a wide integer. Its name then spells its value."""
+        return self.name.startswith("$")
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether other files may define it too. The linker keeps one."""
+        return bool(self.flags & DUPOK) or self.is_constant
+
+    @property
     def natural_alignment(self) -> int:
         return natural_alignment(self.size)
 

@@ -15,6 +15,13 @@ def test_files_share_globals_but_not_statics(build):
     assert build("func f() int", data.format(40) + first, data.format(2) + second)["f"]() == 42
 
 
+def test_files_may_need_the_same_constant(build, arch):
+    move = "MOVD" if arch == "loong64" else "FMOVD"
+    text = f"TEXT ·{{}}(SB), NOSPLIT, $0-8\n{move} $0.1, F1\n{move} F1, ret+0(FP)\nRET"
+    package = build("func f() float64\nfunc h() float64", text.format("f"), text.format("h"))
+    assert package["f"]() == package["h"]() == 0.1
+
+
 @pytest.mark.parametrize("arch", ["arm64"])
 def test_names_that_are_wrong(build):
     text = "TEXT ·first(SB), $0\nRET"
