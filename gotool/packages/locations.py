@@ -160,7 +160,9 @@ def _walk(root: Folder) -> Iterator[Location]:
             if module and module.file.path and ("go.mod" in names or module.ignores(folder)):
                 continue
             module = _module_of(folder) if "go.mod" in names else module
-        if any(name.endswith((GO, ASSEMBLY)) for name in names):
+        # Within a module, assembly with no Go beside it is in no build. It is a template, or a C compiler's output.
+        kinds = (GO,) if module and module.file.path and folder is not root else (GO, ASSEMBLY)
+        if any(name.endswith(kinds) for name in names):
             yield Location(folder, matched=True)
         if folder is root or not folder.key.endswith("/vendor"):
             below = [name for name in folder.folder_names() if name[0] not in "._" and name != "testdata"]
