@@ -205,6 +205,31 @@ def test_a_declaration_without_a_body(tmp_path):
     assert found(tmp_path) == {(3, "no-body")}
 
 
+@pytest.mark.parametrize(
+    ("rest", "status"), [("// h is gone.", 0), ("func G() { h() }", 1), ("var _ = h", 1), ("func H()", 1)]
+)
+def test_a_declaration_that_is_left_over_is_a_warning(tmp_path, rest, status):
+    package(tmp_path, "arm64", "TEXT ·f(SB),4,$0\nRET", f"package p\nfunc f()\nfunc h()\nfunc F() {{ f() }}\n{rest}\n")
+    result = gotool.vet(tmp_path)
+    assert (result.exit_status, {each.code for each in (*result.errors, *result.warnings)}) == (status, {"no-body"})
+
+
+def test_two_files_may_need_the_same_constant(tmp_path):
+    text = "TEXT ·{}(SB),4,$0\nVMOVQ $1, $2, V0\nFMOVD $0.1, F1\nRET\n"
+    package(tmp_path, "arm64", text.format("f"), "package p\nfunc f()\nfunc h()\n")
+    (tmp_path / "other_arm64.s").write_text(text.format("h"))
+    assert found(tmp_path) == set()
+
+
+def test_a_pattern_in_a_module_leaves_out_assembly_that_has_no_go_beside_it(tmp_path):
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates" / "f_arm64.s").write_text("TEXT ·{{.Name}}(SB),4,$0\n")
+    assert gotool.vet(tmp_path / "...").exit_status == 1
+    (tmp_path / "go.mod").write_text("module m\n")
+    package(tmp_path, "arm64", "TEXT ·f(SB),4,$0\nRET", "package p\nfunc f()\n")
+    assert (gotool.vet(tmp_path / "...").exit_status, gotool.vet(tmp_path / "templates").exit_status) == (0, 1)
+
+
 def test_a_forgotten_middle_dot_is_named(tmp_path):
     package(tmp_path, "arm64", "TEXT f(SB),4,$0\nRET", "package p\nfunc f()\n")
     (error,) = gotool.vet(tmp_path).errors

@@ -109,6 +109,11 @@ class GoSymbols:
         name = self.name(symbol)
         return name in self.functions or name in self.variables or isinstance(self._lookup_in_tests(name), Func | Var)
 
+    def mentions(self, name: str) -> bool:
+        """Whether the Go files have a function's name anywhere but in its declaration and in line comments."""
+        word = re.compile(rf"(?m)^\s*//.*|^func {re.escape(name)}\b|\b({re.escape(name)})\b")
+        return bool(name) and any(any(word.findall(each.text)) for each in self._all_files if name in each.text)
+
     def has_body(self, name: str) -> bool:
         return name in self.functions and self.functions[name][1].body is not None
 

@@ -14,6 +14,7 @@ from gotool.obj.addr import SymbolRef
 from gotool.obj.symbol import DUPOK, NOPTR, RODATA, TLSBSS, Function
 from gotool.packages.locations import ASSEMBLY
 from gotool.syntax import nodes
+from gotool.types.objects import is_exported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,10 +61,12 @@ def _live_symbols(build: Build) -> set[Symbol]:
 
 def _refusal(build: Build, symbol: Symbol, origin: Origin, code: Code, text: str) -> Finding:
     found = finding(origin, code, text, function=build.go.name(symbol.ref) if isinstance(symbol, Function) else "")
-    if symbol in build.fact(_live_symbols):
-        return found
+    return found if symbol in build.fact(_live_symbols) else _harmless(found, build.spelling(symbol.ref))
+
+
+def _harmless(found: Finding, unused: str) -> Finding:
     found.level = Level.WARNING
-    return found.noting(f"the program links only because nothing uses {build.spelling(symbol.ref)}")
+    return found.noting(f"the program links only because nothing uses {unused}")
 
 
 def missing_bodies(build: Build) -> Iterator[Finding]:
@@ -78,7 +81,15 @@ def missing_bodies(build: Build) -> Iterator[Finding]:
             found = finding_at(position, static.NO_BODY, text, function=name)
             if any(function.name == name for function in build.functions):
                 found = found.noting(f"the TEXT line needs a middle dot before the name: TEXT ·{name}(SB)")
-            yield found
+            yield _harmless(found, name) if _is_left_over(build, name) else found
+
+
+def _is_left_over(build: Build, name: str) -> bool:
+    """Whether nothing can call a declaration, in a package whose assembly is all declared and is in use."""
+    go, own = build.go, [each for each in build.functions if not each.symbol.ref.static]
+    is_in_use = all(go.declares(each.symbol.ref) for each in own) and any(go.mentions(each.go_name) for each in own)
+    is_called = any(go.name(ref) == name for symbol in build.symbols for ref, _ in _references(symbol))
+    return is_in_use and not (is_exported(name) or go.mentions(name) or is_called)
 
 
 def undefined_symbols(build: Build) -> Iterator[Finding]:
@@ -140,7 +151,7 @@ def _has_content(symbol: Symbol) -> bool:
 
 def _clash(one: Symbol, other: Symbol) -> bool:
     """The linker merges a variable that is only reserved with any other of its name."""
-    if (one.flags | other.flags) & DUPOK:
+    if one.may_repeat or other.may_repeat:
         return False
     if isinstance(one, Function) and isinstance(other, Function):
         return one.ref.abi == other.ref.abi
