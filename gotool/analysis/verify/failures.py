@@ -29,8 +29,9 @@ class Unrepeatable(Exception):
 class Failure:
     """All the inputs that failed in one way, the smallest first. Explaining one takes many calls, so that waits."""
 
-    def __init__(self, cause: Cause, explain: Callable[[Input], Finding]) -> None:
+    def __init__(self, cause: Cause, explain: Callable[[Input], Finding], excuse: str = "") -> None:
         self.cause = cause
+        self.excuse = excuse  #: If set, why it is at most undecided. See `excuses.py`.
         self.explain = explain  #: Makes the finding for one of the inputs. It raises `Unrepeatable`.
         self.inputs: list[Input] = []
         self.faults: list[Fault] = []  #: That of each input, if a fault is the cause.

@@ -120,11 +120,16 @@ class AssemblyFunction:
         """How many of its lines are among those at some addresses, and how many it has."""
         return line_counts({symbol: self.process.address_of(symbol) for symbol in self.symbols}, reached)
 
-    def is_covered_by(self, runs: Iterable[EntryRun]) -> bool:
-        """Whether some runs reach enough of it. What it only does on other CPUs is left to the runs on those."""
+    def lines_reached_by(self, runs: Iterable[EntryRun]) -> tuple[int, int]:
+        """Like `lines`, for some runs. If they reach it at all, what callers reach on other CPUs counts too."""
         own = {pc for run in runs for pc in run.reached}
-        reached, total = self.lines(own | self.reached_by_callers)
-        return bool(self.lines(own)[0]) and 100 * reached >= self.build.settings.min_cover * total
+        reached, total = self.lines(own)
+        return self.lines(own | self.reached_by_callers) if reached and self.reached_by_callers else (reached, total)
+
+    def is_covered_by(self, runs: Iterable[EntryRun]) -> bool:
+        """Whether some runs reach enough of it."""
+        reached, total = self.lines_reached_by(runs)
+        return bool(reached) and 100 * reached >= self.build.settings.min_cover * total
 
 
 def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:

@@ -91,7 +91,7 @@ class LoadedBuild:
         drivers = Drivers(shared.drivers, Recipes(build.declarations, self.graph), self.graph)
         self.entries = Entries(self.graph, drivers)
         for function in self._declared():
-            self.entries.public_above(function)  # This generates the drivers, which must be there before loading.
+            self.entries.prepare(function)
         self._tests = [each for each in build.source.test_files if header.package_name(each.text) == build.source.name]
         self._needed_tests = needed_tests(self._tests, self._named_twins(build))
         extra_files = [*self._needed_tests, *drivers.made.source()]

@@ -172,6 +172,8 @@ class PackageCheck:
                 break
         else:
             (survey := surveys[0]).look_closer()
+        if not function.is_settled:
+            survey.widen(function.is_covered_by)
         if survey.runs:
             if not function.is_settled:
                 survey.focus()

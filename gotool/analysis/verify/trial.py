@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import partial
 
+from gotool.analysis.verify import excuses
 from gotool.analysis.verify.failures import Cause, Failure
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.report.explanations import Explainer, identity
@@ -47,6 +48,7 @@ class Trial:
         self.unanswered = ""  #: Why a twin could not be run on an input that nothing else decided.
         self.is_over = False
         self.is_repeatable = True
+        self.has_stated_inputs = harness.hints.states_preconditions  #: Whether the user's hints say which are valid.
         self.preconditions = preconditions
         self._stack = StackWatch(harness)
         self._faulted: set[object] = set()  # The shapes of the inputs that have faulted.
@@ -99,9 +101,13 @@ class Trial:
         self.batched += len(self.agreed) - agreed
         del self.returned[returned:], self.agreed[agreed:]
 
-    def record(self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding]) -> Failure:
-        """Add an input to the failure with a key. Failures with one key are taken for one bug."""
-        failure = self.failures.setdefault(key, Failure(cause, explain))
+    def record(
+        self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding], excuse: str = ""
+    ) -> Failure:
+        """Add an input to the failure with a key. Failures with one key and one excuse are taken for one bug."""
+        if not (excuse or cause is Cause.BROKEN_RULE or self.has_stated_inputs):
+            excuse = excuses.for_input(given)
+        failure = self.failures.setdefault((key, excuse) if excuse else key, Failure(cause, explain, excuse))
         failure.inputs.append(given)
         return failure
 
@@ -187,6 +193,8 @@ class Trial:
             self.agreed.append(given)
             return True
         cause = Cause.ROUNDING if self.harness.may_be_rounding(given, difference) else Cause.DISAGREEMENT
-        explain = partial(self.explainer.disagreement, oracle, cause)
-        self.record((oracle, cause, given.copy), cause, given, explain).oracle = oracle
+        excuse = oracle.excuse(given, outcome)
+        explain = partial(self.explainer.disagreement, oracle, cause, excuse)
+        self.record((oracle, cause, given.copy), cause, given, explain, excuse).oracle = oracle
+        self.agreed += [given] if excuse else []
         return False

@@ -99,6 +99,8 @@ class Decision:
                 reason = f"the callers of {run.entry.title} may rule this input out"
                 if run.reduced and failure.oracle:
                     reason = _UNREDUCED.format(" and ".join(run.moduli))
+                elif failure.oracle and run.trial and run.trial.differs_in_go:
+                    reason = f"{run.entry.title} also differs from its twin where no assembly runs"
                 yield found if is_conclusive else self._unconfirmed(found, failure, reason)
 
     def _may_be_rare_bug(self, run: EntryRun, failure: Failure) -> bool:
@@ -134,15 +136,13 @@ class Decision:
         found = self._explained(failure, lambda: failure.explain((likely or failure.inputs)[0]))
         if certain or not found:
             return found
-        reason = self._survey.obstacle if self._survey else "code that verify does not run may rule this input out"
+        reason = self._why_unsettled() or "code that verify does not run may rule this input out"
         return self._unconfirmed(found, failure, reason)
 
     def _unconfirmed(self, found: Finding, failure: Failure, reason: str) -> Finding:
         """A wrong answer gets a code of its own, so that to accept it is not to accept a later error at its line."""
-        found, harness = (
-            found.unconfirmed(_ROUNDING if failure.cause is Cause.ROUNDING else reason),
-            self._function.harness,
-        )
+        found = found.unconfirmed(_ROUNDING if failure.cause is Cause.ROUNDING else failure.excuse or reason)
+        harness = self._function.harness
         if failure.cause in _WRONG_ANSWERS:
             found.code = dynamic.UNCONFIRMED_RESULT
             if harness and found.code in harness.hints.ignored:
@@ -160,7 +160,7 @@ class Decision:
 
     def _is_conclusive(self, failure: Failure, given: Input) -> bool:
         function, build = self._function, self._function.build
-        if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING) or self._may_be_half_floats(failure):
+        if failure.cause in (Cause.BROKEN_RULE, Cause.ROUNDING) or failure.excuse or self._may_be_half_floats(failure):
             return failure.cause is Cause.BROKEN_RULE
         if function.replays and (run := function.replays.origins.get(given)):
             is_harmless = failure.cause in _WRONG_ANSWERS and self._survey and self._survey.is_compared
@@ -216,6 +216,14 @@ class Decision:
         """Whether all of the callers were run, and reached enough of the function."""
         return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._survey.real_runs))
 
+    def _why_unsettled(self) -> str:
+        """Why the callers, if there are any, do not settle a failure."""
+        survey, function = self._survey, self._function
+        if survey and survey.is_complete and survey.real_runs and not self._is_vouched_for:
+            reached, total = function.lines_reached_by(survey.real_runs)
+            return f"its callers reached only {100 * reached // total}% of its lines"
+        return survey.obstacle if survey else ""
+
     @property
     def _has_failed_through_caller(self) -> bool:
         failures = ((run, each) for run in self._runs for each in run.failures_of(self._function.name))
@@ -232,7 +240,7 @@ class Decision:
         elif obstacle and self._has_failed_through_caller:
             pass  # That failure is why its callers settle nothing, and no hint would help.
         elif obstacle and not self._is_vouched_for:
-            reasons = [obstacle.reason, *([self._survey.obstacle] if self._survey else ())]
+            reasons = filter(None, [obstacle.reason, self._why_unsettled()])
             hints = trial.preconditions.suggestions() if trial and trial.preconditions else []
             verdict.leave_undecided(undecided.NOT_RUN, ", and ".join(reasons), hints)
         elif not (self._runs or (trial and (trial.returned or trial.failures))):

@@ -5,6 +5,7 @@ twins, test_files          where the twins and the written drivers are
 entries                    the Go functions that are given inputs
 recipes, drivers, bodies   the ways to make an object, and the entries that are generated from those
 domains, probing           the inputs that an entry takes, and the search for them
+choices                    further inputs, where a sample has shown too little
 runs, trials               runs an entry beside its twin, and judges each of its calls
 spoiling, moduli           whether an agreement shows anything, and whether a wrong answer does
 calls, recording, passed   the calls into assembly that a run makes, as inputs, and what they have in common

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.functions import AssemblyFunction
 
 _MOST_WRAPPERS = 6  # for one function
-_ADVICE = "test for {} before the call, or build only for such CPUs, as GOARM64 and GOPPC64 can"
+_ADVICE = "test for {} before the call, or rule such CPUs out with --cpu, GOARM64 or GOPPC64"
 
 
 class CpuTests:

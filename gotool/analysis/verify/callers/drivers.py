@@ -59,6 +59,11 @@ class Drivers:
                 found.setdefault(driver, body.title)
         return dict(islice(found.items(), MOST_RECIPES))
 
+    def for_instance(self, instance: Operation) -> Driver | None:
+        """The driver that only calls an instance of a generic function, which has no name to be called by."""
+        body = Body(self.made, 0)
+        return body.finish() if body.enter(instance) and not body.has_objects else None
+
     def round_trips(self, function: Operation) -> dict[Driver, str]:
         """The drivers that give a decoder, or the like, what its inverse has made."""
         assert function.declaration

@@ -9,7 +9,7 @@ from gotool.types.objects import is_exported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from gotool.analysis.verify.callers.bodies import Driver
     from gotool.analysis.verify.callers.drivers import Drivers
@@ -30,6 +30,7 @@ class Effort(Enum):
 
     GLANCE = 2_500_000  #: Only to see where they lead, so each is called once, and without the twin.
     PARTIAL = 5_000_000  #: For an entry to a function that another entry has reached already.
+    WIDE = 10_000_000  #: For further inputs and a search, where the sample has reached too little.
     FULL = 15_000_000
     DRIVER = 200_000_000
 
@@ -62,6 +63,12 @@ class Entries:
     def add_written(self, drivers: Sequence[Declaration]) -> None:
         self.written += [Entry(Role.DRIVER, each.name, [each]) for each in drivers]
 
+    def prepare(self, function: Declaration) -> None:
+        """Generate all the drivers that may be run for an assembly function. They must be there before loading."""
+        guessed = [each for group in self.public_above(function) for each in group if each.role is Role.GUESSED]
+        for method in dict.fromkeys(each.driver.all_calls[-1] for each in guessed if each.driver):
+            self.public_above(method)
+
     def public_at(self, declaration: Declaration) -> list[Entry]:
         """The entries that call an exported function or method with any input that another package can."""
         return [entry for group in self._groups_at(declaration) for entry in group if not entry.is_narrow]
@@ -83,8 +90,10 @@ class Entries:
     def _groups_at(self, declaration: Declaration) -> list[list[Entry]]:
         if declaration not in self._public:
             is_public = declaration.is_exported and declaration.has_body
-            function = self._drivers.recipes.operation(declaration) if is_public else None
-            self._public[declaration] = list(filter(None, self._find_groups(declaration, function))) if function else []
+            if function := self._drivers.recipes.operation(declaration) if is_public else None:
+                self._public[declaration] = list(filter(None, self._find_groups(declaration, function)))
+            else:
+                self._public[declaration] = [[entry] for entry in self._instances(declaration)] if is_public else []
         return self._public[declaration]
 
     def _find_groups(self, declaration: Declaration, function: Operation) -> list[list[Entry]]:
@@ -99,9 +108,14 @@ class Entries:
         # The drivers of a constructor give it the same inputs, and show more of what it has made.
         return [generated + direct, trips] if function.made else [generated, direct, trips]
 
-    def _generated(self, driver: Driver, title: str) -> Entry:
+    def _instances(self, declaration: Declaration) -> Iterator[Entry]:
+        for instance in self._drivers.recipes.instances(declaration):
+            if driver := self._drivers.for_instance(instance):
+                yield self._generated(driver, instance.name, Role.EXPORTED)
+
+    def _generated(self, driver: Driver, title: str, role: Role = Role.CONSTRUCTED) -> Entry:
         if driver.name not in self._by_name:
-            role = Role.GUESSED if driver.is_guess else Role.CONSTRUCTED
+            role = Role.GUESSED if driver.is_guess else role
             self._by_name[driver.name] = Entry(role, driver.name, driver.calls, title)
             self._by_name[driver.name].driver = driver
         return self._by_name[driver.name]

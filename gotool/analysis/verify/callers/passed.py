@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import permutations
+from itertools import permutations, product
 from math import gcd
 
 TYPE_CHECKING = False
@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     Call = tuple[dict[str, int], dict[str, int]]  # Its lengths, such as `len(p)`, and its integers.
 
 _FEW_VALUES = 4
+_TELLING_COUNTS = 3
 
 
 class Passed:
-    """The range and the step of each length and integer, and which lengths are never less than others."""
+    """The range and the step of each length and integer, and what each length is never less than."""
 
     def __init__(self, calls: Iterable[Call]) -> None:
         kept = list(calls)
@@ -31,7 +32,10 @@ class Passed:
             self._ranges[name] = range(least, max(values) + 1, gcd(*(value - least for value in values)) or 1)
         self._lengths = list(kept[0][0]) if kept else []
         pairs = permutations(self._lengths, 2)
-        self._ordered = [(a, b) for a, b in pairs if all(row[a] >= row[b] for row in rows)]
+        #: Each length with another variable, and the factor by which it is at least that.
+        self._bounds = [(a, b, 1) for a, b in pairs if all(row[a] >= row[b] for row in rows)]
+        counted = product(self._lengths, kept[0][1] if kept else ())
+        self._bounds += [(a, b, size) for a, b in counted if (size := _block_size(rows, a, b))]
 
     def includes(self, variables: Mapping[str, Any]) -> bool:
         """Whether callers are likely to pass such lengths and integers. A length that varies is taken to go on."""
@@ -42,4 +46,14 @@ class Passed:
             is_longer = name in self._lengths and value > values[-1]
             if value not in values and not (is_longer and not (value - values.start) % values.step):
                 return False
-        return all(variables.get(a, 0) >= variables.get(b, 0) for a, b in self._ordered)
+        return all(variables.get(a, 0) >= factor * variables.get(b, 0) for a, b, factor in self._bounds)
+
+
+def _block_size(rows: Iterable[Mapping[str, int]], length: str, count: str) -> int:
+    """If an integer counts blocks of a slice, how many elements each takes at least. Otherwise 0.
+
+    The slice always has room for so many, and for several different counts it has no more.
+    """
+    sizes = {(row[length] // row[count], row[count]) for row in rows if row[count] > 0}
+    least = min((size for size, _ in sizes), default=0)
+    return least if sum(size == least for size, _ in sizes) >= _TELLING_COUNTS else 0

@@ -16,10 +16,11 @@ from functools import cached_property
 from gotool.analysis.verify.harness import is_error
 from gotool.source import SourceError
 from gotool.types import model
-from gotool.types.identity import identical
+from gotool.types.identity import identical, type_set
 from gotool.types.lookup import lookup, method_set
 from gotool.types.objects import Func, TypeName, Var
 from gotool.types.predicates import has_nil, is_generic, is_interface
+from gotool.types.substitute import bind, instantiate, substitute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Operation:
     """An exported function or method, or an exported variable as a function that gives its value."""
 
     def __init__(self, function: Func | Var, signature: model.Signature, declaration: Declaration | None) -> None:
-        self.name = function.name
+        self.name = function.name  #: For an instance of a generic function, with its type arguments.
         self.function = function
         self.is_variable = isinstance(function, Var)
         self.signature = signature
@@ -119,6 +120,19 @@ class Recipes:
         if declaration not in self._operations:
             self._operations[declaration] = _as_operation(self._lookup(declaration), declaration)
         return self._operations[declaration]
+
+    def instances(self, declaration: Declaration) -> list[Operation]:
+        """A generic function with each type that its constraint lists, if those are predeclared."""
+        found = self._lookup(declaration)
+        if not (isinstance(found, Func) and isinstance(found.type, model.Signature)):
+            return []
+        operations = []
+        for arguments in _type_arguments(found.type.type_params):
+            signature = instantiate(found.type, arguments)
+            assert isinstance(signature, model.Signature)
+            operations.append(operation := Operation(found, signature, declaration))
+            operation.name += f"[{', '.join(map(str, arguments))}]"
+        return operations
 
     def for_type(self, type: model.Type, depth: int = DEPTH) -> list[Recipe | Plain]:
         """The ways to make an argument, the most promising first."""
@@ -261,6 +275,23 @@ def _as_operation(found: object, declaration: Declaration | None) -> Operation |
         return None
     is_generic = found.type.type_params or found.type.receiver_type_params
     return None if is_generic else Operation(found, found.type, declaration)
+
+
+def _type_arguments(params: Sequence[model.TypeParam]) -> Iterator[list[model.Type]]:
+    """Lists in which each parameter takes its constraint's types in turn. `S ~[]E` follows the choice for `E`."""
+    sets = [type_set(each.underlying) for each in params]
+    choices = [[term.type for term in each.terms or () if not each.methods] for each in sets]
+    for turn in range(max(map(len, choices), default=0) if all(choices) else 0):
+        chosen = [each[turn % len(each)] for each in choices]
+        arguments = [substitute(each, bind(params, chosen)) for each in chosen]
+        if all(map(_is_predeclared, arguments)):
+            yield arguments
+
+
+def _is_predeclared(type: model.Type) -> bool:
+    """Whether it is a number, a string or a slice of those, which any file can name without an import."""
+    actual = type.actual
+    return _is_predeclared(actual.element) if isinstance(actual, model.Slice) else isinstance(actual, model.Basic)
 
 
 def _made(maker: Operation) -> model.Type:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from gotool.analysis.verify.callers.calls import CallLog
+from gotool.analysis.verify.callers.choices import around, with_patterns
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
@@ -55,6 +56,7 @@ _SLOW = 2_000_000  # blocks of one input, with which the full effort would add o
 _OVERRUN = 2  # Inputs are left out once they have taken this many times the blocks that were planned.
 _MOST_SPOILT, _TELLING_LENGTH = 3, 256  # The inputs on which an entry must overlook a function, and their best length.
 _GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
+_MANY_INPUTS = 200  # A sample of so many is followed by one input of each rarer pattern.
 _SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -137,6 +139,11 @@ class EntryRun:
         return self.build.is_internal and self.entry.role is Role.CONSTRUCTED
 
     @property
+    def is_quick(self) -> bool:
+        """Whether it has been run, and could take many more inputs."""
+        return bool(self.trial) and not (self._is_slow or self.obstacle)
+
+    @property
     def twin_names(self) -> list[str]:
         return [self._twin.title] if self._twin else []
 
@@ -213,9 +220,9 @@ class EntryRun:
     def is_conclusive(self, failure: Failure) -> bool:
         """Whether a failure is an error. In `internal/`, a wrong answer to every ordinary input is one too."""
         assert self.trial
-        if failure.cause is Cause.ROUNDING or (
-            failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure) or self.reduced)
-        ):
+        if failure.cause is Cause.ROUNDING or failure.excuse:
+            return False
+        if failure.oracle and (self.trial.differs_in_go or _has_empty_range(failure) or self.reduced):
             return False
         if self._trusts_its_callers and _needs_odd_integer(failure):
             return False
@@ -262,17 +269,26 @@ class EntryRun:
         if self._effort is Effort.PARTIAL and sweep.has_indexes:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
         self.trial = trial = EntryTrial(entry, self.log, harness, self._twin, compares=not is_glance)
+        trial.has_stated_inputs = domain.has_preconditions  # The harness also has what probing has found.
         self._least = max(min(_LEAST_INPUTS, Effort.PARTIAL.value // cost), 1 if is_glance else _FEWEST_INPUTS)
         most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
         if is_glance and not (sweep.solver.has_length or sweep.solver.edges):
             most = min(most, _GLANCED_CONTENTS)
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, self._choose(sweep) if self._choose else [example, *sweep.sample(most - 1)])
-            if self._effort is Effort.DRIVER and not trial.failures:
+            self._attempt(trial, self._inputs(example, most))
+            if self._effort in (Effort.WIDE, Effort.DRIVER) and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
         harness.release()
+
+    def _inputs(self, example: Input, most: int) -> Iterable[Input]:
+        if self._choose:
+            return self._choose(example.sweep)
+        if self._effort is Effort.WIDE:
+            return around(example)
+        patterned = with_patterns(example) if most >= _MANY_INPUTS and self._effort is not Effort.GLANCE else ()
+        return [example, *example.sweep.sample(most - 1), *patterned]
 
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
         reached = set() if self._effort is Effort.GLANCE else trial.harness.process.start_coverage()
@@ -293,7 +309,7 @@ class EntryRun:
         symbols = list(dict.fromkeys(each for function in functions for each in process.functions_reached(function)))
         found = explore(trial.harness, symbols, DecisionWatch(process, symbols), self.reached, list(seeds), calls)
         self._attempt(trial, [given for given in found if given not in seeds])
-        if seeds and trial.harness.is_tabular and not self.build.settings.setup:
+        if self._effort is Effort.DRIVER and seeds and trial.harness.is_tabular and not self.build.settings.setup:
             from gotool.analysis.verify.screening import try_batches
 
             words = data_words(self.build.build, symbols)

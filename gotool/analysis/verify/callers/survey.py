@@ -7,29 +7,28 @@ function untried, the search falls back on the wrappers along that way, the near
 from __future__ import annotations
 
 from functools import cached_property, partial
-from itertools import cycle, islice
+from itertools import islice
 
+from gotool.analysis.verify.callers.choices import refilled, with_lengths_of
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
-from gotool.analysis.verify.inputs.contents import RANDOM
-from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
 from gotool.runner.faults import FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from gotool.analysis.verify.callers.entries import Entry
     from gotool.analysis.verify.callers.graph import Declaration
     from gotool.analysis.verify.callers.runs import Choice, Runs
     from gotool.analysis.verify.failures import Failure
-    from gotool.analysis.verify.inputs.sweep import Input, Sweep
+    from gotool.analysis.verify.inputs.sweep import Input
 
 _MOST_WRAPPERS = 4
 _ENOUGH_RUNS = 3  # for a function that needs less than the full effort, or whose callers cannot all be run
 _ENOUGH_AGREED = 50
-_MOST_REFILLED = 24
+_MOST_WIDENED = 4
 _MOST_ALIKE = 3  # inputs of one failure
 
 
@@ -77,6 +76,14 @@ class Survey:
                 self._runs[entry] = self._run(entry, self._effort)
         self.is_complete = self.has_driver or self._covers_callers(self._function, set())
 
+    def widen(self, is_enough: Callable[[list[EntryRun]], bool]) -> None:
+        """Give the nearest public entries other contents and integers, until the real runs reach enough."""
+        name, written = self._function.name, self._entries.written
+        able = [run for run in self._runs.values() if run.is_quick and not (run.is_wrapper or run.entry in written)]
+        for run in sorted(able, key=lambda each: not each.reaches(name))[:_MOST_WIDENED]:
+            if not (is_enough(self.real_runs) or any(map(self._has_failed, self.runs))):
+                self._repeats.append(self._run(run.entry, Effort.WIDE))
+
     def add_wrappers(self) -> None:
         self._wrappers_left = _MOST_WRAPPERS
         self.is_complete |= self._covers_callers(self._function, set())
@@ -86,16 +93,16 @@ class Survey:
         likely = [given for each in failures for given in islice(filter(self.may_pass, each.inputs), _MOST_ALIKE)]
         if likely and not any(each.failures_of(self._function.name) for each in self.runs if each.is_public):
             public = [each for each in self.runs if each.is_public][:2]
-            again = [self._again(each, Effort.FULL, partial(_with_lengths_of, likely)) for each in public]
+            again = [self._again(each, Effort.FULL, partial(with_lengths_of, likely)) for each in public]
             self._repeats += [each for each in again if each.failures_of(self._function.name)]
 
     def focus(self) -> None:
         """If few inputs have reached the function, as when it is for one size of key, try more that are like those."""
         name = self._function.name
         seldom = [run for run in self.real_runs if run.twin_names and run.seldom_reaches(name)]
-        if seldom and not self.is_well_compared and not any(run.failures_of(name) for run in self.runs):
+        if seldom and not self.is_well_compared and not any(map(self._has_failed, self.runs)):
             run = max(seldom, key=lambda each: (each.agreed_through(name) > 0, each.is_public))
-            self._repeats.append(self._again(run, Effort.PARTIAL, partial(_refilled, run.inputs_through(name))))
+            self._repeats.append(self._again(run, Effort.PARTIAL, partial(refilled, run.inputs_through(name))))
 
     def add_cpu(self, cpu: str) -> None:
         """Run the entries on an older CPU too, where they may have the function do its work in another way."""
@@ -177,7 +184,10 @@ class Survey:
     def _is_sound(self, entry: Entry) -> bool:
         run = self._runs.get(entry)
         run = run and (run.reduced or run)
-        return bool(run and not run.obstacle and not run.failures_of(self._function.name))
+        return bool(run and not run.obstacle and not self._has_failed(run))
+
+    def _has_failed(self, run: EntryRun) -> bool:
+        return not all(failure.excuse for failure in run.failures_of(self._function.name))
 
     def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
         """Whether the runs stand for all calls of a declaration. They never do if other packages can call it."""
@@ -198,15 +208,3 @@ class Survey:
             if self._is_sound(wrapper) and run.reaches(self._function.name):
                 return True
         return self._covers_callers(declaration, seen)
-
-
-def _with_lengths_of(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
-    """Inputs of an entry that have the lengths and patterns of some inputs of a function which it calls."""
-    return filter(None, (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in inputs for n in (0, 1)))
-
-
-def _refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
-    """Earlier inputs of an entry, with their lengths and integers as they were and with new random contents."""
-    for number, given in enumerate(islice(cycle(inputs), _MOST_REFILLED), 1):
-        seed = hash((given.seed, number)) & 0xFFFF_FFFF
-        yield given.changed(sweep=sweep, pattern=RANDOM, seed=seed, contents={}, effort=BOTH_GUARDS)

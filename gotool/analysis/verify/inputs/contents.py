@@ -29,6 +29,7 @@ EQUAL = "equal"  #: random, but the same in every buffer
 NEARLY_EQUAL = "nearly equal"  #: the same, but for one byte
 NEEDLE = "needle"  #: one byte throughout, but for one that a scalar argument has
 TEXT = "text"
+UNICODE = "unicode"  #: valid UTF-8, with characters of every length
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
@@ -75,7 +76,10 @@ class Element:
             return bytes(size)
         pattern, period = filler.pattern, min(size, self._period)
         seed = (shared_seed if pattern in (EQUAL, NEARLY_EQUAL) else own_seed) * _MIXER >> 16
-        data = self._integers(period, filler, seed)
+        if pattern == UNICODE and self._width == 1:  # The last repeat must end with a whole character too.
+            data = _unicode(size % period, seed) + _unicode(period - size % period, seed >> 8)
+        else:
+            data = self._integers(period, filler, seed)
         if pattern == NEARLY_EQUAL or self.not_integers:
             data = self._amended(bytearray(data), pattern, seed, own_seed)
         return data if size == period else (data * (size // period + 1))[:size]
@@ -195,6 +199,11 @@ def _needle(size: int, width: int, needle: int, seed: int) -> bytes:
     return (filling * before + wanted + filling * (count - 1 - before))[:size]
 
 
+def _unicode(size: int, seed: int) -> bytes:
+    """A character that is cut in two gives way to letters."""
+    return _window(_unicode_stock(), size, 1, seed).decode(errors="ignore").encode().ljust(size, b"a")
+
+
 def _window(stock: bytes, size: int, width: int, seed: int) -> bytes:
     """Some bytes from a place that a seed chooses. To cut a buffer from a stock is far quicker than to draw it."""
     start = seed % (len(stock) // width) * width
@@ -210,6 +219,13 @@ def _integer_stock(pattern: str, width: int) -> bytes:
     sign = 1 << 8 * width - 1
     choices, width = (_CHOICES[pattern], 1) if pattern != EXTREMES else ((*_CHOICES[pattern], sign, sign - 1), width)
     return _words(_STOCK * width, width, choices, Random(0))
+
+
+@cache
+def _unicode_stock() -> bytes:
+    """Letters, and the first and the last character of each range that UTF-8 has a rule for."""
+    edges = (0x7F, 0x80, 0x7FF, 0x800, 0xFFF, 0x1000, 0xD7FF, 0xE000, 0xFFFF, 0x1_0000, 0x3_FFFF, 0x4_0000, 0x10_FFFF)
+    return "".join(Random(0).choices([*"azAZ é€", *map(chr, edges)], k=_STOCK)).encode()
 
 
 @cache

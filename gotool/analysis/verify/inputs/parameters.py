@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from gotool.abi.layout import LARGEST_REAL_ARRAY, Kind
 from gotool.analysis.verify.inputs.contents import Element
 from gotool.analysis.verify.inputs.paths import (
@@ -24,7 +26,8 @@ from gotool.analysis.verify.inputs.shapes import (
     Variable,
 )
 from gotool.runner.values.base import type_name
-from gotool.types.model import UINTPTR
+from gotool.types.model import UINTPTR, Named
+from gotool.types.objects import Const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 
 MAX_BUFFERS = 480  #: The most that one call may have. The runner's own limit leaves room for a few more.
 USUAL_ITEMS = 4  #: The most elements of a slice of pointers, unless a hint asks for more.
+_ENUMERATED = range(-1, 256)
 
 
 class Parameters:
@@ -52,6 +56,7 @@ class Parameters:
         self.left_nil: list[str] = []
         self.addresses: list[str] = []  #: The variables of type uintptr.
         self._reduced: set[str] = set()  # The paths whose modulus has found a buffer to apply to.
+        self._named_integers: dict[str, Named] = {}
         self._hints = hints
         self._mentioned = sorted(hints.mentioned)
         self._open: list[Layout] = []  # What the pointers that led here point to.
@@ -76,6 +81,12 @@ class Parameters:
         unknown = [(hint, name) for hint, name in dict.fromkeys(used) if name not in chosen]
         unknown += [(hint, path) for path, hint in hints.stated_moduli.items() if path not in self._reduced]
         return [(hint, f"verify does not choose {name} in a way that this hint can narrow") for hint, name in unknown]
+
+    @cached_property
+    def enumerations(self) -> dict[str, tuple[str, list[int]]]:
+        """For each variable whose type is a list of constants, the name of that type and their values."""
+        found = ((path, named, _constants_of(named)) for path, named in self._named_integers.items())
+        return {path: (named.object.name, values) for path, named, values in found if len(values) > 1}
 
     def outline(self) -> object:
         """Equal for declarations that take the same inputs, whatever they name their parameters."""
@@ -164,11 +175,22 @@ class Parameters:
         if layout.type.underlying is UINTPTR:
             self.addresses.append(path)
         self.variables[path] = Variable(path, layout.kind, layout.size)
+        if self.variables[path].is_integer and isinstance(layout.type.actual, Named):
+            self._named_integers[path] = layout.type.actual
         return self.variables[path]
 
     def _length(self, path: str, kind: Extent, size: int) -> Variable:
         variable = self.variables[length_of(path)] = Variable(length_of(path), kind, size)
         return variable
+
+
+def _constants_of(named: Named) -> list[int]:
+    """The values of the constants that have a type. None count if one is large, as a unit or a modulus is."""
+    package = named.object.package
+    declared = map(package.scope.lookup, package.scope) if package else ()
+    values = {each.value for each in declared if isinstance(each, Const) and each.type.actual is named}
+    small = [number for number in _ENUMERATED if number in values]
+    return small if len(small) == len(values) else []
 
 
 def _named(struct: Layout) -> list[tuple[str, int, Layout]]:

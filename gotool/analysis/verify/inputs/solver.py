@@ -82,6 +82,8 @@ class Solver:
         #: The numbers in the requirements.
         self.constants = sorted({number for requirement in requirements for number in requirement.constants})
         self.edges = {name: edge_values(each, constants) for name, each in variables.items() if not each.is_length}
+        self._enumerated = {name: values for name, (_, values) in parameters.enumerations.items()}
+        self.edges |= {name: [*dict.fromkeys(each + self.edges[name])] for name, each in self._enumerated.items()}
         mentioned = {name for requirement in requirements for name in requirement.names}
         apart = {name for comparison in self._comparisons if (name := self._set_apart(comparison))}
         #: Lengths, and the scalars that are compared with one.
@@ -138,6 +140,8 @@ class Solver:
 
     def _any_value(self, name: str, random: Random) -> Any:
         edges, draw = self.edges[name], random.random()
+        if draw > 0.1 and name in self._enumerated:
+            return random.choice(self._enumerated[name])
         if draw < 0.4:
             return random_value(self._variables[name], random)
         return random.choice(edges[:5] if draw < 0.7 else edges)

@@ -60,6 +60,7 @@ _ROTATING = (
     contents.TWO_LETTERS,
     contents.EQUAL,
     contents.NEEDLE,
+    contents.UNICODE,
 )
 _RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 

@@ -37,6 +37,10 @@ class Oracle:
         """The first place where an outcome is not the right one."""
         raise NotImplementedError
 
+    def excuse(self, given: Input, outcome: Outcome) -> str:
+        """For an outcome that is not the right one: why it may be allowed all the same, if it may."""
+        return ""
+
     def describe(self, given: Input, difference: Difference) -> str:
         """A finding's message, with both values."""
         raise NotImplementedError

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from gotool.analysis.codes import dynamic
+from gotool.analysis.verify import excuses
 from gotool.analysis.verify.differences import shown
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.oracles.oracle import Oracle
@@ -42,6 +43,10 @@ class Twin(Oracle):
         expected = self.harness.usual(given)
         assert isinstance(expected, Outcome)
         return outcome.difference(expected)
+
+    def excuse(self, given: Input, outcome: Outcome) -> str:
+        expected = self.harness.usual(given)
+        return excuses.for_answer(given, outcome, expected) if isinstance(expected, Outcome) else ""
 
     def describe(self, given: Input, difference: Difference) -> str:
         ours, theirs = shown(difference.ours), shown(difference.theirs)

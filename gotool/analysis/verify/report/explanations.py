@@ -105,12 +105,13 @@ class Explainer:
         notes = [f"it is {shown(difference.ours)} or {shown(difference.theirs)}", *self.commands(given, junk, plain)]
         return self.finding(origin, dynamic.UNINITIALISED, f"{difference.name} depends on {source}", notes)
 
-    def disagreement(self, oracle: Oracle, cause: Cause, given: Input) -> Finding:
+    def disagreement(self, oracle: Oracle, cause: Cause, excuse: str, given: Input) -> Finding:
         def contrast(each: Input) -> Difference | None:
             if oracle.refuses(each) or not isinstance(outcome := self.harness.usual(each), Outcome):
                 return None
             found = oracle.difference(each, outcome) if oracle.has_answer(each) else None
-            return found if found and self.harness.may_be_rounding(each, found) == (cause is Cause.ROUNDING) else None
+            is_alike = found and self.harness.may_be_rounding(each, found) == (cause is Cause.ROUNDING)
+            return found if is_alike and oracle.excuse(each, outcome) == excuse else None
 
         given, difference = self.smallest(given, contrast)
         message, code = oracle.describe(given, difference), oracle.code

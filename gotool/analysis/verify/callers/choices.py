@@ -1,0 +1,68 @@
+"""Inputs for a further run of an entry, where a sample of its sweep has shown too little."""
+
+from __future__ import annotations
+
+from itertools import chain, count, cycle, islice, product
+
+from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gotool.analysis.verify.inputs.sweep import Input, Sweep
+
+_MOST_REFILLED = 24
+_PATTERNS = (
+    *(contents.NEARLY_EQUAL, contents.UNICODE, contents.NEEDLE, contents.TEXT, contents.TWO_LETTERS),
+    *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL),
+)
+_LENGTHS, _OTHER_LENGTHS = (35, 131), (19, 67, 99, 192)  # some whole blocks, and mostly a tail
+_SMALL_INTEGERS = range(65)  # every width in bits
+_MOST_INTEGERS, _MOST_SLICES = 3, 3
+_ROOM, _MOST_ROOM = 16, 4096  # as a factor, and in elements
+
+
+def with_lengths_of(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
+    """Inputs of an entry that have the lengths and patterns of some inputs of a function which it calls."""
+    return filter(None, (sweep.input(each.length, each.pattern, n, EVERY_ALIGNMENT) for each in inputs for n in (0, 1)))
+
+
+def refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
+    """Earlier inputs of an entry, with their lengths and integers as they were and with new contents.
+
+    Those are random, unless no random input is among the earlier ones and another pattern has much to vary.
+    """
+    has_random = any(given.pattern == contents.RANDOM for given in inputs)
+    for number, given in enumerate(islice(cycle(inputs), _MOST_REFILLED), 1):
+        pattern = given.pattern if given.pattern in _PATTERNS and not has_random else contents.RANDOM
+        yield _reseeded(given, pattern, number).changed(sweep=sweep, contents={})
+
+
+def around(example: Input) -> Iterator[Input]:
+    """An input that works, with the contents and the integers that a sample seldom has. A sample is mostly random."""
+    return chain(with_patterns(example, _OTHER_LENGTHS), filter(example.sweep.admits, _with_small_integers(example)))
+
+
+def with_patterns(example: Input, lengths: Sequence[int] = _LENGTHS) -> Iterator[Input]:
+    """An input that works, at its own length and some others, with each pattern that a sample seldom has."""
+    sweep = example.sweep
+    resized = (sweep.resized(example, length) for length in lengths) if sweep.solver.has_length else ()
+    pairs = product([example, *filter(None, resized)], _PATTERNS if sweep.parameters.memories else ())
+    seeds = count(sum(lengths))
+    return filter(sweep.admits, (_reseeded(given, pattern, next(seeds)) for given, pattern in pairs))
+
+
+def _with_small_integers(example: Input) -> Iterator[Input]:
+    """One may choose among kernels, as a width does. A larger value may need more room in one of the slices."""
+    sweep, variables = example.sweep, example.variables
+    roomy = ({name: min(_ROOM * variables[name], _MOST_ROOM)} for name in sweep.solver.common[:_MOST_SLICES])
+    integers = [each.name for each in sweep.parameters.variables.values() if each.is_integer][-_MOST_INTEGERS:]
+    lengths = [{}, *roomy] if len(sweep.solver.common) > 1 else [{}]
+    for value, name, own in product(_SMALL_INTEGERS, integers, lengths):
+        yield _reseeded(example, contents.RANDOM, value).with_variables(own | {name: value})
+
+
+def _reseeded(given: Input, pattern: str, number: int) -> Input:
+    return given.changed(pattern=pattern, seed=hash((given.seed, number)) & 0xFFFF_FFFF, effort=BOTH_GUARDS)

@@ -1,0 +1,126 @@
+"""What `verify` makes of the integers and the outputs of exported Go code."""
+
+import pytest
+from planted import places, summing
+from twinned import ADD_UP, FIRST_BYTES, WORDS, F, verify, write
+
+from gotool.analysis.results import Result
+from gotool.analysis.selection import select
+from gotool.analysis.verify.flags import Flags
+from gotool.analysis.verify.loading import LoadedBuild, SharedByBuilds
+from gotool.analysis.verify.settings import Settings
+
+# Copies the first byte of src to dst, and returns 1. It needs room for two.
+COPY_ONE = """MOV dst+0(FP), R4 | MOV src+24(FP), R5 | LOADB (R5), R6 | MOVB R6, (R4) | {}
+    | MOV $1, R6 | MOV R6, ret+48(FP)"""
+ENCODE = "func Encode(dst, src []byte) int {\n\t_, _ = dst[1], src[0]\n\treturn f(dst, src)\n}"
+COPIES = "func f(dst, src []byte) int"
+
+
+@pytest.mark.parametrize(
+    ("planted", "status"), [("NOP", 0), ("! MOVB R6, 1(R4)", 4), ("MOVB R6, 1(R4) | ADD $1, R6 | ! MOVB R6, (R4)", 1)]
+)
+def test_a_store_past_the_count_that_is_returned_is_undecided(tmp_path, planted, status):
+    pure = f"{COPIES} {{ return copy(dst[:1], src) }}"
+    write(tmp_path, "arm64", COPY_ONE.format(planted), ours=COPIES, pure=pure, api=ENCODE)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result
+    if status == 4:
+        assert "only writes past the count" in str(result)
+        assert verify(tmp_path, hints=["ignore unconfirmed-result"]).ok
+
+
+def test_a_carry_is_no_count(tmp_path):
+    body = COPY_ONE.format("ADD $1, R6 | ! MOVB R6, (R4)").replace("$1, R6 | MOV R6, ret", "$0, R6 | MOV R6, ret")
+    write(tmp_path, "arm64", body, ours=COPIES, pure=f"{COPIES} {{ return copy(dst[:1], src) - 1 }}", api=ENCODE)
+    assert verify(tmp_path).exit_status == 1
+
+
+# Gives twice its argument, or 7 for the value that is planted.
+DOUBLE = "MOV x+0(FP), R4 | MOV R4, R6 | ADD R4, R6 | MOV R4, R5 | ADD $-{}, R5 | IFNONZERO fine | MOV $7, R6 | fine:"
+MODES = "type Mode int\nconst (\n\tFast Mode = iota\n\tSmall\n\tBest\n)\nfunc Run(m Mode) int { return f(int(m)) }"
+WIDTH = "func Run(p []uint16, bitWidth int) int { return f(bitWidth) }"
+
+
+@pytest.mark.parametrize(("api", "wrong_at", "status"), [(MODES, 2, 1), (MODES, 8, 4), (WIDTH, 16, 1), (WIDTH, 32, 4)])
+def test_a_failure_on_an_integer_that_makes_no_sense_is_undecided(tmp_path, api, wrong_at, status):
+    body = f"{DOUBLE.format(wrong_at)} | MOV R6, ret+8(FP)"
+    write(tmp_path, "arm64", body, ours="func f(x int) int", pure="func f(x int) int { return 2 * x }", api=api)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result
+    assert ("it only fails if" in str(result)) == (status == 4)
+
+
+GENERIC = """import "unsafe"
+
+func Sum[S ~[]E, E ~uint32 | ~uint64](s S) uint64 {
+	if len(s) == 0 || unsafe.Sizeof(s[0]) != 8 {
+		return 0
+	}
+	return f(unsafe.Slice((*byte)(unsafe.Pointer(&s[0])), 8*len(s)))
+}"""
+WRONG_WORDS = WORDS.replace("ADD R7", "XOR R7")
+
+
+def test_a_generic_function_is_called_with_each_type_of_its_constraint(tmp_path):
+    write(tmp_path, "arm64", WORDS, pure=f"func f{FIRST_BYTES}", api=GENERIC)
+    result = verify(tmp_path)
+    assert result.ok, result
+    write(tmp_path, "arm64", WRONG_WORDS, pure=f"func f{FIRST_BYTES}", api=GENERIC)
+    assert verify(tmp_path).errors[0].message.startswith("f: through Sum[[]uint64, uint64], ")
+
+
+RARE_CALLS = {
+    "a width that needs room": "if width != 23 { return 0 }; _ = room[8*len(p)]",
+    "text that is not ASCII": "if len(p) < 30 || !isText(string(p)) { return 0 }",
+}
+CHOOSING = """func Sum(room, p []byte, width int) uint64 {{
+	if len(p) < 8 {{ return 0 }}
+	{}
+	return words(p[:len(p)&^7])
+}}
+
+func isText(s string) (hasWide bool) {{
+	for _, r := range s {{
+		if r == 0xFFFD {{ return false }}
+		hasWide = hasWide || r > 0xFFFF
+	}}
+	return
+}}"""
+
+
+@pytest.mark.parametrize("case", RARE_CALLS)
+def test_a_function_is_reached_with_inputs_that_a_sample_lacks(tmp_path, case):
+    files = {"ours": f"{F}\nfunc words(p []byte) uint64 {{ return f(p) }}", "pure": f"func words{FIRST_BYTES}"}
+    write(tmp_path, "arm64", WORDS, api=CHOOSING.format(RARE_CALLS[case]), **files)
+    result = verify(tmp_path)
+    assert result.ok and result.functions[0].agreed, result
+    write(tmp_path, "arm64", WRONG_WORDS, api=CHOOSING.format(RARE_CALLS[case]), **files)
+    assert verify(tmp_path).exit_status == 1
+
+
+# Counts the words, of at most n, before the first whose first byte is not "a" or "b".
+LETTERS = """MOV p+0(FP), R4 | MOV n+24(FP), R5 | MOV $0, R6 | loop: | IFZERO done | ! MOV (R4), R7 | LOADB (R4), R7
+    | MOV R5, R8 | ADD $-97, R7 | MOV $-2, R5 | AND R7, R5 | IFNONZERO done
+    | MOV R8, R5 | ADD $1, R6 | ADD $8, R4 | ADD $-1, R5 | JMP loop | done: | MOV R6, ret+32(FP)"""
+
+
+@pytest.mark.parametrize(("count", "status"), [("len(p)/8", 0), ("(len(p)+7)/8", 1)])
+def test_callers_show_how_many_elements_a_count_stands_for(tmp_path, count, status):
+    api = f"func Count(p []byte) int {{ return f(p, {count}) }}"
+    marked = write(tmp_path, "arm64", LETTERS, ours="func f(p []byte, n int) int", api=api)
+    result = verify(tmp_path)
+    assert (result.exit_status, places(result.errors)) == (status, marked * status), result
+
+
+def test_the_callers_of_a_method_that_took_a_guess_have_drivers_too(tmp_path):
+    api = """type Codec struct{ table *[1]byte }
+var Standard = &Codec{new([1]byte)}
+func (c *Codec) Sum(p []byte) uint64 { return f(p) + uint64(c.table[0]) }
+func (c *Codec) SumText(s string) uint64 { return c.Sum([]byte(s)) }"""
+    write(tmp_path, "arm64", summing(), pure=f"func f{ADD_UP}", api=api)
+    build = LoadedBuild(
+        select([tmp_path], "arm64", "", Result())[0][0], None, Settings(), Flags(Settings()), SharedByBuilds()
+    )
+    above = [entry for group in build.entries.public_above(build.graph.declarations["Codec.Sum"]) for entry in group]
+    assert "Standard.SumText" in [entry.title for entry in above if build.harness(entry.name, "")]
