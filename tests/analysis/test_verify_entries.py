@@ -124,3 +124,17 @@ func (c *Codec) SumText(s string) uint64 { return c.Sum([]byte(s)) }"""
     )
     above = [entry for group in build.entries.public_above(build.graph.declarations["Codec.Sum"]) for entry in group]
     assert "Standard.SumText" in [entry.title for entry in above if build.harness(entry.name, "")]
+
+
+def test_a_validator_gets_text_with_one_flaw(tmp_path):
+    """The assembly only runs on text that is valid but for a byte near its end, which no random input is."""
+    api = """func Check(p []byte) uint64 {
+	for at, r := range string(p) {
+		if r == 0xFFFD && at >= 100 { return words(p[:len(p)&^7]) }
+		if r == 0xFFFD { return 0 }
+	}
+	return words(make([]byte, 8))
+}"""
+    ours = f"{F}\nfunc words(p []byte) uint64 {{ return f(p) }}"
+    write(tmp_path, "arm64", WRONG_WORDS, ours=ours, pure=f"func words{FIRST_BYTES}", api=api)
+    assert verify(tmp_path).errors[0].message.startswith("f: through Check, ")

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import chain, count, cycle, islice, product
+from itertools import count, cycle, islice, product
 
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
 
@@ -19,6 +19,7 @@ _PATTERNS = (
     *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL),
 )
 _LENGTHS, _OTHER_LENGTHS = (35, 131), (19, 67, 99, 192)  # some whole blocks, and mostly a tail
+_FLAWS = 40  # inputs of each length
 _SMALL_INTEGERS = range(65)  # every width in bits
 _MOST_INTEGERS, _MOST_SLICES = 3, 3
 _ROOM, _MOST_ROOM = 16, 4096  # as a factor, and in elements
@@ -40,18 +41,27 @@ def refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
         yield _reseeded(given, pattern, number).changed(sweep=sweep, contents={})
 
 
-def around(example: Input) -> Iterator[Input]:
-    """An input that works, with the contents and the integers that a sample seldom has. A sample is mostly random."""
-    return chain(with_patterns(example, _OTHER_LENGTHS), filter(example.sweep.admits, _with_small_integers(example)))
+def around(example: Input, cost: Callable[[], int]) -> Iterator[Input]:
+    """An input that works, with the contents and the integers that a sample seldom has. See `with_patterns`."""
+    yield from with_patterns(example, cost, _OTHER_LENGTHS)
+    yield from filter(example.sweep.admits, _with_small_integers(example))
 
 
-def with_patterns(example: Input, lengths: Sequence[int] = _LENGTHS) -> Iterator[Input]:
-    """An input that works, at its own length and some others, with each pattern that a sample seldom has."""
-    sweep = example.sweep
+def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int] = _LENGTHS) -> Iterator[Input]:
+    """An input that works, at its own length and some others, with each pattern that a sample seldom has.
+
+    `cost` gives the blocks that the latest input took. If those depend on the contents, the entry may be a validator
+    or a decoder, and so it also gets text with flaws.
+    """
+    sweep, seeds = example.sweep, count(sum(lengths))
     resized = (sweep.resized(example, length) for length in lengths) if sweep.solver.has_length else ()
-    pairs = product([example, *filter(None, resized)], _PATTERNS if sweep.parameters.memories else ())
-    seeds = count(sum(lengths))
-    return filter(sweep.admits, (_reseeded(given, pattern, next(seeds)) for given, pattern in pairs))
+    for base in [example, *filter(None, resized)] if sweep.parameters.memories else ():
+        costs = set()
+        for given in filter(sweep.admits, [_reseeded(base, pattern, next(seeds)) for pattern in _PATTERNS]):
+            yield given
+            costs.add(cost())
+        flawed = (_reseeded(base, contents.FLAWED, seed) for seed in islice(seeds, _FLAWS * (len(costs) > 1)))
+        yield from filter(sweep.admits, flawed)
 
 
 def _with_small_integers(example: Input) -> Iterator[Input]:

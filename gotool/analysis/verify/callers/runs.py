@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.choices import around, with_patterns
@@ -276,19 +276,19 @@ class EntryRun:
             most = min(most, _GLANCED_CONTENTS)
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, self._inputs(example, most))
+            self._attempt(trial, self._inputs(example, most, lambda: (self._twin or harness).cost))
             if self._effort in (Effort.WIDE, Effort.DRIVER) and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
         self.obstacle = trial.obstacle
         harness.release()
 
-    def _inputs(self, example: Input, most: int) -> Iterable[Input]:
+    def _inputs(self, example: Input, most: int, cost: Callable[[], int]) -> Iterable[Input]:
         if self._choose:
             return self._choose(example.sweep)
         if self._effort is Effort.WIDE:
-            return around(example)
-        patterned = with_patterns(example) if most >= _MANY_INPUTS and self._effort is not Effort.GLANCE else ()
-        return [example, *example.sweep.sample(most - 1), *patterned]
+            return around(example, cost)
+        is_cheap = most >= _MANY_INPUTS and self._effort is not Effort.GLANCE
+        return chain([example], example.sweep.sample(most - 1), with_patterns(example, cost) if is_cheap else ())
 
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
         reached = set() if self._effort is Effort.GLANCE else trial.harness.process.start_coverage()

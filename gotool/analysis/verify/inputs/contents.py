@@ -30,6 +30,7 @@ NEARLY_EQUAL = "nearly equal"  #: the same, but for one byte
 NEEDLE = "needle"  #: one byte throughout, but for one that a scalar argument has
 TEXT = "text"
 UNICODE = "unicode"  #: valid UTF-8, with characters of every length
+FLAWED = "flawed"  #: one of the kinds of text, but for one byte, which a validator or a decoder must notice
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
@@ -40,6 +41,9 @@ _LONGEST_PERIOD = 4096  # bytes
 _STOCK, _RANDOM_STOCK = 4096, 1 << 18  # words, and bytes
 _MIXER = 0x9E3779B1  # Seeds that are close together must choose places that are not.
 _CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT: range(32, 127), TWO_LETTERS: b"ab"}
+
+#: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
+_FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
@@ -78,11 +82,19 @@ class Element:
         seed = (shared_seed if pattern in (EQUAL, NEARLY_EQUAL) else own_seed) * _MIXER >> 16
         if pattern == UNICODE and self._width == 1:  # The last repeat must end with a whole character too.
             data = _unicode(size % period, seed) + _unicode(period - size % period, seed >> 8)
+        elif pattern == FLAWED and self._width == 1:
+            data = self._flawed(size, Random(seed))[:period]
         else:
             data = self._integers(period, filler, seed)
         if pattern == NEARLY_EQUAL or self.not_integers:
             data = self._amended(bytearray(data), pattern, seed, own_seed)
         return data if size == period else (data * (size // period + 1))[:size]
+
+    def _flawed(self, size: int, random: Random) -> bytes:
+        filler = Filler(random.choice((UNICODE, UNICODE, TEXT, TWO_LETTERS)), 0, ())
+        data = bytearray(self.fill(size, filler, 0, random.getrandbits(32)))
+        data[random.randrange(min(size, self._period))] = random.choice(_FLAWS)
+        return bytes(data)
 
     def _integers(self, size: int, filler: Filler, seed: int) -> bytes:
         pattern, width = filler.pattern, self._width

@@ -61,6 +61,7 @@ _ROTATING = (
     contents.EQUAL,
     contents.NEEDLE,
     contents.UNICODE,
+    contents.FLAWED,
 )
 _RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 
