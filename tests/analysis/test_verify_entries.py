@@ -138,3 +138,22 @@ def test_a_validator_gets_text_with_one_flaw(tmp_path):
     ours = f"{F}\nfunc words(p []byte) uint64 {{ return f(p) }}"
     write(tmp_path, "arm64", WRONG_WORDS, ours=ours, pure=f"func words{FIRST_BYTES}", api=api)
     assert verify(tmp_path).errors[0].message.startswith("f: through Check, ")
+
+
+# Puts the first byte of src in dst. It returns -1 if that is odd, and else 1.
+DECODER = """MOV dst+0(FP), R4 | MOV src+24(FP), R5 | LOADB (R5), R6 | MOV $1, R7 | AND R6, R7 | MOV R7, R5
+    | MOV $1, R7 | {} | MOVB R6, (R4) | IFZERO fine | MOV $-1, R7 | fine: | MOV R7, ret+48(FP)"""
+DECODE = """import "errors"
+
+func Decode(dst, src []byte) error {
+	if len(dst) == 0 || len(src) == 0 || f(dst, src) < 0 { return errors.New("corrupt") }
+	return nil
+}"""
+
+
+@pytest.mark.parametrize(("planted", "status"), [("NOP", 0), ("ADD $2, R6", 1)])
+def test_what_a_decoder_leaves_is_not_compared_where_its_code_becomes_an_error(tmp_path, planted, status):
+    pure = f"{COPIES} {{ if src[0]&1 != 0 {{ return -2 }}; return copy(dst[:1], src) }}"
+    write(tmp_path, "arm64", DECODER.format(planted), ours=COPIES, pure=pure, api=DECODE)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result

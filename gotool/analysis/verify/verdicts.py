@@ -91,6 +91,8 @@ class Decision:
             assert survey
             is_conclusive = run.is_conclusive(failure) and not self._may_be_half_floats(failure)
             is_dismissed = run.is_made_up and self._is_vouched_for and self._callers_can_settle(failure)
+            if run.is_wrapper and run.trial and self._only_rejects(run.trial, failure):
+                continue
             key = failure.faults[0].line if failure.faults else failure.cause
             if key in reported or (is_dismissed and not (is_conclusive or self._may_be_rare_bug(run, failure))):
                 continue
@@ -129,7 +131,7 @@ class Decision:
         """The finding for a failure of the direct calls, unless the callers rule that out."""
         certain = [given for given in failure.inputs if self._is_conclusive(failure, given)]
         likely = certain or [given for given in failure.inputs if self._survey and self._survey.may_pass(given)]
-        if not certain and self._is_ruled_out(trial, failure, likely):
+        if not certain and (self._only_rejects(trial, failure) or self._is_ruled_out(trial, failure, likely)):
             return None
         if self._survey and trial is self._trial:
             trial.explainer.is_relevant = self._survey.may_pass if likely and not certain else bool
@@ -177,6 +179,14 @@ class Decision:
         is_exact = harness is not None and harness.hints.tolerance is not None
         is_named = harness is not None and "float16" in str(harness.function.signature).lower()
         return failure.oracle is not None and (is_named or _HALF_FLOATS in self._function.features) and not is_exact
+
+    def _only_rejects(self, trial: Trial, failure: Failure) -> bool:
+        """Whether a function differs from its twin only on inputs that both reject with a code, as decoders do."""
+        replays, twin = self._function.replays, failure.oracle
+        if not (replays and isinstance(twin, Twin) and self._is_vouched_for):
+            return False
+        outcomes = (each.usual(given) for given in failure.inputs for each in (trial.harness, twin.harness))
+        return all(map(replays.is_rejection, outcomes))
 
     def _is_ruled_out(self, trial: Trial, failure: Failure, likely: Sequence[Input]) -> bool:
         """Whether the callers show that a failure cannot happen.

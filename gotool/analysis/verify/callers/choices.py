@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 _MOST_REFILLED = 24
 _PATTERNS = (
     *(contents.NEARLY_EQUAL, contents.UNICODE, contents.NEEDLE, contents.TEXT, contents.TWO_LETTERS),
-    *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL),
+    *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL, contents.RUNS),
 )
 _LENGTHS, _OTHER_LENGTHS = (35, 131), (19, 67, 99, 192)  # some whole blocks, and mostly a tail
-_FLAWS = 40  # inputs of each length
+_FOR_PARSERS = [contents.FLAWED] * 40 + [contents.RUNS] * 8
 _SMALL_INTEGERS = range(65)  # every width in bits
 _MOST_INTEGERS, _MOST_SLICES = 3, 3
 _ROOM, _MOST_ROOM = 16, 4096  # as a factor, and in elements
@@ -51,7 +51,7 @@ def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int
     """An input that works, at its own length and some others, with each pattern that a sample seldom has.
 
     `cost` gives the blocks that the latest input took. If those depend on the contents, the entry may be a validator
-    or a decoder, and so it also gets text with flaws.
+    or a decoder, and so it also gets text with flaws, and more runs.
     """
     sweep, seeds = example.sweep, count(sum(lengths))
     resized = (sweep.resized(example, length) for length in lengths) if sweep.solver.has_length else ()
@@ -60,8 +60,8 @@ def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int
         for given in filter(sweep.admits, [_reseeded(base, pattern, next(seeds)) for pattern in _PATTERNS]):
             yield given
             costs.add(cost())
-        flawed = (_reseeded(base, contents.FLAWED, seed) for seed in islice(seeds, _FLAWS * (len(costs) > 1)))
-        yield from filter(sweep.admits, flawed)
+        if len(costs) > 1:
+            yield from filter(sweep.admits, (_reseeded(base, pattern, next(seeds)) for pattern in _FOR_PARSERS))
 
 
 def _with_small_integers(example: Input) -> Iterator[Input]:

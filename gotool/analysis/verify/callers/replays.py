@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from copy import copy
 from functools import cached_property
 from itertools import cycle
 
 from gotool.analysis.verify.callers.spoiling import may_write
+from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
 from gotool.analysis.verify.oracles.choice import with_twin_for
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 _HEAP_ALIGNMENT, _MOST_ALIGNED = 16, 64
 _SHARE_OF_CALLS = 50  # Variations are made one at a time, so they get only this part of a function's calls.
 _BLOCKS_A_VARIATION = 10_000  # on average; longer calls get fewer
+_LEAST_REJECTED = 3  # calls with one result, for that to be a code and not a count
 _PATTERNS = (contents.RANDOM, contents.EXTREMES, contents.EXTREMES, contents.RANDOM, contents.ONES)
 
 
@@ -45,13 +48,20 @@ class Replays(Trial):
         self._calls = {call.given: call for _, call in calls}
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.
         self._has_written = False
+        self._codes: Counter[tuple[int | None, bool]] = Counter()  # Each result, with whether the entry then failed.
         for index, (_, call) in enumerate(calls):
             # What a decoder leaves after corrupt input need not be what its twin does, but it must not overrun.
             self.oracles, given = () if call.is_discarded else oracles, call.given
             junk = JUNK_SEEDS[index % len(JUNK_SEEDS)]
             if outcome := self.attempt(given, [USUAL, USUAL.changed(guard="start", junk=junk)]):
                 self._has_written |= outcome.arguments != given.arguments(harness.big_endian)
+                self._codes[_code_of(outcome), call.is_discarded] += 1
         self.oracles = oracles
+
+    def is_rejection(self, outcome: Outcome | Fault) -> bool:
+        """Whether a call has given a code that the callers turn into an error, so that nothing else of it is used."""
+        code = _code_of(outcome) if isinstance(outcome, Outcome) else None
+        return code is not None and self._codes[code, True] >= _LEAST_REJECTED and not self._codes[code, False]
 
     @cached_property
     def is_idle(self) -> bool:
@@ -96,6 +106,11 @@ class Variations(Trial):
     def is_own(self, fault: Fault, given: Input) -> bool:
         """No fault counts, since the contents may be indexes, or may say how much lies behind a pointer."""
         return False
+
+
+def _code_of(outcome: Outcome) -> int | None:
+    """The only result, if that is an integer. All negative numbers count as one."""
+    return max(outcome.results[0], -1) if [type(each) for each in outcome.results] == [int] else None
 
 
 def _as_aligned(harness: Harness, calls: Sequence[RecordedCall]) -> Harness:

@@ -13,6 +13,7 @@ from gotool.analysis.verify.callers.choices import refilled, with_lengths_of
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
+from gotool.analysis.verify.failures import Cause
 from gotool.runner.faults import FaultKind
 
 TYPE_CHECKING = False
@@ -187,7 +188,8 @@ class Survey:
         return bool(run and not run.obstacle and not self._has_failed(run))
 
     def _has_failed(self, run: EntryRun) -> bool:
-        return not all(failure.excuse for failure in run.failures_of(self._function.name))
+        """Whether a run has a failure that may hide others. One that is at most undecided does not."""
+        return not all(each.excuse or each.cause is Cause.ROUNDING for each in run.failures_of(self._function.name))
 
     def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
         """Whether the runs stand for all calls of a declaration. They never do if other packages can call it."""

@@ -31,6 +31,7 @@ NEEDLE = "needle"  #: one byte throughout, but for one that a scalar argument ha
 TEXT = "text"
 UNICODE = "unicode"  #: valid UTF-8, with characters of every length
 FLAWED = "flawed"  #: one of the kinds of text, but for one byte, which a validator or a decoder must notice
+RUNS = "runs"  #: of blanks, digits and the like, which a scanner skips and a compressor shortens
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
@@ -45,6 +46,7 @@ _CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT:
 #: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
 _FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
+USUAL_BYTES = b'  \t\n01aA"\0\xff'
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
 _known_scalars: WeakKeyDictionary[Layout, tuple[Scalars, set[int], Scalars]] = WeakKeyDictionary()
@@ -104,6 +106,8 @@ class Element:
             return _needle(size, width, filler.needle, seed)
         if pattern == CONSTANTS:
             return _words(size, width, filler.constants, Random(seed))[:size]
+        if pattern == RUNS:
+            return _window(_run_stock(), size, width, seed)
         if pattern == EXTREMES and width == 1:  # Bytes are often read as words.
             width = (1, 4, 8)[(seed >> 20) % 3]
         return _window(_integer_stock(pattern if pattern in _CHOICES else RANDOM, width), size, width, seed)
@@ -231,6 +235,13 @@ def _integer_stock(pattern: str, width: int) -> bytes:
     sign = 1 << 8 * width - 1
     choices, width = (_CHOICES[pattern], 1) if pattern != EXTREMES else ((*_CHOICES[pattern], sign, sign - 1), width)
     return _words(_STOCK * width, width, choices, Random(0))
+
+
+@cache
+def _run_stock() -> bytes:
+    random = Random(0)
+    lengths = (random.choice((1, random.randrange(1, 40))) for _ in range(_STOCK // 4))
+    return b"".join(bytes([random.choice(USUAL_BYTES)]) * length for length in lengths)
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import chain, islice
 
+from gotool.analysis.verify.inputs.contents import USUAL_BYTES
 from gotool.analysis.verify.inputs.solver import random_value
 
 TYPE_CHECKING = False
@@ -90,6 +91,9 @@ def _with_a_word(given: Input, numbers: Sequence[int], random: Random) -> Input 
     if random.random() < 0.2:  # A piece from elsewhere makes the repeats that matchers and decoders look for.
         start = width * random.randrange(count)
         return _patched(given, name, offset, data[start : start + width * random.choice((1, 4, 8, 32))])
+    if random.random() < 0.1:  # A run gets a scanner through a whole block.
+        byte = random.choice((data[offset], random.choice(USUAL_BYTES)))
+        return _patched(given, name, random.choice((0, offset)), bytes([byte]) * width * random.randrange(4, 40))
     old, sign = int.from_bytes(data[offset : offset + width], "little"), 1 << 8 * width - 1
     constant = random.choice(numbers or [0]) + random.choice((0, 0, 1, -1))
     choices = (

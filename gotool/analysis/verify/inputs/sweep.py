@@ -62,6 +62,7 @@ _ROTATING = (
     contents.NEEDLE,
     contents.UNICODE,
     contents.FLAWED,
+    contents.RUNS,
 )
 _RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 
