@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 _MOST_REFILLED = 24
 _PATTERNS = (
     *(contents.NEARLY_EQUAL, contents.UNICODE, contents.NEEDLE, contents.TEXT, contents.TWO_LETTERS),
-    *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL, contents.RUNS),
+    *(contents.EXTREMES, contents.CONSTANTS, contents.NEARLY_EQUAL, contents.RUNS, contents.DIGITS),
 )
 _LENGTHS, _OTHER_LENGTHS = (35, 131), (19, 67, 99, 192)  # some whole blocks, and mostly a tail
 _FOR_PARSERS = [contents.FLAWED] * 40 + [contents.RUNS] * 8
 _SMALL_INTEGERS = range(65)  # every width in bits
-_MOST_INTEGERS, _MOST_SLICES = 3, 3
+_SHORT_LENGTHS = (11, 35)  # one block and a tail
+_MOST_INTEGERS, _MOST_SLICES = 2, 3
 _ROOM, _MOST_ROOM = 16, 4096  # as a factor, and in elements
 
 
@@ -66,12 +67,14 @@ def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int
 
 def _with_small_integers(example: Input) -> Iterator[Input]:
     """One may choose among kernels, as a width does. A larger value may need more room in one of the slices."""
-    sweep, variables = example.sweep, example.variables
-    roomy = ({name: min(_ROOM * variables[name], _MOST_ROOM)} for name in sweep.solver.common[:_MOST_SLICES])
-    integers = [each.name for each in sweep.parameters.variables.values() if each.is_integer][-_MOST_INTEGERS:]
-    lengths = [{}, *roomy] if len(sweep.solver.common) > 1 else [{}]
-    for value, name, own in product(_SMALL_INTEGERS, integers, lengths):
-        yield _reseeded(example, contents.RANDOM, value).with_variables(own | {name: value})
+    common, variables = example.sweep.solver.common, example.sweep.parameters.variables
+    integers = [name for name, each in variables.items() if each.is_integer][-_MOST_INTEGERS:]
+    shapes = [{name: example.variables[name] for name in common}]
+    shapes += [dict.fromkeys(common, length) for length in _SHORT_LENGTHS if common]
+    roomy = common[:_MOST_SLICES] if len(common) > 1 else ()
+    shapes += [shape | {name: min(_ROOM * shape[name], _MOST_ROOM)} for shape in shapes for name in roomy]
+    for number, (shape, name, value) in enumerate(product(shapes, integers, _SMALL_INTEGERS)):
+        yield _reseeded(example, contents.RANDOM, number).with_variables(shape | {name: value})
 
 
 def _reseeded(given: Input, pattern: str, number: int) -> Input:

@@ -32,6 +32,7 @@ TEXT = "text"
 UNICODE = "unicode"  #: valid UTF-8, with characters of every length
 FLAWED = "flawed"  #: one of the kinds of text, but for one byte, which a validator or a decoder must notice
 RUNS = "runs"  #: of blanks, digits and the like, which a scanner skips and a compressor shortens
+DIGITS = "digits"
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
@@ -41,7 +42,12 @@ _LONGEST_PERIOD = 4096  # bytes
 
 _STOCK, _RANDOM_STOCK = 4096, 1 << 18  # words, and bytes
 _MIXER = 0x9E3779B1  # Seeds that are close together must choose places that are not.
-_CHOICES: dict[str, Sequence[int]] = {EXTREMES: (0, 0, -1, -1, -1, 1, -2), TEXT: range(32, 127), TWO_LETTERS: b"ab"}
+_CHOICES: dict[str, Sequence[int]] = {
+    EXTREMES: (0, 0, -1, -1, -1, 1, -2),
+    TEXT: range(32, 127),
+    TWO_LETTERS: b"ab",
+    DIGITS: b"0123456789",
+}
 
 #: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
 _FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
@@ -93,7 +99,7 @@ class Element:
         return data if size == period else (data * (size // period + 1))[:size]
 
     def _flawed(self, size: int, random: Random) -> bytes:
-        filler = Filler(random.choice((UNICODE, UNICODE, TEXT, TWO_LETTERS)), 0, ())
+        filler = Filler(random.choice((UNICODE, UNICODE, TEXT, TWO_LETTERS, DIGITS)), 0, ())
         data = bytearray(self.fill(size, filler, 0, random.getrandbits(32)))
         data[random.randrange(min(size, self._period))] = random.choice(_FLAWS)
         return bytes(data)

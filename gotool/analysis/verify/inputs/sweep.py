@@ -63,6 +63,7 @@ _ROTATING = (
     contents.UNICODE,
     contents.FLAWED,
     contents.RUNS,
+    contents.DIGITS,
 )
 _RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 
