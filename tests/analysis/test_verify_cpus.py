@@ -56,6 +56,12 @@ def test_a_test_for_the_wrong_flag_or_none(verify, arch, callers, cpu):
     assert f" on {cpu}, which lacks " in error.message
 
 
+def test_a_caller_whose_inputs_never_need_the_feature_shows_no_test(verify):
+    rarely = f"MOVD (R4), R5; MUL R5, R5; MOVD $15241578750190521, R6; CMP R5, R6; BNE done; {XOR['arm64']}; done:"
+    result = verify("arm64", guarded("true"), rarely, min_cover=0)
+    assert "whether F tests for that could not be found out" in str(result)
+
+
 @pytest.mark.parametrize(
     ("arch", "callers"),
     [

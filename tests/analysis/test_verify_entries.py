@@ -1,7 +1,7 @@
 """What `verify` makes of the integers and the outputs of exported Go code."""
 
 import pytest
-from planted import places, summing
+from planted import SUM, places, summing
 from twinned import ADD_UP, FIRST_BYTES, WORDS, F, verify, write
 
 from gotool.analysis.results import Result
@@ -157,3 +157,23 @@ def test_what_a_decoder_leaves_is_not_compared_where_its_code_becomes_an_error(t
     write(tmp_path, "arm64", DECODER.format(planted), ours=COPIES, pure=pure, api=DECODE)
     result = verify(tmp_path)
     assert result.exit_status == status, result
+
+
+# Sums p, but reads a byte too many if that has 24 bytes and n is 77.
+FAST_PATH = """MOV n+24(FP), R5 | ADD $-77, R5 | IFNONZERO fine | MOV R9, R5 | MOV $24, R7 | SUB R7, R5 | IFNONZERO fine
+    | ! LOADB (R4), R7 | fine: | MOV R6, ret+32(FP)"""
+
+
+def test_the_search_tries_a_constant_as_the_length(tmp_path):
+    marked = write(tmp_path, "arm64", f"{SUM} | {FAST_PATH}", ours="func f(p []byte, n int) uint64")
+    assert places(verify(tmp_path).errors) == marked
+
+
+def test_a_sample_of_the_recorded_calls_is_not_taken_to_be_better_aligned_than_all(tmp_path):
+    """Every other piece starts at a multiple of 16. Only the callers pass the number that shows the overread."""
+    body = f"{SUM} | {FAST_PATH}".replace("ADD $-77, R5", "MUL R5, R5 | MOV $15241578750190521, R7 | SUB R7, R5")
+    loop = "(p *[320]byte) (n uint64) { for at := 0; at < 288; at += 24 { n += f(p[at:at+24], 123456789) }; return }"
+    api = "\n".join(f"func {name}{loop}" for name in "ABC")
+    pure = "func f" + ADD_UP.replace("p []byte", "p []byte, n int")
+    marked = write(tmp_path, "arm64", body, ours="func f(p []byte, n int) uint64", pure=pure, api=api)
+    assert places(verify(tmp_path).errors) == marked

@@ -81,11 +81,14 @@ class AssemblyFunction:
     @cached_property
     def features(self) -> frozenset[str]:
         """What it and the assembly that it calls need of a CPU."""
-        backend = self.process.backend
+        return self.features_at(range(1 << 62))
+
+    def features_at(self, addresses: Container[int]) -> frozenset[str]:
+        """What its instructions at some addresses need of a CPU."""
+        backend, starts = self.process.backend, {symbol: self.process.address_of(symbol) for symbol in self.symbols}
         code = ((symbol, prog) for symbol in self.symbols for prog in symbol.text if not prog.inserted)
-        words = {
-            backend.fetch(symbol.data, pc) for symbol, prog in code for pc in range(prog.pc, prog.pc + prog.size, 4)
-        }
+        places = ((symbol, pc) for symbol, prog in code for pc in range(prog.pc, prog.pc + prog.size, 4))
+        words = {backend.fetch(symbol.data, pc) for symbol, pc in places if starts[symbol] + pc in addresses}
         instructions = filter(None, (backend.table.decode(word) or backend.outline(word) for word in words))
         return frozenset(each.row.cpu for each in instructions if each.row.cpu)
 

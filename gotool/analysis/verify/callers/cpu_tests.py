@@ -177,4 +177,11 @@ class CpuTests:
         harmless = AllRefused if entry.role is Role.GUESSED else ()
         obstacles = (self._run(entry, cpu).obstacle for cpu in cpus)
         is_blocked = any(each and not isinstance(each, harmless) for each in obstacles)
-        return not is_blocked and not self._illegal_instruction(entry, cpus)
+        return not (is_blocked or self._illegal_instruction(entry, cpus) or self._skips_the_work(entry, cpus))
+
+    def _skips_the_work(self, entry: Entry, cpus: list[str]) -> bool:
+        """Whether an entry calls the function on such CPUs, with inputs that need none of the features on any CPU."""
+        if not any(self._run(entry, cpu).reaches(self._function.name) for cpu in cpus):
+            return False
+        runs = (self._runs.of(entry, Effort.PARTIAL, cpu) for cpu in self._function.cpus())
+        return all(self._optional.isdisjoint(self._function.features_at(run.reached)) for run in runs)

@@ -32,7 +32,8 @@ _USUAL_COUNTS = (2, 3, 4, 6, 8, 10, 1)  # of the slices in a slice
 _USUAL_INTEGERS = (1, 16, _ROOMY, 0, 2, 4, 8, 64)
 _SIZE = re.compile(r"(?i)(size|len|length)\d*$")  # the name of an integer for which 1 is too little
 _BLOCK_SIZES = (2, 4, 8, 16, 32, 64, 128)
-_CONTENTS = (*[contents.RANDOM] * 3, contents.ZEROS, contents.ONES, contents.TWO_LETTERS, contents.UNICODE)
+_CONTENTS = (contents.RANDOM, contents.RANDOM, contents.RANDOM, contents.ZEROS, contents.ONES)
+_TEXTS = (contents.TWO_LETTERS, contents.DIGITS, contents.UNICODE)
 _MOST_PROBES = 500
 _LONGEST = 8192  # of the lengths that are taken from constants
 _MOST_INTEGERS = 12
@@ -109,7 +110,13 @@ class Probe:
         climbs = (self._climb(given, reply, ()) for given, reply in firsts.values())
         pairs = (self._try_pairs(given) for given, _ in islice(firsts.values(), 1))
         modes = map(self._try_modes, [firsts[""][0]] if "" in firsts else ())
-        return next(filter(None, chain(modes, climbs, pairs)), None)
+        texts = (self._try_texts(given) for given, _ in islice(firsts.values(), 1))
+        return next(filter(None, chain(modes, climbs, pairs, texts)), None)
+
+    def _try_texts(self, start: Input) -> Pinned | None:
+        """Contents that a parser may insist on. They come last, since a slow function has only a few probes."""
+        texts = (start.changed(pattern=pattern) for pattern in _TEXTS if self._lengths)
+        return next(((given, ()) for given in texts if self._ask(given).works), None)
 
     def _try_modes(self, start: Input) -> Pinned | None:
         """A constructor that takes any integer may choose the assembly only for a few, such as a CRC's polynomials."""

@@ -39,11 +39,12 @@ class Replays(Trial):
     def __init__(self, harness: Harness, oracles: Sequence[Oracle], runs: Sequence[EntryRun], most: int) -> None:
         """Repeat up to `most` of the calls that the runs have recorded."""
         calls = [(run, call) for run in runs for call in run.log.recorded[harness.function.name]]
+        aligned = _as_aligned(harness, [call for _, call in calls])  # Every other call may be better aligned than all.
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
         if harness.parameters.unsized:
             oracles = with_twin_for([call.given for _, call in calls], oracles, runs[0].build.twins_of(harness))
-        super().__init__(_as_aligned(harness, [call for _, call in calls]), oracles)
+        super().__init__(aligned, oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self._calls = {call.given: call for _, call in calls}
         self.explainer.is_relevant = lambda given: False  # A smaller input is not one that a caller has made.

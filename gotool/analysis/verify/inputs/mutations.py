@@ -21,12 +21,14 @@ _EDGES = (0, 1, -1, 2, 0x7F, 0x80)
 
 
 def guided_variations(given: Input, numbers: Sequence[int]) -> Iterator[Input]:
-    """Each of some numbers at each of the first offsets of each buffer, and as each scalar.
+    """Each of some numbers at each of the first offsets of each buffer, as each scalar and as the length.
 
     The numbers are those that the code near a branch which has gone only one way compares with, and so the likeliest
     to turn it.
     """
-    return filter(given.sweep.admits, chain(_with_scalars(given, numbers), _with_headers(given, numbers)))
+    lengths = (number for number in numbers if 0 <= number <= _LONGEST and given.sweep.solver.has_length)
+    resized = filter(None, (given.sweep.resized(given, length) for length in lengths))
+    return filter(given.sweep.admits, chain(_with_scalars(given, numbers), resized, _with_headers(given, numbers)))
 
 
 def _with_scalars(given: Input, numbers: Sequence[int]) -> Iterator[Input]:
