@@ -26,7 +26,7 @@ def test_a_store_past_the_count_that_is_returned_is_undecided(tmp_path, planted,
     result = verify(tmp_path)
     assert result.exit_status == status, result
     if status == 4:
-        assert "only writes past the count" in str(result)
+        assert "past the count" in str(result)
         assert verify(tmp_path, hints=["ignore unconfirmed-result"]).ok
 
 
@@ -177,3 +177,11 @@ def test_a_sample_of_the_recorded_calls_is_not_taken_to_be_better_aligned_than_a
     pure = "func f" + ADD_UP.replace("p []byte", "p []byte, n int")
     marked = write(tmp_path, "arm64", body, ours="func f(p []byte, n int) uint64", pure=pure, api=api)
     assert places(verify(tmp_path).errors) == marked
+
+
+def test_a_twin_may_end_with_a_wide_store_too(tmp_path):
+    body = "MOV dst+0(FP), R4 | MOV src+24(FP), R5 | MOV (R5), R6 | MOV R6, (R4) | MOV $8, R6 | MOV R6, ret+48(FP)"
+    pure = f"{COPIES} {{ dst[9] = 0; return copy(dst[:8], src) }}"
+    write(tmp_path, "arm64", body, ours=COPIES, pure=pure, api=ENCODE.replace("dst[1], src[0]", "dst[9], src[7]"))
+    result = verify(tmp_path)
+    assert result.exit_status == 4 and "past the count" in str(result), result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.harness import Outcome
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.shapes import Shape
     from gotool.analysis.verify.inputs.sweep import Input
 
-SCRATCH = "it only writes past the count that it returns; if it may do so, say //gotool:ignore unconfirmed-result"
+SCRATCH = "they only differ past the count that is returned; if that is scratch, say //gotool:ignore unconfirmed-result"
+_WIDE_STORE = 8  # bytes, which encoding/base64 writes for six
 _BIT_WIDTH = re.compile(r"(?i)bit_?width|bits_?per")
 
 
@@ -42,30 +44,31 @@ def _oddities(given: Input) -> Iterator[str]:
 def for_answer(given: Input, ours: Outcome, expected: Outcome) -> str:
     """`SCRATCH` if all that is wrong lies in output slices, after the part that the function says it has filled.
 
-    The expected answer must have left that part alone, or the result is no count at all. It may be a carry.
+    The expected answer must have left the rest alone but for a last wide store, or the result is no count at all.
     """
-    harness = ours.harness
+    return "" if _tidied(given, ours, sys.maxsize).difference(_tidied(given, expected, _WIDE_STORE)) else SCRATCH
+
+
+def _tidied(given: Input, outcome: Outcome, most: int) -> Outcome:
+    """An outcome with up to `most` bytes past each count as they were before the call."""
+    harness = outcome.harness
     counts = (
         len(value) if isinstance(value, bytes | list) else value
-        for layout, value in zip(harness.result_layouts, ours.results, strict=True)
+        for layout, value in zip(harness.result_layouts, outcome.results, strict=True)
         if layout.kind is Kind.SLICE or identical(layout.type, model.INT)
     )
-    parts = zip(harness.parameters.shapes, given.arguments(harness.big_endian), ours.arguments, strict=True)
-    tidied = [_without_scratch(*each, counts) for each in parts]
-    is_tidy = tidied != ours.arguments and not Outcome(harness, ours.results, tidied).difference(expected)
-    return SCRATCH if is_tidy else ""
+    parts = zip(harness.parameters.shapes, given.arguments(harness.big_endian), outcome.arguments, strict=True)
+    return Outcome(harness, outcome.results, [_without_scratch(*each, counts, most) for each in parts])
 
 
-def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any]) -> Any:
-    """An argument after a call, with the end of each slice that was written to as it was before.
-
-    Each such slice takes the next count, since a generated driver makes two calls with an output each.
-    """
+def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any], most: int) -> Any:
+    """Each slice that was written to takes the next count, since a driver makes two calls with an output each."""
     if isinstance(shape, Fields) and isinstance(after, dict):
-        fields = shape.fields.items()
-        return after | {name: _without_scratch(inner, before[name], after[name], counts) for name, inner in fields}
+        parts = ((name, inner, before[name], after[name]) for name, inner in shape.fields.items())
+        return after | {name: _without_scratch(inner, old, new, counts, most) for name, inner, old, new in parts}
     if not (isinstance(shape, Memory) and shape.length and isinstance(after, bytearray)) or after == before:
         return after
     count = next(counts, None)
-    filled = count * shape.layout.size if isinstance(count, int) and count >= 0 else len(after)
-    return after[:filled] + before[filled:]
+    start = count * shape.layout.size if isinstance(count, int) and count >= 0 else len(after)
+    stop = start + (0 if start < most == _WIDE_STORE else most)  # No such store is wider than all of the output.
+    return after[:start] + before[start:stop] + after[stop:]
