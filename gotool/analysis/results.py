@@ -121,6 +121,7 @@ class Result:
         self.coverage: Coverage | None = None
         self.sources: set[str] = set()  #: The paths of files that were read, which no report may replace.
         self.scope: set[str] = set()  #: The folders that were checked, or the files if they were named.
+        self.is_idle = False  #: Whether no package had assembly for the targets.
         self._added: list[Diagnostic] = []
 
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:

@@ -32,6 +32,7 @@ def select(
     selected = [builds for location in locations if (builds := builds_at(location, arch, tags, result))]
     if not (selected or result.undecided or all(location.matched for location in locations)):
         raise UsageError(f"{' '.join(map(str, paths))}: no assembly for {chosen or ', '.join(TARGETS)}")
+    result.is_idle = not selected
     return selected
 
 

@@ -114,7 +114,7 @@ def report(args: Namespace, result: Result, more: Mapping[str, object] | None = 
         output.print_diagnostics(result.diagnostics, show_all=args.all_errors)
     if prints_text(args):
         output.print_lines(summary.lines(result))
-        if not (result.sources or result.functions or result.diagnostics):
+        if result.is_idle and not result.diagnostics:
             print("nothing to do: no package there has assembly for these targets")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from gotool.analysis.reports.annotations import workflow_commands

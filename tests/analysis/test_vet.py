@@ -230,6 +230,15 @@ def test_a_pattern_in_a_module_leaves_out_assembly_that_has_no_go_beside_it(tmp_
     assert (gotool.vet(tmp_path / "...").exit_status, gotool.vet(tmp_path / "templates").exit_status) == (0, 1)
 
 
+@pytest.mark.parametrize("command", ["vet", "verify"])
+def test_assembly_for_other_targets_is_nothing_to_do(tmp_path, cli, command):
+    (tmp_path / "go.mod").write_text("module m\n")
+    (tmp_path / "p.go").write_text("package p\n")
+    (tmp_path / "x86.s").write_text("//go:build amd64\n\nTEXT ·f(SB),4,$0\nRET\n", encoding="utf-8")
+    done = cli(command, "./...", cwd=tmp_path)
+    assert (done.returncode, done.stdout[:13]) == (0, "nothing to do")
+
+
 def test_a_forgotten_middle_dot_is_named(tmp_path):
     package(tmp_path, "arm64", "TEXT f(SB),4,$0\nRET", "package p\nfunc f()\n")
     (error,) = gotool.vet(tmp_path).errors
