@@ -51,6 +51,16 @@ def test_a_failure_on_an_integer_that_makes_no_sense_is_undecided(tmp_path, api,
     assert ("it only fails if" in str(result)) == (status == 4)
 
 
+@pytest.mark.parametrize("api", [WIDTH, WIDTH.replace("Run(p []uint16", "Run[T int16 | uint16](p []T")])
+def test_a_hint_on_the_entry_settles_such_a_failure(tmp_path, api):
+    body = f"{DOUBLE.format(32)} | MOV R6, ret+8(FP)"
+    for most, status in (16, 0), (32, 1):
+        hinted = f"//gotool:require 0 <= bitWidth && bitWidth <= {most}\n{api}"
+        write(tmp_path, "arm64", body, ours="func f(x int) int", pure="func f(x int) int { return 2 * x }", api=hinted)
+        result = verify(tmp_path)
+        assert result.exit_status == status, result
+
+
 GENERIC = """import "unsafe"
 
 func Sum[S ~[]E, E ~uint32 | ~uint64](s S) uint64 {

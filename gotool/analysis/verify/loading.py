@@ -159,12 +159,13 @@ class LoadedBuild:
         loaded, declaration = self.on(cpu), self._graph_with_extra.declarations.get(name)
         function = _function(loaded.package, name)
         hints, mistakes = _no_hints(loaded.package, function, declaration, partial(self._load_with, cpu)), []
-        for hint in [*self._written_hints(name), *further]:
+        hinted = self.entries.hinted_as(name)
+        for hint in [*self._written_hints(hinted), *further]:
             try:
                 hints.add(hint)
             except HintError as error:
                 mistakes += [(hint, str(error))] if hint.position else []
-        self._flags.add_hints(name, hints, only_named=name not in self._in_assembly)
+        self._flags.add_hints(hinted, hints, only_named=name not in self._in_assembly)
         if hints.skip:
             raise Skipped(hints.skip)
         if function.symbol.flags & NEEDCTXT:

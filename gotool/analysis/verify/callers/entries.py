@@ -69,6 +69,11 @@ class Entries:
         for method in dict.fromkeys(each.driver.all_calls[-1] for each in guessed if each.driver):
             self.public_above(method)
 
+    def hinted_as(self, name: str) -> str:
+        """The function whose hints apply to a name. For an instance's driver, that is the generic function."""
+        entry = self._by_name.get(name)
+        return entry.calls[0].name if entry and entry.role is Role.EXPORTED else name
+
     def public_at(self, declaration: Declaration) -> list[Entry]:
         """The entries that call an exported function or method with any input that another package can."""
         return [entry for group in self._groups_at(declaration) for entry in group if not entry.is_narrow]
