@@ -15,7 +15,7 @@ from gotool.runner.values.pointers import Address, Loan, is_temporary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
     from gotool.abi.layout import Layout
@@ -83,6 +83,8 @@ def _parts(layout: Layout) -> list[Scalar]:
 
 class Codec:
     """Converts the values of one Go type. This base class serves maps, channels and interfaces, which only Go makes."""
+
+    fields: Sequence[tuple[str, int, Codec]] = ()  #: a struct's, each with its name and its offset
 
     def __init__(self, type_layout: Layout, order: str) -> None:
         self.type_layout = type_layout

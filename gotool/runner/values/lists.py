@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from gotool.emu.memory import Memory
     from gotool.runner.values.base import Codec, Exchange
-    from gotool.runner.values.codecs import Record
 
 
 class Items(Buffer):
@@ -74,7 +73,6 @@ class Item(Items):
     """A struct behind a pointer: a dict, which is updated in place, or a tuple of fields."""
 
     __slots__ = ()
-    codec: Record
 
     def _labelled(self) -> Iterable[tuple[str, Any]]:
         return [(self.name, self.items)]
