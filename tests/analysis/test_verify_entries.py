@@ -189,9 +189,11 @@ def test_a_sample_of_the_recorded_calls_is_not_taken_to_be_better_aligned_than_a
     assert places(verify(tmp_path).errors) == marked
 
 
-def test_a_twin_may_end_with_a_wide_store_too(tmp_path):
-    body = "MOV dst+0(FP), R4 | MOV src+24(FP), R5 | MOV (R5), R6 | MOV R6, (R4) | MOV $8, R6 | MOV R6, ret+48(FP)"
-    pure = f"{COPIES} {{ dst[9] = 0; return copy(dst[:8], src) }}"
+@pytest.mark.parametrize(("move", "count"), [("MOVD", 8), ("MOVH", 2)])
+def test_a_twin_may_end_with_a_wide_store_too(tmp_path, move, count):
+    body = f"MOV dst+0(FP), R4 | MOV src+24(FP), R5 | MOV (R5), R6 | {move} R6, (R4) | MOV ${count}, R6"
+    body += " | MOV R6, ret+48(FP)"
+    pure = f"{COPIES} {{ dst[{count + 1}] = 0; return copy(dst[:{count}], src) }}"
     write(tmp_path, "arm64", body, ours=COPIES, pure=pure, api=ENCODE.replace("dst[1], src[0]", "dst[9], src[7]"))
     result = verify(tmp_path)
     assert result.exit_status == 4 and "past the count" in str(result), result

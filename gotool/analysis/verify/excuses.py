@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.harness import Outcome
@@ -46,11 +45,11 @@ def for_answer(given: Input, ours: Outcome, expected: Outcome) -> str:
 
     The expected answer must have left the rest alone but for a last wide store, or the result is no count at all.
     """
-    return "" if _tidied(given, ours, sys.maxsize).difference(_tidied(given, expected, _WIDE_STORE)) else SCRATCH
+    return "" if _tidied(given, ours, wholly=True).difference(_tidied(given, expected, wholly=False)) else SCRATCH
 
 
-def _tidied(given: Input, outcome: Outcome, most: int) -> Outcome:
-    """An outcome with up to `most` bytes past each count as they were before the call."""
+def _tidied(given: Input, outcome: Outcome, *, wholly: bool) -> Outcome:
+    """An outcome with the bytes past each count as they were before the call: all, or those of one wide store."""
     harness = outcome.harness
     counts = (
         len(value) if isinstance(value, bytes | list) else value
@@ -58,17 +57,17 @@ def _tidied(given: Input, outcome: Outcome, most: int) -> Outcome:
         if layout.kind is Kind.SLICE or identical(layout.type, model.INT)
     )
     parts = zip(harness.parameters.shapes, given.arguments(harness.big_endian), outcome.arguments, strict=True)
-    return Outcome(harness, outcome.results, [_without_scratch(*each, counts, most) for each in parts])
+    return Outcome(harness, outcome.results, [_without_scratch(*each, counts, wholly) for each in parts])
 
 
-def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any], most: int) -> Any:
+def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any], wholly: bool) -> Any:
     """Each slice that was written to takes the next count, since a driver makes two calls with an output each."""
     if isinstance(shape, Fields) and isinstance(after, dict):
         parts = ((name, inner, before[name], after[name]) for name, inner in shape.fields.items())
-        return after | {name: _without_scratch(inner, old, new, counts, most) for name, inner, old, new in parts}
+        return after | {name: _without_scratch(inner, old, new, counts, wholly) for name, inner, old, new in parts}
     if not (isinstance(shape, Memory) and shape.length and isinstance(after, bytearray)) or after == before:
         return after
     count = next(counts, None)
     start = count * shape.layout.size if isinstance(count, int) and count >= 0 else len(after)
-    stop = start + (0 if start < most == _WIDE_STORE else most)  # No such store is wider than all of the output.
+    stop = len(after) if wholly else start + min(_WIDE_STORE, start)  # Such a store is at least half output.
     return after[:start] + before[start:stop] + after[stop:]
