@@ -91,7 +91,7 @@ class Decision:
             assert survey
             is_conclusive = run.is_conclusive(failure) and not self._may_be_half_floats(failure)
             is_dismissed = run.is_made_up and self._is_vouched_for and self._callers_can_settle(failure)
-            if run.is_wrapper and run.trial and self._only_rejects(run.trial, failure):
+            if not is_conclusive and run.is_wrapper and run.trial and self._only_rejects(run.trial, failure):
                 continue
             key = failure.faults[0].line if failure.faults else failure.cause
             if key in reported or (is_dismissed and not (is_conclusive or self._may_be_rare_bug(run, failure))):
