@@ -71,6 +71,14 @@ class AssemblyEntry(Data):
         self.signature = signature
 
 
+class CallCount(Definition):
+    """The word in which Go counts its calls of an assembly function."""
+
+    def __init__(self, name: str, symbol: Function) -> None:
+        super().__init__(name)
+        self.symbol = symbol
+
+
 class Variable(Definition):
     def __init__(self, path: str, declared: Var, layout: Layout) -> None:
         super().__init__(f"{path}.{declared.name}")

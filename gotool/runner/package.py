@@ -202,6 +202,10 @@ class Package:
                 return range(each.address, each.address + each.size)
         return None
 
+    def take_call_counts(self) -> dict[symbols.Function, int]:
+        """How often Go code has called each assembly function since this was last asked. Repeated runs count too."""
+        return self._service.take_call_counts()
+
     def __iter__(self) -> Iterator[str]:
         """The names of the assembly functions that Go code could call."""
         functions = self.process.program.functions

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gotool.abi.layout import Kind
 from gotool.abi.runtime import NOTE_BYTES
-from gotool.compile.definitions import holds_addresses
-from gotool.compile.ir import Label
+from gotool.compile.definitions import CallCount, holds_addresses
+from gotool.compile.ir import Address, Label
 from gotool.compile.lower import (
     calls,
     closures,
@@ -122,6 +122,8 @@ def forward_to_assembly(cx: Context, signature: model.Signature, entry: Assembly
     for index in pointers:
         cx.runtime("noteObject", index, arguments[index].parts[0])
     cx.out.place(unguarded)
+    count = Address(CallCount(cx.definitions.unique("count"), entry.symbol))
+    cx.out.store("u64", count, cx.out.op("add", cx.out.load("u64", count), 1))
     values = transfer.call(cx, cx.address_of(entry), arguments, results, entry.symbol.ref.abi != "ABI0")
     for index in pointers:
         cx.out.store("u64", cx.runtime_state("extents") + NOTE_BYTES * index, 0)

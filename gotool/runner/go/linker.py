@@ -7,11 +7,13 @@ code that never runs costs nothing. What is placed here stays, even if the call 
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import compress
+from struct import unpack
 
 from gotool.asm.operands import symbol_prefix
 from gotool.asm.package import AssemblyPackage
 from gotool.compile.compiler import Compiler
-from gotool.compile.definitions import AssemblyEntry, Data, DeclaredRoutine, Routine, Variable
+from gotool.compile.definitions import AssemblyEntry, CallCount, Data, DeclaredRoutine, Routine, Variable
 from gotool.compile.errors import Unsupported
 from gotool.compile.sources import RUNTIME
 from gotool.emu.engine import READ, WRITE
@@ -79,6 +81,8 @@ class Linker:
         self._functions: dict[Routine, CompiledFunction] = {}
         self._assembled = {definitions.sources.root}
         self._state = self._writable.add(bytes(1024))
+        # A word for each of the package's assembly functions, and one for all of other packages.
+        self._counts = self._writable.add(bytes(8 * len(process.functions) + 8))
         self.heap = Heap(memory, self._writable.view(self._state, 64), process.codecs.order)
         switch_and_notes = self.state_address("isGuarded"), self.state_address("extents")
         self.guards = AssemblyGuards(process, self.set_word, self.add_words, switch_and_notes)
@@ -88,6 +92,14 @@ class Linker:
     def state_address(self, field: str) -> int:
         """The address of a field of the runtime's one variable."""
         return self._state + self._definitions.runtime_state(field).offset
+
+    def take_call_counts(self) -> dict[Function, int]:
+        """How often Go has called each of the package's assembly functions since this was last asked, if at all."""
+        functions = self._process.functions
+        words = self._writable.view(self._counts, 8 * len(functions))
+        counts = unpack(f"{self._process.codecs.order}{len(functions)}Q", words)
+        words[:] = bytes(len(words))
+        return dict(compress(zip(functions, counts, strict=True), counts))
 
     def words(self, *values: int) -> bytes:
         return b"".join(value.to_bytes(8, self._order) for value in values)
@@ -130,6 +142,8 @@ class Linker:
     def _place(self, definition: Definition) -> int:
         if isinstance(definition, AssemblyEntry):
             return self.guards.add(definition)
+        if isinstance(definition, CallCount):
+            return self._counts + 8 * [*self._process.functions, definition.symbol].index(definition.symbol)
         if isinstance(definition, Data):
             for offset, target in definition.pointers:
                 definition.contents[offset : offset + 8] = self.words(self.address(target))

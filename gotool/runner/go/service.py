@@ -201,6 +201,9 @@ class GoService(Service):
     def noted_slice(self, argument: int, pointer: int) -> range | None:
         return self._linker.guards.noted_slice(argument, pointer) if self._linker else None
 
+    def take_call_counts(self) -> dict[Function, int]:
+        return self._linker.take_call_counts() if self._linker else {}
+
     # The process's side.
 
     def handle(self, stop: Stop) -> int | None:

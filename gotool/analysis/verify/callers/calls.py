@@ -34,6 +34,7 @@ _MOST_KEPT = 96  # recorded calls of one function
 _MOST_ALIKE = 2  # of those with the same lengths, once there are a few
 _FEW = 12
 _MOST_NOTED = 32  # calls of one function within one call of the entry
+_MOST_PROBED = 500  # After so many calls, it is cheaper to set a function's probe anew than to leave it.
 _MOST_FOLLOWED = 400  # calls that are recorded to explain a failure
 
 
@@ -99,19 +100,30 @@ class RecordedCall:
 
 
 class CallLog:
-    """What one entry has called."""
+    """What one entry has called.
+
+    Go code counts its own calls into assembly. A probe takes a hundred times as long, so a function has one only while
+    its calls are being recorded, or if other assembly may call it.
+    """
 
     def __init__(self, build: LoadedBuild, cpu: str) -> None:
-        self.names: Counter[str] = Counter()  #: How often each function has been called since `clear`.
         self.passed: dict[str, dict[object, Call]] = defaultdict(dict)  #: The variables of its calls.
         self.recorded: dict[str, list[RecordedCall]] = defaultdict(list)  #: A few of its calls, of many lengths.
         self.stalled: list[RecordedCall] = []  #: The call that an entry was in when it reached its limit.
         self._build = build
         self._cpu = cpu
-        self._process = process = build.on(cpu).package.process
+        self._package = build.on(cpu).package
+        self._process = process = self._package.process
         declared = (each for each in process.functions if unqualified(each.name) in build.graph.declarations)
         self._symbols = {process.address_of(each): each for each in declared if not each.ref.static}
         self._names = {pc: unqualified(symbol.name) for pc, symbol in self._symbols.items()}
+        named = {each.symbol.name for user in process.program.assembly for each in user.relocations if each.symbol}
+        self._counted_by_go = {each: self._names[pc] for pc, each in self._symbols.items() if each.name not in named}
+        self._counting = {pc: self._enter for pc, each in self._symbols.items() if each.name in named}
+        self._recording = dict.fromkeys(self._symbols, self._enter)
+        self._counts: Counter[str] = Counter()
+        self._probed: dict[str, int] = {}  # How often each function's probe has been passed since `clear`.
+        self._is_listening = False
         self._callees: dict[str, Callee | None] = {}
         self._alike: Counter[object] = Counter()
         self._is_keeping = False
@@ -119,12 +131,27 @@ class CallLog:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """Calls are only seen meanwhile, since that slows every call of the assembly."""
-        set_probes(self._process, "calls", dict.fromkeys(self._symbols, self._enter))
+        """Only the calls that are made meanwhile are this entry's."""
+        self._package.take_call_counts()
+        self._is_listening = True
+        set_probes(self._process, "calls", self._counting)
         try:
             yield
         finally:
+            self._take_counts()
+            self._is_listening = False
             set_probes(self._process, "calls", {})
+
+    @property
+    def names(self) -> Counter[str]:
+        """How often each function has been called since `clear`."""
+        self._take_counts()
+        return self._counts
+
+    def _take_counts(self) -> None:
+        for symbol, count in self._package.take_call_counts().items() if self._is_listening else ():
+            if name := self._counted_by_go.get(symbol):
+                self._counts[name] += count
 
     def symbol(self, name: str) -> FunctionSymbol:
         return next(each for each in self._symbols.values() if unqualified(each.name) == name)
@@ -136,11 +163,13 @@ class CallLog:
 
     def clear(self) -> None:
         self.names.clear()
+        self._probed.clear()
 
     @contextmanager
     def keeping(self) -> Iterator[None]:
         """The calls that are made meanwhile are ones that the program makes, so note them and record some."""
         self._is_keeping = True
+        set_probes(self._process, "calls", self._recording)
         try:
             yield
         finally:
@@ -149,6 +178,7 @@ class CallLog:
     def calls_of(self, entry: Harness, given: Input) -> list[RecordedCall]:
         """Call the entry again, and record the calls that it makes."""
         self._followed = followed = list[RecordedCall]()
+        set_probes(self._process, "calls", self._recording)
         try:
             entry.call(given, USUAL)
         finally:
@@ -163,13 +193,21 @@ class CallLog:
                 self._callees[name] = None
         return self._callees[name]
 
-    def _enter(self, pc: int) -> None:
-        """Take note of a call that is about to start."""
+    def _enter(self, pc: int) -> bool:
+        """Take note of a call that is about to start. Returns whether the probe has no more use in this run."""
         name = self._names[pc]
-        calls = self.names[name] = self.names.get(name, 0) + 1
+        calls = self._probed[name] = self._probed.get(name, 0) + 1
         is_followed = self._followed is not None and len(self._followed) < _MOST_FOLLOWED
-        if not (is_followed or (calls <= _MOST_NOTED and self._is_keeping)) or not (callee := self.callee(name)):
-            return
+        if (is_followed or (calls <= _MOST_NOTED and self._is_keeping)) and (callee := self.callee(name)):
+            self._note(name, callee)
+        if pc in self._counting:
+            self._counts[name] += 1
+        elif calls > _MOST_PROBED and not is_followed:
+            self._recording = dict(self._recording)  # `set_probes` takes a copy for new probes.
+            return True
+        return False
+
+    def _note(self, name: str, callee: Callee) -> None:
         if self._followed is None and not callee.has_variables and len(self.recorded[name]) >= _FEW:
             return
         arguments = callee.harness.function.entry_arguments()

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.loading import LoadedBuild
 
 
-_BLOCKS_A_PROBE = 1000  # for noting a call into assembly
+_BLOCKS_A_PROBE = 1000  # for a call into assembly, which may be recorded, and whose blocks may be very long
 _PROBING_BLOCKS = 10_000_000
 _SLOW_CALL = 300_000  # blocks
 _SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads its objects out
@@ -140,9 +140,9 @@ def gives_error(harness: Harness, given: Input) -> bool:
     return outcome.has_error() if isinstance(outcome, Outcome) else ENTRY_ERROR in outcome.instruction
 
 
-def cost_of(harness: Harness, twin: Harness | None, log: CallLog) -> int:
-    """What the latest input has cost, in blocks."""
-    return sum(each.cost + each.overhead for each in (harness, twin) if each) + _BLOCKS_A_PROBE * log.names.total()
+def cost_of(harness: Harness, twin: Harness | None, calls: Counter[str]) -> int:
+    """What the latest input has cost, in blocks. It has made these `calls` into assembly."""
+    return sum(each.cost + each.overhead for each in (harness, twin) if each) + _BLOCKS_A_PROBE * calls.total()
 
 
 class _Search:
@@ -241,11 +241,11 @@ class _Search:
         """
         domain, known = self._domain, self._slow_calls.get(example)
         example = example.changed()
-        outcome, self._harness.cost, self._log.names = known or (self._call(example), *self._traces())
+        outcome, self._harness.cost, calls = known or (self._call(example), *self._traces())
         if self._twin:
             self._twin.usual(example)
         domain.example, domain.returns = example, isinstance(outcome, Outcome)
-        domain.cost, domain.called = cost_of(self._harness, self._twin, self._log), dict(self._log.names)
+        domain.cost, domain.called = cost_of(self._harness, self._twin, calls), dict(calls)
 
     def _call(self, given: Input) -> Outcome | Fault:
         self._log.clear()
@@ -259,9 +259,9 @@ class _Search:
         if self._spent > _PROBING_BLOCKS:
             return Reply(works=False)
         outcome = self._call(given := asked.changed())
-        if cost_of(self._harness, None, self._log) > _SLOW_CALL:
+        if (cost := cost_of(self._harness, None, self._log.names)) > _SLOW_CALL:
             self._slow_calls[asked] = outcome, *self._traces()
-        self._spent += min(cost_of(self._harness, None, self._log), _PROBING_BLOCKS // _LONG_PROBES)
+        self._spent += min(cost, _PROBING_BLOCKS // _LONG_PROBES)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(self._harness).obstacle(outcome)
         if _check_behind(outcome) and not self._is_suspect(outcome, given):

@@ -298,7 +298,8 @@ class EntryRun:
             is_once = self._effort is Effort.GLANCE or (self._is_slow and done > 0)
             placements = [USUAL] if is_once else placements_for(given)
             trial.attempt(given, placements if self._choose and not self._is_slow else placements[:3:2])
-            self._spent += cost_of(trial.harness, self._twin, self.log)  # A large count can cost far more than usual.
+            # A large count can cost far more than usual.
+            self._spent += cost_of(trial.harness, self._twin, self.log.names)
             given.forget()
         self.reached |= reached
 

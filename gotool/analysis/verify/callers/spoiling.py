@@ -6,6 +6,7 @@ the arithmetic, and then answers with a hash of its input. Such an agreement say
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
 from gotool.abi.layout import Kind
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from gotool.runner.faults import Fault
 
 _FIRST_CALLS = 8  # These are spoilt, and then each whose number is a power of two.
+_BRIEF = 256  # Spoiling so many calls nearly always shows, and then the rest of the run needs no probes.
 _SPOILABLE = (Kind.INT, Kind.UINT, Kind.BOOL)
 
 
@@ -37,14 +39,19 @@ def overlooks(entry: Harness, twin: Harness, inputs: Iterable[Input], callee: Ca
     function = callee.harness
     has_overlooked, idle_call = False, None
     for given in inputs if function.parameters.memories or function.result_layouts else ():
-        ours = _spoilt(entry, given, spoiler := _Spoiler(callee))
-        idle_call = spoiler.latest or idle_call
-        if spoiler.has_spoilt:
-            theirs = twin.usual(given)
-            if not (isinstance(ours, Outcome) and isinstance(theirs, Outcome)) or ours.difference(theirs):
+        for most_calls in _BRIEF, math.inf:
+            ours = _spoilt(entry, given, spoiler := _Spoiler(callee, most_calls))
+            if spoiler.has_spoilt and not _agree(ours, twin.usual(given)):
                 return False
-            has_overlooked = True
+            if not spoiler.has_given_up:
+                break
+        idle_call = spoiler.latest or idle_call
+        has_overlooked |= spoiler.has_spoilt
     return has_overlooked or bool(idle_call and (not function.result_layouts or may_write(function, idle_call)))
+
+
+def _agree(ours: Outcome | Fault, theirs: Outcome | Fault) -> bool:
+    return isinstance(ours, Outcome) and isinstance(theirs, Outcome) and not ours.difference(theirs)
 
 
 def may_write(function: Harness, call: Input) -> bool:
@@ -71,8 +78,10 @@ def _spoilt(entry: Harness, given: Input, spoiler: _Spoiler) -> Outcome | Fault:
 
 
 class _Spoiler:
-    def __init__(self, callee: Callee) -> None:
+    def __init__(self, callee: Callee, most_calls: float) -> None:
         self.has_spoilt = False
+        self.has_given_up = False  #: Whether there were more calls than `most_calls`.
+        self._most_calls = most_calls
         self.callee = callee
         self.latest: Input | None = None  #: The latest call that was recorded.
         self._process = callee.harness.process
@@ -82,32 +91,41 @@ class _Spoiler:
         # If this call is to be spoilt, what the buffers held at its start, by their addresses.
         self._before: dict[int, bytes] | None = None
 
-    def enter(self, _pc: int) -> None:
+    def enter(self, _pc: int) -> bool:
         self._calls, self._before = self._calls + 1, None
+        self.has_given_up = self._calls > self._most_calls
         if self._calls <= _FIRST_CALLS or self._calls.bit_count() == 1:
-            self._stack_pointer = self._process.read(self._process.abi.stack_pointer)
-            harness = self.callee.harness
-            recorder = Recorder(harness.package)
-            try:
-                self.latest = recorder.record(self.callee.sweep, harness.function.entry_arguments())
-            except NotRecordable:
-                return
-            spans = filter(None, recorder.addresses.values())
-            self._before = {each.start: self._memory.read(each.start, len(each)) for each in spans}
+            self._note_buffers()
+        return self.has_given_up
 
-    def leave(self, frame: int, _pc: int) -> None:
+    def leave(self, frame: int, _pc: int) -> bool:
+        """It may be only a helper of the function that returns."""
+        if self._before is not None and self._process.stack_pointer + frame >= self._stack_pointer:
+            self._spoil(self._before)
+            self._before = None
+        return self.has_given_up
+
+    def _note_buffers(self) -> None:
+        self._stack_pointer = self._process.stack_pointer
+        harness = self.callee.harness
+        recorder = Recorder(harness.package)
+        try:
+            self.latest = recorder.record(self.callee.sweep, harness.function.entry_arguments())
+        except NotRecordable:
+            return
+        spans = filter(None, recorder.addresses.values())
+        self._before = {each.start: self._memory.read(each.start, len(each)) for each in spans}
+
+    def _spoil(self, buffers: dict[int, bytes]) -> None:
         """Flip the lowest bit of the first byte that has changed in each buffer, or else that of a result."""
-        if self._before is None or self._process.read(self._process.abi.stack_pointer) + frame < self._stack_pointer:
-            return  # The call is not to be spoilt, or only a helper of the function returns.
         changed = {}
-        for address, before in self._before.items():
+        for address, before in buffers.items():
             if (after := self._memory.read(address, len(before))) != before:
                 offset = next(n for n, (old, new) in enumerate(zip(before, after, strict=True)) if old != new)
                 changed[address + offset] = after[offset]
         for address, byte in changed.items():
             self._memory.write(address, bytes([byte ^ 1]))
         self.has_spoilt |= bool(changed) or self._spoil_result()
-        self._before = None
 
     def _spoil_result(self) -> bool:
         """False if the first result is no integer and no bool."""
