@@ -290,9 +290,8 @@ class Cpu:
 
     def recover(self) -> None:
         """Forget a run that an exception cut short."""
-        self._interrupt = self._pending = self.memory.bad_access = None
-        self.memory.bad_fetch = self.memory.is_cut_off = False
-        self.memory.drop_journal()
+        self._interrupt = self._pending = None
+        self.memory.recover()
 
     def observe(self, observer: Callable[[int], object] | None) -> None:
         """Have the address of each guest instruction reported before it runs, or with None no longer."""

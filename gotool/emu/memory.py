@@ -144,8 +144,10 @@ class Memory:
 
     def protect(self, region: Region, low: int, high: int, permissions: int) -> None:
         """Change which pages of a region the guest may use, and how."""
+        takes_away = low > region.low or high < region.high or region.permissions & ~permissions
         region.low, region.high, region.permissions = low, high, permissions
-        self.flush_tlb()
+        if takes_away:
+            self.flush_tlb()
 
     def flush_tlb(self) -> None:
         """Call this after taking a permission away. Granting one needs no flush."""
@@ -156,6 +158,13 @@ class Memory:
         """From a hook: end the run at the next load or store, which is not made, if the block does not end before."""
         self.is_cut_off = True
         self.flush_tlb()
+
+    def recover(self) -> None:
+        """Forget any journal, and any access that was refused, whose page the TLB still leads into the hole."""
+        if self.bad_access or self.is_cut_off:
+            self.flush_tlb()
+        self._journal = self.bad_access = None
+        self.bad_fetch = self.is_cut_off = False
 
     def grow_tlb(self) -> None:
         """Each miss calls on Python. unicorn doubles a full TLB, but only when that is flushed."""
@@ -219,7 +228,6 @@ class Memory:
 
     def drop_journal(self) -> None:
         self._journal = None
-        self.flush_tlb()
 
     def roll_back(self) -> None:
         """Give each page what it had as the journal was started. The journal goes on."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
-
 from gotool.errors import UsageError
 
 TYPE_CHECKING = False
@@ -16,11 +14,6 @@ GUARDS = ("both", "end", "start")
 
 class Conditions:
     """The circumstances of a call, which a correct function's results do not depend on; its limits; and who watches."""
-
-    __slots__ = (
-        *("block_limit", "gaps", "guard", "junk", "largest_object", "observer", "spare", "stepper", "stops"),
-        *("time_limit", "undo"),
-    )
 
     def __init__(
         self,
@@ -39,8 +32,9 @@ class Conditions:
     ) -> None:
         if guard not in GUARDS or not 0 <= spare < 1 << 62:
             raise UsageError('the guard is "both", "end" or "start", and the spare capacity cannot be negative')
-        if any(limit is not None and not limit > 0 for limit in (time_limit, block_limit, largest_object)):
-            raise UsageError("a limit must be a positive number")
+        for limit in time_limit, block_limit, largest_object:
+            if limit is not None and not limit > 0:
+                raise UsageError("a limit must be a positive number")
         #: Which side of each buffer touches unmapped memory. With "both" the code runs once for each.
         self.guard = guard
         self.gaps = gaps or {}  #: bytes between a buffer and its guard, by name; they change its alignment
@@ -61,10 +55,7 @@ class Conditions:
 
     def changed(self, **changes: Any) -> Conditions:
         """A copy with other values for some options."""
-        return Conditions(**dict(zip(self.__slots__, _VALUES(self), strict=True), **changes))
-
-
-_VALUES = attrgetter(*Conditions.__slots__)
+        return Conditions(**vars(self) | changes)
 
 
 class Guarding:

@@ -38,7 +38,7 @@ _KEPT_BYTES = 64 << 20  # a larger mapping is given back after its call
 
 
 class _Slot:
-    """A range of addresses for one buffer, or several that overlap. Its mapping is kept from call to call."""
+    """A range of addresses for one buffer, or several that overlap. Its pages stay open from call to call."""
 
     __slots__ = ("_layout", "_memory", "canaries", "first", "index", "members", "region", "view")
     region: Region
@@ -108,10 +108,6 @@ class _Slot:
     def addresses(self) -> range:
         """The addresses of its open pages, and the one just past them."""
         return range(self.region.low, self.region.high + 1)
-
-    def close(self) -> None:
-        self._layout = ()
-        self._memory.protect(self.region, 0, 0, 0)
 
 
 class Placement:
@@ -193,7 +189,6 @@ class Heap:
         self._slots: list[_Slot] = []
         self._shifts: dict[int, int] = {}  # how far a slot has moved to leave its addresses to kept buffers
         self._ends = [0]  # how many slots are taken by no placement, by the first, by the first two, and so on
-        self._most_taken = self._open = 0
 
     @property
     def buffers(self) -> list[Buffer]:
@@ -202,22 +197,27 @@ class Heap:
     def place(
         self, buffers: Sequence[Buffer], at_start: bool = False, gaps: Mapping[str, int] | None = None
     ) -> Placement:
-        """Find room for buffers. `gaps` sets some apart from their boundary, by name."""
-        return self._place(group_buffers(buffers), at_start, gaps or {})
+        """Find room for buffers. `gaps` sets some apart from their boundary, by name.
+
+        Moving a slot's open pages empties the TLB. So those that start at their guard leave the first slots to others.
+        """
+        groups = group_buffers(buffers)
+        return self._place(groups, at_start, gaps or {}, skipped=len(groups) if at_start and not self.placements else 0)
 
     def place_at_start(self, other: Placement) -> Placement:
         """Find more room for the buffers of a placement, with each starting at its guard."""
         return self._place(other.groups, True, other.gaps)
 
-    def _place(self, groups: list[Group], at_start: bool, gaps: Mapping[str, int]) -> Placement:
-        first = self._ends[-1]
+    def _place(self, groups: list[Group], at_start: bool, gaps: Mapping[str, int], skipped: int = 0) -> Placement:
+        first = self._ends[-1] + skipped
         if len(groups) > MAX_BUFFERS or (first + len(groups)) * BUFFER_SPACING > len(BUFFER_ADDRESSES):
             count = len(groups) if len(groups) > MAX_BUFFERS else first + len(groups)
             raise ArgumentError(f"{count} separate buffers are more than the limit of {MAX_BUFFERS}")
+        for index in range(len(self._slots), first):
+            self._map(index, 0)
         slots = [self._slot(index, members[0].name, size) for index, (members, _, size) in enumerate(groups, first)]
         self.placements.append(Placement(groups, slots, at_start, gaps))
         self._ends.append(first + len(slots))
-        self._most_taken = max(self._most_taken, self._ends[-1])
         return self.placements[-1]
 
     def release(self, kept: int) -> None:
@@ -230,11 +230,6 @@ class Heap:
             if len(slot.view) > _KEPT_BYTES:
                 self._remap(slot.index, 0)
         del self.placements[kept:], self._ends[kept + 1 :]
-        if not kept:
-            # Closing a slot empties the TLB, so those that this call used stay open for the next.
-            for slot in self._slots[self._most_taken : self._open]:
-                slot.close()
-            self._open, self._most_taken = self._most_taken, 0
 
     def _slot(self, index: int, name: str, size: int) -> _Slot:
         needed = size + 2 * PAGE
