@@ -112,8 +112,17 @@ class Function:
 class Package:
     """A package on a CPU of its own. `package[name]` is a function, or a variable's value."""
 
-    def __init__(self, assembly: AssemblyPackage, cpu: str | None = None, objects: Sequence[Object] = ()) -> None:
-        """Link the package. Any `objects` replace those that its own files would give."""
+    def __init__(
+        self,
+        assembly: AssemblyPackage,
+        cpu: str | None = None,
+        objects: Sequence[Object] = (),
+        sibling: Package | None = None,
+    ) -> None:
+        """Link the package. Any `objects` replace those that its own files would give.
+
+        A `sibling` is the same build on another CPU. Go code is then read and compiled once for both.
+        """
         backend, go, model = assembly.backend, GoCode(assembly), Model(assembly.backend, cpu)
         source = assembly.source
         if not objects and (source.assembly_files or not source.go_files) and source.context.goarch == backend.arch:
@@ -127,7 +136,7 @@ class Package:
         program = Program([each.symbols for each in objects], backend.byte_order, self._variables.address)
         self.process = Process(processor, program, backend, self._variables, model.lacking(program))
         self._functions: dict[str, Function] = {}
-        self._service = GoService(self.process)
+        self._service: GoService = GoService(self.process, sibling._service if sibling else None)
         self.process.services.append(self._service)
 
     @property

@@ -16,7 +16,6 @@ from gotool.compile.scope import Scope
 from gotool.compile.sources import is_refused
 from gotool.compile.statics import static_data
 from gotool.runner.faults import Fault, FaultKind
-from gotool.runner.go.plans import Plans
 from gotool.runner.go.statics import set_static
 from gotool.runner.models import FLAG_PACKAGES
 from gotool.source import SourceError
@@ -24,11 +23,12 @@ from gotool.types.objects import Var, is_exported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping
+    from collections.abc import Callable, Collection
 
     from gotool.compile.definitions import Data, Definitions, Variable
     from gotool.compile.sources import Unit
     from gotool.compile.steps import Step
+    from gotool.runner.go.plans import Plans
     from gotool.runner.variables import Variables
 
 _DEEPEST = 8  # Steps that run inside one another, before the next one has its prerequisites run ahead of it.
@@ -36,20 +36,16 @@ _DEEPEST = 8  # Steps that run inside one another, before the next one has its p
 
 class Initialisation:
     def __init__(
-        self,
-        definitions: Definitions,
-        variables: Variables,
-        execute: Callable[[Step], None],
-        assembly_of: Callable[[Unit], Mapping[str, Collection[str]]],
+        self, definitions: Definitions, variables: Variables, execute: Callable[[Step], None], plans: Plans
     ) -> None:
-        """`execute` compiles a step and runs it. `assembly_of` gives the names that each assembly symbol refers to."""
+        """`execute` compiles a step and runs it."""
         self.done: set[Step] = set()
         self.running: list[Step] = []
         self._definitions = definitions
         self._sources = definitions.sources
         self._variables = variables
         self._execute = execute
-        self._plans = Plans(definitions.sources, assembly_of)
+        self._plans = plans
         self._failures: dict[Step, Exception] = {}
         self._statics: dict[Step, Data | None] = {}
         self._pending: dict[Variable, bool] = {}  # those that steps have used, and whether any may change them

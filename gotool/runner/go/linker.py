@@ -66,7 +66,15 @@ class _Area:
 
 
 class Linker:
-    def __init__(self, process: Process, definitions: Definitions, initialisation: Initialisation) -> None:
+    def __init__(
+        self,
+        process: Process,
+        definitions: Definitions,
+        initialisation: Initialisation,
+        compiled: dict[Routine, CompiledFunction],
+    ) -> None:
+        """`compiled` has the code that is ready to be linked, here or in another process. This adds to it."""
+        self._compiled = compiled
         self.compiler = Compiler(definitions, process.backend, self._find_assembly)
         self.traps: dict[int, TrapSite] = {}
         self.definition_at: dict[int, Definition] = {}  #: routines, dynamic types and tables, by their addresses
@@ -114,7 +122,10 @@ class Linker:
     def function(self, routine: Routine) -> CompiledFunction:
         """Compile a routine and link it, unless that has been done. Raises `SourceError` and `Unsupported`."""
         if routine not in self._functions:
-            function = self.compiler.compile(routine)
+            function = self._compiled.get(routine) or self.compiler.compile(routine)
+            # Compiling a call into assembly links that assembly, which each process must do for itself.
+            if not any(isinstance(each, AssemblyEntry) for each in function.references.values()):
+                self._compiled[routine] = function
             # This may run initialisers, and those may call the routine.
             addresses = {
                 name: self._address(each, each in function.changes) for name, each in function.references.items()

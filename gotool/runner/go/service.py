@@ -20,7 +20,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from gotool.compile.definitions import Definitions, Variable
+    from gotool.compile.compiled import CompiledFunction
+    from gotool.compile.definitions import Definitions, Routine, Variable
     from gotool.compile.sources import Unit
     from gotool.compile.steps import Step
     from gotool.emu.cpu import Stop
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from gotool.runner.go.heap import Heap
     from gotool.runner.go.initialisation import Initialisation
     from gotool.runner.go.linker import Linker
+    from gotool.runner.go.plans import Plans
     from gotool.runner.go.traps import Traps
     from gotool.runner.process import Process
     from gotool.runner.stack import CallerFrame
@@ -64,8 +66,11 @@ class CompiledRoutine(GoFunction):
 
 
 class GoService(Service):
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: Process, sibling: GoService | None = None) -> None:
+        """It shares with a `sibling` all that depends only on the source and the target."""
         self._process = process
+        self._sibling = sibling
+        self._compiled: dict[Routine, CompiledFunction] = sibling._compiled if sibling else {}
         self._go = process.variables.go
         self._linker: Linker | None = None
         self._entries: dict[tuple[str, bool], int | None] = {}  # where assembly's calls of Go functions lead
@@ -75,21 +80,29 @@ class GoService(Service):
         from gotool.compile.definitions import Definitions
         from gotool.compile.sources import Sources
 
+        if self._sibling:
+            return self._sibling.definitions
         backend = self._process.backend
         return Definitions(Sources(self._go.declarations), backend.arch, backend.byte_order)
+
+    @cached_property
+    def plans(self) -> Plans:
+        from gotool.runner.go.plans import Plans
+
+        return self._sibling.plans if self._sibling else Plans(self.definitions.sources, self._assembly_of)
 
     @cached_property
     def initialisation(self) -> Initialisation:
         from gotool.runner.go.initialisation import Initialisation
 
-        return Initialisation(self.definitions, self._process.variables, self._execute, self._assembly_of)
+        return Initialisation(self.definitions, self._process.variables, self._execute, self.plans)
 
     @property
     def linker(self) -> Linker:
         if self._linker is None:
             from gotool.runner.go.linker import Linker
 
-            self._linker = Linker(self._process, self.definitions, self.initialisation)
+            self._linker = Linker(self._process, self.definitions, self.initialisation, self._compiled)
         return self._linker
 
     @cached_property

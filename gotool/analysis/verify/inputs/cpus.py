@@ -28,7 +28,7 @@ class Cpus:
 
     def load(self, cpu: str | None) -> Package:
         if cpu not in self.loaded:
-            self.loaded[cpu] = Package(self.build, cpu)
+            self.loaded[cpu] = Package(self.build, cpu, sibling=self.loaded.get(self.chosen))
             self._setup(self.loaded[cpu])
         return self.loaded[cpu]
 
