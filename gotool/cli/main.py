@@ -179,6 +179,6 @@ def main(argv: list[str] | None = None) -> int:
 def script() -> int:
     """The `gotool` program. Taking the interpreter apart would add a twentieth to a short command."""
     status = main()
-    if sys.argv[1:] and sys.argv[1] in (*_SHORT, "vet", "test"):
+    if sys.argv[1:] and sys.argv[1] in (*_SHORT, "vet", "verify", "test"):
         os._exit(status)
     return status
