@@ -112,10 +112,22 @@ def _integer_to_single(sign: str, step: Step) -> None:
 def _fuse_single(fields: tuple[str, str, str], negates: bool, subtracts: bool, step: Step) -> None:
     a, b, addend = (_DOUBLE.value(_scalar(step, name)) for name in fields)
     finite = all(map(math.isfinite, (a, b, addend)))
-    if finite and (exact := Fraction(a) * Fraction(b) + Fraction(-addend if subtracts else addend)):
+    needs_care = finite and (negates or _may_round_twice(a, b, -addend if subtracts else addend))
+    if needs_care and (exact := Fraction(a) * Fraction(b) + Fraction(-addend if subtracts else addend)):
         _round_once(step, exact, negates)
     else:
         step.run_natively()
+
+
+def _may_round_twice(a: float, b: float, addend: float) -> bool:
+    """Whether `a*b + addend` may become another single by way of a double: as a tie, or as too small to be normal.
+
+    The product of two normal singles is exact as a double, so Python's sum is then rounded only once.
+    """
+    total = a * b + addend
+    if (_DOUBLE.bits(a) | _DOUBLE.bits(b)) & ones(29) or not 2 * _SMALLEST_NORMAL < abs(total) < math.inf:
+        return True
+    return _DOUBLE.bits(total) & ones(29) == 1 << 28
 
 
 def _compare(step: Step) -> None:
