@@ -59,7 +59,7 @@ def _differences(steps: Steps, ours: Any, theirs: Any, tolerance: float) -> Iter
     elif isinstance(ours, sequence) and isinstance(theirs, sequence) and len(ours) == len(theirs):
         if not (isinstance(ours, bytes | bytearray) and ours == theirs):
             for index, (a, b) in enumerate(zip(ours, theirs, strict=True)):
-                if type(a) is not int or a != b:
+                if a != b or not (type(a) is int or (type(a) is float and a)):  # The two zeros are equal too.
                     yield from _differences((*steps, index), a, b, tolerance)
     elif not _same(ours, theirs, tolerance):
         yield Difference(steps, ours, theirs)

@@ -189,10 +189,10 @@ class Harness:
         if self._is_patient:
             return False
         variables = given.sweep.parameters.variables
-        counts = () if self.function.routine.is_compiled else given.sweep.solver.free
-        return has_huge_integer(given) or any(
-            variables[name].is_integer and not given.variables[name] for name in counts
-        )
+        for name in () if self.function.routine.is_compiled else given.sweep.solver.free:
+            if variables[name].is_integer and not given.variables[name]:
+                return True
+        return has_huge_integer(given)
 
     def within(self, given: Input, blocks: int) -> Outcome | Fault:
         """The call in the usual conditions, with a limit of its own."""
@@ -391,4 +391,4 @@ def _outline(layout: Layout, outer: tuple[Layout, ...]) -> Hashable:
 
 
 def has_huge_integer(given: Input) -> bool:
-    return any(type(value) is int and not 0 <= value < _HUGE for value in given.variables.values())
+    return bool([value for value in given.variables.values() if type(value) is int and not 0 <= value < _HUGE])

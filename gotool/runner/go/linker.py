@@ -91,6 +91,7 @@ class Linker:
         self._state = self._writable.add(bytes(1024))
         # A word for each of the package's assembly functions, and one for all of other packages.
         self._counts = self._writable.add(bytes(8 * len(process.functions) + 8))
+        self._count_words = self._writable.view(self._counts, 8 * len(process.functions))
         self.heap = Heap(memory, self._writable.view(self._state, 64), process.codecs.order)
         switch_and_notes = self.state_address("isGuarded"), self.state_address("extents")
         self.guards = AssemblyGuards(process, self.set_word, self.add_words, switch_and_notes)
@@ -103,11 +104,13 @@ class Linker:
 
     def take_call_counts(self) -> dict[Function, int]:
         """How often Go has called each of the package's assembly functions since this was last asked, if at all."""
-        functions = self._process.functions
-        words = self._writable.view(self._counts, 8 * len(functions))
+        functions, words = self._process.functions, self._count_words
+        zeros = bytes(len(words))
+        if bytes(words) == zeros:
+            return {}
         counts = unpack(f"{self._process.codecs.order}{len(functions)}Q", words)
-        words[:] = bytes(len(words))
-        return dict(compress(zip(functions, counts, strict=True), counts))
+        words[:] = zeros
+        return dict(zip(compress(functions, counts), filter(None, counts), strict=True))
 
     def words(self, *values: int) -> bytes:
         return b"".join(value.to_bytes(8, self._order) for value in values)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from gotool.abi.layout import Kind
 from gotool.emu import cpu as stops
 from gotool.errors import UsageError
 from gotool.runner.arguments import CallLayout
@@ -20,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from gotool.abi.layout import Layout
     from gotool.compile.compiled import CompiledFunction
     from gotool.compile.definitions import Definitions, Routine, Variable
     from gotool.compile.sources import Unit
@@ -47,6 +49,7 @@ class CompiledRoutine(GoFunction):
         super().__init__(function, layout)
         self._heap = heap
         self._mark = 0
+        self._gives_pointers = any(_leaves_pointers(codec.type_layout) for codec in layout.results.codecs)
 
     def enter(self, scalars: list[Any], process: Process, frame: CallerFrame, junk: int) -> None:
         super().enter(scalars, process, frame, junk)
@@ -55,7 +58,7 @@ class CompiledRoutine(GoFunction):
 
     def leave(self, process: Process, frame: CallerFrame, exchange: Exchange) -> Any:
         results = super().leave(process, frame, exchange)
-        if process.depth == 1 and not self._points_into_heap(results):
+        if process.depth == 1 and not (self._gives_pointers and self._points_into_heap(results)):
             self._heap.release(self._mark)
         return results
 
@@ -63,6 +66,12 @@ class CompiledRoutine(GoFunction):
         if isinstance(value, dict | list | tuple):
             return any(map(self._points_into_heap, value.values() if isinstance(value, dict) else value))
         return isinstance(value, Address) and self._heap.holds(value)
+
+
+def _leaves_pointers(layout: Layout) -> bool:
+    """Whether Python's value for a result may point into the guest. That for a slice or a string is a copy."""
+    is_copied = layout.kind in (Kind.SLICE, Kind.STRING)
+    return (layout.element if is_copied and layout.element else layout).has_pointers
 
 
 class GoService(Service):

@@ -206,8 +206,9 @@ class _Search:
         def first(name: str) -> str:
             return _ROOT.sub(lambda word: repeats.get(word[0], word[0]), name)
 
-        given = known.changed(sweep=Sweep(self._harness.parameters, self._harness.hints, (), 0), pattern=RANDOM)
-        given.variables = {name: known.variables.get(first(name), 0) for name in self._harness.parameters.variables}
+        sweep = Sweep(self._harness.parameters, self._harness.hints, (), 0)
+        variables = {name: known.variables.get(first(name), 0) for name in sweep.parameters.variables}
+        given = known.changed(sweep=sweep, variables=variables, pattern=RANDOM)
         given.contents = {name: data for name, (_, data) in known.memories.items()}
         given.contents |= {
             name: given.contents[first(name)] for name in given.memories if first(name) in given.contents

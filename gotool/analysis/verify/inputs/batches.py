@@ -251,7 +251,7 @@ class _Maker:
         template, sweep = self._template, self._sweep
         fixed = [*(each.name for each in sweep.lengths), *sweep.solver.bounds.intersection(template.variables)]
         seeds = range(_SOLUTIONS if sweep.hints.requirements else 0)
-        found = (sweep.solver.solve(template.length, Random(template.seed + n), True) for n in seeds)
+        found = (sweep.solver.solve(template.length, template.seed + n, True) for n in seeds)
         same = (each for each in found if each and all(each[name] == template.variables[name] for name in fixed))
         return [template.variables, *same]
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
+from random import Random
 from struct import pack, unpack
 
 from gotool.abi.layout import Kind
@@ -17,7 +18,6 @@ from gotool.analysis.verify.inputs.shapes import MAX_BYTES, Extent, Variable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping, Sequence
-    from random import Random
     from typing import Any
 
     from gotool.analysis.verify.inputs.expressions import Comparison, Expression
@@ -113,9 +113,7 @@ class Solver:
         """Whether the sweep's length makes any difference."""
         return bool(self.common or self._items)
 
-    def solve(
-        self, length: int, random: Random, equal: bool, own: Mapping[str, int] | None = None
-    ) -> dict[str, Any] | None:
+    def solve(self, length: int, seed: int, equal: bool, own: Mapping[str, int] | None = None) -> dict[str, Any] | None:
         """Values that meet the requirements, or None if the search finds none.
 
         With `equal`, other lengths and counts are the common length too, where they may be. `own` has the variables of
@@ -127,6 +125,9 @@ class Solver:
             return None
         for name in self._items:
             values[name] = length % (self._variables[name].high + 1)
+        if not (self.free or self.listed or self._order):  # Seeding a generator takes longer than all the rest.
+            return values if all(requirement.holds(values) for requirement in self._requirements) else None
+        random = Random(seed)
         for name in self.free:
             values[name] = self._any_value(name, random)
         for name, choices in self.listed.items():

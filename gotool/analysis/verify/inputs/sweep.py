@@ -75,6 +75,7 @@ class Input:
         self.sweep = sweep
         self.length = length  #: The one that the sweep asked for.
         self.variables = variables
+        self.weight = sweep.weight_of(variables)  #: The bytes of the buffers whose length varies.
         self.pattern = pattern
         self.seed = seed
         self.effort = BOTH_GUARDS
@@ -89,6 +90,7 @@ class Input:
     def changed(self, **attributes: Any) -> Input:
         other = Input.__new__(Input)
         vars(other).update(vars(self), _built={}, **attributes)
+        other.weight = other.sweep.weight_of(other.variables)
         return other
 
     def with_variables(self, variables: dict[str, Any]) -> Input:
@@ -116,11 +118,6 @@ class Input:
     def memories(self) -> dict[str, tuple[Memory, bytes]]:
         """The shape and the little-endian contents of each buffer, and of each array that is passed by value."""
         return self._builder(False).memories
-
-    @property
-    def weight(self) -> int:
-        """The bytes of the buffers whose length varies."""
-        return sum(self.variables[each.name] * each.size for each in self.sweep.lengths)
 
     @property
     def shape(self) -> Hashable:
@@ -249,6 +246,9 @@ class Sweep:
         found += [f"{length_of(path)} == 1" for path in self.parameters.unsized]
         return found + [f"{path} == nil" for path in self.parameters.left_nil]
 
+    def weight_of(self, variables: Mapping[str, Any]) -> int:
+        return sum([variables[each.name] * each.size for each in self.lengths])
+
     def admits(self, given: Input) -> bool:
         """Whether an input that has been changed still meets the hints."""
         return self.solver.admits(given.variables) and self._can_build(given.variables) and self._passes(given)
@@ -277,7 +277,7 @@ class Sweep:
         """An input of a length, or None if the hints rule that out. `own` has slices that are to have other lengths."""
         for attempt in range(_ATTEMPTS if self.hints.conditions else 1):
             seed = hash((self.seed, length, variant + (attempt << 32))) & 0xFFFF_FFFF
-            variables = self.solver.solve(length, Random(seed), not variant and not attempt, own)
+            variables = self.solver.solve(length, seed, not variant and not attempt, own)
             if variables is None or not self._can_build(variables):
                 return None
             made = Input(self, length, variables, pattern if attempt < 2 else _RETRIED[seed % len(_RETRIED)], seed)
@@ -290,7 +290,7 @@ class Sweep:
         """The same input at another length. Unless `own` says otherwise, slices differ from it by as much as before."""
         if own is None:
             own = {name: max(value + length - given.length, 0) for name, value in given.own_lengths.items()}
-        variables = self.solver.solve(length, Random(given.seed), True, own)
+        variables = self.solver.solve(length, given.seed, True, own)
         if variables is None:
             return None
         variables |= {name: given.variables[name] for name in self.solver.free}
@@ -372,16 +372,13 @@ class Sweep:
     def _is_solvable(self, requirements: list[Expression]) -> bool:
         solver = Solver(self.parameters, requirements, self.constants)
         lengths = {*range(self.top + 1), *self.lengths_in_hints()}
-        return any(
-            solver.solve(length, Random(length), equal) is not None for length in lengths for equal in (True, False)
-        )
+        return any(solver.solve(length, length, equal) is not None for length in lengths for equal in (True, False))
 
     def _by_unequal_lengths(self) -> Iterator[Plan]:
         """Each slice whose length the function reads is made shorter and longer than the others."""
         if len(self.independent) < 2:
             return
-        by_distance = (sorted(self._lengths, key=lambda each: abs(each - wanted)) for wanted in _UNEQUAL_LENGTHS)
-        lengths = sorted({next(filter(self._allows, each), 0) for each in by_distance})
+        lengths = sorted(set(map(self._nearest_allowed, _UNEQUAL_LENGTHS)))
         pairs = [(usual, other) for usual in lengths for other in lengths if usual != other]
         # Of two slices, it is enough to vary one.
         varied = self.independent[:1] if len(self.independent) == 2 else self.independent
@@ -391,6 +388,11 @@ class Sweep:
         for variant, (name, usual, other) in enumerate(sample):
             own, length = dict.fromkeys(self.independent, usual) | {name: other}, max(usual, other)
             yield -1 - variant % _UNEQUAL_KINDS, partial(self.input, length, next(patterns), variant, own=own)
+
+    def _nearest_allowed(self, length: int) -> int:
+        if self._allows(length):
+            return length
+        return next(filter(self._allows, sorted(self._lengths, key=lambda each: abs(each - length))), 0)
 
     def _by_length(self) -> Iterator[Plan]:
         special = self._special
