@@ -43,6 +43,7 @@ class Trial:
         self.answers: Counter[Oracle] = Counter()  #: How many inputs each oracle decided, in batches too.
         self.batched = 0  #: How many further inputs agreed in batches.
         self.calls = 0
+        self.faults_in_a_row = 0  #: How many inputs have faulted since a call last returned.
         self.refused = 0  #: How many inputs a twin has taken for invalid, outside of batches.
         self.obstacle: NotRun | None = None  #: Why some of the inputs could not be run.
         self.unanswered = ""  #: Why a twin could not be run on an input that nothing else decided.
@@ -131,6 +132,7 @@ class Trial:
 
     def _take_return(self, outcome: Outcome, given: Input, conditions: Conditions) -> None:
         self.returned.append((given, conditions))
+        self.faults_in_a_row = 0
         for store in self._stack.check(given, conditions):
             self.record((store.code, store.pc), Cause.BROKEN_RULE, given, partial(self.explainer.violation, store))
         if conditions is USUAL and outcome.bad_bool():
@@ -163,6 +165,7 @@ class Trial:
         self.is_over = ending is Ending.ENDLESS  # Each further one would take as long.
         if self.explainer.is_accepted(fault):
             return self.is_over
+        self.faults_in_a_row += 1
         if given.sweep.solver.has_length:  # It would only fault again with other contents.
             self._faulted.add(given.shape)
         return True

@@ -57,6 +57,7 @@ _OVERRUN = 2  # Inputs are left out once they have taken this many times the blo
 _MOST_SPOILT, _TELLING_LENGTH = 3, 256  # The inputs on which an entry must overlook a function, and their best length.
 _GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
 _MANY_INPUTS = 200  # A sample of so many is followed by one input of each rarer pattern.
+_MANY_FAULTS, _STRIDE = 24, 7  # After so many in a row, only one input in so many is tried, until one returns.
 _SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -295,6 +296,8 @@ class EntryRun:
         for done, given in enumerate(inputs):
             if done >= self._least and self._spent > _OVERRUN * self._blocks:
                 break
+            if trial.faults_in_a_row >= _MANY_FAULTS and done % _STRIDE:
+                continue
             is_once = self._effort is Effort.GLANCE or (self._is_slow and done > 0)
             placements = [USUAL] if is_once else placements_for(given)
             trial.attempt(given, placements if self._choose and not self._is_slow else placements[:3:2])

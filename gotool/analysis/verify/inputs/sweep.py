@@ -19,7 +19,7 @@ from gotool.runner.conditions import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     from gotool.analysis.verify.inputs.conditions import Condition
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.shapes import Memory
 
     Call = tuple["Input", Conditions]
+    Values = Iterable[tuple[str, Any]]  # Some variables' names, each with its value.
     Plan = tuple[int, Callable[[], "Input | None"]]  # What is equal for inputs of like lengths, and how to make one.
 
 # How many placements an input gets.
@@ -429,24 +430,21 @@ class Sweep:
     def _by_scalars(self, lengths: list[int]) -> Iterator[Plan]:
         """Each edge value of each scalar, then their combinations, then more until there are enough inputs."""
         solver = self.solver
-        wanted = [{name: edge} for name in solver.free for edge in solver.edges[name]][: 2 * _MOST_COMBINATIONS]
+        alone = ([(name, edge)] for name in solver.free for edge in solver.edges[name])
+        wanted: list[Values] = list(islice(alone, 2 * _MOST_COMBINATIONS))
         if len(solver.free) > 1:
             width = max(int(_MOST_COMBINATIONS ** (1 / len(solver.free))), 2)
             combinations = product(*(solver.edges[name][:width] for name in solver.free))
-            wanted[:0] = [
-                dict(zip(solver.free, each, strict=True)) for each in islice(combinations, _MOST_COMBINATIONS)
-            ]
+            wanted[:0] = [zip(solver.free, each, strict=True) for each in islice(combinations, _MOST_COMBINATIONS)]
         if self.hints.states_preconditions or not solver.has_length:
-            wanted += [{}] * (_LEAST_INPUTS if self.parameters.names else len(JUNK_SEEDS))
+            wanted += [()] * (_LEAST_INPUTS if self.parameters.names else len(JUNK_SEEDS))
         patterns = cycle((contents.RANDOM, contents.ZEROS, contents.ONES, contents.RANDOM, *_ROTATING))
         for variant, scalars, length in zip(count(3), wanted, cycle(lengths[1:] or lengths)):
             effort = EVERY_ALIGNMENT if variant == 3 else SHIFTED if not variant % 4 else BOTH_GUARDS
             yield length, partial(self._with_scalars, scalars, length, next(patterns), variant, effort)
 
-    def _with_scalars(
-        self, scalars: dict[str, Any], length: int, pattern: str, variant: int, effort: int
-    ) -> Input | None:
-        made = self.input(length, pattern, variant, effort)
+    def _with_scalars(self, values: Values, length: int, pattern: str, variant: int, effort: int) -> Input | None:
+        made, scalars = self.input(length, pattern, variant, effort), dict(values)
         return changed if made and scalars and self._passes(changed := made.with_variables(scalars)) else made
 
     def _by_constants(self, lengths: list[int]) -> Iterator[Plan]:
