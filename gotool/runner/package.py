@@ -23,12 +23,14 @@ from gotool.runner.variables import Variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     from gotool.asm.assembler import Object
     from gotool.asm.package import AssemblyPackage
     from gotool.runner.batch.driver import BatchResult
+    from gotool.runner.guards.buffers import Buffer
+    from gotool.runner.guards.guest import Copy
     from gotool.runner.reports.trace import Trace
     from gotool.runner.values.codecs import Codec
     from gotool.types.model import Signature
@@ -205,8 +207,10 @@ class Package:
         noted = None if argument is None else self._service.noted_slice(argument, address)
         if found := noted or self._service.object_at(address):
             return found
-        variable = self._variables.at(address)
-        for each in [variable] if variable else chain(self.process.buffers, self._variables.pointees()):
+        variable, guard = self._variables.at(address), self.process.loaded_guard
+        copies = guard.copies() if guard else ()
+        buffers: Iterable[Buffer | Copy] = chain(self.process.buffers, copies, self._variables.pointees())
+        for each in (variable,) if variable else buffers:
             if 0 <= address - each.address < each.size:
                 return range(each.address, each.address + each.size)
         return None

@@ -4,6 +4,7 @@ import pytest
 from planted import SUM, places, summing
 from twinned import ADD_UP, FIRST_BYTES, WORDS, F, verify, write
 
+import gotool
 from gotool.analysis.results import Result
 from gotool.analysis.selection import select
 from gotool.analysis.verify.flags import Flags
@@ -197,3 +198,52 @@ def test_a_twin_may_end_with_a_wide_store_too(tmp_path, move, count):
     write(tmp_path, "arm64", body, ours=COPIES, pure=pure, api=ENCODE.replace("dst[1], src[0]", "dst[9], src[7]"))
     result = verify(tmp_path)
     assert result.exit_status == 4 and "past the count" in str(result), result
+
+
+# Whether the first n bytes of a and b are the same but for their case bits. The planted line clears one of those.
+SAME_LETTERS = """MOV a+0(FP), R4 | MOV b+8(FP), R8 | MOV n+16(FP), R9 | MOV $0, R6 | loop: | MOV R9, R5 | IFZERO done
+    | LOADB (R4), R7 | LOADB (R8), R10 | XOR R10, R7 | {} | ADD R7, R6 | ADD $1, R4 | ADD $1, R8 | ADD $-1, R9
+    | JMP loop | done: | MOV R6, ret+24(FP)"""
+EQUAL_FOLD = "func EqualFold(a, b string) bool { return len(a) == len(b) && len(a) > 15 && differ(a, b) == 0 }"
+DIFFER = "func differ(a, b string) (sum int) { for i := range len(a) { sum += int((a[i] ^ b[i]) &^ 32) }; return }"
+
+
+@pytest.mark.parametrize(("planted", "status"), [("AND $0xDF, R7", 0), ("NOP", 1)])
+def test_an_entry_gets_the_same_text_in_another_case(tmp_path, planted, status):
+    ours = """import "unsafe"
+func f(a, b *byte, n int) int
+func differ(a, b string) int { return f(unsafe.StringData(a), unsafe.StringData(b), len(a)) }"""
+    write(tmp_path, "arm64", SAME_LETTERS.format(planted), ours=ours, pure=DIFFER, api=EQUAL_FOLD)
+    result = gotool.verify(tmp_path, jobs=1)
+    assert result.exit_status == status, result
+
+
+# Gives 1 if one of n bytes is not among the ten digits. For the first of each 16, their number is planted.
+NOT_DIGITS = """MOV p+0(FP), R4 | MOV n+8(FP), R5 | MOV $0, R6 | loop: | IFZERO done | LOADB (R4), R7 | ADD $-48, R7
+    | MOV $10, R8 | TST $15, R5 | BNE test | MOV ${}, R8 | test: | CMP R8, R7 | BLO fine | MOV $1, R6 | fine:
+    | ADD $1, R4 | ADD $-1, R5 | JMP loop | done: | MOV R6, ret+16(FP)"""
+PARSE = """import "errors"
+
+func Parse(p []byte) (int, error) {
+	if len(p) < 32 || isBad(p) { return len(p), errors.New("syntax") }
+	return int(p[0]), nil
+}"""
+
+
+@pytest.mark.parametrize(("digits", "status"), [(10, 0), (11, 1)])
+def test_a_parser_must_refuse_one_wrong_byte_at_the_start_of_a_block(tmp_path, digits, status):
+    ours = "func f(p *byte, n int) int\nfunc isBad(p []byte) bool { return f(&p[0], len(p)) != 0 }"
+    pure = "func isBad(p []byte) bool { for _, b := range p { if b-'0' > 9 { return true } }; return false }"
+    write(tmp_path, "arm64", NOT_DIGITS.format(digits), ours=ours, pure=pure, api=PARSE)
+    result = gotool.verify(tmp_path, jobs=1)
+    assert result.exit_status == status, result
+    assert ("the input is accepted" in str(result)) == bool(status)
+
+
+def test_the_calls_that_an_entry_makes_in_a_batch_are_repeated_too(tmp_path):
+    """The overread stays within the entry's own slice, and only inputs past the first few dozen lead to it."""
+    body = f"{SUM} | {FAST_PATH}".replace("ADD $-77, R5", "MUL R5, R5 | MOV $15241578750190521, R7 | SUB R7, R5")
+    api = "func Sum(p []byte) uint64 { if len(p) < 200 { return 0 }; return f(p[:len(p)%32], 123456789) }"
+    pure = "func f" + ADD_UP.replace("p []byte", "p []byte, n int")
+    marked = write(tmp_path, "arm64", body, ours="func f(p []byte, n int) uint64", pure=pure, api=api)
+    assert places(verify(tmp_path).errors) == marked

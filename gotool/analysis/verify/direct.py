@@ -9,7 +9,7 @@ from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Memory
-from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, Sweep
+from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, LEAST_ROWS, Sweep
 from gotool.analysis.verify.oracles.choice import WorkingTwins, oracles_for
 from gotool.analysis.verify.preconditions import Preconditions
 from gotool.analysis.verify.tracing.search import explore
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.settings import Settings
 
 
-_HEAVIEST_ROW = 1 << 15  # bytes of an input that goes into a table
-_LEAST_ROWS = 100  # Fewer inputs are quicker to call one at a time.
 _SAMPLED = 50  # One in so many is called alone too, since only then does each input get placements of its own.
 
 
@@ -102,8 +100,8 @@ class _Group:
 
     def _sweep_all(self) -> None:
         """Try every input of the sweep. A sample goes first, since that soon shows a function that needs a hint."""
-        rows = [given for given in self._inputs if given.weight <= _HEAVIEST_ROW and not given.nil]
-        if len(rows) < _LEAST_ROWS or not self._can_screen_sweep():
+        rows = [given for given in self._inputs if given.fits_a_row]
+        if len(rows) < LEAST_ROWS or not self._can_screen_sweep():
             self._attempt_all(self._inputs)
             return
         aligned = [given for given in rows if given.effort == EVERY_ALIGNMENT]
@@ -115,7 +113,7 @@ class _Group:
             for trial, given, placements in screen_inputs(trials, [given for given in rows if given not in sample]):
                 self._check_budget()
                 trial.attempt(given, [*placements_for(given), *placements])
-        self._attempt_all([given for given in self._inputs if given.weight > _HEAVIEST_ROW or given.nil])
+        self._attempt_all([given for given in self._inputs if not given.fits_a_row])
 
     def _can_screen_sweep(self) -> bool:
         """Whether nothing needs to see the calls one by one."""

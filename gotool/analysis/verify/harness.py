@@ -114,7 +114,7 @@ class Outcome:
 
     def has_error(self) -> bool:
         """Whether the last result is an error that is not nil."""
-        return bool(self.results) and is_error(self.harness.result_layouts[-1].type) and self.results[-1] is not None
+        return self.harness.gives_error and self.results[-1] is not None
 
 
 def _unequal_parts(a: Any, b: Any) -> tuple[Any, Any]:
@@ -159,6 +159,7 @@ class Harness:
         self.big_endian = self.process.backend.byte_order == "big"
         self.result_names = function.convention.results.names
         self.result_layouts = [codec.type_layout for codec in function.convention.results.codecs]
+        self.gives_error = any(is_error(layout.type) for layout in self.result_layouts[-1:])  #: As its last result.
         self._is_patient = False  # Whether a call that may look endless gets the whole limit.
         self.cost = 0  #: The blocks that the latest call took.
         self._seconds = self.package.time_limit or 0.0
@@ -322,10 +323,10 @@ class Harness:
 
     @cached_property
     def is_tabular(self) -> bool:
-        """Whether its inputs and outputs are only numbers and buffers of them, so that they fit into a batch."""
-        shapes = self.parameters.shapes
+        """Whether it takes and gives only numbers, buffers of them and an error, so that they fit into a batch."""
+        shapes, results = self.parameters.shapes, self.result_layouts[: -1 if self.gives_error else None]
         is_plain = all(isinstance(each, Scalar) or (isinstance(each, Memory) and not each.capacity) for each in shapes)
-        return bool(shapes) and is_plain and not any(layout.has_pointers for layout in self.result_layouts)
+        return bool(shapes) and is_plain and not any(layout.has_pointers for layout in results)
 
     @cached_property
     def overhead(self) -> int:
@@ -352,6 +353,10 @@ class Harness:
         scalars = (abs(value) for value in given.variables.values() if isinstance(value, float | complex))
         is_ordinary = given.pattern == RANDOM and all(not each or 1 / _HUGE < each < _HUGE for each in scalars)
         return difference.is_inexact() or not is_ordinary
+
+    @property
+    def has_floats(self) -> bool:
+        return bool(self._float_sizes)
 
     @cached_property
     def _float_sizes(self) -> set[int]:

@@ -68,7 +68,8 @@ def _chunks(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[Sequen
 def _screen_sweep(
     trial: Trial, table: Table, inputs: Sequence[Input], placements: Sequence[tuple[Conditions, Mask]]
 ) -> dict[int, list[Conditions]]:
-    cleared, calls = _agreeing(trial, table), np.ones(table.count, int)
+    trial.watch_batch(inputs, lambda: table.usual(trial.harness).refused.tolist())
+    cleared, calls = _agreeing(trial, table) & ~table.usual(trial.harness).refused, np.ones(table.count, int)
     suspects: dict[int, list[Conditions]] = {row: [] for row in np.flatnonzero(~cleared).tolist()}
     part, chosen = table, np.ones(table.count, bool)
     for conditions, wanted in placements:
@@ -79,12 +80,7 @@ def _screen_sweep(
             suspects.update((row, [conditions]) for row in odd.tolist())
             cleared[odd] = False
             calls += rows
-    passed = [inputs[row] for row in np.flatnonzero(cleared).tolist()]
-    trial.calls += int(calls[cleared].sum())
-    trial.returned += [(given, USUAL) for given in passed]
-    if oracle := trial.batch_oracle:
-        trial.answers[oracle] += len(passed)
-        trial.agreed += passed
+    trial.credit([inputs[row] for row in np.flatnonzero(cleared).tolist()], calls[cleared].tolist())
     return suspects
 
 
@@ -115,11 +111,10 @@ def try_batches(
     """Give some trials of one sweep about `count` further inputs. See `batches` for the other arguments."""
     if not all(map(can_batch, trials)):
         count //= _SHARE_ONE_BY_ONE if sweep.solver.has_length or not trials[0].harness.is_tabular else 1
-    if all(trial.refused > _MOSTLY * len(trial.agreed) for trial in trials):
+    if all(trial.refused > _MOSTLY * len(trial.agreed) and not trial.harness.gives_error for trial in trials):
         count //= _SHARE_ONE_BY_ONE  # Each row that faults takes as long as a call from Python.
     for batch in batches(sweep, count, parents, words):
-        # Where the template fails, so would each row.
-        able = [trial for trial in trials if trial.attempt(batch.template, [USUAL]) or not sweep.solver.has_length]
+        able = [trial for trial in trials if trial.takes_others_like(batch.template)]
         if able and all(map(can_batch, able)):
             _screen_batch(able, _affordable(batch, able))
             continue

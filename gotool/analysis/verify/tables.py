@@ -87,29 +87,37 @@ class Table:
         }
         sizes = {own[name]: values for name, values in self._sizes.items()}
         result = harness.call_batch(self.template, columns, sizes, conditions, self.count // 2 + _MOST_FAULTS)
+        none = np.zeros(self.count, bool)
         if not result:
-            return Outputs(np.zeros((self.count, 1), np.uint8), np.ones(self.count, bool), np.zeros(self.count, bool))
-        results = zip(harness.result_names, harness.result_layouts, strict=True)
+            return Outputs(np.zeros((self.count, 1), np.uint8), ~none, none, none)
+        results = list(zip(harness.result_names, harness.result_layouts, strict=True))
+        erred = np.asarray(result.results[results.pop()[0]].any(axis=1)) if harness.gives_error else none
         parts = [order(result.results[name], Element(layout)) for name, layout in results]
         parts += [order(result.buffers[own[name]], elements[name]) for name in self.template.sizes]
         data = np.concatenate(parts, axis=1) if parts else np.zeros((self.count, 0), np.uint8)
-        return Outputs(data, result.faulted, result.panicked)
+        data[erred] = 0  # Nothing else of such a call is compared.
+        return Outputs(data, result.faulted, result.panicked, erred)
 
 
 class Outputs:
     """What the calls of a table's rows have left."""
 
-    def __init__(self, data: Array, faulted: Mask, panicked: Mask) -> None:
+    def __init__(self, data: Array, faulted: Mask, panicked: Mask, erred: Mask) -> None:
         self.data = data  #: The bytes of the results and of the buffers, a row for each input.
         self.faulted = faulted
         self.panicked = panicked
+        self.erred = erred  #: Whether its last result is an error that is not nil.
+
+    @property
+    def refused(self) -> Mask:
+        return self.panicked | self.erred
 
     def only(self, rows: Mask) -> Outputs:
-        return Outputs(self.data[rows], self.faulted[rows], self.panicked[rows])
+        return Outputs(self.data[rows], self.faulted[rows], self.panicked[rows], self.erred[rows])
 
     def equals(self, other: Outputs) -> Mask:
         """Which rows have returned in both, and have left the same bytes."""
-        returned: Mask = ~self.faulted & ~other.faulted
+        returned: Mask = ~self.faulted & ~other.faulted & (self.erred == other.erred)
         if not returned.any() or (same := self.data == other.data).all():  # which is much quicker than for each row
             return returned
         rows: Mask = same.all(axis=1)

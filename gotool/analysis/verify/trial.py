@@ -102,6 +102,22 @@ class Trial:
         self.batched += len(self.agreed) - agreed
         del self.returned[returned:], self.agreed[agreed:]
 
+    def watch_batch(self, inputs: Sequence[Input], run: Callable[[], Sequence[bool]]) -> None:
+        """`run` calls the function with each of some inputs in a batch, and tells which it has refused."""
+        run()
+
+    def credit(self, inputs: Sequence[Input], calls: Sequence[int]) -> None:
+        """Take note of inputs that batches have cleared, each with the calls that it got."""
+        self.calls += sum(calls)
+        self.returned += [(given, USUAL) for given in inputs]
+        if oracle := self.batch_oracle:
+            self.answers[oracle] += len(inputs)
+            self.agreed += inputs
+
+    def takes_others_like(self, template: Input) -> bool:
+        """Whether a batch of inputs with the lengths of one is of use. Where that one fails, so would each row."""
+        return bool(self.attempt(template, [USUAL])) or not template.sweep.solver.has_length
+
     def record(
         self, key: Hashable, cause: Cause, given: Input, explain: Callable[[Input], Finding], excuse: str = ""
     ) -> Failure:

@@ -13,7 +13,7 @@ from gotool.analysis.codes import Level, dynamic, static, undecided
 from gotool.analysis.findings import Acceptance, is_accepted, level_of
 from gotool.analysis.results import Status
 from gotool.analysis.verify.failures import Cause, Unrepeatable
-from gotool.analysis.verify.inputs.contents import RANDOM, ZEROS
+from gotool.analysis.verify.inputs.contents import ZEROS
 from gotool.analysis.verify.loading import BadHints, Skipped
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.preconditions import length_conditions
@@ -316,10 +316,9 @@ class Decision:
 
 def _is_common(failed: Sequence[Input], passed: Sequence[Input]) -> bool:
     """Whether most inputs with random contents fail. If there are none, all must fail that are not only zeros."""
-    has_random = any(given.pattern == RANDOM for given in (*failed, *passed))
+    has_random = any(given.is_random for given in (*failed, *passed))
     bad, good = (
-        sum(given.pattern == RANDOM if has_random else given.pattern != ZEROS for given in each)
-        for each in (failed, passed)
+        sum(given.is_random if has_random else given.pattern != ZEROS for given in each) for each in (failed, passed)
     )
     return bad > good and (has_random or not good)
 

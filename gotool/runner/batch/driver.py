@@ -107,6 +107,11 @@ def run_batch(
             scope.close(undo=True)
 
 
+def current_row(process: Process) -> int:
+    """The number of the row that a batch is at, which a probe may ask for."""
+    return (process.guest_guard.get("batch.row") - _TABLE) // process.guest_guard.get("batch.stride")
+
+
 class _Loop(Routine):
     """The guard's loop over the rows, on the stack that one call of the function would have."""
 
@@ -226,7 +231,7 @@ class _Batch:
         while result.ran < self._count and faults < self._most_faults:
             first, end = result.ran, min(result.ran + step, self._count)
             ending = self._run_rows(first, end, is_clean)
-            result.ran = self._rows_done()
+            result.ran = current_row(self._process)
             is_damaged = not self._inverted and self._execution.damage() is not None
             if is_damaged and step > 1:
                 return None
@@ -239,9 +244,6 @@ class _Batch:
                 break
         result.faulted[result.ran :] = True
         return result
-
-    def _rows_done(self) -> int:
-        return (self._guard.get("batch.row") - _TABLE) // self._row.size
 
     def _run_rows(self, first: int, end: int, is_clean: bool) -> FaultKind | None:
         """Run until a row faults, and say roughly how. After a fault, the package's variables are put back first."""
@@ -256,8 +258,8 @@ class _Batch:
         try:
             done, stop = first, execution.run()
             # The limit on blocks is for each row. If earlier rows have used up part of it, the present one goes on.
-            while stop and stop.reason == stops.EXHAUSTED and self._rows_done() > done:
-                done, stop = self._rows_done(), execution.run(resume=stop.pc)
+            while stop and stop.reason == stops.EXHAUSTED and current_row(process) > done:
+                done, stop = current_row(process), execution.run(resume=stop.pc)
         except Fault as fault:
             return fault.kind
         return self._ending(stop)

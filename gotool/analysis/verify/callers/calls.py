@@ -19,7 +19,7 @@ from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from gotool.analysis.verify.callers.passed import Call
     from gotool.analysis.verify.differences import Difference
@@ -99,6 +99,19 @@ class RecordedCall:
         return any(later[0] < earlier[1] for earlier, later in pairwise(spans))
 
 
+class Calls:
+    """What the probes have seen of one input's calls."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, int] = {}
+        self.recorded: list[RecordedCall] = []
+
+    def discard(self) -> None:
+        """The entry has refused the input, and so has used no answer of these calls."""
+        for call in self.recorded:
+            call.is_discarded = True
+
+
 class CallLog:
     """What one entry has called.
 
@@ -122,8 +135,9 @@ class CallLog:
         self._counting = {pc: self._enter for pc, each in self._symbols.items() if each.name in named}
         self._recording = dict.fromkeys(self._symbols, self._enter)
         self._counts: Counter[str] = Counter()
-        self._probed: dict[str, int] = {}  # How often each function's probe has been passed since `clear`.
+        self.probed = Calls()  #: Since `clear`.
         self._is_listening = False
+        self._current_row: Callable[[], Calls] | None = None  # while a batch runs
         self._callees: dict[str, Callee | None] = {}
         self._alike: Counter[object] = Counter()
         self._is_keeping = False
@@ -163,7 +177,7 @@ class CallLog:
 
     def clear(self) -> None:
         self.names.clear()
-        self._probed.clear()
+        self.probed = Calls()
 
     @contextmanager
     def keeping(self) -> Iterator[None]:
@@ -174,6 +188,19 @@ class CallLog:
             yield
         finally:
             self._is_keeping = False
+
+    @contextmanager
+    def keeping_rows(self) -> Iterator[dict[int, Calls]]:
+        """Like `keeping`, for a batch. Gives the calls that each row has made."""
+        from gotool.runner.batch.driver import current_row
+
+        rows: dict[int, Calls] = defaultdict(Calls)
+        self._current_row = lambda: rows[current_row(self._process)]
+        try:
+            with self.keeping():
+                yield rows
+        finally:
+            self._current_row = None
 
     def calls_of(self, entry: Harness, given: Input) -> list[RecordedCall]:
         """Call the entry again, and record the calls that it makes."""
@@ -195,11 +222,11 @@ class CallLog:
 
     def _enter(self, pc: int) -> bool:
         """Take note of a call that is about to start. Returns whether the probe has no more use in this run."""
-        name = self._names[pc]
-        calls = self._probed[name] = self._probed.get(name, 0) + 1
+        name, seen = self._names[pc], self._current_row() if self._current_row else self.probed
+        calls = seen.names[name] = seen.names.get(name, 0) + 1
         is_followed = self._followed is not None and len(self._followed) < _MOST_FOLLOWED
         if (is_followed or (calls <= _MOST_NOTED and self._is_keeping)) and (callee := self.callee(name)):
-            self._note(name, callee)
+            self._note(name, callee, seen)
         if pc in self._counting:
             self._counts[name] += 1
         elif calls > _MOST_PROBED and not is_followed:
@@ -207,7 +234,7 @@ class CallLog:
             return True
         return False
 
-    def _note(self, name: str, callee: Callee) -> None:
+    def _note(self, name: str, callee: Callee, seen: Calls) -> None:
         if self._followed is None and not callee.has_variables and len(self.recorded[name]) >= _FEW:
             return
         arguments = callee.harness.function.entry_arguments()
@@ -219,7 +246,8 @@ class CallLog:
         self.passed[name][shape, *integers.values()] = lengths, integers
         self._alike[shape] += 1
         if len(recorded) < _FEW or (len(recorded) < _MOST_KEPT and self._alike[shape] <= _MOST_ALIKE):
-            recorded += self._record(name, callee, arguments)
+            recorded += (new := self._record(name, callee, arguments))
+            seen.recorded += new
 
     def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
         recorder = Recorder(callee.harness.package)

@@ -24,7 +24,7 @@ from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.refusals import NotRun
-from gotool.analysis.verify.inputs.sweep import Sweep
+from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
@@ -34,7 +34,7 @@ from gotool.runner.faults import unqualified
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
+    from gotool.obj.symbol import Function
 
     Choice = Callable[[Sweep], Iterable[Input]]
 
@@ -58,6 +59,8 @@ _MOST_SPOILT, _TELLING_LENGTH = 3, 256  # The inputs on which an entry must over
 _GLANCED_CONTENTS = 12  # inputs of a glance, if they can differ only in their contents
 _MANY_INPUTS = 200  # A sample of so many is followed by one input of each rarer pattern.
 _MANY_FAULTS, _STRIDE = 24, 7  # After so many in a row, only one input in so many is tried, until one returns.
+_FIRST_ALONE = 48  # inputs of a sample, which show whether batches can take the rest
+_SHARE_OF_CALLS = 2  # An entry gets this part of the further inputs that a function or a driver does.
 _SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -277,19 +280,54 @@ class EntryRun:
             most = min(most, _GLANCED_CONTENTS)
         example = domain.example.changed(sweep=sweep)
         with self.log.listening():
-            self._attempt(trial, self._inputs(example, most, lambda: (self._twin or harness).cost))
+            self._attempt(trial, self._inputs(trial, example, most))
             if self._effort in (Effort.WIDE, Effort.DRIVER) and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
+            elif self._effort is Effort.FULL and self.is_public and self._is_exact(trial):
+                self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
         self.obstacle = trial.obstacle
         harness.release()
 
-    def _inputs(self, example: Input, most: int, cost: Callable[[], int]) -> Iterable[Input]:
+    def _inputs(self, trial: EntryTrial, example: Input, most: int) -> Iterable[Input]:
+        """Those to call one at a time. Some are only chosen once the earlier ones have been called."""
+
+        def cost() -> int:
+            return (self._twin or trial.harness).cost
+
         if self._choose:
             return self._choose(example.sweep)
         if self._effort is Effort.WIDE:
             return around(example, cost)
-        is_cheap = most >= _MANY_INPUTS and self._effort is not Effort.GLANCE
-        return chain([example], example.sweep.sample(most - 1), with_patterns(example, cost) if is_cheap else ())
+        sample = example.sweep.sample(most - 1)
+        if self._effort is Effort.GLANCE:
+            return [example, *sample]
+        rarer = with_patterns(example, cost) if most >= _MANY_INPUTS else ()
+        return chain([example], sample[:_FIRST_ALONE], self._screened(trial, sample[_FIRST_ALONE:]), rarer)
+
+    def _screened(self, trial: EntryTrial, inputs: list[Input]) -> Iterator[Input]:
+        """The inputs, but for those that batches clear."""
+        rows = [given for given in inputs if given.fits_a_row]
+        is_accepting = trial.refused * _SELDOM <= len(trial.through)
+        if len(rows) >= LEAST_ROWS and is_accepting and self._suits_batches(trial):
+            from gotool.analysis.verify.screening import screen_inputs
+
+            for given in rows:
+                given.effort = min(given.effort, SHIFTED)  # Spare capacity rightly changes what `append` does.
+            for _, given, placements in screen_inputs([trial], rows):
+                if placements:
+                    trial.attempt(given, [USUAL, *placements])
+        yield from (given for given in inputs if given not in trial.through)
+
+    def _suits_batches(self, trial: EntryTrial) -> bool:
+        """Whether its calls so far have gone well, and have been so short that most of their time was Python's."""
+        is_plain = trial.harness.is_tabular and not (trial.harness.hints.alignments or self.build.settings.setup)
+        is_short = self._spent <= _BLOCKS_A_CALL * len(trial.through)
+        return is_plain and is_short and not (trial.failures or trial.obstacle or trial.unanswered)
+
+    def _is_exact(self, trial: EntryTrial) -> bool:
+        """Whether a twin can settle a batch of extreme inputs. On floats, rounding would leave many undecided."""
+        is_compared = bool(trial.agreed and trial.has_output and not self._choose)
+        return is_compared and not trial.harness.has_floats and self._suits_batches(trial)
 
     def _attempt(self, trial: Trial, inputs: Iterable[Input]) -> None:
         reached = set() if self._effort is Effort.GLANCE else trial.harness.process.start_coverage()
@@ -314,10 +352,14 @@ class EntryRun:
         found = explore(trial.harness, symbols, DecisionWatch(process, symbols), self.reached, list(seeds), calls)
         self._attempt(trial, [given for given in found if given not in seeds])
         if self._effort is Effort.DRIVER and seeds and trial.harness.is_tabular and not self.build.settings.setup:
-            from gotool.analysis.verify.screening import try_batches
+            self._try_batches(trial, next(iter(seeds)).sweep, symbols, self.build.settings.calls, found)
 
-            words = data_words(self.build.build, symbols)
-            try_batches([trial], next(iter(seeds)).sweep, self.build.settings.calls, found, words, lambda each: True)
+    def _try_batches(
+        self, trial: EntryTrial, sweep: Sweep, symbols: list[Function], calls: int, parents: Sequence[Input] = ()
+    ) -> None:
+        from gotool.analysis.verify.screening import try_batches
+
+        try_batches([trial], sweep, calls, parents, data_words(self.build.build, symbols), lambda each: True)
 
 
 def _needs_odd_integer(failure: Failure) -> bool:

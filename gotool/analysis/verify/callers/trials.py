@@ -21,7 +21,7 @@ from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from gotool.analysis.verify.callers.calls import CallLog
     from gotool.analysis.verify.callers.entries import Entry
@@ -45,6 +45,7 @@ class EntryTrial(Trial):
         self._log = log
         self._twin = twin
         self._compares = compares
+        self._screened: dict[Input, frozenset[str]] = {}  # Like `through`, for the rows of the latest batch.
 
     @property
     def differs_in_go(self) -> bool:
@@ -54,18 +55,38 @@ class EntryTrial(Trial):
     def attempt(self, given: Input, placements: Sequence[Conditions]) -> Outcome | None:
         log, calls, refused = self._log, self.calls, self.refused
         log.clear()
-        known = {name: len(recorded) for name, recorded in log.recorded.items()}
         with log.keeping() if self._compares else nullcontext():
             outcome = super().attempt(given, placements)
             if self.refused > refused and self._is_corrupt(given):
                 self._attempt_corrupt(given, placements)
-        if log.names and self.harness.refuses(given):
-            for call in (each for name in log.names for each in log.recorded[name][known.get(name, 0) :]):
-                call.is_discarded = True
-        self.through[given] = frozenset(log.names)
-        self.calls_through.update(dict.fromkeys(log.names, self.calls - calls))
+        names = self.through[given] = frozenset(log.names)
+        if names and self.harness.refuses(given):
+            log.probed.discard()
+        self.calls_through.update(dict.fromkeys(names, self.calls - calls))
         self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
         return outcome
+
+    def watch_batch(self, inputs: Sequence[Input], run: Callable[[], Sequence[bool]]) -> None:
+        with self._log.keeping_rows() as rows:
+            is_refused = run()
+        for number, row in rows.items():
+            if is_refused[number]:
+                row.discard()
+        self._screened = {given: frozenset(rows[number].names) for number, given in enumerate(inputs)}
+
+    def credit(self, inputs: Sequence[Input], calls: Sequence[int]) -> None:
+        super().credit(inputs, calls)
+        for given, count in zip(inputs, calls, strict=True):
+            self.through[given] = self._screened[given]
+            self.calls_through.update(dict.fromkeys(self.through[given], count))
+
+    def takes_others_like(self, template: Input) -> bool:
+        """A parser gives an error for the random contents of the template, but not for all the rows."""
+        is_taken = super().takes_others_like(template)
+        return is_taken or (not self.failures and self._is_corrupt(template) and self._returns(template))
+
+    def _returns(self, given: Input) -> bool:
+        return isinstance(self.harness.usual(given), Outcome)
 
     def _attempt_corrupt(self, given: Input, placements: Sequence[Conditions]) -> None:
         """The entry must give an error too, without a fault. What it has written by then is not compared."""

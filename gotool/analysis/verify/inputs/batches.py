@@ -17,6 +17,7 @@ from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.rules import cells, limbs_of
 from gotool.analysis.verify.inputs.solver import random_value
+from gotool.analysis.verify.inputs.texts import text_rows
 from gotool.analysis.verify.settings import CALLS
 from gotool.runner.values.base import NUMBER_KINDS
 
@@ -39,6 +40,7 @@ _MOST_ROWS, _MOST_BYTES = 10_000, 4 << 20  # of one batch
 _WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
 _MOST_SHAPES = 3  # of parents, beside the usual ones
 _SOLUTIONS = 24
+_SHARE_OF_TEXT = 3  # rows for each that is text
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
 #: The width and the byte order of the words in each part of the rows of a buffer of bytes.
 _WORDS_IN_BYTES = (
@@ -158,6 +160,7 @@ class _Maker:
         buffers = {name: self._rows(shape, len(data), shares) for name, (shape, data) in template.memories.items()}
         scalars = self._scalars(shares)
         self._repeat_buffers(buffers)
+        self._write_texts(buffers, count)
         self._vary_parents(buffers, count)
         for name, (shape, _) in template.memories.items():
             for place, variable in shape.fields:
@@ -263,6 +266,15 @@ class _Maker:
                 same = self._random.random(len(buffers[name])) < 0.04
                 buffers[name][same] = buffers[before][same]
 
+    def _write_texts(self, buffers: dict[str, Rows], count: int) -> None:
+        """The last rows of each slice of bytes, and of each string, are text."""
+        shapes = {name: shape for name, (shape, data) in self._template.memories.items() if data and shape.length}
+        texts = [buffers[name] for name, shape in shapes.items() if _may_be_text(shape)]
+        first = count - count // _SHARE_OF_TEXT
+        made = text_rows([rows.shape[1] for rows in texts], count - first, self._random)
+        for rows, text in zip(texts, made, strict=True):
+            rows[first:] = text
+
     def _vary_parents(self, buffers: dict[str, Rows], count: int) -> None:
         """Make a part of the rows copies of parents, but for a few words. It is most of them if the template is one."""
         if not self._parents:
@@ -274,6 +286,10 @@ class _Maker:
                 theirs = np.array([np.frombuffer(each.memories[name][1], np.uint8) for each in self._parents])
                 is_copied = self._random.random((varied, len(data) // unit)) > min(0.15, 2 * unit / len(data))
                 np.copyto(buffers[name][:varied], theirs[chosen], where=is_copied.repeat(unit, axis=1))
+
+
+def _may_be_text(shape: Memory) -> bool:
+    return shape.element.size == 1 and not (shape.element.not_integers or shape.moduli)
 
 
 def _dtype(variable: Variable) -> str:

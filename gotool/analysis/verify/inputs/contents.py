@@ -50,7 +50,7 @@ _CHOICES: dict[str, Sequence[int]] = {
 }
 
 #: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
-_FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
+FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
 USUAL_BYTES = b'  \t\n01aA"\0\xff'
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
@@ -101,7 +101,7 @@ class Element:
     def _flawed(self, size: int, random: Random) -> bytes:
         filler = Filler(random.choice((UNICODE, UNICODE, TEXT, TWO_LETTERS, DIGITS)), 0, ())
         data = bytearray(self.fill(size, filler, 0, random.getrandbits(32)))
-        data[random.randrange(min(size, self._period))] = random.choice(_FLAWS)
+        data[random.randrange(min(size, self._period))] = random.choice(FLAWS)
         return bytes(data)
 
     def _integers(self, size: int, filler: Filler, seed: int) -> bytes:
@@ -232,6 +232,11 @@ def _window(stock: bytes, size: int, width: int, seed: int) -> bytes:
     if start + size > len(stock):
         stock *= size // len(stock) + 2
     return stock[start : start + size]
+
+
+def text_stock(pattern: str) -> bytes:
+    """A long text in one of the patterns for text."""
+    return _unicode_stock() if pattern == UNICODE else _run_stock() if pattern == RUNS else _integer_stock(pattern, 1)
 
 
 @cache

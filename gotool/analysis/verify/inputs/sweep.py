@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
 
+LEAST_ROWS = 100  #: Fewer inputs are quicker to call one at a time than in a table.
 JUNK_SEEDS = range(1, 9)  #: These are enough for each flag to be found both set and clear.
 
 _NARROWEST_LOOP, _WIDEST_LOOP = 32, 512
@@ -50,6 +51,7 @@ _MOST_UNEQUAL = 400
 _UNEQUAL_KINDS = 64  # In a sample, they count as this many lengths.
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
 _LEAST_INPUTS = 200
+_HEAVIEST_ROW = 1 << 15  # bytes
 _MOST_COMBINATIONS = 250
 _ROTATING = (
     contents.EXTREMES,
@@ -119,6 +121,16 @@ class Input:
     def memories(self) -> dict[str, tuple[Memory, bytes]]:
         """The shape and the little-endian contents of each buffer, and of each array that is passed by value."""
         return self._builder(False).memories
+
+    @property
+    def is_random(self) -> bool:
+        """Whether chance alone made its contents. Those from a batch or the search were picked for what they do."""
+        return self.pattern == contents.RANDOM and not self.contents
+
+    @property
+    def fits_a_row(self) -> bool:
+        """Whether it can be one of a table's inputs, which are all as wide as the widest."""
+        return self.weight <= _HEAVIEST_ROW and not self.nil
 
     @property
     def shape(self) -> Hashable:
