@@ -170,6 +170,8 @@ def test_bodies(tmp_path, arch, code, body):
         ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·other(SB),4,$0 | RET"),
         ("duplicate-symbol", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·inGo(SB),4,$0 | RET"),
         ("no-return", "TEXT ·f(SB),4,$0 | ! MOV $1, R4"),
+        ("no-return", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4 | ! MOV R4, (R4)"),
+        ("", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, 8(R4)"),
         ("return-address", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4; MOV R4, ret+24(FP) | ! MOV R4, LINK | RET"),
         ("", "TEXT ·f(SB),4,$0 | MOV LINK, R5; MOV $0, R4; MOV R4, LINK; MOV R4, ret+24(FP); MOV R5, LINK; RET"),
         ("stack-pointer", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, ret+24(FP); ADD $-16, SP_ | ! RET"),

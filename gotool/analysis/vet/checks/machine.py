@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.analysis.codes import Level, static, undecided
 from gotool.analysis.flow import Node
+from gotool.analysis.vet.dataflow.values import NUMBER, Values
 from gotool.asm.package import is_runtime_package, selector_uses
 from gotool.checker.config import minor_version
 from gotool.isa.instruction import Flow
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from gotool.analysis.findings import Finding
     from gotool.analysis.vet.package import AsmFunction
     from gotool.obj.prog import Prog
+
+_NIL_PAGE = range(4096)  # Go never maps these addresses.
 
 
 def misassembled(function: AsmFunction) -> Iterator[Finding]:
@@ -87,10 +90,19 @@ def computed_jumps(function: AsmFunction) -> Iterator[Finding]:
 
 def missing_return(function: AsmFunction) -> Iterator[Finding]:
     for node in function.graph.nodes:
-        if node.falls_out and node.effects.flow not in (Flow.CALL, Flow.SYSCALL) and not function.build.is_runtime:
+        if node.falls_out and not (function.build.is_runtime or _may_be_last(function, node)):
             yield function.finding(
                 node.prog, static.NO_RETURN, "execution can run past the end of the function from here"
             )
+
+
+def _may_be_last(function: AsmFunction, node: Node) -> bool:
+    """Whether it is a call, which need not come back, or an access through nil, as a stub makes in order to crash."""
+    access = node.effects.access
+    if not (access and access.size):
+        return node.effects.flow in (Flow.CALL, Flow.SYSCALL)
+    kind, address = function.fact(Values).address(node) or ("", 0)
+    return kind == NUMBER and address in _NIL_PAGE
 
 
 def features(function: AsmFunction) -> dict[str, Node]:
