@@ -170,6 +170,24 @@ def test_what_a_decoder_leaves_is_not_compared_where_its_code_becomes_an_error(t
     assert result.exit_status == status, result
 
 
+SELF_TEST = """import "errors"
+
+func Check() error {
+	if decode([]byte{0}, []byte{2}) == 1 && decode([]byte{0}, []byte{1}) < 0 { return errors.New("corrupt") }
+	return nil
+}"""
+
+
+@pytest.mark.parametrize(("hint", "status"), [("", 0), ("//gotool:require len(dst) > 0 && len(src) > 0", 1)])
+def test_a_wrapper_with_hints_must_give_the_code_of_its_twin(tmp_path, hint, status):
+    """It is run because its caller has too few inputs."""
+    ours = f"{COPIES}\n\n{hint}\nfunc decode(dst, src []byte) int {{ return f(dst, src) }}"
+    pure = "func decode(dst, src []byte) int { if src[0]&1 != 0 { return -2 }; return copy(dst[:1], src) }"
+    write(tmp_path, "arm64", DECODER.format("NOP"), ours=ours, pure=pure, api=SELF_TEST)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result
+
+
 # Sums p, but reads a byte too many if that has 24 bytes and n is 77.
 FAST_PATH = """MOV n+24(FP), R5 | ADD $-77, R5 | IFNONZERO fine | MOV R9, R5 | MOV $24, R7 | SUB R7, R5 | IFNONZERO fine
     | ! LOADB (R4), R7 | fine: | MOV R6, ret+32(FP)"""

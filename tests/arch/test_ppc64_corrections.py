@@ -39,6 +39,7 @@ def arch(request):
         ("XSCVDPSP V1, V2", {"V1": double(1.0) << 64}, {"V2": vector(32, 0x3F800000, 0x3F800000, 0, 0)}),
         # Rounding first to a double would make these ties.
         ("FMADDS F1, F2, F1, F3", {"F1": 1 + 2.0**-12, "F2": 2.0**-80}, {"F3": double(1 + 2.0**-11 + 2.0**-23)}),
+        ("FMSUBS F1, F2, F1, F3", {"F1": 1 + 2.0**-12, "F2": -(2.0**-80)}, {"F3": double(1 + 2.0**-11 + 2.0**-23)}),
         ("XSCVSXDSP VS1, VS2", {"F1": 1 << 62 | 1 << 38 | 1}, {"F2": double(2.0**62 + 2.0**39)}),
         ("FNMADD F1, F2, F1, F3", {"F1": 1.0, "F2": 2.0**-80, "FPSCR": ROUND_UP}, {"F3": double(-1 - 2.0**-52)}),
         ("XSMAXJDP F1, F2, F3", {"F1": 0.0, "F2": -0.0, "F3": 7.0}, {"F3": 0}),

@@ -29,6 +29,12 @@ def test_one_byte_past_the_end(function, size, line, verb):
     assert f"{verb} of 1 byte at p+{size}, past the end of p" in str(fault)
 
 
+def test_a_page_that_a_longer_buffer_had_is_out_of_bounds_for_the_next(function):
+    peek = function("(p []byte)", f"{END}ADD ${-2 * PAGE}, R4\nLOADB (R4), R4")
+    peek.call([bytes(2 * PAGE)], Conditions(guard="end"))
+    assert fault_of(peek.call, [bytes(1)], Conditions(guard="end")).line == 7
+
+
 def test_an_access_across_the_end_is_reported_whole(function):
     fault = fault_of(function("(p []byte)", END + "ADD $-3, R4\nMOV (R4), R4"), bytes(20))
     assert (fault.line, fault.offset, fault.size) == (7, 17, 8)

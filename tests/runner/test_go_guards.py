@@ -127,3 +127,13 @@ TEXT ·constant(SB), NOSPLIT, $0
         package.process.cpu.memory.flush_tlb()
         assert package["f"].call([b"\1"], Conditions(guard="end")) == 22
     assert len({page // PAGE % 64 for page in pages}) == len(pages) >= 8, sorted(map(hex, pages))
+
+
+def test_go_counts_its_calls_of_each_assembly_function(package):
+    package.take_call_counts()
+    for at in range(3):
+        package["Peek"].call([at], Conditions(guard="end"))
+    assert {symbol.name.rpartition(".")[2]: count for symbol, count in package.take_call_counts().items()} == {
+        "peek": 3
+    }
+    assert not package.take_call_counts()
