@@ -265,3 +265,19 @@ def test_the_calls_that_an_entry_makes_in_a_batch_are_repeated_too(tmp_path):
     pure = "func f" + ADD_UP.replace("p []byte", "p []byte, n int")
     marked = write(tmp_path, "arm64", body, ours="func f(p []byte, n int) uint64", pure=pure, api=api)
     assert places(verify(tmp_path).errors) == marked
+
+
+# Sums p. For a width of 5 it goes over the planted line, if p is two or more whole blocks.
+KERNEL = """MOV bitWidth+24(FP), R5 | MOV $5, R7 | SUB R7, R5 | IFNONZERO fine | MOV R9, R5 | AND $15, R5
+    | IFNONZERO fine | MOV R9, R5 | AND $-32, R5 | IFZERO fine | {} | fine: | MOV R6, ret+32(FP)"""
+PACK = "func Pack(p []byte, bitWidth uint) uint64 { _ = p[:bitWidth:len(p)]; return pack(p, bitWidth) }"
+
+
+@pytest.mark.parametrize(("planted", "status"), [("NOP", 0), ("ADD $1, R6", 1)])
+def test_a_width_that_the_code_names_is_tried_on_whole_blocks(tmp_path, planted, status):
+    ours = "func f(p []byte, bitWidth uint) uint64\nfunc pack(p []byte, w uint) uint64 { return f(p, w) }"
+    pure = "func pack" + ADD_UP.replace("p []byte", "p []byte, w uint")
+    body = f"{SUM} | {KERNEL.format(planted)}"
+    write(tmp_path, "arm64", body, ours=ours, pure=pure, api=PACK)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result

@@ -45,7 +45,12 @@ def refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
 def around(example: Input, cost: Callable[[], int]) -> Iterator[Input]:
     """An input that works, with the contents and the integers that a sample seldom has. See `with_patterns`."""
     yield from with_patterns(example, cost, _OTHER_LENGTHS)
-    yield from filter(example.sweep.admits, _with_small_integers(example))
+    yield from _with_integers(example, _SMALL_INTEGERS)
+
+
+def with_selectors(example: Input) -> Iterator[Input]:
+    """An input that works, with each small number of the code as an integer, since that may choose a path."""
+    return _with_integers(example, [each for each in _SMALL_INTEGERS if each in example.sweep.constants])
 
 
 def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int] = _LENGTHS) -> Iterator[Input]:
@@ -65,7 +70,7 @@ def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int
             yield from filter(sweep.admits, (_reseeded(base, pattern, next(seeds)) for pattern in _FOR_PARSERS))
 
 
-def _with_small_integers(example: Input) -> Iterator[Input]:
+def _with_integers(example: Input, values: Sequence[int]) -> Iterator[Input]:
     """One may choose among kernels, as a width does. A larger value may need more room in one of the slices."""
     common, variables = example.sweep.solver.common, example.sweep.parameters.variables
     integers = [name for name, each in variables.items() if each.is_integer][-_MOST_INTEGERS:]
@@ -73,8 +78,10 @@ def _with_small_integers(example: Input) -> Iterator[Input]:
     shapes += [dict.fromkeys(common, length) for length in _SHORT_LENGTHS if common]
     roomy = common[:_MOST_SLICES] if len(common) > 1 else ()
     shapes += [shape | {name: min(_ROOM * shape[name], _MOST_ROOM)} for shape in shapes for name in roomy]
-    for number, (shape, name, value) in enumerate(product(shapes, integers, _SMALL_INTEGERS)):
-        yield _reseeded(example, contents.RANDOM, number).with_variables(shape | {name: value})
+    for number, (shape, name, value) in enumerate(product(shapes, integers, values)):
+        given = _reseeded(example, contents.RANDOM, number).with_variables(shape | {name: value})
+        if example.sweep.admits(given):
+            yield given
 
 
 def _reseeded(given: Input, pattern: str, number: int) -> Input:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.choices import around, with_patterns
+from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
@@ -301,7 +301,8 @@ class EntryRun:
         sample = example.sweep.sample(most - 1)
         if self._effort is Effort.GLANCE:
             return [example, *sample]
-        rarer = with_patterns(example, cost) if most >= _MANY_INPUTS else ()
+        selecting = with_selectors(example) if self._twin and self._effort is Effort.FULL else ()
+        rarer = chain(with_patterns(example, cost), selecting) if most >= _MANY_INPUTS else ()
         return chain([example], sample[:_FIRST_ALONE], self._screened(trial, sample[_FIRST_ALONE:]), rarer)
 
     def _screened(self, trial: EntryTrial, inputs: list[Input]) -> Iterator[Input]:
