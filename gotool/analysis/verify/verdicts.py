@@ -283,12 +283,15 @@ class Decision:
             self._verdict.leave_undecided(undecided.NOT_RUN, gap)
 
     def _record_doubts(self) -> None:
-        """A caller's wrong answer may have been blamed on the wrong function, which `--function` may even leave out."""
+        """A caller's wrong answer may have been blamed on the wrong function.
+
+        Agreement on other inputs will do if that error is shown, but `--function` may leave it out.
+        """
         function, survey = self._function, self._survey
         if not survey or function.is_settled or self._verdict.status is not Status.PASSED:
             return
         doubting = [run for run in self._runs if any(map(run.is_conclusive, run.doubts_about(function.name)))]
-        if doubting and not survey.is_compared:
+        if doubting and (function.build.settings.functions or not survey.is_compared):
             reason = f"its caller {doubting[0].entry.title} gives a wrong answer, and no twin shows that it is not why"
             self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 
