@@ -9,6 +9,7 @@ the sweep, such as `len(key) == 32`.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from itertools import chain, combinations, islice, product
 
 from gotool.analysis.verify.inputs import contents
@@ -27,6 +28,7 @@ TOO_LONG = "too long"  #: The refusal of a call that has reached its limit.
 
 _ROOMY = 256  # Elements of a slice: whole blocks of any cipher, and past the threshold of most vector code.
 _SHORT = 4  # The same, for a function that takes too long on those.
+_AMPLE = 16 * _ROOMY + 1  # Elements of an output. It is odd, so that it is no size that a function lists.
 _USUAL_LENGTHS = (32, 16, 12, 64, 24, 8, 4096, 128, 48, 20, 4, 1, 0)
 _USUAL_COUNTS = (2, 3, 4, 6, 8, 10, 1)  # of the slices in a slice
 _USUAL_INTEGERS = (1, 16, _ROOMY, 0, 2, 4, 8, 64)
@@ -92,10 +94,41 @@ class Probe:
         if not found:
             return None
         given, pinned = found
-        self.example, shared = given, [each for each in self._lengths if each not in pinned]
-        conditions = [condition for variable in pinned for condition in self._choices(given, variable)]
+        conditions, others = [], self._lengths
+        for output in self._lengths if len(self._lengths) > 1 and not {*pinned}.isdisjoint(self._lengths) else ():
+            if room := self._room_in(output, given, pinned):
+                (given, pinned), conditions = room[0], [room[1]]
+                others = [each for each in others if each is not output]
+                break
+        self.example, shared = given, [each for each in others if each not in pinned]
+        conditions += [condition for variable in pinned for condition in self._choices(given, variable)]
         conditions += [self._range(given, each, shared) for each in self._integers if each not in pinned]
         return list(filter(None, [*conditions, self._whole_blocks(given, shared)]))
+
+    def _room_in(self, output: Variable, start: Input, pinned: Sequence[Variable]) -> tuple[Pinned, str] | None:
+        """If lengths were only pinned because an output must grow with them, a freer input, and that condition."""
+        given = start.with_variables({output.name: _AMPLE})
+        if not self._ask(given).works:
+            return None
+        inputs = [each for each in self._lengths if each is not output]
+        inputs = [each for each in inputs if each not in pinned or self._works_with(given, each, _ROOMY)]
+
+        def with_length(length: int) -> Input:
+            return given.with_variables({each.name: length for each in inputs})
+
+        def needed(length: int) -> int:
+            base = with_length(length)
+            return bisect_left(range(_AMPLE), True, key=lambda room: self._works_with(base, output, room))
+
+        whole = needed(_ROOMY) if inputs else _AMPLE
+        growth = 2 * (whole - needed(_ROOMY // 2)) if whole < _AMPLE else 0
+        if growth <= 0 or not self._ask(with_length(_ROOMY).with_variables({output.name: whole - 1})).refusal:
+            return None
+        needs = {_ROOMY: whole, _ROOMY - 3: needed(_ROOMY - 3)}  # A last, partial block often takes a whole one's room.
+        extra = max(need - length * growth // _ROOMY for length, need in needs.items() if need < _AMPLE)
+        example = with_length(_ROOMY).with_variables({output.name: growth + extra})
+        condition = f"{output.name} >= {inputs[0].name}*{growth}/{_ROOMY} + {extra}"
+        return (example, [each for each in pinned if each is not output and each not in inputs]), condition
 
     def _search(self) -> Pinned | None:
         firsts: dict[str, tuple[Input, Reply]] = {}
