@@ -281,3 +281,35 @@ def test_a_width_that_the_code_names_is_tried_on_whole_blocks(tmp_path, planted,
     write(tmp_path, "arm64", body, ours=ours, pure=pure, api=PACK)
     result = verify(tmp_path)
     assert result.exit_status == status, result
+
+
+# Adds up n bytes. The planted line moves on to the next.
+SUM_OF_N = """MOV p+0(FP), R4 | MOV n+8(FP), R5 | MOV $0, R6 | loop: | IFZERO done | LOADB (R4), R7 | ADD R7, R6 | {}
+    | ADD $-1, R5 | JMP loop | done: | MOV R6, ret+16(FP)"""
+ADD_UP_N = """import "unsafe"
+func f(p *byte, n int) (sum uint64) { for _, b := range unsafe.Slice(p, n) { sum += uint64(b) }; return }"""
+
+
+def test_a_twin_that_overruns_a_pointer_does_not_leave_only_the_counts_0_and_1(tmp_path):
+    write(tmp_path, "arm64", SUM_OF_N.format("NOP"), ours="func f(p *byte, n int) uint64", pure=ADD_UP_N)
+    assert verify(tmp_path).exit_status == 4
+    assert verify(tmp_path, hints=["buffer p n"]).exit_status == 1
+    write(tmp_path, "arm64", SUM_OF_N.format("ADD $1, R4"), ours="func f(p *byte, n int) uint64", pure=ADD_UP_N)
+    assert verify(tmp_path).functions[0].hints == ["//gotool:buffer p n"]
+    assert verify(tmp_path, hints=["buffer p n"]).ok
+
+
+EXPAND = """func Expand(src, dst []byte) uint64 {
+	if len(src) < 16 { return 0 }
+	dst[len(src)*3-1] = 3
+	return sum(src)
+}"""
+
+
+@pytest.mark.parametrize(("planted", "status"), [("NOP", 0), ("ADD $1, R6", 1)])
+def test_an_output_that_grows_with_the_input_does_not_keep_that_short(tmp_path, planted, status):
+    long = f"MOV R9, R5 | AND $-128, R5 | IFZERO fine | MOV R9, R5 | AND $1, R5 | IFZERO fine | {planted} | fine:"
+    ours, pure = f"{F}\nfunc sum(p []byte) uint64 {{ return f(p) }}", f"func sum{ADD_UP}"
+    write(tmp_path, "arm64", f"{SUM} | {long} | MOV R6, ret+24(FP)", ours=ours, pure=pure, api=EXPAND)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result

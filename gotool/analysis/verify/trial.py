@@ -60,6 +60,8 @@ class Trial:
             return None
         if any(oracle.refuses(given) for oracle in self.oracles):
             self.refused += 1
+            if self.preconditions and not self.obstacle:
+                self._look_for_extents(self.preconditions, given)
             return None
         usual: Outcome | None = None
         for conditions in placements:
@@ -145,6 +147,14 @@ class Trial:
 
     def failed_by(self, *causes: Cause) -> list[Failure]:
         return [failure for failure in self.failures.values() if failure.cause in causes]
+
+    def _look_for_extents(self, preconditions: Preconditions, given: Input) -> None:
+        """If a twin overruns a pointer that is taken for one element, the inputs that are left show too little."""
+        if short := next((oracle for oracle in self.oracles if oracle.needs_more_elements(given)), None):
+            outcome = self.harness.usual(given)
+            self.obstacle = preconditions.behind(outcome, given) if isinstance(outcome, Fault) else None
+            reason = f"its twin {short.names[0]} needs more than one element behind a pointer"
+            self.unanswered = "" if self.obstacle else reason
 
     def _take_return(self, outcome: Outcome, given: Input, conditions: Conditions) -> None:
         self.returned.append((given, conditions))

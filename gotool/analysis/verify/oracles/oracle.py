@@ -25,6 +25,10 @@ class Oracle:
         """Whether the input is invalid, so that the function need not be called with it."""
         return False
 
+    def needs_more_elements(self, given: Input) -> bool:
+        """Whether it only refuses an input because a pointer that is taken for one element stands for several."""
+        return False
+
     def has_answer(self, given: Input) -> bool:
         """Whether `difference` can be asked about the input. If it cannot, the next oracle is."""
         return True

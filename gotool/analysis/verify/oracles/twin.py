@@ -7,7 +7,7 @@ from gotool.analysis.verify import excuses
 from gotool.analysis.verify.differences import shown
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.oracles.oracle import Oracle
-from gotool.runner.faults import Fault
+from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,13 @@ class Twin(Oracle):
 
     def refuses(self, given: Input) -> bool:
         return self.harness.refuses(given)
+
+    def needs_more_elements(self, given: Input) -> bool:
+        parameters, outcome = given.sweep.parameters, self.harness.usual(given)
+        if not (parameters.unsized and isinstance(outcome, Fault)):
+            return False
+        names = dict(zip(self.harness.parameters.names, parameters.names, strict=True))
+        return outcome.kind is FaultKind.OUT_OF_BOUNDS and names.get(outcome.argument or "") in parameters.unsized
 
     def has_answer(self, given: Input) -> bool:
         return isinstance(self.harness.usual(given), Outcome)
