@@ -171,6 +171,24 @@ def test_a_round_trip_does_not_stand_for_all_inputs_of_a_decoder(tmp_path):
     assert verify(tmp_path).exit_status == 4
 
 
+def test_a_round_trip_gets_text_with_one_flaw(tmp_path):
+    """The assembly only gets what is not zero from UTF-8 that is valid up to one late byte."""
+    api = """func Encode(dst, src []byte) []byte { return append([]byte("magic!!!"), src...) }
+func Decode(dst, src []byte) []uint64 {
+	if len(src) < 8 || string(src[:8]) != "magic!!!" { return nil }
+	wide := 0
+	for at, r := range string(src) {
+		if r == 0xFFFD && wide > 20 && at < len(src)-8 { return []uint64{words(src)} }
+		if r == 0xFFFD { break }
+		if r > 127 { wide++ }
+	}
+	return []uint64{words(make([]byte, 300))}
+}"""
+    body = f"{SUM} | MOV R6, R5 | IFZERO fine | ADD $1, R6 | fine: | MOV R6, ret+24(FP)"
+    write(tmp_path, "arm64", body, ours=OURS, pure=f"func words{ADD_UP}", api=api)
+    assert verify(tmp_path).errors[0].message.startswith("f: through Decode(Encode()), ")
+
+
 def test_what_describes_an_object_may_differ_between_builds(tmp_path):
     about = 'func (m *Mode) Name() string {{ return "{}" }}\nfunc (m *Mode) Lanes() int {{ return {} }}'
     ours, pure = f"{OURS}\n{about.format('neon', 4)}", f"{PURE}\n{about.format('generic', 1)}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import count, cycle, islice, product
 
 from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT
 
 TYPE_CHECKING = False
@@ -85,4 +86,7 @@ def _with_integers(example: Input, values: Sequence[int]) -> Iterator[Input]:
 
 
 def _reseeded(given: Input, pattern: str, number: int) -> Input:
-    return given.changed(pattern=pattern, seed=hash((given.seed, number)) & 0xFFFF_FFFF, effort=BOTH_GUARDS)
+    """Contents that a constructor has accepted stay, unless their length is free, as that of an encoder's input is."""
+    kept = {name: data for name, data in given.contents.items() if length_of(name) not in given.sweep.solver.common}
+    seed = hash((given.seed, number)) & 0xFFFF_FFFF
+    return given.changed(pattern=pattern, seed=seed, effort=BOTH_GUARDS, contents=kept)

@@ -148,6 +148,11 @@ class EntryRun:
         return bool(self.trial) and not (self._is_slow or self.obstacle)
 
     @property
+    def only_rejects(self) -> bool:
+        """Whether its twin has refused each input, as a decoder does with random bytes."""
+        return bool(self.trial and self.trial.refused and not self.trial.agreed)
+
+    @property
     def twin_names(self) -> list[str]:
         return [self._twin.title] if self._twin else []
 

@@ -167,7 +167,8 @@ class Survey:
     def _add(self, entry: Entry) -> EntryRun:
         """Many entries that may lead to a function do not, which a glance shows at a fraction of the cost."""
         if entry not in self._runs:
-            effort = Effort.PARTIAL if self.runs and self._effort is Effort.FULL else self._effort
+            is_reached = not all(run.only_rejects for run in self.runs)
+            effort = Effort.PARTIAL if is_reached and self._effort is Effort.FULL else self._effort
             glance = None if self._is_known_to_reach(entry) else self._run(entry, Effort.GLANCE)
             self._runs[entry] = (
                 glance if glance and not glance.reaches(self._function.name) else self._run(entry, effort)

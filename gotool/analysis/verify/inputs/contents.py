@@ -52,6 +52,7 @@ _CHOICES: dict[str, Sequence[int]] = {
 #: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
 FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
+_PHRASE_LENGTHS = (1, 1, 1, 1, 1, 2, 3, 5, 11)
 USUAL_BYTES = b'  \t\n01aA"\0\xff'
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
 _UNSIGNED = {1: "B", 2: "H", 4: "I", 8: "Q"}
@@ -250,9 +251,10 @@ def _integer_stock(pattern: str, width: int) -> bytes:
 
 @cache
 def _run_stock() -> bytes:
+    """Runs of one byte, and a few of a phrase, which a compressor turns into copies from further back."""
     random = Random(0)
-    lengths = (random.choice((1, random.randrange(1, 40))) for _ in range(_STOCK // 4))
-    return b"".join(bytes([random.choice(USUAL_BYTES)]) * length for length in lengths)
+    units = (bytes(random.choices(USUAL_BYTES, k=random.choice(_PHRASE_LENGTHS))) for _ in range(_STOCK // 4))
+    return b"".join((unit * 40)[: random.choice((1, random.randrange(1, 40 + len(unit))))] for unit in units)
 
 
 @cache
