@@ -298,7 +298,10 @@ def test_a_caller_that_ignores_the_answer_excuses_no_wrong_one(tmp_path, arch, s
     assert "Check" not in str(result.functions[0].compared_with)
 
 
-@pytest.mark.parametrize(("slip", "status"), [("ADD $0, R5", "passed"), ("ADD $2, R5", "undecided")])
+@pytest.mark.parametrize(
+    ("slip", "status"),
+    [("ADD $0, R5", "passed"), ("ADD $2, R5", "undecided"), ("MOV R5, R6 | AND $16, R6 | ADD R6, R5", "undecided")],
+)
 def test_a_function_does_not_pass_because_another_takes_the_blame(tmp_path, slip, status):
     """`g` rightly differs from its twin, since its caller makes up for that. `f` has no twin."""
     api = "func Twice(x uint32) uint64 {\n\tp := [1]uint64{uint64(x)}\n\ttwice(&p)\n\treturn p[0]\n}"

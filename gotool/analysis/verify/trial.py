@@ -153,8 +153,8 @@ class Trial:
         if short := next((oracle for oracle in self.oracles if oracle.needs_more_elements(given)), None):
             outcome = self.harness.usual(given)
             self.obstacle = preconditions.behind(outcome, given) if isinstance(outcome, Fault) else None
-            reason = f"its twin {short.names[0]} needs more than one element behind a pointer"
-            self.unanswered = "" if self.obstacle else reason
+            if not (self.obstacle or self.unanswered):
+                self.unanswered = f"its twin {short.names[0]} needs more than one element behind a pointer"
 
     def _take_return(self, outcome: Outcome, given: Input, conditions: Conditions) -> None:
         self.returned.append((given, conditions))
