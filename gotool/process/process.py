@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from math import isqrt
 
 from gotool.emu.cpu import EMULATED_BLOCKS, NO_LIMIT, Reason
 from gotool.emu.memory import AccessError
@@ -111,6 +112,8 @@ class Process:
         cpu = self.machine.cpu
         if thread.result is not None:
             self._finish(thread, thread.result)
+        elif thread.pending and not thread.wait and not self.supervisor.holds_thread():
+            self._vary_signal_address(thread)
         while not thread.wait:
             if thread.pending and not self.supervisor.holds_thread():
                 self.kernel.signals.deliver(thread)
@@ -122,6 +125,27 @@ class Process:
                 return
             else:
                 self._fault(thread, stop)
+
+    def _vary_signal_address(self, thread: Thread) -> None:
+        """Run a few instructions before a signal, if signals keep finding the thread at one address to no effect.
+
+        A turn ends at the start of a block, and in a loop it may always be the same one. Go preempts only at some
+        instructions, and counts on its signals coming at any. Stepping is slow, so it is tried ever more seldom: one
+        instruction for the 9th signal, two for the 16th, and so on.
+        """
+        count = thread.signalled_at[thread.pc] = thread.signalled_at.get(thread.pc, 0) + 1
+        root, cpu = isqrt(count), self.machine.cpu
+        if root <= 2 or root * root != count:
+            return
+        cpu.observe(lambda _pc: None)
+        try:
+            for _ in range(root - 2):
+                stop = cpu.step(thread.pc)
+                thread.pc = stop.pc
+                if stop.reason is not Reason.STEPPED:  # The turn will stop there again.
+                    break
+        finally:
+            cpu.observe(None)
 
     def _choose_thread(self) -> bool:
         """Wait until a thread can run, and give it the CPU. False if none ever will."""

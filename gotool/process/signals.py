@@ -120,6 +120,8 @@ class Signals:
         for name, old, new in zip(linux.context, before, values, strict=True):
             if name == PC:
                 thread.pc = new
+                if new != old:
+                    thread.signalled_at.clear()
             elif new != old and name in cpu.registers:
                 cpu.write(name, new % (1 << cpu.registers[name]))
         thread.blocked = self._space.load("Q", context + _MASK_OFFSET)[0] & ~_UNBLOCKABLE

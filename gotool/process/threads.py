@@ -45,6 +45,7 @@ class Thread:
         self.blocked = 0  #: signals, a bit each
         self.pending: list[int] = []
         self.signal_stack = range(0)
+        self.signalled_at: dict[int, int] = {}  #: how often at each address, since a handler last sent it elsewhere
 
     def wake(self, result: int | None) -> None:
         """End the wait with a result. With None, the system call is made again."""

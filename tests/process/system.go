@@ -87,6 +87,40 @@ func spin() {
 	fmt.Println(total.Load() == counts[0]+counts[1]+counts[2])
 }
 
+type far struct {
+	_ [1 << 20]byte
+	n atomic.Int64
+}
+
+// On arm64 the loop is one block, and starts with a check for nil, at which Go does not preempt.
+//
+//go:noinline
+func storeForever(p *far) {
+	for {
+		p.n.Store(1)
+	}
+}
+
+// On arm64 the second of the loop's three blocks starts with such a check.
+//
+//go:noinline
+func addForever(stop *atomic.Bool, total *atomic.Int64) {
+	for !stop.Load() {
+		total.Add(1)
+	}
+}
+
+// Each collection has to stop both goroutines.
+func preempt() {
+	go storeForever(new(far))
+	go addForever(new(atomic.Bool), new(atomic.Int64))
+	for range 3 {
+		time.Sleep(time.Millisecond)
+		runtime.GC()
+	}
+	fmt.Println("collected")
+}
+
 func memory() {
 	size := os.Getpagesize()
 	pages := must(syscall.Mmap(-1, 0, 2*size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE))
@@ -119,6 +153,8 @@ func main() {
 		_, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 		fmt.Println(err)
 		fmt.Println(errors.Is(exec.Command(must(os.Executable())).Run(), syscall.EPERM))
+	case "preempt":
+		preempt()
 	case "wait":
 		fmt.Println("ready")
 		time.Sleep(time.Hour)

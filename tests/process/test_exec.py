@@ -50,6 +50,12 @@ def test_files_pipes_threads_memory_and_signals(arch, built, cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("arch", ["arm64", "ppc64le", "loong64"])
+def test_a_loop_is_preempted_although_go_declines_where_its_blocks_start(arch, built, cli):
+    done = cli("exec", built(arch), "preempt")
+    assert (done.stdout, done.stderr, done.returncode) == ("collected\n", "", 0)
+
+
 def test_arguments_environment_input_output_and_status_are_passed_on(built, cli):
     done = cli("exec", built("arm64"), "echo", "--cpu", "é b", "--", "-h", env={"GREETING": "hi"}, stdin="text")
     assert (done.stdout, done.stderr, done.returncode) == ("--cpu|é b|--|-h hi text\n", "to stderr\n", 42)
