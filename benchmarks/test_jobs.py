@@ -127,3 +127,4 @@ def rows(scratch: Path) -> Iterator[Row]:
     yield real_suite("math/big", "arm64", repeats=1)
     yield from (executed(scratch, "encoding/hex", arch, repeats=3) for arch in ARCHES)
     yield from (executed(scratch, "strconv", arch, repeats=1) for arch in ("arm64", "loong64"))
+    yield executed(scratch, "math/rand/v2", "ppc64le", repeats=1)

@@ -8,7 +8,7 @@ import pytest
 import gotool
 from gotool.arch.ppc64.table import TABLE
 from gotool.emu.cpu import REACHED, Code
-from gotool.emu.ppc64 import corrections, interpreter
+from gotool.emu.ppc64 import corrections, interpreter, shortcuts
 from gotool.emu.ppc64.cpu import Ppc64
 from gotool.emu.ppc64.interpreter import SEMANTICS
 
@@ -92,6 +92,36 @@ def test_fpscr_says_whether_the_last_result_was_rounded_up_and_inexact(text, div
 def test_a_move_clears_the_low_half_in_a_loop_too(move, arch):
     final = gotool.run(f"again: {move}; VOR V1, V1, V2; BDNZ again", {"R3": 5, "V1": ONES128, "CTR": 2}, arch=arch)
     assert final["V2"] == 5 << 64
+
+
+SCREENED = ["FCTIDZ F1, F1", "FCTIW F1, F2", "FMADDS F1, F2, F3, F2", "FNMSUBS F1, F2, F3, F1", "FNMADD F1, F2, F3, F3"]
+
+
+@pytest.mark.parametrize("text", SCREENED)
+def test_ordinary_operands_do_not_come_to_python(text, arch, monkeypatch):
+    monkeypatch.delattr(interpreter, "interpret")
+    final = gotool.run(text, {"F1": 1.5, "F2": -0.0, "F3": 7.25, "R11": 11, "CR": 0x12345678}, arch=arch)
+    assert (final["R11"], final["CR"]) == (11, 0x12345678)
+
+
+@pytest.mark.parametrize("text", SCREENED)
+def test_a_shortcut_gives_what_python_does(text, monkeypatch):
+    rng = random.Random(text)
+    values = [0.0, 1.0, 1 + 2.0**-12, 2.0**-80, 2.0**-63, 2.0**-126, 2.0**-149, 2.0**31 - 0.5, 2.0**63, 2.0**127, 1e308]
+    values += [float("inf"), float("nan")]
+    cases = [
+        {"FPSCR": rng.randrange(4), "R11": 11}
+        | {f"VS{n}": vector(64, double(rng.choice((1, -1)) * rng.choice(values)), 9) for n in (1, 2, 3)}
+        for _ in range(150)
+    ]
+
+    def outcomes():
+        finals = [gotool.run(text, case, arch="ppc64le") for case in cases]
+        return [[final[name] for name in cases[0]] for final in finals]
+
+    quick = outcomes()
+    monkeypatch.setattr(shortcuts, "screening", lambda word: [])
+    assert quick == outcomes()
 
 
 def test_prefixed_loads_and_stores_follow_the_byte_order(arch):

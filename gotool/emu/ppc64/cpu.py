@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from struct import pack
+from struct import pack, unpack_from
 
 from gotool.emu import cpu
 from gotool.emu.cpu import Stop
 from gotool.emu.engine import EXECUTE
-from gotool.emu.ppc64 import corrections
+from gotool.emu.ppc64 import corrections, shortcuts
 from gotool.emu.ppc64.host import TRAP, Ppc64Host
 
 TYPE_CHECKING = False
@@ -21,15 +21,18 @@ _ALIGNMENT, _TRAP, _SYSTEM_CALL = 5, 6, 8
 # An absolute branch reaches the first and the last 32 MB of the address space. Code is in the first, unless it is huge.
 _ABSOLUTE_REACH, _BRANCH_ABSOLUTE = 32 << 20, 0x48000002
 _DETOURS = range((1 << 64) - _ABSOLUTE_REACH, (1 << 64) - (1 << 20))
-_DETOUR_BYTES = 32
+_SLOT_BYTES = 32  # A detour takes up whole slots.
 
 
 class Ppc64(Ppc64Host):
-    """A scalar instruction traps when it first runs, and then becomes a branch to its detour (`low_halves`)."""
+    """A scalar instruction traps when it first runs, and then becomes a branch to its detour.
+
+    That has what `shortcuts` puts before it, and what `low_halves` puts after it.
+    """
 
     def __init__(self, byte_order: Literal["little", "big"]) -> None:
         super().__init__(byte_order)
-        self._detour_owners: list[int] = []
+        self._detour_owners: list[int] = []  # by slot
         self._detour_of: dict[tuple[int, int], int] = {}  # by the instruction's address and word
         self._status_words: set[int] | None = None  # those that `rounding` runs, once strict code reads FPSCR
 
@@ -68,7 +71,7 @@ class Ppc64(Ppc64Host):
         return self.code.word(pc, self.byte_order)
 
     def guest_address(self, host_pc: int) -> int | None:
-        index = (host_pc - _DETOURS.start) // _DETOUR_BYTES
+        index = (host_pc - _DETOURS.start) // _SLOT_BYTES
         return self._detour_owners[index] if 0 <= index < len(self._detour_owners) else host_pc
 
     def guest_addresses(self, host_code: range) -> Iterable[int]:
@@ -77,14 +80,18 @@ class Ppc64(Ppc64Host):
     def _forget_host_code(self) -> None:
         super()._forget_host_code()
         if self._detour_owners:
-            self.engine.forget_code(_DETOURS.start, _DETOURS.start + _DETOUR_BYTES * len(self._detour_owners))
+            self.engine.forget_code(_DETOURS.start, _DETOURS.start + _SLOT_BYTES * len(self._detour_owners))
 
     def interrupted(self, number: int, host_pc: int) -> Stop | int:
         place = host_pc - self.exception_lag
         pc = self.guest_address(place) or 0
         word = self._word_at(pc)
-        if pc != place and place % _DETOUR_BYTES:  # the end of a detour that cannot branch back
-            return pc + 4
+        if pc != place:
+            (trapped,) = unpack_from(f"{self.order}I", self._detours, place - _DETOURS.start)
+            if trapped == TRAP:  # the end of a detour that cannot branch back
+                return pc + 4
+            if shortcuts.has_failed(trapped):
+                self.execute(shortcuts.RESTORE_R11)
         if pc in self.code.stops:
             return Stop(cpu.REACHED, pc)
         if number == _SYSTEM_CALL:
@@ -98,6 +105,8 @@ class Ppc64(Ppc64Host):
             if pc == place and self.code.is_strict(pc) and corrections.may_write_scalar(word):
                 return self._take_detour(pc, word)
             return Stop(cpu.TRAP if _is_trap(word) else cpu.ILLEGAL, pc)  # a privileged instruction traps too
+        if pc == place and not keeps_status and shortcuts.screening(word):
+            return self._take_detour(pc, word)
         from gotool.emu.ppc64 import interpreter
 
         self.blocks += cpu.EMULATED_BLOCKS
@@ -121,11 +130,16 @@ class Ppc64(Ppc64Host):
             self._detours = self.memory.map("the emulator", _DETOURS.start, len(_DETOURS), EXECUTE).data
         instruction = TABLE.decode(word)
         registers = low_halves.scalar_results(instruction) if instruction else ()
-        words = [word, *[each for register in registers for each in low_halves.clearing(register)]]
+        words = [
+            *shortcuts.screening(word),
+            word,
+            *[each for register in registers for each in low_halves.clearing(register)],
+        ]
         words.append(_branch_to(pc + 4) if pc + 4 < _ABSOLUTE_REACH else TRAP)
         address = _DETOURS.start + self._detours.tell()
-        self._detours.write(pack(f"{self.order}{len(words)}I", *words).ljust(_DETOUR_BYTES, b"\0"))
-        self._detour_owners.append(pc)
+        slots = -(-4 * len(words) // _SLOT_BYTES)
+        self._detours.write(pack(f"{self.order}{len(words)}I", *words).ljust(slots * _SLOT_BYTES, b"\0"))
+        self._detour_owners += [pc] * slots
         return address
 
 
