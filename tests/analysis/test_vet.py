@@ -98,6 +98,9 @@ CASES = [  # the code (none if the body is clean), the architectures (all if non
     ("argument-name", "arm64", "! MOVD 48(RSP), R7"),
     ("argument-offset", "", "! MOV p_len+16(FP), R7"),
     ("argument-offset", "", "! LENGTH(R7)"),
+    ("argument-name", "", "! MOV p+16(FP), R7"),
+    ("argument-offset", "", "! MOV p+8(FP), R7"),  # The length has its proper name elsewhere.
+    ("argument-offset", "", "! MOV p_base+16(FP), R7"),
     ("argument-width", "", "! MOVW p_len+8(FP), R7"),
     ("result-unwritten", "", "IFZERO a | JMP b | a: | ! RET | b:"),
     ("outside-frame", "arm64", "MOVD $t+400(SP), R7 | ! DC ZVA, R7"),
@@ -169,6 +172,7 @@ def test_bodies(tmp_path, arch, code, body):
         ("argument-size", "! TEXT ·f(SB),4,$0-24 | MOV $0, R4; MOV R4, ret+24(FP); RET"),
         ("no-declaration", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·other(SB),4,$0 | RET"),
         ("duplicate-symbol", "TEXT ·f(SB),4,$0; JMP x·y(SB) | ! TEXT ·inGo(SB),4,$0 | RET"),
+        ("argument-offset", "TEXT ·f(SB),4,$0 | ! MOV p+8(FP), R4 | MOV R4, ret+24(FP); RET"),
         ("no-return", "TEXT ·f(SB),4,$0 | ! MOV $1, R4"),
         ("no-return", "TEXT ·f(SB),4,$0 | MOV p+0(FP), R4 | ! MOV R4, (R4)"),
         ("", "TEXT ·f(SB),4,$0 | MOV $0, R4; MOV R4, 8(R4)"),

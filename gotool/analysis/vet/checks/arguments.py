@@ -93,12 +93,35 @@ def _named_operand(function: AsmFunction, area: ArgumentArea, prog: Prog, operan
     if not namesakes:
         yield _unknown_name(function, prog, operand, there)
         part = there if there and there.offset == operand.offset and there.layout.is_scalar else None
+    elif not part and there and _is_size_by_whole_name(function, operand, there):
+        found = function.finding(prog, static.ARGUMENT_NAME, f"use of {operand} should be {operand_of(there)}")
+        found.idiom = name, there.name
+        yield found
+        part = there
     elif not part:
         what = f"offset {operand.offset} is {there.name if there else 'in no argument'}"
         text = f"invalid offset {operand}; expected {operand_of(namesakes[0])} ({what})"
         yield function.finding(prog, static.ARGUMENT_OFFSET, text)
     if part and operand.kind == MEMORY:
         yield from _width(function, area, prog, operand, part)
+
+
+def _is_size_by_whole_name(function: AsmFunction, operand: Addr, there: Part) -> bool:
+    """Whether an operand means a length or a capacity, though it has the name of the slice or string, as in `p+8(FP)`.
+
+    It may instead be a slip for the pointer, unless the function reads that too, and never spells the size properly.
+    """
+    whole = there.parent
+    if not (whole and whole.kind in (Kind.SLICE, Kind.STRING) and whole.name == str(operand.symbol)):
+        return False
+    used = function.fact(_named_offsets)
+    has_pointer = not used.isdisjoint((name, whole.offset) for name in (whole.name, f"{whole.name}_base"))
+    return there.offset == operand.offset and has_pointer and (there.name, there.offset) not in used
+
+
+def _named_offsets(function: AsmFunction) -> set[tuple[str, int]]:
+    operands = (operand for prog in function.symbol.text if prog.written for operand in prog.written[1])
+    return {(str(operand.symbol), operand.offset) for operand in operands if operand.space == "FP"}
 
 
 def _unknown_name(function: AsmFunction, prog: Prog, operand: Addr, there: Part | None) -> Finding:
