@@ -18,9 +18,9 @@ class OutsideSubset(SourceError):
 class Unsupported(Exception):
     """Raised while a statement is lowered. The statement becomes a trap, so it is refused only if it is reached."""
 
-    def __init__(self, what: str, pos: int = 0, notes: Iterable[str] = ()) -> None:
-        """`what` is a noun phrase, such as "a map"."""
-        super().__init__(f"{what} is outside the Go subset")
+    def __init__(self, what: str, pos: int = 0, notes: Iterable[str] = (), cause: str = "") -> None:
+        """`what` is a noun phrase, such as "a map". A `cause` is in the message, since a verdict quotes no notes."""
+        super().__init__(f"{what} is outside the Go subset{cause and f': {cause}'}")
         self.pos = pos  #: 0 stands for the start of the statement
         self.notes = tuple(notes)
 

@@ -94,7 +94,7 @@ class Unit:
     def unchecked(self, pos: int) -> Unsupported:
         """The refusal of code that has no type, because of an error in something that it uses."""
         causes = [f"{each.position}: {each.message}" for each in self.declarations.checker.diagnostics[:3]]
-        return Unsupported("code that depends on a declaration or an import with errors", pos, causes)
+        return Unsupported("code that depends on a declaration or an import with errors", pos, causes[1:], *causes[:1])
 
     def file_at(self, pos: int) -> nodes.File:
         return next(file for file in reversed(self.declarations.files) if file.base <= pos)

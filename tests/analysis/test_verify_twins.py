@@ -70,6 +70,27 @@ def test_a_twin_with_a_type_error_leaves_it_undecided(tmp_path, file, name):
     assert "undefined: typo" in found.message
 
 
+def test_a_twin_in_a_file_of_another_package_leaves_it_undecided(tmp_path):
+    write(tmp_path, "arm64", TAIL_DROPPED, pure="func f" + ADD_UP)
+    (tmp_path / "a.go").write_text("package p")
+    pure = tmp_path / "pure.go"
+    pure.write_text(pure.read_text().replace("package p", "package other"))
+    (found,) = verify(tmp_path).undecided
+    assert "package other; expected package p" in found.message
+
+
+def test_a_caller_that_needs_a_missing_module_says_so(tmp_path):
+    api = 'import "example.com/absent"\nfunc First(p []byte) uint64 { absent.Check(); return f(&p[0], len(p)) }'
+    write(
+        tmp_path,
+        "arm64",
+        "MOV p+0(FP), R4 | LOADB 1(R4), R6 | MOV R6, ret+16(FP)",
+        ours="func f(p *byte, k int) uint64",
+        api=api,
+    )
+    assert "could not import example.com/absent" in str(verify(tmp_path))
+
+
 def test_a_twin_may_be_other_assembly(tmp_path):
     write(
         tmp_path,

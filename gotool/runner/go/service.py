@@ -14,6 +14,7 @@ from gotool.runner.faults import unqualified
 from gotool.runner.process import Service
 from gotool.runner.routines import GoFunction
 from gotool.runner.values.pointers import Address
+from gotool.source import SourceError
 from gotool.types.model import Named, Pointer, Signature
 from gotool.types.objects import Func
 
@@ -195,6 +196,8 @@ class GoService(Service):
 
         declaration, root = self._declaration(name), self.definitions.sources.root
         assert declaration
+        if declaration.name not in root.info.defs:  # Its file names another package.
+            raise SourceError(root.errors_in(root.file_at(declaration.pos))[:1])
         function = root.info.defs[declaration.name]
         signature = function.type
         assert isinstance(function, Func) and isinstance(signature, Signature)
