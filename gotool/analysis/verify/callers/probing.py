@@ -196,12 +196,13 @@ class Probe:
 
     def _try_pairs(self, start: Input) -> Pinned | None:
         """Values that only pass together, as two lengths that must be equal do."""
-        groups: list[Sequence[tuple[Variable, int]]] = []
-        if len(self._lengths) > 1:
-            groups += [[(each, length) for each in self._lengths] for length in _USUAL_LENGTHS]
-        for pair in () if self._has_accepted else combinations(self._variables, 2):
-            groups += [list(zip(pair, each, strict=True)) for each in product(*(self._values(v)[:6] for v in pair))]
-        for group in groups[: max(self._probes_left, 0)]:
+        equal = ([(each, length) for each in self._lengths] for length in _USUAL_LENGTHS if len(self._lengths) > 1)
+        pairs = (
+            list(zip(pair, values, strict=True))
+            for pair in (() if self._has_accepted else combinations(self._variables, 2))
+            for values in product(*(self._values(variable)[:6] for variable in pair))
+        )
+        for group in islice(chain(equal, pairs), max(self._probes_left, 0)):
             if self._try(given := start.with_variables({variable.name: value for variable, value in group})).works:
                 return given, [variable for variable, _ in group]
         return None
