@@ -430,6 +430,23 @@ def test_a_wrong_answer_for_field_elements_is_an_error_if_they_are_reduced(tmp_p
     assert result.exit_status == status, result
 
 
+def test_a_modulus_may_be_wider_than_a_constant(tmp_path):
+    ours = "func f(x, y, m uint64) uint64\nfunc add(x, y, m uint64) uint64 { return f(x, y, m) }"
+    api = """type Element [10]uint64
+var q = Element{0: 1, 9: 1 << 62}
+func (z *Element) Add(x, y *Element) { z[9] = add(x[9], y[9], q[9]+1) }"""
+    write(tmp_path, "arm64", ADD_MODULO, ours=ours, pure=PURE_FIELD, api=api)
+    assert verify(tmp_path).exit_status == 4
+
+
+@pytest.mark.parametrize(("place", "status"), [(12, 4), (0, 1)])
+def test_an_array_may_have_scratch_past_the_count(tmp_path, place, status):
+    body = f"MOV out+0(FP), R4 | MOV $1, R6 | MOVW R6, (R4) | MOV $7, R6 | MOVW R6, {place}(R4)"
+    ours = "func f(out *[8]uint32)\nfunc List(out *[8]uint32) uint8 { f(out); return 1 }"
+    write(tmp_path, "arm64", body, ours=ours, pure="func List(out *[8]uint32) uint8 { out[0] = 1; return 1 }")
+    assert verify(tmp_path).exit_status == status
+
+
 COPY = "MOV dst+0(FP), R4 | MOV src+8(FP), R5 | LOADB (R5), R6 | MOVB R6, (R4)"
 FIRST = "MOV src+0(FP), R5 | LOADB (R5), R6 | MOV R6, ret+8(FP)"
 SHAPES = {  # the right assembly and the wrong, its declaration, and the bodies of its wrapper and of that one's twin

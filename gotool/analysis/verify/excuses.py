@@ -51,23 +51,30 @@ def for_answer(given: Input, ours: Outcome, expected: Outcome) -> str:
 def _tidied(given: Input, outcome: Outcome, *, wholly: bool) -> Outcome:
     """An outcome with the bytes past each count as they were before the call: all, or those of one wide store."""
     harness = outcome.harness
+    fills_array = not any(each.length for each in harness.parameters.memories.values())  # A byte may count that.
     counts = (
         len(value) if isinstance(value, bytes | list) else value
         for layout, value in zip(harness.result_layouts, outcome.results, strict=True)
-        if layout.kind is Kind.SLICE or identical(layout.type, model.INT)
+        if layout.kind is Kind.SLICE or identical(layout.type, model.INT) or (fills_array and layout.kind is Kind.UINT)
     )
     parts = zip(harness.parameters.shapes, given.arguments(harness.big_endian), outcome.arguments, strict=True)
-    return Outcome(harness, outcome.results, [_without_scratch(*each, counts, wholly) for each in parts])
+    return Outcome(harness, outcome.results, [_without_scratch(*each, counts, wholly, fills_array) for each in parts])
 
 
-def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any], wholly: bool) -> Any:
-    """Each slice that was written to takes the next count, since a driver makes two calls with an output each."""
+def _without_scratch(shape: Shape, before: Any, after: Any, counts: Iterator[Any], wholly: bool, arrays: bool) -> Any:
+    """Each slice that was written to takes the next count, since a driver makes two calls with an output each.
+
+    With `arrays`, those take the place of slices.
+    """
     if isinstance(shape, Fields) and isinstance(after, dict):
-        parts = ((name, inner, before[name], after[name]) for name, inner in shape.fields.items())
-        return after | {name: _without_scratch(inner, old, new, counts, wholly) for name, inner, old, new in parts}
-    if not (isinstance(shape, Memory) and shape.length and isinstance(after, bytearray)) or after == before:
+        parts = {name: (inner, before[name], after[name]) for name, inner in shape.fields.items()}
+        return after | {name: _without_scratch(*each, counts, wholly, arrays) for name, each in parts.items()}
+    if not (isinstance(shape, Memory) and isinstance(after, bytearray)) or after == before:
+        return after
+    if not (shape.length or (arrays and shape.layout.kind is Kind.ARRAY)):
         return after
     count = next(counts, None)
-    start = count * shape.layout.size if isinstance(count, int) and count >= 0 else len(after)
+    size = shape.layout.size if shape.length else shape.element.size
+    start = count * size if isinstance(count, int) and count >= 0 else len(after)
     stop = len(after) if wholly else start + min(_WIDE_STORE, start)  # Such a store is at least half output.
     return after[:start] + before[start:stop] + after[stop:]

@@ -33,7 +33,7 @@ def likely_moduli(build: LoadedBuild, harness: Harness) -> dict[str, Hint]:
     for name, (layout, *others) in layouts.items():
         if not others and (modulus := _modulus_of(build, layout)):
             parameters.setdefault(modulus, []).append(name)
-    return {name: Hint("modulus", f"{','.join(names)} {value}") for (name, value), names in parameters.items()}
+    return {name: Hint("modulus", f"{','.join(names)} {value:#x}") for (name, value), names in parameters.items()}
 
 
 def _modulus_of(build: LoadedBuild, layout: Layout) -> tuple[str, int] | None:
