@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from gotool.arch.idioms import idioms_of
 from gotool.asm.listing import native_syntax
@@ -56,12 +57,12 @@ def meant_word(backend: Backend, word: int, text: str) -> tuple[str, int] | None
     comment = Comment.parse(text)
     if not comment or is_text_of(backend, word, str(comment)):
         return None
-    in_go, native = _in_go_syntax(backend, comment), _in_native_syntax(backend, comment, word)
-    meant = native if in_go is None else in_go
-    if meant is None:
+    in_go = _in_go_syntax(backend, comment)
+    if any(_is_same(backend, word, each) for each in chain([in_go], _other_orders(backend, comment))):
         return None
-    readings = in_go, native, *_other_orders(backend, comment)
-    if any(_is_same(backend, word, each) for each in readings) or _is_relative(backend, meant):
+    native = _in_native_syntax(backend, comment, word)  # It comes last, since a search that finds nothing is slow.
+    meant = native if in_go is None else in_go
+    if meant is None or _is_same(backend, word, native) or _is_relative(backend, meant):
         return None
     return str(comment), meant
 
