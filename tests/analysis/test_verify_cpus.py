@@ -88,6 +88,18 @@ def test_what_the_build_promises_needs_no_test(verify, monkeypatch, arch, name, 
     assert result.exit_status == 0, str(result)
 
 
+@pytest.mark.parametrize(("condition", "status"), [("cpu.ARM64.HasSHA3", 0), ("true", 1)])
+def test_a_type_that_only_some_cpus_get_needs_no_test_in_its_methods(verify, condition, status):
+    callers = f"""type block interface {{ Do(p *[32]byte) }}
+type fast struct{{}}
+type plain struct{{}}
+func (fast) Do(p *[32]byte) {{ inner(p) }}
+func (plain) Do(p *[32]byte) {{}}
+func F(p *[32]byte) {{ var b block = plain{{}}; if {condition} {{ b = fast{{}} }}; b.Do(p) }}"""
+    result = verify("arm64", callers)
+    assert result.exit_status == status, str(result)
+
+
 def test_a_caller_that_cannot_be_run_leaves_it_undecided(verify):
     result = verify("arm64", "func F(c chan *[32]byte) { inner(<-c) }")
     assert result.exit_status == 4

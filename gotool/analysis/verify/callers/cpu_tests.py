@@ -130,7 +130,8 @@ class CpuTests:
             if caller not in seen and not only_assigns:
                 seen.add(caller)
                 if not self._is_guard(caller):
-                    is_root = caller.name in ("init", "main") or caller.is_exported
+                    is_open = self._entries.graph.is_open(caller) or self._entries.public_at(caller)
+                    is_root = caller.name in ("init", "main") or is_open
                     yield from [caller] if is_root else self._untried(caller, seen)
 
     def _is_guard(self, caller: Declaration) -> bool:

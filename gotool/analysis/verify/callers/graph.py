@@ -103,6 +103,11 @@ class CallGraph:
                 self._methods[declaration.short_name].append(declaration)
         self._callers: dict[Declaration, list[Declaration]] = {}
 
+    def is_open(self, declaration: Declaration) -> bool:
+        """Whether other packages may call it. An unexported type's method is taken for internal if it is used here."""
+        is_hidden = declaration.receiver and not declaration.receiver[0].isupper() and self.callers(declaration)
+        return declaration.is_exported and not is_hidden
+
     def callers(self, callee: Declaration) -> list[Declaration]:
         """What mentions a declaration, and the variables to which those assign it, as in `update = updateNEON`."""
         if callee not in self._callers:

@@ -194,10 +194,9 @@ class Survey:
 
     def _covers_callers(self, callee: Declaration, seen: set[Declaration]) -> bool:
         """Whether the runs stand for all calls of a declaration. They never do if other packages can call it."""
-        callers = self._entries.graph.callers(callee)
-        is_open = callee.is_exported and (not callee.receiver or callee.receiver[0].isupper() or not callers)
-        covered = [self._covers(caller, seen) for caller in callers]
-        return all(covered) and not is_open
+        graph = self._entries.graph
+        covered = [self._covers(caller, seen) for caller in graph.callers(callee)]
+        return all(covered) and not graph.is_open(callee)
 
     def _covers(self, declaration: Declaration, seen: set[Declaration]) -> bool:
         if declaration in seen:
