@@ -447,6 +447,18 @@ def test_an_array_may_have_scratch_past_the_count(tmp_path, place, status):
     assert verify(tmp_path).exit_status == status
 
 
+@pytest.mark.parametrize(
+    ("access", "status"), [("LOADB -1(R4), R6", 0), ("LOADB -9(R4), R6", 1), ("MOVB R6, -1(R4)", 1)]
+)
+def test_a_pointer_into_an_array_may_read_before_its_slice(tmp_path, access, status):
+    api = """func at(p []byte) int { return f(&p[0]) }
+func F(x byte) int { own := make([]byte, 16); own[7] = x; return at(own[8:]) }"""
+    body = f"MOV p+0(FP), R4 | MOV $0, R6 | {access} | MOV R6, ret+8(FP)"
+    write(tmp_path, "arm64", body, ours="func f(p *byte) int", api=api)
+    result = verify(tmp_path)
+    assert result.exit_status == status, result
+
+
 COPY = "MOV dst+0(FP), R4 | MOV src+8(FP), R5 | LOADB (R5), R6 | MOVB R6, (R4)"
 FIRST = "MOV src+0(FP), R5 | LOADB (R5), R6 | MOV R6, ret+8(FP)"
 SHAPES = {  # the right assembly and the wrong, its declaration, and the bodies of its wrapper and of that one's twin

@@ -77,6 +77,7 @@ class RecordedCall:
         self.given = given
         self.addresses = recorder.addresses  #: Those that each buffer had.
         self.room = recorder.room  #: The object or slice that holds each buffer, as offsets from its start.
+        self.lead = recorder.lead  #: The bytes of the whole object that lie before each buffer.
         self.is_discarded = False  #: Whether the entry then panicked or gave an error, so that no answer was used.
 
     def difference(self) -> Difference | None:

@@ -33,6 +33,7 @@ class Recorder:
     def __init__(self, package: Package) -> None:
         self.addresses: dict[str, range] = {}  #: Those of each buffer.
         self.room: dict[str, range] = {}  #: The object or slice that holds each buffer, as offsets from its start.
+        self.lead: dict[str, int] = {}  #: The bytes of the whole object that lie before each buffer.
         self._package = package
         self._process = package.process
         self._byte_order = package.process.backend.byte_order
@@ -87,6 +88,7 @@ class Recorder:
             address, size = self._word(data, 0), shape.layout.size
             if holder := self._package.extent(address, self._unsized.get(name)):
                 self.room[name] = range(holder.start - address, holder.stop - address)
+                self.lead[name] = address - (self._package.extent(address) or holder).start
             if shape.length and shape.length.kind is Extent.SLICE:
                 count = self._set(shape.length, self._word(data, 1))
                 size *= self._set(shape.capacity, self._word(data, 2)) if shape.capacity else count

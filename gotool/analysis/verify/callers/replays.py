@@ -73,15 +73,18 @@ class Replays(Trial):
         """Whether a fault of the copy says something about the function, and so would the recorded call.
 
         The copy lacks what lies around a pointer's target, and what two pointers have in common. So only a fault that
-        leaves a slice counts, or one outside the whole slice or object that a pointer points into.
+        leaves a slice counts, or one outside the whole slice or object that a pointer points into. To pass
+        `&a[32:][0]` is also a way to allow negative indexes, so it may read what the object has before that slice.
         """
         parameters = self.harness.parameters
         is_slice = fault.argument in parameters.names and fault.argument in parameters.slices + parameters.strings
         if fault.kind is not FaultKind.OUT_OF_BOUNDS:
             return fault.kind is FaultKind.BLOCK_LIMIT
-        room = self._calls[given].room.get(fault.argument or "")
-        start = fault.offset or 0
-        return is_slice or (room is not None and not room.start <= start <= room.stop - (fault.size or 1))
+        call, name, start = self._calls[given], fault.argument or "", fault.offset or 0
+        if is_slice or name not in call.room:
+            return is_slice
+        first = call.room[name].start if fault.is_write else -call.lead[name]
+        return not first <= start <= call.room[name].stop - (fault.size or 1)
 
 
 class Variations(Trial):
