@@ -220,6 +220,14 @@ def test_a_declaration_that_is_left_over_is_a_warning(tmp_path, rest, status):
     assert (result.exit_status, {each.code for each in (*result.errors, *result.warnings)}) == (status, {"no-body"})
 
 
+@pytest.mark.parametrize(("operand", "status"), [("v_8+8", 0), ("v_12+12", 1), ("n+16", 1)])
+def test_several_elements_may_be_moved_under_the_name_of_the_first(tmp_path, operand, status):
+    go = "package p\nfunc f(v [16]byte, n, m, rest int32)\n"
+    package(tmp_path, "arm64", f"TEXT ·f(SB),4,$0\nMOVD {operand}(FP), R4\nRET", go)
+    result = gotool.vet(tmp_path)
+    assert (result.exit_status, [each.code for each in result.diagnostics]) == (status, ["argument-width"])
+
+
 def test_two_files_may_need_the_same_constant(tmp_path):
     text = "TEXT ·{}(SB),4,$0\nVMOVQ $1, $2, V0\nFMOVD $0.1, F1\nRET\n"
     package(tmp_path, "arm64", text.format("f"), "package p\nfunc f()\nfunc h()\n")

@@ -151,9 +151,16 @@ def _width(function: AsmFunction, area: ArgumentArea, prog: Prog, operand: Addr,
         # The bytes are right, and at most the name is misleading.
         text = f"{prog.mnemonic} of {operand}, a whole {part.kind.value}: its first part is {operand_of(first)}"
         level: Level | None = Level.WARNING
+    elif is_whole and size > part.size and _lies_in_array(part, size):
+        level = Level.WARNING  # as for `MOVD v_8+8(FP)` on a `[16]byte`
     else:
         level = Level.WARNING if _spills_into_padding(function, area, prog, part, size) else None
     yield function.finding(prog, static.ARGUMENT_WIDTH, text, level=level)
+
+
+def _lies_in_array(element: Part, size: int) -> bool:
+    array = element.parent
+    return bool(array and array.kind is Kind.ARRAY and element.offset + size <= array.end)
 
 
 def _spills_into_padding(function: AsmFunction, area: ArgumentArea, prog: Prog, part: Part, size: int) -> bool:
