@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from gotool.obj.origin import Origin
     from gotool.runner.conditions import Conditions
 
+_SHRINKING_BLOCKS = 20_000_000  # After so many, the smallest input so far that shows a fault will do.
+_TRACED_WEIGHT = 100
+
 
 class Explainer:
     """Makes the findings of one function. Its methods raise `Unrepeatable` if a failure does not happen again."""
@@ -39,7 +42,7 @@ class Explainer:
         self.is_relevant: Callable[[Input], object] = lambda given: True
 
     def fault(self, fault: Fault, conditions: Conditions, given: Input) -> Finding:
-        harness, latest = self.harness, [fault]
+        harness, latest, blocks_left = self.harness, [fault], _SHRINKING_BLOCKS
         is_endless = ending_of(fault) is Ending.ENDLESS
 
         def is_same(again: object) -> bool:
@@ -49,7 +52,12 @@ class Explainer:
         call = harness.probe if is_endless or is_same(harness.probe(given, conditions)) else harness.call
 
         def fails(given: Input, conditions: Conditions, is_relevant: Callable[[Input], object] = bool) -> bool:
+            nonlocal blocks_left
+            if blocks_left <= 0:
+                return False
             again = call(given, conditions)
+            is_traced = isinstance(again, Fault) and again.kind is FaultKind.BAD_JUMP  # to find where it jumped from
+            blocks_left -= harness.cost * (_TRACED_WEIGHT if is_traced else 1)
             if isinstance(again, Fault) and is_same(again) and is_relevant(given):
                 latest.append(again)
             return latest[-1] is again
