@@ -275,6 +275,17 @@ def test_an_endless_loop_on_a_callers_input_is_an_error(tmp_path):
     assert (found.code, places([found])) == ("time-limit", marked)
 
 
+@pytest.mark.parametrize(("step", "status"), [(1, 4), (0, 1)])
+def test_a_loop_that_is_only_long_for_a_huge_count_is_no_error(tmp_path, step, status):
+    body = f"MOV p+0(FP), R4 | LDP (R4), (R5, R6) | TBZ $63, R6, done | again: | SUBS ${step}, R5 | BGT again | done:"
+    shared = "func Wait(n, mode int) { f(unsafe.Pointer(&[2]int{max(n, 1), mode})) }"
+    write(
+        tmp_path, "arm64", body, ours='import "unsafe"\nfunc f(p unsafe.Pointer)', shared=f'import "unsafe"\n{shared}'
+    )
+    result = verify(tmp_path, time_limit=0.05)
+    assert result.exit_status == status, result
+
+
 def test_code_that_only_an_older_cpu_chooses_is_reached(tmp_path):
     ours = f'import "internal/cpu"\n{F}\nfunc words{FIRST_BYTES}\n'
     ours += ROUNDING.replace("len(p) < 8 {\n\t\treturn 0", "len(p) < 8 || cpu.ARM64.HasSHA3 {\n\t\treturn words(p)")

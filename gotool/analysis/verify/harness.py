@@ -46,7 +46,7 @@ _WATCHED_BLOCKS = 1_000_000
 _SHARE_OF_LIMIT = 4  # A large input is left out if it is likely to take more than this part of the limit.
 _LARGEST_OBJECT = 32 << 20  # An input for which Go code allocates more at once is left out.
 _SMALL = 4096  # An input of this many bytes is always tried.
-_HUGE = 1 << 20  # An integer of this size, or a negative one, makes a loop that counts up to it look endless.
+HUGE = 1 << 20  #: An integer of this size, or a negative one, makes a loop that counts up to it look endless.
 
 
 class Ending(Enum):
@@ -351,7 +351,7 @@ class Harness:
         if self.hints.tolerance is not None or not self._float_sizes:
             return False
         scalars = (abs(value) for value in given.variables.values() if isinstance(value, float | complex))
-        is_ordinary = given.pattern == RANDOM and all(not each or 1 / _HUGE < each < _HUGE for each in scalars)
+        is_ordinary = given.pattern == RANDOM and all(not each or 1 / HUGE < each < HUGE for each in scalars)
         return difference.is_inexact() or not is_ordinary
 
     @property
@@ -396,4 +396,4 @@ def _outline(layout: Layout, outer: tuple[Layout, ...]) -> Hashable:
 
 
 def has_huge_integer(given: Input) -> bool:
-    return bool([value for value in given.variables.values() if type(value) is int and not 0 <= value < _HUGE])
+    return bool([value for value in given.variables.values() if type(value) is int and not 0 <= value < HUGE])

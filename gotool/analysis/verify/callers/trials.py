@@ -12,7 +12,7 @@ from gotool.analysis.verify.callers.domains import gives_error, returns_in_place
 from gotool.analysis.verify.callers.entries import Role
 from gotool.analysis.verify.callers.recipes import is_comparable
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.harness import Ending, Outcome
+from gotool.analysis.verify.harness import HUGE, Ending, Outcome
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.trial import Trial
@@ -112,9 +112,16 @@ class EntryTrial(Trial):
         if self._is_invalid(given):
             return False
         if ending is Ending.ENDLESS:
-            log.stalled += log.calls_of(self.harness, given)[-1:]
+            # Without a twin, nothing says that a huge count should not take that long.
+            log.stalled += log.calls_of(self.harness, given if self._twin else self._modest(given))[-1:]
             self.give_up(NotRun("a call of it takes too long"))
         return ending is not Ending.ENDLESS
+
+    def _modest(self, given: Input) -> Input:
+        """The input with 1 for each huge count, if its hints allow that."""
+        huge = [name for name, value in given.variables.items() if type(value) is int and value >= HUGE]
+        modest = given.with_variables(dict.fromkeys(huge, 1))
+        return modest if huge and given.sweep.admits(modest) else given
 
     def _is_corrupt(self, given: Input) -> bool:
         """Whether the right answer is an error: the twin gives one, and other packages may pass the input."""
