@@ -7,3 +7,5 @@ func GC()                            {}
 func Gosched()                       {}
 func KeepAlive(value any)            {}
 func SetFinalizer(value, finish any) {}
+func LockOSThread()                  {}
+func UnlockOSThread()                {}

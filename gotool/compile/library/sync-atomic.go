@@ -113,3 +113,36 @@ func Pointer_Load[T any](at **T) *T                        { return *at }
 func Pointer_Store[T any](at **T, v *T)                    { *at = v }
 func Pointer_Swap[T any](at **T, v *T) *T                  { return swap(at, v) }
 func Pointer_CompareAndSwap[T any](at **T, old, v *T) bool { return compareAndSwap(at, old, v) }
+
+// dynamicType is the first word of an interface value.
+func dynamicType(v *any) uintptr { return *(*uintptr)(unsafe.Pointer(v)) }
+
+// checkValue panics unless a Value may take v.
+func checkValue(at *any, v any, verb string) {
+	if v == nil {
+		panic("sync/atomic: " + verb + " of nil value into Value")
+	}
+	if *at != nil && dynamicType(at) != dynamicType(&v) {
+		panic("sync/atomic: " + verb + " of inconsistently typed value into Value")
+	}
+}
+
+func Value_Load(at *any) any { return *at }
+
+func Value_Store(at *any, v any) {
+	checkValue(at, v, "store")
+	*at = v
+}
+
+func Value_Swap(at *any, v any) any {
+	checkValue(at, v, "swap")
+	return swap(at, v)
+}
+
+func Value_CompareAndSwap(at *any, old, v any) bool {
+	if v != nil && old != nil && dynamicType(&old) != dynamicType(&v) {
+		panic("sync/atomic: compare and swap of inconsistently typed values")
+	}
+	checkValue(at, v, "compare and swap")
+	return compareAndSwap(at, old, v)
+}

@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/bits"
 	"reflect"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -119,6 +120,12 @@ func others() {
 		next()
 	}
 	println(count.Load(), count.CompareAndSwap(11, 2), reflect.ValueOf(&once).Pointer() == uintptr(unsafe.Pointer(&once)))
+	var value atomic.Value
+	println(value.Load() == nil, value.CompareAndSwap(nil, "a"), value.CompareAndSwap("b", "c"), value.Swap("d").(string))
+	runtime.LockOSThread()
+	value.Store("e")
+	runtime.UnlockOSThread()
+	println(value.Load().(string))
 }
 
 func main() {
