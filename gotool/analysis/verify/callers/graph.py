@@ -1,6 +1,6 @@
 """Which of a package's Go declarations mention which others.
 
-The graph is made from the names in each declaration's text, so no function body is parsed, and an error in one does
+The graph is made from the names in each declaration's text, so few function bodies are parsed, and an error in one does
 not matter. It can have edges that the type checker would not. That is safe, since a caller only counts for a function
 once it has been seen to reach it. But each caller takes time to run, so where several methods have one name, the
 checker may be asked which of them a caller means.
@@ -12,6 +12,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from gotool.analysis.verify.callers.function_values import Flow, Types
 from gotool.syntax import nodes
 from gotool.syntax.scanner import COMMENT_PATTERN, QUOTED_PATTERN
 from gotool.types.objects import is_exported
@@ -101,21 +102,28 @@ class CallGraph:
         for declaration in self._all:
             if declaration.receiver:
                 self._methods[declaration.short_name].append(declaration)
+        self.types = Types(files)
         self._callers: dict[Declaration, list[Declaration]] = {}
+        self._handed_out: set[Declaration] = set()
 
     def is_open(self, declaration: Declaration) -> bool:
         """Whether other packages may call it. An unexported type's method is taken for internal if it is used here."""
-        is_hidden = declaration.receiver and not declaration.receiver[0].isupper() and self.callers(declaration)
-        return declaration.is_exported and not is_hidden
+        is_hidden = self.callers(declaration) and declaration.receiver and not declaration.receiver[0].isupper()
+        return (declaration.is_exported and not is_hidden) or declaration in self._handed_out
 
     def callers(self, callee: Declaration) -> list[Declaration]:
-        """What mentions a declaration, and the variables to which those assign it, as in `update = updateNEON`."""
+        """What mentions a declaration, and what gets its value, as `update` does in `update = updateNEON`."""
         if callee not in self._callers:
-            found = [each for each in self._all if each.mentions(callee) and self._means(each, callee)]
-            assignment = re.compile(rf"(\w+)[\w.]* = {callee.short_name}(?![\w(])")
-            holders = (self.declarations.get(name) for each in found for name in assignment.findall(each.code))
-            self._callers[callee] = list(dict.fromkeys([*found, *filter(None, holders)]))
+            flow = Flow(self, callee, found := self.mentioning(callee))
+            self._callers[callee] = [each for each in dict.fromkeys([*found, *flow.holders]) if each is not callee]
+            self._handed_out.update([callee] * flow.is_handed_out)
         return self._callers[callee]
+
+    def mentioning(self, callee: Declaration) -> list[Declaration]:
+        return [each for each in self._all if each.mentions(callee) and self._means(each, callee)]
+
+    def selecting(self, field: str) -> list[Declaration]:
+        return [each for each in self._all if field in each.text and field in each.selected]
 
     def _means(self, caller: Declaration, callee: Declaration) -> bool:
         is_ambiguous = callee.receiver and len(self._methods[callee.short_name]) > 1

@@ -1,0 +1,62 @@
+"""A caller that reaches assembly through a function value counts like any other."""
+
+import pytest
+from twinned import verify, write
+
+EIGHT_BYTES = "MOV p+0(FP), R4 | MOV (R4), R6 | MOV R6, ret+8(FP)"
+COMMON = """import "sync"
+import "sync/atomic"
+var once sync.Once
+var _ atomic.Value
+type kernel func(*byte) uint64
+type impl struct { name string; get kernel }
+func Careful(p *[8]byte) uint64 { return f(&p[0]) }
+"""
+WAYS = {  # how the value is stored, and how it is then called
+    "variable": ("var v kernel; func init() { v = f }", "v"),
+    "literal": ("var v kernel; func init() { v = func(p *byte) uint64 { return f(p) } }", "v"),
+    "two at once": ("var u, v kernel; func init() { v, u = f, nil }", "v"),
+    "local": ("var v kernel; func init() { var a kernel = f; b := a; v = b }", "v"),
+    "element": ("var v [1]kernel; func init() { v[0] = f }", "v[0]"),
+    "append": ("var v []kernel; func init() { v = append(v, f) }", "v[0]"),
+    "struct": ('var v impl; func init() { v = impl{"", f} }', "v.get"),
+    "field": ("var v impl; func init() { v.get = f }", "v.get"),
+    "table": ('var t = []impl{{"", f}}; var v kernel; func init() { for _, e := range t { v = e.get } }', "v"),
+    "result": ("var v kernel; func pick() kernel { return f }; func init() { v = pick() }", "v"),
+    "argument": ("var v kernel; func set(k kernel) { v = k }; func init() { set(f) }", "v"),
+    "method": (
+        "type m int; func (m) do(p *byte) uint64 { return f(p) }; var v kernel; func init() { v = m(0).do }",
+        "v",
+    ),
+    "once": ("var v kernel; func init() { once.Do(func() { v = f }) }", "v"),
+    "atomic": ("var v atomic.Value; func init() { v.Store(kernel(f)) }", "v.Load().(kernel)"),
+}
+
+
+def status_of(tmp_path, api):
+    write(tmp_path, "arm64", EIGHT_BYTES, ours="func f(p *byte) uint64", api=COMMON + api)
+    return verify(tmp_path).exit_status
+
+
+@pytest.mark.parametrize(("least", "status"), [(8, 0), (1, 1)])
+@pytest.mark.parametrize("way", WAYS)
+def test_a_value_that_init_stores(tmp_path, way, least, status):
+    stored, called = WAYS[way]
+    first = f"func First(p []byte) uint64 {{ if len(p) < {least} {{ return 0 }}; return {called}(&p[0]) }}"
+    assert status_of(tmp_path, f"{stored}\n{first}") == status
+
+
+@pytest.mark.parametrize(("least", "status"), [(8, 0), (1, 1)])
+@pytest.mark.parametrize(
+    "made", ["return &Reader{get: f}", "return &Reader{f}", "r := new(Reader); r.get = f; return r"]
+)
+def test_a_value_that_a_constructor_stores(tmp_path, made, least, status):
+    api = f"""type Reader struct {{ get kernel }}
+func New() *Reader {{ {made} }}
+func (r *Reader) First(p []byte) uint64 {{ if len(p) < {least} {{ return 0 }}; return r.get(&p[0]) }}"""
+    assert status_of(tmp_path, api) == status
+
+
+@pytest.mark.parametrize(("name", "status"), [("kernelOf", 0), ("KernelOf", 4)])
+def test_a_value_that_other_packages_get_may_be_called_with_anything(tmp_path, name, status):
+    assert status_of(tmp_path, f"func {name}() func(*byte) uint64 {{ return f }}") == status
