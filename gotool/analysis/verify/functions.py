@@ -6,6 +6,7 @@ from functools import cached_property
 
 from gotool.analysis.coverage.profile import line_counts
 from gotool.analysis.results import Verdict
+from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
@@ -66,6 +67,16 @@ class AssemblyFunction:
         """Whether its direct calls have all agreed with an oracle, so that callers can only add overlap to those."""
         trial = self.trial
         return bool(trial and trial.agreed and not (trial.failures or trial.obstacle or self.obstacle))
+
+    @property
+    def needs_callers(self) -> bool:
+        """Whether it can only pass if its callers keep to some of the inputs that its signature allows."""
+        return bool(not self.trial or self.trial.obstacle or self.trial.failures)
+
+    @property
+    def may_overrun(self) -> bool:
+        """Whether that is so of lengths, and not only of contents."""
+        return bool(not self.trial or self.trial.obstacle or self.trial.failed_by(Cause.FAULT))
 
     def release(self) -> None:
         """Free what the runner keeps for further calls."""

@@ -223,13 +223,18 @@ class Decision:
 
     @cached_property
     def _is_vouched_for(self) -> bool:
-        """Whether all of the callers were run, and reached enough of the function."""
-        return bool(self._survey and self._survey.is_complete and self._function.is_covered_by(self._survey.real_runs))
+        """Whether all of the callers were run, took each of their ways, and reached enough of the function."""
+        survey = self._survey
+        if not (survey and survey.is_complete and self._function.is_covered_by(survey.real_runs)):
+            return False
+        return not survey.untaken_site(self._function.may_overrun)
 
     def _why_unsettled(self) -> str:
         """Why the callers, if there are any, do not settle a failure."""
         survey, function = self._survey, self._function
         if survey and survey.is_complete and survey.real_runs and not self._is_vouched_for:
+            if function.is_covered_by(survey.real_runs) and (site := survey.untaken_site(function.may_overrun)):
+                return f"no input led to {site}; a function marked //gotool:verify can make it"
             reached, total = function.lines_reached_by(survey.real_runs)
             return f"its callers reached only {100 * reached // total}% of its lines"
         return survey.obstacle if survey else ""
@@ -312,7 +317,7 @@ class Decision:
             verdict.agreed += run.agreed_through(name)
             names = run.twin_names if run.agreed_through(name) else []
             verdict.compared_with += [each for each in names if each not in verdict.compared_with]
-        if self._survey and self._is_vouched_for and (not trial or trial.obstacle or trial.failures):
+        if self._survey and self._function.needs_callers and self._is_vouched_for:
             titles = dict.fromkeys(run.entry.title for run in self._survey.real_runs)
             verdict.assumptions.append(f"calls like those of {', '.join(titles)}")
 

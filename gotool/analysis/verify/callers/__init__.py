@@ -12,6 +12,7 @@ spoiling, moduli           whether an agreement shows anything, and whether a wr
 calls, recording, passed   the calls into assembly that a run makes, as inputs, and what they have in common
 replays                    repeats those calls under every guard
 survey                     chooses the entries for one function, and says what their runs show
+sites                      the calls on the way to a function that no input has led to
 attribution                traces a failure at an entry back to an assembly function
 cpu_tests                  checks that callers test the CPU first
 """

@@ -37,7 +37,7 @@ class Carrier(NamedTuple):
 
 
 class Types:
-    """What a package's type declarations say about holding functions."""
+    """What a package's declarations say about where functions and methods can be found."""
 
     def __init__(self, files: Sequence[nodes.File]) -> None:
         groups = [decl for file in files for decl in file.decls if isinstance(decl, nodes.GenDecl)]
@@ -48,6 +48,20 @@ class Types:
     def fields(self) -> set[str]:
         """The names of all fields that may hold a function."""
         return {name for spec in self._specs if spec.type for name in self.fields_in(spec.type)}
+
+    @cached_property
+    def visible(self) -> set[str]:
+        """The types whose methods other packages can call: the exported, and what something exported shows."""
+        found = [name for name in self._named if is_exported(name)]
+        variables = (spec for spec in self._specs if isinstance(spec, nodes.ValueSpec))
+        values = (value for spec in variables if is_exported(spec.names[0].name) for value in spec.values)
+        literals = (each for value in values for each in value.walk() if isinstance(each, nodes.CompositeLit))
+        found += [_name_of(each.type) for each in literals if each.type]
+        for name in found:
+            if isinstance(type := self._named.get(name), nodes.StructType):
+                shown = (each for each in type.fields.fields if not each.names or is_exported(each.names[0].name))
+                found += {_name_of(part) for field in shown for part in field.type.walk()}.difference(found)
+        return set(found)
 
     def fields_in(self, type: nodes.Node) -> Iterator[str]:
         """Those among the fields of a type, and of the types that it is made of."""

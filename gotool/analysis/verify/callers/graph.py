@@ -52,8 +52,19 @@ class Declaration:
 
     @cached_property
     def code(self) -> str:
-        """The text without its comments and strings."""
-        return _NOT_CODE.sub(" ", self.text)
+        """The text without its comments and strings, on the same lines."""
+        return _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n") or " ", self.text)
+
+    @cached_property
+    def lines(self) -> range:
+        """The numbers of the lines that the text is on."""
+        last = self.file.source.position(self.node.end - self.file.base - 1).line
+        return range(last - self.text.count("\n"), last + 1)
+
+    def lines_calling(self, callee: Declaration) -> list[int]:
+        before = r"\." if callee.receiver else r"(?<![\w.])"
+        call = re.compile(rf"{before}{callee.short_name}(\[[^(]*\])?\(")
+        return [number for number, line in zip(self.lines, self.code.split("\n"), strict=True) if call.search(line)]
 
     @cached_property
     def parameters(self) -> set[str]:
@@ -107,8 +118,10 @@ class CallGraph:
         self._handed_out: set[Declaration] = set()
 
     def is_open(self, declaration: Declaration) -> bool:
-        """Whether other packages may call it. An unexported type's method is taken for internal if it is used here."""
-        is_hidden = self.callers(declaration) and declaration.receiver and not declaration.receiver[0].isupper()
+        """Whether other packages may call it. A hidden type's method is taken for internal if it is used here."""
+        is_hidden = (
+            self.callers(declaration) and declaration.receiver and declaration.receiver not in self.types.visible
+        )
         return (declaration.is_exported and not is_hidden) or declaration in self._handed_out
 
     def callers(self, callee: Declaration) -> list[Declaration]:

@@ -7,12 +7,13 @@ function untried, the search falls back on the wrappers along that way, the near
 from __future__ import annotations
 
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 
 from gotool.analysis.verify.callers.choices import refilled, with_lengths_of
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.passed import Passed
 from gotool.analysis.verify.callers.runs import MOST_PUBLIC, EntryRun
+from gotool.analysis.verify.callers.sites import Site, taken_in
 from gotool.analysis.verify.failures import Cause
 from gotool.runner.faults import FaultKind
 
@@ -45,6 +46,8 @@ class Survey:
         self._runs: dict[Entry, EntryRun] = {}
         self._repeats: list[EntryRun] = []  # Further runs of those entries, with chosen inputs or on other CPUs.
         self._wrappers_left = 0
+        self._taken: set[Site] = set()
+        self._searched: set[tuple[Site, EntryRun]] = set()
         for entry in entries.written:
             self._runs[entry] = self._run(entry, effort if effort is Effort.GLANCE else Effort.DRIVER)
         may_be_complete = effort is Effort.FULL and len(entries.public_above(function)) <= MOST_PUBLIC
@@ -151,6 +154,40 @@ class Survey:
     @cached_property
     def _passed(self) -> Passed:
         return Passed(call for run in self.real_runs for call in run.log.passed[self._function.name].values())
+
+    def untaken_site(self, may_overrun: bool) -> Site | None:
+        """A call that decides the function's arguments, and that no input has led to. A driver stands for all.
+
+        Those are its own calls, and if it `may_overrun` those of its wrappers in code that has run. Further up, nearly
+        every package has some call that is for other CPUs or other sizes.
+        """
+        if self.has_driver:
+            return None
+        direct = self._sites_of(self._function)
+        wrappers = dict.fromkeys(
+            site.caller for site in direct if may_overrun and not self._takes_any_input(site.caller)
+        )
+        above = [site for wrapper in wrappers for site in self._sites_of(wrapper)]
+        self._look_for([*direct, *above, *(site.anywhere() for site in above)])
+        begun = (site for site in above if site.anywhere() in self._taken or self._entries.public_at(site.caller))
+        return next((site for site in chain(direct, begun) if site not in self._taken), None)
+
+    def _sites_of(self, callee: Declaration) -> list[Site]:
+        """The calls of a declaration, but for those in code that only initialisers run, or nothing does."""
+        graph, is_entry = self._entries.graph, self._takes_any_input
+        callers = (each for each in graph.callers(callee) if any(map(is_entry, [each, *graph.above(each, is_entry)])))
+        return [Site(caller, callee, line) for caller in callers for line in caller.lines_calling(callee)]
+
+    def _takes_any_input(self, declaration: Declaration) -> bool:
+        wrappers = (run.entry.calls[0] for run in self.real_runs if run.is_wrapper)
+        return bool(self._entries.public_at(declaration)) or declaration in wrappers
+
+    def _look_for(self, sites: list[Site]) -> None:
+        sound = (run for entry, run in self._runs.items() if self._is_sound(entry))
+        for run in dict.fromkeys([*self.real_runs, *sound]):
+            if new := [site for site in sites if site not in self._taken and (site, run) not in self._searched]:
+                self._searched.update((site, run) for site in new)
+                self._taken |= taken_in(run, new, self._function.name)
 
     @property
     def obstacle(self) -> str:

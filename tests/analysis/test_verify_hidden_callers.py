@@ -1,4 +1,4 @@
-"""A caller that reaches assembly through a function value counts like any other."""
+"""One careful caller must not vouch for assembly that a careless one reaches in a way that is easy to miss."""
 
 import pytest
 from twinned import verify, write
@@ -60,3 +60,42 @@ func (r *Reader) First(p []byte) uint64 {{ if len(p) < {least} {{ return 0 }}; r
 @pytest.mark.parametrize(("name", "status"), [("kernelOf", 0), ("KernelOf", 4)])
 def test_a_value_that_other_packages_get_may_be_called_with_anything(tmp_path, name, status):
     assert status_of(tmp_path, f"func {name}() func(*byte) uint64 {{ return f }}") == status
+
+
+@pytest.mark.parametrize(("least", "switch", "status"), [(8, "true", 0), (1, "true", 1), (1, "false", 4)])
+@pytest.mark.parametrize("called", ["f(&p[0])", "get(p)"])
+def test_a_call_that_no_input_leads_to_leaves_it_undecided(tmp_path, called, least, switch, status):
+    api = f"""var Fast = {switch}
+func get(p []byte) uint64 {{ return f(&p[0]) }}
+func Whole(p *[8]byte) uint64 {{ return get(p[:]) }}
+func First(p []byte) uint64 {{
+\tif Fast && len(p) >= {least} {{
+\t\treturn {called}
+\t}}
+\treturn 0
+}}"""
+    assert status_of(tmp_path, api) == status
+
+
+def test_such_a_call_does_not_matter_above_a_wrapper_that_is_safe(tmp_path):
+    api = """var Fast bool
+func get(p []byte) uint64 { if len(p) < 8 { return 0 }; return f(&p[0]) }
+func First(p []byte) uint64 {
+\tif Fast {
+\t\treturn get(p)
+\t}
+\treturn 0
+}"""
+    assert status_of(tmp_path, api) == 0
+
+
+@pytest.mark.parametrize(
+    ("shown", "status"),
+    [("", 0), ("type T struct{ in }", 4), ("var Default interface{ First([]byte) uint64 } = in{}", 4)],
+)
+def test_the_method_of_an_unexported_type_may_be_open_to_other_packages(tmp_path, shown, status):
+    api = f"""type in struct{{}}
+func (in) First(p []byte) uint64 {{ return f(&p[0]) }}
+func Use(p *[8]byte) uint64 {{ return in{{}}.First(p[:]) }}
+{shown}"""
+    assert status_of(tmp_path, api) == status
