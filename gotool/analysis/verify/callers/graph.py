@@ -119,9 +119,10 @@ class CallGraph:
 
     def is_open(self, declaration: Declaration) -> bool:
         """Whether other packages may call it. A hidden type's method is taken for internal if it is used here."""
-        is_hidden = (
-            self.callers(declaration) and declaration.receiver and declaration.receiver not in self.types.visible
-        )
+        callers, receiver = self.callers(declaration), declaration.receiver
+        is_shadowed = any(each.receiver and each.short_name == declaration.short_name for each in callers)
+        is_shown = is_exported(receiver) or (receiver in self.types.visible and not is_shadowed)
+        is_hidden = receiver and callers and not is_shown
         return (declaration.is_exported and not is_hidden) or declaration in self._handed_out
 
     def callers(self, callee: Declaration) -> list[Declaration]:
