@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from gotool.source import Position
 
+IS_OUTSIDE = "is outside the Go subset"
+
 
 class OutsideSubset(SourceError):
     """A run reached Go code that gotool cannot compile. That says nothing about whether the code is right."""
@@ -20,7 +22,7 @@ class Unsupported(Exception):
 
     def __init__(self, what: str, pos: int = 0, notes: Iterable[str] = (), cause: str = "") -> None:
         """`what` is a noun phrase, such as "a map". A `cause` is in the message, since a verdict quotes no notes."""
-        super().__init__(f"{what} is outside the Go subset{cause and f': {cause}'}")
+        super().__init__(f"{what} {IS_OUTSIDE}{cause and f': {cause}'}")
         self.pos = pos  #: 0 stands for the start of the statement
         self.notes = tuple(notes)
 

@@ -70,6 +70,33 @@ def test_a_twin_with_a_type_error_leaves_it_undecided(tmp_path, file, name):
     assert "undefined: typo" in found.message
 
 
+def test_the_other_build_may_declare_the_function_as_a_variable(tmp_path):
+    shared = "func Sum(p []byte) uint64 { return f(p) }"
+    write(tmp_path, "arm64", TAIL_DROPPED, shared=shared, pure="var f = func" + ADD_UP)
+    assert [each.code for each in verify(tmp_path).errors] == ["wrong-result"]
+
+
+def test_a_callers_twin_that_is_outside_the_subset_leaves_it_undecided(tmp_path):
+    pure = "func Sum(p []byte) uint64 { return <-make(chan uint64, len(p)) }"
+    write(tmp_path, "arm64", TAIL_DROPPED, ours=f"{F}\nfunc Sum(p []byte) uint64 {{ return f(p) }}", pure=pure)
+    (found,) = verify(tmp_path).undecided
+    assert "a channel is outside the Go subset" in found.message
+
+
+def test_a_wrapper_may_have_a_sibling(tmp_path):
+    ours = f"{F}\nfunc sumNEON(p []byte) uint64 {{ return f(p) }}\nfunc sumGo{ADD_UP}"
+    write(tmp_path, "arm64", TAIL_DROPPED, ours=ours)
+    (found,) = verify(tmp_path).undecided
+    assert "the twin sumGo" in found.message
+
+
+def test_a_caller_counts_as_a_comparison_of_floats(tmp_path):
+    body = "MOV p+0(FP), R4 | FMOVD (R4), F0 | FMOVD $3.0, F1 | FDIVD F1, F0 | FMOVD F0, (R4)"
+    ours, pure = "func f(p *float64)\nfunc Third(p *[1]float64) { f(&p[0]) }", "func Third(p *[1]float64) { p[0] /= 3 }"
+    write(tmp_path, "arm64", body, ours=ours, pure=pure)
+    assert verify(tmp_path).functions[0].compared_with == ["Third (pure.go)"]
+
+
 def test_a_twin_in_a_file_of_another_package_leaves_it_undecided(tmp_path):
     write(tmp_path, "arm64", TAIL_DROPPED, pure="func f" + ADD_UP)
     (tmp_path / "a.go").write_text("package p")

@@ -17,7 +17,7 @@ from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.analysis.verify.callers.recipes import Recipes
 from gotool.analysis.verify.callers.selections import Selections
 from gotool.analysis.verify.callers.test_files import needed_tests
-from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go_files
+from gotool.analysis.verify.callers.twins import is_named_as_accelerated, other_builds, siblings, with_go_files
 from gotool.analysis.verify.harness import Harness, Loaded
 from gotool.analysis.verify.inputs.cpus import Cpus
 from gotool.analysis.verify.inputs.hints import Hint, Hints
@@ -194,7 +194,8 @@ class LoadedBuild:
                     is_shared = theirs.file.source.name == declaration.file.source.name
                     candidates = _alike if is_shared else self._compiled_twin
                     yield from candidates(harness, self._twin_package(other), name, title)
-        for sibling in siblings(self.graph, declaration) if declaration and not declaration.has_body else ():
+        may_have_siblings = declaration and (not declaration.has_body or is_named_as_accelerated(declaration))
+        for sibling in siblings(self.graph, declaration) if declaration and may_have_siblings else ():
             yield from self._compiled_twin(harness, self.on(""), sibling.name, sibling.name)
 
     def _compiled_twin(self, harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:

@@ -14,6 +14,7 @@ from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.report.explanations import Explainer
+from gotool.compile.errors import IS_OUTSIDE
 from gotool.runner.faults import Fault, FaultKind
 from gotool.types.objects import Const
 
@@ -294,6 +295,9 @@ class _Search:
         while self._twin and isinstance(answer := self._twin.usual(given), Fault):
             if ending_of(answer) is not Ending.UNSUPPORTED:
                 break
+            if IS_OUTSIDE in answer.message:  # Otherwise it does not compile, as when the package has no fallback.
+                gap = f"its twin {self._twin.title} could not be run: {answer.message}"
+                self._build.broken_twins.setdefault(domain.name, gap)
             domain.twin = (domain.twin or 0) + 1
             self._twin = twin_at(self._build, self._harness, domain.twin)
         self._spent += self._twin.cost if self._twin else 0

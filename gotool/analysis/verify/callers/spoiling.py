@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FIRST_CALLS = 8  # These are spoilt, and then each whose number is a power of two.
 _BRIEF = 256  # Spoiling so many calls nearly always shows, and then the rest of the run needs no probes.
+_IN_A_FLOAT = b"\x10" * 8  # Its lowest bit would pass for rounding, so a bit of each byte is flipped.
 _SPOILABLE = (Kind.INT, Kind.UINT, Kind.BOOL)
 
 
@@ -40,7 +41,7 @@ def overlooks(entry: Harness, twin: Harness, inputs: Iterable[Input], callee: Ca
     has_overlooked, idle_call = False, None
     for given in inputs if function.parameters.memories or function.result_layouts else ():
         for most_calls in _BRIEF, math.inf:
-            ours = _spoilt(entry, given, spoiler := _Spoiler(callee, most_calls))
+            ours = _spoilt(entry, given, spoiler := _Spoiler(callee, most_calls, entry.has_floats))
             if spoiler.has_spoilt and not _agree(ours, twin.usual(given)):
                 return False
             if not spoiler.has_given_up:
@@ -78,7 +79,8 @@ def _spoilt(entry: Harness, given: Input, spoiler: _Spoiler) -> Outcome | Fault:
 
 
 class _Spoiler:
-    def __init__(self, callee: Callee, most_calls: float) -> None:
+    def __init__(self, callee: Callee, most_calls: float, has_floats: bool) -> None:
+        self._bits = _IN_A_FLOAT if has_floats or callee.harness.has_floats else b"\1"
         self.has_spoilt = False
         self.has_given_up = False  #: Whether there were more calls than `most_calls`.
         self._most_calls = most_calls
@@ -117,14 +119,15 @@ class _Spoiler:
         self._before = {each.start: self._memory.read(each.start, len(each)) for each in spans}
 
     def _spoil(self, buffers: dict[int, bytes]) -> None:
-        """Flip the lowest bit of the first byte that has changed in each buffer, or else that of a result."""
+        """Flip a bit where each buffer has first changed, or else the lowest of a result."""
         changed = {}
         for address, before in buffers.items():
             if (after := self._memory.read(address, len(before))) != before:
                 offset = next(n for n, (old, new) in enumerate(zip(before, after, strict=True)) if old != new)
-                changed[address + offset] = after[offset]
-        for address, byte in changed.items():
-            self._memory.write(address, bytes([byte ^ 1]))
+                pieces = zip(before[offset:], after[offset:], self._bits, strict=False)
+                changed[address + offset] = bytes(new ^ bit * (old != new) for old, new, bit in pieces)
+        for address, spoilt in changed.items():
+            self._memory.write(address, spoilt)
         self.has_spoilt |= bool(changed) or self._spoil_result()
 
     def _spoil_result(self) -> bool:

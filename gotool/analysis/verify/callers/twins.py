@@ -92,7 +92,7 @@ def other_builds(
         for extra in ((), *((tag,) for tag in more)):
             if (is_first or not extra) and (build := _without_assembly(source, hosts[0], goarch, tags, extra)):
                 declared = (build.graph.declarations.get(name) for name in assembly)
-                if all(each.has_body for each in declared if each):
+                if all(each.has_body for each in declared if each and each.function):
                     yield build
                     if not extra:
                         return
@@ -157,6 +157,12 @@ def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
             if shares_a_caller or _ACCELERATED.fullmatch(rest):
                 found.append((-len(stem), each.name, each))
     return [each for *_, each in sorted(found, key=lambda item: item[:2]) if _is_pure(graph, each)]
+
+
+def is_named_as_accelerated(function: Declaration) -> bool:
+    """Whether a Go function is the fast form of another, as an unexported `sumNEON` that calls the assembly is."""
+    name = function.name.lower()
+    return not function.is_exported and any(_ACCELERATED.fullmatch(name, start) for start in range(1, len(name) - 2))
 
 
 def _is_pure(graph: CallGraph, function: Declaration) -> bool:
