@@ -91,10 +91,10 @@ def test_a_wrapper_may_have_a_sibling(tmp_path):
 
 
 def test_a_caller_counts_as_a_comparison_of_floats(tmp_path):
-    body = "MOV p+0(FP), R4 | FMOVD (R4), F0 | FMOVD $3.0, F1 | FDIVD F1, F0 | FMOVD F0, (R4)"
-    ours, pure = "func f(p *float64)\nfunc Third(p *[1]float64) { f(&p[0]) }", "func Third(p *[1]float64) { p[0] /= 3 }"
-    write(tmp_path, "arm64", body, ours=ours, pure=pure)
-    assert verify(tmp_path).functions[0].compared_with == ["Third (pure.go)"]
+    body = "MOV p+0(FP), R4 | FMOVD (R4), F0 | FMOVD $0.1, F1 | FADDD F1, F0 | FMOVD F0, (R4)"
+    ours = "func f(p *float64)\nfunc Nudge(p []float64) { f(&p[0]) }"
+    write(tmp_path, "arm64", body, ours=ours, pure="func Nudge(p []float64) { p[0] += 0.1 }")
+    assert verify(tmp_path).functions[0].compared_with == ["Nudge (pure.go)"]
 
 
 def test_a_twin_in_a_file_of_another_package_leaves_it_undecided(tmp_path):
