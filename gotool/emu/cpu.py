@@ -98,6 +98,8 @@ class Cpu:
         self.cancelled = False
         #: May make a system call without ending the run, which halves its cost. It returns whether it has.
         self.quick_call: Callable[[], bool] | None = None
+        #: Gives the nanoseconds that the guest's cycle counter follows, if it runs a process that has a clock.
+        self.now: Callable[[], int] | None = None
         self._uncounted = 0  # During that, the blocks of the slice that is running.
         self._host_pc = host_pc
         self._host_code = range(0)

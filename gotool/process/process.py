@@ -82,6 +82,7 @@ class Process:
 
     def adopt(self, kernel: Kernel) -> None:
         self.kernel, self._handler = kernel, lru_cache(256)(kernel.handler)
+        self.machine.cpu.now = kernel.clock.now
 
     def run(self, block_limit: int = NO_LIMIT) -> int | None:
         """Run until the process ends, and return its exit status.

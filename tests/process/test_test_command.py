@@ -291,3 +291,27 @@ def test_without_go_it_points_to_verify(cli, tmp_path):
     done = cli("test", Path(__file__).with_name("guarded"), env={"PATH": str(tmp_path)})
     assert done.returncode == 2
     assert "gotool verify" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arch", "read", "hertz"),
+    [
+        ("arm64", "MRS CNTVCT_EL0, R4; MOVD R4, ret+0(FP)", 62_500_000),
+        ("ppc64le", "MOVD SPR(268), R4; MOVD R4, ret+0(FP)", 512_000_000),
+        ("loong64", "RDTIMED R0, R4; MOVV R4, ret+0(FP)", 100_000_000),
+    ],
+)
+def test_the_cycle_counter_keeps_pace_with_the_clock(arch, read, hertz, go, tmp_path):
+    (tmp_path / "go.mod").write_text("module m\ngo 1.24\n")
+    (tmp_path / f"m_{arch}.s").write_text(f"TEXT ·ticks(SB),4,$0-8\n{read}\nRET\n", encoding="utf-8")
+    (tmp_path / "m.go").write_text("package m\nfunc ticks() int64\n")
+    (tmp_path / "m_test.go").write_text(f"""package m
+import ("testing"; "time")
+func TestTicks(t *testing.T) {{
+	before := ticks()
+	time.Sleep(time.Minute)
+	if seconds := (ticks() - before + {hertz}/2) / {hertz}; seconds != 60 {{ t.Fatal(seconds) }}
+}}
+""")
+    result = gotool.test(tmp_path, arch=arch, jobs=1)
+    assert result.exit_status == 0, result.reports[0].output

@@ -25,7 +25,6 @@ _STUB = PRIVATE_END - PAGE
 _USER_MODE = (
     ((3, 0, 1, 0, 0), 1 << 26 | 1 << 15 | 1 << 14),  # SCTLR_EL1: cache maintenance, CTR_EL0 and DC ZVA
     ((3, 0, 1, 0, 2), 3 << 20),  # CPACR_EL1: floating point and vectors
-    ((3, 0, 14, 1, 0), 2),  # CNTKCTL_EL1: the virtual counter
     ((3, 0, 4, 0, 0), 0),  # SPSR_EL1: return to EL0
     ((3, 0, 4, 0, 1), _STUB + 4),  # ELR_EL1
 )

@@ -1,6 +1,10 @@
-"""System registers that a Linux program can use and unicorn lacks: DIT, and the feature registers."""
+"""System registers that a Linux program can use and unicorn lacks, or must not answer for: DIT, the counter and the
+feature registers.
+"""
 
 from __future__ import annotations
+
+from time import monotonic_ns
 
 from gotool.emu.cpu import ILLEGAL, UNSUPPORTED, Stop
 
@@ -15,6 +19,7 @@ _DIT, _MIDR, _MPIDR, _PFR0, _ISAR0, _ISAR1 = 0xDA15, 0xC000, 0xC005, 0xC020, 0xC
 _IDENTIFICATION = (_MIDR, _MPIDR, 0xC006, *range(0xC010, 0xC040))  # the kernel answers for these
 _NOT_EMULATED = (0xDA16, 0xDA17, 0xD920, 0xD921)  # SSBS, TCO, RNDR and RNDRRS
 _DIT_BIT = 24
+_CNTFRQ, _CNTVCT, _TICK = 0xDF00, 0xDF02, 16  # The counter's tick is in nanoseconds.
 
 #: The register, the place of the field in it, and the value that a feature gives that field; later ones win.
 _FIELDS = {
@@ -60,6 +65,9 @@ class Registers:
             value = self.data_independent_timing << _DIT_BIT if number == _DIT else _identify(number, cpu.features)
             if operand != 31:
                 cpu.write(f"R{operand}", value)
+        elif is_read and number in (_CNTFRQ, _CNTVCT):
+            if operand != 31:
+                cpu.write(f"R{operand}", (10**9 if number == _CNTFRQ else (cpu.now or monotonic_ns)()) // _TICK)
         else:
             return Stop(UNSUPPORTED if (is_read or is_write) and number in _NOT_EMULATED else ILLEGAL, pc)
         return pc + 4

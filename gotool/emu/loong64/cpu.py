@@ -8,7 +8,16 @@ from gotool.emu.cpu import Stop
 from gotool.emu.engine import READ, WRITE
 from gotool.emu.loong64 import causes, store
 from gotool.emu.loong64.kept import KeptLayout
-from gotool.emu.loong64.registers import CONDITIONS, FCSR, FCSR_BITS, FCSR_CONTROLS, FILE_SIZE, RESERVATION, Registers
+from gotool.emu.loong64.registers import (
+    CLOCK,
+    CONDITIONS,
+    FCSR,
+    FCSR_BITS,
+    FCSR_CONTROLS,
+    FILE_SIZE,
+    RESERVATION,
+    Registers,
+)
 from gotool.emu.loong64.translator import Translator
 from gotool.emu.memory import HIDDEN_START
 
@@ -17,6 +26,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
 
 _VECTOR_SIZES = {"F": 8, "V": 16, "X": 32}
+_TICK = 10  # nanoseconds
 _STOPS = {
     causes.MISALIGNED: (cpu.MISALIGNED, ""),
     causes.OUT_OF_BOUNDS: (cpu.TRAP, "the address failed its bounds check"),
@@ -164,6 +174,8 @@ class Loong64(arm64.Arm64Host):
         instruction = decode(self.code.word(pc, "little"))
         if instruction is None:
             return Stop(cpu.ILLEGAL, pc)
+        if self.now and instruction.stem.startswith("rdtime"):
+            self.guest.store(CLOCK, 8, max(self.guest.load(CLOCK, 8), self.now() // _TICK))
         try:
             interpreter.execute(self.guest, instruction)
         except interpreter.Refusal as refusal:

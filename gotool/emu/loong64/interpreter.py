@@ -131,7 +131,7 @@ def _fcsr_view(instruction: Instruction) -> int:
 
 
 def _read_clock(registers: Registers, instruction: Instruction) -> None:
-    """The clock advances only when it is read, so that runs repeat exactly."""
+    """Outside a process, the clock advances only when it is read, so that runs repeat exactly."""
     time = registers.load(CLOCK, 8) + 1
     registers.store(CLOCK, 8, time)
     if instruction.size == 4:

@@ -62,7 +62,7 @@ def _special_register(step: Step) -> Stop | None:
     assert register
     if step.name != "mfspr" or register.number not in (_TIME_BASE, _TIME_BASE_UPPER):
         return Stop(ILLEGAL if register.number & _PRIVILEGED_SPR else UNSUPPORTED, step.pc, register.name)
-    ticks = time.monotonic_ns() * _TICKS_A_MICROSECOND // 1000
+    ticks = (step.cpu.now or time.monotonic_ns)() * _TICKS_A_MICROSECOND // 1000
     step.set_result(ticks >> 32 if register.number == _TIME_BASE_UPPER else ticks)
     return None
 
