@@ -100,6 +100,20 @@ func F(p *[32]byte) {{ var b block = plain{{}}; if {condition} {{ b = fast{{}} }
     assert result.exit_status == status, str(result)
 
 
+def test_a_call_behind_a_setting_shows_no_test(verify):
+    result = verify("arm64", guarded("cpu.ARM64.HasSHA3") + "\nvar On bool\nfunc G(p *[32]byte) { if On { inner(p) } }")
+    assert ["whether G tests" in each.message for each in result.undecided] == [True]
+
+
+@pytest.mark.parametrize(("flag", "status"), [("HasSHA3", 0), ("HasAES", 1)])
+def test_init_may_have_a_helper_choose_the_function(verify, flag, status):
+    callers = f"""var f = func(*[32]byte) {{}}
+func choose() {{ f = inner }}
+func init() {{ if cpu.ARM64.{flag} {{ choose() }} }}
+func F(p *[32]byte) {{ f(p) }}"""
+    assert verify("arm64", callers).exit_status == status
+
+
 def test_a_caller_that_cannot_be_run_leaves_it_undecided(verify):
     result = verify("arm64", "func F(c chan *[32]byte) { inner(<-c) }")
     assert result.exit_status == 4

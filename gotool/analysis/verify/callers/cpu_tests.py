@@ -139,20 +139,30 @@ class CpuTests:
         if caller.name == "init" or (not caller.function and "(" in caller.code and "func" not in caller.words):
             return self._initialises(caller)
         if public := self._entries.public_at(caller):
-            return any(self._survives(entry) for entry in public if entry in self._affordable)
+            # If its own call of the function is never made, as one behind a setting is not, that shows nothing.
+            declaration = self._function.declaration
+            must_call = bool(declaration and caller.lines_calling(declaration))
+            able = (each for each in public if each in self._affordable and (not must_call or self._exercises(each)))
+            return any(map(self._survives, able))
         wrapper = self._entries.wrapper_at(caller) if self._wrappers_left else None
         if not wrapper:
             return False
         self._wrappers_left -= 1
         # A wrapper's state is made up, so it may keep away for another reason, unless it does go there on a new CPU.
-        is_exercised = any(self._run(wrapper, cpu).reaches(self._function.name) for cpu in self._function.cpus())
-        return is_exercised and self._survives(wrapper)
+        return self._exercises(wrapper) and self._survives(wrapper)
+
+    def _exercises(self, entry: Entry) -> bool:
+        cpus = [*self._function.cpus(), *self._function.other_vector_lengths]
+        return any(self._run(entry, cpu).reaches(self._function.name) for cpu in cpus)
 
     def _initialises(self, caller: Declaration) -> bool:
         """Whether an initialiser runs to its end on each such CPU. Asking for a variable that it sets makes it run."""
-        declared = self._entries.graph.declarations
-        variables = (name for name in sorted(caller.globals) if name in declared and not declared[name].function)
-        assigned = (name for name in variables if re.search(rf"\b{name}(, *\w+)* = ", caller.code))
+        graph = self._entries.graph
+        pairs = (
+            (user, each) for user in graph.functions_below(caller) if user.function for each in graph.callees(user)
+        )
+        variables = ((user, each.name) for user, each in pairs if not each.function)
+        assigned = (name for user, name in variables if re.search(rf"\b{name}(, *\w+)* = ", user.code))
         name = next(assigned, None) if caller.function else caller.name
         for cpu in dict.fromkeys([self._lacking[0], *self._cpus]) if name else ():
             try:
