@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.twins import OtherBuild
     from gotool.analysis.verify.flags import Flags
     from gotool.analysis.verify.inputs.compiled import Loader

@@ -1,7 +1,7 @@
 """The Go code around the assembly: who calls it, how to enter that code, and what it passes.
 
-graph, selections          which declarations mention which
-function_values            who may call a function that is stored or passed on
+mentions, selections       which declarations mention which
+graph, function_values     which may call which, also through a function that is stored or passed on
 twins, test_files          where the twins and the written drivers are
 entries                    the Go functions that are given inputs
 recipes, drivers, bodies   the ways to make an object, and the entries that are generated from those

@@ -25,7 +25,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
 
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.graph import CallGraph
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
     from gotool.types.objects import Package, Var
 

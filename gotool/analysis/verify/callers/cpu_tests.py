@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.runs import EntryRun, Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.functions import AssemblyFunction

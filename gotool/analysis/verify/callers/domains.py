@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.callers.bodies import Driver
     from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.hints import Hint
     from gotool.analysis.verify.inputs.sweep import Input

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.analysis.verify.callers.bodies import Driver, DriverFile
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.graph import CallGraph
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
 
 #: For the start of a function's name, that of the one which makes valid input for it.

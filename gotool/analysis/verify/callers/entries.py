@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
     from gotool.analysis.verify.callers.bodies import Driver
     from gotool.analysis.verify.callers.drivers import Drivers
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.graph import CallGraph
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.recipes import Operation
 
 

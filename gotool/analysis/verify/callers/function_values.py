@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration, Mentions
 
 _HOLD_ANYTHING = ("any", "Value")  # The second is sync/atomic's.
 
@@ -88,10 +88,10 @@ class Types:
 class Flow:
     """Where the value of one declaration goes."""
 
-    def __init__(self, graph: CallGraph, start: Declaration, users: Iterable[Declaration]) -> None:
+    def __init__(self, mentions: Mentions, types: Types, start: Declaration, users: Iterable[Declaration]) -> None:
         self.holders: list[Declaration] = []  #: The variables that get it, and the code that gets it without its name.
         self.is_handed_out = False  #: Whether another package may get it.
-        self._graph = graph
+        self._mentions, self._types = mentions, types
         self._pending = [(user, Carrier.of(start), True) for user in users]
         self._fields: set[str] = set()
         seen = set()
@@ -125,29 +125,29 @@ class Flow:
         if isinstance(target, nodes.Selector):
             self._put_in_field(target.name.name)
         elif isinstance(target, nodes.Ident):
-            variable = self._graph.declarations.get(target.name) if target.name in user.globals else None
+            variable = self._mentions.declarations.get(target.name) if target.name in user.globals else None
             if not (variable and isinstance(variable.node, nodes.ValueSpec)):
                 carriers.add(Carrier(target.name))
-            elif not variable.node.type or self._graph.types.holds_function(variable.node.type):
+            elif not variable.node.type or self._types.holds_function(variable.node.type):
                 self.holders.append(variable)
 
     def _fill(self, literal: nodes.CompositeLit, carriers: set[Carrier]) -> None:
         for element in (each for each in literal.elements if _carries(each, carriers)):
-            if isinstance(element, nodes.KeyValue) and _name_of(element.key) in self._graph.types.fields:
+            if isinstance(element, nodes.KeyValue) and _name_of(element.key) in self._types.fields:
                 self._put_in_field(_name_of(element.key))
             elif literal.type and not (isinstance(element, nodes.CompositeLit) and _has_keys(element)):
-                for name in self._graph.types.fields_in(literal.type):
+                for name in self._types.fields_in(literal.type):
                     self._put_in_field(name)
 
     def _put_in_field(self, name: str) -> None:
-        if name not in self._fields and name in self._graph.types.fields:
+        if name not in self._fields and name in self._types.fields:
             self._fields.add(name)
-            self._add_users(self._graph.selecting(name), Carrier(name, is_selected=True))
+            self._add_users(self._mentions.selecting(name), Carrier(name, is_selected=True))
 
     def _pass(self, user: Declaration, call: nodes.Call, carriers: set[Carrier]) -> None:
         function = call.func.x if isinstance(call.func, nodes.Index) else call.func
         name, is_method = _name_of(function), isinstance(function, nodes.Selector)
-        for callee in self._graph.callees(user):
+        for callee in self._mentions.callees(user):
             if callee.function and (callee.short_name, bool(callee.receiver)) == (name, is_method):
                 self._pending += [(callee, Carrier(parameter), False) for parameter in sorted(callee.parameters)]
         if isinstance(function, nodes.Selector) and name == "Store":  # as of an atomic.Value
@@ -157,9 +157,9 @@ class Flow:
 
     def _give_back(self, user: Declaration) -> None:
         results = user.function.type.results if user.function else None
-        if results and any(self._graph.types.holds_function(field.type) for field in results.fields):
+        if results and any(self._types.holds_function(field.type) for field in results.fields):
             self.is_handed_out |= is_exported(user.short_name)
-            self._add_users(self._graph.mentioning(user), Carrier.of(user, is_called=True))
+            self._add_users(self._mentions.mentioning(user), Carrier.of(user, is_called=True))
 
     def _add_users(self, users: Sequence[Declaration], carrier: Carrier) -> None:
         self.holders += users

@@ -26,7 +26,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.analysis.verify.callers.graph import CallGraph, Declaration
+    from gotool.analysis.verify.callers.graph import CallGraph
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.packages.declarations import Declarations
     from gotool.types.objects import Package
 

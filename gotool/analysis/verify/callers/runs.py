@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from gotool.analysis.findings import Finding
     from gotool.analysis.verify.callers.domains import Domain
     from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.runs import EntryRun
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.runner.process import Process

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from gotool.analysis.verify.callers.entries import Entry
-    from gotool.analysis.verify.callers.graph import Declaration
+    from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.runs import Choice, Runs
     from gotool.analysis.verify.failures import Failure
     from gotool.analysis.verify.inputs.sweep import Input
