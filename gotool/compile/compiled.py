@@ -32,12 +32,13 @@ class TrapSite:
 class CompiledFunction(Function):
     """Once it is assembled, it keeps no Progs but its TEXT. It keeps only the line of each stretch of its code."""
 
-    __slots__ = ("changes", "references", "stretches", "traps")
+    __slots__ = ("calls", "changes", "references", "stretches", "traps")
 
     def __init__(self, ref: SymbolRef, origin: Origin) -> None:
         # The stack never grows: below it lies unmapped memory.
         super().__init__(ref, Prog("TEXT", (), origin), NOSPLIT, 0, ARGS_SIZE_UNKNOWN)
         self.traps: list[TrapSite] = []
+        self.calls: list[tuple[int, int]] = []  #: the offset of each call, and the position of its parenthesis
         self.references: dict[str, Definition] = {}  #: what its relocations name
         self.changes: set[Definition] = set()  #: the variables among those that it may change
         #: The offset and the line of each stretch, and whether the assembler inserted it, as it does a prologue.

@@ -74,6 +74,7 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
     emitter.run(origin_of)
     backend.assemble(function)
     function.traps = [TrapSite(prog.pc, *rest) for prog, *rest in emitter.traps]
+    function.calls = [(prog.pc, pos) for prog, pos in emitter.calls]
     for prog in function.text:  # ppc64's assembler loads a wide constant from data of its own
         function.references.update((name, Data(name, contents)) for name, contents in prog.code.constants)
     function.drop_progs()
@@ -83,6 +84,7 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
 class _Emitter:
     def __init__(self, machine: _Machine, function: CompiledFunction, code: list[Instruction], out: Builder) -> None:
         self.traps: list[Any] = []  #: the Prog of each, and the rest of its `TrapSite`
+        self.calls: list[tuple[Prog, int]] = []  #: each with its position in the source
         self._machine = machine
         self._selector = selector = machine.selector
         self._function = function
@@ -274,6 +276,8 @@ class _Emitter:
             self._fill("call")
         elif instruction.op == "return":
             self._append("RET")
+        if instruction.op == "call":
+            self.calls.append((self._last, instruction.pos))
         received = zip(instruction.results, transfer.results, strict=True)
         self._copy_at_once((register, self._location(value), value.is_float) for value, register in received)
         for register, slot, is_float in saved:

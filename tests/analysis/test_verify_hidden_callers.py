@@ -30,6 +30,23 @@ WAYS = {  # how the value is stored, and how it is then called
     ),
     "once": ("var v kernel; func init() { once.Do(func() { v = f }) }", "v"),
     "atomic": ("var v atomic.Value; func init() { v.Store(kernel(f)) }", "v.Load().(kernel)"),
+    "swap": ("var v atomic.Value; func init() { v.CompareAndSwap(nil, kernel(f)) }", "v.Load().(kernel)"),
+    "unnamed struct": ("var v = struct{ sum kernel }{}; func init() { v.sum = f }", "v.sum"),
+    "embedded": ("var v struct{ kernel }; func init() { v.kernel = f }", "v.kernel"),
+    "type parameter": ("type box[T any] struct{ it T }; var v box[kernel]; func init() { v.it = f }", "v.it"),
+    "empty interface": ("var v interface{}; func init() { v = kernel(f) }", "v.(kernel)"),
+    "interface": (
+        "func (k kernel) do(p *byte) uint64 { return k(p) }; var v interface{ do(*byte) uint64 }\n"
+        "func init() { v = kernel(f) }",
+        "v.do",
+    ),
+    "named result": ("var v kernel; func pick() (k kernel) { k = f; return }; func init() { v = pick() }", "v"),
+    "pointer": ("var v kernel; func init() { p := &v; q := p; *q = f }", "v"),
+    "output": ("var v kernel; func set(n int, p *kernel) { *p = f }; func init() { set(1, &v) }", "v"),
+    "slice": ("var v [2]kernel; func fill(s []kernel) { s[1] = f }; func init() { fill(v[:]) }", "v[1]"),
+    "copy": ("var v [1]kernel; func init() { copy(v[:], []kernel{f}) }", "v[0]"),
+    "setter": ("var v kernel; var set = func(k kernel) { v = k }; func init() { set(f) }", "v"),
+    "local setter": ("var v kernel; func init() { set := func(n int, k kernel) { v = k }; set(1, f) }", "v"),
 }
 
 
@@ -62,10 +79,48 @@ def test_a_value_that_other_packages_get_may_be_called_with_anything(tmp_path, n
     assert status_of(tmp_path, f"func {name}() func(*byte) uint64 {{ return f }}") == status
 
 
+@pytest.mark.parametrize(("field", "status"), [("get", 0), ("Get", 4)])
+def test_so_may_one_in_an_exported_field(tmp_path, field, status):
+    assert status_of(tmp_path, f"type T struct{{ {field} kernel }}\nfunc New() T {{ return T{{f}} }}") == status
+
+
+def test_so_may_one_in_a_variable_of_another_package(tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "other.go").write_text("package other\n\nvar Get func(*byte) uint64\n")
+    write(tmp_path, "arm64", EIGHT_BYTES, ours="func f(p *byte) uint64", api=COMMON)
+    (tmp_path / "set.go").write_text('package p\n\nimport "m/other"\n\nfunc Register() { other.Get = f }\n')
+    assert verify(tmp_path).exit_status == 4
+
+
+@pytest.mark.parametrize(("least", "status"), [(8, 0), (1, 4)])
+def test_so_may_a_caller_that_has_a_link_name(tmp_path, least, status):
+    first = f"func first(p []byte) uint64 {{ if len(p) < {least} {{ return 0 }}; return f(&p[0]) }}"
+    write(tmp_path, "arm64", EIGHT_BYTES, ours="func f(p *byte) uint64", api=COMMON)
+    (tmp_path / "linked.go").write_text(f'package p\n\nimport _ "unsafe"\n\n//go:linkname first\n{first}\n')
+    assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(
+    ("rest", "status"),
+    [
+        ("return n > 0 && Fast && f(&p[0]) > 0", 4),
+        ("return n > 0 &&\nFast &&\nf(&p[0]) > 0", 4),
+        ("last := func() bool { return f(&p[0]) > 0 }; return Fast && last()", 4),
+        ("if Fast { go f(&p[0]) }; return true", 4),
+        ("const fast = false; return fast && f(&p[0]) > 0", 0),
+        ('return n > 0 /* é, f(&p[1]) */ && len("f(") > 3', 0),
+    ],
+)
+def test_a_call_that_is_made_does_not_stand_for_one_beside_it(tmp_path, rest, status):
+    first = "func First(p []byte) bool { n := len(p); if n >= 8 { return f(&p[0]) > 0 }; "
+    assert status_of(tmp_path, f"var Fast bool\n{first}{rest} }}") == status
+
+
 @pytest.mark.parametrize(("least", "switch", "status"), [(8, "true", 0), (1, "true", 1), (1, "false", 4)])
-@pytest.mark.parametrize("called", ["f(&p[0])", "get(p)"])
+@pytest.mark.parametrize("called", ["f(&p[0])", "get(p)", "stored(&p[0])", "table[0].get(&p[0])"])
 def test_a_call_that_no_input_leads_to_leaves_it_undecided(tmp_path, called, least, switch, status):
     api = f"""var Fast = {switch}
+var stored, table = f, []impl{{{{"", f}}}}
 func get(p []byte) uint64 {{ return f(&p[0]) }}
 func Whole(p *[8]byte) uint64 {{ return get(p[:]) }}
 func First(p []byte) uint64 {{

@@ -87,7 +87,9 @@ class LoadedBuild:
         #: By a function's name, why a twin that was found for it does not compile.
         self.broken_twins: dict[str, str] = {}
         self._in_assembly = {unqualified(symbol.name) for made in build.objects for symbol in made.functions}
-        self.graph = CallGraph(build.declarations.files, Selections(build.declarations).may_select)
+        self.graph = CallGraph(
+            build.declarations.files, Selections(build.declarations).may_select, build.source.link_names
+        )
         drivers = Drivers(shared.drivers, Recipes(build.declarations, self.graph), self.graph)
         self.entries = Entries(self.graph, drivers)
         for function in self._declared():

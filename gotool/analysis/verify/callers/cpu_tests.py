@@ -141,7 +141,7 @@ class CpuTests:
         if public := self._entries.public_at(caller):
             # If its own call of the function is never made, as one behind a setting is not, that shows nothing.
             declaration = self._function.declaration
-            must_call = bool(declaration and caller.lines_calling(declaration))
+            must_call = bool(declaration and caller.calls_of(declaration.short_name, is_selected=False))
             able = (each for each in public if each in self._affordable and (not must_call or self._exercises(each)))
             return any(map(self._survives, able))
         wrapper = self._entries.wrapper_at(caller) if self._wrappers_left else None

@@ -295,7 +295,8 @@ class _Search:
         while self._twin and isinstance(answer := self._twin.usual(given), Fault):
             if ending_of(answer) is not Ending.UNSUPPORTED:
                 break
-            if IS_OUTSIDE in answer.message:  # Otherwise it does not compile, as when the package has no fallback.
+            lacks_fallback = answer.message.rpartition(": undefined: ")[2] in self._build.graph.declarations
+            if IS_OUTSIDE in answer.message and not lacks_fallback:  # Otherwise there is no such twin.
                 gap = f"its twin {self._twin.title} could not be run: {answer.message}"
                 self._build.broken_twins.setdefault(domain.name, gap)
             domain.twin = (domain.twin or 0) + 1

@@ -12,7 +12,9 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from gotool.source import SourceError
 from gotool.syntax import nodes
+from gotool.syntax.parser import parse_body
 from gotool.syntax.scanner import COMMENT_PATTERN, QUOTED_PATTERN
 from gotool.types.objects import is_exported
 
@@ -54,16 +56,21 @@ class Declaration:
         """The text without its comments and strings, on the same lines."""
         return _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n") or " ", self.text)
 
-    @cached_property
-    def lines(self) -> range:
-        """The numbers of the lines that the text is on."""
-        last = self.file.source.position(self.node.end - self.file.base - 1).line
-        return range(last - self.text.count("\n"), last + 1)
+    def parts(self) -> list[nodes.Node]:
+        """All that is in a function's body or a variable's value. Code with a syntax error cannot be run anyway."""
+        node = self.node
+        try:
+            roots = [parse_body(self.file, node)] if isinstance(node, nodes.FuncDecl) else node.values
+        except SourceError:
+            return []
+        return [each for root in roots if root for each in root.walk()]
 
-    def lines_calling(self, callee: Declaration) -> list[int]:
-        before = r"\." if callee.receiver else r"(?<![\w.])"
-        call = re.compile(rf"{before}{callee.short_name}(\[[^(]*\])?\(")
-        return [number for number, line in zip(self.lines, self.code.split("\n"), strict=True) if call.search(line)]
+    def calls_of(self, name: str, is_selected: bool) -> list[int]:
+        """The position of the parenthesis of each call of a name, or of one of its instances or elements."""
+        before = r"\.\s*" if is_selected else r"(?<![\w.])"
+        matches = re.finditer(rf"{_NOT_CODE.pattern}|{before}{name}(?:\[[^(\n]*\])?(?P<call>\()", self.text)
+        start = self.node.end - len(self.text)
+        return [start + match.start("call") for match in matches if match["call"]]
 
     @cached_property
     def parameters(self) -> set[str]:

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from gotool.analysis.verify.tracing.probes import set_probes
 from gotool.compile.compiled import CompiledFunction
+from gotool.compile.ir import Service
 from gotool.runner.conditions import USUAL
+from gotool.syntax import nodes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,18 +28,29 @@ _STRIDE = 17
 
 
 class Site(NamedTuple):
-    """A line of Go that calls a function."""
+    """A place in Go code that calls a function."""
 
     caller: Declaration
     callee: Declaration
-    line: int
+    pos: int  #: That of the call's parenthesis.
 
     def anywhere(self) -> Site:
-        """A site that any line of the caller takes."""
-        return self._replace(line=0)
+        """A site that each call of the caller takes."""
+        return self._replace(pos=0)
+
+    def function_start(self) -> tuple[str, int]:
+        """The file and the line where the function or the function literal that holds it starts."""
+        parts = self.caller.parts() if self.pos and "func" in self.caller.words else ()
+        literals = (each.pos for each in parts if isinstance(each, nodes.FuncLit) and each.pos < self.pos < each.end)
+        return self._place(max(literals, default=self.caller.node.pos))
+
+    def _place(self, pos: int) -> tuple[str, int]:
+        file = self.caller.file
+        return file.source.name, file.source.position(pos - file.base).line
 
     def __str__(self) -> str:
-        return f"the call of {self.callee.name} at {self.caller.file.source.name}:{self.line}"
+        file, line = self._place(self.pos)
+        return f"the call of {self.callee.name} at {file}:{line}"
 
 
 def taken_in(run: EntryRun, sites: Sequence[Site], name: str) -> set[Site]:
@@ -71,16 +84,15 @@ class _Watch:
         self.sites_at: dict[int, list[Site]] = {}
         self.seen: set[Site] = set()
         files = {site.caller.file.source.name for site in sites}
-        addresses: dict[tuple[str, int], list[int]] = {}
+        calls: dict[int, list[int]] = {}
+        functions: dict[tuple[str, int], dict[int, CompiledFunction]] = {}
         for function, start in process.program.address_of.items():
             if isinstance(function, CompiledFunction) and function.origin.source.name in files:
-                for offset, origin, _ in function.stretches:
-                    addresses.setdefault((origin.source.name, origin.line), []).append(start + offset)
+                functions.setdefault((function.origin.source.name, function.origin.line), {})[start] = function
+                for offset, pos in function.calls:
+                    calls.setdefault(pos, []).append(start + offset)
         for site in sites:
-            file = site.caller.file.source.name
-            # A line has no code if a constant rules it out, or if it continues a statement. Its function must do then.
-            lines = [site.line] if (file, site.line) in addresses else site.caller.lines
-            for pc in chain.from_iterable(addresses.get((file, line), ()) for line in lines):
+            for pc in calls.get(site.pos) or _starts_for(site, functions.get(site.function_start(), {})):
                 self.sites_at.setdefault(pc, []).append(site)
         self._compiled = set(chain.from_iterable(self.sites_at.values()))
 
@@ -92,3 +104,15 @@ class _Watch:
     def note(self, pc: int) -> bool:
         self.seen.update(self.sites_at[pc])
         return True
+
+
+def _starts_for(site: Site, functions: dict[int, CompiledFunction]) -> list[int]:
+    """A call that has no code is ruled out by a constant, and then it is enough that its function runs.
+
+    That does not follow if a part of the function is outside the subset, since such a part has no code either.
+    """
+    return [
+        start
+        for start, function in functions.items()
+        if not site.pos or all(each.trap.service is not Service.REFUSE for each in function.traps)
+    ]

@@ -175,8 +175,10 @@ class Survey:
     def _sites_of(self, callee: Declaration) -> list[Site]:
         """The calls of a declaration, but for those in code that only initialisers run, or nothing does."""
         graph, is_entry = self._entries.graph, self._takes_any_input
-        callers = (each for each in graph.callers(callee) if any(map(is_entry, [each, *graph.above(each, is_entry)])))
-        return [Site(caller, callee, line) for caller in callers for line in caller.lines_calling(callee)]
+        calls = graph.calls(callee)
+        callers = {caller for caller, _ in calls}
+        live = {each for each in callers if any(map(is_entry, [each, *graph.above(each, is_entry)]))}
+        return [Site(caller, callee, pos) for caller, pos in calls if caller in live]
 
     def _takes_any_input(self, declaration: Declaration) -> bool:
         wrappers = (run.entry.calls[0] for run in self.real_runs if run.is_wrapper)
