@@ -10,7 +10,7 @@ from itertools import tee
 from gotool.analysis.codes import dynamic
 from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.answers import Answers
-from gotool.analysis.verify.callers.bodies import DriverFile
+from gotool.analysis.verify.callers.driver_file import DriverFile
 from gotool.analysis.verify.callers.drivers import Drivers
 from gotool.analysis.verify.callers.entries import Entries
 from gotool.analysis.verify.callers.graph import CallGraph

@@ -6,6 +6,7 @@ written_types              the types and fields that may hold such a function
 twins, test_files          where the twins and the written drivers are
 entries                    the Go functions that are given inputs
 recipes, drivers, bodies   the ways to make an object, and the entries that are generated from those
+readouts, driver_file      how those get the contents out of an object, and the file that holds them
 domains, probing           the inputs that an entry takes, and the search for them
 choices                    further inputs, where a sample has shown too little
 runs, trials               runs an entry beside its twin, and judges each of its calls

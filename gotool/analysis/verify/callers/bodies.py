@@ -4,30 +4,32 @@ from __future__ import annotations
 
 from itertools import count
 
+from gotool.analysis.verify.callers import readouts
 from gotool.analysis.verify.callers.recipes import (
     DEPTH,
     Plain,
     Recipe,
+    is_bytes,
     is_comparable,
     is_flat,
     is_object,
     required,
 )
 from gotool.analysis.verify.harness import is_error
-from gotool.source import SourceFile
 from gotool.types import model
 from gotool.types.format import signature_string, type_string
 from gotool.types.identity import identical
-from gotool.types.lookup import method_set
 from gotool.types.universe import UNIVERSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Mapping, Sequence
 
+    from gotool.analysis.verify.callers.driver_file import DriverFile
     from gotool.analysis.verify.callers.graph import CallGraph
     from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes
+    from gotool.source import SourceFile
     from gotool.types.objects import Package, Var
 
 _SOURCES = ("src", "in", "input")
@@ -35,16 +37,7 @@ _SOURCES = ("src", "in", "input")
 ENTRY_ERROR = "/* its answer */"
 
 _SPARE = 64  # The bytes that an encoding may need beyond twice its input.
-_READER = """type gotoolReader struct{ state uint64 }
-
-func (r *gotoolReader) Read(p []byte) (int, error) {
-	for i := range p {
-		r.state = r.state*6364136223846793005 + 1442695040888963407
-		p[i] = byte(r.state >> 56)
-	}
-	return len(p), nil
-}
-"""
+_BYTES = model.Slice(model.BYTE)
 
 
 class Driver:
@@ -62,36 +55,6 @@ class Driver:
         self.is_guess = body.is_guess  #: Whether it makes an object in a way that the package may not intend.
 
 
-class DriverFile:
-    """The Go file that holds the generated drivers of a package, each once.
-
-    All builds add to it. So they give equal drivers one name, and can share the build that has the drivers' twins.
-    """
-
-    def __init__(self) -> None:
-        self.texts: dict[str, str] = {}  #: By their names.
-        self._names: dict[str, str] = {}  # By their text without a name.
-        self._imports: dict[str, str] = {}
-
-    def source(self, package: str, names: Iterable[str]) -> list[SourceFile]:
-        """The file with some of the drivers, unless those are none."""
-        code = "\n".join(self.texts[name] for name in names)
-        imports = [f'import {name} "{path}"' for path, name in self._imports.items() if f"{name}." in code]
-        reader = [_READER] if "gotoolReader" in code else []
-        return [SourceFile("<drivers>", "\n".join([f"package {package}", *imports, *reader, code]))] if code else []
-
-    def add(self, body: Body) -> str:
-        """The name of the driver with a body."""
-        key = body.text("")
-        if key not in self._names:
-            name = self._names[key] = f"gotoolDriver{len(self._names)}"
-            self.texts[name] = body.text(name)
-        return self._names[key]
-
-    def import_name(self, package: Package) -> str:
-        return self._imports.setdefault(package.path, f"{package.name}_{len(self._imports)}")
-
-
 class BuildDrivers:
     """The generated drivers of one build."""
 
@@ -105,7 +68,7 @@ class BuildDrivers:
         return self._file.source(self.recipes.package.name, self._made)
 
     def add(self, base: Driver | None, body: Body) -> Driver:
-        name = self._file.add(body)
+        name = self._file.add(body.text)
         if name not in self._made:
             self._made[name] = Driver(name, base, body)
         return self._made[name]
@@ -137,6 +100,7 @@ class Body:
         self._variant = variant
         self._results: list[_Value] = []
         self._outputs: list[_Value] = []  # The objects to read out.
+        self._writers: list[_Value] = []
         self._shared: dict[str, _Value] = {}  # The first object of each type, such as a modulus.
         self._names: set[str] = set()
         self._latest: Driver | None = None
@@ -205,6 +169,7 @@ class Body:
         self.is_optional, self.repeats, kept = True, {}, len(self._results)
         for value in {each.text: each for each in self._outputs}.values():
             self._read_out(value, is_nested=False)
+        self._read_writers()
         return self._end_step() if len(self._results) > kept else self._latest
 
     def _can_call(self, function: Operation, recipe: Recipe | None) -> bool:
@@ -235,7 +200,9 @@ class Body:
         results += [_Value(f"{filled.text}[:{results[0].text}]", filled.type)] if filled else []
         self._results += [each for each in results if is_comparable(each.type)]
         made = [each for each in results if is_object(each.type) and not (receiver and _is_like(each, receiver))]
-        self._outputs += made[:1] if not self.is_optional else ()
+        self._outputs += made[:2] if not self.is_optional else ()
+        if not (receiver or made or any(is_comparable(each.type) for each in results)):  # So its output is an argument.
+            self._outputs += [each for each in arguments if each.title and isinstance(each.type, model.Pointer)][:1]
         self.has_objects |= bool(made)
         objects = ", ".join(each.title for each in arguments if each.title)
         called = f"{function.name}({objects})" if objects else function.name
@@ -284,16 +251,16 @@ class Body:
             return _Value("nil", type)
         if recipe is Plain.READER:
             return _Value(f"&gotoolReader{{{self._parameter('seed', 'uint64')}}}", type)
-        title, name = f"new({self._spelled(type).removeprefix('*')})", self._fresh("value")
-        self._write(f"{name} := {title}", [f"_ = {name}"])
-        return _Value(name, type, title)
+        if recipe is Plain.WRITER:
+            self._writers.append(self._define("&gotoolWriter{}", type))
+            return self._writers[-1]
+        made = f"new({self._spelled(type).removeprefix('*')})"
+        return self._define(made, type, made)
 
     def _follow(self, recipe: Recipe, depth: int) -> _Value:
         maker, receiver = recipe.maker, None
         if maker.is_variable:
-            name = self._fresh("value")
-            self._write(f"{name} := {maker.name}", [f"_ = {name}"])
-            return _Value(name, maker.function.type, maker.name)
+            return self._define(maker.name, maker.function.type, maker.name)
         if recipe.receiver and maker.signature.receiver:
             receiver = self._with_method(self._make(recipe.receiver, maker.signature.receiver, depth - 1), maker)
         arguments = self._arguments(maker, receiver, depth=depth - 1)
@@ -345,22 +312,39 @@ class Body:
         self._lines += statement, *uses
 
     def _read_out(self, value: _Value, *, is_nested: bool) -> None:
-        """Call the methods that only give data, or append it to a slice as a hash's `Sum` does.
-
-        Those that give another kind of object, as a private key gives its public key, lead to that one's data.
-        """
-        for method in method_set(value.type):
-            signature = method.type
-            if not (method.exported and isinstance(signature, model.Signature) and len(signature.results) == 1):
-                continue
-            result, taken = signature.results[0].type, [each.type for each in signature.params]
-            appends = len(taken) == 1 and is_bytes(taken[0]) and is_bytes(result)
+        """Add an object's contents to the results. `readouts.py` says how they are found."""
+        kept = len(self._results)
+        self._results += [self._define(text, type) for text, type in readouts.parts(value.text, value.type)]
+        for name, signature in readouts.methods(value.type):
+            callee, taken = f"{value.text}.{name}", [each.type for each in signature.params]
             known = [self._shared.get(str(each)) for each in taken if str(each) != str(value.type)]
-            arguments = [_Value("nil", result)] if appends else list(filter(None, known))
-            if len(arguments) == len(taken) and _is_data(result):
-                self._results += self._write_call(f"{value.text}.{method.name}", arguments, signature)
-            elif not (taken or is_nested or identical(result, value.type)) and isinstance(result, model.Pointer):
-                self._read_out(self._write_call(f"{value.text}.{method.name}", (), signature)[0], is_nested=True)
+            arguments = [_Value("nil", taken[0])] if readouts.appends(name, signature) else list(filter(None, known))
+            if len(arguments) == len(taken) and readouts.gives_data(value.type, name, signature):
+                self._results += self._write_call(callee, arguments, signature)
+            elif not is_nested and readouts.leads_to_object(value.type, signature):
+                self._read_out(self._write_call(callee, (), signature)[0], is_nested=True)
+        if len(self._results) == kept and not is_nested:
+            self._read_out_with_risk(value)
+
+    def _read_out_with_risk(self, value: _Value) -> None:
+        """These calls can fail, and then nothing at all is read out. So they are only for want of any other."""
+        if readouts.is_reader(value.type):
+            if all(each.short_name != "Read" for each in self.called):
+                self._results.append(self._define(f"gotoolFill({value.text})", _BYTES))
+        elif marshaller := readouts.marshaller(value.type):
+            self._results += self._write_call(f"{value.text}.{marshaller[0]}", (), marshaller[1])[:1]
+
+    def _read_writers(self) -> None:
+        """Add what has been written to the results, once the objects have handed on all that they hold."""
+        for value in self._outputs[:1] if self._writers else ():
+            if name := readouts.ending(value.type):
+                self._write(f"{value.text}.{name}()", ())
+        self._results += [self._define(f"{each.text}.written", _BYTES) for each in self._writers]
+
+    def _define(self, text: str, type: model.Type, title: str = "") -> _Value:
+        name = self._fresh("value")
+        self._write(f"{name} := {text}", [f"_ = {name}"])
+        return _Value(name, type, title)
 
     def _end_step(self) -> Driver:
         self._latest = self._drivers.add(self._latest, self)
@@ -395,14 +379,3 @@ def fills_dst(function: Operation) -> bool:
 
 def _is_like(value: _Value, other: _Value) -> bool:
     return str(value.type) == str(other.type)
-
-
-def is_bytes(type: model.Type) -> bool:
-    return isinstance(shape := type.underlying, model.Slice) and identical(shape.element, model.BYTE)
-
-
-def _is_data(type: model.Type) -> bool:
-    """Whether a method's result is the object's contents. A name, a flag or a size may differ between builds."""
-    flags = type.underlying.flags
-    is_size = flags & model.INTEGER and not flags & model.UNSIGNED
-    return is_comparable(type) and not (is_size or flags & (model.STRING | model.BOOLEAN))

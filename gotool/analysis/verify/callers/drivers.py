@@ -17,9 +17,10 @@ from __future__ import annotations
 
 from itertools import islice
 
-from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, fills_dst, is_bytes, takes_input
+from gotool.analysis.verify.callers.bodies import Body, BuildDrivers, fills_dst, takes_input
 from gotool.analysis.verify.callers.recipes import (
     MOST_RECIPES,
+    is_bytes,
     is_flat,
     mode_for,
 )
@@ -29,7 +30,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from gotool.analysis.verify.callers.bodies import Driver, DriverFile
+    from gotool.analysis.verify.callers.bodies import Driver
+    from gotool.analysis.verify.callers.driver_file import DriverFile
     from gotool.analysis.verify.callers.graph import CallGraph
     from gotool.analysis.verify.callers.mentions import Declaration
     from gotool.analysis.verify.callers.recipes import Operation, Recipes

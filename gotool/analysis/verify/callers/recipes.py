@@ -56,6 +56,10 @@ def is_comparable(type: model.Type) -> bool:
     return is_flat(type) and not isinstance(type.underlying, model.Pointer)
 
 
+def is_bytes(type: model.Type) -> bool:
+    return isinstance(shape := type.underlying, model.Slice) and identical(shape.element, model.BYTE)
+
+
 def is_object(type: model.Type) -> bool:
     return isinstance(type.underlying, model.Pointer | model.Interface | model.Struct) and not is_error(type)
 
@@ -87,8 +91,12 @@ class Plain(Enum):
 
     INPUT = auto()  #: A parameter of the driver.
     READER = auto()  #: An `io.Reader` of pseudo-random bytes.
+    WRITER = auto()  #: An `io.Writer` that keeps what it gets.
     ZERO = auto()  #: `new(T)`, for a type that has no constructor.
     NIL = auto()
+
+
+_STREAMS = {"io.Reader": Plain.READER, "io.Writer": Plain.WRITER}
 
 
 class Recipe:
@@ -142,8 +150,7 @@ class Recipes:
         key = str(type), depth
         if key not in self._known:
             makers = [each for each in (*self._makers, *self._foreign_makers(type)) if identical(type, _made(each))]
-            is_reader = str(type.actual) == "io.Reader"
-            found = [] if is_reader else self._best(makers, depth, is_flat(type))
+            found = [] if str(type.actual) in _STREAMS else self._best(makers, depth, is_flat(type))
             self._known[key] = found or self._without_call(type, has_constructor=any(map(_is_function, makers)))
         return self._known[key]
 
@@ -195,8 +202,8 @@ class Recipes:
     def _without_call(self, type: model.Type, *, has_constructor: bool) -> list[Recipe | Plain]:
         if is_flat(type):
             return [Plain.INPUT]
-        if str(type.actual) == "io.Reader":
-            return [Plain.READER]
+        if stream := _STREAMS.get(str(type.actual)):
+            return [stream]
         named = _pointee(type)
         if named and named.object.exported and not has_constructor and not is_generic(named):
             return [Plain.ZERO]

@@ -179,6 +179,7 @@ class EntryRun:
         if not (trial and twin and callee):
             return False
         agreed = [given for given in trial.agreed if name in trial.through[given]]
+        agreed = [given for given in agreed if given in trial.changed] or agreed
         agreed.sort(key=lambda given: (given.pattern != RANDOM, abs(given.length - _TELLING_LENGTH)))
         if agreed[0].pattern != RANDOM and self.doubts_about(name):
             return True  # Nearly any function gives the right answer for zeros.

@@ -41,6 +41,7 @@ class EntryTrial(Trial):
         self.calls_through: Counter[str] = Counter()
         #: Whether a comparison has had anything to compare. A constructor only gives a pointer.
         self.has_output = any(is_comparable(layout.type) for layout in harness.result_layouts)
+        self.changed: set[Input] = set()  #: The inputs for which it has written to what its arguments point to.
         self._entry = entry
         self._log = log
         self._twin = twin
@@ -63,7 +64,9 @@ class EntryTrial(Trial):
         if names and self.harness.refuses(given):
             log.probed.discard()
         self.calls_through.update(dict.fromkeys(names, self.calls - calls))
-        self.has_output |= bool(outcome and outcome.arguments != given.arguments(self.harness.big_endian))
+        if outcome and outcome.arguments != given.arguments(self.harness.big_endian):
+            self.has_output = True
+            self.changed.add(given)
         return outcome
 
     def watch_batch(self, inputs: Sequence[Input], run: Callable[[], Sequence[bool]]) -> None:
