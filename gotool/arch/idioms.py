@@ -5,6 +5,7 @@ Each architecture's package has a module `idioms` that fills this in. Only analy
 
 from __future__ import annotations
 
+import re
 from enum import Enum
 
 from gotool.arch import TARGETS
@@ -59,6 +60,9 @@ class Idioms:
     clears: Collection[str] = ()  #: These give their second source without the bits of their first.
     copies: Collection[str] = ()  #: These move 64 bits between the integer and the floating-point registers.
 
+    #: For some numbers of bytes, a pattern for the start of capstone's text of what reads no more of any register.
+    narrow: Mapping[int, str]
+
     commutative: str  #: A pattern for capstone's mnemonics of the instructions whose two sources may be swapped.
     other_moves: Collection[str] = ()  #: These move a constant, though they lack the trait `op=add`.
     without_rows = ""  #: A pattern that is found in the text of an instruction whose extension has no rows.
@@ -72,6 +76,10 @@ class Idioms:
     def control_access(self, instruction: Instruction) -> ControlAccess | None:
         """How an instruction reads or writes the floating-point control register, if it does."""
         raise NotImplementedError
+
+    def bytes_read(self, text: str, register: int) -> int:
+        """At most how many low bytes of an integer register an instruction reads, given capstone's text for it."""
+        return next((size for size, pattern in self.narrow.items() if re.match(pattern, text)), 8)
 
     def is_harmless_truncation(self, truncated: Instruction, user: Instruction) -> bool:
         """Whether `user` reads only those bits of a result that Go's truncating of a constant leaves as meant."""

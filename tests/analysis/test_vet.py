@@ -228,6 +228,44 @@ def test_several_elements_may_be_moved_under_the_name_of_the_first(tmp_path, ope
     assert (result.exit_status, [each.code for each in result.diagnostics]) == (status, ["argument-width"])
 
 
+@pytest.mark.parametrize(
+    ("arch", "type", "use", "status"),
+    [
+        ("arm64", "int32", "ADDW R4, R4, R5", 0),
+        ("arm64", "int32", "MOVW R4, R4; ADD R4, R4", 0),
+        ("arm64", "int32", "VDUP R4, V0.S4; ADD R4.UXTW, RSP, R5", 0),
+        ("arm64", "int32", "ADDW R4, R4, R5; ADD R4, R4, R5", 1),
+        ("arm64", "int32", "ADD R4.UXTW, R4, R5", 1),
+        ("arm64", "int32", "MOVK $1, R4; ADD R4, R4, R5", 1),
+        ("arm64", "int32", "MOVW R4, (R4)", 1),
+        ("arm64", "int32", "CMPW $1, R4; SVC", 1),
+        ("arm64", "int16", "VDUP R4, V0.H8; MOVHU R4, R5", 0),
+        ("arm64", "int16", "VDUP R4, V0.S4", 1),
+        ("arm64", "bool", "TBZ $0, R4, 2(PC); MOVBU R4, R5; AND $255, R4", 0),
+        ("arm64", "bool", "AND $256, R4", 1),
+        ("arm64", "bool", "TBZ $8, R4, 2(PC); NOOP", 1),
+        ("arm64", "bool", "CBZW R4, 2(PC); NOOP", 1),
+        ("ppc64le", "int32", "CMPW R4, $1; MTVSRWZ R4, VS1; MOVWZ R4, R5; MOVW R4, R4", 0),
+        ("ppc64le", "uint8", "MOVBZ R4, R5; MOVB R4, R5; ANDCC $3, R4, R5", 0),
+        ("ppc64le", "int32", "CMP R4, $1", 1),
+        ("ppc64", "int32", "CMPW R4, $1", 1),
+        ("loong64", "int32", "MUL R4, R4, R5; VMOVQ R4, V0.W4; MOVWU R4, R5; MOVW R4, R4", 0),
+        ("loong64", "uint16", "MOVHU R4, R5; MOVH R4, R5; MOVBU R4, R5", 0),
+        ("loong64", "int32", "BEQ R4, 2(PC); NOOP", 1),
+    ],
+)
+def test_a_load_that_is_too_wide_is_a_warning_if_nothing_reads_the_rest(tmp_path, arch, type, use, status):
+    move = "MOVV" if arch == "loong64" else "MOVD"
+    package(
+        tmp_path, arch, f"TEXT ·f(SB),4,$0\n{move} n+0(FP), R4\n{use}\nRET", f"package p\nfunc f(n {type}, m *byte)\n"
+    )
+    result = gotool.vet(tmp_path)
+    found = result.errors if status else result.warnings
+    assert result.exit_status == status and any(each.line == 2 and each.code == "argument-width" for each in found), (
+        result
+    )
+
+
 def test_two_files_may_need_the_same_constant(tmp_path):
     text = "TEXT ·{}(SB),4,$0\nVMOVQ $1, $2, V0\nFMOVD $0.1, F1\nRET\n"
     package(tmp_path, "arm64", text.format("f"), "package p\nfunc f()\nfunc h()\n")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from operator import eq, ge, gt, le, lt, ne
 
 from gotool.arch.idioms import Comparison, ControlAccess, Idioms
@@ -40,6 +41,12 @@ class Arm64Idioms(Idioms):
     clears = ("bic", "bics")
     copies = ("fmov",)
 
+    narrow = {
+        1: r"[su]xtb |(dup|mov) [vz]\d+\.\d*b|tbn?z \w+, #[0-7],|[su]bfx \w+, \w+, #0, #8$",
+        2: r"[su]xth |(dup|mov) [vz]\d+\.\d*h|[su]bfx \w+, \w+, #0, #0x10$",
+        4: r"sxtw |[su]mull x|[su]bfx \w+, \w+, #0, #0x20$",
+    }
+
     commutative = (
         r"([sufp]|[su]q|[su]r?h|sqr?d)?(add[ls]?|mul[hlx]?|ml[as]l?|max(nm)?|min(nm)?|ab[ad]l?|dot)2?"
         r"|ands?|orr|eor|adcs?|f?cmeq|cmtst"
@@ -51,6 +58,11 @@ class Arm64Idioms(Idioms):
     system_units = ("FPCR", "FPSR")
     control_register = "FPCR"
     control_bits = 0x07FF_BF07
+
+    def bytes_read(self, text: str, register: int) -> int:
+        """The register's name shows whether it has 32 bits."""
+        is_narrow = re.search(rf"\bw{register}\b", text) and not re.search(rf"\bx{register}\b", text)
+        return min(super().bytes_read(text, register), 4 if is_narrow else 8)
 
     def control_access(self, instruction: Instruction) -> ControlAccess | None:
         name, operands = instruction.row.name, instruction.operands

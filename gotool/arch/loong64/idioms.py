@@ -30,6 +30,13 @@ class Loong64Idioms(Idioms):
     clears = ("andn",)
     copies = ("movgr2fr.d", "movfr2gr.d", "fmov.d")
 
+    narrow = {
+        1: r"ext\.w\.b |andi .* 0xff$|x?v(repl|ins)gr2vr\.b ",
+        2: r"ext\.w\.h |x?v(repl|ins)gr2vr\.h |bstrpick\.[wd] \S+ \S+ 0xf,",
+        4: r"(addi?|sub|mulh?|slli?|sr[la]i?|rotri?|c[lt][oz]|movgr2fr|x?v(repl|ins)gr2vr)\.wu? "
+        r"|bstrpick\.d \S+ \S+ 0x1f,",
+    }
+
     commutative = r"(x?v)?f?(s?add|mul|muh|max|min|avgr?|absd|seq|and|or|xor|nor)(\.\w+)?"
     relative = ("pc",)
 

@@ -37,6 +37,13 @@ class Ppc64Idioms(Idioms):
     clears = ("andc", "andc.")
     copies = ("mtvsrd", "mfvsrd", "fmr")
 
+    narrow = {
+        1: r"extsb\.? |clrlwi \w+, \w+, 0x18$",
+        2: r"extsh\.? |clrlwi \w+, \w+, 0x10$",
+        4: r"(cmpl?wi?|extsw|mul[lh]wu?|divwu?|mod[su]w|s[lr]wi?|srawi?|clrlwi|rotlwi?|rlwinm|mt(vs|fp|v)rw[azs])\.? "
+        r"|(clrldi \w+, \w+|rldic \w+, \w+, 0), 0x20$",
+    }
+
     commutative = r"(v|xxl|x[sv]|f)?(add|mull|mulh|max|min|avg|cmpeq|and$|or$|xor|nor|nand|eqv|pmsum)\w*\.?"
     relative = ("addpcis",)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gotool.abi.layout import Kind
 from gotool.analysis.codes import Level, static, undecided
+from gotool.analysis.vet.dataflow.readers import all_readers, bytes_read
 from gotool.analysis.vet.signature import operand_of
 from gotool.checker.codes import Code
 from gotool.obj.addr import ADDRESS, MEMORY
@@ -154,7 +155,10 @@ def _width(function: AsmFunction, area: ArgumentArea, prog: Prog, operand: Addr,
     elif is_whole and size > part.size and _lies_in_array(part, size):
         level = Level.WARNING  # as for `MOVD v_8+8(FP)` on a `[16]byte`
     else:
-        level = Level.WARNING if _spills_into_padding(function, area, prog, part, size) else None
+        is_harmless = _spills_into_padding(function, area, prog, part, size) or _is_cut_again(
+            function, prog, part, size
+        )
+        level = Level.WARNING if is_harmless else None
     yield function.finding(prog, static.ARGUMENT_WIDTH, text, level=level)
 
 
@@ -169,6 +173,16 @@ def _spills_into_padding(function: AsmFunction, area: ArgumentArea, prog: Prog, 
     surplus = range(part.end, part.offset + size)
     is_padding = bool(surplus) and surplus.stop <= area.convention.size and not any(map(area.at, surplus))
     return is_store and is_padding and part.kind in (Kind.BOOL, Kind.INT, Kind.UINT)
+
+
+def _is_cut_again(function: AsmFunction, prog: Prog, part: Part, size: int) -> bool:
+    """Whether a load is too wide, but what reads its register only looks at the argument's own bytes."""
+    load, register = function.graph.node_at(prog.pc + prog.size - 4), prog.operands[-1].reg
+    if not (
+        load and register and register.bank == "R" and size > part.size and function.backend.byte_order == "little"
+    ):
+        return False
+    return all_readers(function, load, lambda reader: bytes_read(function, reader, register) <= part.size)
 
 
 def _moved(function: AsmFunction, prog: Prog) -> tuple[int, bool]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from gotool.analysis.codes import Level, static, undecided
-from gotool.analysis.flow import Node
+from gotool.analysis.vet.dataflow.readers import all_readers
 from gotool.analysis.vet.dataflow.values import NUMBER, Values
 from gotool.asm.package import is_runtime_package, selector_uses
 from gotool.checker.config import minor_version
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from gotool.analysis.findings import Finding
+    from gotool.analysis.flow import Node
     from gotool.analysis.vet.package import AsmFunction
     from gotool.obj.prog import Prog
 
@@ -34,29 +37,12 @@ def _is_mended(function: AsmFunction, release: str) -> bool:
 
 
 def _is_harmless(function: AsmFunction, prog: Prog) -> bool:
-    """Whether the line's result has readers, and none of them looks at the bits that Go got wrong."""
+    """Whether no reader of the line's result looks at the bits that Go got wrong."""
     source = function.graph.node_at(prog.pc)
-    if not source or not source.ends_prog or not source.effects.writes:
+    if not source or not source.ends_prog:
         return False
-    readers = (n for n in _reached_by(source) if source.effects.writes & n.effects.all_reads or _leaves(function, n))
-    verdicts = (function.build.idioms.is_harmless_truncation(source.instruction, n.instruction) for n in readers)
-    return next(verdicts, False) and all(verdicts)
-
-
-def _reached_by(source: Node) -> Iterator[Node]:
-    """The nodes before which a node's result may still be in its register."""
-    reached, pending = set[Node](), list(source.successors)
-    while pending:
-        if (node := pending.pop()) not in reached:
-            reached.add(node)
-            yield node
-            if not source.effects.writes <= node.effects.writes - node.effects.merges:
-                pending += node.successors
-
-
-def _leaves(function: AsmFunction, node: Node) -> bool:
-    """Whether a node hands the registers to other assembly."""
-    return bool(function.helper_called(node)) or (node.returns and function.is_helper)
+    is_harmless = partial(function.build.idioms.is_harmless_truncation, source.instruction)
+    return all_readers(function, source, lambda reader: is_harmless(reader.instruction))
 
 
 def abi_selectors(function: AsmFunction) -> Iterator[Finding]:
