@@ -1,9 +1,9 @@
 """Vetting and verifying."""
 
-import itertools
 import os
+import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +23,14 @@ func TestLengths(t *testing.T) {
 		for i := range p { p[i] = byte(7*i); want += uint64(p[i]) }
 		Xor(q, p, q); Xor2(q, q, p)
 		if Sum(p) != want || Sum2(p) != want || Sum3(q) != 0 { t.Fail() }
+	}
+}
+"""
+_TEST_OF_ONE = """func TestSum(t *testing.T) {
+	for n := 0; n <= 260; n++ {
+		p := make([]byte, n)
+		for i := range p { p[i] = byte(7*i) }
+		if Sum(p) != SumGeneric(p) { t.Fail() }
 	}
 }
 """
@@ -56,6 +64,14 @@ def _with_twin(folder: Path) -> None:
     (folder / "twins.go").write_text(_TWINS, encoding="utf-8")
 
 
+def _lengthen(paths: Iterable[Path], function: str = r"\w+") -> None:
+    """Put one more instruction into some functions, so that no cache has their verdicts."""
+    for path in paths:
+        no_op = "OR R4, R4" if "ppc64" in path.name else "NOOP"
+        text = re.sub(rf"(?m)^TEXT ·{function}\(.*\n", rf"\g<0>\t{no_op}\n", path.read_text(encoding="utf-8"))
+        path.write_text(text, encoding="utf-8")
+
+
 def _forget_verdicts() -> None:
     shutil.rmtree(Path(os.environ["GOTOOL_CACHE"], "verdicts"), ignore_errors=True)
 
@@ -71,27 +87,40 @@ def _batches(folder: Path) -> Row:
 def _edit_and_verify(folder: Path) -> Iterator[Row]:
     """ChaCha20 for arm64. Its twin is reached through the package's constructor."""
     vendored(folder)
-    source, numbers = folder / "chacha20/chacha_arm64.s", itertools.count()
-
-    def edit() -> None:
-        with source.open("a", encoding="utf-8") as file:
-            file.write(f"GLOBL edited{next(numbers)}<>(SB), 8, $8\n")
-
+    source = folder / "chacha20/chacha_arm64.s"
+    edit = partial(_lengthen, [source])
     options = {"cwd": source.parent, "env": {"GOARCH": "arm64"}, "before": edit, "repeats": 3}
     go_test = process(["go", "test", "-exec", f"qemu-{QEMU['arm64']}", "."], **options)
     ours = process([GOTOOL, "verify"], **options)
     yield Row("Edit ChaCha20, then `gotool verify` it with its twin", ours, "`go test` under qemu", go_test)
 
 
-def rows(scratch: Path) -> Iterator[Row]:
-    folder, numbers = scratch / "five", itertools.count()
-    five_functions(folder)
+def _edit_one_of_many(folder: Path) -> Iterator[Row]:
+    """Forty copies of the example's `Sum` for arm64, each with a twin and a test."""
+    folder.mkdir()
+    head, body, _ = (ROOT / "testdata/bytesum/bytesum_arm64.s").read_text(encoding="utf-8").split("TEXT ")
+    names, twin = [f"Sum{number}x" for number in range(40)], _TWINS.split("func ")[1]
+    declared = (f"func {name}(p []byte) uint64\nfunc {twin.replace('Sum', name)}" for name in names)
+    tests = (_TEST_OF_ONE.replace("Sum", name) for name in names)
+    files = {
+        "go.mod": "module sums\n\ngo 1.24\n",
+        "sums_arm64.s": "TEXT ".join([head, *(body.replace("·Sum", f"·{name}") for name in names)]),
+        "sums.go": "\n".join(["package sums", *declared]),
+        "sums_test.go": "\n".join(["package sums", 'import "testing"', *tests]),
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    options = {"cwd": folder, "env": {"GOARCH": "arm64"}, "repeats": 3}
+    edit = partial(_lengthen, [folder / "sums_arm64.s"], names[0])
+    go_test = process(["go", "test", "-exec", f"qemu-{QEMU['arm64']}", "."], before=edit, **options)
+    ours = process([GOTOOL, "verify"], before=edit, **options)
+    yield Row("Edit one of 40 functions with twins, then `gotool verify`", ours, "`go test` under qemu", go_test)
+    yield Row("The same with all 40 run again", process([GOTOOL, "verify"], before=_forget_verdicts, **options))
 
-    def edit() -> None:
-        """So that no cache can answer."""
-        for path in folder.glob("*.s"):
-            with path.open("a", encoding="utf-8") as file:
-                file.write(f"GLOBL edited{next(numbers)}<>(SB), 8, $8\n")
+
+def rows(scratch: Path) -> Iterator[Row]:
+    five_functions(folder := scratch / "five")
+    edit = partial(_lengthen, list(folder.glob("*.s")))
 
     def on_each_target(*command: str, before: Callable[[], object] = edit) -> Cost:
         costs = [
@@ -123,6 +152,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     _with_twin(twinned)
     yield _batches(twinned)
     yield from _edit_and_verify(scratch / "edited")
+    yield from _edit_one_of_many(scratch / "many")
     aes = [GOTOOL, "verify", "--arch", "arm64", goroot() / "src/crypto/internal/fips140/aes"]
     anew = process(aes, before=_forget_verdicts, repeats=2)
     yield Row("`gotool verify` on Go's AES for arm64: seven functions, through their callers", anew)

@@ -103,11 +103,18 @@ class PackageBuild(AssemblyPackage):
 
     def _closure(self, function: str) -> list[object]:
         """The contents of a function and of the symbols that it leads to, with the files that they are in."""
-        symbols, names = self._symbols, [f"{self.path}.{function}"]
-        for name in names:
-            targets = (each.symbol.name for one in symbols.get(name, ()) for each in one.relocations if each.symbol)
-            names += [target for target in dict.fromkeys(targets) if target not in names]
-        return [(each.origin.source.name, each.as_dict()) for name in names for each in symbols.get(name, ())]
+        return [(each.origin.source.name, each.as_dict()) for each in self.reached_from([f"{self.path}.{function}"])]
+
+    def reached_from(self, names: Iterable[str]) -> list[Symbol]:
+        """The build's own symbols of some names, and those that they lead to."""
+        seen = dict.fromkeys(names)
+        found = [symbol for name in seen for symbol in self._symbols.get(name, ())]
+        for symbol in found:
+            for name in (each.symbol.name for each in symbol.relocations if each.symbol):
+                if name not in seen:
+                    seen[name] = None
+                    found += self._symbols.get(name, ())
+        return found
 
     @cached_property
     def _symbols(self) -> dict[str, list[Symbol]]:

@@ -34,8 +34,8 @@ _open_traces: list[Trace] = []
 class Trace:
     """`with Trace() as trace:` records the observations that the process makes."""
 
-    def __init__(self) -> None:
-        self.answers: Answers = {}
+    def __init__(self, answers: Answers | None = None) -> None:
+        self.answers = answers or {}
         self.repeatable = True  #: false after reading a pipe, after a failure, or if an answer changed meanwhile
 
     def __enter__(self) -> Trace:
@@ -44,6 +44,11 @@ class Trace:
 
     def __exit__(self, *_: object) -> None:
         _open_traces.remove(self)
+
+    def about_contents(self, paths: Collection[str]) -> Answers:
+        """The answers that an edit of some files may change."""
+        questions = ((name, path) for name in ("_status", "_contents") for path in paths)
+        return {question: self.answers[question] for question in questions if question in self.answers}
 
     def note(self, question: tuple[str, str], answer: object) -> None:
         if self.answers.setdefault(question, answer) != answer:

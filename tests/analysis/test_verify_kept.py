@@ -126,9 +126,108 @@ def test_an_entry_that_names_other_code_is_a_miss(package, verified, monkeypatch
             return os.mkdir, (str(package / "made"),)
 
     def store(kind, name, key, value):
-        original(kind, name, key, (value[0], pickle.dumps([Other()])) if kind == "verdicts" else value)
+        original(kind, name, key, (*value[:2], pickle.dumps([Other()])) if kind == "verdicts" else value)
 
     original = cache.store
     monkeypatch.setattr(cache, "store", store)
     assert [verify(package).ok for _ in range(2)] == [True, True]
     assert (verified, (package / "made").exists()) == (["f", "f"], False)
+
+
+TWO = """#define LOAD(n) \\
+	MOVBU n(R4), R5
+TEXT ·first(SB), 4, $0-16
+	MOVD p+0(FP), R4
+	MOVBU 0(R4), R5
+	MOVD R5, ret+8(FP)
+	RET
+TEXT ·last(SB), 4, $0-16
+	MOVD p+0(FP), R4
+	LOAD(7)
+	MOVD extra<>(SB), R6
+	ADD R6, R5
+	MOVD R5, ret+8(FP)
+	RET
+DATA extra<>(SB)/8, $0
+GLOBL extra<>(SB), 8, $8
+"""
+APART = "func First(p *[8]byte) uint64 { return first(p) }\nfunc Last(p *[8]byte) uint64 { return last(p) }\n"
+
+
+def two_functions(folder, api=APART, text=TWO):
+    ours = "func first(p *[8]byte) uint64\nfunc last(p *[8]byte) uint64"
+    pure = "func first(p *[8]byte) uint64 { return uint64(p[0]) }\nfunc last(p *[8]byte) uint64 { return uint64(p[7]) }"
+    write(folder, "arm64", "", ours=ours, pure=pure, api=api)
+    (folder / "p_arm64.s").write_text(text, encoding="utf-8")
+
+
+def run_after_edit(folder, verified, monkeypatch, old, new, **options):
+    """The functions that are run again. The result must be the one that an empty cache gives."""
+    verify(folder, **options)
+    source = folder / "p_arm64.s"
+    text = source.read_text(encoding="utf-8")
+    assert old in text
+    source.write_text(text.replace(old, new, 1), encoding="utf-8")
+    verified.clear()
+    result, again = verify(folder, **options), list(verified)
+    monkeypatch.setenv("GOTOOL_CACHE", str(folder / ".other"))
+    fresh = verify(folder, **options)
+    assert result.as_dict() == fresh.as_dict()
+    assert [str(each.position) for each in result.functions] == [str(each.position) for each in fresh.functions]
+    return again
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "again"),
+    [
+        ("#define", "// A remark.\n\n#define", []),
+        ("MOVBU 0(R4)", "NOOP\n\tMOVBU 1(R4)", ["first"]),
+        ("MOVBU n(R4)", "MOVB n(R4)", ["last"]),
+        ("/8, $0", "/8, $1", ["last"]),
+        ("TEXT ·last", "//gotool:skip\nTEXT ·last", ["last"]),
+        ("MOVD p+0(FP)", "MOVD q+0(FP)", ["first"]),
+        ("R4\n\tMOVBU 0", "R4; MOVBU 0", ["first"]),
+        ("DATA", "GLOBL ·shared(SB), 8, $8\nDATA", ["first", "last"]),
+    ],
+)
+def test_an_edit_runs_only_the_functions_that_it_touches(tmp_path, verified, monkeypatch, old, new, again):
+    two_functions(tmp_path)
+    assert run_after_edit(tmp_path, verified, monkeypatch, old, new) == again
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "func Both(p *[8]byte) uint64 { return first(p) + last(p) }",
+        "var get = first\nfunc Both(p *[8]byte) uint64 { return get(p) + last(p) }",
+        "var start = first(new([8]byte))",
+        "var start uint64\nfunc init() { start = first(new([8]byte)) }",
+        "func try(f func(*[8]byte) uint64) { f(new([8]byte)) }\nfunc init() { try(first) }",
+        "type T [8]byte\nfunc (t T) String() string { first((*[8]byte)(&t)); return `` }",
+        "//gotool:require first(p) < 256\nfunc Other(p *[8]byte) uint64 { return last(p) }",
+        "//gotool:verify\nfunc drive(p *[8]byte) uint64 { return first(p) }",
+        "type T struct{ v uint64 }\nfunc New(p *[8]byte) *T { return &T{first(p)} }\n"
+        "func Get(t *T, p *[8]byte) uint64 { return t.v + last(p) }",
+    ],
+)
+def test_a_function_is_run_again_if_the_edited_one_may_run_beside_it(tmp_path, verified, monkeypatch, more):
+    two_functions(tmp_path, APART + more)
+    assert run_after_edit(tmp_path, verified, monkeypatch, "MOVBU 0", "MOVBU 1") == ["first", "last"]
+
+
+def test_a_table_of_kernels_does_not_tie_them_together(tmp_path, verified, monkeypatch):
+    table = "var one, other func(*[8]byte) uint64\nfunc init() { one, other = first, last }\n"
+    two_functions(tmp_path, table + APART.replace("first(", "one(").replace("last(", "other("))
+    assert run_after_edit(tmp_path, verified, monkeypatch, "MOVBU 0", "MOVBU 1") == ["first"]
+
+
+@pytest.mark.parametrize(("mistake", "line"), [("LOAD(8)", 12), ("LOAD(6)", 15), ("MOVD q+0(FP), R4; LOAD(7)", 12)])
+def test_a_kept_finding_moves_with_its_line(tmp_path, verified, monkeypatch, mistake, line):
+    two_functions(tmp_path, text=TWO.replace("LOAD(7)", mistake))
+    assert run_after_edit(tmp_path, verified, monkeypatch, "#define", "\n\n#define") == []
+    assert [each.line for each in verify(tmp_path).findings] == [line]
+
+
+def test_a_flag_for_a_kept_function_has_had_its_effect(tmp_path, verified, monkeypatch):
+    two_functions(tmp_path)
+    assert run_after_edit(tmp_path, verified, monkeypatch, "MOVBU 0", "MOVBU 1", hints="skip last") == ["first"]

@@ -9,6 +9,7 @@ from gotool.analysis.results import Result
 from gotool.analysis.selection import builds_at, cpus_by_target, select
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.kept import KeptParts, Part
+from gotool.analysis.verify.reuse import Reuse
 from gotool.analysis.workers import Pool
 from gotool.cores import cores
 from gotool.errors import UsageError
@@ -67,8 +68,7 @@ def _parts(
     paths: list[str], arch: str | None, settings: Settings, packages: list[list[PackageBuild]], progress: Progress
 ) -> list[Part]:
     """Those of all packages, in order. Each package's are kept as soon as they are whole, so a run can be resumed."""
-    # Python's functions and standard input can neither be passed to another process, nor be compared with earlier ones.
-    is_local = settings.setup or settings.references or "-" in paths
+    is_local = _is_local(paths, settings)
     locations = [builds[0].source.location for builds in packages]
     entries = [None if is_local else KeptParts(location, arch, settings) for location in locations]
     parts = [entry.load() if entry else None for entry in entries]
@@ -97,6 +97,11 @@ def _parts(
     return [part for each in parts for part in each or ()]
 
 
+def _is_local(paths: list[str], settings: Settings) -> bool:
+    """Python's functions and standard input can neither go to another process, nor be compared with earlier ones."""
+    return bool(settings.setup or settings.references or "-" in paths)
+
+
 class _Work:
     """Does the task that has a number. Only the latest package is kept loaded."""
 
@@ -115,6 +120,7 @@ class _Work:
             builds[0].source.location for builds in select(paths, arch, settings.tags, Result())
         ]
         self._current: tuple[int, PackageCheck, Trace] | None = None
+        self._reuse: Reuse | None = None  # For the latest package.
 
     def __reduce__(self) -> tuple[object, ...]:
         """A helper selects the packages again."""
@@ -128,25 +134,33 @@ class _Work:
             return self._do(check, share, shares), trace
 
     def _do(self, check: PackageCheck, share: int, shares: int) -> Part:
-        result, names = Result(), check.names
+        part, names = Part(result := Result(), check.flags, is_loaded=check.is_loaded), check.names
         if not share:
             result.add(check.diagnostics)
+            if self._reuse:
+                self._reuse.describe(part)
         for name in names[len(names) * share // shares : len(names) * (share + 1) // shares]:
-            result.functions += check.verify(name)
+            if self._reuse:
+                self._reuse.verify(name, part)
+            else:
+                result.functions += check.verify(name)
         result.coverage = check.take_coverage() if self._settings.cover else None
-        return Part(result, check.flags, is_loaded=check.is_loaded)
+        return part
 
     def _load(self, index: int) -> tuple[PackageCheck, Trace]:
         from gotool.analysis.verify.package import PackageCheck
 
         if not self._current or self._current[0] != index:
             if self._current:
-                self._current = None
+                self._current = self._reuse = None
                 gc.collect()  # Its CPUs take much memory for few objects.
             self.folder = self._locations[index].folder.path
             with Trace() as trace:  # New builds read their files again.
                 builds = builds_at(self._locations[index], self._arch, ",".join(self._settings.tags), Result())
                 self._current = index, PackageCheck(builds, self._cpus, self._settings), trace
+                if not (self._settings.cover or _is_local(self._paths, self._settings)):
+                    kept = KeptParts(self._locations[index], self._arch, self._settings)
+                    self._reuse = Reuse(self._current[1], kept.load_before_edit())
         return self._current[1:]
 
 

@@ -2,6 +2,9 @@
 
 That is: gotool, its libraries, the settings, and a trace of each file, folder and variable that was observed on the
 way. The inputs follow from the seed, and limits are counted in blocks. Work that a clock has cut short is not kept.
+
+If only the package's assembly has changed, each function whose fingerprint is the same still keeps its verdicts.
+See `reuse.py`.
 """
 
 from __future__ import annotations
@@ -43,6 +46,9 @@ class Part:
         self.result = result
         self.flags = flags
         self.is_loaded = is_loaded  #: Whether every build of the package could be assembled.
+        self.fingerprints: dict[str, list[bytes]] = {}  #: By the names of its functions. See `fingerprints.py`.
+        self.assembly: set[str] = set()  #: In the first part, the files whose contents those stand for.
+        self.lines: dict[bytes, list[tuple[str, int]]] = {}  #: In the first part, those of each symbol, by its digest.
 
 
 class KeptParts:
@@ -53,23 +59,44 @@ class KeptParts:
         self._is_usable = isinstance(location.folder, DiskFolder) and not location.main
         place = os.getcwd(), location.folder.path, location.named, location.matched
         self._name = repr((place, arch, settings.functions))
-        self._key = _installation(), repr({**vars(settings), "hints": list(map(str, settings.hints)), "strict": None})
+        self._key = (
+            _installation(),
+            repr({**vars(settings), "hints": list(map(str, settings.hints)), "strict": None, "jobs": None}),
+        )
 
     def load(self) -> list[Part] | None:
-        match self._is_usable and cache.load("verdicts", self._name, self._key):
-            case dict(answers), bytes(parts) if observations.still_hold(answers):
-                try:
-                    return list(_Unpickler(io.BytesIO(parts)).load())
-                except pickle.UnpicklingError:
-                    pass
+        """The parts, if nothing has changed."""
+        match self._entry():
+            case dict(others), dict(assembly), bytes(parts) if observations.still_hold(assembly | others):
+                return _unpickled(parts)
         return None
+
+    def load_before_edit(self) -> list[Part]:
+        """The parts, if at most the assembly has changed. What they depend on otherwise counts as observed now."""
+        match self._entry():
+            case dict(others), dict(), bytes(parts) if observations.still_hold(others):
+                observations.adopt(observations.Trace(others))
+                return _unpickled(parts) or []
+        return []
+
+    def _entry(self) -> object:
+        return self._is_usable and cache.load("verdicts", self._name, self._key)
 
     def store(self, parts: Sequence[Part], traces: Sequence[observations.Trace]) -> None:
         with observations.Trace() as whole:
             for trace in traces:
                 observations.adopt(trace)
         if self._is_usable and whole.repeatable:
-            cache.store("verdicts", self._name, self._key, (whole.answers, pickle.dumps(parts)))
+            assembly = whole.about_contents({path for part in parts for path in part.assembly})
+            others = {question: answer for question, answer in whole.answers.items() if question not in assembly}
+            cache.store("verdicts", self._name, self._key, (others, assembly, pickle.dumps(parts)))
+
+
+def _unpickled(parts: bytes) -> list[Part] | None:
+    try:
+        return list(_Unpickler(io.BytesIO(parts)).load())
+    except pickle.UnpicklingError:
+        return None
 
 
 class _Unpickler(pickle.Unpickler):

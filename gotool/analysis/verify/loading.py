@@ -125,6 +125,11 @@ class LoadedBuild:
         """Whether only some other packages can import this one, and so may be known to keep to its preconditions."""
         return "internal" in self.build.source.import_path.split("/")
 
+    @property
+    def has_own_test_code(self) -> bool:
+        """Whether the user has written a driver, or a twin in a test file."""
+        return bool(self.entries.written or self._needed_tests)
+
     def is_used_elsewhere(self, name: str) -> bool:
         """Whether code that the graph does not show may call a function: assembly, a test, or another package."""
         tested = re.compile(rf"\b{re.escape(name)}\b")

@@ -11,6 +11,7 @@ from gotool.analysis.coverage.profile import Profile
 from gotool.analysis.verify.callers.entries import Effort
 from gotool.analysis.verify.direct import call_directly
 from gotool.analysis.verify.failures import Cause
+from gotool.analysis.verify.fingerprints import Fingerprints
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.functions import AssemblyFunction
 from gotool.analysis.verify.loading import LoadedBuild, SharedByBuilds, Skipped
@@ -44,6 +45,7 @@ class PackageCheck:
         self.diagnostics: list[Diagnostic] = []  #: All that is found without calling anything.
         self._settings = settings
         self._vetted: dict[LoadedBuild, list[Diagnostic]] = {}
+        self.fingerprints: list[Fingerprints] = []  #: Those of each build.
         self._runs: dict[LoadedBuild, Runs] = {}
         self._profiles: dict[LoadedBuild, Profile] = defaultdict(Profile)
         shared = SharedByBuilds()
@@ -96,6 +98,7 @@ class PackageCheck:
             loaded = LoadedBuild(build, cpu, self._settings, self.flags, shared)
             self.diagnostics += loaded.misplaced_hints()
             self._vetted[loaded] = vetted
+            self.fingerprints.append(Fingerprints(loaded, vetted))
         except SourceError as error:
             self.diagnostics += build.refusals(error)
 

@@ -56,6 +56,16 @@ class CallGraph(Mentions):
         """All that lead to a declaration, the nearest first. The search does not go on past those that it stops at."""
         return _closure(start, lambda each: self.callers(each) if each is start or not stops_at(each) else ())[1:]
 
+    def leading_to(self, start: Declaration) -> list[Declaration]:
+        """All that may run a function."""
+        return _closure(start, lambda each: [one for one in self.callers(each) if self._may_run(one, each)])[1:]
+
+    def _may_run(self, caller: Declaration, callee: Declaration) -> bool:
+        """An `init` that only assigns a function, as to fill a table, does not."""
+        if caller.name != "init" or callee.short_name in caller.passed:
+            return True
+        return any(user is caller for user, _ in self.calls(callee))
+
     def below(self, start: Declaration) -> list[Declaration]:
         """A declaration, and all that it leads to, the nearest first."""
         return _closure(start, self.callees)

@@ -44,6 +44,11 @@ class Declaration:
     def has_body(self) -> bool:
         return bool(self.function and self.function.body)
 
+    @property
+    def may_initialise(self) -> bool:
+        """Whether it is an `init`, or a variable whose initial value has a call."""
+        return self.name == "init" or (not self.function and "(" in self.code)
+
     @cached_property
     def text(self) -> str:
         """A function's body, or a variable's initial value."""
@@ -64,6 +69,12 @@ class Declaration:
         except SourceError:
             return []
         return [each for root in roots if root for each in root.walk()]
+
+    @cached_property
+    def passed(self) -> set[str]:
+        """The names in the arguments of its calls."""
+        arguments = (each for call in self.parts() if isinstance(call, nodes.Call) for each in call.args)
+        return {each.name for argument in arguments for each in argument.walk() if isinstance(each, nodes.Ident)}
 
     def calls_of(self, name: str, is_selected: bool) -> list[int]:
         """The position of the parenthesis of each call of a name, or of one of its instances or elements."""
@@ -113,18 +124,18 @@ class Mentions:
     ) -> None:
         """`may_select` says whether a function may call a method whose name it has."""
         self._may_select = may_select
-        self._all = [declaration for file in files for declaration in _declarations(file)]
-        self.declarations = {declaration.name: declaration for declaration in self._all}
+        self.everything = [declaration for file in files for declaration in _declarations(file)]
+        self.declarations = {declaration.name: declaration for declaration in self.everything}
         self._methods: dict[str, list[Declaration]] = defaultdict(list)
-        for declaration in self._all:
+        for declaration in self.everything:
             if declaration.receiver:
                 self._methods[declaration.short_name].append(declaration)
 
     def mentioning(self, callee: Declaration) -> list[Declaration]:
-        return [each for each in self._all if each.mentions(callee) and self._means(each, callee)]
+        return [each for each in self.everything if each.mentions(callee) and self._means(each, callee)]
 
     def selecting(self, field: str) -> list[Declaration]:
-        return [each for each in self._all if field in each.text and field in each.selected]
+        return [each for each in self.everything if field in each.text and field in each.selected]
 
     def _means(self, caller: Declaration, callee: Declaration) -> bool:
         is_ambiguous = callee.receiver and len(self._methods[callee.short_name]) > 1

@@ -58,6 +58,9 @@ class PackageHints:
         self._asked.add(function)
         return self._hints.get(function, [])
 
+    def everything(self) -> list[Hint]:
+        return [hint for hints in self._hints.values() for hint in hints]
+
     def drivers(self) -> list[nodes.FuncDecl]:
         """The Go functions that are marked `//gotool:verify`."""
         marked = (function for function, hints in self._hints.items() if any(hint.kind == "verify" for hint in hints))
