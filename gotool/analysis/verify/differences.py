@@ -21,12 +21,13 @@ _INEXACT = 0.05
 
 
 class Difference:
-    __slots__ = ("ours", "steps", "theirs")
+    __slots__ = ("later", "ours", "steps", "theirs")
 
     def __init__(self, steps: Steps, ours: Any, theirs: Any) -> None:
         self.steps = steps
         self.ours = ours
         self.theirs = theirs
+        self.later: Iterator[Difference] = iter(())  #: The further ones between the same values.
 
     @property
     def name(self) -> str:
@@ -48,7 +49,9 @@ def path_text(steps: Steps) -> str:
 
 def first_difference(ours: dict[str, Any], theirs: dict[str, Any], tolerance: float) -> Difference | None:
     """The first place where two sets of values differ. `tolerance` is relative, and for floats only."""
-    return next(_differences((), ours, theirs, tolerance), None)
+    if first := next(later := _differences((), ours, theirs, tolerance), None):
+        first.later = later
+    return first
 
 
 def _differences(steps: Steps, ours: Any, theirs: Any, tolerance: float) -> Iterator[Difference]:

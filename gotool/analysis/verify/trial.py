@@ -8,6 +8,7 @@ from functools import partial
 from gotool.analysis.verify import excuses
 from gotool.analysis.verify.failures import Cause, Failure
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of
+from gotool.analysis.verify.noise import beyond_noise
 from gotool.analysis.verify.report.explanations import Explainer, identity
 from gotool.analysis.verify.tracing.stack import StackWatch
 from gotool.runner.conditions import USUAL
@@ -197,7 +198,7 @@ class Trial:
         return True
 
     def _is_stable(self, given: Input, conditions: Conditions, outcome: Outcome, usual: Outcome) -> bool:
-        difference = outcome.difference(usual) if self.is_repeatable else None
+        difference = beyond_noise(self.harness, given, outcome.difference(usual)) if self.is_repeatable else None
         if not difference:
             return True
         key = ("unstable", difference.steps[0], conditions.spare)
@@ -217,7 +218,7 @@ class Trial:
                     self.unanswered = f"its twin {each.names[0]} could not be run: {reason}"
             return True
         self.answers[oracle] += 1
-        difference = oracle.difference(given, outcome)
+        difference = beyond_noise(self.harness, given, oracle.difference(given, outcome))
         if not difference:
             self.agreed.append(given)
             return True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import count, cycle, islice, product
 
 from gotool.analysis.verify.inputs import contents
@@ -22,6 +23,11 @@ _PATTERNS = (
 _LENGTHS, _OTHER_LENGTHS = (35, 131), (19, 67, 99, 192)  # some whole blocks, and mostly a tail
 _FOR_PARSERS = [contents.FLAWED] * 40 + [contents.RUNS] * 8
 _SMALL_INTEGERS = range(65)  # every width in bits
+_COUNTER = re.compile(r"(?i)iv|nonce|counter|ctr")
+_POSITION = re.compile(r"(?i)off(set)?|pos|counter|ctr")
+_BLOCK = 16  # bytes
+_LANES = 31  # blocks: one round of a kernel for sixteen, and of each narrower one
+_EVERY_LANE = _BLOCK * _LANES + 5
 _SHORT_LENGTHS = (11, 35)  # one block and a tail
 _MOST_INTEGERS, _MOST_SLICES = 2, 3
 _ROOM, _MOST_ROOM = 16, 4096  # as a factor, and in elements
@@ -52,6 +58,20 @@ def around(example: Input, cost: Callable[[], int]) -> Iterator[Input]:
 def with_selectors(example: Input) -> Iterator[Input]:
     """An input that works, with each small number of the code as an integer, since that may choose a path."""
     return _with_integers(example, [each for each in _SMALL_INTEGERS if each in example.sweep.constants])
+
+
+def with_wrapping_counters(example: Input) -> Iterator[Input]:
+    """An input that works, with an IV that is a few blocks short of all ones, so that each lane's counter overflows."""
+    sweep = example.sweep
+    names = (name for name, (_, data) in example.memories.items() if _COUNTER.fullmatch(name) and len(data) == _BLOCK)
+    name = next(names, "")
+    base = sweep.resized(example, _EVERY_LANE) if name and sweep.solver.has_length else None
+    if base:
+        base = base.with_variables({each: 0 for each in sweep.solver.free if _POSITION.fullmatch(each)})
+        counters = [(-left).to_bytes(_BLOCK, signed=True) for left in range(1, _LANES + 1)]
+        for counter in *counters, *(each[::-1] for each in counters):
+            if sweep.admits(given := base.changed(contents={**base.contents, name: counter}, effort=BOTH_GUARDS)):
+                yield given
 
 
 def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int] = _LENGTHS) -> Iterator[Input]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 from gotool.analysis.verify.callers.calls import CallLog
-from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors
+from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors, with_wrapping_counters
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
@@ -309,7 +309,8 @@ class EntryRun:
             return [example, *sample]
         selecting = with_selectors(example) if self._twin and self._effort is Effort.FULL else ()
         rarer = chain(with_patterns(example, cost), selecting) if most >= _MANY_INPUTS else ()
-        return chain([example], sample[:_FIRST_ALONE], self._screened(trial, sample[_FIRST_ALONE:]), rarer)
+        wrapping = with_wrapping_counters(example) if self._twin and not self._is_slow else ()
+        return chain([example], sample[:_FIRST_ALONE], wrapping, self._screened(trial, sample[_FIRST_ALONE:]), rarer)
 
     def _screened(self, trial: EntryTrial, inputs: list[Input]) -> Iterator[Input]:
         """The inputs, but for those that batches clear."""

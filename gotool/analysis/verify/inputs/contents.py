@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from random import Random
 from struct import pack, unpack_from
 from weakref import WeakKeyDictionary
@@ -34,6 +34,7 @@ FLAWED = "flawed"  #: one of the kinds of text, but for one byte, which a valida
 RUNS = "runs"  #: of blanks, digits and the like, which a scanner skips and a compressor shortens
 DIGITS = "digits"
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
+PRECISE = "precise"  #: random, with floats that use all of their digits
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
 #: A longer buffer repeats after this many elements, so that a command line can spell it. No stride divides it.
@@ -128,7 +129,7 @@ class Element:
             if kind is Kind.BOOL:
                 data[offset :: self.size] = bytes(byte & 1 for byte in data[offset :: self.size])
                 continue
-            stock = _float_stock(pattern if pattern in (EXTREMES, ONES) else RANDOM, width)
+            stock = _float_stock(pattern if pattern in (EXTREMES, ONES, PRECISE) else RANDOM, width)
             floats = bytearray(_window(stock, count * width, width, seed + offset * _MIXER))
             if pattern == NEARLY_EQUAL:
                 floats[(at := odd // self.size * width) : at + width] = _window(stock, width, width, own_seed)
@@ -266,5 +267,10 @@ def _unicode_stock() -> bytes:
 
 @cache
 def _float_stock(pattern: str, width: int) -> bytes:
-    random = Random(0)
-    return pack(f"<{_STOCK}{'f' if width == 4 else 'd'}", *(exact_float(pattern, width, random) for _ in range(_STOCK)))
+    random, (most, unit) = Random(0), float_grid(width)
+    draw = (
+        partial(random.uniform, -most / unit, most / unit)
+        if pattern == PRECISE
+        else partial(exact_float, pattern, width, random)
+    )
+    return pack(f"<{_STOCK}{'f' if width == 4 else 'd'}", *(draw() for _ in range(_STOCK)))

@@ -8,6 +8,7 @@ from random import Random
 from struct import pack_into
 from zlib import crc32
 
+from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.contents import Filler
 from gotool.analysis.verify.inputs.parameters import MAX_BUFFERS
@@ -43,6 +44,8 @@ _NARROWEST_LOOP, _WIDEST_LOOP = 32, 512
 _LEAST_TOP = 260  # past what a byte can count
 _LARGE = (511, 1025, 4096, 4131, 32799, 65603)
 _ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, and one past most thresholds.
+_PRECISE_LENGTHS = (7, 31, 127)  # Each has every tail of the loops that are narrower.
+_PRECISE_KINDS = (-101, -102, -103)
 _MOST_CONSTANTS = 32
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
@@ -325,7 +328,7 @@ class Sweep:
         ranked, has_indexes = [], self.has_indexes
         for index, (kind, make) in enumerate(self._plans()):
             before = seen[kind] = seen.get(kind, -1) + 1
-            rank = -1 if not before and kind in _ALWAYS_SAMPLED else 0 if has_indexes else before
+            rank = -1 if not before and kind in (*_ALWAYS_SAMPLED, *_PRECISE_KINDS) else 0 if has_indexes else before
             ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them, and no two tie.
         ranked.sort()
         return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
@@ -351,6 +354,7 @@ class Sweep:
         yield from self._by_scalars(lengths or [0])
         yield from self._by_constants(lengths or [0])
         yield from self._by_unequal_lengths()
+        yield from self._by_precision()
 
     def _allows(self, length: int) -> bool:
         if length not in self._allowed:
@@ -465,6 +469,13 @@ class Sweep:
         for length in {*lengths[:2][-1:], self.dense - 1 if self.solver.has_length else 0}:
             if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
                 yield from ((length, partial(self._filled, made, each)) for each in numbers[: 2 * _MOST_CONSTANTS])
+
+    def _by_precision(self) -> Iterator[Plan]:
+        """The other floats are so round that nothing shows a loss of their last digits. A sample has these too."""
+        kinds = (kind for each in self.parameters.memories.values() for _, kind, _ in each.element.not_integers)
+        for place, length in enumerate(_PRECISE_LENGTHS if Kind.FLOAT in kinds else ()):
+            allowed = self._nearest_allowed(length) if self.solver.has_length else 0
+            yield _PRECISE_KINDS[place], partial(self.input, allowed, contents.PRECISE, place if not allowed else 0)
 
     def _filled(self, given: Input, number: int) -> Input | None:
         return filled if self._passes(filled := given.changed(constants=[number])) else None

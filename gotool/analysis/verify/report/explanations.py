@@ -10,6 +10,7 @@ from gotool.analysis.verify.harness import Ending, Outcome, ending_of
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shrinking import shrink_conditions, shrink_input
 from gotool.analysis.verify.inputs.sweep import JUNK_SEEDS
+from gotool.analysis.verify.noise import beyond_noise
 from gotool.analysis.verify.report.command import run_command
 from gotool.analysis.verify.tracing import blame
 from gotool.runner.conditions import DEFAULT, USUAL
@@ -117,7 +118,9 @@ class Explainer:
         def contrast(each: Input) -> Difference | None:
             if oracle.refuses(each) or not isinstance(outcome := self.harness.usual(each), Outcome):
                 return None
-            found = oracle.difference(each, outcome) if oracle.has_answer(each) else None
+            found = beyond_noise(
+                self.harness, each, oracle.difference(each, outcome) if oracle.has_answer(each) else None
+            )
             is_alike = found and self.harness.may_be_rounding(each, found) == (cause is Cause.ROUNDING)
             return found if is_alike and oracle.excuse(each, outcome) == excuse else None
 

@@ -1,0 +1,64 @@
+"""Mistakes that only show on floats with many digits, or when a counter overflows."""
+
+import pytest
+from twinned import verify, write
+
+EACH = "MOV p+0(FP), R4 | MOV p_len+8(FP), R5 | loop: | IFZERO done | {} | ADD $-1, R5 | JMP loop | done:"
+
+
+@pytest.mark.parametrize(
+    ("type", "step", "status"),
+    [
+        ("float64", "FMOVD (R4), F0 | FADDD F0, F0 | FMOVD.P F0, 8(R4)", 0),
+        ("float64", "FMOVD (R4), F0 | FCVTDS F0, F0 | FCVTSD F0, F0 | FADDD F0, F0 | FMOVD.P F0, 8(R4)", 4),
+        ("float32", "FMOVS (R4), F0 | FADDS F0, F0 | FMOVS.P F0, 4(R4)", 0),
+        ("float32", "MOVWU (R4), R6 | AND $~0xffff, R6 | FMOVS R6, F0 | FADDS F0, F0 | FMOVS.P F0, 4(R4)", 4),
+    ],
+)
+def test_lost_digits_do_not_pass(tmp_path, type, step, status):
+    pure = f"func f(p []{type}) {{ for i := range p {{ p[i] *= 2 }} }}"
+    write(tmp_path, "arm64", EACH.format(step), ours=f"func f(p []{type})", pure=pure)
+    assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rounding_passes_even_where_the_digits_cancel(tmp_path, seed):
+    """Each element becomes x*x less that product rounded, which is 0 unless the two are fused."""
+    step = "FMOVS (R4), F0 | FMULS F0, F0, F1 | FMSUBS F0, F1, F0, F2 | FADDS F0, F2 | FSUBS F0, F2 | FMOVS.P F2, 4(R4)"
+    pure = "func f(p []float32) { for i, x := range p { p[i] = float32(float32(x*x)-float32(x*x)+x) - x } }"
+    write(tmp_path, "arm64", EACH.format(step), ours="func f(p []float32)", pure=pure)
+    assert verify(tmp_path, seed=seed).ok
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_so_does_a_sum_in_another_order(tmp_path, seed):
+    body = "FMOVS ZR, F1 | " + EACH.format("FMOVS.P 4(R4), F0 | FADDS F0, F1") + " | FMOVS F1, ret+24(FP)"
+    pure = "func f(p []float32) (s float32) { for i := range p { s += p[len(p)-1-i] }; return }"
+    write(tmp_path, "arm64", body, ours="func f(p []float32) float32", pure=pure)
+    assert verify(tmp_path, seed=seed, hints="tolerance 0").ok
+
+
+@pytest.mark.parametrize(("last", "status"), [("ADC $0, R7", 0), ("NOOP", 1)])
+def test_a_counter_overflows_in_each_lane(tmp_path, last, status):
+    steps = " | ".join(
+        f"STP (R6, R7), {16 * n}(R4) | ADDS $1, R6 | {last if n == 5 else 'ADC $0, R7'}" for n in range(8)
+    )
+    body = f"MOV dst+0(FP), R4 | MOV lo+8(FP), R6 | MOV hi+16(FP), R7 | {steps}"
+    api = """import "encoding/binary"
+type Stream struct{ lo, hi uint64 }
+func New(iv []byte) *Stream {
+	if len(iv) != 16 { panic("bad IV") }
+	return &Stream{binary.BigEndian.Uint64(iv[8:]), binary.BigEndian.Uint64(iv)}
+}
+func (s *Stream) Fill(dst []byte) { if len(dst) >= 128 { fill(dst, s.lo, s.hi) } }"""
+    ours = "func f(dst *byte, lo, hi uint64)\nfunc fill(dst []byte, lo, hi uint64) { f(&dst[0], lo, hi) }"
+    pure = """import "encoding/binary"
+func fill(dst []byte, lo, hi uint64) {
+	for i := range 8 {
+		binary.LittleEndian.PutUint64(dst[16*i:], lo)
+		binary.LittleEndian.PutUint64(dst[16*i+8:], hi)
+		if lo++; lo == 0 { hi++ }
+	}
+}"""
+    write(tmp_path, "arm64", body, ours=ours, pure=pure, api=api)
+    assert verify(tmp_path).exit_status == status
