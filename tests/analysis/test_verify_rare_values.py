@@ -1,7 +1,10 @@
-"""Mistakes that only show on floats with many digits, or when a counter overflows."""
+"""Mistakes that only show on inputs that chance seldom gives: precise floats, a counter that overflows, a ratio."""
 
 import pytest
+from planted import summing
 from twinned import verify, write
+
+import gotool
 
 EACH = "MOV p+0(FP), R4 | MOV p_len+8(FP), R5 | loop: | IFZERO done | {} | ADD $-1, R5 | JMP loop | done:"
 
@@ -62,3 +65,23 @@ func fill(dst []byte, lo, hi uint64) {
 }"""
     write(tmp_path, "arm64", body, ours=ours, pure=pure, api=api)
     assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(("filling", "status"), [("", 4), ("for i := range table { table[i] = byte(i) & 1 }", 0)])
+def test_callers_that_only_pass_zeros_do_not_excuse_a_wrong_answer(tmp_path, filling, status):
+    """The function counts the bytes that are not zero if each is 0 or 1."""
+    api = f"func Count(n uint8) uint64 {{ var table [256]byte; {filling}\nreturn f(table[:]) + uint64(n) }}"
+    pure = "func f(p []byte) (n uint64) { for _, b := range p { if b != 0 { n++ } }; return }"
+    write(tmp_path, "arm64", summing(), pure=pure, api=api)
+    assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(("step", "status"), [("NOOP", 0), ("CMP $34, R5 | CSEL EQ, ZR, R7, R7", 1)])
+def test_one_slice_is_a_multiple_of_another(tmp_path, step, status):
+    """The function takes every eighth byte."""
+    body = f"""MOV dst+0(FP), R4 | MOV dst_len+8(FP), R5 | MOV src+24(FP), R6 | MOV src_len+32(FP), R8
+        | CMP R5<<3, R8 | BNE done | loop: | IFZERO done | MOVBU.P 8(R6), R7 | {step} | MOVB.P R7, 1(R4)
+        | ADD $-1, R5 | JMP loop | done:"""
+    pure = "func f(dst, src []byte) { if len(src) == 8*len(dst) { for i := range dst { dst[i] = src[8*i] } } }"
+    write(tmp_path, "arm64", body, ours="func f(dst, src []byte)", pure=pure)
+    assert gotool.verify(tmp_path, calls=0).exit_status == status

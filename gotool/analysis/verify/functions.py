@@ -64,9 +64,13 @@ class AssemblyFunction:
 
     @property
     def is_settled(self) -> bool:
-        """Whether its direct calls have all agreed with an oracle, so that callers can only add overlap to those."""
+        """Whether its direct calls have all agreed with an oracle, so that callers can only add overlap to those.
+
+        That is not so if the twin has refused most inputs, since those that are left may be all zeros.
+        """
         trial = self.trial
-        return bool(trial and trial.agreed and not (trial.failures or trial.obstacle or self.obstacle))
+        has_agreed = trial and len(trial.agreed) > trial.refused
+        return bool(trial and has_agreed and not (trial.failures or trial.obstacle or self.obstacle))
 
     @property
     def needs_callers(self) -> bool:

@@ -217,6 +217,8 @@ class Decision:
 
     def _callers_can_settle(self, failure: Failure) -> bool:
         replays = self._function.replays
+        if failure.cause in _WRONG_ANSWERS and replays and replays.are_nearly_blank:
+            return False
         is_telling = replays and not (replays.failures or replays.is_idle)
         has_agreed = replays and is_telling and any(isinstance(each, Twin) for each in replays.answers)
         return bool(failure.cause not in _WRONG_ANSWERS or has_agreed or (self._survey and self._survey.is_compared))

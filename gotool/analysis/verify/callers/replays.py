@@ -32,6 +32,7 @@ _HEAP_ALIGNMENT, _MOST_ALIGNED = 16, 64
 _SHARE_OF_CALLS = 50  # Variations are made one at a time, so they get only this part of a function's calls.
 _BLOCKS_A_VARIATION = 10_000  # on average; longer calls get fewer
 _LEAST_REJECTED = 3  # calls with one result, for that to be a code and not a count
+_LEAST_FILLED = 64  # bytes that are not zero, or else one in so many
 _PATTERNS = (contents.RANDOM, contents.EXTREMES, contents.EXTREMES, contents.RANDOM, contents.ONES)
 
 
@@ -68,6 +69,13 @@ class Replays(Trial):
     def is_idle(self) -> bool:
         """Whether the calls have all left the function nothing to write, so that their agreement shows nothing."""
         return bool(self.agreed) and not self._has_written and may_write(self.harness, self.agreed[-1])
+
+    @cached_property
+    def are_nearly_blank(self) -> bool:
+        """Whether the callers have passed buffers, but hardly more than zeros. Most wrong code is right about those."""
+        buffers = [data for given in self._calls for data in given.contents.values()]
+        filled = sum(len(data) - data.count(0) for data in buffers)
+        return filled < min(_LEAST_FILLED, sum(map(len, buffers)) // _LEAST_FILLED)
 
     def is_own(self, fault: Fault, given: Input) -> bool:
         """Whether a fault of the copy says something about the function, and so would the recorded call.

@@ -51,6 +51,8 @@ _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
 _MOST_UNEQUAL = 400
+_RATIOS, _SHORTER_LENGTHS = (2, 4, 8), (35, 64)
+_FIRST_RATIO_KIND = -200
 _UNEQUAL_KINDS = 64  # In a sample, they count as this many lengths.
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
 _LEAST_INPUTS = 200
@@ -354,6 +356,7 @@ class Sweep:
         yield from self._by_scalars(lengths or [0])
         yield from self._by_constants(lengths or [0])
         yield from self._by_unequal_lengths()
+        yield from self._by_ratios()
         yield from self._by_precision()
 
     def _allows(self, length: int) -> bool:
@@ -405,6 +408,13 @@ class Sweep:
         for variant, (name, usual, other) in enumerate(sample):
             own, length = dict.fromkeys(self.independent, usual) | {name: other}, max(usual, other)
             yield -1 - variant % _UNEQUAL_KINDS, partial(self.input, length, next(patterns), variant, own=own)
+
+    def _by_ratios(self) -> Iterator[Plan]:
+        """One slice that is a multiple of the others, as for code that packs bits or spells bytes in hex."""
+        trials = product(self.independent[:2] if len(self.independent) > 1 else (), _RATIOS, _SHORTER_LENGTHS)
+        for number, (name, ratio, length) in enumerate(trials):
+            own = dict.fromkeys(self.independent, length) | {name: ratio * length}
+            yield _FIRST_RATIO_KIND - number, partial(self.input, ratio * length, contents.RANDOM, own=own)
 
     def _nearest_allowed(self, length: int) -> int:
         if self._allows(length):
