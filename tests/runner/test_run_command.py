@@ -104,6 +104,15 @@ def test_shared_repeated_and_read_only_buffers(cli, testdata):
     assert "dst is read-only" in cli(*words[:6], "abc", "abc", "--read-only", "dst").stderr
 
 
+def test_bytes_in_parts(cli, testdata):
+    words = ["run", "--arch", "arm64", testdata / "bytesum", "Sum"]
+    assert cli(*words, "repeat:300:01+zero:2+hex:ff").stdout == "ret = 555\n"
+    assert cli(*words, "1+1").stdout == "ret = 141\n"
+    refused = cli(*words, "hex:01+ff")
+    assert refused.returncode == 2
+    assert "p: + joins parts that start with hex:, zero: or repeat:, not 'ff'" in refused.stderr
+
+
 def test_a_gap_for_no_argument_is_refused(cli, testdata):
     done = cli("run", "--arch", "arm64", "--gap", "q=3", testdata / "bytesum", "Sum", "a")
     assert (done.returncode, done.stderr) == (2, "gotool: --gap: there is no argument q\n")

@@ -54,7 +54,8 @@ class _Group:
         reads = [lengths_read(each.process.backend, each.symbols, each.function.signature) for each in group.values()]
         independent = {name for read in reads for name in read or ()}
         self._settings = settings
-        self._sweep = sweep = Sweep(first.parameters, first.hints, constants, settings.seed, independent)
+        sweep = Sweep(first.parameters, first.hints, constants, settings.seed, independent, may_scan=first.may_scan)
+        self._sweep = sweep
         self._inputs = sweep.inputs()
         reference = settings.references.get(first.function.name) or settings.references.get("")
         self._has_reference = bool(reference)

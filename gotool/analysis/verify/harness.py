@@ -328,6 +328,11 @@ class Harness:
         is_plain = all(isinstance(each, Scalar) or (isinstance(each, Memory) and not each.capacity) for each in shapes)
         return bool(shapes) and is_plain and not any(layout.has_pointers for layout in results)
 
+    @property
+    def may_scan(self) -> bool:
+        """Whether it gives a number or a bool, as a search, a comparison or a validator does."""
+        return any(layout.is_scalar for layout in self.result_layouts)
+
     @cached_property
     def overhead(self) -> int:
         """How many blocks take as long as Python does to pass the arrays that lie in structs with pointers."""

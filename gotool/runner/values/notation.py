@@ -6,6 +6,7 @@ import math
 import os
 import re
 import stat
+from itertools import pairwise
 
 from gotool import constant
 from gotool.errors import Error
@@ -27,6 +28,8 @@ _LONGEST_SHOWN = 4096  # bytes or items; --json has them all
 _LARGEST_COPIED = 1 << 24
 _SHORT = 16  # bytes that are clearest as they are
 _LONGEST_PERIOD = 8192
+_FORMS = ("hex", "zero", "repeat")
+_RUN = rb"(?s)(.{1,8}?)\1{127,}+"  # of one element, long enough to be worth a part of its own
 _RESLICED = re.compile(r"((?:hex|zero|repeat):.*)\[:(\d{1,20})\]")
 _PIECE = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|."""
 
@@ -151,6 +154,8 @@ def _raw_bytes(text: str, name: str) -> bytearray | None:
     if text.startswith("@"):
         return _file_bytes(text[1:], name)
     form, _, rest = text.partition(":")
+    if form in _FORMS and "+" in text:
+        return _joined(text.split("+"), name)
     if form == "hex":
         try:
             return bytearray.fromhex(rest)
@@ -169,6 +174,17 @@ def _raw_bytes(text: str, name: str) -> bytearray | None:
         del data[int(size) :]
         return data
     return None
+
+
+def _joined(parts: Sequence[str], name: str) -> bytearray:
+    data = bytearray()
+    for part in parts:
+        if part.partition(":")[0] not in _FORMS:
+            raise ArgumentError(f"{name}: + joins parts that start with hex:, zero: or repeat:, not {part!r}")
+        data += _raw_bytes(part, name) or b""
+        if len(data) > MAX_BUFFER_BYTES:
+            raise ArgumentError(f"{name} is larger than the limit of {MAX_BUFFER_BYTES >> 30} GB")
+    return data
 
 
 def _file_bytes(path: str, name: str) -> bytearray:
@@ -286,7 +302,10 @@ def _shortest_bytes(data: bytes) -> str:
         return f"zero:{len(data)}"
     periods = range(1, min(len(data) // 2, _LONGEST_PERIOD) + 1) if len(data) > _SHORT else ()
     period = next((size for size in periods if data.startswith(memoryview(data)[size:])), None)
-    return f"repeat:{len(data)}:{data[:period].hex()}" if period else f"hex:{data.hex()}"
+    if period:
+        return f"repeat:{len(data)}:{data[:period].hex()}"
+    cuts = sorted({0, len(data), *(end for run in re.finditer(_RUN, data) for end in run.span())})
+    return "+".join(_shortest_bytes(data[a:b]) for a, b in pairwise(cuts)) if len(cuts) > 2 else f"hex:{data.hex()}"
 
 
 def as_command(words: Iterable[str]) -> str:

@@ -275,7 +275,9 @@ class EntryRun:
         cost = domain.cost + _BLOCKS_A_CALL * (2 + len(domain.called))
         symbols = [each for each in harness.process.functions if unqualified(each.name) in domain.called]
         constants = sorted({*numbers_in(symbols), *domain.constants})
-        sweep = Sweep(harness.parameters, harness.hints, constants, build.settings.seed, independent=None)
+        sweep = Sweep(
+            harness.parameters, harness.hints, constants, build.settings.seed, None, may_scan=harness.may_scan
+        )
         if self._effort is Effort.PARTIAL and sweep.has_indexes:
             self._blocks *= Effort.FULL.value // Effort.PARTIAL.value  # It refuses many of its inputs.
         self.trial = trial = EntryTrial(entry, self.log, harness, self._twin, compares=not is_glance)

@@ -40,6 +40,7 @@ CONSTANTS = "constants"  #: the numbers that the code itself mentions
 #: A longer buffer repeats after this many elements, so that a command line can spell it. No stride divides it.
 PERIOD = 251
 _LONGEST_PERIOD = 4096  # bytes
+_RANDOM_PERIOD = 4093  # Random bytes repeat later, so that a compressor has long literals and distant matches.
 
 _STOCK, _RANDOM_STOCK = 4096, 1 << 18  # words, and bytes
 _MIXER = 0x9E3779B1  # Seeds that are close together must choose places that are not.
@@ -88,7 +89,8 @@ class Element:
         """Contents in the filler's pattern. One seed is the same for each buffer of the call, and the other is not."""
         if not size or filler.pattern == ZEROS:
             return bytes(size)
-        pattern, period = filler.pattern, min(size, self._period)
+        pattern = filler.pattern
+        period = min(size, _RANDOM_PERIOD if pattern == RANDOM and self.size == 1 else self._period)
         seed = (shared_seed if pattern in (EQUAL, NEARLY_EQUAL) else own_seed) * _MIXER >> 16
         if pattern == UNICODE and self._width == 1:  # The last repeat must end with a whole character too.
             data = _unicode(size % period, seed) + _unicode(period - size % period, seed >> 8)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gotool.analysis.verify.inputs.contents import PERIOD
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -35,7 +37,7 @@ def shrink_input(given: Input, fails: Callable[[Input], object]) -> Input:
 def _repetitions(given: Input, name: str) -> Iterator[Input]:
     """The input with a long buffer's first few elements all through it, so that a command can spell it briefly."""
     shape, data = given.memories[name]
-    for count in (1, 4, 16) if len(data) > _LONG else ():
+    for count in (1, 4, 16, PERIOD) if len(data) > _LONG else ():
         if 0 < (period := count * shape.element.size) < len(data) // 2:
             repeated = (data[:period] * (len(data) // period + 1))[: len(data)]
             yield given.changed(contents={**given.contents, name: repeated})

@@ -11,6 +11,7 @@ from zlib import crc32
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.contents import Filler
+from gotool.analysis.verify.inputs.outliers import Outliers
 from gotool.analysis.verify.inputs.parameters import MAX_BUFFERS
 from gotool.analysis.verify.inputs.paths import length_of
 from gotool.analysis.verify.inputs.refusals import NotRun
@@ -47,12 +48,13 @@ _ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, a
 _PRECISE_LENGTHS = (7, 31, 127)  # Each has every tail of the loops that are narrower.
 _PRECISE_KINDS = (-101, -102, -103)
 _MOST_CONSTANTS = 32
+_WHOLE_BLOCKS = 64
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
 _MOST_UNEQUAL = 400
 _RATIOS, _SHORTER_LENGTHS = (2, 4, 8), (35, 64)
-_FIRST_RATIO_KIND = -200
+_FIRST_RATIO_KIND, _FIRST_OUTLIER_KIND = -200, -300
 _UNEQUAL_KINDS = 64  # In a sample, they count as this many lengths.
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
 _LEAST_INPUTS = 200
@@ -221,11 +223,13 @@ class Sweep:
         constants: Sequence[int],
         seed: int,
         independent: Collection[str] | None = (),
+        *,
+        may_scan: bool = False,
     ) -> None:
         """`constants` are the numbers in the function's code, on all of its targets.
 
         `independent` are the lengths that the function reads, such as `len(dst)`, or None for all. Those also get
-        values of their own.
+        values of their own. A function that `may_scan` its buffers also gets long ones with one outlier.
         """
         self.parameters = parameters
         self.hints = hints
@@ -238,6 +242,8 @@ class Sweep:
         integers = [each for each in parameters.variables.values() if each.is_integer]
         #: The scalar that a search is most likely to look for.
         self.needle = min(integers, key=lambda variable: variable.size).name if integers else None
+        needle = self.needle if self.needle in self.solver.free else None
+        self._outliers = Outliers(parameters, needle) if may_scan and self.solver.has_length else None
         strides = [abs(number) for number in constants if not number % 8 and abs(number) <= _WIDEST_LOOP]
         self.dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  #: Two rounds of the widest loop, with each tail.
         self.top = max(2 * self.dense, _LEAST_TOP)  #: Every length up to this is tried.
@@ -358,6 +364,7 @@ class Sweep:
         yield from self._by_unequal_lengths()
         yield from self._by_ratios()
         yield from self._by_precision()
+        yield from self._by_outliers()
 
     def _allows(self, length: int) -> bool:
         if length not in self._allowed:
@@ -435,7 +442,25 @@ class Sweep:
             else:
                 wanted = [contents.RANDOM, contents.ONES]
             for variant, pattern in enumerate(wanted):
-                yield length, partial(self.input, length, pattern, variant, BOTH_GUARDS if variant else effort)
+                make = self._all_matching if pattern == contents.ONES and length > self.top else self.input
+                yield length, partial(make, length, pattern, variant, BOTH_GUARDS if variant else effort)
+
+    def _all_matching(self, length: int, pattern: str, variant: int, effort: int) -> Input | None:
+        """An input of ones in which each element is what a function counts, so that narrow counters overflow."""
+        sought = self._outliers.sought(0) if self._outliers else {}
+        return self._with_scalars(sought.items(), length, pattern, variant, effort)
+
+    def _by_outliers(self) -> Iterator[Plan]:
+        for number, place in enumerate(self._outliers.places(self.dense) if self._outliers else ()):
+            yield _FIRST_OUTLIER_KIND - number, partial(self._with_outlier, *place)
+
+    def _with_outlier(self, length: int, index: int, choice: int) -> Input | None:
+        """Hints may ask for whole blocks, so the length may be rounded down to some."""
+        made = self.input(length, contents.NEEDLE) or self.input(length & -_WHOLE_BLOCKS, contents.NEEDLE)
+        if not (made and self._outliers):
+            return None
+        made = made.changed(contents=self._outliers.contents(made.variables, index, choice))
+        return made if self._passes(made := made.with_variables(self._outliers.sought(choice))) else None
 
     def _lengths_in_code(self) -> set[int]:
         sizes = {1, *(each.size or 1 for each in self.parameters.variables.values() if each.is_length)}
