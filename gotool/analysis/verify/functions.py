@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from gotool.analysis.coverage.profile import line_counts
+from gotool.analysis.coverage.profile import line_counts, statements
 from gotool.analysis.results import Verdict
 from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.inputs.refusals import NotRun
@@ -66,10 +66,11 @@ class AssemblyFunction:
     def is_settled(self) -> bool:
         """Whether its direct calls have all agreed with an oracle, so that callers can only add overlap to those.
 
-        That is not so if the twin has refused most inputs, since those that are left may be all zeros.
+        That is not so if the twin has refused most inputs, since those that are left may be all zeros. Nor is it if the
+        oracle is only the same source on other targets or CPUs, which has the same slips.
         """
         trial = self.trial
-        has_agreed = trial and len(trial.agreed) > trial.refused
+        has_agreed = trial and len(trial.agreed) > trial.refused and any(each.is_independent for each in trial.answers)
         return bool(trial and has_agreed and not (trial.failures or trial.obstacle or self.obstacle))
 
     @property
@@ -143,6 +144,12 @@ class AssemblyFunction:
         own = {pc for run in runs for pc in run.reached}
         reached, total = self.lines(own)
         return self.lines(own | self.reached_by_callers) if reached and self.reached_by_callers else (reached, total)
+
+    def left_out_by(self, runs: Iterable[EntryRun]) -> set[int]:
+        """The addresses of its instructions that neither some runs have reached, nor its callers on other CPUs."""
+        starts = {symbol: self.process.address_of(symbol) for symbol in self.symbols}
+        own = {start + prog.pc for symbol, start in starts.items() for prog in statements(symbol)}
+        return own.difference(self.reached_by_callers, *(run.reached for run in runs))
 
     def is_covered_by(self, runs: Iterable[EntryRun]) -> bool:
         """Whether some runs reach enough of it."""

@@ -89,6 +89,10 @@ class Trial:
         return bool(self._faulted)
 
     @property
+    def has_only_faulted(self) -> bool:
+        return bool(self.failed_by(Cause.FAULT)) and not self.returned
+
+    @property
     def watches_stack(self) -> bool:
         """Whether each call must be looked at for stores to the stack that vet cannot see."""
         return self._stack.is_needed

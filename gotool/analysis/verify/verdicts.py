@@ -17,6 +17,7 @@ from gotool.analysis.verify.inputs.contents import ZEROS
 from gotool.analysis.verify.loading import BadHints, Skipped
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.preconditions import length_conditions
+from gotool.analysis.verify.tracing.unproven import only_reached_by
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ _WRONG_ANSWERS = (Cause.DISAGREEMENT, Cause.ROUNDING)
 _MOST_FOLLOWED = 8  # inputs of one failure of an entry, to the calls that they make
 _HALF_FLOATS = "fp16"
 _ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
+_UNPROVEN = "its callers pass no such input, but line {} is there for those, and has run in no call that went well"
 _UNREDUCED = "no such failure shows below {}; if only those numbers occur, say //gotool:ignore unconfirmed-result"
 
 #: Where vet has reported a line, these findings would say the same again.
@@ -62,6 +64,7 @@ class Decision:
         self._survey = survey
         self._runs = survey.runs if survey else []
         self._discredited: set[Oracle | None] = set()
+        self._unproven: dict[Failure, str] = {}
 
     def make(self, static_findings: Sequence[Diagnostic]) -> None:
         """`static_findings` are all that vet has found in the build."""
@@ -94,16 +97,31 @@ class Decision:
             if not is_conclusive and run.is_wrapper and run.trial and self._only_rejects(run.trial, failure):
                 continue
             key = failure.faults[0].line if failure.faults else failure.cause
-            if key in reported or (is_dismissed and not (is_conclusive or self._may_be_rare_bug(run, failure))):
+            if key in reported or (is_dismissed and not (is_conclusive or self._may_be_bug(run, failure))):
                 continue
             reported.add(key)
             if found := self._explained(failure, partial(run.explain, failure, name)):
-                reason = f"the callers of {run.entry.title} may rule this input out"
+                reason = self._unproven.get(failure) or f"the callers of {run.entry.title} may rule this input out"
                 if run.reduced and failure.oracle:
                     reason = _UNREDUCED.format(" and ".join(run.moduli))
                 elif failure.oracle and run.trial and run.trial.differs_in_go:
                     reason = f"{run.entry.title} also differs from its twin where no assembly runs"
                 yield found if is_conclusive else self._unconfirmed(found, failure, reason)
+
+    def _may_be_bug(self, run: EntryRun, failure: Failure) -> bool:
+        """Whether the failure of an entry whose state is made up still counts, though the callers have gone well."""
+        return self._may_be_rare_bug(run, failure) or bool(run.trial and self._has_unproven_code(run.trial, failure))
+
+    def _has_unproven_code(self, trial: Trial, failure: Failure) -> bool:
+        """Whether the function has code that its callers never reach, and that has only run in failing calls."""
+        function, survey = self._function, self._survey
+        if trial.harness.process is not function.process or not survey:
+            return False
+        if found := only_reached_by(failure, trial, function.left_out_by(survey.real_runs)):
+            place = function.process.locate(min(found))
+            assert place
+            self._unproven[failure] = _UNPROVEN.format(place[1].origin.outermost().line)
+        return bool(found)
 
     def _may_be_rare_bug(self, run: EntryRun, failure: Failure) -> bool:
         """Whether an entry is seldom wrong, and then calls the function as the program does."""
@@ -138,8 +156,8 @@ class Decision:
         found = self._explained(failure, lambda: failure.explain((likely or failure.inputs)[0]))
         if certain or not found:
             return found
-        reason = self._why_unsettled() or "code that verify does not run may rule this input out"
-        return self._unconfirmed(found, failure, reason)
+        reason = self._unproven.get(failure) or self._why_unsettled()
+        return self._unconfirmed(found, failure, reason or "code that verify does not run may rule this input out")
 
     def _unconfirmed(self, found: Finding, failure: Failure, reason: str) -> Finding:
         """A wrong answer gets a code of its own, so that to accept it is not to accept a later error at its line."""
@@ -200,7 +218,8 @@ class Decision:
         if trial is replays:
             return survey.is_compared if failure.cause in _WRONG_ANSWERS else False
         if not likely:
-            return self._callers_can_settle(failure) or bool(replays and replays.agreed and not replays.is_idle)
+            is_settled = self._callers_can_settle(failure) or bool(replays and replays.agreed and not replays.is_idle)
+            return is_settled and not self._has_unproven_code(trial, failure)
         # A bug that most random contents show would have shown through the callers too. So the function needs contents
         # that only they make, or its twin keeps its state in another form. A rare failure may well be a lost carry.
         good = trial.agreed if failure.oracle else {given for given, _ in trial.returned}.difference(failure.inputs)
@@ -300,6 +319,9 @@ class Decision:
         doubting = [run for run in self._runs if any(map(run.is_conclusive, run.doubts_about(function.name)))]
         if doubting and (function.build.settings.functions or not survey.is_compared):
             reason = f"its caller {doubting[0].entry.title} gives a wrong answer, and no twin shows that it is not why"
+            self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
+        elif not survey.is_compared and (stopped := survey.stopped_elsewhere):
+            reason = f"its caller {stopped.entry.title} faults in other assembly, so it could not be compared"
             self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 
     def _record_evidence(self) -> None:

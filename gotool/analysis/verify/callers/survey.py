@@ -143,6 +143,12 @@ class Survey:
         return sum(run.agreed_through(self._function.name) for run in self.real_runs) >= _ENOUGH_AGREED
 
     @property
+    def stopped_elsewhere(self) -> EntryRun | None:
+        """The run of a public entry with a twin, on which other assembly has faulted before any call could return."""
+        public = (run for run in self._runs.values() if run.is_public and run.twin_names)
+        return next((run for run in public if run.trial and run.trial.has_only_faulted), None)
+
+    @property
     def blocked_drivers(self) -> list[EntryRun]:
         """The runs of the user's drivers that could not be made, or not on all of their inputs."""
         return [self._runs[entry] for entry in self._entries.written if self._runs[entry].obstacle]

@@ -27,6 +27,10 @@ class Apart(Oracle):
     def names(self) -> list[str]:
         return []  # A function that agrees with itself has not been compared with anything.
 
+    @property
+    def is_independent(self) -> bool:
+        return False
+
     def has_answer(self, given: Input) -> bool:
         return given.in_place
 

@@ -21,6 +21,11 @@ class Oracle:
         """What a verdict says that the function was compared with."""
         raise NotImplementedError
 
+    @property
+    def is_independent(self) -> bool:
+        """Whether its answers have come from other code than the function's own."""
+        return True
+
     def refuses(self, given: Input) -> bool:
         """Whether the input is invalid, so that the function need not be called with it."""
         return False

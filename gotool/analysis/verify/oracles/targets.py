@@ -30,6 +30,10 @@ class OtherTargets(Oracle):
     def names(self) -> list[str]:
         return [other.loaded.name for other in self._others if other in self._answered]
 
+    @property
+    def is_independent(self) -> bool:
+        return any(_file_of(each) != _file_of(self._harness) for each in self._answered)
+
     def has_answer(self, given: Input) -> bool:
         return bool(self._outcomes(given))
 
@@ -71,7 +75,11 @@ class OtherTargets(Oracle):
 
 
 def _votes(group: list[Outcome]) -> int:
-    return len({outcome.harness.function.symbol.origin.source.name for outcome in group})
+    return len({_file_of(outcome.harness) for outcome in group})
+
+
+def _file_of(harness: Harness) -> str:
+    return harness.function.symbol.origin.source.name
 
 
 def _listed(names: Sequence[str]) -> str:
