@@ -86,3 +86,18 @@ def test_a_count_that_overflows(tmp_path, step, status):
     pure = "func f(p []byte, c byte) (n int) { for _, b := range p { if b == c { n++ } }; return }"
     write(tmp_path, "arm64", body, ours="func f(p []byte, c byte) int", pure=pure)
     assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(("step", "status"), [("NOOP", 0), ("MOVBU R6, R6", 1)])
+def test_a_short_pattern_that_is_far_into_a_text(tmp_path, step, status):
+    body = f"""MOV s+0(FP), R4 | MOV s_len+8(FP), R5 | MOV sep+24(FP), R8 | MOV sep_len+32(FP), R9 | MOV $0, R6
+        | next: | ADD R6, R9, R10 | CMP R5, R10 | BGT none | MOV $0, R10
+        | more: | CMP R9, R10 | BEQ found | ADD R6, R10, R11 | MOVBU (R4)(R11), R7 | MOVBU (R8)(R10), R11
+        | ADD $1, R10 | CMP R7, R11 | BEQ more | ADD $1, R6 | JMP next
+        | none: | MOV $-1, R6 | JMP done | found: | {step} | done: | MOV R6, ret+48(FP)"""
+    pure = """func f(s, sep []byte) int {
+    for i := 0; i+len(sep) <= len(s); i++ { if string(s[i:i+len(sep)]) == string(sep) { return i } }
+    return -1
+}"""
+    write(tmp_path, "arm64", body, ours="func f(s, sep []byte) int", pure=pure)
+    assert verify(tmp_path).exit_status == status

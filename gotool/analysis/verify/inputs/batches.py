@@ -15,6 +15,7 @@ import numpy as np
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.flips import write_flips
 from gotool.analysis.verify.inputs.rules import cells, limbs_of
 from gotool.analysis.verify.inputs.solver import random_value
 from gotool.analysis.verify.inputs.texts import text_rows
@@ -40,7 +41,7 @@ _MOST_ROWS, _MOST_BYTES = 10_000, 4 << 20  # of one batch
 _WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
 _MOST_SHAPES = 3  # of parents, beside the usual ones
 _SOLUTIONS = 24
-_SHARE_OF_TEXT = 3  # rows for each that is text
+_SHARE_OF_TEXT = _SHARE_OF_FLIPS = 3  # rows for each that is text, and for each that is uniform but for a bit
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
 #: The width and the byte order of the words in each part of the rows of a buffer of bytes.
 _WORDS_IN_BYTES = (
@@ -153,6 +154,7 @@ class _Maker:
         self._constants = constants
         self._random = np.random.default_rng(seed)
         self._parents = [each for each in parents if each.sizes == template.sizes]
+        self._flipped = 0  # rows
 
     def make(self, count: int) -> Batch:
         template, sweep = self._template, self._sweep
@@ -161,6 +163,7 @@ class _Maker:
         scalars = self._scalars(shares)
         self._repeat_buffers(buffers)
         self._write_texts(buffers, count)
+        self._write_flips(buffers, count)
         self._vary_parents(buffers, count)
         for name, (shape, _) in template.memories.items():
             for place, variable in shape.fields:
@@ -274,6 +277,14 @@ class _Maker:
         made = text_rows([rows.shape[1] for rows in texts], count - first, self._random)
         for rows, text in zip(texts, made, strict=True):
             rows[first:] = text
+
+    def _write_flips(self, buffers: dict[str, Rows], count: int) -> None:
+        """For a function that may test its integers for zero or for equality, the rows before those have flips."""
+        stop, rows = count - count // _SHARE_OF_TEXT, count // _SHARE_OF_FLIPS
+        shapes = self._template.memories.items() if self._sweep.may_scan else ()
+        if names := [name for name, (shape, data) in shapes if data and not shape.element.not_integers]:
+            write_flips([buffers[name][stop - rows : stop] for name in names], self._flipped, self._random)
+            self._flipped += rows
 
     def _vary_parents(self, buffers: dict[str, Rows], count: int) -> None:
         """Make a part of the rows copies of parents, but for a few words. It is most of them if the template is one."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from functools import cache, cached_property, partial
+from itertools import accumulate
 from random import Random
 from struct import pack, unpack_from
 from weakref import WeakKeyDictionary
@@ -35,12 +36,15 @@ RUNS = "runs"  #: of blanks, digits and the like, which a scanner skips and a co
 DIGITS = "digits"
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 PRECISE = "precise"  #: random, with floats that use all of their digits
+ASCENDING = "ascending"  #: integers that rise by small steps, as in a set or a sorted list
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
 #: A longer buffer repeats after this many elements, so that a command line can spell it. No stride divides it.
 PERIOD = 251
 _LONGEST_PERIOD = 4096  # bytes
 _RANDOM_PERIOD = 4093  # Random bytes repeat later, so that a compressor has long literals and distant matches.
+
+_LONGEST_ASCENDING = 1 << 14  # bytes, all of which a command has to spell
 
 _STOCK, _RANDOM_STOCK = 4096, 1 << 18  # words, and bytes
 _MIXER = 0x9E3779B1  # Seeds that are close together must choose places that are not.
@@ -91,6 +95,7 @@ class Element:
             return bytes(size)
         pattern = filler.pattern
         period = min(size, _RANDOM_PERIOD if pattern == RANDOM and self.size == 1 else self._period)
+        period = size if pattern == ASCENDING and size <= _LONGEST_ASCENDING else period
         seed = (shared_seed if pattern in (EQUAL, NEARLY_EQUAL) else own_seed) * _MIXER >> 16
         if pattern == UNICODE and self._width == 1:  # The last repeat must end with a whole character too.
             data = _unicode(size % period, seed) + _unicode(period - size % period, seed >> 8)
@@ -116,6 +121,8 @@ class Element:
             return _needle(size, width, filler.needle, seed)
         if pattern == CONSTANTS:
             return _words(size, width, filler.constants, Random(seed))[:size]
+        if pattern == ASCENDING:
+            return _ascending(size, width, Random(seed))
         if pattern == RUNS:
             return _window(_run_stock(), size, width, seed)
         if pattern == EXTREMES and width == 1:  # Bytes are often read as words.
@@ -215,6 +222,14 @@ def exact_float(pattern: str, width: int, random: Random) -> float:
 def _words(size: int, width: int, choices: Sequence[int], random: Random) -> bytes:
     encoded = [(word % (1 << 8 * width)).to_bytes(width, "little") for word in choices]
     return b"".join(random.choices(encoded, k=-(-size // width)))
+
+
+def _ascending(size: int, width: int, random: Random) -> bytes:
+    """The steps are so small that two such buffers share many elements, and that the sign stays clear if it can."""
+    count = -(-size // width)
+    steps = range(1, 1 + max(min(random.choice((2, 4, 64)), (1 << 8 * width - 1) // (count + 1)), 1))
+    words = accumulate(random.choices(steps, k=count))
+    return b"".join((word % (1 << 8 * width)).to_bytes(width, "little") for word in words)[:size]
 
 
 def _needle(size: int, width: int, needle: int, seed: int) -> bytes:

@@ -45,17 +45,19 @@ class Outliers:
         if dense > PERIOD and 1 in self._sizes:
             yield from ((dense - 1, index, 0) for index in range(_LANE // 2, dense // 2, _LANE))
 
-    def contents(self, variables: Mapping[str, Any], index: int, choice: int) -> dict[str, bytes]:
-        """Those of each buffer. The last has the outlier."""
-        filled, odd = {}, b""
+    def contents(
+        self, variables: Mapping[str, Any], index: int, choice: int, *, in_each: bool = False
+    ) -> dict[str, bytes]:
+        """Those of each buffer. Only the last has the outlier, unless it is to be `in_each`."""
+        filled: dict[str, bytes] = {}
         for name, shape in self._buffers.items():
             layout = shape.element.layout
-            values = (_FLOATS if layout.kind is Kind.FLOAT else _INTEGERS)[choice]
-            usual, odd = (_bytes(each, layout) for each in values)
-            filled[name] = usual * (shape.size(variables) // layout.size)
-        name, data = filled.popitem()
-        start = index * len(odd) % (len(data) or 1)
-        return filled | {name: data[:start] + odd + data[start + len(odd) :]}
+            usual, odd = (_FLOATS if layout.kind is Kind.FLOAT else _INTEGERS)[choice]
+            elements = [_bytes(usual, layout)] * (shape.size(variables) // layout.size)
+            if elements and (in_each or len(filled) == len(self._buffers) - 1):
+                elements[index % len(elements)] = _bytes(odd, layout)
+            filled[name] = b"".join(elements)
+        return filled
 
     def sought(self, choice: int) -> dict[str, int]:
         """The outlier's value for the needle, if that is as wide as an element. The first choice is all ones."""

@@ -48,7 +48,7 @@ _ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, a
 _PRECISE_LENGTHS = (7, 31, 127)  # Each has every tail of the loops that are narrower.
 _PRECISE_KINDS = (-101, -102, -103)
 _MOST_CONSTANTS = 32
-_WHOLE_BLOCKS = 64
+_WHOLE_BLOCKS, _PATTERN_LENGTH = 64, 5
 _LARGEST_CONSTANT = 1 << 20
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
@@ -231,6 +231,7 @@ class Sweep:
         `independent` are the lengths that the function reads, such as `len(dst)`, or None for all. Those also get
         values of their own. A function that `may_scan` its buffers also gets long ones with one outlier.
         """
+        self.may_scan = may_scan
         self.parameters = parameters
         self.hints = hints
         self.constants = constants
@@ -299,12 +300,13 @@ class Sweep:
         own: Mapping[str, int] | None = None,
     ) -> Input | None:
         """An input of a length, or None if the hints rule that out. `own` has slices that are to have other lengths."""
-        for attempt in range(_ATTEMPTS if self.hints.conditions else 1):
+        for attempt in range(_ATTEMPTS + 1 if self.hints.conditions else 1):
             seed = hash((self.seed, length, variant + (attempt << 32))) & 0xFFFF_FFFF
             variables = self.solver.solve(length, seed, not variant and not attempt, own)
             if variables is None or not self._can_build(variables):
                 return None
-            made = Input(self, length, variables, pattern if attempt < 2 else _RETRIED[seed % len(_RETRIED)], seed)
+            other = contents.ASCENDING if attempt == _ATTEMPTS else _RETRIED[seed % len(_RETRIED)]
+            made = Input(self, length, variables, pattern if attempt < 2 else other, seed)
             made.effort = effort
             if self._passes(made):
                 return made
@@ -453,6 +455,16 @@ class Sweep:
     def _by_outliers(self) -> Iterator[Plan]:
         for number, place in enumerate(self._outliers.places(self.dense) if self._outliers else ()):
             yield _FIRST_OUTLIER_KIND - number, partial(self._with_outlier, *place)
+        if self._outliers and len(self.independent) == 2:
+            yield _FIRST_OUTLIER_KIND + 1, self._with_pattern_at_end
+
+    def _with_pattern_at_end(self) -> Input | None:
+        """A long text that ends with a short one, which it has nowhere else."""
+        own = {self.independent[1]: _PATTERN_LENGTH}
+        if not (self._outliers and (made := self.input(_LARGE[1], contents.NEEDLE, own=own))):
+            return None
+        made = made.changed(contents=self._outliers.contents(made.variables, -1, 0, in_each=True))
+        return made if self._passes(made) else None
 
     def _with_outlier(self, length: int, index: int, choice: int) -> Input | None:
         """Hints may ask for whole blocks, so the length may be rounded down to some."""
