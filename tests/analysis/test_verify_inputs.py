@@ -14,6 +14,7 @@ from gotool.analysis.verify.inputs.comments import PackageHints
 from gotool.analysis.verify.inputs.hints import Hint, Hints
 from gotool.analysis.verify.inputs.mutations import variation
 from gotool.analysis.verify.inputs.parameters import Parameters
+from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 
@@ -104,7 +105,7 @@ def number(words, bits=64):
 )
 def test_contents_meet_the_hints(tmp_path, go, holds, sometimes):
     sweep, random = sweep_of(tmp_path, f"//gotool:{go}"), Random(0)
-    inputs = [given for given in sweep.inputs() if not given.nil and given.length < 100]
+    inputs = [given for given in Plans(sweep).inputs() if not given.nil and given.length < 100]
     assert any(sometimes(*decoded(given)) for given in inputs)
     inputs += filter(None, [variation(given, [3, 1 << 40], random) for given in inputs[:100]])
     for batch in batches(sweep, 60, parents=inputs[:20]):
@@ -138,12 +139,13 @@ def test_both_byte_orders_hold_the_same_values(tmp_path):
 
 def test_capacity(tmp_path):
     sweep = sweep_of(tmp_path, "//gotool:require cap(p) >= len(p)+15\nfunc f(p []uint16)")
-    buffers = [given.arguments(False)[0] for given in sweep.inputs() if not given.nil]
+    buffers = [given.arguments(False)[0] for given in Plans(sweep).inputs() if not given.nil]
     assert min(len(each) // 2 - each.length for each in buffers) == 15
 
 
 def test_each_part_of_a_complex_number_gets_the_edges(tmp_path):
-    parts = {(repr(x.real), repr(x.imag)) for (x,) in map(decoded, sweep_of(tmp_path, "func f(x complex64)").inputs())}
+    inputs = Plans(sweep_of(tmp_path, "func f(x complex64)")).inputs()
+    parts = {(repr(x.real), repr(x.imag)) for (x,) in map(decoded, inputs)}
     assert parts >= {("nan", "0.0"), ("1.0", "nan"), ("-inf", "-inf"), ("1.0", "-0.0")}
 
 
@@ -158,7 +160,7 @@ def test_each_part_of_a_complex_number_gets_the_edges(tmp_path):
 def test_the_hint_that_cannot_be_met_is_named(tmp_path, hints, reason):
     sweep = sweep_of(tmp_path, "".join(f"//gotool:require {each}\n" for each in hints) + "func f(p []byte, n int)")
     with pytest.raises(NotRun) as refusal:
-        sweep.inputs()
+        Plans(sweep).inputs()
     assert refusal.value.reason.endswith(reason)
 
 
@@ -170,7 +172,7 @@ def test_slices_whose_lengths_are_read_get_their_own(tmp_path):
     read = lengths_read(build.backend, build.objects[0].functions, build.declarations.lookup("f").type)
     assert read == ["len(a)", "len(b)"]
     sweep = sweep_of(tmp_path, go, independent=read)
-    lengths = {tuple(map(len, decoded(given))) for given in sweep.inputs() if given.unequal}
+    lengths = {tuple(map(len, decoded(given))) for given in Plans(sweep).inputs() if given.unequal}
     assert lengths >= {(3, 3, 0), (17, 16, 17)}
     assert all(dst == max(a, b) for dst, a, b in lengths)
     assert sweep.assumptions() == ["len(dst) == max(len(a), len(b))"]

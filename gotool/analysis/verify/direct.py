@@ -7,6 +7,7 @@ from time import process_time
 
 from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers_in
 from gotool.analysis.verify.inputs.placements import placements_for
+from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Memory
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, LEAST_ROWS, Sweep
@@ -56,7 +57,7 @@ class _Group:
         self._settings = settings
         sweep = Sweep(first.parameters, first.hints, constants, settings.seed, independent, may_scan=first.may_scan)
         self._sweep = sweep
-        self._inputs = sweep.inputs()
+        self._inputs = Plans(sweep).inputs()
         reference = settings.references.get(first.function.name) or settings.references.get("")
         self._has_reference = bool(reference)
         self._deadline = process_time() + settings.budget * len(group)

@@ -23,6 +23,7 @@ from gotool.analysis.verify.inputs.code import data_words, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
+from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
 from gotool.analysis.verify.settings import CALLS
@@ -306,7 +307,7 @@ class EntryRun:
             return self._choose(example.sweep)
         if self._effort is Effort.WIDE:
             return around(example, cost)
-        sample = example.sweep.sample(most - 1)
+        sample = Plans(example.sweep).sample(most - 1)
         if self._effort is Effort.GLANCE:
             return [example, *sample]
         selecting = with_selectors(example) if self._twin and self._effort is Effort.FULL else ()

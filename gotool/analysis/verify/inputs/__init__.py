@@ -7,7 +7,9 @@ conditions, compiled        the other parts, which are compiled as Go
 parameters, shapes          from a signature to the variables that decide an input
 solver, rules, contents     chooses those variables, and fills the buffers
 code, cpus                  what the machine code says about the inputs and the CPUs to try
-sweep, batches, mutations   the usual inputs, many more of one shape, and variations of a promising one
+sweep, plans, outliers      makes an input, and says which are the usual ones
+batches, texts, flips       many more inputs of one shape
+mutations                   variations of a promising input
 placements                  where the buffers lie, and the junk around them
 shrinking                   the smallest input that still fails
 refusals                    why a function gets no inputs

@@ -1,39 +1,30 @@
-"""Which inputs a function gets. The same code and hints always give the same ones."""
+"""An input, and the sweep that makes those which a function's hints allow. `plans.py` says which it gets."""
 
 from __future__ import annotations
 
-from functools import cached_property, partial
-from itertools import count, cycle, islice, product
-from random import Random
+from functools import cached_property
 from struct import pack_into
 from zlib import crc32
 
-from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.contents import Filler
-from gotool.analysis.verify.inputs.outliers import Outliers
-from gotool.analysis.verify.inputs.parameters import MAX_BUFFERS
 from gotool.analysis.verify.inputs.paths import length_of
-from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.shapes import Extent, Reslice, mutable_copy
 from gotool.analysis.verify.inputs.solver import Solver
 from gotool.runner.conditions import Conditions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Collection, Hashable, Mapping, Sequence
     from typing import Any
 
     from gotool.analysis.verify.inputs.conditions import Condition
-    from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.analysis.verify.inputs.hints import Hints
     from gotool.analysis.verify.inputs.parameters import Parameters
     from gotool.analysis.verify.inputs.rules import Rules
     from gotool.analysis.verify.inputs.shapes import Memory
 
     Call = tuple["Input", Conditions]
-    Values = Iterable[tuple[str, Any]]  # Some variables' names, each with its value.
-    Plan = tuple[int, Callable[[], "Input | None"]]  # What is equal for inputs of like lengths, and how to make one.
 
 # How many placements an input gets.
 BOTH_GUARDS, SHIFTED, EVERY_ALIGNMENT = range(3)
@@ -43,38 +34,11 @@ JUNK_SEEDS = range(1, 9)  #: These are enough for each flag to be found both set
 
 _NARROWEST_LOOP, _WIDEST_LOOP = 32, 512
 _LEAST_TOP = 260  # past what a byte can count
-_LARGE = (511, 1025, 4096, 4131, 32799, 65603)
-_ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, and one past most thresholds.
-_PRECISE_LENGTHS = (7, 31, 127)  # Each has every tail of the loops that are narrower.
-_PRECISE_KINDS = (-101, -102, -103)
-_MOST_CONSTANTS = 32
-_WHOLE_BLOCKS, _PATTERN_LENGTH = 64, 5
+LARGE = (511, 1025, 4096, 4131, 32799, 65603)  #: The lengths that are tried beyond the dense ones.
+MOST_CONSTANTS = 32  #: of the code, that are tried as lengths or as contents
 _LARGEST_CONSTANT = 1 << 20
-_ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
-_UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
-_MOST_UNEQUAL = 400
-_RATIOS, _SHORTER_LENGTHS = (2, 4, 8), (35, 64)
-_FIRST_RATIO_KIND, _FIRST_OUTLIER_KIND = -200, -300
-_UNEQUAL_KINDS = 64  # In a sample, they count as this many lengths.
 _ATTEMPTS = 8  # at contents that meet the compiled conditions
-_LEAST_INPUTS = 200
 _HEAVIEST_ROW = 1 << 15  # bytes
-_MOST_COMBINATIONS = 250
-_ROTATING = (
-    contents.EXTREMES,
-    contents.NEEDLE,
-    contents.NEARLY_EQUAL,
-    contents.TEXT,
-    contents.EXTREMES,
-    contents.CONSTANTS,
-    contents.TWO_LETTERS,
-    contents.EQUAL,
-    contents.NEEDLE,
-    contents.UNICODE,
-    contents.FLAWED,
-    contents.RUNS,
-    contents.DIGITS,
-)
 _RETRIED = (contents.RANDOM, contents.RANDOM, contents.EXTREMES, contents.TEXT, contents.CONSTANTS, contents.EQUAL)
 
 
@@ -243,13 +207,10 @@ class Sweep:
         integers = [each for each in parameters.variables.values() if each.is_integer]
         #: The scalar that a search is most likely to look for.
         self.needle = min(integers, key=lambda variable: variable.size).name if integers else None
-        needle = self.needle if self.needle in self.solver.free else None
-        self._outliers = Outliers(parameters, needle) if may_scan and self.solver.has_length else None
         strides = [abs(number) for number in constants if not number % 8 and abs(number) <= _WIDEST_LOOP]
         self.dense = 2 * max(_NARROWEST_LOOP, *strides, 0) + 2  #: Two rounds of the widest loop, with each tail.
         self.top = max(2 * self.dense, _LEAST_TOP)  #: Every length up to this is tried.
         self.landmarks = self._lengths_in_code()  #: The lengths next to a number in the code.
-        self._allowed: dict[int, bool] = {}
         self._has_items = any(each.kind is Extent.ITEMS for each in self.lengths)
         self._narrowed = [each for each in parameters.memories.values() if each.elementwise]
 
@@ -276,14 +237,14 @@ class Sweep:
 
     def admits(self, given: Input) -> bool:
         """Whether an input that has been changed still meets the hints."""
-        return self.solver.admits(given.variables) and self._can_build(given.variables) and self._passes(given)
+        return self.solver.admits(given.variables) and self._can_build(given.variables) and self.passes(given)
 
     def _can_build(self, variables: dict[str, Any]) -> bool:
         if self._has_items and not self.parameters.fits(variables):
             return False
         return all(self.rules.can_hold(memory, variables) for memory in self._narrowed)
 
-    def _passes(self, given: Input) -> bool:
+    def passes(self, given: Input) -> bool:
         """Whether an input meets the compiled conditions."""
         for condition in self.hints.conditions:
             if not condition.function.call(given.arguments_of(condition)):
@@ -308,7 +269,7 @@ class Sweep:
             other = contents.ASCENDING if attempt == _ATTEMPTS else _RETRIED[seed % len(_RETRIED)]
             made = Input(self, length, variables, pattern if attempt < 2 else other, seed)
             made.effort = effort
-            if self._passes(made):
+            if self.passes(made):
                 return made
         return None
 
@@ -321,27 +282,7 @@ class Sweep:
             return None
         variables |= {name: given.variables[name] for name in self.solver.free}
         made = given.changed(length=length, variables=variables)
-        return made if self._can_build(variables) and self._passes(made) else None
-
-    def inputs(self) -> list[Input]:
-        """All inputs: the smallest first, but those with unequal lengths last. Raises `NotRun`."""
-        return self._in_order([each for _, make in self._plans() if (each := make())])
-
-    def sample(self, most: int) -> list[Input]:
-        """At most so many of the inputs, of as many different lengths as possible. Only those are made.
-
-        That would leave each index equal to the length, as it is in a length's first input. So then any are taken.
-        """
-        if not most:
-            return []
-        seen: dict[int, int] = {}
-        ranked, has_indexes = [], self.has_indexes
-        for index, (kind, make) in enumerate(self._plans()):
-            before = seen[kind] = seen.get(kind, -1) + 1
-            rank = -1 if not before and kind in (*_ALWAYS_SAMPLED, *_PRECISE_KINDS) else 0 if has_indexes else before
-            ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them, and no two tie.
-        ranked.sort()
-        return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
+        return made if self._can_build(variables) and self.passes(made) else None
 
     @cached_property
     def has_indexes(self) -> bool:
@@ -349,136 +290,11 @@ class Sweep:
         unrelated = {*self.solver.free, *self.solver.listed}
         return any(each.is_integer and name not in unrelated for name, each in self.parameters.variables.items())
 
-    def _in_order(self, inputs: list[Input]) -> list[Input]:
-        if not inputs:
-            raise NotRun(self._explain_emptiness())
-        inputs.sort(key=lambda each: (each.unequal, each.weight))
-        first = inputs[0]
-        if self.parameters.slices and not first.length and self._passes(nil := first.changed(nil=True)):
-            inputs.insert(1, nil)
-        return inputs
-
-    def _plans(self) -> Iterator[Plan]:
-        lengths = list(islice(filter(self._allows, self._lengths), 8)) if self.solver.has_length else []
-        yield from self._by_length() if self.solver.has_length else ()
-        yield from self._by_scalars(lengths or [0])
-        yield from self._by_constants(lengths or [0])
-        yield from self._by_unequal_lengths()
-        yield from self._by_ratios()
-        yield from self._by_precision()
-        yield from self._by_outliers()
-
-    def _allows(self, length: int) -> bool:
-        if length not in self._allowed:
-            patterns = enumerate((contents.RANDOM, contents.ZEROS, contents.ONES))
-            self._allowed[length] = any(self.input(length, pattern, variant) for variant, pattern in patterns)
-        return self._allowed[length]
-
-    @cached_property
-    def _special(self) -> set[int]:
-        return self.landmarks | self.lengths_in_hints()
-
-    @cached_property
-    def _lengths(self) -> list[int]:
-        return sorted({*range(self.top + 1), *_LARGE, *self._special})
-
-    def _explain_emptiness(self) -> str:
-        """Name the first hint that no input meets, together with those before it."""
-        requirements: list[Expression] = []
-        for hint, stated in self.hints.stated.items():
-            ours = [each for each in stated if each in self.hints.requirements]
-            requirements += ours
-            if not self._is_solvable(requirements):
-                others = " together with the hints before it" if self._is_solvable(ours) else ""
-                return f"no input that verify tried meets {hint}{others}"
-        if refusing := [each for each in self.hints.conditions if each.has_refused]:
-            return f"no input that verify tried meets {refusing[-1].title}"  # Some input has met all before it.
-        elementwise = (hint for hint, stated in self.hints.stated.items() if {*stated} - {*self.hints.requirements})
-        if hints := " and ".join(map(str, elementwise)):
-            return f"no element that verify tried meets {hints}"
-        return f"the inputs that its hints allow take more than the limit of {MAX_BUFFERS} buffers"
-
-    def _is_solvable(self, requirements: list[Expression]) -> bool:
-        solver = Solver(self.parameters, requirements, self.constants)
-        lengths = {*range(self.top + 1), *self.lengths_in_hints()}
-        return any(solver.solve(length, length, equal) is not None for length in lengths for equal in (True, False))
-
-    def _by_unequal_lengths(self) -> Iterator[Plan]:
-        """Each slice whose length the function reads is made shorter and longer than the others."""
-        if len(self.independent) < 2:
-            return
-        lengths = sorted(set(map(self._nearest_allowed, _UNEQUAL_LENGTHS)))
-        pairs = [(usual, other) for usual in lengths for other in lengths if usual != other]
-        # Of two slices, it is enough to vary one.
-        varied = self.independent[:1] if len(self.independent) == 2 else self.independent
-        trials = [(name, *pair) for pair in pairs for name in varied]
-        sample = Random(self.seed).sample(trials, min(len(trials), _MOST_UNEQUAL))
-        patterns = cycle((contents.RANDOM, contents.EQUAL, contents.ZEROS, contents.ONES, contents.TWO_LETTERS))
-        for variant, (name, usual, other) in enumerate(sample):
-            own, length = dict.fromkeys(self.independent, usual) | {name: other}, max(usual, other)
-            yield -1 - variant % _UNEQUAL_KINDS, partial(self.input, length, next(patterns), variant, own=own)
-
-    def _by_ratios(self) -> Iterator[Plan]:
-        """One slice that is a multiple of the others, as for code that packs bits or spells bytes in hex."""
-        trials = product(self.independent[:2] if len(self.independent) > 1 else (), _RATIOS, _SHORTER_LENGTHS)
-        for number, (name, ratio, length) in enumerate(trials):
-            own = dict.fromkeys(self.independent, length) | {name: ratio * length}
-            yield _FIRST_RATIO_KIND - number, partial(self.input, ratio * length, contents.RANDOM, own=own)
-
-    def _nearest_allowed(self, length: int) -> int:
-        if self._allows(length):
-            return length
-        return next(filter(self._allows, sorted(self._lengths, key=lambda each: abs(each - length))), 0)
-
-    def _by_length(self) -> Iterator[Plan]:
-        special = self._special
-        aligned = {*_ALIGNED_LENGTHS, self.dense - 1, *sorted(length for length in special if length <= self.top)[-6:]}
-        patterns = cycle(_ROTATING)
-        for length in self._lengths:
-            effort = BOTH_GUARDS
-            if length <= self.dense or (length in special and length <= _LARGE[1]):
-                effort = EVERY_ALIGNMENT if length in aligned else SHIFTED
-                wanted = [contents.RANDOM, contents.ZEROS, contents.ONES if length % 3 == 1 else next(patterns)]
-            elif length <= self.top:
-                wanted = [(contents.RANDOM, contents.ZEROS, contents.ONES)[length % 3]]
-            else:
-                wanted = [contents.RANDOM, contents.ONES]
-            for variant, pattern in enumerate(wanted):
-                make = self._all_matching if pattern == contents.ONES and length > self.top else self.input
-                yield length, partial(make, length, pattern, variant, BOTH_GUARDS if variant else effort)
-
-    def _all_matching(self, length: int, pattern: str, variant: int, effort: int) -> Input | None:
-        """An input of ones in which each element is what a function counts, so that narrow counters overflow."""
-        sought = self._outliers.sought(0) if self._outliers else {}
-        return self._with_scalars(sought.items(), length, pattern, variant, effort)
-
-    def _by_outliers(self) -> Iterator[Plan]:
-        for number, place in enumerate(self._outliers.places(self.dense) if self._outliers else ()):
-            yield _FIRST_OUTLIER_KIND - number, partial(self._with_outlier, *place)
-        if self._outliers and len(self.independent) == 2:
-            yield _FIRST_OUTLIER_KIND + 1, self._with_pattern_at_end
-
-    def _with_pattern_at_end(self) -> Input | None:
-        """A long text that ends with a short one, which it has nowhere else."""
-        own = {self.independent[1]: _PATTERN_LENGTH}
-        if not (self._outliers and (made := self.input(_LARGE[1], contents.NEEDLE, own=own))):
-            return None
-        made = made.changed(contents=self._outliers.contents(made.variables, -1, 0, in_each=True))
-        return made if self._passes(made) else None
-
-    def _with_outlier(self, length: int, index: int, choice: int) -> Input | None:
-        """Hints may ask for whole blocks, so the length may be rounded down to some."""
-        made = self.input(length, contents.NEEDLE) or self.input(length & -_WHOLE_BLOCKS, contents.NEEDLE)
-        if not (made and self._outliers):
-            return None
-        made = made.changed(contents=self._outliers.contents(made.variables, index, choice))
-        return made if self._passes(made := made.with_variables(self._outliers.sought(choice))) else None
-
     def _lengths_in_code(self) -> set[int]:
         sizes = {1, *(each.size or 1 for each in self.parameters.variables.values() if each.is_length)}
         numbers = {abs(number) // size for number in self.constants for size in sizes if not number % size}
         numbers = {number for number in numbers if 2 < number <= _LARGEST_CONSTANT}
-        chosen = sorted(numbers, key=lambda number: (number <= self.dense, number))[:_MOST_CONSTANTS]
+        chosen = sorted(numbers, key=lambda number: (number <= self.dense, number))[:MOST_CONSTANTS]
         return {number + step for number in chosen for step in ((-1, 0, 1) if number > self.dense else (0,))}
 
     def lengths_in_hints(self) -> set[int]:
@@ -487,42 +303,5 @@ class Sweep:
         for number in self.solver.constants:
             if isinstance(number, int) and 1 < number <= _LARGEST_CONSTANT:
                 lengths.update(range(number, min(9 * number, _LARGEST_CONSTANT) + 1, number), (number - 1, number + 1))
-                lengths.update(large + -large % number for large in _LARGE)
+                lengths.update(large + -large % number for large in LARGE)
         return lengths
-
-    def _by_scalars(self, lengths: list[int]) -> Iterator[Plan]:
-        """Each edge value of each scalar, then their combinations, then more until there are enough inputs."""
-        solver = self.solver
-        alone = ([(name, edge)] for name in solver.free for edge in solver.edges[name])
-        wanted: list[Values] = list(islice(alone, 2 * _MOST_COMBINATIONS))
-        if len(solver.free) > 1:
-            width = max(int(_MOST_COMBINATIONS ** (1 / len(solver.free))), 2)
-            combinations = product(*(solver.edges[name][:width] for name in solver.free))
-            wanted[:0] = [zip(solver.free, each, strict=True) for each in islice(combinations, _MOST_COMBINATIONS)]
-        if self.hints.states_preconditions or not solver.has_length:
-            wanted += [()] * (_LEAST_INPUTS if self.parameters.names else len(JUNK_SEEDS))
-        patterns = cycle((contents.RANDOM, contents.ZEROS, contents.ONES, contents.RANDOM, *_ROTATING))
-        for variant, scalars, length in zip(count(3), wanted, cycle(lengths[1:] or lengths)):
-            effort = EVERY_ALIGNMENT if variant == 3 else SHIFTED if not variant % 4 else BOTH_GUARDS
-            yield length, partial(self._with_scalars, scalars, length, next(patterns), variant, effort)
-
-    def _with_scalars(self, values: Values, length: int, pattern: str, variant: int, effort: int) -> Input | None:
-        made, scalars = self.input(length, pattern, variant, effort), dict(values)
-        return changed if made and scalars and self._passes(changed := made.with_variables(scalars)) else made
-
-    def _by_constants(self, lengths: list[int]) -> Iterator[Plan]:
-        """Buffers full of a number that the code may compare their elements with, by subtracting or adding it."""
-        numbers = sorted({sign * number for number in self.constants for sign in (1, -1) if abs(number) > 1}, key=abs)
-        for length in {*lengths[:2][-1:], self.dense - 1 if self.solver.has_length else 0}:
-            if (made := self.input(length, contents.CONSTANTS)) and made.sizes:
-                yield from ((length, partial(self._filled, made, each)) for each in numbers[: 2 * _MOST_CONSTANTS])
-
-    def _by_precision(self) -> Iterator[Plan]:
-        """The other floats are so round that nothing shows a loss of their last digits. A sample has these too."""
-        kinds = (kind for each in self.parameters.memories.values() for _, kind, _ in each.element.not_integers)
-        for place, length in enumerate(_PRECISE_LENGTHS if Kind.FLOAT in kinds else ()):
-            allowed = self._nearest_allowed(length) if self.solver.has_length else 0
-            yield _PRECISE_KINDS[place], partial(self.input, allowed, contents.PRECISE, place if not allowed else 0)
-
-    def _filled(self, given: Input, number: int) -> Input | None:
-        return filled if self._passes(filled := given.changed(constants=[number])) else None
