@@ -1,4 +1,4 @@
-"""Tests for zero and for equality, which give one answer for nearly all contents, and code that needs sorted ones."""
+"""Tests for zero, equality or a bound, which give one answer for nearly all contents; code that needs sorted ones."""
 
 import pytest
 from twinned import write
@@ -52,3 +52,30 @@ def test_a_hint_that_asks_for_ascending_elements(tmp_path, element, step, status
     ours = f"//gotool:require isSet(p)\n{declared}"
     write(tmp_path, "arm64", body, ours=ours, pure=pure, shared=shared + "; return true }")
     assert gotool.verify(tmp_path, calls=500).exit_status == status
+
+
+ORDER = [0x43E1F593F0000001, 0x2833E84879B97091, 0xB85045B68181585D, 0x30644E72E131A029]
+LOADS = {"data": "MOV order<>+{0}(SB), R8", "variable": "MOV ·order+{0}(SB), R8", "code": "MOV ${1:#x}, R8"}
+BELOW = """import "math/bits"
+func f(x *[{}) bool {{
+    var borrow uint64
+    for i := range order {{ _, borrow = bits.Sub64({}, order[i], borrow) }}
+    return borrow == 1
+}}
+func word(x []byte) (w uint64) {{ for _, b := range x[:8] {{ w = w<<8 | uint64(b) }}; return }}"""
+
+
+@pytest.mark.parametrize("slip", ["none", "equal", "borrow"])
+@pytest.mark.parametrize(("place", "is_big_endian"), [("data", False), ("variable", True), ("code", False)])
+def test_a_number_is_below_a_modulus_that_no_hint_names(tmp_path, place, is_big_endian, slip):
+    steps = ["MOV x+0(FP), R4", "CMN ZR, ZR" if slip == "equal" else "CMP ZR, ZR"]
+    for n, word in enumerate(ORDER):
+        load = f"MOV {24 - 8 * n}(R4), R7 | REV R7, R7" if is_big_endian else f"MOV {8 * n}(R4), R7"
+        steps += LOADS[place].format(8 * n, word), load, "SUBS R8, R7" if (slip, n) == ("borrow", 1) else "SBCS R8, R7"
+    steps += ["CSET CC, R9 | MOVB R9, ret+8(FP) | RET | GLOBL order<>(SB), 24, $32"]
+    steps += (f"DATA order<>+{8 * n}(SB)/8, ${word:#x}" for n, word in enumerate(ORDER))
+    array, limb = ("32]byte", "word(x[24-8*i:])") if is_big_endian else ("4]uint64", "x[i]")
+    shared = f"var order = [4]uint64{{{', '.join(map(hex, ORDER))}}}"
+    ours = f"func f(x *[{array}) bool"
+    write(tmp_path, "arm64", " | ".join(steps), ours=ours, pure=BELOW.format(array, limb), shared=shared)
+    assert gotool.verify(tmp_path).exit_status == (slip != "none")

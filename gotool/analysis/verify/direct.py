@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import permutations
 from time import process_time
 
-from gotool.analysis.verify.inputs.code import data_words, lengths_read, numbers_in
+from gotool.analysis.verify.inputs.code import constant_runs, lengths_read, numbers_in
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
@@ -150,8 +150,9 @@ class _Group:
         from gotool.analysis.verify.screening import try_batches
 
         parents = [given for function in self._trials for given in function.rare_inputs]
-        words = {word for function in self._trials for word in data_words(function.build.build, function.symbols)}
-        try_batches(trials, self._sweep, self._settings.calls, parents, sorted(words), self._can_batch)
+        harnesses = (trial.harness for trial in self._trials.values())
+        runs = [run for each in harnesses for run in constant_runs(each.package, each.symbols)]
+        try_batches(trials, self._sweep, self._settings.calls, parents, runs, self._can_batch)
 
     def _attempt(self, given: Input) -> None:
         placements = placements_for(given)

@@ -105,7 +105,7 @@ def try_batches(
     sweep: Sweep,
     count: int,
     parents: Sequence[Input],
-    words: Sequence[int],
+    runs: Sequence[Sequence[int]],
     can_batch: Callable[[Trial], bool],
 ) -> None:
     """Give some trials of one sweep about `count` further inputs. See `batches` for the other arguments."""
@@ -113,7 +113,7 @@ def try_batches(
         count //= _SHARE_ONE_BY_ONE if sweep.solver.has_length or not trials[0].harness.is_tabular else 1
     if all(trial.refused > _MOSTLY * len(trial.agreed) and not trial.harness.gives_error for trial in trials):
         count //= _SHARE_ONE_BY_ONE  # Each row that faults takes as long as a call from Python.
-    for batch in batches(sweep, count, parents, words):
+    for batch in batches(sweep, count, parents, runs):
         able = [trial for trial in trials if trial.takes_others_like(batch.template)]
         if able and all(map(can_batch, able)):
             _screen_batch(able, _affordable(batch, able))

@@ -19,7 +19,7 @@ from gotool.analysis.verify.callers.moduli import likely_moduli
 from gotool.analysis.verify.callers.spoiling import overlooks
 from gotool.analysis.verify.callers.trials import EntryTrial
 from gotool.analysis.verify.failures import Cause
-from gotool.analysis.verify.inputs.code import data_words, numbers_in
+from gotool.analysis.verify.inputs.code import constant_runs, numbers_in
 from gotool.analysis.verify.inputs.contents import RANDOM
 from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
@@ -370,7 +370,7 @@ class EntryRun:
     ) -> None:
         from gotool.analysis.verify.screening import try_batches
 
-        try_batches([trial], sweep, calls, parents, data_words(self.build.build, symbols), lambda each: True)
+        try_batches([trial], sweep, calls, parents, constant_runs(trial.harness.package, symbols), lambda each: True)
 
 
 def _needs_odd_integer(failure: Failure) -> bool:

@@ -8,7 +8,8 @@ parameters, shapes          from a signature to the variables that decide an inp
 solver, rules, contents     chooses those variables, and fills the buffers
 code, cpus                  what the machine code says about the inputs and the CPUs to try
 sweep, plans, outliers      makes an input, and says which are the usual ones
-batches, texts, flips       many more inputs of one shape
+batches                     many more inputs of one shape
+texts, flips, bounds        some kinds of those
 mutations                   variations of a promising input
 placements                  where the buffers lie, and the junk around them
 shrinking                   the smallest input that still fails

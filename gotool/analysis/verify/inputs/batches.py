@@ -15,6 +15,7 @@ import numpy as np
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs import contents
+from gotool.analysis.verify.inputs.bounds import likely_bounds, write_near
 from gotool.analysis.verify.inputs.flips import write_flips
 from gotool.analysis.verify.inputs.rules import cells, limbs_of
 from gotool.analysis.verify.inputs.solver import random_value
@@ -42,6 +43,7 @@ _WANTED_BYTES = (16, 32, 72, 256)  # of the widest buffer whose length varies
 _MOST_SHAPES = 3  # of parents, beside the usual ones
 _SOLUTIONS = 24
 _SHARE_OF_TEXT = _SHARE_OF_FLIPS = 3  # rows for each that is text, and for each that is uniform but for a bit
+_SHARE_OF_BOUNDS = 5  # rows for each that is near a number in the code
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
 #: The width and the byte order of the words in each part of the rows of a buffer of bytes.
 _WORDS_IN_BYTES = (
@@ -84,12 +86,12 @@ def swapped_rows(rows: Rows, element: Element) -> Rows:
 
 
 def batches(
-    sweep: Sweep, count: int = CALLS, parents: Sequence[Input] = (), words: Sequence[int] = ()
+    sweep: Sweep, count: int = CALLS, parents: Sequence[Input] = (), runs: Sequence[Sequence[int]] = ()
 ) -> Iterator[Batch]:
     """About `count` inputs that meet the hints: fewer if they are large, and none if there is nothing to vary.
 
-    `parents` are inputs that have reached something rare, so that a part of the rows are variations of them. `words`
-    are the constants in the function's data.
+    `parents` are inputs that have reached something rare, so that a part of the rows are variations of them. `runs`
+    are the words that the function has one after the other, in its data or its code.
     """
     templates = [each for each in _templates(sweep) if each.memories or sweep.solver.edges]
     shapes = {(*each.sizes.values(),): each for each in parents if each.contents and not each.unequal}
@@ -98,7 +100,7 @@ def batches(
     for index, template in enumerate(templates):
         size = sum(len(data) for _, data in template.memories.values()) or 1
         left = max(count * min(size, _BYTES_A_CALL) // size // len(templates), 1)
-        maker = _Maker(template, parents, [*sweep.constants, *words], (sweep.seed % 2**32, index))
+        maker = _Maker(template, parents, runs, (sweep.seed % 2**32, index))
         while left > 0:
             batch = maker.make(rows := min(left, _MOST_ROWS, max(_MOST_BYTES // size, 1)))
             left -= rows
@@ -147,11 +149,12 @@ class _Maker:
     """Makes the batches of one template."""
 
     def __init__(
-        self, template: Input, parents: Sequence[Input], constants: Sequence[int], seed: Sequence[int]
+        self, template: Input, parents: Sequence[Input], runs: Sequence[Sequence[int]], seed: Sequence[int]
     ) -> None:
         self._template = template
         self._sweep = template.sweep
-        self._constants = constants
+        self._runs = runs
+        self._constants = [*template.sweep.constants, *(word for run in runs for word in run)]
         self._random = np.random.default_rng(seed)
         self._parents = [each for each in parents if each.sizes == template.sizes]
         self._flipped = 0  # rows
@@ -164,6 +167,7 @@ class _Maker:
         self._repeat_buffers(buffers)
         self._write_texts(buffers, count)
         self._write_flips(buffers, count)
+        self._write_bounds(buffers, count)
         self._vary_parents(buffers, count)
         for name, (shape, _) in template.memories.items():
             for place, variable in shape.fields:
@@ -260,6 +264,15 @@ class _Maker:
         found = (sweep.solver.solve(template.length, template.seed + n, True) for n in seeds)
         same = (each for each in found if each and all(each[name] == template.variables[name] for name in fixed))
         return [template.variables, *same]
+
+    def _write_bounds(self, buffers: dict[str, Rows], count: int) -> None:
+        """The last rows of each buffer of integers are near the numbers that it may be compared with, in turn."""
+        for name, (shape, data) in self._template.memories.items():
+            usable = () if shape.element.not_integers else self._runs
+            bounds = likely_bounds(usable, len(data), may_be_big_endian=shape.element.size == 1)
+            for turn, (words, is_big_endian) in enumerate(bounds):
+                rows = buffers[name][count - count // _SHARE_OF_BOUNDS + turn :: len(bounds)]
+                write_near(rows, words, is_big_endian, self._random)
 
     def _repeat_buffers(self, buffers: dict[str, Rows]) -> None:
         """In a few rows a buffer is the same as the one before it, as in x-x or in the doubling of a point."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
     from gotool.arch.base import Backend
-    from gotool.asm.package import AssemblyPackage
+    from gotool.runner.package import Package
     from gotool.types.model import Signature
 
 _LARGEST_NUMBER = 256  # bytes of a data symbol that may be one or a few constants; a longer one is a table
@@ -58,10 +58,29 @@ def numbers_in(functions: Iterable[Function]) -> set[int]:
     return {each.offset for each in operands if each.kind == CONSTANT or (each.kind == MEMORY and not each.space)}
 
 
-def data_words(build: AssemblyPackage, functions: Iterable[Function]) -> list[int]:
-    """The 64-bit words of the small data symbols that some functions refer to, such as a modulus's."""
-    names = {each.symbol.name for function in functions for each in function.relocations if each.symbol}
-    symbols = (symbol for made in build.objects for symbol in made.symbols if not isinstance(symbol, Function))
-    blobs = [each.data for each in symbols if each.name in names and len(each.data) <= _LARGEST_NUMBER]
-    words = (data[at : at + 8] for data in blobs for at in range(0, len(data), 8))
-    return sorted({int.from_bytes(word, build.backend.byte_order) for word in words})
+def constant_runs(package: Package, functions: Sequence[Function]) -> list[list[int]]:
+    """The 64-bit words that some functions have one after the other, as those of a modulus are.
+
+    Each small symbol or Go variable that they refer to is one run. So are the single words that a function loads.
+    """
+    runs: dict[str, list[int]] = {}
+    for function in functions:
+        loaded = runs[function.name] = []
+        for mnemonic, operands in filter(None, (prog.written for prog in function.text)):
+            for each in operands:
+                if each.symbol and each.space == "SB" and each.symbol.name not in runs:
+                    words = runs[each.symbol.name] = _words_of(package, each.symbol.name)
+                    loaded += words if len(words) == 1 else ()
+                elif each.kind == CONSTANT and mnemonic.startswith("MOV"):
+                    loaded.append(each.offset % (1 << 64))
+    return list(filter(None, runs.values()))
+
+
+def _words_of(package: Package, name: str) -> list[int]:
+    process, data = package.process, b""
+    if symbols := [each for each in process.program.by_name.get(name, ()) if not isinstance(each, Function)]:
+        data = bytes(symbols[0].data).ljust(min(symbols[0].size, _LARGEST_NUMBER + 1), b"\0")
+    elif (place := package.variable_at(name)) and not place[1].type_layout.has_pointers:
+        data = process.read_memory(place[0], min(place[1].size, _LARGEST_NUMBER + 1)) or b""
+    starts = range(0, len(data) if len(data) <= _LARGEST_NUMBER else 0, 8)
+    return [int.from_bytes(data[at : at + 8], process.backend.byte_order) for at in starts]
