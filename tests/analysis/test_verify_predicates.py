@@ -39,6 +39,15 @@ def test_a_slice_is_all_zeros(tmp_path, slip):
     assert gotool.verify(tmp_path).exit_status == (slip != "none")
 
 
+@pytest.mark.parametrize(("slip", "status"), [("none", 0), ("left out", 4)])
+def test_bytes_behind_a_pointer_in_an_internal_package_are_all_zeros(tmp_path, slip, status):
+    body = f"""MOV p+0(FP), R4 | MOV $0, R9 | {words("MOV {}(R4), R7", 32, slip)} | {RESULT.format(8)}"""
+    ours = "func f(p *byte) bool\nfunc IsZero(p *[256]byte) bool { return f(&p[0]) }"
+    pure = "func IsZero(p *[256]byte) bool { return *p == [256]byte{} }"
+    write(tmp_path, "arm64", body, ours=ours, pure=pure, module="m/internal/p")
+    assert gotool.verify(tmp_path).exit_status == status
+
+
 @pytest.mark.parametrize(("step", "status"), [("NOOP", 0), ("AND $31, R6", 1)])
 @pytest.mark.parametrize("element", ["uint16", "int16"])
 def test_a_hint_that_asks_for_ascending_elements(tmp_path, element, step, status):

@@ -1,4 +1,4 @@
-"""Mistakes that only show on inputs that chance seldom gives: precise floats, a counter that overflows, a ratio."""
+"""Mistakes that only show on inputs that chance seldom gives: precise floats, an overflow, a ratio, a width."""
 
 import pytest
 from planted import summing
@@ -26,9 +26,12 @@ def test_lost_digits_do_not_pass(tmp_path, type, step, status):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_rounding_passes_even_where_the_digits_cancel(tmp_path, seed):
-    """Each element becomes x*x less that product rounded, which is 0 unless the two are fused."""
-    step = "FMOVS (R4), F0 | FMULS F0, F0, F1 | FMSUBS F0, F1, F0, F2 | FADDS F0, F2 | FSUBS F0, F2 | FMOVS.P F2, 4(R4)"
-    pure = "func f(p []float32) { for i, x := range p { p[i] = float32(float32(x*x)-float32(x*x)+x) - x } }"
+    """Each element below 4 becomes x*x less that product rounded, which is 0 unless the two are fused."""
+    step = """FMOVS (R4), F0 | FMOVS $(4.0), F3 | FABSS F0, F1 | FCMPS F3, F1 | FCSELS MI, F0, F3, F0
+        | FMULS F0, F0, F1 | FMSUBS F0, F1, F0, F2 | FADDS F0, F2 | FSUBS F0, F2 | FMOVS.P F2, 4(R4)"""
+    pure = """func f(p []float32) {
+    for i, x := range p { if !(-4 < x && x < 4) { x = 4 }; p[i] = float32(float32(x*x)-float32(x*x)+x) - x }
+}"""
     write(tmp_path, "arm64", EACH.format(step), ours="func f(p []float32)", pure=pure)
     assert verify(tmp_path, seed=seed).ok
 
@@ -85,3 +88,41 @@ def test_one_slice_is_a_multiple_of_another(tmp_path, step, status):
     pure = "func f(dst, src []byte) { if len(src) == 8*len(dst) { for i := range dst { dst[i] = src[8*i] } } }"
     write(tmp_path, "arm64", body, ours="func f(dst, src []byte)", pure=pure)
     assert gotool.verify(tmp_path, calls=0).exit_status == status
+
+
+def mapped(folder, steps, types, expression, imported):
+    """An exported function that makes a new slice, and has assembly fill it by way of pointers."""
+    body = f"""MOV dst+0(FP), R4 | MOV src+8(FP), R6 | MOV n+16(FP), R5
+        | loop: | IFZERO done | {steps} | ADD $-1, R5 | JMP loop | done:"""
+    start = f"func Map(src []{types[0]}) []{types[1]} {{ dst := make([]{types[1]}, len(src))"
+    ours = f"""func f(dst *{types[1]}, src *{types[0]}, n int)
+{start}; if len(src) > 0 {{ f(&dst[0], &src[0], len(src)) }}; return dst }}"""
+    pure = f'import "{imported}"\n{start}; for i, x := range src {{ dst[i] = {expression} }}; return dst }}'
+    write(folder, "arm64", body, ours=ours, pure=pure)
+    return verify(folder).exit_status
+
+
+@pytest.mark.parametrize(("slip", "status"), [("NOOP", 0), ("CMP $41, R7 | CINC EQ, R7, R7", 1)])
+def test_integers_of_one_width(tmp_path, slip, status):
+    steps = f"MOVD.P 8(R6), R7 | CLZ R7, R7 | {slip} | MOVB.P R7, 1(R4)"
+    assert mapped(tmp_path, steps, ("uint64", "byte"), "byte(bits.LeadingZeros64(x))", "math/bits") == status
+
+
+@pytest.mark.parametrize(("exponents", "status"), [((0, 0), 0), ((1, 100), 4), ((150, 100), 4), ((200, 50), 4)])
+def test_floats_that_are_small_or_large(tmp_path, exponents, status):
+    """The slip gives zero for a range of exponents."""
+    slip = "UBFX $23, R7, $8, R8 | SUB ${}, R8 | CMP ${}, R8 | CSEL LO, ZR, R7, R7".format(*exponents)
+    steps = f"MOVWU.P 4(R6), R7 | {slip} | LSR $16, R7 | MOVH.P R7, 2(R4)"
+    assert mapped(tmp_path, steps, ("float32", "uint16"), "uint16(math.Float32bits(x) >> 16)", "math") == status
+
+
+def test_a_norm_may_overflow_where_its_twin_adds_up_wider_floats(tmp_path):
+    body = f"FMOVS ZR, F0 | {EACH.format('FMOVS.P 4(R4), F1 | FMULS F1, F1 | FADDS F1, F0')} | FSQRTS F0, F0"
+    pure = """import "math"
+func f(p []float32) float32 {
+    sum := 0.0
+    for _, x := range p { sum += float64(x) * float64(x) }
+    return float32(math.Sqrt(sum))
+}"""
+    write(tmp_path, "arm64", f"{body} | FMOVS F0, ret+24(FP)", ours="func f(p []float32) float32", pure=pure)
+    assert verify(tmp_path).exit_status == 0

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import cmath
 from functools import reduce
-from itertools import chain
+from itertools import chain, filterfalse
 from operator import getitem
 from random import Random
 from struct import pack_into, unpack_from
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _FLOATS = {4: ("<I", 7), 8: ("<Q", 14)}
 _PAIRS = 3  # of calls. Those of a pair have opposite changes, so that one of them crosses a threshold that is near.
 _MARGIN = 4
+_LARGE = 2.0**24
 
 
 def beyond_noise(harness: Harness, given: Input, first: Difference | None) -> Difference | None:
@@ -39,8 +40,23 @@ def beyond_noise(harness: Harness, given: Input, first: Difference | None) -> Di
         return first
     outcomes = [harness.call(_shaken(given, seed, sign), USUAL) for seed in range(_PAIRS) for sign in (1, -1)]
     nearby = [each.values() for each in outcomes if isinstance(each, Outcome)]
-    least = _typical_step(given)
-    return next((each for each in chain([first], first.later) if not _is_explained(each, nearby, least)), None)
+    least, differences = _typical_step(given), chain([first], first.later)
+    in_range = filterfalse(_is_out_of_range, differences) if _has_large_floats(given) else differences
+    return next((each for each in in_range if not _is_explained(each, nearby, least)), None)
+
+
+def _has_large_floats(given: Input) -> bool:
+    return any(bits & 0xFF and abs(_value(bits, size)) > _LARGE for _, _, size, bits in _floats(given))
+
+
+def _is_out_of_range(difference: Difference) -> bool:
+    """Whether a step on the way to either answer may have overflowed. The order and the width of those decide that."""
+    answers = [each for each in (difference.ours, difference.theirs) if isinstance(each, float | complex)]
+    return any(not (each and cmath.isfinite(each)) for each in answers)
+
+
+def _value(bits: int, size: int) -> float:
+    return float(unpack_from("<f" if size == 4 else "<d", bits.to_bytes(size, "little"))[0])
 
 
 def _floats(given: Input) -> Iterator[tuple[str, int, int, int]]:
@@ -58,7 +74,8 @@ def _shaken(given: Input, seed: int, sign: int) -> Input:
         code, loose = _FLOATS[size]
         if bits & 0xFF:
             change = sign * random.randint(-1 << loose, 1 << loose)
-            pack_into(code, contents[name], offset, (bits + change) % (1 << 8 * size))
+            if (bits + change) >> 8 * size - 1 == bits >> 8 * size - 1:  # Past zero, the bits would be those of a NaN.
+                pack_into(code, contents[name], offset, bits + change)
     return given.changed(contents={name: bytes(data) for name, data in contents.items()})
 
 
@@ -66,8 +83,7 @@ def _typical_step(given: Input) -> float:
     """What a few units in the last place of the input's floats come to, going by the median."""
     steps = []
     for _, _, size, bits in _floats(given):
-        code, number = "<f" if size == 4 else "<d", bits & ~0xF
-        low, high = (unpack_from(code, each.to_bytes(size, "little"))[0] for each in (number, number + 7))
+        low, high = _value(bits & ~0xF, size), _value(bits & ~0xF | 7, size)
         steps += [abs(high - low)] if cmath.isfinite(high) else []
     return float(sorted(steps)[len(steps) // 2]) if steps else 0.0
 

@@ -292,7 +292,7 @@ class EntryRun:
             self._attempt(trial, self._inputs(trial, example, most))
             if self._effort in (Effort.WIDE, Effort.DRIVER) and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
-            elif self._effort is Effort.FULL and self.is_public and self._is_exact(trial):
+            elif self._effort is Effort.FULL and (self.is_public or not self.is_made_up) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
         self.obstacle = trial.obstacle
         harness.release()

@@ -45,6 +45,8 @@ _SOLUTIONS = 24
 _SHARE_OF_TEXT = _SHARE_OF_FLIPS = 3  # rows for each that is text, and for each that is uniform but for a bit
 _SHARE_OF_BOUNDS = 5  # rows for each that is near a number in the code
 _SHARES_OF_RANDOM = (0.0, 0.0, 0.1, 0.25, 0.5, 1.0)  # Each row has one of these shares of random words.
+#: The rows whose random words each have a width of their own, and those in which they share one.
+_NARROWED = slice(0, None, 7), slice(3, None, 7)
 #: The width and the byte order of the words in each part of the rows of a buffer of bytes.
 _WORDS_IN_BYTES = (
     (8, 1, slice(0, None, 2)),
@@ -207,7 +209,9 @@ class _Maker:
             steps = random.choice([0, 0, 1, -1], shape).astype(pool.dtype)
             near = np.resize(np.array(modulus, pool.dtype), shape[1]) + steps
             np.copyto(words, near, where=self._chosen(shape, random.choice([0.1, 0.3, 0.8], shape[0])))
-        noise = np.frombuffer(random.bytes(words.nbytes), pool.dtype).reshape(shape)
+        noise = np.frombuffer(bytearray(random.bytes(words.nbytes)), pool.dtype).reshape(shape)
+        for part, columns in zip(_NARROWED if width > 1 else (), (shape[1], 1), strict=False):
+            noise[part] >>= random.integers(8 * width, size=(len(noise[part]), columns), dtype=np.uint8)
         np.copyto(words, noise, where=self._chosen(shape, shares))
         return words.view(np.uint8)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from array import array
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import accumulate
 from random import Random
 from struct import pack, unpack_from
@@ -36,6 +36,8 @@ RUNS = "runs"  #: of blanks, digits and the like, which a scanner skips and a co
 DIGITS = "digits"
 TWO_LETTERS = "two letters"  #: short strings occur in long ones
 PRECISE = "precise"  #: random, with floats that use all of their digits
+MAGNITUDES = "magnitudes"  #: integers of every width, and floats that are large or small but can be multiplied
+FULL_RANGE = "full range"  #: the same, and floats with any exponent
 ASCENDING = "ascending"  #: integers that rise by small steps, as in a set or a sorted list
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
 
@@ -58,6 +60,8 @@ _CHOICES: dict[str, Sequence[int]] = {
 #: The bytes next to the digits and the letters, and those at which a rule of UTF-8 changes.
 FLAWS = b"\0 /:=@G[`g{\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5\xff"
 
+_FOR_FLOATS = (EXTREMES, ONES, PRECISE, MAGNITUDES, FULL_RANGE)
+_MODERATE = 36  # binary exponent
 _PHRASE_LENGTHS = (1, 1, 1, 1, 1, 2, 3, 5, 11)
 USUAL_BYTES = b'  \t\n01aA"\0\xff'
 SPECIAL_FLOATS = (0.0, -0.0, 1.0, -1.0, 0.5, 2.0, math.inf, -math.inf, math.nan)
@@ -123,6 +127,8 @@ class Element:
             return _words(size, width, filler.constants, Random(seed))[:size]
         if pattern == ASCENDING:
             return _ascending(size, width, Random(seed))
+        if pattern in (MAGNITUDES, FULL_RANGE):
+            return _window(_magnitude_stock(width), size, width, seed)
         if pattern == RUNS:
             return _window(_run_stock(), size, width, seed)
         if pattern == EXTREMES and width == 1:  # Bytes are often read as words.
@@ -138,7 +144,7 @@ class Element:
             if kind is Kind.BOOL:
                 data[offset :: self.size] = bytes(byte & 1 for byte in data[offset :: self.size])
                 continue
-            stock = _float_stock(pattern if pattern in (EXTREMES, ONES, PRECISE) else RANDOM, width)
+            stock = _float_stock(pattern if pattern in _FOR_FLOATS else RANDOM, width)
             floats = bytearray(_window(stock, count * width, width, seed + offset * _MIXER))
             if pattern == NEARLY_EQUAL:
                 floats[(at := odd // self.size * width) : at + width] = _window(stock, width, width, own_seed)
@@ -268,6 +274,14 @@ def _integer_stock(pattern: str, width: int) -> bytes:
 
 
 @cache
+def _magnitude_stock(width: int) -> bytes:
+    """A quarter are negative."""
+    random, bits = Random(0), 8 * width
+    words = (random.getrandbits(bits) >> random.randrange(bits) ^ -(random.random() < 1 / 4) for _ in range(_STOCK))
+    return b"".join((word % (1 << bits)).to_bytes(width, "little") for word in words)
+
+
+@cache
 def _run_stock() -> bytes:
     """Runs of one byte, and a few of a phrase, which a compressor turns into copies from further back."""
     random = Random(0)
@@ -284,10 +298,19 @@ def _unicode_stock() -> bytes:
 
 @cache
 def _float_stock(pattern: str, width: int) -> bytes:
-    random, (most, unit) = Random(0), float_grid(width)
-    draw = (
-        partial(random.uniform, -most / unit, most / unit)
-        if pattern == PRECISE
-        else partial(exact_float, pattern, width, random)
-    )
-    return pack(f"<{_STOCK}{'f' if width == 4 else 'd'}", *(draw() for _ in range(_STOCK)))
+    random = Random(0)
+    floats = (_float(pattern, width, random) for _ in range(_STOCK))
+    stock = bytearray(pack(f"<{_STOCK}{'f' if width == 4 else 'd'}", *floats))
+    if pattern in (PRECISE, MAGNITUDES, FULL_RANGE):  # A float whose last byte is zero would be taken for a round one.
+        stock[::width] = bytes(byte or 1 for byte in stock[::width])
+    return bytes(stock)
+
+
+def _float(pattern: str, width: int, random: Random) -> float:
+    if pattern == PRECISE:
+        most, unit = float_grid(width)
+        return random.uniform(-most / unit, most / unit)
+    if pattern not in (MAGNITUDES, FULL_RANGE):
+        return exact_float(pattern, width, random)
+    least, most = (-_MODERATE, _MODERATE) if pattern == MAGNITUDES else (-149, 127) if width == 4 else (-1074, 1023)
+    return math.ldexp(random.uniform(-1, 1), random.randint(least, most))

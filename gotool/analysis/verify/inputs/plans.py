@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 _ALWAYS_SAMPLED = (128, 192, 4131)  # Whole blocks and usual sizes of numbers, and one past most thresholds.
 _PRECISE_LENGTHS = (7, 31, 127)  # Each has every tail of the loops that are narrower.
 _PRECISE_KINDS = (-101, -102, -103)
+_MAGNITUDE_KINDS = (-111, -112, -113)
+_MAGNITUDES = ((251, contents.MAGNITUDES), (251, contents.FULL_RANGE), (31, contents.MAGNITUDES))
+_SAMPLED_FIRST = {*_ALWAYS_SAMPLED, *_PRECISE_KINDS, *_MAGNITUDE_KINDS}
 _WHOLE_BLOCKS, _PATTERN_LENGTH = 64, 5
 _ALIGNED_LENGTHS = (1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33)
 _UNEQUAL_LENGTHS = (0, 1, 3, 8, 16, 17, 32, 33, 64, 67, 130)
@@ -78,7 +81,7 @@ class Plans:
         ranked, has_indexes = [], self._sweep.has_indexes
         for index, (kind, make) in enumerate(self._plans()):
             before = seen[kind] = seen.get(kind, -1) + 1
-            rank = -1 if not before and kind in (*_ALWAYS_SAMPLED, *_PRECISE_KINDS) else 0 if has_indexes else before
+            rank = -1 if not before and kind in _SAMPLED_FIRST else 0 if has_indexes else before
             ranked.append((rank, index * 0x9E3779B9 % (1 << 32), make))  # The product spreads them, and no two tie.
         ranked.sort()
         return self._in_order(list(islice(filter(None, (make() for _, _, make in ranked)), most)))
@@ -100,6 +103,7 @@ class Plans:
         yield from self._by_unequal_lengths()
         yield from self._by_ratios()
         yield from self._by_precision()
+        yield from self._by_magnitudes()
         yield from self._by_outliers()
 
     def _allows(self, length: int) -> bool:
@@ -244,6 +248,14 @@ class Plans:
         for place, length in enumerate(_PRECISE_LENGTHS if Kind.FLOAT in kinds else ()):
             allowed = self._nearest_allowed(length) if self._sweep.solver.has_length else 0
             yield _PRECISE_KINDS[place], partial(self._sweep.input, allowed, contents.PRECISE, 0 if allowed else place)
+
+    def _by_magnitudes(self) -> Iterator[Plan]:
+        """Random integers nearly all have their type's width, and the other floats are all near 1."""
+        sweep = self._sweep
+        if any(each.element.widths - {1} for each in sweep.parameters.memories.values()):
+            for kind, (length, pattern) in zip(_MAGNITUDE_KINDS, _MAGNITUDES, strict=True):
+                allowed = self._nearest_allowed(length) if sweep.solver.has_length else 0
+                yield kind, partial(sweep.input, allowed, pattern, 0 if allowed else -kind)
 
     def _filled(self, given: Input, number: int) -> Input | None:
         return filled if self._sweep.passes(filled := given.changed(constants=[number])) else None
