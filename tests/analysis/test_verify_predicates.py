@@ -48,6 +48,26 @@ def test_bytes_behind_a_pointer_in_an_internal_package_are_all_zeros(tmp_path, s
     assert gotool.verify(tmp_path).exit_status == status
 
 
+@pytest.mark.parametrize(("slip", "status"), [("none", 0), ("left out", 4)])
+def test_the_wrapper_of_a_predicate_takes_the_batches_that_its_caller_cannot(tmp_path, slip, status):
+    body = f"""MOV p+0(FP), R4 | MOV $0, R9 | {words("MOV {}(R4), R7", 32, slip)} | {RESULT.format(8)}"""
+    ours = "func f(p *byte) bool\nfunc isZero(p *[256]byte) bool { return f(&p[0]) }"
+    pure = "func isZero(p *[256]byte) bool { return *p == [256]byte{} }"
+    api = "func Pack(p *[256]byte) []byte { if isZero(p) { return nil }; return append([]byte(nil), p[:]...) }"
+    write(tmp_path, "arm64", body, ours=ours, pure=pure, api=api)
+    assert gotool.verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(("condition", "status"), [("LO", 0), ("LS", 1)])
+def test_a_caller_gets_the_constants_of_the_assembly(tmp_path, condition, status):
+    body = f"""MOV dst+0(FP), R4 | MOV src+8(FP), R6 | MOV n+16(FP), R5 | MOV $8380417, R8 | loop: | IFZERO done
+        | MOVWU.P 4(R6), R7 | CMP R8, R7 | CSET {condition}, R7 | MOVB.P R7, 1(R4) | ADD $-1, R5 | JMP loop | done:"""
+    start = "func Below(dst []bool, src []uint32) { dst = dst[:len(src):len(dst)]"
+    ours = f"func f(dst *bool, src *uint32, n int)\n{start}; if len(src) > 0 {{ f(&dst[0], &src[0], len(src)) }} }}"
+    write(tmp_path, "arm64", body, ours=ours, pure=start + "; for i, x := range src { dst[i] = x < 8380417 } }")
+    assert gotool.verify(tmp_path, calls=0).exit_status == status
+
+
 @pytest.mark.parametrize(("step", "status"), [("NOOP", 0), ("AND $31, R6", 1)])
 @pytest.mark.parametrize("element", ["uint16", "int16"])
 def test_a_hint_that_asks_for_ascending_elements(tmp_path, element, step, status):

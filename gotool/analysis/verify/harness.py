@@ -333,6 +333,10 @@ class Harness:
         """Whether it gives a number or a bool, as a search, a comparison or a validator does."""
         return any(layout.is_scalar for layout in self.result_layouts)
 
+    @property
+    def is_predicate(self) -> bool:
+        return [layout.kind for layout in self.result_layouts] == [Kind.BOOL]
+
     @cached_property
     def overhead(self) -> int:
         """How many blocks take as long as Python does to pass the arrays that lie in structs with pointers."""

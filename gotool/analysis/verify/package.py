@@ -184,6 +184,8 @@ class PackageCheck:
                 if not (function.is_settled or function.is_covered_by(survey.real_runs)):
                     survey.add_cpu(cpu)
             is_enough = survey.is_complete and survey.is_well_compared and function.is_covered_by(survey.real_runs)
+            if function.harness and function.harness.is_predicate:  # Its wrapper may be the only one to take batches.
+                is_enough &= any(run.has_batched for run in survey.runs)
             if is_enough and function.needs_callers:
                 is_enough = not survey.untaken_site(function.may_overrun)
             if not (is_enough or function.is_settled or survey.has_driver):

@@ -113,6 +113,7 @@ class EntryRun:
         self._least, self._is_slow = _LEAST_INPUTS, False
         self._effort = effort
         self._blocks, self._spent = effort.value * max(build.settings.calls // CALLS, 1), 0
+        self._long_calls = 0
         self.entry = entry
         self.cpu = cpu
         self.is_wrapper = entry.role is Role.WRAPPER
@@ -152,6 +153,10 @@ class EntryRun:
     def only_rejects(self) -> bool:
         """Whether its twin has refused each input, as a decoder does with random bytes."""
         return bool(self.trial and self.trial.refused and not self.trial.agreed)
+
+    @property
+    def has_batched(self) -> bool:
+        return bool(self.trial and self.trial.batched)
 
     @property
     def twin_names(self) -> list[str]:
@@ -287,12 +292,12 @@ class EntryRun:
         most, self._is_slow = max(self._blocks // cost, self._least), self._least < _LEAST_INPUTS
         if is_glance and not (sweep.solver.has_length or sweep.solver.edges):
             most = min(most, _GLANCED_CONTENTS)
-        example = domain.example.changed(sweep=sweep)
+        example = domain.example.changed(sweep=sweep, constants=constants)
         with self.log.listening():
             self._attempt(trial, self._inputs(trial, example, most))
             if self._effort in (Effort.WIDE, Effort.DRIVER) and not trial.failures:
                 self._search(trial, min(most, build.settings.calls))
-            elif self._effort is Effort.FULL and (self.is_public or not self.is_made_up) and self._is_exact(trial):
+            elif self._deserves_batches(harness) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
         self.obstacle = trial.obstacle
         harness.release()
@@ -330,10 +335,16 @@ class EntryRun:
         yield from (given for given in inputs if given not in trial.through)
 
     def _suits_batches(self, trial: EntryTrial) -> bool:
-        """Whether its calls so far have gone well, and have been so short that most of their time was Python's."""
+        """Whether its calls so far have gone well, and half were so short that most of their time was Python's."""
         is_plain = trial.harness.is_tabular and not (trial.harness.hints.alignments or self.build.settings.setup)
-        is_short = self._spent <= _BLOCKS_A_CALL * len(trial.through)
+        is_short = 2 * self._long_calls <= len(trial.through)
         return is_plain and is_short and not (trial.failures or trial.obstacle or trial.unanswered)
+
+    def _deserves_batches(self, harness: Harness) -> bool:
+        """A predicate gets them in any case, since a sample nearly always has the same answer from it."""
+        if harness.is_predicate:
+            return self._effort in (Effort.FULL, Effort.PARTIAL)
+        return self._effort is Effort.FULL and (self.is_public or not self.is_made_up)
 
     def _is_exact(self, trial: EntryTrial) -> bool:
         """Whether a twin can settle a batch of extreme inputs. On floats, rounding would leave many undecided."""
@@ -351,7 +362,8 @@ class EntryRun:
             placements = [USUAL] if is_once else placements_for(given)
             trial.attempt(given, placements if self._choose and not self._is_slow else placements[:3:2])
             # A large count can cost far more than usual.
-            self._spent += cost_of(trial.harness, self._twin, self.log.names)
+            self._spent += (cost := cost_of(trial.harness, self._twin, self.log.names))
+            self._long_calls += cost > _BLOCKS_A_CALL
             given.forget()
         self.reached |= reached
 
