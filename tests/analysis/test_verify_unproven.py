@@ -1,4 +1,4 @@
-"""Agreement that shows less than it seems to: with the same source, on other lines, or with no caller that returns."""
+"""Agreement that shows less than it seems to: with the same source, on other lines, or on nothing but zeros."""
 
 import pytest
 from twinned import ADD_UP, verify, write
@@ -57,3 +57,25 @@ func load(p *[1]uint64) uint64
 func Next(p *[1]uint64) uint64 { return f(load(p)) }"""
     write(tmp_path, "arm64", body, ours=ours, pure="func Next(p *[1]uint64) uint64 { return p[0] + 1 }")
     assert [each.status for each in gotool.verify(tmp_path, functions="f", calls=500).functions] == [status]
+
+
+VALID = "func valid(x *[4]uint64) bool { var h uint64; for _, w := range x { h = (h^w)*0x9e3779b97f4a7c1; h ^= h>>29 }"
+CHECKED = "(x *[4]uint64) uint64 {{ if !valid(x) {{ panic(1) }}; return {} }}"
+
+
+@pytest.mark.parametrize(("test", "status"), [("h == 0", 4), ("h&1 == 0", 0)])
+@pytest.mark.parametrize(
+    ("ours", "pure"),
+    [
+        ("//gotool:require valid(x)\nfunc f(x *[4]uint64) uint64", "func f(x *[4]uint64) uint64 { return x[0]+x[2] }"),
+        ("func f(x *[4]uint64) uint64", f"func f{CHECKED.format('x[0]+x[2]')}"),
+        (f"func f(x *uint64) uint64\nfunc F{CHECKED.format('f(&x[0])')}", f"func F{CHECKED.format('x[0]+x[2]')}"),
+    ],
+    ids=["hint", "twin", "caller"],
+)
+def test_a_function_that_has_only_had_zeros_is_not_passed(tmp_path, ours, pure, test, status):
+    body = "MOV x+0(FP), R4 | MOV (R4), R5 | MOV 16(R4), R6 | ADD R6, R5 | MOV R5, ret+8(FP)"
+    write(tmp_path, "arm64", body, ours=ours, pure=pure, shared=f"{VALID}; return {test} }}")
+    result = verify(tmp_path)
+    assert result.exit_status == status
+    assert all("refused but for zeros" in str(each) for each in result.undecided)

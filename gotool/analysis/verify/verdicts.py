@@ -38,6 +38,7 @@ _MOST_FOLLOWED = 8  # inputs of one failure of an entry, to the calls that they 
 _HALF_FLOATS = "fp16"
 _ROUNDING = "rounding, or the treatment of NaN and infinities, may explain this; //gotool:tolerance settles it"
 _UNPROVEN = "its callers pass no such input, but line {} is there for those, and has run in no call that went well"
+_BLANK = "every input was refused but for zeros; a function marked //gotool:verify can make valid ones"
 _UNREDUCED = "no such failure shows below {}; if only those numbers occur, say //gotool:ignore unconfirmed-result"
 
 #: Where vet has reported a line, these findings would say the same again.
@@ -83,6 +84,7 @@ class Decision:
         self._record_blocked_drivers()
         self._record_blocked_twins()
         self._record_doubts()
+        self._record_blank_inputs()
         self._record_evidence()
         verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
 
@@ -323,6 +325,16 @@ class Decision:
         elif not survey.is_compared and (stopped := survey.stopped_elsewhere):
             reason = f"its caller {stopped.entry.title} faults in other assembly, so it could not be compared"
             self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
+
+    def _record_blank_inputs(self) -> None:
+        """A hint, a twin or a caller may refuse all that `verify` can make but zeros, as a check of a point does."""
+        trial, name = self._trial, self._function.name
+        calls = [given for given, _ in trial.returned] if trial and not trial.obstacle else []
+        for each in filter(None, (run.trial for run in self._runs)):
+            calls += [given for given, _ in each.returned if name in each.through.get(given, ())]
+        is_blank = all(given.is_blank for given in calls) and any(given.sizes for given in calls)
+        if is_blank and self._verdict.status is Status.PASSED:
+            self._verdict.leave_undecided(undecided.NOT_RUN, _BLANK)
 
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name

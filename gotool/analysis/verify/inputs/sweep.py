@@ -99,6 +99,11 @@ class Input:
         return self.pattern == contents.RANDOM and not self.contents
 
     @property
+    def is_blank(self) -> bool:
+        """Whether it has buffers or arrays, and they hold nothing but zeros."""
+        return bool(self.memories) and not any(any(data) for _, data in self.memories.values())
+
+    @property
     def fits_a_row(self) -> bool:
         """Whether it can be one of a table's inputs, which are all as wide as the widest."""
         return self.weight <= _HEAVIEST_ROW and not self.nil
