@@ -126,3 +126,21 @@ func f(p []float32) float32 {
 }"""
     write(tmp_path, "arm64", f"{body} | FMOVS F0, ret+24(FP)", ours="func f(p []float32) float32", pure=pure)
     assert verify(tmp_path).exit_status == 0
+
+
+@pytest.mark.parametrize(("last", "status"), [("ADCS", 0), ("ADDS", 1)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_caller_that_gives_a_slice_gets_words_that_carry(tmp_path, last, status, seed):
+    """The function adds the high half of a product to three words. The last carry needs a sum that is all ones."""
+    body = f"""MOV z+0(FP), R0 | MOV x+8(FP), R1 | LDP (R1), (R2, R3) | LDP 16(R1), (R4, R5) | LDP 32(R1), (R6, R7)
+        | UMULH R2, R3, R2 | ADD R5, R6 | ADDS R2, R4 | ADCS ZR, R6 | {last} ZR, R7
+        | STP (R4, R6), (R0) | MOV R7, 16(R0)"""
+    start = "func Step(x *[6]uint64) []uint64 { z := make([]uint64, 3)"
+    pure = f"""import "math/bits"
+{start}
+    c, _ := bits.Mul64(x[0], x[1])
+    for i, word := range [...]uint64{{x[2], x[3] + x[4], x[5]}} {{ z[i], c = bits.Add64(word, c, 0) }}
+    return z
+}}"""
+    write(tmp_path, "arm64", body, ours=f"func f(z, x *uint64)\n{start}; f(&z[0], &x[0]); return z }}", pure=pure)
+    assert gotool.verify(tmp_path, seed=seed).exit_status == status

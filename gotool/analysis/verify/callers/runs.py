@@ -324,7 +324,7 @@ class EntryRun:
         """The inputs, but for those that batches clear."""
         rows = [given for given in inputs if given.fits_a_row]
         is_accepting = trial.refused * _SELDOM <= len(trial.through)
-        if len(rows) >= LEAST_ROWS and is_accepting and self._suits_batches(trial):
+        if len(rows) >= LEAST_ROWS and is_accepting and trial.harness.is_tabular and self._suits_batches(trial):
             from gotool.analysis.verify.screening import screen_inputs
 
             for given in rows:
@@ -336,7 +336,7 @@ class EntryRun:
 
     def _suits_batches(self, trial: EntryTrial) -> bool:
         """Whether its calls so far have gone well, and half were so short that most of their time was Python's."""
-        is_plain = trial.harness.is_tabular and not (trial.harness.hints.alignments or self.build.settings.setup)
+        is_plain = not (trial.harness.hints.alignments or self.build.settings.setup)
         is_short = 2 * self._long_calls <= len(trial.through)
         return is_plain and is_short and not (trial.failures or trial.obstacle or trial.unanswered)
 
@@ -382,7 +382,8 @@ class EntryRun:
     ) -> None:
         from gotool.analysis.verify.screening import try_batches
 
-        try_batches([trial], sweep, calls, parents, constant_runs(trial.harness.package, symbols), lambda each: True)
+        runs = constant_runs(trial.harness.package, symbols)
+        try_batches([trial], sweep, calls, parents, runs, lambda each: each.harness.is_tabular)
 
 
 def _needs_odd_integer(failure: Failure) -> bool:
