@@ -113,8 +113,8 @@ def serve() -> None:
     """The main loop of a helper."""
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
-    work = pickle.load(requests)
-    _send(replies, pickle.dumps(None))
     with Seldom():
+        work = pickle.load(requests)
+        _send(replies, pickle.dumps(None))
         while True:
             _send(replies, pickle.dumps(work(pickle.load(requests))))

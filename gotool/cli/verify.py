@@ -10,6 +10,7 @@ from gotool.analysis.verify.inputs.hints import FLAGS, KINDS, Hint
 from gotool.analysis.verify.settings import BUDGET, CALLS, TIME_LIMIT, Settings
 from gotool.cli import report
 from gotool.cli.progress import Progress
+from gotool.collector import Seldom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,9 +48,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     report.check_options(args)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or numpy starts threads that only spin
-    gc.enable()  # calls leave cycles behind, and each package a CPU
-    with Progress("verify", _PROGRESS_STEPS) as progress:
+    with Progress("verify", _PROGRESS_STEPS) as progress, Seldom():
+        gc.enable()  # calls leave cycles behind, and each package a CPU
         result = verify_packages(args.paths or ["."], args.arch, _settings(args), _advancing(progress))
+        gc.disable()
     return report.report(args, result)
 
 

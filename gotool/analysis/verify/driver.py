@@ -19,6 +19,7 @@ from gotool.source import SourceError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Any
 
     from gotool.analysis.builds import PackageBuild
     from gotool.analysis.verify.package import PackageCheck
@@ -124,7 +125,15 @@ class _Work:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A helper selects the packages again."""
-        return _Work, (self._paths, self._arch, self._settings, self._cpus, self._tasks)
+        return _Work._in_helper, (self._paths, self._arch, self._settings, self._cpus, self._tasks)
+
+    @classmethod
+    def _in_helper(cls, *arguments: Any) -> _Work:
+        """A lone package is loaded before any task is taken, since all of those may be done sooner than that."""
+        work = cls(*arguments)
+        if len(indexes := {index for index, _, _ in work._tasks}) == 1:
+            work._load(*indexes)
+        return work
 
     def __call__(self, task: int) -> tuple[Part, Trace]:
         """The trace has all that this process has observed for the package."""

@@ -53,10 +53,11 @@ class Outliers:
         for name, shape in self._buffers.items():
             layout = shape.element.layout
             usual, odd = (_FLOATS if layout.kind is Kind.FLOAT else _INTEGERS)[choice]
-            elements = [_bytes(usual, layout)] * (shape.size(variables) // layout.size)
-            if elements and (in_each or len(filled) == len(self._buffers) - 1):
-                elements[index % len(elements)] = _bytes(odd, layout)
-            filled[name] = b"".join(elements)
+            data = _bytes(usual, layout) * (shape.size(variables) // layout.size)
+            if data and (in_each or len(filled) == len(self._buffers) - 1):
+                start = index * layout.size % len(data)
+                data = data[:start] + _bytes(odd, layout) + data[start + layout.size :]
+            filled[name] = data
         return filled
 
     def sought(self, choice: int) -> dict[str, int]:
