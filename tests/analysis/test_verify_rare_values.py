@@ -144,3 +144,14 @@ def test_a_caller_that_gives_a_slice_gets_words_that_carry(tmp_path, last, statu
 }}"""
     write(tmp_path, "arm64", body, ours=f"func f(z, x *uint64)\n{start}; f(&z[0], &x[0]); return z }}", pure=pure)
     assert gotool.verify(tmp_path, seed=seed).exit_status == status
+
+
+def test_a_reference_may_raise_where_go_overflows(tmp_path):
+    def square(p):
+        p[:] = [x**2 for x in p]
+
+    body = EACH.format("FMOVD (R4), F0 | FMULD F0, F0 | FMOVD.P F0, 8(R4)")
+    write(tmp_path, "arm64", body, ours="func f(p []float64)")
+    assert verify(tmp_path, reference=square).ok
+    with pytest.raises(ZeroDivisionError):
+        verify(tmp_path, reference=lambda p: 1 / 0)

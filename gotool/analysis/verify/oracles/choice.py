@@ -25,7 +25,7 @@ def oracles_for(
 ) -> list[Oracle]:
     """The oracles of a function. `others` are the functions of the same name on other targets and CPUs."""
     if reference:
-        return [Reference(reference)]
+        return [Reference(reference, harness)]
     alike = [other for other in others if other.outline == harness.outline]
     oracles: list[Oracle] = [Apart(harness)]
     if twin:

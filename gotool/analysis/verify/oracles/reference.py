@@ -6,6 +6,7 @@ from ctypes import c_float
 
 from gotool.analysis.codes import dynamic
 from gotool.analysis.verify.differences import first_difference, shown
+from gotool.analysis.verify.inputs.contents import FULL_RANGE, MAGNITUDES
 from gotool.analysis.verify.oracles.oracle import Oracle
 from gotool.errors import UsageError
 from gotool.runner.values import codecs as values
@@ -29,9 +30,10 @@ class Reference(Oracle):
 
     code = dynamic.WRONG_RESULT
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], harness: Harness) -> None:
+        self._harness = harness
         self._function = function
-        self._latest: tuple[Input, dict[str, Any]] | None = None
+        self._latest: tuple[Input, dict[str, Any] | None] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -41,11 +43,19 @@ class Reference(Oracle):
         return f"{difference.name} is {shown(difference.ours)}, but the reference gives {shown(difference.theirs)}"
 
     def difference(self, given: Input, outcome: Outcome) -> Difference | None:
-        if not self._latest or self._latest[0] is not given:  # each target asks in turn
-            self._latest = given, self._expected(outcome.harness, given)
-        return first_difference(outcome.values(), self._latest[1], outcome.harness.tolerance)
+        expected = self._answer(given)
+        return None if expected is None else first_difference(outcome.values(), expected, self._harness.tolerance)
 
-    def _expected(self, harness: Harness, given: Input) -> dict[str, Any]:
+    def has_answer(self, given: Input) -> bool:
+        return self._answer(given) is not None
+
+    def _answer(self, given: Input) -> dict[str, Any] | None:
+        if not self._latest or self._latest[0] is not given:
+            self._latest = given, self._expected(self._harness, given)
+        return self._latest[1]
+
+    def _expected(self, harness: Harness, given: Input) -> dict[str, Any] | None:
+        """None where Go's floats would overflow to infinity, since Python raises an exception instead."""
         parameters, names = harness.parameters, harness.result_names
         arguments = harness.decode((given.changed(nil=False) if given.nil else given).arguments(False), False)
         if given.copy and given.in_place:
@@ -53,6 +63,9 @@ class Reference(Oracle):
         try:
             returned = self._function(*arguments.values())
         except Exception as error:
+            is_wide = harness.has_floats and given.pattern in (MAGNITUDES, FULL_RANGE)
+            if is_wide and isinstance(error, ArithmeticError | ValueError):
+                return None
             error.add_note(f"in the reference for {harness.function.name}, with {given.variables}")
             raise
         results = [returned] if len(names) == 1 else returned if names else []
