@@ -156,7 +156,8 @@ class EntryRun:
 
     @property
     def has_batched(self) -> bool:
-        return bool(self.trial and self.trial.batched)
+        """Whether it has had whole batches, and not only the few rows that are called one at a time."""
+        return bool(self.trial and self.trial.batched and self.trial.harness.is_tabular)
 
     @property
     def twin_names(self) -> list[str]:
