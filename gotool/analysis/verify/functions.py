@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import starmap
 
 from gotool.analysis.coverage.profile import line_counts, statements
 from gotool.analysis.results import Verdict
 from gotool.analysis.verify.failures import Cause
+from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import Sweep
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.harness import Harness
     from gotool.analysis.verify.inputs.sweep import Input
     from gotool.analysis.verify.loading import LoadedBuild
+    from gotool.analysis.verify.oracles.oracle import Oracle
+
+_LOOKED_AT = 64  # calls of each trial, to tell whether the function writes
 
 
 class AssemblyFunction:
@@ -82,6 +87,20 @@ class AssemblyFunction:
     def may_overrun(self) -> bool:
         """Whether that is so of lengths, and not only of contents."""
         return bool(not self.trial or self.trial.obstacle or self.trial.failed_by(Cause.FAULT))
+
+    @property
+    def agreeing_oracles(self) -> set[Oracle]:
+        """Those with other code than its own that have answered, in the trials in which some answer was right."""
+        return {oracle for trial in self.trials if trial.agreed for oracle in +trial.answers if oracle.is_independent}
+
+    @property
+    def computes_an_answer(self) -> bool:
+        """Whether it makes something of its arguments. A clock, a prefetch and a read of a system register do not."""
+        harness = self.harness
+        if not (harness and harness.parameters.names and all(trial.is_repeatable for trial in self.trials)):
+            return False
+        calls = ((trial.harness, given) for trial in self.trials for given, _ in trial.returned[-_LOOKED_AT:])
+        return bool(harness.result_layouts) or any(starmap(_writes, calls))
 
     def release(self) -> None:
         """Free what the runner keeps for further calls."""
@@ -155,6 +174,11 @@ class AssemblyFunction:
         """Whether some runs reach enough of it."""
         reached, total = self.lines_reached_by(runs)
         return bool(reached) and 100 * reached >= self.build.settings.min_cover * total
+
+
+def _writes(harness: Harness, given: Input) -> bool:
+    outcome = harness.usual(given)
+    return isinstance(outcome, Outcome) and outcome.arguments != given.arguments(harness.big_endian)
 
 
 def _richest_without(feature: str, cpus: dict[str, frozenset[str]]) -> list[str]:

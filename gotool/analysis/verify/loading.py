@@ -17,7 +17,7 @@ from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.analysis.verify.callers.recipes import Recipes
 from gotool.analysis.verify.callers.selections import Selections
 from gotool.analysis.verify.callers.test_files import needed_tests
-from gotool.analysis.verify.callers.twins import is_named_as_accelerated, other_builds, siblings, with_go_files
+from gotool.analysis.verify.callers.twins import other_builds, siblings, with_go_files
 from gotool.analysis.verify.harness import Harness, Loaded
 from gotool.analysis.verify.inputs.cpus import Cpus
 from gotool.analysis.verify.inputs.hints import Hint, Hints
@@ -201,9 +201,16 @@ class LoadedBuild:
                     is_shared = theirs.file.source.name == declaration.file.source.name
                     candidates = _alike if is_shared else self._compiled_twin
                     yield from candidates(harness, self._twin_package(other), name, title)
-        may_have_siblings = declaration and (not declaration.has_body or is_named_as_accelerated(declaration))
-        for sibling in siblings(self.graph, declaration) if declaration and may_have_siblings else ():
+        for sibling in siblings(self.graph, declaration) if declaration else ():
             yield from self._compiled_twin(harness, self.on(""), sibling.name, sibling.name)
+
+    def callers_with_fallback(self, function: Declaration) -> Iterator[Declaration]:
+        """The Go functions that can hand their arguments on to one, and do without it in another build."""
+        above = self.graph.above(function, stops_at=lambda each: each.function and not each.parameters)
+        callers = [each for each in above if each.parameters]
+        other = next(self._other_builds(), None) if callers else None
+        if other and not other.lacks_any([function, *above]):
+            yield from filter(other.twin_of, callers)
 
     def _compiled_twin(self, harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:
         """A candidate as a twin. One with an error is noted, so that a slip in it does not turn the comparison off."""

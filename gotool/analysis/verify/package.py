@@ -152,6 +152,8 @@ class PackageCheck:
             function.replays = Replays(function.harness, oracles, survey.real_runs, most)
             if function.trial and function.trial.obstacle:
                 function.variations = Variations(function.replays, self._settings)
+            if not (survey.is_compared or function.agreeing_oracles) and function.computes_an_answer:
+                survey.add_wrappers_with_twins()
         is_driven = any(build.may_reach(run.entry, function.name) for run in survey.blocked_drivers)
         return survey if survey.runs or is_driven or build.graph.callers(declaration) else None
 

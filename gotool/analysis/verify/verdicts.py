@@ -85,6 +85,7 @@ class Decision:
         self._record_blocked_twins()
         self._record_doubts()
         self._record_blank_inputs()
+        self._record_unused_fallback()
         self._record_evidence()
         verdict.record_coverage(*self._function.lines(self._function.reached), build.settings.min_cover)
 
@@ -335,6 +336,18 @@ class Decision:
         is_blank = all(given.is_blank for given in calls) and any(given.sizes for given in calls)
         if is_blank and self._verdict.status is Status.PASSED:
             self._verdict.leave_undecided(undecided.NOT_RUN, _BLANK)
+
+    def _record_unused_fallback(self) -> None:
+        """If the package has Go code for the same work, it is not enough that the assembly has no faults."""
+        function, survey = self._function, self._survey
+        if not (survey and function.declaration) or self._verdict.status is not Status.PASSED:
+            return
+        has_agreed = any(run.agreed_through(function.name) for run in self._runs)
+        if has_agreed or function.agreeing_oracles - self._discredited or not function.computes_an_answer:
+            return
+        if caller := next(function.build.callers_with_fallback(function.declaration), None):
+            reason = f"{caller.name} has a fallback in Go, but nothing was compared with it; {survey.why_uncompared}"
+            self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 
     def _record_evidence(self) -> None:
         trial, verdict, name = self._trial, self._verdict, self._function.name

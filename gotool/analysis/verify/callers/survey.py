@@ -92,6 +92,12 @@ class Survey:
         self._wrappers_left = _MOST_WRAPPERS
         self.is_complete |= self._covers_callers(self._function, set())
 
+    def add_wrappers_with_twins(self) -> None:
+        """The wrappers that are nearest to the function are often in the build with assembly alone."""
+        wrappers = map(self._entries.wrapper_at, self._source.build.callers_with_fallback(self._function))
+        hidden = (each for each in wrappers if each and not self._entries.public_at(each.calls[0]))
+        self._add_first_that_works(list(islice(hidden, _MOST_WRAPPERS)))
+
     def confirm(self, failures: Iterable[Failure]) -> None:
         """Try to have a public entry repeat the direct failures whose lengths and integers it may pass."""
         likely = [given for each in failures for given in islice(filter(self.may_pass, each.inputs), _MOST_ALIKE)]
@@ -208,6 +214,14 @@ class Survey:
         if self.runs and self.is_complete:
             return "the inputs of its callers did not lead to this"
         return "not all of its callers could be run; a function marked //gotool:verify can call it as they do"
+
+    @property
+    def why_uncompared(self) -> str:
+        """Why no entry has held the function against its twin."""
+        blocked = next((run for run in self._runs.values() if run.obstacle), None)
+        if blocked and blocked.obstacle:
+            return f"its caller {blocked.entry.title} could not be run: {blocked.obstacle.reason}"
+        return "give it or its wrapper a //gotool:twin, or call it in a function marked //gotool:verify"
 
     def _add(self, entry: Entry) -> EntryRun:
         """Many entries that may lead to a function do not, which a glance shows at a fraction of the cost."""

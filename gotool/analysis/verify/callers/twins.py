@@ -6,6 +6,7 @@ import os
 import re
 from copy import copy
 
+from gotool.analysis.verify.callers.alternatives import alternatives
 from gotool.analysis.verify.callers.graph import CallGraph
 from gotool.asm.package import AssemblyPackage
 from gotool.packages.context import BuildContext
@@ -51,6 +52,11 @@ class OtherBuild:
         """The function of the same name, unless that is only there so that the build compiles."""
         found = self.graph.declarations.get(declaration.name)
         return found if found and found.has_body and not _is_stub(found, self.graph) else None
+
+    def lacks_any(self, declarations: Sequence[Declaration]) -> bool:
+        """Whether it uses one of another build's declarations without having it, and so does not compile."""
+        missing = (each for each in declarations if not (each.receiver or each.name in self.graph.declarations))
+        return any(user.mentions(each) for each in missing for user in self.graph.everything)
 
     def package(self, tags: Sequence[str]) -> AssemblyPackage:
         """This build, ready to be loaded."""
@@ -136,7 +142,16 @@ def _is_stub(function: Declaration, graph: CallGraph) -> bool:
     return not any(each.has_body for each in graph.callees(function))
 
 
-def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
+def siblings(graph: CallGraph, function: Declaration) -> Iterator[Declaration]:
+    """The Go functions of the same build that may be the portable form of one, the likeliest first."""
+    is_fast = not function.has_body or _is_named_as_accelerated(function)
+    named = _named_as_portable(graph, function) if is_fast else []
+    yield from (each for each in named if _is_pure(graph, each))
+    if not (function.receiver or _is_pure(graph, function)):
+        yield from (each for each in alternatives(graph, function) if each not in named and _is_pure(graph, each))
+
+
+def _named_as_portable(graph: CallGraph, function: Declaration) -> list[Declaration]:
     """The Go functions that custom names as the portable form of an assembly function, the likeliest first.
 
     `blockGeneric` is that of `block` and `blockNEON`. It is that of `blockSHA2` only if one caller has both, since
@@ -156,10 +171,10 @@ def siblings(graph: CallGraph, function: Declaration) -> list[Declaration]:
             shares_a_caller = is_variant and any(caller.mentions(each) for caller in graph.callers(function))
             if shares_a_caller or _ACCELERATED.fullmatch(rest):
                 found.append((-len(stem), each.name, each))
-    return [each for *_, each in sorted(found, key=lambda item: item[:2]) if _is_pure(graph, each)]
+    return [each for *_, each in sorted(found, key=lambda item: item[:2])]
 
 
-def is_named_as_accelerated(function: Declaration) -> bool:
+def _is_named_as_accelerated(function: Declaration) -> bool:
     """Whether a Go function is the fast form of another, as an unexported `sumNEON` that calls the assembly is."""
     name = function.name.lower()
     return not function.is_exported and any(_ACCELERATED.fullmatch(name, start) for start in range(1, len(name) - 2))
