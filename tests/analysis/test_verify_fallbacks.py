@@ -104,3 +104,47 @@ def test_what_makes_nothing_of_its_arguments_needs_no_comparison(tmp_path, decla
     pure = "func Total(p []byte) uint64 { return slow(p) }"
     write(tmp_path, "arm64", body, ours=ours, shared=f"func slow{ADD_UP}", pure=pure)
     assert verify(tmp_path).exit_status == 0
+
+
+TEST_HEAD = """import ("flag"; "testing"; "example.com/assert")
+var long = flag.Bool("long", false, "")
+func init() { flag.Parse() }
+func TestF(t *testing.T) { assert.Zero(t, f(nil)) }
+"""
+
+
+@pytest.mark.parametrize("name", ["fRef", "naiveF", "referenceF", "f_generic"])
+def test_a_reference_in_a_test_is_the_twin_where_there_is_no_fallback(tmp_path, name):
+    test = f"{TEST_HEAD}func {name}(p []byte) uint64 {{ return helper(p) }}"
+    files = {"f_test": test, "helper_test": f"func helper{ADD_UP}"}
+    right = package(tmp_path / "right", RIGHT, "", **files)
+    assert (right.exit_status, right.functions[0].compared_with) == (0, [name])
+    wrong = package(tmp_path / "wrong", WRONG, "", **files)
+    assert wrong.exit_status and f"the twin {name} gives" in str(wrong) and "--tests" in str(wrong)
+
+
+def test_so_is_one_for_its_caller(tmp_path):
+    files = {"api": "func Total(p []byte) uint64 { return f(p) }", "f_test": f"{TEST_HEAD}func totalRef{ADD_UP}"}
+    assert package(tmp_path / "right", RIGHT, "", **files).functions[0].compared_with == ["totalRef"]
+    assert package(tmp_path / "wrong", WRONG, "", **files).exit_status == 1
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "func fRef(p []byte) uint64 { return f(p) + 1 }",
+        "func fRef(p []byte, n int) uint64 { return uint64(len(p) + n) }",
+        "func fRef(p []byte) uint64 { return 1 }",
+        "func F(p []byte) uint64 { return uint64(len(p)) }",
+        "/*\nfunc fRef(p []byte) uint64 { return uint64(len(p)) }\n*/",
+    ],
+)
+def test_other_functions_of_a_test_are_not(tmp_path, test):
+    result = package(tmp_path, RIGHT, "", f_test=TEST_HEAD + test)
+    assert (result.exit_status, result.functions[0].compared_with) == (0, [])
+
+
+def test_a_fallback_comes_before_a_test(tmp_path):
+    total = "func Total(p []byte) uint64 {{ return {}(p) }}".format
+    test = f"{TEST_HEAD}func fRef(p []byte) uint64 {{ return uint64(len(p)) }}"
+    assert package(tmp_path, RIGHT, total("f"), pure=total("slow"), f_test=test).exit_status == 0

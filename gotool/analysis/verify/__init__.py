@@ -10,6 +10,7 @@ direct, functions       the direct calls of a function under test
 screening, tables       makes most of those in batches, and picks out the suspects
 callers/                the call graph, twins, drivers, the runs of entries, and the replay and spoiling of their calls
 loading, flags          one build on its CPUs, with the hints from comments and from flags
+twin_finder, signatures loads the candidates for a twin; the parts of a harness that a Go declaration gives
 trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint
 report/                 from a failure to a finding, with the smallest input and a command that repeats it
 oracles/                the sources of the right answer: a twin, other targets, a Python reference

@@ -65,7 +65,7 @@ class _Group:
         self._trials: dict[AssemblyFunction, Trial] = {}
         twins = WorkingTwins(self._inputs)
         for function, harness in group.items():
-            twin = None if reference else twins.among(function.build.twins_of(harness))
+            twin = None if reference else twins.among(function.build.twins.of(harness))
             oracles = oracles_for(harness, reference, twin, [each for each in everyone if each is not harness])
             function.sweep = sweep
             function.trial = self._trials[function] = Trial(harness, oracles, Preconditions(harness, sweep))

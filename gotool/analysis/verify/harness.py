@@ -67,6 +67,11 @@ _ENDINGS = {
 }
 
 
+def as_options(**values: str | None) -> list[str]:
+    """The command-line options for the values that are set."""
+    return [word for name, value in values.items() if value for word in (f"--{name.replace('_', '-')}", value)]
+
+
 def ending_of(fault: Fault) -> Ending:
     """What a fault means for its input.
 

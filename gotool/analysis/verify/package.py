@@ -14,9 +14,11 @@ from gotool.analysis.verify.failures import Cause
 from gotool.analysis.verify.fingerprints import Fingerprints
 from gotool.analysis.verify.flags import Flags
 from gotool.analysis.verify.functions import AssemblyFunction
-from gotool.analysis.verify.loading import LoadedBuild, SharedByBuilds, Skipped
+from gotool.analysis.verify.inputs.refusals import Skipped
+from gotool.analysis.verify.loading import LoadedBuild
 from gotool.analysis.verify.tracing.profile import watch_calls
 from gotool.analysis.verify.tracing.secrets import find_leaks, unfollowed
+from gotool.analysis.verify.twin_finder import SharedByBuilds
 from gotool.analysis.verify.verdicts import Decision
 from gotool.analysis.vet.driver import vet_package
 from gotool.errors import UsageError

@@ -14,7 +14,8 @@ from gotool.analysis.findings import Acceptance, is_accepted, level_of
 from gotool.analysis.results import Status
 from gotool.analysis.verify.failures import Cause, Unrepeatable
 from gotool.analysis.verify.inputs.contents import ZEROS
-from gotool.analysis.verify.loading import BadHints, Skipped
+from gotool.analysis.verify.inputs.hints import BadHints
+from gotool.analysis.verify.inputs.refusals import Skipped
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.preconditions import length_conditions
 from gotool.analysis.verify.tracing.unproven import only_reached_by
@@ -306,7 +307,7 @@ class Decision:
         whole += [run.trial for run in self._runs if run.trial and run.agreed_through(function.name)]
         gaps = [each.unanswered for each in trials]
         names = (function.name, *(run.entry.name for run in self._runs))
-        gaps += [function.build.broken_twins.get(name, "") for name in names]
+        gaps += [function.build.twins.broken.get(name, "") for name in names]
         gap = next(filter(None, gaps), "")
         if gap and all(each.unanswered for each in whole):
             self._verdict.leave_undecided(undecided.NOT_RUN, gap)
@@ -345,7 +346,7 @@ class Decision:
         has_agreed = any(run.agreed_through(function.name) for run in self._runs)
         if has_agreed or function.agreeing_oracles - self._discredited or not function.computes_an_answer:
             return
-        if caller := next(function.build.callers_with_fallback(function.declaration), None):
+        if caller := next(function.build.twins.callers_with_fallback(function.declaration), None):
             reason = f"{caller.name} has a fallback in Go, but nothing was compared with it; {survey.why_uncompared}"
             self._verdict.leave_undecided(undecided.NOT_CHECKED, reason)
 

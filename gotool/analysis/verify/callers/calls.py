@@ -54,7 +54,7 @@ class Callee:
     @cached_property
     def twin(self) -> Harness | None:
         try:
-            return next(self._build.twins_of(self.harness), None)
+            return next(self._build.twins.of(self.harness), None)
         except NotRun:
             return None
 

@@ -125,7 +125,7 @@ def entry_harness(build: LoadedBuild, domain: Domain, cpu: str, hints: Sequence[
 
 
 def twin_at(build: LoadedBuild, harness: Harness, place: int | None) -> Harness | None:
-    return None if place is None else next(islice(build.twins_of(harness), place, None), None)
+    return None if place is None else next(islice(build.twins.of(harness), place, None), None)
 
 
 def returns_in_place_of(fault: Fault, harness: Harness, twin: Harness | None, given: Input) -> bool:
@@ -298,7 +298,7 @@ class _Search:
             lacks_fallback = answer.message.rpartition(": undefined: ")[2] in self._build.graph.declarations
             if IS_OUTSIDE in answer.message and not lacks_fallback:  # Otherwise there is no such twin.
                 gap = f"its twin {self._twin.title} could not be run: {answer.message}"
-                self._build.broken_twins.setdefault(domain.name, gap)
+                self._build.twins.broken.setdefault(domain.name, gap)
             domain.twin = (domain.twin or 0) + 1
             self._twin = twin_at(self._build, self._harness, domain.twin)
         self._spent += self._twin.cost if self._twin else 0

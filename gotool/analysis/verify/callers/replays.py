@@ -44,7 +44,7 @@ class Replays(Trial):
         calls = sorted(calls[:: len(calls) // most + 1], key=lambda pair: pair[1].given.weight)
         calls += [(run, call) for run in runs for call in run.log.stalled if call.name == harness.function.name]
         if harness.parameters.unsized:
-            oracles = with_twin_for([call.given for _, call in calls], oracles, runs[0].build.twins_of(harness))
+            oracles = with_twin_for([call.given for _, call in calls], oracles, runs[0].build.twins.of(harness))
         super().__init__(aligned, oracles)
         self.origins = {call.given: run for run, call in calls}  #: The run in which each input was recorded.
         self._calls = {call.given: call for _, call in calls}

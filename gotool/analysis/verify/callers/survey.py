@@ -94,7 +94,7 @@ class Survey:
 
     def add_wrappers_with_twins(self) -> None:
         """The wrappers that are nearest to the function are often in the build with assembly alone."""
-        wrappers = map(self._entries.wrapper_at, self._source.build.callers_with_fallback(self._function))
+        wrappers = map(self._entries.wrapper_at, self._source.build.twins.callers_with_fallback(self._function))
         hidden = (each for each in wrappers if each and not self._entries.public_at(each.calls[0]))
         self._add_first_that_works(list(islice(hidden, _MOST_WRAPPERS)))
 

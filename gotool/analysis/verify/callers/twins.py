@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 _HOSTS = {"little": ("arm64", "mips64le", "riscv64", "wasm", "loong64", "ppc64le"), "big": ("ppc64", "mips64", "s390x")}
 _USUAL_TAGS = ("purego", "noasm")
 
-_PLAIN = re.compile(r"(.+?)_?(?:generic|go|g|ref|reference|pure|purego|slow|fallback|portable|scalar|noasm)")
-_PLAIN_FIRST = re.compile(r"(?:generic|ref|pure)_?(.+)")
+_PLAIN = re.compile(r"(.+?)_?(?:generic|go|g|ref|reference|pure|purego|slow|fallback|portable|scalar|noasm|naive)")
+_PLAIN_FIRST = re.compile(r"(?:generic|reference|ref|pure|naive|slow)_?(.+)")
 _ACCELERATED = re.compile(r"(?:_?(?:asm|arm64|neon|sve2?|ppc64(?:le|x)?|power\d*|v[sm]?x|loong64|la?sx|simd|ni|hw))*")
 
 
@@ -146,9 +146,9 @@ def siblings(graph: CallGraph, function: Declaration) -> Iterator[Declaration]:
     """The Go functions of the same build that may be the portable form of one, the likeliest first."""
     is_fast = not function.has_body or _is_named_as_accelerated(function)
     named = _named_as_portable(graph, function) if is_fast else []
-    yield from (each for each in named if _is_pure(graph, each))
-    if not (function.receiver or _is_pure(graph, function)):
-        yield from (each for each in alternatives(graph, function) if each not in named and _is_pure(graph, each))
+    yield from (each for each in named if is_pure(graph, each))
+    if not (function.receiver or is_pure(graph, function)):
+        yield from (each for each in alternatives(graph, function) if each not in named and is_pure(graph, each))
 
 
 def _named_as_portable(graph: CallGraph, function: Declaration) -> list[Declaration]:
@@ -157,21 +157,29 @@ def _named_as_portable(graph: CallGraph, function: Declaration) -> list[Declarat
     `blockGeneric` is that of `block` and `blockNEON`. It is that of `blockSHA2` only if one caller has both, since
     `sumGo` is not that of `sumOfSquares`.
     """
-    name, found = function.name.lower(), []
+    found = []
     for each in graph.declarations.values():
-        if each.receiver or not each.has_body:
-            continue
-        own = each.name.lower()
-        plain = _PLAIN.fullmatch(own) or _PLAIN_FIRST.fullmatch(own)
-        for stem in (*([plain[1]] if plain else ()), own):
-            if not name.removeprefix("arch").startswith(stem) and not name.startswith(stem):
-                continue
-            rest = name.removeprefix("arch").removeprefix(stem)
-            is_variant = stem != own and not rest[:1].isdigit()  # `dot4` does four at once, and is not a `dot`.
+        for stem, rest in _common_stems(each.name, function.name) if each.has_body and not each.receiver else ():
+            is_variant = stem != each.name.lower() and not rest[:1].isdigit()  # `dot4` does four at once.
             shares_a_caller = is_variant and any(caller.mentions(each) for caller in graph.callers(function))
             if shares_a_caller or _ACCELERATED.fullmatch(rest):
                 found.append((-len(stem), each.name, each))
     return [each for *_, each in sorted(found, key=lambda item: item[:2])]
+
+
+def is_reference_for(name: str, function: Declaration) -> bool:
+    """Whether a name in a test says that it does what a function does, as `sumRef` does for `sumNEON`."""
+    stems = _common_stems(name, function.name)
+    return any(stem != name.lower() and _ACCELERATED.fullmatch(rest) for stem, rest in stems)
+
+
+def _common_stems(portable: str, fast: str) -> Iterator[tuple[str, str]]:
+    """In lower case, each form of a portable name that the fast name starts with, and what follows it there."""
+    portable, fast = portable.lower(), fast.lower()
+    plain = _PLAIN.fullmatch(portable) or _PLAIN_FIRST.fullmatch(portable)
+    for stem in (*([plain[1]] if plain else ()), portable):
+        if fast.removeprefix("arch").startswith(stem) or fast.startswith(stem):
+            yield stem, fast.removeprefix("arch").removeprefix(stem)
 
 
 def _is_named_as_accelerated(function: Declaration) -> bool:
@@ -180,6 +188,6 @@ def _is_named_as_accelerated(function: Declaration) -> bool:
     return not function.is_exported and any(_ACCELERATED.fullmatch(name, start) for start in range(1, len(name) - 2))
 
 
-def _is_pure(graph: CallGraph, function: Declaration) -> bool:
+def is_pure(graph: CallGraph, function: Declaration) -> bool:
     """Whether it leads to no assembly of the package, and so cannot be a wrapper of the function under test."""
     return all(each.has_body for each in graph.below(function) if each.function) and not _is_stub(function, graph)

@@ -6,14 +6,16 @@ import re
 from fnmatch import fnmatchcase
 
 from gotool.abi.layout import Kind
-from gotool.analysis.codes import CODES
+from gotool.analysis.codes import CODES, dynamic
+from gotool.analysis.findings import finding_at
 from gotool.analysis.verify.inputs import expressions
 from gotool.analysis.verify.inputs.compiled import GoFile
 from gotool.analysis.verify.inputs.conditions import Condition
 from gotool.analysis.verify.inputs.expressions import NeedsGo, Translator
 from gotool.analysis.verify.inputs.paths import EACH, capacity_of, length_of
-from gotool.analysis.verify.inputs.refusals import HintError
+from gotool.analysis.verify.inputs.refusals import HintError, NotRun
 from gotool.analysis.verify.inputs.scope import Scope
+from gotool.errors import UsageError
 from gotool.types import model
 
 TYPE_CHECKING = False
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
+    from gotool.analysis.findings import Finding
     from gotool.analysis.verify.inputs.compiled import Loader
     from gotool.analysis.verify.inputs.expressions import Expression
     from gotool.packages.declarations import Declarations
@@ -93,6 +96,17 @@ class Modulus:
     def __init__(self, value: int, *, big_endian: bool) -> None:
         self.value = value
         self.big_endian = big_endian  #: Whether the most significant word comes first instead.
+
+
+class BadHints(NotRun):
+    def __init__(self, mistakes: Sequence[tuple[Hint, str]]) -> None:
+        """Raises `UsageError` for a mistake in a flag."""
+        super().__init__("a hint has a mistake")
+        self.findings: list[Finding] = []
+        for hint, message in mistakes:
+            if not hint.position:
+                raise UsageError(f"{hint}: {message}")
+            self.findings.append(finding_at(hint.position, dynamic.BAD_HINT, f"//gotool:{hint.kind}: {message}"))
 
 
 class Hints:

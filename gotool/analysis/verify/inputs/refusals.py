@@ -1,4 +1,4 @@
-"""The two reasons for which a function gets no inputs."""
+"""The reasons for which a function gets no inputs."""
 
 from __future__ import annotations
 
@@ -20,3 +20,7 @@ class NotRun(Exception):
         super().__init__(reason)
         self.reason = reason
         self.hints = list(hints)
+
+
+class Skipped(NotRun):
+    """A `skip` hint keeps a function from being called."""
