@@ -8,8 +8,9 @@ import gotool
 from gotool.analysis.results import Result
 from gotool.analysis.selection import select
 from gotool.analysis.verify.flags import Flags
-from gotool.analysis.verify.loading import LoadedBuild, SharedByBuilds
+from gotool.analysis.verify.loading import LoadedBuild
 from gotool.analysis.verify.settings import Settings
+from gotool.analysis.verify.twin_finder import SharedByBuilds
 
 # Copies the first byte of src to dst, and returns 1. It needs room for two.
 COPY_ONE = """MOV dst+0(FP), R4 | MOV src+24(FP), R5 | LOADB (R5), R6 | MOVB R6, (R4) | {}
