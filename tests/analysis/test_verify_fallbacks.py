@@ -144,6 +144,20 @@ def test_other_functions_of_a_test_are_not(tmp_path, test):
     assert (result.exit_status, result.functions[0].compared_with) == (0, [])
 
 
+@pytest.mark.parametrize(
+    ("reference", "other", "cause"),
+    [
+        (f"func fRef{ADD_UP}", "func g( {", "g_test.go:3"),
+        (f"func fRef{ADD_UP}\nfunc g( {{", "", "f_test.go:13"),
+        ("func fRef(p []byte) uint64 { return nope(p) }", "", "undefined: nope"),
+    ],
+)
+def test_a_slip_in_the_tests_does_not_turn_the_reference_off(tmp_path, reference, other, cause):
+    result = package(tmp_path, WRONG, "", f_test=TEST_HEAD + reference, g_test=other)
+    assert result.exit_status == 4
+    assert "its twin fRef does not compile" in result.functions[0].reason and cause in result.functions[0].reason
+
+
 def test_a_fallback_comes_before_a_test(tmp_path):
     total = "func Total(p []byte) uint64 {{ return {}(p) }}".format
     test = f"{TEST_HEAD}func fRef(p []byte) uint64 {{ return uint64(len(p)) }}"

@@ -75,7 +75,7 @@ class TwinFinder:
         elif function := self._ours.graph_with_extra.declarations.get(name):
             for twin in self._in_package(harness, function):
                 yield twin
-            if not twin and name not in self.broken and name in self._ours.graph.declarations:
+            if not twin and name in self._ours.graph.declarations:
                 yield from self._in_tests(harness, self._ours.graph.declarations[name])
 
     def callers_with_fallback(self, function: Declaration) -> Iterator[Declaration]:
@@ -105,9 +105,12 @@ class TwinFinder:
         if not names or any(self.callers_with_fallback(function)):
             return
         for name in names:
-            if name not in self._references:
-                self._references[name] = self._load_reference(name)
-            if loaded := self._references[name]:
+            try:
+                loaded = self._with_reference(name)
+            except SourceError as error:
+                self._note_broken(harness, name, error)
+                continue
+            if loaded:
                 for twin in self._compiled_twin(harness, loaded, name, name):
                     twin.is_in_test = True
                     yield twin
@@ -116,26 +119,29 @@ class TwinFinder:
     def _functions_of_tests(self) -> list[str]:
         return [name for file in self._ours.tests for name in _FUNCTION.findall(file.text)]
 
-    def _load_reference(self, name: str) -> Loaded | None:
+    def _with_reference(self, name: str) -> Loaded | None:
         """A package for it alone, so that no test's `init` runs before the assembly. None if it calls the assembly."""
-        with suppress(SourceError):
+        if name not in self._references:
             loaded = self._ours.with_tests(needed_tests(self._ours.tests, [name]))
             graph = CallGraph(loaded.package.go.declarations.files)
-            if name in graph.declarations and is_pure(graph, graph.declarations[name]):
-                return loaded
-        return None
+            is_usable = name in graph.declarations and is_pure(graph, graph.declarations[name])
+            self._references[name] = loaded if is_usable else None
+        return self._references[name]
 
     def _compiled_twin(self, harness: Harness, loaded: Loaded, name: str, title: str) -> Iterator[Harness]:
-        """A candidate as a twin. One with an error is noted, so that a slip in it does not turn the comparison off."""
         try:
             with suppress(UsageError):
                 loaded.package.function(name)
         except SourceError as error:
-            first = error.diagnostics[0]
-            reason = f"its twin {title} does not compile: {first.file}:{first.line}: {first.message}"
-            self.broken.setdefault(harness.function.name, reason)
+            self._note_broken(harness, title, error)
         else:
             yield from _alike(harness, loaded, name, title)
+
+    def _note_broken(self, harness: Harness, title: str, error: SourceError) -> None:
+        """Record a candidate that has an error, so that a slip in it does not turn the comparison off."""
+        first = error.diagnostics[0]
+        reason = f"its twin {title} does not compile: {first.file}:{first.line}: {first.message}"
+        self.broken.setdefault(harness.function.name, reason)
 
     def _named_twin(self, harness: Harness) -> Harness:
         name, other = harness.hints.twin, next(self._other_builds(), None)
