@@ -7,6 +7,7 @@ and then the other slots.
 from __future__ import annotations
 
 from functools import cache
+from struct import unpack_from
 
 from gotool.arch.abi import abi_of
 from gotool.arch.selector import selector_for
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 _BRANCH = branch()
 _ARGUMENTS = SymbolRef("arguments")
 _NEAR = range(1 << 20)  # the offsets that are left to the assembler
+_FLOAT_LOADS = {"load.f32": "f", "load.f64": "d"}  # with their codes for `struct`
 
 
 class _Machine:
@@ -78,7 +80,17 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
     for prog in function.text:  # ppc64's assembler loads a wide constant from data of its own
         function.references.update((name, Data(name, contents)) for name, contents in prog.code.constants)
     function.drop_progs()
+    _note_constants(function, code, backend)
     return function
+
+
+def _note_constants(function: CompiledFunction, code: list[Instruction], backend: Backend) -> None:
+    for each in code:
+        if each.op.startswith(("branch.", "set.")):
+            function.compared += [operand for operand in each.arguments if isinstance(operand, int)]
+        elif each.op in _FLOAT_LOADS and type(data := each.detail.base) is Data and not data.is_writable:
+            order = "<" if backend.byte_order == "little" else ">"
+            function.floats += unpack_from(order + _FLOAT_LOADS[each.op], data.contents, each.detail.offset)
 
 
 class _Emitter:

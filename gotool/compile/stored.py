@@ -43,7 +43,19 @@ if TYPE_CHECKING:
 
 _LAYERS = ("abi", "arch", "asm", "compile", "isa", "obj")  # those that make code, beside the front end
 #: The attributes of a `Function` that are plain data.
-_PLAIN = ("align", "arguments_at", "calls", "frame_size", "leaf", "locals_end", "saved_slots", "size", "stack_size")
+_PLAIN = (
+    "align",
+    "arguments_at",
+    "calls",
+    "frame_size",
+    "leaf",
+    "locals_end",
+    "saved_slots",
+    "size",
+    "stack_size",
+    "compared",
+    "floats",
+)
 
 
 class _Nameless(Exception):

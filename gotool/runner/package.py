@@ -12,7 +12,7 @@ from gotool.runner.arguments import CallLayout
 from gotool.runner.call import call
 from gotool.runner.conditions import DEFAULT, Conditions
 from gotool.runner.faults import ArgumentError, UnknownName, unqualified
-from gotool.runner.go.service import GoService
+from gotool.runner.go.service import CompiledRoutine, GoService
 from gotool.runner.go_code import GoCode
 from gotool.runner.models import Model
 from gotool.runner.process import Process
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from gotool.asm.assembler import Object
     from gotool.asm.package import AssemblyPackage
+    from gotool.compile.compiled import CompiledFunction
     from gotool.runner.batch.driver import BatchResult
     from gotool.runner.guards.buffers import Buffer
     from gotool.runner.guards.guest import Copy
@@ -168,6 +169,11 @@ class Package:
             else:
                 raise self._unknown(name, "assembly function" if signature else "function")
         return self._functions[name]
+
+    def go_routines(self, function: Function, most: int) -> list[CompiledFunction]:
+        """A Go function's code, and that of the nearest ones that it may call. An assembly function has none."""
+        routine = function.routine
+        return self._service.linker.with_callees(routine.function, most) if isinstance(routine, CompiledRoutine) else []
 
     def stand_in(self, name: str, function: Callable[..., Any], signature: str | None = None) -> None:
         """Call a Python function in place of a Go function, such as `helper` or `runtime.gopanic`."""

@@ -147,12 +147,13 @@ class _Group:
         ]
         if not (trials and self._settings.calls and self._sweep.parameters.names):
             return
-        from gotool.analysis.verify.screening import try_batches
+        from gotool.analysis.verify.screening import try_batches, try_boundaries
 
         parents = [given for function in self._trials for given in function.rare_inputs]
         harnesses = (trial.harness for trial in self._trials.values())
         runs = [run for each in harnesses for run in constant_runs(each.package, each.symbols)]
         try_batches(trials, self._sweep, self._settings.calls, parents, runs, self._can_batch)
+        try_boundaries(trials, [symbol for trial in trials for symbol in trial.harness.symbols], self._can_batch)
 
     def _attempt(self, given: Input) -> None:
         placements = placements_for(given)

@@ -97,7 +97,7 @@ class Outcome:
         results = dict(zip(harness.result_names, self.results, strict=True))
         return results | harness.decode(self.arguments, self.harness.big_endian)
 
-    def difference(self, other: Outcome) -> Difference | None:
+    def difference(self, other: Outcome, *, exactly: bool = False) -> Difference | None:
         # Nearly always they are the same, which their raw forms show far sooner. repr tells the two zeros apart.
         harness = self.harness
         theirs = other.arguments if harness.big_endian == other.harness.big_endian else harness.swapped(other.arguments)
@@ -107,7 +107,7 @@ class Outcome:
         if harness.big_endian == other.harness.big_endian:  # Then what is equal need not be decoded.
             mine, theirs = _unequal_parts(self.arguments, other.arguments)
             ours, other = Outcome(harness, self.results, mine), Outcome(other.harness, other.results, theirs)
-        return first_difference(ours.values(), other.values(harness), harness.tolerance)
+        return first_difference(ours.values(), other.values(harness), 0 if exactly else harness.tolerance)
 
     def bad_bool(self) -> Difference | None:
         """The first result that is a bool, and neither false nor true."""

@@ -16,6 +16,7 @@ from struct import pack_into, unpack_from
 
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.harness import Outcome
+from gotool.analysis.verify.inputs.contents import BOUNDARIES
 from gotool.runner.conditions import USUAL
 
 TYPE_CHECKING = False
@@ -36,7 +37,9 @@ _LARGE = 2.0**24
 
 def beyond_noise(harness: Harness, given: Input, first: Difference | None) -> Difference | None:
     """The first of a function's differences from another answer that its input's last digits do not explain."""
-    if not (first and harness.has_floats and any(bits & 0xFF for *_, bits in _floats(given))):
+    if not (first and harness.has_floats) or given.pattern == BOUNDARIES:
+        return first
+    if not any(bits & 0xFF for *_, bits in _floats(given)):
         return first
     outcomes = [harness.call(_shaken(given, seed, sign), USUAL) for seed in range(_PAIRS) for sign in (1, -1)]
     nearby = [each.values() for each in outcomes if isinstance(each, Outcome)]

@@ -10,6 +10,8 @@ from __future__ import annotations
 import numpy as np
 
 from gotool.analysis.verify.inputs.batches import batches
+from gotool.analysis.verify.inputs.boundaries import Boundaries
+from gotool.analysis.verify.inputs.code import Thresholds
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, JUNK_SEEDS, SHIFTED
 from gotool.analysis.verify.oracles.twin import Twin
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.inputs.sweep import Input, Sweep
     from gotool.analysis.verify.tables import Mask
     from gotool.analysis.verify.trial import Trial
+    from gotool.obj.symbol import Function
     from gotool.runner.conditions import Conditions
 
 _MOST_ROWS = 600  # of one table of the sweep's inputs, whose rows are all as wide as the widest
@@ -31,6 +34,8 @@ _MOST_SUSPECTS = 24  # of one batch that are looked into
 _MOSTLY = 4  # inputs refused for each that agreed
 _BLOCKS_A_ROW = 3000  # A function that takes more gets fewer rows.
 _SHARE_ONE_BY_ONE = 10  # Without batches, a function that takes a length gets this part of the calls.
+_MOST_ROUTINES = 12  # of a twin, in which thresholds are looked for
+_NEAR, _NEAR_IF_ALIKE = 8, 32  # rows. One that differs in a last digit is as slow as a call from Python.
 
 
 def screen_inputs(trials: Sequence[Trial], inputs: Sequence[Input]) -> Iterator[tuple[Trial, Input, list[Conditions]]]:
@@ -114,13 +119,43 @@ def try_batches(
     if all(trial.refused > _MOSTLY * len(trial.agreed) and not trial.harness.gives_error for trial in trials):
         count //= _SHARE_ONE_BY_ONE  # Each row that faults takes as long as a call from Python.
     for batch in batches(sweep, count, parents, runs):
-        able = [trial for trial in trials if trial.takes_others_like(batch.template)]
-        if able and all(map(can_batch, able)):
-            _screen_batch(able, _affordable(batch, able))
-            continue
-        for given in map(batch.input, range(len(batch))) if able else ():
-            for trial in able:
-                trial.attempt_lightly(given)
+        _try_batch([trial for trial in trials if trial.takes_others_like(batch.template)], batch, can_batch)
+
+
+def try_boundaries(trials: Sequence[Trial], assembly: Sequence[Function], can_batch: Callable[[Trial], bool]) -> None:
+    """Give some trials of one sweep the numbers at which the answer of their assembly, or of its twin, may jump.
+
+    Code that rounds in another way than its oracle may rightly fall on the other side of such a number. So it only
+    gets floats that are near one, where `noise.py` can allow for that.
+    """
+    trials = [trial for trial in trials if trial.agreed and not (trial.failures or trial.is_over)]
+    if not (trials and (template := _plain_input(trials[0]))):
+        return
+    first = trials[0].harness
+    if not (first.has_floats or all(map(can_batch, trials))):
+        return
+    peers = (peer for trial in trials if trial.batch_oracle for peer in trial.batch_oracle.peers())
+    twins = [each for peer in dict.fromkeys(peers) for each in peer.package.go_routines(peer.function, _MOST_ROUTINES)]
+    boundaries = Boundaries(template, Thresholds(first.package, assembly, twins))
+    for batch in boundaries.near(_NEAR_IF_ALIKE if any(trial.rounds_alike for trial in trials) else _NEAR):
+        _try_batch(trials, batch, can_batch)
+    for batch in boundaries.exact():
+        _try_batch([trial for trial in trials if trial.rounds_alike and trial.batch_oracle], batch, can_batch)
+
+
+def _plain_input(trial: Trial) -> Input | None:
+    """A random input that has agreed, and is about as long as it must be to reach each loop and each tail."""
+    plain = (given for given in trial.agreed if given.is_random and not (given.copy or given.nil))
+    return min(plain, key=lambda given: (given.unequal, abs(given.length - given.sweep.dense // 2 + 2)), default=None)
+
+
+def _try_batch(trials: Sequence[Trial], batch: Batch, can_batch: Callable[[Trial], bool]) -> None:
+    if trials and all(map(can_batch, trials)):
+        _screen_batch(trials, _affordable(batch, trials))
+        return
+    for given in map(batch.input, range(len(batch))) if trials else ():
+        for trial in trials:
+            trial.attempt_lightly(given)
 
 
 def _affordable(batch: Batch, trials: Sequence[Trial]) -> Batch:

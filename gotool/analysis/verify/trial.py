@@ -50,6 +50,7 @@ class Trial:
         self.unanswered = ""  #: Why a twin could not be run on an input that nothing else decided.
         self.is_over = False
         self.is_repeatable = True
+        self.rounds_alike = True  #: Whether its floats have had every digit of those of the oracle's functions.
         self.has_stated_inputs = harness.hints.states_preconditions  #: Whether the user's hints say which are valid.
         self.preconditions = preconditions
         self._stack = StackWatch(harness)
@@ -222,6 +223,10 @@ class Trial:
                     self.unanswered = f"its twin {each.names[0]} could not be run: {reason}"
             return True
         self.answers[oracle] += 1
+        if self.rounds_alike and self.harness.has_floats:
+            theirs = (peer.usual(given) for peer in oracle.peers() if peer.admits(given))
+            returned = (each for each in theirs if isinstance(each, Outcome))
+            self.rounds_alike = not any(outcome.difference(each, exactly=True) for each in returned)
         difference = beyond_noise(self.harness, given, oracle.difference(given, outcome))
         if not difference:
             self.agreed.append(given)

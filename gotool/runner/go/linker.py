@@ -7,6 +7,7 @@ code that never runs costs nothing. What is placed here stays, even if the call 
 from __future__ import annotations
 
 from bisect import bisect_right
+from contextlib import suppress
 from itertools import compress
 from struct import unpack
 
@@ -23,6 +24,7 @@ from gotool.link.program import LINKAGE_START, Stub
 from gotool.obj.symbol import Function
 from gotool.runner.go.guards import AssemblyGuards
 from gotool.runner.go.heap import Heap
+from gotool.source import SourceError
 from gotool.types.objects import Var
 
 TYPE_CHECKING = False
@@ -125,10 +127,7 @@ class Linker:
     def function(self, routine: Routine) -> CompiledFunction:
         """Compile a routine and link it, unless that has been done. Raises `SourceError` and `Unsupported`."""
         if routine not in self._functions:
-            function = self._compiled.get(routine) or self.compiler.compile(routine)
-            # Compiling a call into assembly links that assembly, which each process must do for itself.
-            if not any(isinstance(each, AssemblyEntry) for each in function.references.values()):
-                self._compiled[routine] = function
+            function = self._compile(routine)
             # This may run initialisers, and those may call the routine.
             addresses = {
                 name: self._address(each, each in function.changes) for name, each in function.references.items()
@@ -139,6 +138,24 @@ class Linker:
             self.traps.update((start + site.pc, site) for site in function.traps)
             self._functions[routine] = function
         return self._functions[routine]
+
+    def with_callees(self, function: CompiledFunction, most: int) -> list[CompiledFunction]:
+        """A routine, and the nearest ones of its package that it may call, whether or not they have run."""
+        found, seen = [function], set()
+        for routine in (each for caller in found for each in caller.references.values()):
+            is_foreign = isinstance(routine, DeclaredRoutine) and routine.path != self._definitions.sources.root.path
+            if len(found) < most and isinstance(routine, Routine) and not is_foreign and routine not in seen:
+                seen.add(routine)
+                with suppress(SourceError, Unsupported):
+                    found.append(self._functions.get(routine) or self._compile(routine))
+        return found
+
+    def _compile(self, routine: Routine) -> CompiledFunction:
+        function = self._compiled.get(routine) or self.compiler.compile(routine)
+        # Compiling a call into assembly links that assembly, which each process must do for itself.
+        if not any(isinstance(each, AssemblyEntry) for each in function.references.values()):
+            self._compiled[routine] = function
+        return function
 
     def address(self, definition: Definition) -> int:
         return self._address(definition, False)

@@ -45,8 +45,9 @@ class CompiledRoutine(GoFunction):
     """A Go function that Python calls. What it allocated is freed afterwards, unless something still points there."""
 
     is_compiled = True
+    function: CompiledFunction
 
-    def __init__(self, function: Function, layout: CallLayout, heap: Heap) -> None:
+    def __init__(self, function: CompiledFunction, layout: CallLayout, heap: Heap) -> None:
         super().__init__(function, layout)
         self._heap = heap
         self._mark = 0

@@ -300,6 +300,10 @@ class EntryRun:
                 self._search(trial, min(most, build.settings.calls))
             elif self._deserves_batches(harness) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
+            if self._deserves_boundaries(trial):
+                from gotool.analysis.verify.screening import try_boundaries
+
+                try_boundaries([trial], symbols, lambda each: each.harness.is_tabular)
         self.obstacle = trial.obstacle
         harness.release()
 
@@ -346,6 +350,12 @@ class EntryRun:
         if harness.is_predicate:
             return self._effort in (Effort.FULL, Effort.PARTIAL)
         return self._effort is Effort.FULL and (self.is_public or not self.is_made_up)
+
+    def _deserves_boundaries(self, trial: EntryTrial) -> bool:
+        """They are few, so they are also for an entry that gets no other batches."""
+        is_first = self._effort not in (Effort.GLANCE, Effort.WIDE) and not self._choose
+        is_compared = bool(self.build.settings.calls and trial.agreed and trial.has_output)
+        return is_first and is_compared and not self._is_slow and self._suits_batches(trial)
 
     def _is_exact(self, trial: EntryTrial) -> bool:
         """Whether a twin can settle a batch of extreme inputs. On floats, rounding would leave many undecided."""

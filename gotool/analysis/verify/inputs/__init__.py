@@ -10,6 +10,7 @@ code, cpus                  what the machine code says about the inputs and the 
 sweep, plans, outliers      makes an input, and says which are the usual ones
 batches                     many more inputs of one shape
 texts, flips, bounds        some kinds of those
+boundaries                  inputs at the thresholds of the code and of its twin
 mutations                   variations of a promising input
 placements                  where the buffers lie, and the junk around them
 shrinking                   the smallest input that still fails

@@ -106,8 +106,13 @@ def batches(
         while left > 0:
             batch = maker.make(rows := min(left, _MOST_ROWS, max(_MOST_BYTES // size, 1)))
             left -= rows
-            if len(batch := reduce(_meeting, sweep.hints.conditions, batch)):
+            if len(batch := meeting_conditions(batch)):
                 yield batch
+
+
+def meeting_conditions(batch: Batch) -> Batch:
+    """The rows that meet all compiled conditions."""
+    return reduce(_meeting, batch.template.sweep.hints.conditions, batch)
 
 
 def _meeting(batch: Batch, condition: Condition) -> Batch:
@@ -246,13 +251,13 @@ class _Maker:
         return {
             name: self._free_values(variables[name], shares)
             if name in solver.free
-            else np.array([each[name] for each in self._solutions], _dtype(variables[name]))[chosen]
+            else np.array([each[name] for each in self._solutions], dtype_of(variables[name]))[chosen]
             for name in solver.edges
         }
 
     def _free_values(self, variable: Variable, shares: NDArray[np.float64]) -> NDArray[Any]:
         edges, random = self._sweep.solver.edges[variable.name], Random(self._template.seed)
-        pool = np.array([*edges, *(random_value(variable, random) for _ in range(2 * len(edges)))], _dtype(variable))
+        pool = np.array([*edges, *(random_value(variable, random) for _ in range(2 * len(edges)))], dtype_of(variable))
         values = self._random.choice(pool, len(shares))
         if not variable.is_integer:
             return values
@@ -320,6 +325,6 @@ def _may_be_text(shape: Memory) -> bool:
     return shape.element.size == 1 and not (shape.element.not_integers or shape.moduli)
 
 
-def _dtype(variable: Variable) -> str:
+def dtype_of(variable: Variable) -> str:
     assert isinstance(variable.kind, Kind)
     return f"<{NUMBER_KINDS[variable.kind]}{variable.size}"

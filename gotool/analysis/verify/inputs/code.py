@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from math import isfinite
+from struct import unpack
+
 from gotool.abi.convention import Convention
 from gotool.abi.layout import Kind
 from gotool.analysis.verify.inputs.paths import length_of, new_layouts
 from gotool.arch.abi import abi_of
-from gotool.obj.addr import ADDRESS, CONSTANT, MEMORY
+from gotool.obj.addr import ADDRESS, CONSTANT, FLOAT, MEMORY
 from gotool.obj.symbol import Function
 
 TYPE_CHECKING = False
@@ -14,10 +17,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
     from gotool.arch.base import Backend
+    from gotool.compile.compiled import CompiledFunction
     from gotool.runner.package import Package
     from gotool.types.model import Signature
 
 _LARGEST_NUMBER = 256  # bytes of a data symbol that may be one or a few constants; a longer one is a table
+_MOST_FLOATS, _MOST_INTEGERS = 48, 24  # thresholds
+_SMALL = 8  # Integers up to this are common in any input.
 
 
 def lengths_read(backend: Backend, functions: Sequence[Function], signature: Signature) -> list[str] | None:
@@ -74,6 +80,29 @@ def constant_runs(package: Package, functions: Sequence[Function]) -> list[list[
                 elif each.kind == CONSTANT and mnemonic.startswith("MOV"):
                     loaded.append(each.offset % (1 << 64))
     return list(filter(None, runs.values()))
+
+
+class Thresholds:
+    """The numbers that a function may compare its input with."""
+
+    def __init__(self, package: Package, assembly: Sequence[Function], twins: Sequence[CompiledFunction]) -> None:
+        """`twins` are the Go routines that give its right answers."""
+        written = (prog.written[1] for function in assembly for prog in function.text if prog.written)
+        floats = [each for twin in twins for each in twin.floats]
+        floats += [each.real for operands in written for each in operands if each.kind == FLOAT]
+        floats += [each for run in constant_runs(package, assembly) for word in run for each in _as_floats(word)]
+        #: Without their signs, and the twins' first.
+        self.floats = list(dict.fromkeys(abs(each) for each in floats if each and isfinite(each)))[:_MOST_FLOATS]
+        known = numbers_in(assembly)
+        compared = (each for twin in twins for each in twin.compared if abs(each) > _SMALL and each not in known)
+        #: Only those that the assembly lacks, since other inputs have its own.
+        self.integers = list(dict.fromkeys(compared))[:_MOST_INTEGERS]
+
+
+def _as_floats(word: int) -> list[float]:
+    """What a word may stand for. As floats, most integers and masks are far too small or too large."""
+    data = word.to_bytes(8, "little")
+    return [each for each in (*unpack("<d", data), *unpack("<2f", data)) if 2.0**-64 < abs(each) < 2.0**64]
 
 
 def _words_of(package: Package, name: str) -> list[int]:

@@ -40,6 +40,7 @@ MAGNITUDES = "magnitudes"  #: integers of every width, and floats that are large
 FULL_RANGE = "full range"  #: the same, and floats with any exponent
 ASCENDING = "ascending"  #: integers that rise by small steps, as in a set or a sorted list
 CONSTANTS = "constants"  #: the numbers that the code itself mentions
+BOUNDARIES = "boundaries"  #: the numbers of `boundaries.py`, whose last digits are meant
 
 #: A longer buffer repeats after this many elements, so that a command line can spell it. No stride divides it.
 PERIOD = 251
