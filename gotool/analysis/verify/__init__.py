@@ -12,6 +12,7 @@ callers/                the call graph, twins, drivers, the runs of entries, and
 loading, flags          one build on its CPUs, with the hints from comments and from flags
 twin_finder, signatures loads the candidates for a twin; the parts of a harness that a Go declaration gives
 trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint
+overlaps                the calls in place that a hint, an interface or the documentation allows
 report/                 from a failure to a finding, with the smallest input and a command that repeats it
 oracles/                the sources of the right answer: a twin, other targets, a Python reference
 tracing/                follows calls, to find the line behind a value, secrets, and stores to the stack

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from itertools import permutations
 from time import process_time
 
+from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.inputs.code import constant_runs, lengths_read, numbers_in
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
-from gotool.analysis.verify.inputs.shapes import Memory
-from gotool.analysis.verify.inputs.sweep import BOTH_GUARDS, EVERY_ALIGNMENT, LEAST_ROWS, Sweep
+from gotool.analysis.verify.inputs.sweep import EVERY_ALIGNMENT, LEAST_ROWS, Sweep
 from gotool.analysis.verify.oracles.choice import WorkingTwins, oracles_for
+from gotool.analysis.verify.oracles.twin import Twin
+from gotool.analysis.verify.overlaps import alike_pairs, in_place, outputs_with_inputs, try_in_place
 from gotool.analysis.verify.preconditions import Preconditions
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
@@ -19,7 +20,7 @@ from gotool.packages.observations import cannot_repeat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+    from collections.abc import Callable, Hashable, Iterable, Sequence
 
     from gotool.analysis.verify.functions import AssemblyFunction
     from gotool.analysis.verify.harness import Harness, Outcome
@@ -77,6 +78,16 @@ class _Group:
         if any(function.rare_inputs for function in self._trials):
             self._recording(self._attempt_rare_inputs)
         self._recording(self._try_batches)
+        self._recording(self._try_in_place)
+
+    def _try_in_place(self) -> None:
+        """Other packages may do what the documentation of an exported function allows. Hints take its place."""
+        for function, trial in self._trials.items():
+            declaration, twin = function.declaration, trial.batch_oracle
+            if declaration and declaration.is_exported and isinstance(twin, Twin) and not trial.harness.hints.overlaps:
+                try_in_place(
+                    trial, twin.harness, allowed_pairs(function.name, trial.harness.function.signature, declaration)
+                )
 
     def _explore(self, function: AssemblyFunction, trial: Trial) -> None:
         """Search for inputs that reach more of a function, unless it has failed already."""
@@ -162,21 +173,9 @@ class _Group:
             return
         for trial, outcome in outcomes:
             for pair in self._overlaps(given, outcome) if outcome else ():
-                in_place = given.changed(copy=pair, in_place=True, effort=BOTH_GUARDS)
-                trial.attempt(in_place, placements_for(in_place))
+                trial.attempt(shared := in_place(given, pair), placements_for(shared))
 
-    def _overlaps(self, given: Input, outcome: Outcome) -> Iterator[tuple[str, str]]:
+    def _overlaps(self, given: Input, outcome: Outcome) -> list[tuple[str, str]]:
         """Each output, with an input that can be the same buffer."""
-        parameters, pairs = self._sweep.parameters, self._sweep.hints.overlaps
-        if not pairs and not self._guesses_overlaps:
-            return
-        before = given.arguments(outcome.harness.big_endian)
-        kinds = {
-            name: (shape.element.scalars, len(value))
-            for name, shape, value in zip(parameters.names, parameters.shapes, before, strict=True)
-            if isinstance(shape, Memory) and shape.is_buffer and name not in parameters.strings and value
-        }
-        if self._guesses_overlaps:
-            written = {name for name, a, b in zip(parameters.names, before, outcome.arguments, strict=True) if a != b}
-            pairs = [(a, b) for a, b in permutations(kinds, 2) if a in written and b not in written]
-        yield from ((a, b) for a, b in pairs if a in kinds and kinds[a] == kinds.get(b))
+        pairs = outputs_with_inputs(given, outcome) if self._guesses_overlaps else self._sweep.hints.overlaps
+        return alike_pairs(given, pairs) if pairs else []

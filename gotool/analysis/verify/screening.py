@@ -129,7 +129,7 @@ def try_boundaries(trials: Sequence[Trial], assembly: Sequence[Function], can_ba
     gets floats that are near one, where `noise.py` can allow for that.
     """
     trials = [trial for trial in trials if trial.agreed and not (trial.failures or trial.is_over)]
-    if not (trials and (template := _plain_input(trials[0]))):
+    if not (trials and (template := trials[0].plain_input())):
         return
     first = trials[0].harness
     if not (first.has_floats or all(map(can_batch, trials))):
@@ -141,12 +141,6 @@ def try_boundaries(trials: Sequence[Trial], assembly: Sequence[Function], can_ba
         _try_batch(trials, batch, can_batch)
     for batch in boundaries.exact():
         _try_batch([trial for trial in trials if trial.rounds_alike and trial.batch_oracle], batch, can_batch)
-
-
-def _plain_input(trial: Trial) -> Input | None:
-    """A random input that has agreed, and is about as long as it must be to reach each loop and each tail."""
-    plain = (given for given in trial.agreed if given.is_random and not (given.copy or given.nil))
-    return min(plain, key=lambda given: (given.unequal, abs(given.length - given.sweep.dense // 2 + 2)), default=None)
 
 
 def _try_batch(trials: Sequence[Trial], batch: Batch, can_batch: Callable[[Trial], bool]) -> None:

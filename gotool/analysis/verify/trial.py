@@ -103,6 +103,11 @@ class Trial:
         """The oracle that batches are compared with."""
         return next((oracle for oracle in self.oracles if oracle.peers()), None)
 
+    def plain_input(self) -> Input | None:
+        """A random input that has agreed, and is about as long as it must be to reach each loop and each tail."""
+        plain = (given for given in self.agreed if given.is_random and not (given.copy or given.nil))
+        return min(plain, key=lambda each: (each.unequal, abs(each.length - each.sweep.dense // 2 + 2)), default=None)
+
     def attempt_lightly(self, given: Input) -> None:
         """Call it in the usual placement, and keep nothing of the input unless it fails."""
         returned, agreed = len(self.returned), len(self.agreed)

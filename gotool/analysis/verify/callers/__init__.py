@@ -4,6 +4,7 @@ mentions, selections       which declarations mention which
 graph, function_values     which may call which, also through a function that is stored or passed on
 written_types              the types and fields that may hold such a function
 twins, test_files          where the twins and the written drivers are
+aliasing                   which of a function's buffers may be one
 entries                    the Go functions that are given inputs
 recipes, drivers, bodies   the ways to make an object, and the entries that are generated from those
 readouts, driver_file      how those get the contents out of an object, and the file that holds them

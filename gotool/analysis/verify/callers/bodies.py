@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import count
 
 from gotool.analysis.verify.callers import readouts
+from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.callers.recipes import (
     DEPTH,
     Plain,
@@ -37,6 +38,7 @@ _SOURCES = ("src", "in", "input")
 ENTRY_ERROR = "/* its answer */"
 
 _SPARE = 64  # The bytes that an encoding may need beyond twice its input.
+_AEAD_PARAMETERS = 4
 _BYTES = model.Slice(model.BYTE)
 
 
@@ -52,6 +54,7 @@ class Driver:
         self.calls = body.called[len(base.all_calls) if base else 0 :]
         self.is_optional = body.is_optional  #: Whether its base will do, if this one does not work.
         self.repeats = dict(body.repeats)  #: For a parameter of a second call, that of the first.
+        self.overlaps = list(body.overlaps)  #: The places of each two parameters that may be one buffer.
         self.is_guess = body.is_guess  #: Whether it makes an object in a way that the package may not intend.
 
 
@@ -93,6 +96,7 @@ class Body:
         self.statements: list[str] = []
         self.called: list[Declaration] = []
         self.repeats: dict[str, str] = {}
+        self.overlaps: list[tuple[int, int]] = []
         self.is_optional = self.is_guess = self.has_objects = False
         self._lines: list[str] = []  # The statements, each with those that check or use its results.
         self._drivers = drivers
@@ -120,12 +124,19 @@ class Body:
         if receiver and not self.parameters and not takes_input(function):
             self._prime(receiver, function)
         arguments = self._arguments(function, receiver)
+        self._note_overlaps(function, [receiver, *arguments] if receiver else arguments)
         self._enter(function, receiver, arguments)
         if receiver and takes_input(function):  # The second call starts from the state that the first has left.
             self.is_optional = True
             again = [self._repeated(*pair) for pair in zip(required(function.signature), arguments, strict=True)]
             self._enter(function, receiver, again)
         return True
+
+    def _note_overlaps(self, function: Operation, values: Sequence[_Value]) -> None:
+        names = list(self.parameters)
+        places = {place: names.index(each.text) for place, each in enumerate(values) if each.text in names}
+        pairs = allowed_pairs(function.name, function.signature, function.declaration)
+        self.overlaps += [(places[a], places[b]) for a, b in pairs if a in places and b in places]
 
     def round_trip(self, inverse: Operation, function: Operation) -> bool:
         """Write a call of `inverse`, and one of `function` on its result with the same other arguments."""
@@ -140,13 +151,32 @@ class Body:
         sizes = [f"len({each.text})" for each in given.values() if each.text in self.parameters and is_bytes(each.type)]
         room = f"2*({'+'.join(sizes or ['0'])})+{_SPARE}"
         made = self._enter_with_room(inverse, receiver, given, room)
+        sealing = given
         made = made if is_bytes(made.type) else _Value(f"[]byte({made.text})", type)
         given = self._named_arguments(
             function, receiver, {"dst": _Value("nil", type)} | given | {sources[0].name: made}
         )
         self._enter_with_room(function, receiver, given, room)
         self.title += f"({inverse.name}())"
+        if (
+            (inverse.name, function.name) == ("Seal", "Open")
+            and receiver
+            and len(sealing) == len(given) == _AEAD_PARAMETERS
+        ):
+            self._seal_in_place(inverse, function, receiver, list(sealing.values()))
         return True
+
+    def _seal_in_place(self, seal: Operation, open: Operation, receiver: _Value, arguments: list[_Value]) -> None:
+        """Repeat a round trip within one buffer, as cipher.AEAD allows."""
+        dst, nonce, text, data = arguments
+        if all(is_bytes(each.type) for each in arguments) and text.text in self.parameters:
+            self.is_optional = True
+            text = self._define(f"append(make([]byte, 0, len({text.text})+{_SPARE}), {text.text}...)", text.type)
+            for function in seal, open:
+                dst = _Value(f"{text.text}[:0]", dst.type)
+                text = self._call(function, receiver, [dst, nonce, text, data], ENTRY_ERROR)[0]
+            self._results.append(text)
+            self._end_step()
 
     def _named_arguments(
         self, function: Operation, receiver: _Value | None, given: Mapping[str, _Value]

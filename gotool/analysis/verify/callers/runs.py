@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import chain, pairwise
 
+from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors, with_wrapping_counters
 from gotool.analysis.verify.callers.domains import (
@@ -26,6 +27,7 @@ from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
+from gotool.analysis.verify.overlaps import try_in_place
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
@@ -300,10 +302,8 @@ class EntryRun:
                 self._search(trial, min(most, build.settings.calls))
             elif self._deserves_batches(harness) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
-            if self._deserves_boundaries(trial):
-                from gotool.analysis.verify.screening import try_boundaries
-
-                try_boundaries([trial], symbols, lambda each: each.harness.is_tabular)
+            if self._effort not in (Effort.GLANCE, Effort.WIDE) and not (self._choose or self._is_slow):
+                self._try_rare_calls(trial, domain, symbols)
         self.obstacle = trial.obstacle
         harness.release()
 
@@ -351,12 +351,6 @@ class EntryRun:
             return self._effort in (Effort.FULL, Effort.PARTIAL)
         return self._effort is Effort.FULL and (self.is_public or not self.is_made_up)
 
-    def _deserves_boundaries(self, trial: EntryTrial) -> bool:
-        """They are few, so they are also for an entry that gets no other batches."""
-        is_first = self._effort not in (Effort.GLANCE, Effort.WIDE) and not self._choose
-        is_compared = bool(self.build.settings.calls and trial.agreed and trial.has_output)
-        return is_first and is_compared and not self._is_slow and self._suits_batches(trial)
-
     def _is_exact(self, trial: EntryTrial) -> bool:
         """Whether a twin can settle a batch of extreme inputs. On floats, rounding would leave many undecided."""
         is_compared = bool(trial.agreed and trial.has_output and not self._choose)
@@ -377,6 +371,23 @@ class EntryRun:
             self._long_calls += cost > _BLOCKS_A_CALL
             given.forget()
         self.reached |= reached
+
+    def _try_rare_calls(self, trial: EntryTrial, domain: Domain, symbols: list[Function]) -> None:
+        """Those in place and those at boundaries. They are few, so they are also for an entry with no other batches."""
+        if not (self._twin and trial.agreed and trial.has_output):
+            return
+        entry, reached = self.entry, trial.harness.process.start_coverage()
+        if domain.driver:
+            try_in_place(trial, self._twin, domain.driver.overlaps)
+        elif entry.role is Role.EXPORTED:
+            (declaration,) = entry.calls
+            signature = trial.harness.function.signature
+            try_in_place(trial, self._twin, allowed_pairs(declaration.short_name, signature, declaration))
+        self.reached |= reached
+        if self.build.settings.calls and self._suits_batches(trial):
+            from gotool.analysis.verify.screening import try_boundaries
+
+            try_boundaries([trial], symbols, lambda each: each.harness.is_tabular)
 
     def _search(self, trial: EntryTrial, calls: int) -> None:
         """Look for inputs that reach more of the assembly, and try those too."""
