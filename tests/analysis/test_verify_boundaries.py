@@ -95,3 +95,10 @@ def test_a_hint_rules_a_boundary_out(tmp_path):
     type, go, step, mistake = CASES["largest float"]
     write_sum(tmp_path, type, go, step.replace(*mistake))
     assert verify(tmp_path, hints="require -100 < p[i] && p[i] < 100").ok
+
+
+@pytest.mark.parametrize(("flushed", "status"), [(1, 0), (2, 4)])
+def test_the_smallest_float_may_be_rounded_to_zero(tmp_path, flushed, status):
+    body = f"MOV x+0(FP), R6 | CMP ${flushed}, R6 | CSEL EQ, ZR, R6, R6 | MOV R6, ret+8(FP)"
+    write(tmp_path, "arm64", body, ours="func f(x float64) float64", pure="func f(x float64) float64 { return x }")
+    assert verify(tmp_path).exit_status == status

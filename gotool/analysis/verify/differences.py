@@ -18,6 +18,7 @@ ADDRESS = "an address"  #: stands for any, since they differ with the placement 
 
 _LONGEST_SHOWN = 60
 _INEXACT = 0.05
+_SMALLEST = 2.0**-149, 2.0**-1074  # Next to zero, the last digit is all that a float has.
 
 
 class Difference:
@@ -76,7 +77,8 @@ def _same(a: Any, b: Any, tolerance: float) -> bool:
     if isinstance(a, float) and isinstance(b, float):
         if a == b:
             return math.copysign(1, a) == math.copysign(1, b)
-        return (math.isnan(a) and math.isnan(b)) or math.isclose(a, b, rel_tol=tolerance)
+        is_one_step = bool(tolerance) and abs(a - b) in _SMALLEST
+        return (math.isnan(a) and math.isnan(b)) or is_one_step or math.isclose(a, b, rel_tol=tolerance)
     return bool(a == b)
 
 
