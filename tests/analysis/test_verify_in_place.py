@@ -4,8 +4,8 @@ import pytest
 from twinned import verify, write
 
 # Inverts words, and then the last eight bytes once more. It needs at least a word.
-AGAIN = """MOV dst+0(FP), R4 | MOV src+24(FP), R6 | MOV src_len+32(FP), R5 | ADD $-8, R5 | ADD R5, R4, R8 | ADD R5, R6, R9
-    | {early} | loop: | MOVD.P 8(R6), R7 | MVN R7, R7 | MOVD.P R7, 8(R4) | SUBS $8, R5 | BGE loop
+AGAIN = """MOV dst+0(FP), R4 | MOV src+24(FP), R6 | MOV src_len+32(FP), R5 | ADD $-8, R5 | ADD R5, R4, R8
+    | ADD R5, R6, R9 | {early} | loop: | MOVD.P 8(R6), R7 | MVN R7, R7 | MOVD.P R7, 8(R4) | SUBS $8, R5 | BGE loop
     | {late} | MVN R10, R10 | MOV R10, (R8)"""
 LAST = "MOV (R9), R10"
 RIGHT, WRONG = AGAIN.format(early=LAST, late="NOOP"), AGAIN.format(early="NOOP", late=LAST)

@@ -13,6 +13,7 @@ loading, flags          one build on its CPUs, with the hints from comments and 
 twin_finder, signatures loads the candidates for a twin; the parts of a harness that a Go declaration gives
 trial, preconditions    feeds inputs to a function and records its failures; works out a missing hint
 overlaps                the calls in place that a hint, an interface or the documentation allows
+totals                  finds the long inputs on which a sum may overflow its lanes
 report/                 from a failure to a finding, with the smallest input and a command that repeats it
 oracles/                the sources of the right answer: a twin, other targets, a Python reference
 tracing/                follows calls, to find the line behind a value, secrets, and stores to the stack

@@ -14,6 +14,7 @@ from gotool.analysis.verify.oracles.choice import WorkingTwins, oracles_for
 from gotool.analysis.verify.oracles.twin import Twin
 from gotool.analysis.verify.overlaps import alike_pairs, in_place, outputs_with_inputs, try_in_place
 from gotool.analysis.verify.preconditions import Preconditions
+from gotool.analysis.verify.totals import try_totals
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
 from gotool.packages.observations import cannot_repeat
@@ -165,6 +166,8 @@ class _Group:
         runs = [run for each in harnesses for run in constant_runs(each.package, each.symbols)]
         try_batches(trials, self._sweep, self._settings.calls, parents, runs, self._can_batch)
         try_boundaries(trials, [symbol for trial in trials for symbol in trial.harness.symbols], self._can_batch)
+        for trial in trials:
+            try_totals(trial)
 
     def _attempt(self, given: Input) -> None:
         placements = placements_for(given)

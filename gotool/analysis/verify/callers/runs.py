@@ -29,6 +29,7 @@ from gotool.analysis.verify.inputs.refusals import NotRun
 from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
 from gotool.analysis.verify.overlaps import try_in_place
 from gotool.analysis.verify.settings import CALLS
+from gotool.analysis.verify.totals import try_totals
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
 from gotool.analysis.verify.tracing.search import explore
 from gotool.analysis.verify.trial import Trial
@@ -373,7 +374,7 @@ class EntryRun:
         self.reached |= reached
 
     def _try_rare_calls(self, trial: EntryTrial, domain: Domain, symbols: list[Function]) -> None:
-        """Those in place and those at boundaries. They are few, so they are also for an entry with no other batches."""
+        """Those in place, with large totals and at boundaries. They are few, so any entry that is quick gets them."""
         if not (self._twin and trial.agreed and trial.has_output):
             return
         entry, reached = self.entry, trial.harness.process.start_coverage()
@@ -383,6 +384,7 @@ class EntryRun:
             (declaration,) = entry.calls
             signature = trial.harness.function.signature
             try_in_place(trial, self._twin, allowed_pairs(declaration.short_name, signature, declaration))
+        try_totals(trial)
         self.reached |= reached
         if self.build.settings.calls and self._suits_batches(trial):
             from gotool.analysis.verify.screening import try_boundaries

@@ -55,6 +55,7 @@ class Input:
         self.effort = BOTH_GUARDS
         self.constants = sweep.constants  #: The numbers that the pattern of constants draws from.
         self.contents: Mapping[str, bytes] = {}  #: Little-endian contents that replace the pattern, by buffer.
+        self.fills: Mapping[str, bytes] = {}  #: The same, but as one element that is repeated.
         self.zeroed: frozenset[str] = frozenset()  #: The buffers that hold zeros, whatever the pattern.
         self.nil = False  #: Whether empty slices are nil.
         self.copy: tuple[str, str] | None = None  #: A parameter, and the one whose contents it has.
@@ -96,7 +97,7 @@ class Input:
     @property
     def is_random(self) -> bool:
         """Whether chance alone made its contents. Those from a batch or the search were picked for what they do."""
-        return self.pattern == contents.RANDOM and not self.contents
+        return self.pattern == contents.RANDOM and not (self.contents or self.fills)
 
     @property
     def is_blank(self) -> bool:
@@ -169,6 +170,8 @@ class _Builder:
             return bytes(size)
         if name in given.contents:
             return given.contents[name][:size].ljust(size, b"\0")
+        if name in given.fills:
+            return given.fills[name] * (size // shape.element.size)
         return shape.element.fill(size, self._filler, given.seed, crc32(name.encode(), given.seed))
 
     def _conformed(self, data: bytearray, shape: Memory, *, is_given: bool) -> bytes:
