@@ -32,7 +32,7 @@ class TrapSite:
 class CompiledFunction(Function):
     """Once it is assembled, it keeps no Progs but its TEXT. It keeps only the line of each stretch of its code."""
 
-    __slots__ = ("calls", "changes", "compared", "floats", "references", "stretches", "traps")
+    __slots__ = ("calls", "changes", "comparisons", "floats", "references", "stretches", "traps")
 
     def __init__(self, ref: SymbolRef, origin: Origin) -> None:
         # The stack never grows: below it lies unmapped memory.
@@ -41,7 +41,8 @@ class CompiledFunction(Function):
         self.calls: list[tuple[int, int]] = []  #: the offset of each call, and the position of its parenthesis
         self.references: dict[str, Definition] = {}  #: what its relocations name
         self.changes: set[Definition] = set()  #: the variables among those that it may change
-        self.compared: list[int] = []  #: the constant integers that it compares with
+        #: Those of integers, but for Go's own checks: the offset, whether it is of their order, and the two sides.
+        self.comparisons: list[tuple[int, bool, Location, Location]] = []
         self.floats: list[float] = []  #: the constant floats that it uses
         #: The offset and the line of each stretch, and whether the assembler inserted it, as it does a prologue.
         self.stretches: list[tuple[int, Origin, bool]] = []

@@ -24,7 +24,7 @@ from gotool.obj.prog import Prog
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
     from gotool.arch.base import Backend
@@ -76,27 +76,27 @@ def assemble(backend: Backend, ref: SymbolRef, out: Builder, origin_of: Callable
     emitter.run(origin_of)
     backend.assemble(function)
     function.traps = [TrapSite(prog.pc, *rest) for prog, *rest in emitter.traps]
+    function.comparisons = [(prog.pc, *rest) for prog, *rest in emitter.comparisons]
+    function.floats = list(_floats_in(code, backend))
     function.calls = [(prog.pc, pos) for prog, pos in emitter.calls]
     for prog in function.text:  # ppc64's assembler loads a wide constant from data of its own
         function.references.update((name, Data(name, contents)) for name, contents in prog.code.constants)
     function.drop_progs()
-    _note_constants(function, code, backend)
     return function
 
 
-def _note_constants(function: CompiledFunction, code: list[Instruction], backend: Backend) -> None:
+def _floats_in(code: list[Instruction], backend: Backend) -> Iterator[float]:
     for each in code:
-        if each.op.startswith(("branch.", "set.")):
-            function.compared += [operand for operand in each.arguments if isinstance(operand, int)]
-        elif each.op in _FLOAT_LOADS and type(data := each.detail.base) is Data and not data.is_writable:
+        if each.op in _FLOAT_LOADS and type(data := each.detail.base) is Data and not data.is_writable:
             order = "<" if backend.byte_order == "little" else ">"
-            function.floats += unpack_from(order + _FLOAT_LOADS[each.op], data.contents, each.detail.offset)
+            yield from unpack_from(order + _FLOAT_LOADS[each.op], data.contents, each.detail.offset)
 
 
 class _Emitter:
     def __init__(self, machine: _Machine, function: CompiledFunction, code: list[Instruction], out: Builder) -> None:
         self.traps: list[Any] = []  #: the Prog of each, and the rest of its `TrapSite`
         self.calls: list[tuple[Prog, int]] = []  #: each with its position in the source
+        self.comparisons: list[Any] = []  #: the first Prog of each, and the rest of what the function keeps of it
         self._machine = machine
         self._selector = selector = machine.selector
         self._function = function
@@ -117,7 +117,11 @@ class _Emitter:
     def run(self, origin_of: Callable[[int], Origin]) -> None:
         for instruction in self._code:
             self._origin = origin_of(instruction.pos)
-            _RULES.get(instruction.op.partition(".")[0], _Emitter._compute)(self, instruction)
+            before, (kind, _, condition) = self._last, instruction.op.partition(".")
+            _RULES.get(kind, _Emitter._compute)(self, instruction)
+            if kind in ("branch", "set"):
+                sides = map(self._location, instruction.arguments)
+                self.comparisons.append((before.link, condition not in ("eq", "ne"), *sides))
         for label, check, origin in self._checks:
             self._origin = origin
             self._labels[label] = self._trap_word(check.detail, check.arguments[2:], ())

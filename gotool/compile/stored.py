@@ -53,7 +53,6 @@ _PLAIN = (
     "saved_slots",
     "size",
     "stack_size",
-    "compared",
     "floats",
 )
 
@@ -114,11 +113,12 @@ class StoredRoutines:
             [(r.offset, r.size, r.kind, name(r.symbol), r.addend) for r in function.relocations],
             [(label, name(each), each in function.changes) for label, each in function.references.items()],
             [(s.pc, s.trap.service.value, name([s.trap.detail, s.arguments, s.results])) for s in function.traps],
+            name(function.comparisons),
             [(pc, line(origin), is_inserted) for pc, origin, is_inserted in function.stretches],
         )
 
     def _unpack(self, ref: SymbolRef, first_line: Any, data: bytes, *lists: list[Any]) -> CompiledFunction:
-        plain, relocations, references, traps, stretches = lists
+        plain, relocations, references, traps, comparisons, stretches = lists
         find = self._names.find
         origin = once(lambda line: GoOrigin(self._files[line[0]], line[1]) if line else NOWHERE)
         function = CompiledFunction(ref, origin(first_line))
@@ -131,6 +131,7 @@ class StoredRoutines:
         for pc, service, parts in traps:
             detail, arguments, results = find(parts)
             function.traps.append(TrapSite(pc, Trap(Service(service), detail), arguments, results))
+        function.comparisons = list(map(tuple, find(comparisons)))
         function.stretches = [(pc, origin(line), is_inserted) for pc, line, is_inserted in stretches]
         return function
 

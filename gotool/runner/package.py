@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from gotool.asm.assembler import Object
     from gotool.asm.package import AssemblyPackage
-    from gotool.compile.compiled import CompiledFunction
+    from gotool.compile.compiled import CompiledFunction, Location
     from gotool.runner.batch.driver import BatchResult
     from gotool.runner.guards.buffers import Buffer
     from gotool.runner.guards.guest import Copy
@@ -170,10 +170,14 @@ class Package:
                 raise self._unknown(name, "assembly function" if signature else "function")
         return self._functions[name]
 
-    def go_routines(self, function: Function, most: int) -> list[CompiledFunction]:
+    def go_routines(self, function: Function, most: int = 12) -> list[CompiledFunction]:
         """A Go function's code, and that of the nearest ones that it may call. An assembly function has none."""
         routine = function.routine
         return self._service.linker.with_callees(routine.function, most) if isinstance(routine, CompiledRoutine) else []
+
+    def read_operand(self, location: Location) -> int:
+        """The word in a place of the Go routine that is running."""
+        return self._service.traps.read(location)
 
     def stand_in(self, name: str, function: Callable[..., Any], signature: str | None = None) -> None:
         """Call a Python function in place of a Go function, such as `helper` or `runtime.gopanic`."""

@@ -34,7 +34,6 @@ _MOST_SUSPECTS = 24  # of one batch that are looked into
 _MOSTLY = 4  # inputs refused for each that agreed
 _BLOCKS_A_ROW = 3000  # A function that takes more gets fewer rows.
 _SHARE_ONE_BY_ONE = 10  # Without batches, a function that takes a length gets this part of the calls.
-_MOST_ROUTINES = 12  # of a twin, in which thresholds are looked for
 _NEAR, _NEAR_IF_ALIKE = 8, 32  # rows. One that differs in a last digit is as slow as a call from Python.
 
 
@@ -135,7 +134,7 @@ def try_boundaries(trials: Sequence[Trial], assembly: Sequence[Function], can_ba
     if not (first.has_floats or all(map(can_batch, trials))):
         return
     peers = (peer for trial in trials if trial.batch_oracle for peer in trial.batch_oracle.peers())
-    twins = [each for peer in dict.fromkeys(peers) for each in peer.package.go_routines(peer.function, _MOST_ROUTINES)]
+    twins = [each for peer in dict.fromkeys(peers) for each in peer.package.go_routines(peer.function)]
     boundaries = Boundaries(template, Thresholds(first.package, assembly, twins))
     for batch in boundaries.near(_NEAR_IF_ALIKE if any(trial.rounds_alike for trial in trials) else _NEAR):
         _try_batch(trials, batch, can_batch)

@@ -60,13 +60,13 @@ class Traps:
         self._pc, trap = pc, site.trap
         if trap.service is Service.FIRST_CALL:
             return self._first_call()
-        arguments = [self._read(location) for location in site.arguments]
+        arguments = [self.read(location) for location in site.arguments]
         result = _HANDLERS[trap.service](self, trap.detail, *arguments)
         for location in site.results:
             self._write(location, result)
         return pc + 4
 
-    def _read(self, location: Location) -> int:
+    def read(self, location: Location) -> int:
         if isinstance(location, Slot):
             return self._word(self._process.stack_pointer + location.offset)
         return location & _MASK if isinstance(location, int) else self._process.cpu.read(location)

@@ -46,7 +46,7 @@ def refilled(inputs: Sequence[Input], sweep: Sweep) -> Iterator[Input]:
     has_random = any(given.pattern == contents.RANDOM for given in inputs)
     for number, given in enumerate(islice(cycle(inputs), _MOST_REFILLED), 1):
         pattern = given.pattern if given.pattern in _PATTERNS and not has_random else contents.RANDOM
-        yield _reseeded(given, pattern, number).changed(sweep=sweep, contents={})
+        yield reseeded(given, pattern, number).changed(sweep=sweep, contents={})
 
 
 def around(example: Input, cost: Callable[[], int]) -> Iterator[Input]:
@@ -84,11 +84,11 @@ def with_patterns(example: Input, cost: Callable[[], int], lengths: Sequence[int
     resized = (sweep.resized(example, length) for length in lengths) if sweep.solver.has_length else ()
     for base in [example, *filter(None, resized)] if sweep.parameters.memories else ():
         costs = set()
-        for given in filter(sweep.admits, [_reseeded(base, pattern, next(seeds)) for pattern in _PATTERNS]):
+        for given in filter(sweep.admits, [reseeded(base, pattern, next(seeds)) for pattern in _PATTERNS]):
             yield given
             costs.add(cost())
         if len(costs) > 1:
-            yield from filter(sweep.admits, (_reseeded(base, pattern, next(seeds)) for pattern in _FOR_PARSERS))
+            yield from filter(sweep.admits, (reseeded(base, pattern, next(seeds)) for pattern in _FOR_PARSERS))
 
 
 def _with_integers(example: Input, values: Sequence[int]) -> Iterator[Input]:
@@ -100,12 +100,12 @@ def _with_integers(example: Input, values: Sequence[int]) -> Iterator[Input]:
     roomy = common[:_MOST_SLICES] if len(common) > 1 else ()
     shapes += [shape | {name: min(_ROOM * shape[name], _MOST_ROOM)} for shape in shapes for name in roomy]
     for number, (shape, name, value) in enumerate(product(shapes, integers, values)):
-        given = _reseeded(example, contents.RANDOM, number).with_variables(shape | {name: value})
+        given = reseeded(example, contents.RANDOM, number).with_variables(shape | {name: value})
         if example.sweep.admits(given):
             yield given
 
 
-def _reseeded(given: Input, pattern: str, number: int) -> Input:
+def reseeded(given: Input, pattern: str, number: int) -> Input:
     """Contents that a constructor has accepted stay, unless their length is free, as that of an encoder's input is."""
     kept = {name: data for name, data in given.contents.items() if length_of(name) not in given.sweep.solver.common}
     seed = hash((given.seed, number)) & 0xFFFF_FFFF

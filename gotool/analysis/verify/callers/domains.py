@@ -8,6 +8,7 @@ from itertools import islice
 
 from gotool.analysis.verify.callers.bodies import ENTRY_ERROR
 from gotool.analysis.verify.callers.calls import CallLog
+from gotool.analysis.verify.callers.dimensions import Dimensions
 from gotool.analysis.verify.callers.probing import TOO_LONG, Probe, Reply
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
 from gotool.analysis.verify.inputs.contents import RANDOM
@@ -40,6 +41,7 @@ _SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads i
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
 _SHARE_OF_LIMIT = 25  # Each call into assembly goes through Python, so an entry gets only this part of the limit.
 _MUCH_SOONER = 4
+_SOME_LENGTH = 16
 _NEARBY = 8  # declarations, whose constants are worth trying
 _MOST_CONSTANTS = 32
 _SMALL_NUMBERS = range(1, _MOST_CONSTANTS + 1)  # in their place, for a constructor of another package
@@ -234,8 +236,20 @@ class _Search:
         if probe.example:
             domain.requirements += found or ()
             self._measure(probe.example)
-        elif not self._has_returned:
+        elif not (self._find_dimensions(sweep) or self._has_returned):
             raise AllRefused
+
+    def _find_dimensions(self, sweep: Sweep) -> bool:
+        """Look for an example in which several variables must fit together. Its requirements allow only its own."""
+        is_worthwhile = self._is_last and self._refusals and self._spent < _PROBING_BLOCKS
+        if not (self._twin and is_worthwhile and (start := sweep.input(_SOME_LENGTH, RANDOM))):
+            return False
+        search = Dimensions(self._harness, self._twin, self._log, sweep, _PROBING_BLOCKS - self._spent)
+        if not ((example := search.example(start)) and self._ask(example).works):
+            return False
+        self._domain.requirements = [f"{name} == {example.variables[name]}" for name in search.variables]
+        self._measure(example)
+        return True
 
     def _measure(self, example: Input) -> None:
         """The cost and the calls of this input stand for those of the others.

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from itertools import permutations, product
 from math import gcd
+from operator import itemgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     Call = tuple[dict[str, int], dict[str, int]]  # Its lengths, such as `len(p)`, and its integers.
 
 _FEW_VALUES = 4
 _TELLING_COUNTS = 3
+_MOST_DIMENSIONS = 9
+#: The elements that a sliding window needs, a matrix, and rows with a stride; each with the number of its dimensions.
+_EXTENTS: tuple[tuple[Callable[..., int], int], ...] = (
+    (lambda outputs, width: outputs + width - 1, 2),
+    (lambda rows, columns: rows * columns, 2),
+    (lambda rows, stride, columns: (rows - 1) * stride + columns, 3),
+)
 
 
 class Passed:
@@ -36,6 +44,7 @@ class Passed:
         self._bounds = [(a, b, 1) for a, b in pairs if all(row[a] >= row[b] for row in rows)]
         counted = product(self._lengths, kept[0][1] if kept else ())
         self._bounds += [(a, b, size) for a, b in counted if (size := _block_size(rows, a, b))]
+        self._extents = [(name, *each) for name in self._lengths for each in _extents_of(rows, name)]
 
     def includes(self, variables: Mapping[str, Any]) -> bool:
         """Whether callers are likely to pass such lengths and integers. A length that varies is taken to go on."""
@@ -46,7 +55,22 @@ class Passed:
             is_longer = name in self._lengths and value > values[-1]
             if value not in values and not (is_longer and not (value - values.start) % values.step):
                 return False
+        for name, extent, dimensions in self._extents:
+            if variables.get(name, 0) < extent(*(variables.get(each, 0) for each in dimensions)):
+                return False
         return all(variables.get(a, 0) >= factor * variables.get(b, 0) for a, b, factor in self._bounds)
+
+
+def _extents_of(rows: Sequence[Mapping[str, int]], length: str) -> Iterator[tuple[Callable[..., int], Sequence[str]]]:
+    """The formulas, each with its variables, that a length is never below, and that it equals for several shapes."""
+    others = [name for name in rows[0] if name != length][:_MOST_DIMENSIONS]
+    for extent, count in _EXTENTS:
+        for names in permutations(others, count):
+            shape_of = itemgetter(*names)
+            if all(row[length] >= extent(*shape_of(row)) for row in rows):
+                filling = {shape_of(row) for row in rows if row[length] == extent(*shape_of(row))}
+                if sum(min(shape) > 1 for shape in filling) >= _TELLING_COUNTS:
+                    yield extent, names
 
 
 def _block_size(rows: Iterable[Mapping[str, int]], length: str, count: str) -> int:

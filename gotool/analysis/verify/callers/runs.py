@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors, with_wrapping_counters
+from gotool.analysis.verify.callers.dimensions import Dimensions
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
@@ -26,6 +27,7 @@ from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
+from gotool.analysis.verify.inputs.shapes import Extent
 from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
 from gotool.analysis.verify.overlaps import try_in_place
 from gotool.analysis.verify.settings import CALLS
@@ -65,6 +67,7 @@ _MANY_INPUTS = 200  # A sample of so many is followed by one input of each rarer
 _MANY_FAULTS, _STRIDE = 24, 7  # After so many in a row, only one input in so many is tried, until one returns.
 _FIRST_ALONE = 48  # inputs of a sample, which show whether batches can take the rest
 _SHARE_OF_CALLS = 2  # An entry gets this part of the further inputs that a function or a driver does.
+_MOST_DRAWS, _CALLS_A_DRAW = 160, 4  # of dimensions
 _SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -304,6 +307,7 @@ class EntryRun:
             elif self._deserves_batches(harness) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
             if self._effort not in (Effort.GLANCE, Effort.WIDE) and not (self._choose or self._is_slow):
+                self._try_dimensions(trial, domain)
                 self._try_rare_calls(trial, domain, symbols)
         self.obstacle = trial.obstacle
         harness.release()
@@ -372,6 +376,21 @@ class EntryRun:
             self._long_calls += cost > _BLOCKS_A_CALL
             given.forget()
         self.reached |= reached
+
+    def _try_dimensions(self, trial: EntryTrial, domain: Domain) -> None:
+        """If an entry is particular about its inputs, what probing has found may be only a corner of those it takes."""
+        reaching = [given for given in trial.agreed if trial.through[given]]
+        is_seldom = 2 * len(reaching) < len(trial.through)
+        has_rows = any(each.kind is Extent.ITEMS for each in trial.harness.parameters.variables.values())
+        is_particular = domain.requirements or is_seldom or has_rows
+        if self._twin and domain.example and is_particular and not (trial.failures or self._assumed):
+            draws = min(self._blocks // (_CALLS_A_DRAW * (domain.cost + _BLOCKS_A_CALL)), _MOST_DRAWS)
+            search = Dimensions(trial.harness, self._twin, self.log, domain.example.sweep, self._blocks)
+            found = search.inputs(
+                reaching, draws, lambda new: is_seldom or has_rows or not reaching[0].sweep.admits(new)
+            )
+            self._spent = 0
+            self._attempt(trial, found)
 
     def _try_rare_calls(self, trial: EntryTrial, domain: Domain, symbols: list[Function]) -> None:
         """Those in place, with large totals and at boundaries. They are few, so any entry that is quick gets them."""

@@ -94,7 +94,8 @@ class Thresholds:
         #: Without their signs, and the twins' first.
         self.floats = list(dict.fromkeys(abs(each) for each in floats if each and isfinite(each)))[:_MOST_FLOATS]
         known = numbers_in(assembly)
-        compared = (each for twin in twins for each in twin.compared if abs(each) > _SMALL and each not in known)
+        sides = (side for twin in twins for _, _, *both in twin.comparisons for side in both)
+        compared = (each for each in sides if isinstance(each, int) and abs(each) > _SMALL and each not in known)
         #: Only those that the assembly lacks, since other inputs have its own.
         self.integers = list(dict.fromkeys(compared))[:_MOST_INTEGERS]
 
