@@ -17,7 +17,6 @@ from gotool.analysis.verify.callers.choices import reseeded
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.shapes import MAX_BYTES, Extent
 from gotool.analysis.verify.tracing.comparisons import ComparisonWatch
-from gotool.runner.conditions import USUAL
 from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
@@ -35,7 +34,9 @@ _COUNTS = range(1, 18)  # of the rows in a slice of slices
 _DIVISORS = (2, 3, 4, 8, 16, 32, 64)
 _SHARE_KEPT = 0.15  # of the variables, since some are no dimensions
 _LONGEST = 1 << 16  # elements
-_SHARE_OF_LIMIT = 8  # The twin may take this part of the entry's limit, so that the entry keeps well within that.
+_SHARE_OF_LIMIT = 8  # An input may take this part of the entry's limit, so that it keeps well within that.
+_BLOCKS_A_BUFFER, _BLOCKS_A_COMPARISON = 1000, 300  # which take as long as Python does for those
+_MOST_INDEXES = 300
 _MOST_REPAIRS = 12  # of one input
 _FIRST_DRAWS = 12  # These show whether there is anything to gain.
 _TIGHT_DRAWS = 24  # In these, a slice that has been made long enough by guessing is cut down to what is needed.
@@ -47,7 +48,7 @@ class Dimensions:
     """The search for one entry. `sweep` has only the user's hints, and none of what probing has found."""
 
     def __init__(self, entry: Harness, twin: Harness, log: CallLog, sweep: Sweep, blocks: int) -> None:
-        """It ends once the twin has taken so many `blocks`."""
+        """It ends once it has taken the time of so many `blocks`."""
         self._entry, self._twin, self._log, self._sweep = entry, twin, log, sweep
         self._random = Random(sweep.seed)
         self._watch = ComparisonWatch(entry)
@@ -106,10 +107,10 @@ class Dimensions:
     def _mended(self, given: Input, *, is_tight: bool) -> Input | None:
         self._repaired = []
         for _ in range(_MOST_REPAIRS):
-            if not self._is_allowed(given):
+            if self._blocks_left <= 0 or not self._is_allowed(given):
                 return None
             outcome = self._twin.within(given, self._entry.limit // _SHARE_OF_LIMIT)
-            self._blocks_left -= self._twin.cost
+            self._charge(self._twin, given)
             if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT:
                 return None
             if isinstance(outcome, Fault) and (bounds := _OUT_OF_RANGE.search(outcome.message)):
@@ -131,15 +132,21 @@ class Dimensions:
     def _reaches_assembly(self, given: Input) -> bool:
         self._watch.clear()
         self._log.clear()
-        self._entry.call(given, USUAL)
+        self._entry.within(given, self._entry.limit // _SHARE_OF_LIMIT)
+        self._charge(self._entry, given)
+        self._blocks_left -= _BLOCKS_A_COMPARISON * self._watch.count
         return bool(self._log.names)
+
+    def _charge(self, harness: Harness, given: Input) -> None:
+        self._blocks_left -= harness.cost + harness.overhead + _BLOCKS_A_BUFFER * (len(given.sizes) + 1)
 
     def _with_room(self, given: Input, wanted: int, length: int) -> Input | None:
         """After the twin has overrun a slice. If that is by far, the index is likely to come from another buffer."""
         name = next(self._having(given, length, self._lengths), None) or self._random.choice(self._lengths)
         if not 0 <= wanted < _LONGEST:
             is_new = given.pattern != contents.CONSTANTS and length
-            return given.changed(pattern=contents.CONSTANTS, constants=range(length)) if is_new else None
+            indexes = range(length - 1, -1, -1 - length // _MOST_INDEXES)
+            return given.changed(pattern=contents.CONSTANTS, constants=indexes) if is_new else None
         is_guess = name in self._repaired or given.variables[name] != length
         room = 4 * max(wanted, given.variables[name]) if is_guess else max(wanted, length + 1)
         return self._repair(given, name, min(room, _LONGEST)) if given.variables[name] < _LONGEST else None
@@ -188,7 +195,9 @@ class Dimensions:
 
             def is_enough(length: int, name: str = name, roomy: Input = given) -> bool:
                 shorter = self._with(roomy, {name: length})
-                return self._sweep.admits(shorter) and not self._twin.refuses(shorter)
+                is_taken = self._sweep.admits(shorter) and not self._twin.refuses(shorter)
+                self._charge(self._twin, shorter)
+                return is_taken
 
             given = self._with(given, {name: bisect_left(range(given.variables[name]), True, key=is_enough)})
         return given

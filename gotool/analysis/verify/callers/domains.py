@@ -244,7 +244,7 @@ class _Search:
         is_worthwhile = self._is_last and self._refusals and self._spent < _PROBING_BLOCKS
         if not (self._twin and is_worthwhile and (start := sweep.input(_SOME_LENGTH, RANDOM))):
             return False
-        search = Dimensions(self._harness, self._twin, self._log, sweep, _PROBING_BLOCKS - self._spent)
+        search = Dimensions(self._harness, self._twin, self._log, sweep, _PROBING_BLOCKS // 10)
         if not ((example := search.example(start)) and self._ask(example).works):
             return False
         self._domain.requirements = [f"{name} == {example.variables[name]}" for name in search.variables]

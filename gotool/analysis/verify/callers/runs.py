@@ -384,8 +384,9 @@ class EntryRun:
         has_rows = any(each.kind is Extent.ITEMS for each in trial.harness.parameters.variables.values())
         is_particular = domain.requirements or is_seldom or has_rows
         if self._twin and domain.example and is_particular and not (trial.failures or self._assumed):
-            draws = min(self._blocks // (_CALLS_A_DRAW * (domain.cost + _BLOCKS_A_CALL)), _MOST_DRAWS)
-            search = Dimensions(trial.harness, self._twin, self.log, domain.example.sweep, self._blocks)
+            blocks = min(self._blocks, Effort.PARTIAL.value) if self.is_made_up else self._blocks
+            draws = min(blocks // (_CALLS_A_DRAW * (domain.cost + _BLOCKS_A_CALL)), _MOST_DRAWS)
+            search = Dimensions(trial.harness, self._twin, self.log, domain.example.sweep, blocks)
             found = search.inputs(
                 reaching, draws, lambda new: is_seldom or has_rows or not reaching[0].sweep.admits(new)
             )

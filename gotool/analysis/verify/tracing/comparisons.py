@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from gotool.compile.compiled import Location
 
 _KEPT = 6
-_MOST_HITS = 64  # of one place in one call. It is then in a loop, and is no check of the arguments.
+_MOST_HITS = 40  # of one place in one call. It is then in a loop, and is no check of the arguments.
 
 
 class Comparison(NamedTuple):
@@ -46,6 +46,11 @@ class ComparisonWatch:
 
     def __exit__(self, *exception: object) -> None:
         set_probes(self._harness.process, "comparisons", {})
+
+    @property
+    def count(self) -> int:
+        """How many it has seen since `clear`."""
+        return self._hits.total()
 
     def clear(self) -> None:
         """Before each call."""
