@@ -59,3 +59,17 @@ def test_so_it_does_if_the_count_is_added_to_an_array(tmp_path, rounds, status):
     ours = f"//gotool:require len(p)%16 == 0 && len(q) == len(p)\n{signature}"
     write(tmp_path, "arm64", body, ours=ours, pure=signature + " { for _, x := range p { if x == 10 { n[1]++ } } }")
     assert verify(tmp_path).exit_status == status
+
+
+@pytest.mark.parametrize(("piece", "status"), [(255 * 16, 0), (256 * 16, 1)])
+def test_a_caller_may_cut_the_input_into_pieces_that_are_short_enough(tmp_path, piece, status):
+    body = LOOP.format(all="B16", rounds=1 << 30, step=CASES["newlines"][2], width=16, lanes="B16")
+    twin = "func fGeneric(p, q []byte) (n int) { for _, x := range p { if x == 10 { n++ } }; return }"
+    ours = f"""func f(p, q []byte) int
+func Count(p []byte) (n int) {{
+	for p = p[:len(p)&-16]; len(p) > 0; p = p[min(len(p), {piece}):] {{ q := p[:min(len(p), {piece})]; n += f(q, q) }}
+	return
+}}"""
+    pure = "func Count(p []byte) int { return fGeneric(p[:len(p)&-16], nil) }"
+    write(tmp_path, "arm64", body.replace("MOV q+24(FP), R8", "MOV R4, R8"), ours=ours, shared=twin, pure=pure)
+    assert verify(tmp_path).exit_status == status

@@ -33,6 +33,7 @@ _MANY_CALLS = 200  # An entry that makes so many is looping in Go.
 _MOST_KEPT = 96  # recorded calls of one function
 _MOST_ALIKE = 2  # of those with the same lengths, once there are a few
 _FEW = 12
+_EQUAL_PIECES = 3  # A driver may make two equal calls itself.
 _MOST_NOTED = 32  # calls of one function within one call of the entry
 _MOST_PROBED = 500  # After so many calls, it is cheaper to set a function's probe anew than to leave it.
 _MOST_FOLLOWED = 400  # calls that are recorded to explain a failure
@@ -106,6 +107,7 @@ class Calls:
     def __init__(self) -> None:
         self.names: dict[str, int] = {}
         self.recorded: list[RecordedCall] = []
+        self.lengths: dict[str, list[dict[str, int]]] = defaultdict(list)  #: Those of each function's calls, in order.
 
     def discard(self) -> None:
         """The entry has refused the input, and so has used no answer of these calls."""
@@ -123,6 +125,8 @@ class CallLog:
     def __init__(self, build: LoadedBuild, cpu: str) -> None:
         self.passed: dict[str, dict[object, Call]] = defaultdict(dict)  #: The variables of its calls.
         self.recorded: dict[str, list[RecordedCall]] = defaultdict(list)  #: A few of its calls, of many lengths.
+        #: The lengths, each with its value, into which the entry has cut a longer slice for a function.
+        self.pieces: dict[str, set[tuple[str, int]]] = defaultdict(set)
         self.stalled: list[RecordedCall] = []  #: The call that an entry was in when it reached its limit.
         self._build = build
         self._cpu = cpu
@@ -245,10 +249,17 @@ class CallLog:
         (lengths, integers), recorded = callee.variables(arguments), self.recorded[name]
         shape = name, *lengths.values()
         self.passed[name][shape, *integers.values()] = lengths, integers
+        self._note_pieces(name, lengths, seen.lengths[name])
         self._alike[shape] += 1
         if len(recorded) < _FEW or (len(recorded) < _MOST_KEPT and self._alike[shape] <= _MOST_ALIKE):
             recorded += (new := self._record(name, callee, arguments))
             seen.recorded += new
+
+    def _note_pieces(self, name: str, lengths: dict[str, int], earlier: list[dict[str, int]]) -> None:
+        """A slice is being cut if several equal pieces are followed by a shorter one. The rows of a matrix are not."""
+        if len(earlier) >= _EQUAL_PIECES and all(each == earlier[-1] for each in earlier[-_EQUAL_PIECES:]):
+            self.pieces[name].update(each for each in earlier[-1].items() if lengths[each[0]] < each[1])
+        earlier.append(lengths)
 
     def _record(self, name: str, callee: Callee, arguments: Sequence[bytes]) -> list[RecordedCall]:
         recorder = Recorder(callee.harness.package)

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     Call = tuple[dict[str, int], dict[str, int]]  # Its lengths, such as `len(p)`, and its integers.
@@ -27,7 +27,9 @@ _EXTENTS: tuple[tuple[Callable[..., int], int], ...] = (
 class Passed:
     """The range and the step of each length and integer, and what each length is never less than."""
 
-    def __init__(self, calls: Iterable[Call]) -> None:
+    def __init__(self, calls: Iterable[Call], pieces: Collection[tuple[str, int]]) -> None:
+        """`pieces` are the lengths, each with its value, into which all callers cut a slice that is longer."""
+        self._pieces = pieces
         kept = list(calls)
         rows = [lengths | integers for lengths, integers in kept]
         self._ranges: dict[str, range] = {}
@@ -47,12 +49,12 @@ class Passed:
         self._extents = [(name, *each) for name in self._lengths for each in _extents_of(rows, name)]
 
     def includes(self, variables: Mapping[str, Any]) -> bool:
-        """Whether callers are likely to pass such lengths and integers. A length that varies is taken to go on."""
+        """Whether callers are likely to pass such lengths and integers. A length may go on, unless it is cut."""
         for name, values in self._ranges.items():
             value = variables.get(name, values.start)
             if name in self._choices and value not in self._choices[name]:
                 return False
-            is_longer = name in self._lengths and value > values[-1]
+            is_longer = name in self._lengths and value > values[-1] and (name, values[-1]) not in self._pieces
             if value not in values and not (is_longer and not (value - values.start) % values.step):
                 return False
         for name, extent, dimensions in self._extents:

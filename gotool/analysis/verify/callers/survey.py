@@ -165,7 +165,10 @@ class Survey:
 
     @cached_property
     def _passed(self) -> Passed:
-        return Passed(call for run in self.real_runs for call in run.log.passed[self._function.name].values())
+        name, logs = self._function.name, [run.log for run in self.real_runs]
+        calls = (call for log in logs for call in log.passed[name].values())
+        pieces = [log.pieces[name] for log in logs if log.passed[name]]
+        return Passed(calls, set.intersection(*pieces) if pieces else ())
 
     def untaken_site(self, may_overrun: bool) -> Site | None:
         """A call that decides the function's arguments, and that no input has led to. A driver stands for all.
