@@ -16,7 +16,7 @@ overlaps                the calls in place that a hint, an interface or the docu
 totals                  finds the long inputs on which a sum may overflow its lanes
 report/                 from a failure to a finding, with the smallest input and a command that repeats it
 oracles/                the sources of the right answer: a twin, other targets, a Python reference
-tracing/                follows calls, to find the line behind a value, secrets, and stores to the stack
+tracing/                follows calls: the line behind a value, comparisons, secrets, and stores to the stack
 harness, differences    one function as it is called, what a call gave, and where two of those differ
 answers                 remembers what a twin has given, for the other targets and phases
 inputs/                 hints, and the inputs and placements that a signature and its hints allow

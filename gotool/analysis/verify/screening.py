@@ -135,6 +135,7 @@ def try_boundaries(trials: Sequence[Trial], assembly: Sequence[Function], can_ba
         return
     peers = (peer for trial in trials if trial.batch_oracle for peer in trial.batch_oracle.peers())
     twins = [each for peer in dict.fromkeys(peers) for each in peer.package.go_routines(peer.function)]
+    trials = [trial for trial in trials if trial.takes_others_like(template)]  # That also shows what a row costs.
     boundaries = Boundaries(template, Thresholds(first.package, assembly, twins))
     for batch in boundaries.near(_NEAR_IF_ALIKE if any(trial.rounds_alike for trial in trials) else _NEAR):
         _try_batch(trials, batch, can_batch)

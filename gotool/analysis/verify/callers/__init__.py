@@ -10,7 +10,7 @@ recipes, drivers, bodies   the ways to make an object, and the entries that are 
 readouts, driver_file      how those get the contents out of an object, and the file that holds them
 domains, probing           the inputs that an entry takes, and the search for them
 choices                    further inputs, where a sample has shown too little
-dimensions                 further inputs, where the lengths and the integers depend on each other
+dimensions, rare_calls     inputs whose lengths and integers depend on each other, and when an entry gets those
 runs, trials               runs an entry beside its twin, and judges each of its calls
 spoiling, moduli           whether an agreement shows anything, and whether a wrong answer does
 calls, recording, passed   the calls into assembly that a run makes, as inputs, and what they have in common

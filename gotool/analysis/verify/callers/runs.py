@@ -6,10 +6,8 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import chain, pairwise
 
-from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.choices import around, with_patterns, with_selectors, with_wrapping_counters
-from gotool.analysis.verify.callers.dimensions import Dimensions
 from gotool.analysis.verify.callers.domains import (
     Domains,
     cost_of,
@@ -18,6 +16,7 @@ from gotool.analysis.verify.callers.domains import (
 )
 from gotool.analysis.verify.callers.entries import Effort, Role
 from gotool.analysis.verify.callers.moduli import likely_moduli
+from gotool.analysis.verify.callers.rare_calls import call_in_place, other_shapes
 from gotool.analysis.verify.callers.spoiling import overlooks
 from gotool.analysis.verify.callers.trials import EntryTrial
 from gotool.analysis.verify.failures import Cause
@@ -27,9 +26,7 @@ from gotool.analysis.verify.inputs.hints import Hint
 from gotool.analysis.verify.inputs.placements import placements_for
 from gotool.analysis.verify.inputs.plans import Plans
 from gotool.analysis.verify.inputs.refusals import NotRun
-from gotool.analysis.verify.inputs.shapes import Extent
 from gotool.analysis.verify.inputs.sweep import LEAST_ROWS, SHIFTED, Sweep
-from gotool.analysis.verify.overlaps import try_in_place
 from gotool.analysis.verify.settings import CALLS
 from gotool.analysis.verify.totals import try_totals
 from gotool.analysis.verify.tracing.decisions import DecisionWatch
@@ -67,7 +64,6 @@ _MANY_INPUTS = 200  # A sample of so many is followed by one input of each rarer
 _MANY_FAULTS, _STRIDE = 24, 7  # After so many in a row, only one input in so many is tried, until one returns.
 _FIRST_ALONE = 48  # inputs of a sample, which show whether batches can take the rest
 _SHARE_OF_CALLS = 2  # An entry gets this part of the further inputs that a function or a driver does.
-_MOST_DRAWS, _CALLS_A_DRAW = 160, 4  # of dimensions
 _SELDOM = 4  # inputs for each that reaches a function
 _LEAST_INPUTS, _FEWEST_INPUTS = 24, 4  # The second is for an entry as slow as a key generation.
 
@@ -306,9 +302,9 @@ class EntryRun:
                 self._search(trial, min(most, build.settings.calls))
             elif self._deserves_batches(harness) and self._is_exact(trial):
                 self._try_batches(trial, sweep, symbols, build.settings.calls // _SHARE_OF_CALLS)
-            if self._effort not in (Effort.GLANCE, Effort.WIDE) and not (self._choose or self._is_slow):
-                self._try_dimensions(trial, domain)
-                self._try_rare_calls(trial, domain, symbols)
+            is_sample = self._effort not in (Effort.GLANCE, Effort.WIDE) and not self._choose
+            if self._twin and is_sample and not self._is_slow:
+                self._try_rare_calls(trial, self._twin, domain, symbols)
         self.obstacle = trial.obstacle
         harness.release()
 
@@ -377,35 +373,17 @@ class EntryRun:
             given.forget()
         self.reached |= reached
 
-    def _try_dimensions(self, trial: EntryTrial, domain: Domain) -> None:
-        """If an entry is particular about its inputs, what probing has found may be only a corner of those it takes."""
-        reaching = [given for given in trial.agreed if trial.through[given]]
-        is_seldom = 2 * len(reaching) < len(trial.through)
-        has_rows = any(each.kind is Extent.ITEMS for each in trial.harness.parameters.variables.values())
-        is_particular = domain.requirements or is_seldom or has_rows
-        if self._twin and domain.example and is_particular and not (trial.failures or self._assumed):
-            blocks = min(self._blocks, Effort.PARTIAL.value) if self.is_made_up else self._blocks
-            draws = min(blocks // (_CALLS_A_DRAW * (domain.cost + _BLOCKS_A_CALL)), _MOST_DRAWS)
-            search = Dimensions(trial.harness, self._twin, self.log, domain.example.sweep, blocks)
-            found = search.inputs(
-                reaching, draws, lambda new: is_seldom or has_rows or not reaching[0].sweep.admits(new)
-            )
-            self._spent = 0
-            self._attempt(trial, found)
-
-    def _try_rare_calls(self, trial: EntryTrial, domain: Domain, symbols: list[Function]) -> None:
-        """Those in place, with large totals and at boundaries. They are few, so any entry that is quick gets them."""
-        if not (self._twin and trial.agreed and trial.has_output):
+    def _try_rare_calls(self, trial: EntryTrial, twin: Harness, domain: Domain, symbols: list[Function]) -> None:
+        """Other shapes get a budget of their own. They would not keep to the moduli that a run assumes."""
+        blocks, self._spent = min(self._blocks, Effort.PARTIAL.value) if self.is_made_up else self._blocks, 0
+        self._attempt(trial, () if self._assumed else other_shapes(trial, twin, self.log, domain, blocks))
+        if not (trial.agreed and trial.has_output):
             return
-        entry, reached = self.entry, trial.harness.process.start_coverage()
-        if domain.driver:
-            try_in_place(trial, self._twin, domain.driver.overlaps)
-        elif entry.role is Role.EXPORTED:
-            (declaration,) = entry.calls
-            signature = trial.harness.function.signature
-            try_in_place(trial, self._twin, allowed_pairs(declaration.short_name, signature, declaration))
-        try_totals(trial)
+        reached = trial.harness.process.start_coverage()
+        call_in_place(trial, twin, self.entry, domain)
         self.reached |= reached
+        if self.build.settings.calls:
+            try_totals(trial)
         if self.build.settings.calls and self._suits_batches(trial):
             from gotool.analysis.verify.screening import try_boundaries
 
