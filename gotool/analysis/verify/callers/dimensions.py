@@ -14,6 +14,7 @@ from itertools import product, takewhile
 from random import Random
 
 from gotool.analysis.verify.callers.choices import reseeded
+from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.shapes import MAX_BYTES, Extent
 from gotool.analysis.verify.tracing.comparisons import ComparisonWatch
@@ -21,7 +22,7 @@ from gotool.runner.faults import Fault, FaultKind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterator, Sequence
+    from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 
     from gotool.analysis.verify.callers.calls import CallLog
     from gotool.analysis.verify.harness import Harness
@@ -38,7 +39,7 @@ _SHARE_OF_LIMIT = 8  # An input may take this part of the entry's limit, so that
 _BLOCKS_A_BUFFER, _BLOCKS_A_COMPARISON = 1000, 300  # which take as long as Python does for those
 _MOST_INDEXES = 300
 _MOST_REPAIRS = 12  # of one input
-_FIRST_DRAWS = 12  # These show whether there is anything to gain.
+_PATIENCE = 12  # draws
 _TIGHT_DRAWS = 24  # In these, a slice that has been made long enough by guessing is cut down to what is needed.
 _STRIDE = re.compile(r"(?i).*(stride|pitch|step)\w*|ld[a-z]|inc[a-z]?")
 _OUT_OF_RANGE = re.compile(r"out of range \[:*(-?\d+)(?:\] with \w+ |:)(\d+)")
@@ -61,22 +62,25 @@ class Dimensions:
         self._blocks_left = blocks
         self._repaired: list[str] = []  # The variables of the present input that have been changed, in order.
 
-    def inputs(self, bases: Sequence[Input], draws: int, is_new: Callable[[Input], object]) -> list[Input]:
+    def inputs(self, bases: Sequence[Input], draws: int, novelty: Callable[[Input], Hashable]) -> list[Input]:
         """Valid inputs that reach assembly. What is no dimension comes from the `bases`.
 
-        The search ends soon if it finds no input that `is_new`.
+        `novelty` says what is special about an input, if anything. The search ends when it only finds the same again.
         """
-        found: list[Input] = []
+        found, seen, idle = list["Input"](), set["Hashable"](), 0
         with closing(self._search(bases, draws)) as results:
-            for number, given in enumerate(results, 1):
+            for given in results:
                 found += [given] if given else []
-                if number == _FIRST_DRAWS and not any(map(is_new, found)):
+                if given and (special := novelty(given)) and special not in seen:
+                    seen.add(special)
+                    idle = 0
+                elif (idle := idle + 1) >= _PATIENCE + 2 * len(seen):
                     break
         return found
 
     def example(self, base: Input) -> Input | None:
         """The first valid input that reaches assembly, if one is soon found."""
-        with closing(self._search([base], 2 * _FIRST_DRAWS)) as results:
+        with closing(self._search([base], 2 * _PATIENCE)) as results:
             return next(filter(None, results), None)
 
     def _search(self, bases: Sequence[Input], draws: int) -> Generator[Input | None, None, None]:
@@ -109,13 +113,15 @@ class Dimensions:
         for _ in range(_MOST_REPAIRS):
             if self._blocks_left <= 0 or not self._is_allowed(given):
                 return None
-            outcome = self._twin.within(given, self._entry.limit // _SHARE_OF_LIMIT)
-            self._charge(self._twin, given)
+            outcome = self._call(self._entry, given)
+            self._blocks_left -= _BLOCKS_A_COMPARISON * self._watch.count
+            if is_reached := bool(self._log.names):
+                outcome = self._call(self._twin, given)
             if isinstance(outcome, Fault) and outcome.kind is FaultKind.BLOCK_LIMIT:
                 return None
             if isinstance(outcome, Fault) and (bounds := _OUT_OF_RANGE.search(outcome.message)):
                 repair = self._with_room(given, int(bounds[1]), int(bounds[2]))
-            elif self._reaches_assembly(given) and not self._twin.refuses(given):
+            elif is_reached and _is_accepted(outcome):
                 return self._tightened(given) if is_tight else given
             else:
                 repair = next(self._after_comparisons(given), None)
@@ -129,16 +135,13 @@ class Dimensions:
         fits = all(each.low <= given.variables[each.name] <= each.high for each in integers)
         return fits and given.weight <= MAX_BYTES and self._sweep.admits(given)
 
-    def _reaches_assembly(self, given: Input) -> bool:
-        self._watch.clear()
-        self._log.clear()
-        self._entry.within(given, self._entry.limit // _SHARE_OF_LIMIT)
-        self._charge(self._entry, given)
-        self._blocks_left -= _BLOCKS_A_COMPARISON * self._watch.count
-        return bool(self._log.names)
-
-    def _charge(self, harness: Harness, given: Input) -> None:
+    def _call(self, harness: Harness, given: Input) -> Outcome | Fault:
+        if harness is self._entry:
+            self._watch.clear()
+            self._log.clear()
+        outcome = harness.within(given, self._entry.limit // _SHARE_OF_LIMIT)
         self._blocks_left -= harness.cost + harness.overhead + _BLOCKS_A_BUFFER * (len(given.sizes) + 1)
+        return outcome
 
     def _with_room(self, given: Input, wanted: int, length: int) -> Input | None:
         """After the twin has overrun a slice. If that is by far, the index is likely to come from another buffer."""
@@ -195,9 +198,7 @@ class Dimensions:
 
             def is_enough(length: int, name: str = name, roomy: Input = given) -> bool:
                 shorter = self._with(roomy, {name: length})
-                is_taken = self._sweep.admits(shorter) and not self._twin.refuses(shorter)
-                self._charge(self._twin, shorter)
-                return is_taken
+                return self._sweep.admits(shorter) and _is_accepted(self._call(self._twin, shorter))
 
             given = self._with(given, {name: bisect_left(range(given.variables[name]), True, key=is_enough)})
         return given
@@ -205,3 +206,7 @@ class Dimensions:
     def _with(self, given: Input, values: dict[str, int]) -> Input:
         variables = given.variables | values
         return given.changed(variables=variables, length=max(variables[name] for name in self._lengths))
+
+
+def _is_accepted(outcome: Outcome | Fault) -> bool:
+    return isinstance(outcome, Outcome) and not outcome.has_error()

@@ -10,6 +10,8 @@ from gotool.analysis.verify.overlaps import try_in_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Hashable
+
     from gotool.analysis.verify.callers.calls import CallLog
     from gotool.analysis.verify.callers.domains import Domain
     from gotool.analysis.verify.callers.entries import Entry
@@ -31,7 +33,14 @@ def other_shapes(trial: EntryTrial, twin: Harness, log: CallLog, domain: Domain,
         return []
     draws = min(blocks // (_CALLS_A_DRAW * (domain.cost + _LEAST_COST)), _MOST_DRAWS)
     search = Dimensions(trial.harness, twin, log, domain.example.sweep, blocks)
-    return search.inputs(reaching, draws, lambda new: is_seldom or has_rows or not reaching[0].sweep.admits(new))
+
+    def novelty(given: Input) -> Hashable:
+        """The values that the sample could not have, or all of them if it has had too few valid ones."""
+        broken = (each for each in trial.harness.hints.requirements if not each.holds(given.variables))
+        names = search.variables if is_seldom or has_rows else [name for each in broken for name in each.names]
+        return frozenset((name, given.variables[name]) for name in names)
+
+    return search.inputs(reaching, draws, novelty)
 
 
 def call_in_place(trial: EntryTrial, twin: Harness, entry: Entry, domain: Domain) -> None:
