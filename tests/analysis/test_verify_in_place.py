@@ -99,3 +99,9 @@ func F(dst, src []byte)"""
     source = tmp_path / "p_arm64.s"
     source.write_text(source.read_text(encoding="utf-8").replace("·f", "·F"), encoding="utf-8")
     assert codes(verify(tmp_path)) == found
+
+
+def test_python_can_turn_these_calls_off(tmp_path):
+    api = "// Invert may be used in place.\nfunc Invert(dst, src []byte) { invert(dst, src) }"
+    assert codes(verify_api(tmp_path, WRONG, api)) == ["overlap"]
+    assert verify(tmp_path, in_place=False).ok

@@ -79,7 +79,8 @@ class _Group:
         if any(function.rare_inputs for function in self._trials):
             self._recording(self._attempt_rare_inputs)
         self._recording(self._try_batches)
-        self._recording(self._try_in_place)
+        if self._settings.in_place:
+            self._recording(self._try_in_place)
 
     def _try_in_place(self) -> None:
         """Other packages may do what the documentation of an exported function allows. Hints take its place."""

@@ -14,6 +14,7 @@ from itertools import product, takewhile
 from random import Random
 
 from gotool.analysis.verify.callers.choices import reseeded
+from gotool.analysis.verify.callers.entries import BLOCKS_A_BUFFER
 from gotool.analysis.verify.harness import Outcome
 from gotool.analysis.verify.inputs import contents
 from gotool.analysis.verify.inputs.shapes import MAX_BYTES, Extent
@@ -36,7 +37,7 @@ _DIVISORS = (2, 3, 4, 8, 16, 32, 64)
 _SHARE_KEPT = 0.15  # of the variables, since some are no dimensions
 _LONGEST = 1 << 16  # elements
 _SHARE_OF_LIMIT = 8  # An input may take this part of the entry's limit, so that it keeps well within that.
-_BLOCKS_A_BUFFER, _BLOCKS_A_COMPARISON = 1000, 300  # which take as long as Python does for those
+_BLOCKS_A_COMPARISON = 300  # which take as long as Python does to note one
 _MOST_INDEXES = 300
 _MOST_REPAIRS = 12  # of one input
 _PATIENCE = 12  # draws
@@ -140,7 +141,7 @@ class Dimensions:
             self._watch.clear()
             self._log.clear()
         outcome = harness.within(given, self._entry.limit // _SHARE_OF_LIMIT)
-        self._blocks_left -= harness.cost + harness.overhead + _BLOCKS_A_BUFFER * (len(given.sizes) + 1)
+        self._blocks_left -= harness.cost + harness.overhead + BLOCKS_A_BUFFER * (len(given.sizes) + 1)
         return outcome
 
     def _with_room(self, given: Input, wanted: int, length: int) -> Input | None:

@@ -9,6 +9,7 @@ from itertools import islice
 from gotool.analysis.verify.callers.bodies import ENTRY_ERROR
 from gotool.analysis.verify.callers.calls import CallLog
 from gotool.analysis.verify.callers.dimensions import Dimensions
+from gotool.analysis.verify.callers.entries import BLOCKS_A_BUFFER
 from gotool.analysis.verify.callers.probing import TOO_LONG, Probe, Reply
 from gotool.analysis.verify.harness import Ending, Outcome, ending_of, has_huge_integer
 from gotool.analysis.verify.inputs.contents import RANDOM
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 _BLOCKS_A_PROBE = 1000  # for a call into assembly, which may be recorded, and whose blocks may be very long
 _PROBING_BLOCKS = 10_000_000
-_BLOCKS_A_BUFFER, _FEW_BUFFERS = 1000, 16  # Python makes and places each. A codec's state may have a hundred.
+_FEW_BUFFERS = 16  # A codec's state may have a hundred.
 _SLOW_CALL = 300_000  # blocks
 _SLOWEST_BASE = 20_000_000  # blocks; after a slower call, a driver only reads its objects out
 _LONG_PROBES = 4  # So many are made even if each takes the whole limit.
@@ -278,7 +279,7 @@ class _Search:
         outcome = self._call(given := asked.changed())
         if (cost := cost_of(self._harness, None, self._log.names)) > _SLOW_CALL:
             self._slow_calls[asked] = outcome, *self._traces()
-        cost += _BLOCKS_A_BUFFER * max(len(self._harness.parameters.memories) - _FEW_BUFFERS, 0)
+        cost += BLOCKS_A_BUFFER * max(len(self._harness.parameters.memories) - _FEW_BUFFERS, 0)
         self._spent += min(cost, _PROBING_BLOCKS // _LONG_PROBES)
         if isinstance(outcome, Fault) and ending_of(outcome) is Ending.UNSUPPORTED and not self._has_reached:
             raise Explainer(self._harness).obstacle(outcome)

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from gotool.analysis.verify.callers.recipes import Operation
 
 
+#: How many blocks take as long as Python does to make a call, and to make and place one buffer.
+BLOCKS_A_CALL, BLOCKS_A_BUFFER = 10_000, 1000
+
+
 class Role(Enum):
     DRIVER = auto()  #: The user wrote it, and marked it with `//gotool:verify`.
     EXPORTED = auto()  #: Its parameters are flat, so that other packages can pass any input.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gotool.analysis.verify.callers.aliasing import allowed_pairs
 from gotool.analysis.verify.callers.dimensions import Dimensions
-from gotool.analysis.verify.callers.entries import Role
+from gotool.analysis.verify.callers.entries import BLOCKS_A_CALL, Role
 from gotool.analysis.verify.inputs.shapes import Extent
 from gotool.analysis.verify.overlaps import try_in_place
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _MOST_DRAWS = 160
 _CALLS_A_DRAW = 4
-_LEAST_COST = 10_000  # blocks, for the part of a call that is made in Python
 
 
 def other_shapes(trial: EntryTrial, twin: Harness, log: CallLog, domain: Domain, blocks: int) -> list[Input]:
@@ -31,7 +30,7 @@ def other_shapes(trial: EntryTrial, twin: Harness, log: CallLog, domain: Domain,
     has_rows = any(each.kind is Extent.ITEMS for each in trial.harness.parameters.variables.values())
     if trial.failures or not (domain.example and (domain.requirements or is_seldom or has_rows)):
         return []
-    draws = min(blocks // (_CALLS_A_DRAW * (domain.cost + _LEAST_COST)), _MOST_DRAWS)
+    draws = min(blocks // (_CALLS_A_DRAW * (domain.cost + BLOCKS_A_CALL)), _MOST_DRAWS)
     search = Dimensions(trial.harness, twin, log, domain.example.sweep, blocks)
 
     def novelty(given: Input) -> Hashable:

@@ -14,7 +14,7 @@ from gotool.analysis.verify.callers.domains import (
     entry_harness,
     twin_at,
 )
-from gotool.analysis.verify.callers.entries import Effort, Role
+from gotool.analysis.verify.callers.entries import BLOCKS_A_CALL, Effort, Role
 from gotool.analysis.verify.callers.moduli import likely_moduli
 from gotool.analysis.verify.callers.rare_calls import call_in_place, other_shapes
 from gotool.analysis.verify.callers.spoiling import overlooks
@@ -53,7 +53,6 @@ if TYPE_CHECKING:
 
 MOST_PUBLIC = 16  #: The most groups of public entries that are run for one function.
 
-_BLOCKS_A_CALL = 10_000  # for the part of a call, or of a call into assembly, that is made in Python
 _KEPT_RUNS = 128
 _MOST_COST = 60_000_000  # blocks, for one input of each public entry above a function
 _SLOW = 2_000_000  # blocks of one input, with which the full effort would add only a few more
@@ -281,7 +280,7 @@ class EntryRun:
         )
         harness.title = entry.title
         self._twin = twin_at(build, harness, domain.twin)
-        cost = domain.cost + _BLOCKS_A_CALL * (2 + len(domain.called))
+        cost = domain.cost + BLOCKS_A_CALL * (2 + len(domain.called))
         symbols = [each for each in harness.process.functions if unqualified(each.name) in domain.called]
         constants = sorted({*numbers_in(symbols), *domain.constants})
         sweep = Sweep(
@@ -369,7 +368,7 @@ class EntryRun:
             trial.attempt(given, placements if self._choose and not self._is_slow else placements[:3:2])
             # A large count can cost far more than usual.
             self._spent += (cost := cost_of(trial.harness, self._twin, self.log.names))
-            self._long_calls += cost > _BLOCKS_A_CALL
+            self._long_calls += cost > BLOCKS_A_CALL
             given.forget()
         self.reached |= reached
 
@@ -380,7 +379,8 @@ class EntryRun:
         if not (trial.agreed and trial.has_output):
             return
         reached = trial.harness.process.start_coverage()
-        call_in_place(trial, twin, self.entry, domain)
+        if self.build.settings.in_place:
+            call_in_place(trial, twin, self.entry, domain)
         self.reached |= reached
         if self.build.settings.calls:
             try_totals(trial)
